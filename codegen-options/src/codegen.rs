@@ -1,0 +1,136 @@
+//! Options that shape the IR, the pipeline and the machine code.
+
+use crate::{PassOptions, SanitizerOptions, Target};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default)]
+pub struct CodeGenOptions {
+    pub target: Target,
+    pub optimization: OptimizationLevel,
+    pub lto: LtoMode,
+    pub sanitizers: SanitizerOptions,
+    pub passes: PassOptions,
+    pub intents: Intents,
+    pub debug: DebugOptions,
+    pub relocation_model: RelocationModel,
+    pub default_visibility: Visibility,
+    pub keep_frame_pointer: bool,
+    /// `-fno-optimize-sibling-calls`.
+    pub no_tail_calls: bool,
+    /// `-fno-inline`: only `always_inline` functions are inlined.
+    pub no_inlining: bool,
+    pub no_red_zone: bool,
+    pub function_sections: bool,
+    pub data_sections: bool,
+    pub hardening: Hardening,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum OptimizationLevel {
+    #[default]
+    O0,
+    O1,
+    O2,
+    O3,
+    Os,
+    Oz,
+    Og,
+}
+
+impl OptimizationLevel {
+    pub fn optimizes(self) -> bool {
+        self != Self::O0
+    }
+
+    pub fn favors_size(self) -> bool {
+        matches!(self, Self::Os | Self::Oz)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum LtoMode {
+    #[default]
+    None,
+    Thin,
+    Full,
+}
+
+/// What every function of the file asks of the optimizer. Each becomes a function attribute.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Intents {
+    pub optimize_for_fuzzing: bool,
+    pub no_simplify_cfg: bool,
+    pub no_speculative_code_motion: bool,
+    pub refine_value_range_with_original_variable: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum DebugLevel {
+    #[default]
+    None,
+    LineTables,
+    Full,
+}
+
+#[derive(Clone, Debug)]
+pub struct DebugOptions {
+    pub level: DebugLevel,
+    pub dwarf_version: u8,
+    pub compilation_directory: String,
+    /// Replacements of a path's prefix; the last match wins.
+    pub prefix_map: Vec<(String, String)>,
+}
+
+impl Default for DebugOptions {
+    fn default() -> Self {
+        Self { level: DebugLevel::None, dwarf_version: 5, compilation_directory: String::new(), prefix_map: Vec::new() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum RelocationModel {
+    /// For an executable at a fixed address.
+    Static,
+    /// Position independent, for an executable.
+    #[default]
+    Pie,
+    /// Position independent, for a shared library too.
+    Pic,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Visibility {
+    #[default]
+    Default,
+    Protected,
+    Hidden,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Hardening {
+    pub stack_protector: StackProtector,
+    pub stack_clash_protection: bool,
+    /// `-fcf-protection=branch`: indirect branches land on `endbr64`.
+    pub branch_protection: bool,
+    /// `-fcf-protection=return`: the object is marked as fit for a shadow stack.
+    pub return_protection: bool,
+    pub automatic_initialization: AutomaticInitialization,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum StackProtector {
+    #[default]
+    None,
+    Basic,
+    Strong,
+    All,
+}
+
+/// `-ftrivial-auto-var-init=`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum AutomaticInitialization {
+    #[default]
+    Uninitialized,
+    Zero,
+    Pattern,
+}

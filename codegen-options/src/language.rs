@@ -1,0 +1,112 @@
+//! Options for the front end: the dialect, the preprocessor and diagnostics.
+
+use std::path::PathBuf;
+
+#[derive(Clone, Debug, Default)]
+pub struct FrontendOptions {
+    pub language: LanguageOptions,
+    pub preprocessor: PreprocessorOptions,
+    pub diagnostics: DiagnosticOptions,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Standard {
+    C89,
+    C99,
+    C11,
+    #[default]
+    C17,
+    C23,
+}
+
+#[derive(Clone, Debug)]
+pub struct LanguageOptions {
+    pub standard: Standard,
+    /// `-std=gnu17` as opposed to `-std=c17`.
+    pub gnu_extensions: bool,
+    pub gnu89_inline: bool,
+    pub freestanding: bool,
+    /// Whether library functions such as `memcpy` are known by name.
+    pub builtins: bool,
+    /// The names given to `-fno-builtin-NAME`.
+    pub disabled_builtins: Vec<String>,
+    pub unsigned_char: bool,
+    pub short_enums: bool,
+    /// `-fwrapv`: signed arithmetic and pointer arithmetic wrap.
+    pub wrapping_arithmetic: bool,
+    pub strict_aliasing: bool,
+    /// `-fcommon`: tentative definitions become common symbols.
+    pub common_symbols: bool,
+    pub math_errno: bool,
+    /// `-pthread`.
+    pub threads: bool,
+}
+
+impl Default for LanguageOptions {
+    fn default() -> Self {
+        Self {
+            standard: Standard::default(),
+            gnu_extensions: true,
+            gnu89_inline: false,
+            freestanding: false,
+            builtins: true,
+            disabled_builtins: Vec::new(),
+            unsigned_char: false,
+            short_enums: false,
+            wrapping_arithmetic: false,
+            strict_aliasing: true,
+            common_symbols: false,
+            math_errno: true,
+            threads: false,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum MacroOption {
+    /// The text after `-D`: `NAME`, `NAME=VALUE` or `NAME(x)=VALUE`.
+    Define(String),
+    Undefine(String),
+}
+
+/// The include directories are searched in the order of the fields.
+#[derive(Clone, Debug, Default)]
+pub struct PreprocessorOptions {
+    /// `-iquote`.
+    pub quote_directories: Vec<PathBuf>,
+    /// `-I`.
+    pub include_directories: Vec<PathBuf>,
+    /// `-isystem`.
+    pub system_directories: Vec<PathBuf>,
+    /// Whether the headers embedded in the compiler are searched.
+    pub builtin_headers: bool,
+    /// The C library's directories, then those of `-idirafter`.
+    pub standard_directories: Vec<PathBuf>,
+    pub macros: Vec<MacroOption>,
+    /// `-include`.
+    pub forced_includes: Vec<PathBuf>,
+    /// `-P`: `-E` prints no line markers.
+    pub omit_line_markers: bool,
+    /// `-dM`: `-E` prints the macros in place of the text.
+    pub list_macros: bool,
+    /// The input is an assembly file, where `#` may start a comment and quotes need not pair.
+    pub assembly: bool,
+    /// The input has been preprocessed already (`.i`).
+    pub preprocessed: bool,
+    /// Seconds since 1970, for `__DATE__` and `__TIME__`.
+    pub timestamp: i64,
+    /// Replacements of a path's prefix in `__FILE__`; the last match wins.
+    pub prefix_map: Vec<(String, String)>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct DiagnosticOptions {
+    /// What follows each `-W`, in order: `all`, `no-unused`, `error`, `error=format`. `-pedantic` is `pedantic`.
+    pub warning_flags: Vec<String>,
+    /// `-w`.
+    pub suppress_warnings: bool,
+    pub pedantic_errors: bool,
+    pub color: bool,
+    /// Stop after this many errors; 0 means never.
+    pub error_limit: usize,
+}

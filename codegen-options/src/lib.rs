@@ -1,0 +1,13 @@
+//! What a compilation was asked to do, as plain data that the driver fills in and every stage reads.
+
+mod codegen;
+mod language;
+mod passes;
+mod sanitizers;
+mod target;
+
+pub use codegen::*;
+pub use language::*;
+pub use passes::*;
+pub use sanitizers::*;
+pub use target::*;

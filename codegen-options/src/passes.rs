@@ -1,0 +1,49 @@
+//! Options for seeing and steering the pipeline, and the names of the passes.
+
+/// The passes that `__attribute__((disable_passes(...)))` may name. The others are required.
+pub const OPTIONAL_PASSES: &[&str] = &[
+    "dce",
+    "dse",
+    "function-effects",
+    "gvn",
+    "if-convert",
+    "indvars",
+    "inline",
+    "instcombine",
+    "jump-threading",
+    "libcalls",
+    "licm",
+    "loop-rotate",
+    "loop-unroll",
+    "lower-expect",
+    "redundant-checks",
+    "sccp",
+    "simplifycfg",
+    "sink",
+    "sroa",
+    "switch-to-table",
+    "tail-calls",
+];
+
+#[derive(Clone, Debug, Default)]
+pub struct PassOptions {
+    /// `-Xclang -disable-llvm-passes`.
+    pub disable_all: bool,
+    /// `-passes=`: runs in place of the default pipeline.
+    pub custom_pipeline: Option<String>,
+    /// `-passes-ep-NAME=`: the extension point's name, and the passes to add there.
+    pub extensions: Vec<(String, String)>,
+    pub print_pipeline: bool,
+    /// `-fdebug-pass-manager`.
+    pub trace: bool,
+    pub print_after: Vec<String>,
+    pub print_changed: bool,
+    /// Runs the IR verifier after every pass, and the register allocator's checker.
+    pub verify_each: bool,
+    pub bisect_limit: Option<usize>,
+    /// `-Rpass=`: a regular expression over pass names.
+    pub remarks: Option<String>,
+    /// `-Rpass-missed=`.
+    pub missed_remarks: Option<String>,
+    pub time_report: bool,
+}

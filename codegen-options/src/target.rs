@@ -1,0 +1,85 @@
+//! The machine that code is made for.
+
+use bitflags::bitflags;
+use serde::{Deserialize, Serialize};
+use std::str::FromStr;
+use target_lexicon::{Architecture, Environment, OperatingSystem, Triple};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Machine {
+    #[default]
+    X86_64Linux,
+    /// Little-endian BPF, for which only IR can be made.
+    Bpf,
+}
+
+impl Machine {
+    pub fn from_triple(text: &str) -> Result<Self, String> {
+        let spelling = match text {
+            "bpf" => "bpfel".to_owned(),
+            _ => text.strip_prefix("amd64").map_or_else(|| text.to_owned(), |rest| format!("x86_64{rest}")),
+        };
+        let triple = Triple::from_str(&spelling).map_err(|_| format!("unknown target triple '{text}'"))?;
+        match (triple.architecture, triple.operating_system, triple.environment) {
+            (Architecture::X86_64, OperatingSystem::Linux, Environment::Gnu | Environment::Unknown) => {
+                Ok(Self::X86_64Linux)
+            }
+            (Architecture::Bpfel, ..) => Ok(Self::Bpf),
+            _ => Err(format!("target '{text}' is not supported; sancc compiles for x86_64-linux-gnu")),
+        }
+    }
+
+    pub fn triple(self) -> &'static str {
+        match self {
+            Self::X86_64Linux => "x86_64-pc-linux-gnu",
+            Self::Bpf => "bpfel",
+        }
+    }
+}
+
+bitflags! {
+    /// Instruction set extensions beyond SSE2.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+    pub struct Features: u32 {
+        const SSE3 = 1 << 0;
+        const SSSE3 = 1 << 1;
+        const SSE4_1 = 1 << 2;
+        const SSE4_2 = 1 << 3;
+        const POPCNT = 1 << 4;
+        const LZCNT = 1 << 5;
+        const BMI = 1 << 6;
+        const BMI2 = 1 << 7;
+        const AES = 1 << 8;
+        const PCLMUL = 1 << 9;
+        const CX16 = 1 << 10;
+    }
+}
+
+impl Features {
+    /// Looks up a feature as `-m` flags and the `target` attribute spell it, such as `sse4.2`.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::all().iter().find(|feature| feature.names().eq([name]))
+    }
+
+    pub fn names(self) -> impl Iterator<Item = String> {
+        self.iter_names().map(|(name, _)| name.to_ascii_lowercase().replace('_', "."))
+    }
+
+    /// Adds the features that these build on.
+    pub fn with_implied(mut self) -> Self {
+        for (feature, implied) in
+            [(Self::SSE4_2, Self::SSE4_1 | Self::POPCNT), (Self::SSE4_1, Self::SSSE3), (Self::SSSE3, Self::SSE3)]
+        {
+            if self.contains(feature) {
+                self |= implied;
+            }
+        }
+        self
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Target {
+    pub machine: Machine,
+    pub features: Features,
+}
