@@ -1,0 +1,109 @@
+//! What a function asks of the compiler, and what is known about it.
+
+use bitflags::bitflags;
+use sancc_options::Features;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Attributes {
+    pub flags: Attribute,
+    /// Names from `sancc_options::OPTIONAL_PASSES`, sorted.
+    pub disabled_passes: Vec<String>,
+    pub features: Features,
+    /// Eight bytes to place just before the entry point.
+    pub prefix: Option<u64>,
+}
+
+bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+    pub struct Attribute: u64 {
+        const ALWAYS_INLINE = 1 << 0;
+        const INLINE_HINT = 1 << 1;
+        const NO_INLINE = 1 << 2;
+        /// Set on every function at `-O0`, save those that are always inlined. Goes with `NO_INLINE`.
+        const OPTIMIZE_NONE = 1 << 3;
+        const OPTIMIZE_FOR_SIZE = 1 << 4;
+        const MINIMIZE_SIZE = 1 << 5;
+        const COLD = 1 << 6;
+        const NAKED = 1 << 7;
+        /// Calls that the function makes are not library calls, and the compiler may not add any.
+        const NO_BUILTINS = 1 << 8;
+
+        const NO_RETURN = 1 << 10;
+        const RETURNS_TWICE = 1 << 11;
+        /// `const`, together with the next two.
+        const READS_NO_MEMORY = 1 << 12;
+        /// `pure`, together with the next.
+        const WRITES_NO_MEMORY = 1 << 13;
+        /// It returns, and holds no check. A call that writes nothing may then go if its result is unused.
+        const WILL_RETURN = 1 << 14;
+        /// It neither frees nor poisons memory that its caller can see.
+        const NO_FREE = 1 << 15;
+
+        const SANITIZE_ADDRESS = 1 << 20;
+        const SANITIZE_HWADDRESS = 1 << 21;
+        const SANITIZE_MEMORY = 1 << 22;
+        const SANITIZE_THREAD = 1 << 23;
+        const SANITIZE_BOUNDS = 1 << 24;
+        const SAFE_STACK = 1 << 25;
+        const NO_SANITIZE_COVERAGE = 1 << 26;
+        /// Not even the bookkeeping that `no_sanitize` functions keep.
+        const NO_INSTRUMENTATION = 1 << 27;
+
+        const OPTIMIZE_FOR_FUZZING = 1 << 30;
+        const NO_SIMPLIFY_CFG = 1 << 31;
+        const NO_SPECULATIVE_CODE_MOTION = 1 << 32;
+        const REFINE_VALUE_RANGE_WITH_ORIGINAL_VARIABLE = 1 << 33;
+
+        const FRAME_POINTER = 1 << 40;
+        const NO_RED_ZONE = 1 << 41;
+        const NO_TAIL_CALLS = 1 << 42;
+        const STACK_PROTECTOR = 1 << 43;
+        const STACK_PROTECTOR_STRONG = 1 << 44;
+        const STACK_PROTECTOR_ALL = 1 << 45;
+        const PROBE_STACK = 1 << 46;
+    }
+}
+
+impl Attribute {
+    pub const EFFECTS: Self =
+        Self::READS_NO_MEMORY.union(Self::WRITES_NO_MEMORY).union(Self::WILL_RETURN).union(Self::NO_FREE);
+
+    /// Functions that differ in these are not inlined into each other.
+    pub const SANITIZERS: Self = Self::SANITIZE_ADDRESS
+        .union(Self::SANITIZE_HWADDRESS)
+        .union(Self::SANITIZE_MEMORY)
+        .union(Self::SANITIZE_THREAD)
+        .union(Self::SANITIZE_BOUNDS)
+        .union(Self::SAFE_STACK)
+        .union(Self::NO_SANITIZE_COVERAGE)
+        .union(Self::NO_INSTRUMENTATION);
+
+    /// A function's code keeps these wherever it is inlined.
+    pub const PROTECTIONS: Self = Self::OPTIMIZE_FOR_FUZZING
+        .union(Self::NO_SIMPLIFY_CFG)
+        .union(Self::NO_SPECULATIVE_CODE_MOTION)
+        .union(Self::REFINE_VALUE_RANGE_WITH_ORIGINAL_VARIABLE)
+        .union(Self::NO_BUILTINS)
+        .union(Self::STACK_PROTECTOR)
+        .union(Self::STACK_PROTECTOR_STRONG)
+        .union(Self::STACK_PROTECTOR_ALL)
+        .union(Self::PROBE_STACK);
+}
+
+impl Attributes {
+    #[inline]
+    pub fn has(&self, any_of: Attribute) -> bool {
+        self.flags.intersects(any_of)
+    }
+
+    pub fn disables(&self, pass: &str) -> bool {
+        self.disabled_passes.iter().any(|name| name == pass)
+    }
+}
+
+impl From<Attribute> for Attributes {
+    fn from(flags: Attribute) -> Self {
+        Self { flags, ..Self::default() }
+    }
+}

@@ -1,0 +1,129 @@
+//! The initial contents of global variables.
+
+use crate::{Label, SymbolId};
+use serde::{Deserialize, Serialize};
+
+/// Pieces laid end to end.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Data {
+    pub pieces: Vec<Piece>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Piece {
+    Bytes(Vec<u8>),
+    Zeros(u64),
+    /// Eight bytes.
+    Address {
+        target: Address,
+        addend: i64,
+    },
+    /// `plus - minus + addend`, in four or eight bytes.
+    Difference {
+        plus: Address,
+        minus: Address,
+        addend: i64,
+        size: u8,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Address {
+    Symbol(SymbolId),
+    /// A label of the given function.
+    Label(SymbolId, Label),
+}
+
+impl Address {
+    pub fn symbol(self) -> SymbolId {
+        match self {
+            Self::Symbol(symbol) | Self::Label(symbol, _) => symbol,
+        }
+    }
+
+    pub fn symbol_mut(&mut self) -> &mut SymbolId {
+        match self {
+            Self::Symbol(symbol) | Self::Label(symbol, _) => symbol,
+        }
+    }
+}
+
+impl Piece {
+    pub fn size(&self) -> u64 {
+        match self {
+            Self::Bytes(bytes) => bytes.len() as u64,
+            Self::Zeros(count) => *count,
+            Self::Address { .. } => 8,
+            Self::Difference { size, .. } => u64::from(*size),
+        }
+    }
+}
+
+impl Data {
+    pub fn zeros(count: u64) -> Self {
+        let mut data = Self::default();
+        data.push_zeros(count);
+        data
+    }
+
+    pub fn bytes(bytes: &[u8]) -> Self {
+        let mut data = Self::default();
+        data.push_bytes(bytes);
+        data
+    }
+
+    pub fn size(&self) -> u64 {
+        self.pieces.iter().map(Piece::size).sum()
+    }
+
+    pub fn push_bytes(&mut self, bytes: &[u8]) {
+        match self.pieces.last_mut() {
+            _ if bytes.is_empty() => {}
+            Some(Piece::Bytes(last)) => last.extend_from_slice(bytes),
+            _ => self.pieces.push(Piece::Bytes(bytes.to_vec())),
+        }
+    }
+
+    pub fn push_zeros(&mut self, count: u64) {
+        match self.pieces.last_mut() {
+            _ if count == 0 => {}
+            Some(Piece::Zeros(last)) => *last += count,
+            // Padding between members is not worth a piece.
+            Some(Piece::Bytes(last)) if count < 16 => last.resize(last.len() + count as usize, 0),
+            _ => self.pieces.push(Piece::Zeros(count)),
+        }
+    }
+
+    pub fn push_address(&mut self, symbol: SymbolId, addend: i64) {
+        self.pieces.push(Piece::Address { target: Address::Symbol(symbol), addend });
+    }
+
+    pub fn is_all_zero(&self) -> bool {
+        self.pieces.iter().all(|piece| match piece {
+            Piece::Bytes(bytes) => bytes.iter().all(|&byte| byte == 0),
+            other => matches!(other, Piece::Zeros(_)),
+        })
+    }
+
+    pub fn addresses(&self) -> impl Iterator<Item = Address> {
+        self.pieces
+            .iter()
+            .flat_map(|piece| match *piece {
+                Piece::Address { target, .. } => [Some(target), None],
+                Piece::Difference { plus, minus, .. } => [Some(plus), Some(minus)],
+                _ => [None, None],
+            })
+            .flatten()
+    }
+
+    pub fn addresses_mut(&mut self) -> impl Iterator<Item = &mut Address> {
+        self.pieces
+            .iter_mut()
+            .flat_map(|piece| match piece {
+                Piece::Address { target, .. } => [Some(target), None],
+                Piece::Difference { plus, minus, .. } => [Some(plus), Some(minus)],
+                _ => [None, None],
+            })
+            .flatten()
+    }
+}

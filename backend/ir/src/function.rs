@@ -1,0 +1,387 @@
+//! A function's body: its values, its blocks, and the tables that they refer to.
+//!
+//! There are no use lists. A pass marks instructions with `replace` and `remove`, reads operands through
+//! `resolve` meanwhile, and ends with `commit`, which rewrites every use in one sweep.
+
+use crate::*;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+use std::ops::{Index, IndexMut};
+use std::sync::Arc;
+
+pub type Blocks = SmallVec<[Block; 4]>;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Function {
+    pub symbol: SymbolId,
+    pub signature: Arc<Signature>,
+    /// The parameters come first. Some entries may be unused or removed.
+    pub values: EntityVec<Value, Instruction>,
+    pub blocks: EntityVec<Block, BlockData>,
+    /// The blocks that belong to the function, the entry first. Nothing branches to the entry.
+    pub layout: Vec<Block>,
+    pub slots: EntityVec<SlotId, Slot>,
+    /// A label whose block was deleted is `NONE`; its address is then some address in the function.
+    pub labels: EntityVec<Label, Block>,
+    pub signatures: EntityVec<SignatureId, Arc<Signature>>,
+    /// Distinct values, zero-extended, in no particular order.
+    pub cases: EntityVec<CasesId, Vec<u64>>,
+    pub assemblies: EntityVec<AssemblyId, InlineAssembly>,
+    pub wide_constants: Vec<u128>,
+    pub locations: EntityVec<LocationId, Location>,
+    /// The function's own scope, if the module has debug information.
+    pub scope: ScopeId,
+    /// Filled on demand, so that it need not be stored.
+    #[serde(skip)]
+    pub(crate) floating: FxHashMap<(Op, Type), Value>,
+    #[serde(skip)]
+    pub(crate) has_pending_changes: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct BlockData {
+    /// Phis first, the terminator last.
+    pub instructions: Vec<Value>,
+    /// In the terminator's order. A block may appear more than once.
+    pub successors: Blocks,
+    /// Each appears once, however many edges come from it.
+    pub predecessors: Blocks,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Slot {
+    pub size: u64,
+    pub alignment: u32,
+    /// Whether it is or holds an array, for the stack protector.
+    pub holds_array: bool,
+    /// The variable's name and line, for sanitizer reports. Set only when sanitizing.
+    pub origin: Option<(Arc<str>, u32)>,
+}
+
+impl Slot {
+    pub fn new(size: u64, alignment: u32) -> Self {
+        Self { size, alignment, ..Self::default() }
+    }
+}
+
+impl Function {
+    /// A function with an empty entry block.
+    pub fn new(symbol: SymbolId, signature: Arc<Signature>) -> Self {
+        let parameters = signature.parameters.iter().enumerate();
+        let values =
+            parameters.map(|(index, each)| Instruction::new(Op::Parameter(index as u32), each.ty, &[])).collect();
+        let mut function = Self { symbol, signature, values, ..Self::default() };
+        function.add_block();
+        function
+    }
+
+    #[inline]
+    pub fn entry(&self) -> Block {
+        self.layout[0]
+    }
+
+    pub fn parameter(&self, index: usize) -> Value {
+        Value::from_index(index)
+    }
+
+    /// Makes a block and puts it last in the layout.
+    pub fn add_block(&mut self) -> Block {
+        let block = self.create_block();
+        self.layout.push(block);
+        block
+    }
+
+    /// Makes a block that the caller will put in the layout.
+    pub fn create_block(&mut self) -> Block {
+        self.blocks.push(BlockData::default())
+    }
+
+    /// Makes a local, and gives its address.
+    pub fn add_slot(&mut self, slot: Slot) -> Value {
+        let slot = self.slots.push(slot);
+        self.floating_value(Op::Slot(slot), Type::Pointer)
+    }
+
+    pub fn add_signature(&mut self, signature: &Arc<Signature>) -> SignatureId {
+        // Calls of one function tend to stand together, and a full search would be quadratic.
+        let recent = self.signatures.iter().rev().take(8).find(|(_, known)| Arc::ptr_eq(known, signature));
+        recent.map(|(id, _)| id).unwrap_or_else(|| self.signatures.push(signature.clone()))
+    }
+
+    /// The one value that has this floating operation and type.
+    pub fn floating_value(&mut self, op: Op, ty: Type) -> Value {
+        if self.floating.is_empty() {
+            let known = self.values.iter().filter(|(_, instruction)| instruction.op.is_floating());
+            self.floating = known.map(|(value, instruction)| ((instruction.op, instruction.ty), value)).collect();
+        }
+        *self.floating.entry((op, ty)).or_insert_with(|| self.values.push(Instruction::new(op, ty, &[])))
+    }
+
+    /// The constant of any type that has these bits. Excess bits are dropped.
+    pub fn constant(&mut self, ty: Type, bits: u128) -> Value {
+        let bits = bits & ty.mask();
+        if ty.bits() <= 64 {
+            return self.floating_value(Op::Constant(bits as u64), ty);
+        }
+        let index = self.wide_constants.iter().position(|&known| known == bits).unwrap_or_else(|| {
+            self.wide_constants.push(bits);
+            self.wide_constants.len() - 1
+        });
+        self.floating_value(Op::WideConstant(index as u32), ty)
+    }
+
+    pub fn integer(&mut self, ty: Type, number: i64) -> Value {
+        self.constant(ty, number as u128)
+    }
+
+    pub fn boolean(&mut self, truth: bool) -> Value {
+        self.constant(Type::I1, truth.into())
+    }
+
+    pub fn undefined(&mut self, ty: Type) -> Value {
+        self.floating_value(Op::Undefined, ty)
+    }
+
+    pub fn symbol_address(&mut self, symbol: SymbolId) -> Value {
+        self.floating_value(Op::Symbol(symbol), Type::Pointer)
+    }
+
+    pub fn label_address(&mut self, label: Label) -> Value {
+        self.floating_value(Op::LabelAddress(label), Type::Pointer)
+    }
+
+    /// A constant's bits, zero-extended.
+    #[inline]
+    pub fn constant_bits(&self, value: Value) -> Option<u128> {
+        match self[value].op {
+            Op::Constant(bits) => Some(bits.into()),
+            Op::WideConstant(index) => Some(self.wide_constants[index as usize]),
+            _ => None,
+        }
+    }
+
+    /// A constant of at most 64 bits, sign-extended.
+    #[inline]
+    pub fn signed_constant(&self, value: Value) -> Option<i64> {
+        let instruction = &self[value];
+        let Op::Constant(bits) = instruction.op else { return None };
+        let unused = 64 - instruction.ty.bits();
+        Some((bits << unused) as i64 >> unused)
+    }
+
+    #[inline]
+    pub fn terminator(&self, block: Block) -> Value {
+        *self[block].instructions.last().expect("a block ends in a terminator")
+    }
+
+    pub fn is_terminated(&self, block: Block) -> bool {
+        self[block].instructions.last().is_some_and(|&last| self[last].op.is_terminator())
+    }
+
+    /// A block's phis, less any that await `commit`.
+    pub fn phis(&self, block: Block) -> impl Iterator<Item = Value> {
+        let leading = self[block].instructions.iter().copied();
+        leading
+            .take_while(|&value| matches!(self[value].op, Op::Phi | Op::ReplacedBy(_) | Op::Removed))
+            .filter(|&value| self[value].op == Op::Phi)
+    }
+
+    /// Every instruction, in layout order.
+    pub fn instructions(&self) -> impl Iterator<Item = Value> {
+        self.layout.iter().flat_map(|&block| self[block].instructions.iter().copied())
+    }
+
+    /// The function that a call names, unless the call is indirect.
+    #[inline]
+    pub fn callee(&self, call: Value) -> Option<SymbolId> {
+        match (self[call].op, self[call].operands.first()) {
+            (Op::Call(_), Some(&callee)) => match self[self.resolve(callee)].op {
+                Op::Symbol(symbol) => Some(symbol),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    /// Splits a pointer into a base and a constant offset from it.
+    pub fn base_and_offset(&self, pointer: Value) -> (Value, i64) {
+        let (mut base, mut offset) = (self.resolve(pointer), 0i64);
+        while self[base].op == Op::PointerAdd
+            && let Some(step) = self.signed_constant(self.operand(base, 1))
+        {
+            offset = offset.wrapping_add(step);
+            base = self.operand(base, 0);
+        }
+        (base, offset)
+    }
+
+    /// The type of the value that a load, store or atomic operation moves.
+    pub fn accessed_type(&self, access: Value) -> Type {
+        let instruction = &self[access];
+        if let Op::Store(_) = instruction.op { self[instruction.operands[1]].ty } else { instruction.ty }
+    }
+
+    /// The types of a tuple's parts.
+    pub fn tuple_types(&self, tuple: Value) -> SmallVec<[Type; 4]> {
+        match self[tuple].op {
+            Op::Call(signature) => self.signatures[signature].results.iter().map(|result| result.ty).collect(),
+            Op::Assembly(assembly) => self.assemblies[assembly].outputs.iter().map(|output| output.ty).collect(),
+            _ => SmallVec::new(),
+        }
+    }
+
+    pub fn calls_returns_twice(&self, symbols: &Symbols) -> bool {
+        let mut callees = self.instructions().filter_map(|value| self.callee(value));
+        callees.any(|callee| symbols.attributes(callee).has(Attribute::RETURNS_TWICE))
+    }
+
+    /// Visits each use of a symbol, other than by a debug record.
+    pub fn for_each_reference(&self, mut visit: impl FnMut(SymbolId)) {
+        for value in self.instructions().filter(|&value| !self[value].op.is_debug()) {
+            for &operand in &self[value].operands {
+                if let Op::Symbol(symbol) = self[operand].op {
+                    visit(symbol);
+                }
+            }
+        }
+    }
+
+    /// How many operands refer to each value, debug records aside.
+    pub fn use_counts(&self) -> EntityVec<Value, u32> {
+        let mut counts = self.values.side_table(0);
+        for value in self.instructions().filter(|&value| !self[value].op.is_debug()) {
+            for &operand in &self[value].operands {
+                counts[operand] += 1;
+            }
+        }
+        counts
+    }
+
+    /// Removes `old`, and makes its uses mean `new`.
+    pub fn replace(&mut self, old: Value, new: Value) {
+        let new = self.resolve(new);
+        debug_assert!(old != new && self[old].ty == self[new].ty && !self[old].op.is_floating());
+        self.remove(old);
+        self[old].op = Op::ReplacedBy(new);
+    }
+
+    /// Removes an instruction. Any uses that remain become undefined.
+    pub fn remove(&mut self, value: Value) {
+        let instruction = &mut self.values[value];
+        instruction.op = Op::Removed;
+        instruction.block = Block::NONE;
+        instruction.operands.clear();
+        self.has_pending_changes = true;
+    }
+
+    #[inline]
+    pub fn resolve(&self, mut value: Value) -> Value {
+        while let Op::ReplacedBy(replacement) = self[value].op {
+            value = replacement;
+        }
+        value
+    }
+
+    /// An operand, resolved.
+    #[inline]
+    pub fn operand(&self, value: Value, index: usize) -> Value {
+        self.resolve(self[value].operands[index])
+    }
+
+    /// Resolves one instruction's operands in place.
+    #[inline]
+    pub fn resolve_operands(&mut self, value: Value) {
+        for index in 0..self[value].operands.len() {
+            let operand = self[value].operands[index];
+            if let Op::ReplacedBy(_) | Op::Removed = self[operand].op {
+                self[value].operands[index] = self.final_replacement(operand);
+            }
+        }
+    }
+
+    fn final_replacement(&mut self, value: Value) -> Value {
+        let resolved = self.resolve(value);
+        // Shorten the chain, which may be long where blocks were merged one after another.
+        let mut link = value;
+        while let Op::ReplacedBy(next) = self[link].op {
+            self[link].op = Op::ReplacedBy(resolved);
+            link = next;
+        }
+        if self[resolved].op == Op::Removed { self.undefined(self[resolved].ty) } else { resolved }
+    }
+
+    /// Carries out the replacements and removals made since the last commit. Says whether there were any.
+    pub fn commit(&mut self) -> bool {
+        if !std::mem::take(&mut self.has_pending_changes) {
+            return false;
+        }
+        for position in 0..self.layout.len() {
+            let block = self.layout[position];
+            let mut instructions = std::mem::take(&mut self[block].instructions);
+            instructions.retain(|&value| {
+                self.resolve_operands(value);
+                self[value].block == block
+            });
+            self[block].instructions = instructions;
+        }
+        true
+    }
+
+    /// Adds an instruction before the one at `position` in `block`.
+    pub fn insert(&mut self, block: Block, position: usize, instruction: Instruction) -> Value {
+        let value = self.values.push(Instruction { block, ..instruction });
+        self[block].instructions.insert(position, value);
+        value
+    }
+
+    pub fn insert_before_terminator(&mut self, block: Block, instruction: Instruction) -> Value {
+        self.insert(block, self[block].instructions.len() - 1, instruction)
+    }
+
+    /// Adds a phi, with one operand for each of the block's predecessors.
+    pub fn add_phi(&mut self, block: Block, ty: Type, operands: &[Value]) -> Value {
+        self.insert(block, 0, Instruction::new(Op::Phi, ty, operands))
+    }
+
+    /// Moves an instruction to the end of `block`. Its old block lists it until `commit`.
+    pub fn move_before_terminator(&mut self, value: Value, block: Block) {
+        debug_assert!(self[value].block != block);
+        self[value].block = block;
+        let position = self[block].instructions.len() - 1;
+        self[block].instructions.insert(position, value);
+        self.has_pending_changes = true;
+    }
+}
+
+impl Index<Value> for Function {
+    type Output = Instruction;
+
+    #[inline]
+    fn index(&self, value: Value) -> &Instruction {
+        &self.values[value]
+    }
+}
+
+impl IndexMut<Value> for Function {
+    #[inline]
+    fn index_mut(&mut self, value: Value) -> &mut Instruction {
+        &mut self.values[value]
+    }
+}
+
+impl Index<Block> for Function {
+    type Output = BlockData;
+
+    #[inline]
+    fn index(&self, block: Block) -> &BlockData {
+        &self.blocks[block]
+    }
+}
+
+impl IndexMut<Block> for Function {
+    #[inline]
+    fn index_mut(&mut self, block: Block) -> &mut BlockData {
+        &mut self.blocks[block]
+    }
+}

@@ -1,0 +1,35 @@
+//! The intermediate representation: SSA in dense arrays, each function owning its own.
+//!
+//! `docs/ir.md` gives the meaning of each construct.
+
+mod assembly;
+mod attributes;
+mod builder;
+mod compact;
+mod data;
+mod debug;
+mod dominators;
+mod edges;
+mod entity;
+mod function;
+mod instruction;
+mod intrinsic;
+mod loops;
+mod module;
+mod signature;
+mod types;
+
+pub use assembly::*;
+pub use attributes::*;
+pub use builder::*;
+pub use data::*;
+pub use debug::*;
+pub use dominators::*;
+pub use entity::*;
+pub use function::*;
+pub use instruction::*;
+pub use intrinsic::*;
+pub use loops::*;
+pub use module::*;
+pub use signature::*;
+pub use types::*;

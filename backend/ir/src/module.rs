@@ -1,0 +1,376 @@
+//! A translation unit: its symbols, and the bodies of its functions.
+//!
+//! Bodies are kept apart from symbols so that passes can change many at once while all read the symbol table.
+
+use crate::entity::keywords;
+use crate::*;
+use rustc_hash::FxHashMap;
+use sancc_options::{Machine, RelocationModel, Visibility};
+use serde::{Deserialize, Serialize};
+use std::ops::{Index, IndexMut};
+use std::sync::Arc;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Module {
+    pub source_name: String,
+    pub settings: Settings,
+    pub symbols: Symbols,
+    /// In the order in which they are emitted.
+    pub functions: Vec<Function>,
+    pub constructors: Vec<Initializer>,
+    pub destructors: Vec<Initializer>,
+    /// Top-level assembly.
+    pub assembly: String,
+    pub debug: DebugInfo,
+    /// The instrumenting passes that the module has been through, so that none runs twice.
+    pub instrumented_by: Vec<String>,
+}
+
+/// The choices that code generation needs for the module as a whole.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Settings {
+    pub machine: Machine,
+    pub relocation_model: RelocationModel,
+    pub function_sections: bool,
+    pub data_sections: bool,
+    pub branch_protection: bool,
+    pub return_protection: bool,
+    /// Where `CheckKind::Address` finds shadow memory, if not at `DEFAULT_SHADOW_OFFSET`.
+    pub shadow_offset: Option<u64>,
+}
+
+pub const DEFAULT_SHADOW_OFFSET: u64 = 0x7fff_8000;
+
+impl Settings {
+    pub fn new(options: &sancc_options::CodeGenOptions) -> Self {
+        Self {
+            machine: options.target.machine,
+            relocation_model: options.relocation_model,
+            function_sections: options.function_sections,
+            data_sections: options.data_sections,
+            branch_protection: options.hardening.branch_protection,
+            return_protection: options.hardening.return_protection,
+            shadow_offset: options.sanitizers.shadow_offset,
+        }
+    }
+}
+
+/// An entry of `.init_array` or `.fini_array`. It joins its function's comdat, if that has one.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Initializer {
+    /// 65535 when the source gives none.
+    pub priority: u16,
+    pub function: SymbolId,
+}
+
+/// A declaration that nothing refers to is neither printed nor emitted.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Symbol {
+    /// Changed only through `Symbols::rename`.
+    pub name: String,
+    pub kind: SymbolKind,
+    pub linkage: Linkage,
+    pub visibility: Visibility,
+    /// Whether the definition is known to end up in the same executable or library, and cannot be interposed.
+    pub is_dso_local: bool,
+    /// `__attribute__((used))`: kept though nothing refers to it.
+    pub is_used: bool,
+    /// `__attribute__((retain))`: the linker keeps it too.
+    pub is_retained: bool,
+    /// In bytes. For a function, 1 leaves the choice to code generation.
+    pub alignment: u32,
+    pub section: Option<String>,
+    pub comdat: Option<Comdat>,
+}
+
+/// A section group, which the linker keeps or drops as a whole.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Comdat {
+    /// The symbol that names the group.
+    pub key: SymbolId,
+    /// Whether the linker keeps only one group of this name.
+    pub deduplicate: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum SymbolKind {
+    Function(FunctionSymbol),
+    Variable(Variable),
+    /// Another name for a definition in this module.
+    Alias(SymbolId),
+    /// An `ifunc`, with its resolver.
+    Indirect(SymbolId),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FunctionSymbol {
+    pub signature: Arc<Signature>,
+    pub attributes: Attributes,
+    /// Whether `Module::functions` holds a body. `Module::define` sets it.
+    pub is_defined: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Variable {
+    /// `None` for a declaration.
+    pub data: Option<Data>,
+    /// The size of a declared variable, or 0 if unknown. A definition's is that of its data.
+    pub declared_size: u64,
+    pub is_constant: bool,
+    /// Its address means nothing, as with a string literal: it may share storage with an equal constant.
+    pub is_mergeable: bool,
+    pub thread_local: Option<TlsModel>,
+    /// It gets no redzone: the source said so, or it belongs to some instrumentation.
+    pub no_sanitize: bool,
+    /// The linker keeps this variable's section only along with that symbol's (`SHF_LINK_ORDER`).
+    pub associated: SymbolId,
+    pub debug: VariableId,
+}
+
+keywords! {
+    Linkage {
+        External = "external",
+        Internal = "internal",
+        /// Internal, and left out of the object's symbol table.
+        Private = "private",
+        /// A definition that another may override, or a declaration that may stay null.
+        Weak = "weak",
+        Common = "common",
+        /// A copy of a definition that is emitted elsewhere, kept for inlining and folding.
+        AvailableExternally = "available_externally",
+    }
+}
+
+keywords! {
+    /// The most general model allowed. Code generation picks a faster one where it can.
+    TlsModel {
+        GeneralDynamic = "",
+        LocalDynamic = "localdynamic",
+        InitialExec = "initialexec",
+        LocalExec = "localexec",
+    }
+}
+
+impl Linkage {
+    pub fn is_local(self) -> bool {
+        matches!(self, Self::Internal | Self::Private)
+    }
+}
+
+impl Variable {
+    pub fn size(&self) -> u64 {
+        self.data.as_ref().map_or(self.declared_size, Data::size)
+    }
+}
+
+impl Symbol {
+    pub fn new(name: impl Into<String>, linkage: Linkage, kind: SymbolKind) -> Self {
+        Self {
+            name: name.into(),
+            kind,
+            linkage,
+            visibility: Visibility::Default,
+            is_dso_local: linkage.is_local(),
+            is_used: false,
+            is_retained: false,
+            alignment: 1,
+            section: None,
+            comdat: None,
+        }
+    }
+
+    pub fn new_function(
+        name: impl Into<String>,
+        linkage: Linkage,
+        signature: Signature,
+        attributes: Attributes,
+    ) -> Self {
+        let function = FunctionSymbol { signature: Arc::new(signature), attributes, is_defined: false };
+        Self::new(name, linkage, SymbolKind::Function(function))
+    }
+
+    pub fn new_variable(name: impl Into<String>, linkage: Linkage, alignment: u32, variable: Variable) -> Self {
+        Self { alignment, ..Self::new(name, linkage, SymbolKind::Variable(variable)) }
+    }
+
+    #[inline]
+    pub fn function(&self) -> Option<&FunctionSymbol> {
+        if let SymbolKind::Function(function) = &self.kind { Some(function) } else { None }
+    }
+
+    pub fn function_mut(&mut self) -> Option<&mut FunctionSymbol> {
+        if let SymbolKind::Function(function) = &mut self.kind { Some(function) } else { None }
+    }
+
+    #[inline]
+    pub fn variable(&self) -> Option<&Variable> {
+        if let SymbolKind::Variable(variable) = &self.kind { Some(variable) } else { None }
+    }
+
+    pub fn variable_mut(&mut self) -> Option<&mut Variable> {
+        if let SymbolKind::Variable(variable) = &mut self.kind { Some(variable) } else { None }
+    }
+
+    /// Whether the module has its body or contents, if only as an `AvailableExternally` copy.
+    pub fn is_defined(&self) -> bool {
+        match &self.kind {
+            SymbolKind::Function(function) => function.is_defined,
+            SymbolKind::Variable(variable) => variable.data.is_some(),
+            SymbolKind::Alias(_) | SymbolKind::Indirect(_) => true,
+        }
+    }
+
+    /// Whether the object file gets a definition.
+    pub fn is_emitted(&self) -> bool {
+        self.is_defined() && self.linkage != Linkage::AvailableExternally
+    }
+
+    /// Whether the definition in this module tells how the program's will behave. As in clang, it does even where
+    /// a shared library's symbol could be interposed.
+    pub fn has_exact_definition(&self) -> bool {
+        self.is_defined() && !matches!(self.linkage, Linkage::Weak | Linkage::Common)
+    }
+
+    /// Whether the address may be null.
+    pub fn is_weak_declaration(&self) -> bool {
+        self.linkage == Linkage::Weak && !self.is_defined()
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(from = "EntityVec<SymbolId, Symbol>", into = "EntityVec<SymbolId, Symbol>")]
+pub struct Symbols {
+    table: EntityVec<SymbolId, Symbol>,
+    by_name: FxHashMap<String, SymbolId>,
+}
+
+impl From<EntityVec<SymbolId, Symbol>> for Symbols {
+    fn from(table: EntityVec<SymbolId, Symbol>) -> Self {
+        let by_name = table.iter().map(|(id, symbol)| (symbol.name.clone(), id)).collect();
+        Self { table, by_name }
+    }
+}
+
+impl From<Symbols> for EntityVec<SymbolId, Symbol> {
+    fn from(symbols: Symbols) -> Self {
+        symbols.table
+    }
+}
+
+impl Symbols {
+    /// Adds a symbol. If its name is taken it gets a numbered one, which suits only a local symbol.
+    pub fn add(&mut self, mut symbol: Symbol) -> SymbolId {
+        symbol.name = self.unused_name(symbol.name);
+        self.by_name.insert(symbol.name.clone(), self.table.next_key());
+        self.table.push(symbol)
+    }
+
+    fn unused_name(&self, name: String) -> String {
+        if !self.by_name.contains_key(&name) {
+            return name;
+        }
+        let mut candidates = (self.table.len()..).map(|number| format!("{name}.{number}"));
+        candidates.find(|candidate| !self.by_name.contains_key(candidate)).expect("the names are endless")
+    }
+
+    /// As with `add`, a name that is taken gets a number.
+    pub fn rename(&mut self, id: SymbolId, name: String) {
+        self.by_name.remove(&self.table[id].name);
+        self.table[id].name = self.unused_name(name);
+        self.by_name.insert(self.table[id].name.clone(), id);
+    }
+
+    pub fn find(&self, name: &str) -> Option<SymbolId> {
+        self.by_name.get(name).copied()
+    }
+
+    /// The external function of this name, declared now if the module does not know it.
+    pub fn declare_function(&mut self, name: &str, signature: Signature, attributes: Attribute) -> SymbolId {
+        self.find(name)
+            .unwrap_or_else(|| self.add(Symbol::new_function(name, Linkage::External, signature, attributes.into())))
+    }
+
+    /// A function's attributes. Any other kind of symbol has none.
+    pub fn attributes(&self, id: SymbolId) -> &Attributes {
+        static NONE: Attributes = Attributes {
+            flags: Attribute::empty(),
+            disabled_passes: Vec::new(),
+            features: sancc_options::Features::empty(),
+            prefix: None,
+        };
+        self.table[id].function().map_or(&NONE, |function| &function.attributes)
+    }
+
+    pub fn table(&self) -> &EntityVec<SymbolId, Symbol> {
+        &self.table
+    }
+
+    pub fn keys(&self) -> impl DoubleEndedIterator<Item = SymbolId> + use<> {
+        self.table.keys()
+    }
+
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (SymbolId, &Symbol)> {
+        self.table.iter()
+    }
+}
+
+impl Index<SymbolId> for Symbols {
+    type Output = Symbol;
+
+    #[inline]
+    fn index(&self, id: SymbolId) -> &Symbol {
+        &self.table[id]
+    }
+}
+
+impl IndexMut<SymbolId> for Symbols {
+    #[inline]
+    fn index_mut(&mut self, id: SymbolId) -> &mut Symbol {
+        &mut self.table[id]
+    }
+}
+
+impl Module {
+    /// Adds a body, and gives its symbol the body's signature.
+    pub fn define(&mut self, function: Function) {
+        let symbol = self.symbols[function.symbol].function_mut().expect("a body belongs to a function symbol");
+        symbol.is_defined = true;
+        symbol.signature = function.signature.clone();
+        self.functions.push(function);
+    }
+
+    /// Which symbols the module defines or refers to.
+    pub fn mentioned_symbols(&self) -> EntityVec<SymbolId, bool> {
+        let mut mentioned: EntityVec<SymbolId, bool> =
+            self.symbols.iter().map(|(_, symbol)| symbol.is_defined()).collect();
+        for (_, symbol) in self.symbols.iter() {
+            symbol.for_each_reference(|target| mentioned[target] = true);
+        }
+        for function in &self.functions {
+            function.for_each_reference(|target| mentioned[target] = true);
+        }
+        for initializer in self.constructors.iter().chain(&self.destructors) {
+            mentioned[initializer.function] = true;
+        }
+        mentioned
+    }
+}
+
+impl Symbol {
+    /// Visits the symbols that this one refers to, apart from those in a function's body.
+    pub fn for_each_reference(&self, mut visit: impl FnMut(SymbolId)) {
+        match &self.kind {
+            SymbolKind::Function(_) => {}
+            SymbolKind::Variable(variable) => {
+                variable.data.iter().flat_map(Data::addresses).for_each(|address| visit(address.symbol()));
+                if variable.associated.is_some() {
+                    visit(variable.associated);
+                }
+            }
+            SymbolKind::Alias(target) | SymbolKind::Indirect(target) => visit(*target),
+        }
+        if let Some(comdat) = self.comdat {
+            visit(comdat.key);
+        }
+    }
+}
