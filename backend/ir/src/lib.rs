@@ -16,8 +16,11 @@ mod instruction;
 mod intrinsic;
 mod loops;
 mod module;
+pub mod parallel;
 mod signature;
+mod text;
 mod types;
+mod verify;
 
 pub use assembly::*;
 pub use attributes::*;
@@ -32,4 +35,6 @@ pub use intrinsic::*;
 pub use loops::*;
 pub use module::*;
 pub use signature::*;
+pub use text::{ParseError, parse_module, print_function, print_module};
 pub use types::*;
+pub use verify::{verify_function, verify_module};

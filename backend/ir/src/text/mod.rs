@@ -1,0 +1,89 @@
+//! The text form, a subset of LLVM IR. This file holds the spellings that the printer and the parser share.
+//!
+//! What LLVM has no word for travels as `sancc.*` metadata, which LLVM carries along and ignores.
+
+mod parse;
+mod print;
+
+pub use parse::{ParseError, parse_module};
+pub use print::{print_function, print_module};
+
+use crate::{Attribute, Flags};
+
+/// Raised when a dump needs a reader that knows more. A reader takes every version up to its own.
+const VERSION: i128 = 1;
+
+/// The memory effects, which LLVM spells together, are not here.
+const ATTRIBUTE_WORDS: &[(Attribute, &str)] = &[
+    (Attribute::ALWAYS_INLINE, "alwaysinline"),
+    (Attribute::COLD, "cold"),
+    (Attribute::NO_INSTRUMENTATION, "disable_sanitizer_instrumentation"),
+    (Attribute::INLINE_HINT, "inlinehint"),
+    (Attribute::MINIMIZE_SIZE, "minsize"),
+    (Attribute::NAKED, "naked"),
+    (Attribute::NO_FREE, "nofree"),
+    (Attribute::NO_INLINE, "noinline"),
+    (Attribute::NO_RED_ZONE, "noredzone"),
+    (Attribute::NO_RETURN, "noreturn"),
+    (Attribute::NO_SANITIZE_COVERAGE, "nosanitize_coverage"),
+    (Attribute::OPTIMIZE_FOR_FUZZING, "optforfuzzing"),
+    (Attribute::OPTIMIZE_NONE, "optnone"),
+    (Attribute::OPTIMIZE_FOR_SIZE, "optsize"),
+    (Attribute::RETURNS_TWICE, "returns_twice"),
+    (Attribute::SAFE_STACK, "safestack"),
+    (Attribute::SANITIZE_ADDRESS, "sanitize_address"),
+    (Attribute::SANITIZE_HWADDRESS, "sanitize_hwaddress"),
+    (Attribute::SANITIZE_MEMORY, "sanitize_memory"),
+    (Attribute::SANITIZE_THREAD, "sanitize_thread"),
+    (Attribute::STACK_PROTECTOR, "ssp"),
+    (Attribute::STACK_PROTECTOR_ALL, "sspreq"),
+    (Attribute::STACK_PROTECTOR_STRONG, "sspstrong"),
+    (Attribute::WILL_RETURN, "willreturn"),
+    (Attribute::NO_TAIL_CALLS, r#""disable-tail-calls"="true""#),
+    (Attribute::FRAME_POINTER, r#""frame-pointer"="all""#),
+    (Attribute::NO_BUILTINS, r#""no-builtins""#),
+    (Attribute::NO_SIMPLIFY_CFG, r#""no-simplify-cfg""#),
+    (Attribute::NO_SPECULATIVE_CODE_MOTION, r#""no-speculative-code-motion""#),
+    (Attribute::PROBE_STACK, r#""probe-stack"="inline-asm""#),
+    (Attribute::REFINE_VALUE_RANGE_WITH_ORIGINAL_VARIABLE, r#""refine-value-range-with-original-var""#),
+    (Attribute::SANITIZE_BOUNDS, r#""sanitize-local-bounds""#),
+];
+
+const MEMORY_EFFECTS: &[(Attribute, &str)] = &[
+    (Attribute::READS_NO_MEMORY.union(Attribute::WRITES_NO_MEMORY), "none"),
+    (Attribute::WRITES_NO_MEMORY, "read"),
+    (Attribute::READS_NO_MEMORY, "write"),
+];
+
+/// The flags that follow an operation's name.
+const FLAG_WORDS: &[(Flags, &str)] = &[
+    (Flags::NO_UNSIGNED_WRAP, "nuw"),
+    (Flags::NO_SIGNED_WRAP, "nsw"),
+    (Flags::EXACT, "exact"),
+    (Flags::IN_BOUNDS, "inbounds"),
+    (Flags::VOLATILE, "volatile"),
+];
+
+/// The flags that are empty metadata attachments.
+const FLAG_ATTACHMENTS: &[(Flags, &str)] = &[(Flags::NO_SANITIZE, "nosanitize"), (Flags::OBSERVED, "sancc.observed")];
+
+fn is_name_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$' | b'-')
+}
+
+/// LLVM writes a `float` as the `double` of the same value. Hardware conversion would make a signalling NaN quiet.
+fn widen_float(bits: u32) -> u64 {
+    let value = f32::from_bits(bits);
+    if value.is_nan() {
+        return u64::from(bits >> 31) << 63 | 0x7ff << 52 | u64::from(bits & 0x7f_ffff) << 29;
+    }
+    f64::from(value).to_bits()
+}
+
+fn narrow_float(bits: u64) -> u32 {
+    let value = f64::from_bits(bits);
+    if value.is_nan() {
+        return ((bits >> 63) as u32) << 31 | 0xff << 23 | (bits >> 29) as u32 & 0x7f_ffff;
+    }
+    (value as f32).to_bits()
+}

@@ -1,0 +1,305 @@
+//! Reads metadata nodes as plain trees, and then the settings and debug tables out of them.
+
+use super::*;
+use sancc_options::{DebugLevel, RelocationModel};
+use std::collections::BTreeMap;
+
+#[derive(Clone, Debug)]
+pub enum Node<'t> {
+    Null,
+    Reference(u32),
+    Number(i128),
+    Text(String),
+    Symbol(&'t str),
+    /// Keywords, joined by `|` in the text.
+    Words(Vec<&'t str>),
+    Tuple(Vec<Node<'t>>),
+    Record(&'t str, Vec<(&'t str, Node<'t>)>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Table {
+    Files,
+    Scopes,
+    Variables,
+    Types,
+}
+
+#[derive(Default)]
+pub struct Metadata<'t> {
+    numbered: BTreeMap<u32, Node<'t>>,
+    named: FxHashMap<&'t str, Node<'t>>,
+    /// Where in the debug tables each numbered node went.
+    entries: FxHashMap<u32, (Table, u32)>,
+}
+
+impl<'t> Parser<'t> {
+    pub(super) fn metadata_definition(&mut self) -> Parsed<()> {
+        let name = self.cursor.named(b'!')?;
+        self.cursor.expect("=")?;
+        self.cursor.eat("distinct");
+        let node = self.node(0)?;
+        match name.parse() {
+            Ok(number) => self.metadata.numbered.insert(number, node),
+            Err(_) => self.metadata.named.insert(name, node),
+        };
+        Ok(())
+    }
+
+    pub(super) fn node(&mut self, depth: u32) -> Parsed<Node<'t>> {
+        if depth > 32 {
+            return self.cursor.error("metadata nests more than 32 deep");
+        }
+        if let Token::Text(_) = self.cursor.token {
+            return self.cursor.string().map(Node::Text);
+        }
+        Ok(match self.cursor.advance() {
+            Token::Punctuation(b'!') if self.cursor.eat("{") => {
+                Node::Tuple(self.list("}", |parser| parser.node(depth + 1))?)
+            }
+            Token::Punctuation(b'!') => Node::Text(self.cursor.string()?),
+            Token::Named(b'!', kind) if self.cursor.eat("(") => {
+                let field = |parser: &mut Self| {
+                    let key = parser.cursor.word("a field", Some)?;
+                    parser.cursor.expect(":")?;
+                    Ok((key, parser.node(depth + 1)?))
+                };
+                Node::Record(kind, self.list(")", field)?)
+            }
+            Token::Named(b'!', number) => Node::Reference(number.parse().or_else(|_| self.cursor.expected("a node"))?),
+            Token::Word("null") => Node::Null,
+            Token::Word("ptr") => Node::Symbol(self.cursor.named(b'@')?),
+            Token::Word("i32" | "i64") => Node::Number(self.cursor.number()?),
+            Token::Word(word) => match word.parse() {
+                Ok(number) => Node::Number(number),
+                Err(_) => {
+                    let mut words = vec![word];
+                    while self.cursor.eat("|") {
+                        words.push(self.cursor.word("a flag", Some)?);
+                    }
+                    Node::Words(words)
+                }
+            },
+            _ => return self.cursor.expected("metadata"),
+        })
+    }
+
+    pub(super) fn read_module_metadata(&mut self) -> Parsed<()> {
+        self.cursor = Cursor::at(self.source, 0);
+        let (metadata, module) = (&mut self.metadata, &mut self.module);
+        let entries = |name: &str| {
+            metadata
+                .named
+                .get(name)
+                .map_or(&[][..], |list| metadata.items(list))
+                .iter()
+                .map(|entry| metadata.items(entry))
+        };
+        if metadata.named.contains_key("llvm.module.flags") {
+            module.settings.relocation_model = RelocationModel::Static;
+        }
+        for flag in entries("llvm.module.flags") {
+            let [_, Node::Text(key), Node::Number(value)] = flag else { continue };
+            match key.as_str() {
+                "PIC Level" if module.settings.relocation_model == RelocationModel::Static => {
+                    module.settings.relocation_model = RelocationModel::Pic
+                }
+                "PIE Level" => module.settings.relocation_model = RelocationModel::Pie,
+                "cf-protection-branch" => module.settings.branch_protection = true,
+                "cf-protection-return" => module.settings.return_protection = true,
+                "Dwarf Version" => module.debug.dwarf_version = *value as u8,
+                _ => {}
+            }
+        }
+        for setting in entries("sancc") {
+            let [Node::Text(key), values @ ..] = setting else { continue };
+            match (key.as_str(), values) {
+                ("version", [Node::Number(..=VERSION)]) => {}
+                ("function-sections", []) => module.settings.function_sections = true,
+                ("data-sections", []) => module.settings.data_sections = true,
+                ("shadow-offset", [Node::Number(offset)]) => module.settings.shadow_offset = Some(*offset as u64),
+                ("instrumented-by", [Node::Text(pass)]) => module.instrumented_by.push(pass.clone()),
+                _ => return self.cursor.error("this IR was printed by a newer sancc"),
+            }
+        }
+        metadata.number_entries();
+        if metadata.read_debug_tables(&mut module.debug).is_none() {
+            return self.cursor.error("the debug information is malformed");
+        }
+        Ok(())
+    }
+}
+
+impl<'t> Metadata<'t> {
+    fn follow<'n>(&'n self, node: &'n Node<'t>) -> &'n Node<'t> {
+        if let Node::Reference(number) = node { self.numbered.get(number).unwrap_or(&Node::Null) } else { node }
+    }
+
+    pub fn items<'n>(&'n self, node: &'n Node<'t>) -> &'n [Node<'t>] {
+        if let Node::Tuple(items) = self.follow(node) { items } else { &[] }
+    }
+
+    pub fn field<'n>(&'n self, node: &'n Node<'t>, key: &str) -> &'n Node<'t> {
+        let Node::Record(_, fields) = self.follow(node) else { return &Node::Null };
+        fields.iter().find(|field| field.0 == key).map_or(&Node::Null, |field| &field.1)
+    }
+
+    pub fn number(&self, node: &Node<'t>, key: &str) -> i128 {
+        if let Node::Number(number) = self.field(node, key) { *number } else { 0 }
+    }
+
+    fn text(&self, node: &Node<'t>, key: &str) -> String {
+        if let Node::Text(text) = self.field(node, key) { text.clone() } else { String::new() }
+    }
+
+    fn words<'n>(&'n self, node: &'n Node<'t>, key: &str) -> &'n [&'t str] {
+        if let Node::Words(words) = self.field(node, key) { words } else { &[] }
+    }
+
+    fn entry(&self, node: &Node<'t>, table: Table) -> u32 {
+        let Node::Reference(number) = node else { return u32::MAX };
+        self.entries.get(number).filter(|entry| entry.0 == table).map_or(u32::MAX, |entry| entry.1)
+    }
+
+    pub fn scope(&self, node: &Node<'t>) -> ScopeId {
+        ScopeId(self.entry(node, Table::Scopes))
+    }
+
+    pub fn variable(&self, node: &Node<'t>) -> VariableId {
+        VariableId(self.entry(node, Table::Variables))
+    }
+
+    fn ty(&self, node: &Node<'t>) -> DebugTypeId {
+        DebugTypeId(self.entry(node, Table::Types))
+    }
+
+    pub fn alias_tag(&self, base: &Node<'t>, scalar: &Node<'t>) -> AliasTag {
+        let name = |node| if let [Node::Text(name), ..] = self.items(node) { name.as_str() } else { "" };
+        AliasTag {
+            class: AliasClass::from_keyword(name(scalar)).unwrap_or(AliasClass::Any),
+            member: name(base).strip_prefix("member.").and_then(|hash| hash.parse().ok()).unwrap_or(0),
+        }
+    }
+
+    fn number_entries(&mut self) {
+        let mut counts = [0; 4];
+        for (&number, node) in &self.numbered {
+            let table = match node {
+                Node::Record("DIFile", _) => Table::Files,
+                Node::Record("DISubprogram" | "DILexicalBlock" | "DILexicalBlockFile", _) => Table::Scopes,
+                Node::Record("DILocalVariable" | "DIGlobalVariable", _) => Table::Variables,
+                Node::Record("DIBasicType" | "DIDerivedType" | "DICompositeType" | "DISubroutineType", _) => {
+                    Table::Types
+                }
+                _ => continue,
+            };
+            self.entries.insert(number, (table, counts[table as usize]));
+            counts[table as usize] += 1;
+        }
+    }
+
+    fn read_debug_tables(&self, debug: &mut DebugInfo) -> Option<()> {
+        for node in self.numbered.values() {
+            let Node::Record(kind, _) = *node else { continue };
+            let (name, line) = (self.text(node, "name"), self.number(node, "line") as u32);
+            let file = FileId(self.entry(self.field(node, "file"), Table::Files));
+            let (parent, ty) = (self.scope(self.field(node, "scope")), self.ty(self.field(node, "type")));
+            let mut add_scope = |kind: ScopeKind| {
+                // A parent comes first, which rules out cycles.
+                let is_sound = if let ScopeKind::Function { .. } = kind {
+                    parent.is_none()
+                } else {
+                    parent < debug.scopes.next_key()
+                };
+                (is_sound && file.is_some()).then(|| _ = debug.scopes.push(Scope { kind, parent, file, line }))
+            };
+            match kind {
+                "DICompileUnit" => {
+                    debug.level = if self.words(node, "emissionKind") == ["FullDebug"] {
+                        DebugLevel::Full
+                    } else {
+                        DebugLevel::LineTables
+                    };
+                    debug.is_optimized = self.words(node, "isOptimized") == ["true"];
+                }
+                "DIFile" => {
+                    debug.directory = self.text(node, "directory");
+                    debug.files.push(self.text(node, "filename"));
+                }
+                "DISubprogram" => add_scope(ScopeKind::Function {
+                    name,
+                    ty,
+                    is_local: self.words(node, "spFlags").contains(&"DISPFlagLocalToUnit"),
+                })?,
+                "DILexicalBlock" => add_scope(ScopeKind::Block { column: self.number(node, "column") as u32 })?,
+                "DILexicalBlockFile" => add_scope(ScopeKind::File)?,
+                "DILocalVariable" | "DIGlobalVariable" => {
+                    debug.variables.push(DebugVariable {
+                        name,
+                        scope: parent,
+                        file,
+                        line,
+                        ty,
+                        parameter: self.number(node, "arg") as u32,
+                    });
+                }
+                "DIBasicType" | "DIDerivedType" | "DICompositeType" | "DISubroutineType" => {
+                    _ = debug.types.push(self.debug_type(kind, node, name, file, line)?)
+                }
+                _ => {}
+            }
+        }
+        let has_unit = debug.is_enabled() && !debug.files.is_empty() && matches!(debug.dwarf_version, 2..=5);
+        (has_unit || (self.entries.is_empty() && !debug.is_enabled())).then_some(())
+    }
+
+    fn debug_type(&self, kind: &str, node: &Node<'t>, name: String, file: FileId, line: u32) -> Option<DebugType> {
+        let (base, size) = (self.ty(self.field(node, "baseType")), (self.number(node, "size") / 8) as u64);
+        let (elements, flags) = (self.items(self.field(node, "elements")), self.words(node, "flags"));
+        Some(match self.words(node, "tag").first().copied().unwrap_or(kind) {
+            "DIBasicType" => DebugType::Basic {
+                name,
+                size,
+                encoding: Encoding::from_keyword(self.words(node, "encoding").first()?)?,
+            },
+            "DISubroutineType" => {
+                let mut parameters: Vec<DebugTypeId> =
+                    self.items(self.field(node, "types")).iter().map(|each| self.ty(each)).collect();
+                let result = if parameters.is_empty() { DebugTypeId::NONE } else { parameters.remove(0) };
+                let is_variadic = parameters.pop_if(|last| last.is_none()).is_some();
+                DebugType::Function { result, parameters, is_variadic }
+            }
+            "DW_TAG_typedef" => DebugType::Typedef { name, file, line, base },
+            "DW_TAG_array_type" => {
+                let count = u64::try_from(self.number(elements.first()?, "count")).ok();
+                DebugType::Array { element: base, count, is_vector: flags.contains(&"DIFlagVector") }
+            }
+            tag @ ("DW_TAG_structure_type" | "DW_TAG_union_type") => {
+                let member = |member| DebugMember {
+                    name: self.text(member, "name"),
+                    ty: self.ty(self.field(member, "baseType")),
+                    bit_offset: self.number(member, "offset") as u64,
+                    bit_size: self
+                        .words(member, "flags")
+                        .contains(&"DIFlagBitField")
+                        .then(|| self.number(member, "size") as u32),
+                };
+                let size = (!flags.contains(&"DIFlagFwdDecl")).then_some(size);
+                DebugType::Record {
+                    is_union: tag == "DW_TAG_union_type",
+                    name,
+                    file,
+                    line,
+                    size,
+                    members: elements.iter().map(member).collect(),
+                }
+            }
+            "DW_TAG_enumeration_type" => {
+                let enumerators =
+                    elements.iter().map(|each| (self.text(each, "name"), self.number(each, "value"))).collect();
+                DebugType::Enum { name, file, line, base, size, enumerators }
+            }
+            tag => DebugType::Derived { kind: Derivation::from_keyword(tag)?, base },
+        })
+    }
+}

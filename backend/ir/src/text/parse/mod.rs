@@ -1,0 +1,236 @@
+//! Reads the text that the printer writes, and hand-written text in the same subset.
+//!
+//! A first sweep over the lines numbers the symbols and reads the attribute groups and the metadata, all of
+//! which may be used before they appear. The second reads globals and functions in order.
+
+mod constants;
+mod globals;
+mod instruction;
+mod lexer;
+mod metadata;
+
+use super::*;
+use crate::*;
+use lexer::{Cursor, Token, unescape};
+use rustc_hash::FxHashMap;
+use sancc_options::{Features, Machine};
+
+#[derive(Debug)]
+pub struct ParseError {
+    pub line: usize,
+    pub column: usize,
+    pub message: String,
+}
+
+type Parsed<T> = Result<T, ParseError>;
+
+/// Reads and verifies a module.
+pub fn parse_module(source: &str) -> Result<Module, ParseError> {
+    let mut parser = Parser {
+        source,
+        cursor: Cursor::at(source, 0),
+        module: Module::default(),
+        attribute_groups: FxHashMap::default(),
+        comdats: FxHashMap::default(),
+        labels: FxHashMap::default(),
+        block_names: FxHashMap::default(),
+        metadata: metadata::Metadata::default(),
+    };
+    parser.read_ahead()?;
+    parser.read_module_metadata()?;
+    parser.cursor = Cursor::at(source, 0);
+    while parser.cursor.token != Token::End {
+        parser.top_level()?;
+    }
+    parser.place_labels()?;
+    match verify_module(&parser.module) {
+        Ok(()) => Ok(parser.module),
+        Err(problem) => Cursor::at(source, 0).error(format!("invalid IR: {problem}")),
+    }
+}
+
+struct Parser<'t> {
+    source: &'t str,
+    cursor: Cursor<'t>,
+    module: Module,
+    attribute_groups: FxHashMap<&'t str, Attributes>,
+    /// Whether each comdat deduplicates.
+    comdats: FxHashMap<&'t str, bool>,
+    /// For each function, the blocks whose addresses are taken.
+    labels: FxHashMap<SymbolId, FxHashMap<&'t str, Label>>,
+    block_names: FxHashMap<SymbolId, FxHashMap<&'t str, Block>>,
+    metadata: metadata::Metadata<'t>,
+}
+
+/// Intrinsics and LLVM's lists of constructors are not symbols.
+fn is_reserved(name: &str) -> bool {
+    name.starts_with("llvm.") || name.starts_with("sancc.check.")
+}
+
+fn unescaped_name(name: &str) -> String {
+    String::from_utf8_lossy(&unescape(name)).into_owned()
+}
+
+impl<'t> Parser<'t> {
+    fn read_ahead(&mut self) -> Parsed<()> {
+        let mut offset = 0;
+        for line in self.source.split_inclusive('\n') {
+            let start = offset;
+            offset += line.len();
+            if line.starts_with([' ', '\t', '\r', '\n', ';']) {
+                continue;
+            }
+            self.cursor = Cursor::at(self.source, start);
+            match self.cursor.token {
+                Token::Named(b'@', _) | Token::Word("define" | "declare") => self.reserve_symbol()?,
+                Token::Named(b'!', _) => self.metadata_definition()?,
+                Token::Named(b'$', name) => _ = self.comdats.insert(name, line.trim_end().ends_with("any")),
+                Token::Word("attributes") => {
+                    self.cursor.advance();
+                    let name = self.cursor.named(b'#')?;
+                    self.cursor.expect("= {")?;
+                    let attributes = self.attributes()?;
+                    self.cursor.expect("}")?;
+                    self.attribute_groups.insert(name, attributes);
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn skip_to_symbol(&mut self) -> Parsed<&'t str> {
+        while !matches!(self.cursor.token, Token::Named(b'@', _) | Token::End) {
+            self.cursor.advance();
+        }
+        self.cursor.named(b'@')
+    }
+
+    fn reserve_symbol(&mut self) -> Parsed<()> {
+        let name = unescaped_name(self.skip_to_symbol()?);
+        if self.module.symbols.find(&name).is_some() {
+            return self.cursor.error(format!("@{} appears twice", name.escape_debug()));
+        }
+        if !is_reserved(&name) {
+            self.module.symbols.add(Symbol::new_variable(name, Linkage::External, 1, Variable::default()));
+        }
+        Ok(())
+    }
+
+    fn symbol_named(&self, name: &str) -> Parsed<SymbolId> {
+        let name = unescaped_name(name);
+        let missing =
+            || self.cursor.error(format!("@{} is not declared at the start of any line", name.escape_debug()));
+        self.module.symbols.find(&name).map_or_else(missing, Ok)
+    }
+
+    fn symbol(&mut self) -> Parsed<SymbolId> {
+        let name = self.cursor.named(b'@')?;
+        self.symbol_named(name)
+    }
+
+    fn top_level(&mut self) -> Parsed<()> {
+        match self.cursor.token {
+            Token::Named(b'!' | b'$', _) | Token::Word("attributes") => self.cursor.skip_line(),
+            Token::Named(b'@', name) if is_reserved(name) => self.special_list()?,
+            Token::Named(b'@', _) => self.global()?,
+            Token::Word("define") => self.function()?,
+            Token::Word("declare") => {
+                let start = self.cursor.offset();
+                let is_intrinsic = is_reserved(self.skip_to_symbol()?);
+                self.cursor = Cursor::at(self.source, start);
+                if is_intrinsic { self.cursor.skip_line() } else { self.function()? }
+            }
+            Token::Word("source_filename") => {
+                self.cursor.expect("source_filename =")?;
+                self.module.source_name = self.cursor.string()?;
+            }
+            Token::Word("target") if self.cursor.peek() == Token::Word("datalayout") => self.cursor.skip_line(),
+            Token::Word("target") => {
+                self.cursor.expect("target triple =")?;
+                let triple = self.cursor.string()?;
+                self.module.settings.machine =
+                    Machine::from_triple(&triple).or_else(|problem| self.cursor.error(problem))?;
+            }
+            Token::Word("module") => {
+                self.cursor.expect("module asm")?;
+                self.module.assembly += &(self.cursor.string()? + "\n");
+            }
+            _ => return self.cursor.expected("a global, a function or metadata"),
+        }
+        Ok(())
+    }
+
+    /// Reads items with commas between them, and the mark that closes the list.
+    fn list<T>(&mut self, close: &str, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+        let mut items = Vec::new();
+        while !self.cursor.eat(close) {
+            if !items.is_empty() {
+                self.cursor.expect(",")?;
+            }
+            items.push(item(self)?);
+        }
+        Ok(items)
+    }
+
+    /// Function attributes, written out or as a group's number.
+    fn attributes(&mut self) -> Parsed<Attributes> {
+        let mut attributes = Attributes::default();
+        let flag = |word: &str| ATTRIBUTE_WORDS.iter().find(|entry| entry.1 == word).map(|entry| entry.0);
+        loop {
+            if let Some(flag) = self.cursor.try_word(flag) {
+                attributes.flags |= flag;
+            } else if self.cursor.eat("memory") {
+                self.cursor.expect("(")?;
+                attributes.flags |=
+                    self.cursor.word("an effect", |word| MEMORY_EFFECTS.iter().find(|entry| entry.1 == word))?.0;
+                self.cursor.expect(")")?;
+            } else if let Token::Named(b'#', name) = self.cursor.token {
+                let Some(group) = self.attribute_groups.get(name) else { return self.cursor.expected("a known group") };
+                attributes = Attributes { flags: attributes.flags | group.flags, ..group.clone() };
+                self.cursor.advance();
+            } else if let Token::Text(key) = self.cursor.token {
+                self.cursor.advance();
+                let value = if self.cursor.eat("=") { self.cursor.string()? } else { String::new() };
+                if let Some(flag) = flag(&format!("\"{key}\"=\"{value}\"")).or(flag(&format!("\"{key}\""))) {
+                    attributes.flags |= flag;
+                } else if let Some(pass) = key.strip_prefix("disable-") {
+                    attributes.disabled_passes.push(pass.to_owned());
+                } else if key == "target-features" {
+                    attributes.features =
+                        value.split(',').filter_map(|name| Features::named(name.strip_prefix('+')?)).collect();
+                } else {
+                    return self.cursor.expected("a known attribute before this");
+                }
+            } else if !self.cursor.eat("nounwind") && !self.cursor.eat("uwtable") {
+                return Ok(attributes);
+            }
+        }
+    }
+
+    fn label(&mut self, function: SymbolId, block: &'t str) -> Label {
+        let labels = self.labels.entry(function).or_default();
+        let next = Label::from_index(labels.len());
+        *labels.entry(block).or_insert(next)
+    }
+
+    fn place_labels(&mut self) -> Parsed<()> {
+        for function in &mut self.module.functions {
+            let labels = self.labels.remove(&function.symbol).unwrap_or_default();
+            function.labels = EntityVec::filled(labels.len(), Block::NONE);
+            for (name, label) in labels {
+                let Some(&block) = self.block_names[&function.symbol].get(name) else {
+                    return self
+                        .cursor
+                        .error(format!("blockaddress names %{}, which is no block", name.escape_debug()));
+                };
+                function.labels[label] = block;
+            }
+        }
+        if self.labels.is_empty() {
+            Ok(())
+        } else {
+            self.cursor.error("blockaddress names a function that has no body")
+        }
+    }
+}

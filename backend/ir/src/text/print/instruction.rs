@@ -1,0 +1,416 @@
+//! Prints a function's body. Where LLVM needs two instructions for one of ours, the first is named `%tN`.
+
+use super::*;
+
+struct Body<'p, 'm> {
+    printer: &'p mut Printer<'m>,
+    function: &'p Function,
+    numbers: EntityVec<Value, u32>,
+    positions: EntityVec<Block, u32>,
+    /// The metadata node of each location printed so far.
+    locations: EntityVec<LocationId, Option<String>>,
+    is_call_site: EntityVec<LocationId, bool>,
+}
+
+impl Printer<'_> {
+    pub(super) fn function(&mut self, function: &Function) {
+        self.function_header(function.symbol, &function.signature);
+        if function.scope.is_some() && self.debug.is_enabled() {
+            put!(self, " !dbg {}", self.scope(function.scope));
+        }
+        self.out.push_str(" {\nbb0:\n");
+
+        let mut numbers = function.values.side_table(u32::MAX);
+        let mut is_call_site = function.locations.side_table(false);
+        let mut slots = Vec::new();
+        for value in function.instructions() {
+            slots.extend(function[value].operands.iter().filter_map(|&operand| match function[operand].op {
+                Op::Slot(slot) => Some((slot, operand)),
+                _ => None,
+            }));
+            let mut location = function[value].location;
+            while let Some(caller) =
+                function.locations.get(location).map(|each| each.inlined_at).filter(|each| each.is_some())
+            {
+                is_call_site[caller] = true;
+                location = caller;
+            }
+        }
+        slots.sort_unstable();
+        slots.dedup();
+        let parameters = (0..function.signature.parameters.len()).map(Value::from_index);
+        let results = function.instructions().filter(|&value| function[value].ty != Type::Void);
+        for (number, value) in parameters.chain(slots.iter().map(|&(_, value)| value)).chain(results).enumerate() {
+            numbers[value] = number as u32;
+        }
+        for (slot, value) in slots {
+            put!(self, "  %{} = {}\n", numbers[value], allocation(&function.slots[slot]));
+        }
+
+        let (positions, locations) = (block_positions(function), function.locations.side_table(None));
+        let mut body = Body { printer: self, function, numbers, positions, locations, is_call_site };
+        for (position, &block) in function.layout.iter().enumerate() {
+            if position > 0 {
+                put!(body.printer, "\nbb{position}:\n");
+            }
+            function[block].instructions.iter().for_each(|&value| body.instruction(value));
+        }
+        self.out.push_str("}\n");
+    }
+}
+
+fn allocation(slot: &Slot) -> String {
+    let ty = match slot.size {
+        size if slot.holds_array => format!("[{size} x i8]"),
+        size @ (1 | 2 | 4 | 8 | 16) => format!("i{}", size * 8),
+        size => format!("<{{ [{size} x i8] }}>"),
+    };
+    let origin =
+        slot.origin.as_ref().map(|(name, line)| format!(", !sancc.origin !{{!{}, i32 {line}}}", quoted(&**name)));
+    format!("alloca {ty}, align {}{}", slot.alignment, origin.unwrap_or_default())
+}
+
+fn constant(ty: Type, bits: u128) -> String {
+    match ty {
+        Type::I1 => (bits != 0).to_string(),
+        Type::Pointer if bits == 0 => "null".into(),
+        Type::Pointer => format!("inttoptr (i64 {} to ptr)", bits as i64),
+        Type::F32 => format!("0x{:016X}", widen_float(bits as u32)),
+        Type::F64 => format!("0x{bits:016X}"),
+        Type::F80 => format!("0xK{bits:020X}"),
+        Type::F128 => format!("0xL{:032X}", bits.rotate_left(64)),
+        _ if ty.is_vector() => {
+            let lane = ty.lane();
+            let lanes = (0..ty.lane_count()).map(|index| constant(lane, bits >> (index * lane.bits()) & lane.mask()));
+            format!("<{}>", join(lanes.map(|text| format!("{} {text}", lane.keyword()))))
+        }
+        _ => ty.signed(bits).to_string(),
+    }
+}
+
+/// How a type appears in an overloaded intrinsic's name.
+fn mangled(ty: Type) -> String {
+    match ty {
+        Type::Pointer => "p0".into(),
+        _ if ty.is_vector() => format!("v{}{}", ty.lane_count(), mangled(ty.lane())),
+        _ => format!("{}{}", if ty.is_float() { 'f' } else { 'i' }, ty.bits()),
+    }
+}
+
+impl Body<'_, '_> {
+    fn value(&self, value: Value) -> String {
+        let instruction = &self.function[value];
+        match instruction.op {
+            Op::Undefined => "undef".into(),
+            Op::Symbol(symbol) => self.printer.symbol(symbol),
+            Op::LabelAddress(label) => {
+                let position = self.positions.get(self.function.labels[label]).copied().unwrap_or(0);
+                self.printer.block_address(self.function.symbol, position)
+            }
+            _ => match self.function.constant_bits(value) {
+                Some(bits) => constant(instruction.ty, bits),
+                None => format!("%{}", self.numbers[value]),
+            },
+        }
+    }
+
+    fn type_of(&self, value: Value) -> String {
+        match self.function[value].ty {
+            Type::Tuple => result_type(self.function.tuple_types(value)),
+            ty => ty.keyword().into(),
+        }
+    }
+
+    fn typed(&self, value: Value) -> String {
+        format!("{} {}", self.type_of(value), self.value(value))
+    }
+
+    fn label(&self, block: Block) -> String {
+        format!("label %bb{}", self.positions[block])
+    }
+
+    fn location(&mut self, id: LocationId) -> String {
+        if let Some(node) = &self.locations[id] {
+            return node.clone();
+        }
+        let Location { line, column, scope, inlined_at } = self.function.locations[id];
+        let caller =
+            if inlined_at.is_some() { format!(", inlinedAt: {}", self.location(inlined_at)) } else { String::new() };
+        // LLVM keeps a column in 16 bits.
+        let column = if column > 0xffff { 0 } else { column };
+        let text = format!("!DILocation(line: {line}, column: {column}, scope: {}{caller})", self.printer.scope(scope));
+        let node = if self.is_call_site[id] { self.printer.distinct_node(&text) } else { self.printer.node(text) };
+        self.locations[id].insert(node).clone()
+    }
+
+    fn instruction(&mut self, value: Value) {
+        let instruction = &self.function[value];
+        let has_location =
+            instruction.location.is_some() && self.printer.debug.is_enabled() && self.function.scope.is_some();
+        if let Op::DebugAddress(variable) | Op::DebugValue(variable) = instruction.op {
+            if has_location {
+                let kind = if let Op::DebugAddress(_) = instruction.op { "declare" } else { "value" };
+                let (location, variable) = (self.location(instruction.location), self.printer.variable(variable));
+                put!(
+                    self.printer,
+                    "    #dbg_{kind}({}, {variable}, !DIExpression(), {location})\n",
+                    self.typed(instruction.operands[0])
+                );
+            }
+            return;
+        }
+
+        let (mut text, second_half) = self.operation(value);
+        if let Op::Load(access) | Op::Store(access) = instruction.op
+            && access.tag != AliasTag::ANY
+        {
+            text += &format!(", !tbaa {}", self.printer.alias_tag(access.tag));
+        }
+        if instruction.op == Op::Branch && instruction.flags.intersects(Flags::LIKELY | Flags::UNLIKELY) {
+            let weights = if instruction.flags.contains(Flags::LIKELY) { "i32 2000, i32 1" } else { "i32 1, i32 2000" };
+            text += &format!(", !prof {}", self.printer.node(format!("!{{!\"branch_weights\", {weights}}}")));
+        }
+        for (_, attachment) in FLAG_ATTACHMENTS.iter().filter(|(flag, _)| instruction.flags.contains(*flag)) {
+            text += &format!(", !{attachment} !{{}}");
+        }
+        if has_location {
+            text += &format!(", !dbg {}", self.location(instruction.location));
+        }
+        let number = self.numbers[value];
+        match second_half {
+            Some(second) => put!(self.printer, "  %t{number} = {text}\n  %{number} = {second}\n"),
+            None if instruction.ty == Type::Void => put!(self.printer, "  {text}\n"),
+            None => put!(self.printer, "  %{number} = {text}\n"),
+        }
+    }
+
+    /// The instruction's text, and that of the second instruction if LLVM needs one.
+    fn operation(&mut self, value: Value) -> (String, Option<String>) {
+        let instruction = &self.function[value];
+        let (ty, number, operands) = (instruction.ty.keyword(), self.numbers[value], &instruction.operands);
+        let typed = |index: usize| self.typed(operands[index]);
+        let all = || join(operands.iter().map(|&operand| self.typed(operand)));
+        let pair = || format!("{}, {}", typed(0), self.value(operands[1]));
+        let set_flags = FLAG_WORDS.iter().filter(|(flag, _)| instruction.flags.contains(*flag));
+        let flags: String = set_flags.flat_map(|(_, word)| [" ", word]).collect();
+        let accessed = |access: Access| {
+            let is_atomic = access.ordering != Ordering::NotAtomic;
+            let ending = format!("{}{}, align {}", when(is_atomic, " "), access.ordering.keyword(), access.alignment());
+            (when(is_atomic, " atomic"), ending)
+        };
+        let widened = || {
+            instruction
+                .ty
+                .is_vector()
+                .then(|| format!("sext <{} x i1> %t{number} to {ty}", instruction.ty.lane_count()))
+        };
+        let text = match instruction.op {
+            Op::Phi => format!("phi {ty} {}", self.incoming(instruction)),
+            Op::Binary(op) => format!("{}{flags} {}", op.keyword(), pair()),
+            Op::Compare(predicate) => return (format!("icmp {} {}", predicate.keyword(), pair()), widened()),
+            Op::FloatCompare(predicate) => return (format!("fcmp {} {}", predicate.keyword(), pair()), widened()),
+            Op::Cast(op) => format!("{} {} to {ty}", op.keyword(), typed(0)),
+            Op::FloatNegate => format!("fneg {}", all()),
+            Op::Select => format!("select {}", all()),
+            Op::PointerAdd => format!("getelementptr{flags} i8, {}", all()),
+            Op::ExtractLane(lane) => format!("extractelement {}, i32 {lane}", all()),
+            Op::InsertLane(lane) => format!("insertelement {}, i32 {lane}", all()),
+            Op::Shuffle => {
+                let (mask, count) =
+                    (self.function.constant_bits(operands[2]).unwrap_or(0), instruction.ty.lane_count());
+                let lanes = mask.to_le_bytes().into_iter().take(count as usize).map(|lane| format!("i32 {lane}"));
+                format!("shufflevector {}, {}, <{count} x i32> <{}>", typed(0), typed(1), join(lanes))
+            }
+            Op::Load(access) => {
+                let (atomic, ending) = accessed(access);
+                format!("load{atomic}{flags} {ty}, {}{ending}", typed(0))
+            }
+            Op::Store(access) => {
+                let (atomic, ending) = accessed(access);
+                format!("store{atomic}{flags} {}, {}{ending}", typed(1), typed(0))
+            }
+            Op::AtomicUpdate(op, ordering) => {
+                format!("atomicrmw{flags} {} {} {}", op.keyword(), all(), ordering.keyword())
+            }
+            Op::CompareExchange(success, failure) => {
+                let text = format!("cmpxchg{flags} {} {} {}", all(), success.keyword(), failure.keyword());
+                return (text, Some(format!("extractvalue {{ {ty}, i1 }} %t{number}, 0")));
+            }
+            Op::Fence(ordering, is_signal) => {
+                format!("fence{} {}", when(is_signal, " syncscope(\"singlethread\")"), ordering.keyword())
+            }
+            Op::DynamicAlloca(alignment) => format!("alloca i8, {}, align {alignment}", all()),
+            Op::Call(signature) => self.call(instruction, &self.function.signatures[signature]),
+            Op::Extract(index) => format!("extractvalue {}, {index}", all()),
+            Op::Intrinsic(intrinsic) => return self.intrinsic(value, intrinsic),
+            Op::Assembly(id) => format!("call {}", self.assembly(value, id, 0)),
+            Op::Check(check) => self.check(check, operands[0]),
+            _ => self.terminator(value),
+        };
+        (text, None)
+    }
+
+    /// LLVM wants an entry for each edge, where we have one for each predecessor.
+    fn incoming(&self, phi: &Instruction) -> String {
+        let mut entries = Vec::new();
+        for (&predecessor, &operand) in self.function[phi.block].predecessors.iter().zip(&phi.operands) {
+            let edges = self.function[predecessor].successors.iter().filter(|&&successor| successor == phi.block);
+            entries.extend(edges.map(|_| (self.positions[predecessor], operand)));
+        }
+        entries.sort_unstable();
+        join(entries.into_iter().map(|(position, operand)| format!("[ {}, %bb{position} ]", self.value(operand))))
+    }
+
+    fn terminator(&mut self, value: Value) -> String {
+        let instruction = &self.function[value];
+        let successors = &self.function[instruction.block].successors;
+        let labels = |blocks: &[Block]| join(blocks.iter().map(|&block| self.label(block)));
+        match (instruction.op, &instruction.operands[..]) {
+            (Op::Jump, _) => format!("br {}", labels(successors)),
+            (Op::Branch, &[condition]) => format!("br {}, {}", self.typed(condition), labels(successors)),
+            (Op::Switch(cases), &[tested]) => {
+                let ty = self.function[tested].ty;
+                let cases = self.function.cases[cases].iter().zip(&successors[1..]);
+                let line = |(&case, &block): (&u64, &Block)| {
+                    format!("    {} {}, {}\n", ty.keyword(), constant(ty, case.into()), self.label(block))
+                };
+                format!(
+                    "switch {}, {} [\n{}  ]",
+                    self.typed(tested),
+                    self.label(successors[0]),
+                    cases.map(line).collect::<String>()
+                )
+            }
+            (Op::IndirectJump, &[address]) => format!("indirectbr {}, [{}]", self.typed(address), labels(successors)),
+            (Op::AssemblyGoto(id), _) => {
+                format!(
+                    "callbr {} to {} [{}]",
+                    self.assembly(value, id, successors.len() - 1),
+                    self.label(successors[0]),
+                    labels(&successors[1..])
+                )
+            }
+            (Op::Return, []) => "ret void".into(),
+            (Op::Return, &[result]) => format!("ret {}", self.typed(result)),
+            (Op::Return, &[first, second]) => {
+                let (ty, name) = (
+                    result_type([first, second].map(|part| self.function[part].ty)),
+                    self.positions[instruction.block],
+                );
+                put!(self.printer, "  %half{name} = insertvalue {ty} poison, {}, 0\n", self.typed(first));
+                put!(self.printer, "  %pair{name} = insertvalue {ty} %half{name}, {}, 1\n", self.typed(second));
+                format!("ret {ty} %pair{name}")
+            }
+            (Op::Unreachable, _) => "unreachable".into(),
+            (op, _) => format!("<malformed {op:?}>"),
+        }
+    }
+
+    fn call(&self, call: &Instruction, signature: &Signature) -> String {
+        let named = signature.variadic_from.map(|count| {
+            let types = signature.parameters.iter().take(count as usize).map(|parameter| parameter.ty.keyword());
+            format!(" ({})", join(types.chain(["..."])))
+        });
+        let arguments = signature.parameters.iter().zip(&call.operands[1..]);
+        let arguments = arguments.map(|(parameter, &argument)| {
+            format!("{}{} {}", self.type_of(argument), parameter_attributes(parameter), self.value(argument))
+        });
+        format!(
+            "{}call{}{} {}({}){}",
+            when(call.flags.contains(Flags::TAIL), "tail "),
+            results(signature),
+            named.unwrap_or_default(),
+            self.value(call.operands[0]),
+            join(arguments),
+            when(call.flags.contains(Flags::NO_BUILTIN), " nobuiltin"),
+        )
+    }
+
+    fn assembly(&self, value: Value, id: AssemblyId, label_count: usize) -> String {
+        let assembly = &self.function.assemblies[id];
+        let outputs =
+            assembly.outputs.iter().map(|output| format!("={}{}", when(output.early_clobber, "&"), output.constraint));
+        let labels = std::iter::repeat_n("!i".to_owned(), label_count);
+        let clobbers = assembly.clobbers.iter().map(|clobber| format!("~{{{clobber}}}"));
+        let constraints: Vec<String> =
+            outputs.chain(assembly.inputs.iter().cloned()).chain(labels).chain(clobbers).collect();
+        let arguments = assembly.inputs.iter().zip(&self.function[value].operands).map(|(constraint, &operand)| {
+            format!(
+                "{}{} {}",
+                self.type_of(operand),
+                when(constraint.starts_with('*'), " elementtype(i8)"),
+                self.value(operand)
+            )
+        });
+        let (template, effect) = (quoted(&assembly.template), when(assembly.is_volatile, " sideeffect"));
+        format!(
+            "{} asm{effect} {template}, {}({})",
+            self.type_of(value),
+            quoted(constraints.join(",")),
+            join(arguments)
+        )
+    }
+
+    /// Calls a function that has no symbol. Each argument is a type and a value.
+    fn implied_call(&mut self, result: &str, name: String, arguments: &[(&str, String)]) -> String {
+        let text =
+            format!("call {result} @{name}({})", join(arguments.iter().map(|(ty, value)| format!("{ty} {value}"))));
+        let declaration = |name: &String| format!("{result} @{name}({})", join(arguments.iter().map(|(ty, _)| ty)));
+        self.printer.implied_declarations.entry(name).or_insert_with_key(declaration);
+        text
+    }
+
+    /// An address check prints as the runtime's own out-of-line check, so that the dump still runs.
+    fn check(&mut self, check: Check, operand: Value) -> String {
+        let ty = self.function[operand].ty;
+        let (verb, alignment) = (if check.is_write { "store" } else { "load" }, 1u32 << check.alignment_log2);
+        let mut arguments = vec![(ty.keyword(), self.value(operand))];
+        let ending = when(check.recovers, "_noabort");
+        let name = if check.kind != CheckKind::Address {
+            format!("sancc.check.{}.{}", check.kind.keyword(), mangled(ty))
+        } else if matches!(check.size, 1 | 2 | 4 | 8 | 16) && alignment >= check.size.min(8) {
+            format!("__asan_{verb}{}{ending}", check.size)
+        } else {
+            arguments.push(("i64", check.size.to_string()));
+            format!("__asan_{verb}N{ending}")
+        };
+        let tag =
+            format!("{} {verb} {} {alignment}{}", check.kind.keyword(), check.size, when(check.recovers, " recover"));
+        format!("{} \"sancc-check\"=\"{tag}\"", self.implied_call("void", name, &arguments))
+    }
+
+    fn intrinsic(&mut self, value: Value, intrinsic: Intrinsic) -> (String, Option<String>) {
+        use Intrinsic::*;
+        let instruction = &self.function[value];
+        let operands = instruction.operands.iter();
+        let mut arguments: Vec<_> =
+            operands.map(|&operand| (self.function[operand].ty.keyword(), self.value(operand))).collect();
+        let first = instruction.operands.first().map_or(Type::Pointer, |&operand| self.function[operand].ty);
+        match intrinsic {
+            CountLeadingZeros | CountTrailingZeros => arguments.push(("i1", "true".into())),
+            RotateLeft | RotateRight => arguments.insert(0, arguments[0].clone()),
+            ObjectSize => arguments.insert(2, ("i1", "true".into())),
+            MemoryCopy | MemoryMove | MemorySet => {
+                arguments.push(("i1", instruction.flags.contains(Flags::VOLATILE).to_string()))
+            }
+            LifetimeStart | LifetimeEnd => arguments.insert(0, ("i64", "-1".into())),
+            Prefetch => arguments.push(("i32", "1".into())),
+            _ => {}
+        }
+        let suffix = match intrinsic {
+            ThreadPointer | ReturnAddress | Trap | DebugTrap | CheckTrap => String::new(),
+            MemoryCopy | MemoryMove => ".p0.p0.i64".into(),
+            MemorySet => ".p0.i64".into(),
+            ObjectSize => ".i64.p0".into(),
+            FrameAddress => ".p0".into(),
+            _ => format!(".{}", mangled(first)),
+        };
+        let name = format!("llvm.{}{suffix}", intrinsic.keyword());
+        if intrinsic.is_overflow_test() {
+            let pair = result_type([first, Type::I1]);
+            let flag = format!("extractvalue {pair} %t{}, 1", self.numbers[value]);
+            return (self.implied_call(&pair, name, &arguments), Some(flag));
+        }
+        (self.implied_call(instruction.ty.keyword(), name, &arguments), None)
+    }
+}
