@@ -1,0 +1,209 @@
+//! Streams debugging information entries into `.debug_info`, with their abbreviations, strings and lists.
+//!
+//! Addresses and lengths are written as labels and differences of labels, so the same entries print as text.
+
+use crate::*;
+use gimli::constants::*;
+use rustc_hash::FxHashMap;
+
+#[derive(Clone, Copy)]
+pub(super) enum Attribute<'a> {
+    /// The attribute is left out.
+    Absent,
+    Flag,
+    Unsigned(u64),
+    Signed(i64),
+    String(&'a str),
+    Address(Label),
+    Length(Label, Label),
+    Entry(Label),
+    /// A position in another debug section.
+    Offset(Label),
+    Expression(&'a [u8]),
+    /// The expression for a global variable's address.
+    Global {
+        symbol: Target,
+        is_thread_local: bool,
+    },
+}
+
+impl Attribute<'_> {
+    pub fn flag(is_set: bool) -> Self {
+        if is_set { Self::Flag } else { Self::Absent }
+    }
+
+    fn form(self) -> Option<DwForm> {
+        Some(match self {
+            Self::Absent | Self::String("") => return None,
+            Self::Flag => DW_FORM_flag_present,
+            Self::Unsigned(_) => DW_FORM_udata,
+            Self::Signed(_) => DW_FORM_sdata,
+            Self::String(_) => DW_FORM_string,
+            Self::Address(_) => DW_FORM_addr,
+            Self::Length(..) => DW_FORM_data4,
+            Self::Entry(_) => DW_FORM_ref4,
+            Self::Offset(_) => DW_FORM_sec_offset,
+            Self::Expression(_) | Self::Global { .. } => DW_FORM_exprloc,
+        })
+    }
+}
+
+pub(super) struct Writer<'o> {
+    pub object: &'o mut Object,
+    pub version: u8,
+    info: SectionId,
+    abbreviations: SectionId,
+    unit: Label,
+    /// The sections that start with a length, and the label for the end of each.
+    open: Vec<(SectionId, Label)>,
+    codes: FxHashMap<Vec<u8>, u64>,
+    abbreviation: Contents,
+}
+
+impl<'o> Writer<'o> {
+    pub fn new(object: &'o mut Object) -> Self {
+        let version = object.lines.version;
+        let (info, abbreviations) = (object.plain_section(".debug_info"), object.plain_section(".debug_abbrev"));
+        let (unit, table) = (object.here(info), object.here(abbreviations));
+        let (open, codes, abbreviation) = Default::default();
+        let mut writer = Self { object, version, info, abbreviations, unit, open, codes, abbreviation };
+        writer.start_with_length(info);
+        let out = writer.object.contents(info);
+        if version >= 5 {
+            out.bytes.extend([DW_UT_compile.0, 8]);
+        }
+        out.value(Sum::label(table), 4);
+        if version < 5 {
+            out.bytes.push(8);
+        }
+        writer
+    }
+
+    fn start_with_length(&mut self, section: SectionId) {
+        let (start, end) = (self.object.new_label(), self.object.new_label());
+        self.object.contents(section).value(Sum::distance(start, end), 4);
+        self.object.place(start, section);
+        self.object.contents(section).number(self.version.into(), 2);
+        self.open.push((section, end));
+    }
+
+    /// Makes the next entry the one that `label` refers to.
+    pub fn name_next(&mut self, label: Label) {
+        self.object.place(label, self.info);
+    }
+
+    pub fn entry(&mut self, tag: DwTag, has_children: bool, attributes: &[(DwAt, Attribute)]) {
+        self.abbreviation.bytes.clear();
+        self.abbreviation.unsigned_leb128(tag.0.into());
+        self.abbreviation.bytes.push(has_children.into());
+        for (name, form) in attributes.iter().filter_map(|(name, value)| Some((name, value.form()?))) {
+            self.abbreviation.unsigned_leb128(name.0.into());
+            self.abbreviation.bytes.push(form.0 as u8);
+        }
+        let code = self.codes.get(&self.abbreviation.bytes).copied().unwrap_or_else(|| {
+            let code = self.codes.len() as u64 + 1;
+            self.codes.insert(self.abbreviation.bytes.clone(), code);
+            let out = self.object.contents(self.abbreviations);
+            out.unsigned_leb128(code);
+            out.bytes.extend(self.abbreviation.bytes.iter().chain(&[0, 0]));
+            code
+        });
+        let out = self.object.contents(self.info);
+        out.unsigned_leb128(code);
+        for &(_, value) in attributes {
+            match value {
+                Attribute::Absent | Attribute::Flag | Attribute::String("") => {}
+                Attribute::Unsigned(number) => out.unsigned_leb128(number),
+                Attribute::Signed(number) => out.signed_leb128(number),
+                Attribute::String(string) => out.string(string),
+                Attribute::Address(label) => out.value(Sum::label(label), 8),
+                Attribute::Length(start, end) => out.value(Sum::distance(start, end), 4),
+                Attribute::Entry(label) => out.value(Sum::distance(self.unit, label), 4),
+                Attribute::Offset(label) => out.value(Sum::label(label), 4),
+                Attribute::Expression(bytes) => {
+                    out.unsigned_leb128(bytes.len() as u64);
+                    out.bytes.extend_from_slice(bytes);
+                }
+                Attribute::Global { symbol, is_thread_local: false } => {
+                    out.bytes.extend([9, DW_OP_addr.0]);
+                    out.value(Sum::of(symbol, 0), 8);
+                }
+                Attribute::Global { symbol, is_thread_local: true } => {
+                    out.bytes.extend([10, DW_OP_const8u.0]);
+                    out.modified_value(Sum::of(symbol, 0), 8, Modifier::TlsModuleOffset, 0);
+                    out.bytes.push(DW_OP_form_tls_address.0);
+                }
+            }
+        }
+    }
+
+    pub fn end_children(&mut self) {
+        self.object.contents(self.info).bytes.push(0);
+    }
+
+    /// The attributes that say which code an entry covers. `base` precedes all the ranges in their section.
+    pub fn code(&mut self, base: Label, ranges: &[(Label, Label)]) -> [(DwAt, Attribute<'static>); 2] {
+        match *ranges {
+            [(start, end)] => {
+                [(DW_AT_low_pc, Attribute::Address(start)), (DW_AT_high_pc, Attribute::Length(start, end))]
+            }
+            _ => {
+                let list = self.list(false, ranges.iter().map(|&(start, end)| (base, start, end, Vec::new())));
+                [(DW_AT_low_pc, Attribute::Absent), (DW_AT_ranges, list)]
+            }
+        }
+    }
+
+    /// Writes a list of ranges or of locations. Each item is a base, a start, an end and any expression.
+    pub fn list(
+        &mut self,
+        has_expressions: bool,
+        items: impl Iterator<Item = (Label, Label, Label, Vec<u8>)>,
+    ) -> Attribute<'static> {
+        let is_modern = self.version >= 5;
+        let names = [[".debug_ranges", ".debug_loc"], [".debug_rnglists", ".debug_loclists"]];
+        let section = self.object.plain_section(names[usize::from(is_modern)][usize::from(has_expressions)]);
+        if is_modern && self.open.iter().all(|open| open.0 != section) {
+            self.start_with_length(section);
+            self.object.contents(section).bytes.extend([8, 0, 0, 0, 0, 0]);
+        }
+        let label = self.object.here(section);
+        let out = self.object.contents(section);
+        let mut current_base = Label::NONE;
+        for (base, start, end, expression) in items {
+            if std::mem::replace(&mut current_base, base) != base {
+                match (is_modern, has_expressions) {
+                    (true, true) => out.bytes.push(DW_LLE_base_address.0),
+                    (true, false) => out.bytes.push(DW_RLE_base_address.0),
+                    (false, _) => out.number(u64::MAX, 8),
+                }
+                out.value(Sum::label(base), 8);
+            }
+            if is_modern {
+                out.bytes.push(if has_expressions { DW_LLE_offset_pair.0 } else { DW_RLE_offset_pair.0 });
+            }
+            for value in [Sum::distance(base, start), Sum::distance(base, end)] {
+                if is_modern {
+                    out.stretch(StretchKind::Leb128 { value: Box::new(value), is_signed: false, origin: 0 });
+                } else {
+                    out.value(value, 8);
+                }
+            }
+            match (has_expressions, is_modern) {
+                (false, _) => {}
+                (true, true) => out.unsigned_leb128(expression.len() as u64),
+                (true, false) => out.number(expression.len() as u64, 2),
+            }
+            out.bytes.extend(expression);
+        }
+        out.bytes.resize(out.bytes.len() + if is_modern { 1 } else { 16 }, 0);
+        Attribute::Offset(label)
+    }
+
+    pub fn finish(self) {
+        self.object.contents(self.abbreviations).bytes.push(0);
+        for (section, end) in self.open {
+            self.object.place(end, section);
+        }
+    }
+}

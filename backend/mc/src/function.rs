@@ -1,0 +1,78 @@
+//! One function's machine code. It is built apart from the object, so that many can be built at once, and its
+//! labels are its own until it is added.
+
+use crate::*;
+use sancc_ir::{self as ir, EntityVec};
+
+#[derive(Clone, Debug)]
+pub enum LocalLabel {
+    /// A position in one of the function's pieces.
+    At { piece: u32, position: Position },
+    /// A symbol that the module need not know, such as a runtime's function.
+    Named(std::borrow::Cow<'static, str>),
+    /// Read-only bytes, 4, 8 or 16 of them.
+    Constant { bits: u128, size: u8 },
+    /// A table of 32-bit distances from its start to these labels.
+    JumpTable(Vec<Label>),
+}
+
+/// Code, and the inline assembly that follows it.
+#[derive(Debug, Default)]
+pub struct Piece {
+    pub contents: Contents,
+    pub assembly: Option<(String, ir::LocationId)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum VariablePlace {
+    /// A register, by its DWARF number.
+    Register(u8),
+    /// Memory at this offset from the frame base, rounded down to the alignment.
+    Frame {
+        offset: i64,
+        alignment: u32,
+    },
+    /// Memory whose address is stored at this offset from the frame base.
+    PointedToFromFrame(i64),
+    /// Memory whose address is in a register.
+    PointedTo(u8),
+    Constant(i64),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct VariableLocation {
+    pub variable: ir::VariableId,
+    pub inlined_at: ir::LocationId,
+    pub place: VariablePlace,
+    /// The code for which the place holds, if not for the variable's whole scope.
+    pub range: Option<(Label, Label)>,
+}
+
+/// What debug information needs to know of a function.
+#[derive(Debug, Default)]
+pub struct FunctionDebug {
+    pub scope: ir::ScopeId,
+    pub locations: EntityVec<ir::LocationId, ir::Location>,
+    /// Where the source location changes, in order.
+    pub rows: Vec<(Label, ir::LocationId)>,
+    /// The index of the first row after the prologue.
+    pub first_body_row: usize,
+    pub variables: Vec<VariableLocation>,
+}
+
+#[derive(Debug, Default)]
+pub struct FunctionCode {
+    pub symbol: ir::SymbolId,
+    pub alignment: u32,
+    pub pieces: Vec<Piece>,
+    pub labels: EntityVec<Label, LocalLabel>,
+    /// Labels that data or assembly text refers to by name.
+    pub exported: Vec<(String, Label)>,
+    pub frame_rules: Vec<(Label, FrameRule)>,
+    pub debug: FunctionDebug,
+}
+
+/// The name by which data refers to a function's label.
+pub fn label_name(function: ir::SymbolId, label: ir::Label) -> String {
+    format!(".Llabel{}_{}", function.0, label.0)
+}

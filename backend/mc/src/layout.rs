@@ -1,0 +1,214 @@
+//! Gives every stretch its size, and so every label its address. Branches start short and only ever grow.
+
+use crate::*;
+use gimli::leb128::write::Leb128;
+use sancc_ir::EntityVec;
+use std::cell::Cell;
+
+/// After so many rounds every branch is made long, which ends the longest chain of growth.
+const PATIENT_ROUNDS: u32 = 24;
+const MOST_ROUNDS: u32 = 64;
+/// How many definitions one evaluation may go through, in depth and in all.
+const DEEPEST_DEFINITION: u32 = 500;
+const MOST_STEPS: u32 = 100_000;
+const SHORT_BRANCH: u64 = 2;
+
+pub(crate) struct Layout<'o> {
+    pub object: &'o Object,
+    /// For each section, entry N is the total size of its first N stretches.
+    growth: EntityVec<SectionId, Vec<u64>>,
+}
+
+impl<'o> Layout<'o> {
+    pub fn new(object: &'o Object) -> Result<Self, Error> {
+        let growth = object.sections.iter().map(|(_, section)| vec![0; section.contents.stretches.len() + 1]).collect();
+        let mut layout = Self { object, growth };
+        let depends_on_others = |section: &Section| {
+            let mut kinds = section.contents.stretches.iter().map(|stretch| &stretch.kind);
+            kinds.any(|kind| matches!(kind, StretchKind::Leb128 { .. } | StretchKind::Space { .. }))
+        };
+        let mut dependent = Vec::new();
+        for (id, section) in object.sections.iter() {
+            if depends_on_others(section) {
+                dependent.push(id);
+            } else {
+                layout.settle(&[id])?;
+            }
+        }
+        layout.settle(&dependent)?;
+        Ok(layout)
+    }
+
+    /// Lets go of the object, so that fixed bytes can be appended to its sections.
+    pub fn into_growth(self) -> EntityVec<SectionId, Vec<u64>> {
+        self.growth
+    }
+
+    pub fn resume(object: &'o Object, growth: EntityVec<SectionId, Vec<u64>>) -> Self {
+        Self { object, growth }
+    }
+
+    fn settle(&mut self, sections: &[SectionId]) -> Result<(), Error> {
+        for round in 0..MOST_ROUNDS {
+            let mut changed = false;
+            for &section in sections {
+                changed |= self.resize(section, round)?;
+            }
+            if !changed && round > 0 {
+                return Ok(());
+            }
+        }
+        Err(Error::new(0, "the size of a section depends on itself"))
+    }
+
+    /// Sizes each stretch by the addresses of the round before. Says whether any size changed.
+    fn resize(&mut self, section: SectionId, round: u32) -> Result<bool, Error> {
+        let stretches = &self.object.sections[section].contents.stretches;
+        let old = &self.growth[section];
+        let mut new = Vec::with_capacity(old.len());
+        let mut total = 0u64;
+        new.push(0);
+        for (index, stretch) in stretches.iter().enumerate() {
+            let old_size = old[index + 1] - old[index];
+            let size = match &stretch.kind {
+                &StretchKind::Branch { condition, target } => {
+                    let long = if condition.is_some() { 6 } else { 5 };
+                    let end = u64::from(stretch.offset) + old[index + 1];
+                    let is_near = |address: u64| round == 0 || i8::try_from(address.wrapping_sub(end) as i64).is_ok();
+                    let stays_short = old_size != long
+                        && round < PATIENT_ROUNDS
+                        && self.local_address(target, section).is_some_and(is_near);
+                    if stays_short { SHORT_BRANCH } else { long }
+                }
+                &StretchKind::Align { log2, limit, .. } => {
+                    let padding = (u64::from(stretch.offset) + total).wrapping_neg() & ((1 << log2) - 1);
+                    if padding > limit.into() { 0 } else { padding }
+                }
+                StretchKind::Fill { count, .. } => *count,
+                &StretchKind::Space { count, origin, .. } => {
+                    self.number(Sum::of(Target::Symbol(count), 0), origin)?.max(0) as u64
+                }
+                StretchKind::Leb128 { value, is_signed, origin } => {
+                    let size = leb128(self.number(**value, *origin)?, *is_signed).len() as u64;
+                    if round < PATIENT_ROUNDS { size } else { size.max(old_size) }
+                }
+                StretchKind::Text { .. } => 0,
+            };
+            total = total.checked_add(size).filter(|&total| total < 1 << 62).ok_or_else(|| {
+                Error::new(0, format!("section '{}' is too large", self.object.sections[section].key.name))
+            })?;
+            new.push(total);
+        }
+        let changed = new != *old;
+        self.growth[section] = new;
+        Ok(changed)
+    }
+
+    #[inline]
+    pub fn address(&self, section: SectionId, position: Position) -> u64 {
+        u64::from(position.offset) + self.growth[section][position.stretches as usize]
+    }
+
+    #[inline]
+    pub fn label_address(&self, label: Label) -> u64 {
+        let place = self.object.labels[label];
+        self.address(place.section, place.position)
+    }
+
+    pub fn size(&self, section: SectionId) -> u64 {
+        self.address(section, self.object.sections[section].contents.position())
+    }
+
+    pub fn stretch_size(&self, section: SectionId, index: usize) -> u64 {
+        self.growth[section][index + 1] - self.growth[section][index]
+    }
+
+    /// Where a label or a symbol defined by one lies.
+    #[inline]
+    pub fn locate(&self, target: Target) -> Option<(SectionId, u64)> {
+        let label = match target {
+            Target::Label(label) => label,
+            Target::Symbol(symbol) => match self.object.symbols[symbol].definition {
+                Definition::At(label) => label,
+                _ => return None,
+            },
+        };
+        let place = self.object.labels[label];
+        place.section.is_some().then(|| (place.section, self.address(place.section, place.position)))
+    }
+
+    /// Whether references must name the target itself, since the linker decides what it means.
+    pub fn is_linked_by_name(&self, target: Target) -> bool {
+        let Target::Symbol(symbol) = target else { return false };
+        let symbol = &self.object.symbols[symbol];
+        !symbol.is_local() || symbol.ty == SymbolType::Indirect
+    }
+
+    /// The target's address, if it is in the section and needs no relocation there.
+    #[inline]
+    pub fn local_address(&self, target: Target, section: SectionId) -> Option<u64> {
+        self.locate(target).filter(|place| place.0 == section && !self.is_linked_by_name(target)).map(|place| place.1)
+    }
+
+    pub fn number(&self, sum: Sum, origin: u32) -> Result<i64, Error> {
+        self.evaluate(sum, origin)?.as_number().ok_or_else(|| Error::new(origin, "expected a constant expression"))
+    }
+
+    /// Replaces equated symbols by their values, and a difference within one section by a number.
+    #[inline]
+    pub fn evaluate(&self, sum: Sum, origin: u32) -> Result<Sum, Error> {
+        self.reduce(sum, 0, &Cell::new(0)).map_err(|message| Error::new(origin, message))
+    }
+
+    fn reduce(&self, sum: Sum, depth: u32, steps: &Cell<u32>) -> Result<Sum, &'static str> {
+        let definition = |target: Option<Target>| match target {
+            Some(Target::Symbol(symbol)) => match &self.object.symbols[symbol].definition {
+                Definition::Equal(expression) => Some(expression),
+                _ => None,
+            },
+            _ => None,
+        };
+        if definition(sum.plus).is_none() && definition(sum.minus).is_none() {
+            return Ok(self.cancel(sum));
+        }
+        let expand = |target: Option<Target>| match definition(target) {
+            Some(expression) => self.reduce_expression(expression, depth + 1, steps),
+            None => Ok(Sum { plus: target, minus: None, addend: 0 }),
+        };
+        let difference = self.combine(Operator::Subtract, expand(sum.plus)?, expand(sum.minus)?)?;
+        self.combine(Operator::Add, difference, Sum::number(sum.addend))
+    }
+
+    fn reduce_expression(&self, expression: &Expression, depth: u32, steps: &Cell<u32>) -> Result<Sum, &'static str> {
+        steps.set(steps.get() + 1);
+        if depth > DEEPEST_DEFINITION || steps.get() > MOST_STEPS {
+            return Err("a symbol is defined in terms of itself, or through too many others");
+        }
+        match expression {
+            Expression::Sum(sum) => self.reduce(*sum, depth, steps),
+            Expression::Binary(operator, operands) => {
+                let left = self.reduce_expression(&operands[0], depth + 1, steps)?;
+                self.combine(*operator, left, self.reduce_expression(&operands[1], depth + 1, steps)?)
+            }
+        }
+    }
+
+    fn combine(&self, operator: Operator, left: Sum, right: Sum) -> Result<Sum, &'static str> {
+        operator.apply(left, right).map(|sum| self.cancel(sum)).ok_or("the expression has no value that can be linked")
+    }
+
+    fn cancel(&self, sum: Sum) -> Sum {
+        let (Some(plus), Some(minus)) = (sum.plus, sum.minus) else { return sum };
+        match (self.locate(plus), self.locate(minus)) {
+            (Some(plus), Some(minus)) if plus.0 == minus.0 => {
+                Sum::number(sum.addend.wrapping_add(plus.1.wrapping_sub(minus.1) as i64))
+            }
+            _ if plus == minus => Sum::number(sum.addend),
+            _ => sum,
+        }
+    }
+}
+
+pub(crate) fn leb128(number: i64, is_signed: bool) -> Leb128 {
+    if is_signed { Leb128::signed(number) } else { Leb128::unsigned(number as u64) }
+}

@@ -1,0 +1,336 @@
+//! Prints an object as assembly text for GNU as.
+
+use crate::*;
+use sancc_ir::EntityVec;
+use std::borrow::Cow;
+use std::fmt::Write;
+
+/// Something to print at a position in a section.
+enum Event<'o> {
+    Symbol(SymbolId),
+    Label(Label),
+    Size(SymbolId),
+    FrameStart,
+    Rule(&'o FrameRule),
+    FrameEnd,
+    Row(&'o LineRow),
+    Fixup(&'o Fixup),
+}
+
+type Events<'o> = EntityVec<SectionId, Vec<(Position, Event<'o>)>>;
+
+/// A symbol's name as assembly text must spell it.
+pub fn quoted_name(name: &str) -> Cow<'_, str> {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | 0x80..);
+    if name.bytes().all(is_plain) && !name.starts_with(|first: char| first.is_ascii_digit()) {
+        return name.into();
+    }
+    format!("\"{}\"", name.replace('\\', "\\\\").replace('"', "\\\"")).into()
+}
+
+fn quoted_bytes(bytes: &[u8]) -> String {
+    let mut text = String::from('"');
+    for &byte in bytes {
+        match byte {
+            b'"' | b'\\' => text.extend(['\\', byte.into()]),
+            b'\n' => text.push_str("\\n"),
+            b' '..=b'~' => text.push(byte.into()),
+            _ => text.extend([
+                '\\',
+                char::from(b'0' + (byte >> 6)),
+                (b'0' + (byte >> 3 & 7)).into(),
+                (b'0' + (byte & 7)).into(),
+            ]),
+        }
+    }
+    text + "\""
+}
+
+macro_rules! line {
+    ($printer:expr, $($format:tt)*) => {{
+        let line = format!($($format)*);
+        $printer.text.push_str(&line);
+        $printer.text.push('\n');
+    }};
+}
+
+struct Printer<'o> {
+    object: &'o Object,
+    text: String,
+}
+
+impl Object {
+    pub fn into_text(self) -> Vec<u8> {
+        let mut printer = Printer { object: &self, text: String::new() };
+        printer.print_files();
+        if !self.preamble.is_empty() {
+            line!(printer, "\t.text\n{}", self.preamble);
+        }
+        let (is_mentioned, mut events) = self.events();
+        for (id, section) in self.sections.iter() {
+            events[id].sort_by_key(|event| event.0);
+            printer.print_section(section, &events[id]);
+        }
+        for (id, symbol) in self.symbols.iter() {
+            let name = quoted_name(&symbol.name);
+            match &symbol.definition {
+                Definition::Undefined if is_mentioned[id] => printer.print_attributes(symbol),
+                Definition::Common { size, alignment } => {
+                    printer.print_attributes(symbol);
+                    line!(printer, "\t.comm\t{name},{size},{alignment}");
+                }
+                Definition::Equal(expression) => {
+                    printer.print_attributes(symbol);
+                    if let Expression::Sum(sum) = **expression {
+                        line!(printer, "\t.set\t{name}, {}", printer.sum(sum, Modifier::None));
+                    }
+                }
+                _ => {}
+            }
+        }
+        printer.text.into_bytes()
+    }
+
+    /// Which symbols are referred to, and what to print in each section.
+    fn events(&self) -> (EntityVec<SymbolId, bool>, Events<'_>) {
+        let mut events: Events = self.sections.keys().map(|_| Vec::new()).collect();
+        let mut is_mentioned = self.symbols.side_table(false);
+        let mut is_referred_to = self.labels.side_table(false);
+        let mut mention = |target: Option<Target>| match target {
+            Some(Target::Symbol(symbol)) => is_mentioned[symbol] = true,
+            Some(Target::Label(label)) => is_referred_to[label] = true,
+            None => {}
+        };
+        for (_, section) in self.sections.iter() {
+            for fixup in &section.contents.fixups {
+                [fixup.value.plus, fixup.value.minus].into_iter().for_each(&mut mention);
+            }
+            for stretch in &section.contents.stretches {
+                match &stretch.kind {
+                    StretchKind::Branch { target, .. } => mention(Some(*target)),
+                    StretchKind::Text { target, .. } => mention(*target),
+                    StretchKind::Leb128 { value, .. } => [value.plus, value.minus].into_iter().for_each(&mut mention),
+                    _ => {}
+                }
+            }
+        }
+        let mut add =
+            |label: Label, event| events[self.labels[label].section].push((self.labels[label].position, event));
+        for (id, symbol) in self.symbols.iter() {
+            if let Some(Sum { plus: Some(Target::Label(end)), .. }) = symbol.size {
+                add(end, Event::Size(id));
+            }
+        }
+        for (id, symbol) in self.symbols.iter() {
+            if let Definition::At(label) = symbol.definition {
+                add(label, Event::Symbol(id));
+            }
+        }
+        self.labels.keys().filter(|&label| is_referred_to[label]).for_each(|label| add(label, Event::Label(label)));
+        for frame in &self.frames {
+            add(frame.start, Event::FrameStart);
+            frame.rules.iter().for_each(|(label, rule)| add(*label, Event::Rule(rule)));
+            add(frame.end, Event::FrameEnd);
+        }
+        self.lines.rows.iter().for_each(|row| add(row.label, Event::Row(row)));
+        for (id, section) in self.sections.iter() {
+            events[id].extend(section.contents.fixups.iter().map(|fixup| (fixup.position, Event::Fixup(fixup))));
+        }
+        (is_mentioned, events)
+    }
+}
+
+impl<'o> Printer<'o> {
+    fn name(&self, target: Target) -> Cow<'o, str> {
+        match target {
+            Target::Symbol(symbol) => quoted_name(&self.object.symbols[symbol].name),
+            Target::Label(label) => format!(".LL{}", label.0).into(),
+        }
+    }
+
+    fn sum(&self, sum: Sum, modifier: Modifier) -> String {
+        let mut text = sum.plus.map_or("0".into(), |plus| self.name(plus)).into_owned() + modifier.suffix();
+        if let Some(minus) = sum.minus {
+            text = format!("{text}-{}", self.name(minus));
+        }
+        if sum.addend != 0 {
+            let _ = write!(text, "{:+}", sum.addend);
+        }
+        text
+    }
+
+    fn print_files(&mut self) {
+        line!(self, "\t.file\t{}", quoted_bytes(self.object.source_name.as_bytes()));
+        let table = &self.object.lines;
+        for (number, file) in table.files.iter().enumerate() {
+            let file = quoted_bytes(file.as_bytes());
+            match number {
+                0 if table.version < 5 => {}
+                0 => line!(self, "\t.file\t0 {} {file}", quoted_bytes(table.directory.as_bytes())),
+                _ => line!(self, "\t.file\t{number} {file}"),
+            }
+        }
+    }
+
+    fn print_attributes(&mut self, symbol: &Symbol) {
+        let name = quoted_name(&symbol.name);
+        match symbol.binding {
+            Binding::Global => line!(self, "\t.globl\t{name}"),
+            Binding::Weak => line!(self, "\t.weak\t{name}"),
+            Binding::Unstated | Binding::Local => {}
+        }
+        match symbol.visibility {
+            Visibility::Default => {}
+            Visibility::Internal => line!(self, "\t.internal\t{name}"),
+            Visibility::Hidden => line!(self, "\t.hidden\t{name}"),
+            Visibility::Protected => line!(self, "\t.protected\t{name}"),
+        }
+        match symbol.ty {
+            _ if symbol.is_temporary() || !symbol.is_defined() => return,
+            SymbolType::None => {}
+            SymbolType::Function => line!(self, "\t.type\t{name},@function"),
+            SymbolType::Data | SymbolType::ThreadLocal => line!(self, "\t.type\t{name},@object"),
+            SymbolType::Indirect => line!(self, "\t.type\t{name},@gnu_indirect_function"),
+        }
+        if let Some(size) = symbol.size.and_then(Sum::as_number) {
+            line!(self, "\t.size\t{name}, {size}");
+        }
+    }
+
+    fn print_header(&mut self, section: &Section) {
+        let (key, kind) = (&section.key, section.kind);
+        let letters = [
+            (kind.has(SHF_ALLOC), 'a'),
+            (kind.has(SHF_WRITE), 'w'),
+            (kind.has(SHF_EXECINSTR), 'x'),
+            (kind.has(SHF_MERGE), 'M'),
+            (kind.has(SHF_STRINGS), 'S'),
+            (kind.has(SHF_TLS), 'T'),
+            (key.linked_to.is_some(), 'o'),
+            (key.group.is_some(), 'G'),
+            (kind.has(SHF_GNU_RETAIN), 'R'),
+        ];
+        let letters: String = letters.into_iter().filter(|entry| entry.0).map(|entry| entry.1).collect();
+        let ty = match kind.ty {
+            SHT_NOBITS => "nobits",
+            SHT_NOTE => "note",
+            SHT_INIT_ARRAY => "init_array",
+            SHT_FINI_ARRAY => "fini_array",
+            SHT_PREINIT_ARRAY => "preinit_array",
+            _ => "progbits",
+        };
+        let name = if key.name == ".note.GNU-stack" { key.name.as_str().into() } else { quoted_name(&key.name) };
+        let mut words = vec![format!("{name},\"{letters}\",@{ty}")];
+        words.extend(kind.has(SHF_MERGE).then(|| kind.entry_size.to_string()));
+        words.extend(key.linked_to.is_some().then(|| self.name(Target::Symbol(key.linked_to)).into_owned()));
+        if let Some(group) = key.group {
+            words.push(self.name(Target::Symbol(group.signature)).into_owned());
+            words.extend(group.is_comdat.then(|| "comdat".to_owned()));
+        }
+        words.extend(key.unique.map(|number| format!("unique,{number}")));
+        line!(self, "\n\t.section\t{}", words.join(","));
+    }
+
+    fn print_section(&mut self, section: &Section, events: &[(Position, Event)]) {
+        self.print_header(section);
+        let contents = &section.contents;
+        let mut at = Position::default();
+        let mut advance = |printer: &mut Self, to: Position, skipped: u32| {
+            for stretch in &contents.stretches[at.stretches as usize..to.stretches as usize] {
+                printer.print_bytes(&contents.bytes[at.offset as usize..stretch.offset as usize]);
+                at.offset = stretch.offset;
+                printer.print_stretch(&stretch.kind);
+            }
+            printer.print_bytes(&contents.bytes[at.offset as usize..to.offset as usize]);
+            at = Position { offset: to.offset + skipped, ..to };
+        };
+        for (position, event) in events {
+            advance(self, *position, if let Event::Fixup(fixup) = event { fixup.size.into() } else { 0 });
+            self.print_event(event);
+        }
+        advance(self, contents.position(), 0);
+    }
+
+    fn print_bytes(&mut self, bytes: &[u8]) {
+        let is_text = |byte: &u8| matches!(byte, b' '..=b'~' | b'\n' | b'\t');
+        match bytes {
+            [] => {}
+            [text @ .., 0] if !text.is_empty() && text.iter().all(is_text) => {
+                line!(self, "\t.asciz\t{}", quoted_bytes(text));
+            }
+            _ => {
+                for row in bytes.chunks(16) {
+                    line!(self, "\t.byte\t{}", row.iter().map(u8::to_string).collect::<Vec<_>>().join(","));
+                }
+            }
+        }
+    }
+
+    fn print_stretch(&mut self, kind: &StretchKind) {
+        const CONDITIONS: [&str; 16] =
+            ["o", "no", "b", "ae", "e", "ne", "be", "a", "s", "ns", "p", "np", "l", "ge", "le", "g"];
+        match kind {
+            StretchKind::Branch { condition, target } => {
+                line!(
+                    self,
+                    "\tj{}\t{}",
+                    condition.map_or("mp", |number| CONDITIONS[number as usize]),
+                    self.name(*target)
+                );
+            }
+            StretchKind::Align { log2, limit: u32::MAX, .. } => line!(self, "\t.p2align\t{log2}"),
+            StretchKind::Align { log2, limit, .. } => line!(self, "\t.p2align\t{log2},,{limit}"),
+            StretchKind::Fill { count, byte: 0 } => line!(self, "\t.zero\t{count}"),
+            StretchKind::Fill { count, byte } => line!(self, "\t.skip\t{count},{byte}"),
+            StretchKind::Space { count, byte, .. } => {
+                line!(self, "\t.skip\t{},{byte}", self.name(Target::Symbol(*count)))
+            }
+            StretchKind::Leb128 { value, is_signed, .. } => {
+                line!(self, "\t.{}leb128\t{}", if *is_signed { 's' } else { 'u' }, self.sum(**value, Modifier::None));
+            }
+            StretchKind::Text { line, target: None } => line!(self, "\t{line}"),
+            StretchKind::Text { line, target: Some(target) } => {
+                line!(self, "\t{}", line.replace('\0', &self.name(*target)))
+            }
+        }
+    }
+
+    fn print_event(&mut self, event: &Event) {
+        match *event {
+            Event::Symbol(symbol) => {
+                self.print_attributes(&self.object.symbols[symbol]);
+                line!(self, "{}:", self.name(Target::Symbol(symbol)));
+            }
+            Event::Label(label) => line!(self, "{}:", self.name(Target::Label(label))),
+            Event::Size(symbol) => line!(self, "\t.size\t{0}, .-{0}", self.name(Target::Symbol(symbol))),
+            Event::FrameStart => line!(self, "\t.cfi_startproc"),
+            Event::FrameEnd => line!(self, "\t.cfi_endproc"),
+            Event::Rule(rule) => line!(self, "\t.cfi_{}", spell_rule(rule)),
+            Event::Row(row) => {
+                let prologue = if row.ends_prologue { " prologue_end" } else { "" };
+                let is_statement = u8::from(row.is_statement);
+                line!(self, "\t.loc\t{} {} {}{prologue} is_stmt {is_statement}", row.file, row.line, row.column);
+            }
+            Event::Fixup(fixup) => {
+                let directive = ["byte", "short", "long", "quad"][fixup.size.trailing_zeros() as usize];
+                line!(self, "\t.{directive}\t{}", self.sum(fixup.value, fixup.modifier));
+            }
+        }
+    }
+}
+
+fn spell_rule(rule: &FrameRule) -> String {
+    match rule {
+        FrameRule::Base { register, offset } => format!("def_cfa {register}, {offset}"),
+        FrameRule::BaseRegister(register) => format!("def_cfa_register {register}"),
+        FrameRule::BaseOffset(offset) => format!("def_cfa_offset {offset}"),
+        FrameRule::Saved { register, offset } => format!("offset {register}, {offset}"),
+        FrameRule::Restored(register) => format!("restore {register}"),
+        FrameRule::Undefined(register) => format!("undefined {register}"),
+        FrameRule::SameValue(register) => format!("same_value {register}"),
+        FrameRule::InRegister { register, holder } => format!("register {register}, {holder}"),
+        FrameRule::RememberState => "remember_state".to_owned(),
+        FrameRule::RestoreState => "restore_state".to_owned(),
+        FrameRule::Escape(byte) => format!("escape {byte}"),
+    }
+}

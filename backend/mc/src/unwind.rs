@@ -1,0 +1,173 @@
+//! Call frame information, and its encoding as `.eh_frame`.
+
+use crate::layout::Layout;
+use crate::*;
+use gimli::constants::*;
+
+const STACK_POINTER: u64 = 7;
+const RETURN_ADDRESS: u64 = 16;
+const DATA_ALIGNMENT: i32 = -8;
+
+/// A change to how the caller's frame is found. Registers have their DWARF numbers.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum FrameRule {
+    Base {
+        register: u8,
+        offset: i32,
+    },
+    BaseRegister(u8),
+    BaseOffset(i32),
+    Saved {
+        register: u8,
+        offset: i32,
+    },
+    Restored(u8),
+    Undefined(u8),
+    SameValue(u8),
+    InRegister {
+        register: u8,
+        holder: u8,
+    },
+    RememberState,
+    RestoreState,
+    /// One byte of an instruction that is given already encoded.
+    Escape(u8),
+}
+
+/// A pointer in the unwind tables, with its `DW_EH_PE` encoding.
+pub type EncodedPointer = Option<(u8, Target)>;
+
+#[derive(Clone, Debug, Default)]
+pub struct Frame {
+    pub start: Label,
+    pub end: Label,
+    pub rules: Vec<(Label, FrameRule)>,
+    pub common: FrameCommon,
+    pub language_data: EncodedPointer,
+}
+
+/// What frames can share.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct FrameCommon {
+    /// Whether the frame starts with no rules, rather than with those of a function's entry.
+    pub is_simple: bool,
+    pub is_signal: bool,
+    pub personality: EncodedPointer,
+}
+
+pub(crate) fn encode(layout: &Layout) -> Contents {
+    let mut out = Contents::default();
+    let mut commons = Vec::new();
+    for frame in &layout.object.frames {
+        let key = (frame.common, frame.language_data.map(|pointer| pointer.0));
+        let common = commons.iter().find(|(known, _)| *known == key).map(|entry| entry.1).unwrap_or_else(|| {
+            let offset = out.bytes.len();
+            entry(&mut out, |out| encode_common(out, key.0, key.1));
+            commons.push((key, offset));
+            offset
+        });
+        entry(&mut out, |out| {
+            out.number((out.bytes.len() - common) as u64, 4);
+            pointer(out, (DW_EH_PE_pcrel.0 | DW_EH_PE_sdata4.0, Target::Label(frame.start)));
+            let mut address = layout.label_address(frame.start);
+            out.number(layout.label_address(frame.end).wrapping_sub(address), 4);
+            out.bytes.push(frame.language_data.map_or(0, |data| pointer_size(data.0)));
+            frame.language_data.into_iter().for_each(|data| pointer(out, data));
+            for (label, rule) in &frame.rules {
+                let next = layout.label_address(*label);
+                advance(out, next.wrapping_sub(address));
+                address = next;
+                encode_rule(out, rule);
+            }
+        });
+    }
+    out
+}
+
+/// Writes a padded entry, with its length before it.
+fn entry(out: &mut Contents, body: impl FnOnce(&mut Contents)) {
+    let start = out.bytes.len();
+    out.number(0, 4);
+    body(out);
+    out.bytes.resize(out.bytes.len().next_multiple_of(4), DW_CFA_nop.0);
+    let length = (out.bytes.len() - start - 4) as u32;
+    out.bytes[start..start + 4].copy_from_slice(&length.to_le_bytes());
+}
+
+fn encode_common(out: &mut Contents, common: FrameCommon, language_data: Option<u8>) {
+    let letter = |present: bool, letter: &'static str| if present { letter } else { "" };
+    let (personality, data) = (letter(common.personality.is_some(), "P"), letter(language_data.is_some(), "L"));
+    out.number(0, 4);
+    out.bytes.push(1);
+    out.string(&["z", personality, data, "R", letter(common.is_signal, "S")].concat());
+    out.unsigned_leb128(1);
+    out.signed_leb128(DATA_ALIGNMENT.into());
+    out.unsigned_leb128(RETURN_ADDRESS);
+    out.bytes.push(1 + data.len() as u8 + common.personality.map_or(0, |routine| 1 + pointer_size(routine.0)));
+    if let Some(routine) = common.personality {
+        out.bytes.push(routine.0);
+        pointer(out, routine);
+    }
+    out.bytes.extend(language_data);
+    out.bytes.push(DW_EH_PE_pcrel.0 | DW_EH_PE_sdata4.0);
+    if !common.is_simple {
+        encode_rule(out, &FrameRule::Base { register: STACK_POINTER as u8, offset: 8 });
+        encode_rule(out, &FrameRule::Saved { register: RETURN_ADDRESS as u8, offset: -8 });
+    }
+}
+
+fn pointer_size(encoding: u8) -> u8 {
+    match encoding & 7 {
+        2 => 2,
+        3 => 4,
+        _ => 8,
+    }
+}
+
+fn pointer(out: &mut Contents, (encoding, target): (u8, Target)) {
+    out.value(Sum::of(target, 0), pointer_size(encoding));
+    if encoding & 0x70 == DW_EH_PE_pcrel.0 {
+        out.fixups.last_mut().expect("just added").field = Field::Relative;
+    }
+}
+
+fn advance(out: &mut Contents, distance: u64) {
+    let (opcode, size) = match distance {
+        0 => return,
+        1..0x40 => (DW_CFA_advance_loc.0 | distance as u8, 0),
+        0x40..0x100 => (DW_CFA_advance_loc1.0, 1),
+        0x100..0x1_0000 => (DW_CFA_advance_loc2.0, 2),
+        _ => (DW_CFA_advance_loc4.0, 4),
+    };
+    out.bytes.push(opcode);
+    out.number(distance, size);
+}
+
+fn encode_rule(out: &mut Contents, rule: &FrameRule) {
+    let mut write = |opcode: u8, unsigned: &[u64], factored: Option<i32>| {
+        out.bytes.push(opcode);
+        unsigned.iter().for_each(|&number| out.unsigned_leb128(number));
+        factored.into_iter().for_each(|offset| out.signed_leb128((offset / DATA_ALIGNMENT).into()));
+    };
+    match *rule {
+        FrameRule::Base { register, offset: offset @ 0.. } => {
+            write(DW_CFA_def_cfa.0, &[register.into(), offset as u64], None);
+        }
+        FrameRule::Base { register, offset } => write(DW_CFA_def_cfa_sf.0, &[register.into()], Some(offset)),
+        FrameRule::BaseRegister(register) => write(DW_CFA_def_cfa_register.0, &[register.into()], None),
+        FrameRule::BaseOffset(offset @ 0..) => write(DW_CFA_def_cfa_offset.0, &[offset as u64], None),
+        FrameRule::BaseOffset(offset) => write(DW_CFA_def_cfa_offset_sf.0, &[], Some(offset)),
+        FrameRule::Saved { register: register @ ..0x40, offset: offset @ ..=0 } => {
+            write(DW_CFA_offset.0 | register, &[(offset / DATA_ALIGNMENT) as u64], None);
+        }
+        FrameRule::Saved { register, offset } => write(DW_CFA_offset_extended_sf.0, &[register.into()], Some(offset)),
+        FrameRule::Restored(register @ ..0x40) => write(DW_CFA_restore.0 | register, &[], None),
+        FrameRule::Restored(register) => write(DW_CFA_restore_extended.0, &[register.into()], None),
+        FrameRule::Undefined(register) => write(DW_CFA_undefined.0, &[register.into()], None),
+        FrameRule::SameValue(register) => write(DW_CFA_same_value.0, &[register.into()], None),
+        FrameRule::InRegister { register, holder } => write(DW_CFA_register.0, &[register.into(), holder.into()], None),
+        FrameRule::RememberState => write(DW_CFA_remember_state.0, &[], None),
+        FrameRule::RestoreState => write(DW_CFA_restore_state.0, &[], None),
+        FrameRule::Escape(byte) => write(byte, &[], None),
+    }
+}
