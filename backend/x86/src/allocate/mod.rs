@@ -1,0 +1,153 @@
+//! Register allocation: regalloc2 when optimizing, else a quick local allocator with the same kind of output.
+
+mod local;
+
+use crate::machine::*;
+use iced_x86::Code;
+use regalloc2::checker::Checker;
+use regalloc2::{
+    Allocation, Ctx, Edit, Inst, MachineEnv, OperandKind, Output, PRegSet, ProgPoint, RegClass, RegallocOptions,
+};
+use std::cell::RefCell;
+
+thread_local! {
+    /// regalloc2's working storage, which is costly to build for each function.
+    static CONTEXT: RefCell<Ctx> = RefCell::default();
+}
+
+/// Replaces the function's virtual registers by physical ones.
+pub fn allocate(function: &mut Function, optimize: bool, verify: bool) -> Result<(), String> {
+    // After `longjmp`, a spill slot must still hold what it held at `setjmp`, and regalloc2 reuses slots.
+    if !optimize || function.calls_returns_twice {
+        let output = local::allocate(function);
+        return finish(function, &output, verify);
+    }
+    CONTEXT.with_borrow_mut(|context| {
+        let options = RegallocOptions { validate_ssa: verify, ..RegallocOptions::default() };
+        let output = regalloc2::run_with_ctx(function, &environment(function), &options, context);
+        finish(function, output.map_err(|error| format!("register allocation failed: {error}"))?, verify)
+    })
+}
+
+fn environment(function: &Function) -> MachineEnv {
+    let set = |registers: Mask| to_set(registers & function.allocatable());
+    MachineEnv {
+        preferred_regs_by_class: [set(GENERAL & CALLER_SAVED), set(VECTORS), PRegSet::empty()],
+        non_preferred_regs_by_class: [set(CALLEE_SAVED), PRegSet::empty(), PRegSet::empty()],
+        scratch_by_class: [None; 3],
+        fixed_stack_slots: Vec::new(),
+    }
+}
+
+fn finish(function: &mut Function, output: &Output, verify: bool) -> Result<(), String> {
+    if verify {
+        let environment = environment(function);
+        let mut checker = Checker::new(function, &environment);
+        checker.prepare(output);
+        checker.run().map_err(|errors| format!("the register allocation is wrong: {errors:?}"))?;
+    }
+    apply(function, output);
+    Ok(())
+}
+
+fn spill_slot(allocation: Allocation) -> Memory {
+    Memory::anchored(Anchor::Spill(allocation.index() as u32), 0)
+}
+
+fn copy(from: Allocation, to: Allocation, has_wide_values: bool) -> Instruction {
+    let register = from.as_reg().or(to.as_reg()).expect("no move is between two stack slots");
+    let (size, [between, load, store]) = match register.class() {
+        RegClass::Int => (Size::Quad, [Code::Mov_r64_rm64, Code::Mov_r64_rm64, Code::Mov_rm64_r64]),
+        _ if has_wide_values => {
+            (Size::Vector, [Code::Movaps_xmm_xmmm128, Code::Movaps_xmm_xmmm128, Code::Movaps_xmmm128_xmm])
+        }
+        _ => (Size::Vector, [Code::Movaps_xmm_xmmm128, Code::Movsd_xmm_xmmm64, Code::Movsd_xmmm64_xmm]),
+    };
+    let source = Argument::Register(register, size);
+    let instruction = match to.as_reg() {
+        Some(to) if from.is_reg() => Instruction::new(between, &[Argument::Register(to, size), source]),
+        Some(_) => Instruction::new(load, &[source, Argument::Memory]).at(spill_slot(from)),
+        None => Instruction::new(store, &[Argument::Memory, source]).at(spill_slot(to)),
+    };
+    Instruction { kind: Kind::Copy, clobbers: to.as_reg().map_or(0, mask), ..instruction }
+}
+
+#[inline]
+fn resolve_memory(memory: &mut Memory, allocations: &[Allocation]) {
+    for argument in [&mut memory.base, &mut memory.index] {
+        resolve_register(argument, allocations);
+    }
+}
+
+#[inline]
+fn resolve_register(argument: &mut Argument, allocations: &[Allocation]) {
+    if let Argument::Operand(index, size) = *argument {
+        *argument = allocations[usize::from(index)]
+            .as_reg()
+            .map_or(Argument::Memory, |register| Argument::Register(register, size));
+    }
+}
+
+/// Rewrites each instruction's arguments, and puts the allocator's moves and the setups of calls in their places.
+fn apply(function: &mut Function, output: &Output) {
+    let old = std::mem::take(&mut function.instructions);
+    let mut new: Vec<Instruction> =
+        Vec::with_capacity(old.len() + output.edits.len() + function.setup_instructions.len());
+    let mut edits = output.edits.iter().peekable();
+    for block in &mut function.blocks {
+        let start = new.len();
+        for index in block.instructions.range() {
+            let mut instruction = old[index];
+            let location = instruction.location;
+            let mut add_edits = |new: &mut Vec<Instruction>, point: ProgPoint| {
+                while let Some((_, Edit::Move { from, to })) = edits.next_if(|edit| edit.0 <= point) {
+                    new.push(Instruction { location, ..copy(*from, *to, function.has_wide_values) });
+                }
+            };
+            add_edits(&mut new, ProgPoint::before(Inst::new(index)));
+            let allocations = output.inst_allocs(Inst::new(index));
+            resolve_memory(&mut instruction.memory, allocations);
+            for argument in &mut instruction.arguments {
+                if let Argument::Operand(index, _) = *argument
+                    && allocations[usize::from(index)].is_stack()
+                {
+                    instruction.memory = spill_slot(allocations[usize::from(index)]);
+                }
+                resolve_register(argument, allocations);
+            }
+            for (operand, allocation) in function.operands[instruction.operands.range()].iter().zip(allocations) {
+                if operand.kind() == OperandKind::Def {
+                    instruction.clobbers |= allocation.as_reg().map_or(0, mask);
+                }
+            }
+            match instruction.kind {
+                Kind::Call | Kind::TailCall | Kind::Return => {
+                    new.extend_from_slice(
+                        &function.setup_instructions[function.setups[instruction.immediate as usize].range()],
+                    );
+                }
+                Kind::Assembly | Kind::AssemblyGoto => {
+                    for operand in &mut function.statements[instruction.immediate as usize].operands {
+                        match operand {
+                            StatementOperand::Register(argument) => resolve_register(argument, allocations),
+                            StatementOperand::Memory(memory) => resolve_memory(memory, allocations),
+                            _ => {}
+                        }
+                    }
+                }
+                _ => {}
+            }
+            new.push(instruction);
+            add_edits(&mut new, ProgPoint::after(Inst::new(index)));
+        }
+        block.instructions = Span::new(start, new.len());
+    }
+    function.written = new.iter().fold(0, |written, instruction| written | instruction.clobbers);
+    if function.check_slot.is_some() {
+        let moved = output.edits.iter().map(|(_, Edit::Move { to, .. })| to);
+        function.held =
+            output.allocs.iter().chain(moved).filter_map(|each| each.as_reg()).fold(0, |held, each| held | mask(each));
+    }
+    function.instructions = new;
+    function.spill_count = output.num_spillslots;
+}

@@ -1,0 +1,178 @@
+//! The address sanitizer's check.
+//!
+//! In line there is only a test of shadow memory for zero, which needs one scratch register. What follows when it is
+//! not zero comes after the function's blocks. A function with checks counts as making calls, so its stack is
+//! aligned and nothing of it is in the red zone.
+
+use super::instruction::quad;
+use super::*;
+use iced_x86::OpKind;
+use regalloc2::PReg;
+use sancc_ir::Check;
+
+const GRANULE: u32 = 8;
+
+/// One test of shadow memory, for `size` bytes at `offset` within the access.
+#[derive(Clone, Copy)]
+struct Probe {
+    offset: i32,
+    size: u32,
+    failed: Label,
+    passed: Label,
+}
+
+pub struct SlowPath {
+    check: Check,
+    address: Memory,
+    scratch: PReg,
+    location: LocationId,
+    probes: [Option<Probe>; 2],
+}
+
+/// Whether the runtime has a report for this size, and the access lies within granules as one shadow load covers.
+fn is_regular(check: Check) -> bool {
+    matches!(check.size, 1 | 2 | 4 | 8 | 16) && 1u32 << check.alignment_log2.min(3) >= check.size.min(GRANULE)
+}
+
+impl Emitter<'_> {
+    pub(super) fn check(&mut self, check: Check, instruction: &Instruction) {
+        if check.size == 0 {
+            return;
+        }
+        let scratch = instruction.arguments[0].register().expect("the scratch is a register");
+        let address = instruction.memory;
+        // Of any other access, the first and last bytes are tested.
+        let ends = if is_regular(check) {
+            [Some((0, check.size)), None]
+        } else {
+            [Some((0, 1)), Some((check.size as i32 - 1, 1))]
+        };
+        let probes = ends.map(|end| {
+            let ((offset, size), failed) = (end?, self.new_label());
+            self.load_address(scratch, address, offset);
+            self.shift(Code::Shr_rm64_imm8, scratch, 3);
+            let shadow = self.shadow_at(scratch);
+            let (code, kind) = codes::COMPARE.with_immediate(if size == 16 { Size::Word } else { Size::Byte }, 0);
+            self.with_memory(code, &[Argument::Memory, Argument::Immediate(kind)], shadow);
+            self.jump(Some(Condition::NotEqual), failed);
+            Some(Probe { offset, size, failed, passed: self.here() })
+        });
+        self.slow_paths.push(SlowPath { check, address, scratch, location: instruction.location, probes });
+    }
+
+    fn shift(&mut self, code: Code, register: PReg, count: i64) {
+        self.put(&Instruction::new(code, &[quad(register), Argument::Immediate(OpKind::Immediate8)]).with(count));
+    }
+
+    fn load_address(&mut self, register: PReg, mut address: Memory, offset: i32) {
+        address.displacement = address.displacement.wrapping_add(offset);
+        match address.base.register() {
+            Some(base) if address == Memory::based(base, 0) && base == register => {}
+            Some(base) if address == Memory::based(base, 0) => {
+                self.plain(Code::Mov_r64_rm64, &[quad(register), quad(base)])
+            }
+            _ => self.with_memory(Code::Lea_r64_m, &[quad(register), Argument::Memory], address),
+        }
+    }
+
+    fn shadow_offset(&self) -> u64 {
+        self.module.settings.shadow_offset.unwrap_or(ir::DEFAULT_SHADOW_OFFSET)
+    }
+
+    fn shadow_displacement(&self) -> Option<i32> {
+        i32::try_from(self.shadow_offset() as i64).ok()
+    }
+
+    /// The shadow of the granule whose number is in the register.
+    fn shadow_at(&mut self, register: PReg) -> Memory {
+        if self.shadow_displacement().is_none() {
+            let offset = self.code.labels.push(LocalLabel::Constant { bits: self.shadow_offset().into(), size: 8 });
+            let offset = Memory::anchored(Anchor::Target(Target::Label(offset), Modifier::None), 0);
+            self.with_memory(Code::Add_r64_rm64, &[quad(register), Argument::Memory], offset);
+        }
+        Memory::based(register, self.shadow_displacement().unwrap_or(0))
+    }
+
+    pub(super) fn emit_slow_paths(&mut self) {
+        for path in std::mem::take(&mut self.slow_paths) {
+            self.locate(path.location);
+            let report = self.new_label();
+            let mut done = report;
+            for (index, probe) in path.probes.into_iter().flatten().enumerate() {
+                if index > 0 {
+                    self.jump(None, report);
+                }
+                self.place(probe.failed);
+                if probe.size < GRANULE {
+                    self.test_partial_granule(&path, probe);
+                }
+                done = probe.passed;
+            }
+            self.place(report);
+            if path.check.recovers {
+                self.report_and_resume(&path, done);
+            } else {
+                self.load_address(RDI, path.address, 0);
+                self.report(path.check);
+            }
+        }
+        if self.function.check_slot.is_some() {
+            self.plain(Code::Ud2, &[]);
+        }
+    }
+
+    /// A positive shadow byte is the count of the granule's bytes that may be touched.
+    fn test_partial_granule(&mut self, path: &SlowPath, probe: Probe) {
+        let (scratch, byte) = (path.scratch, Argument::Register(path.scratch, Size::Byte));
+        let kept = Memory::anchored(Anchor::Slot(self.function.check_slot.expect("a check reserves it")), 0);
+        let shadow = Memory::based(scratch, self.shadow_displacement().unwrap_or(0));
+        self.with_memory(Code::Mov_r8_rm8, &[byte, Argument::Memory], shadow);
+        self.with_memory(Code::Mov_rm8_r8, &[Argument::Memory, byte], kept);
+        self.load_address(scratch, path.address, probe.offset);
+        self.with_number(&codes::AND, scratch, Size::Long, (GRANULE - 1).into());
+        if probe.size > 1 {
+            self.with_number(&codes::ADD, scratch, Size::Long, (probe.size - 1).into());
+        }
+        self.with_memory(Code::Cmp_r8_rm8, &[byte, Argument::Memory], kept);
+        self.jump(Some(Condition::Less), probe.passed);
+    }
+
+    /// Calls the report function; the address is in its place already.
+    fn report(&mut self, check: Check) {
+        const SIZES: [&str; 5] = ["1", "2", "4", "8", "16"];
+        let size = if is_regular(check) { SIZES[check.size.trailing_zeros() as usize] } else { "_n" };
+        if !is_regular(check) {
+            self.put(&Instruction::constant(|size| Argument::Register(RSI, size), check.size.into()));
+        }
+        let (access, recovery) =
+            (if check.is_write { "store" } else { "load" }, if check.recovers { "_noabort" } else { "" });
+        self.call_named(&["__asan_report_", access, size, recovery].concat());
+    }
+
+    fn report_and_resume(&mut self, path: &SlowPath, resume: Label) {
+        // The scratch register carries the address past the move of the stack pointer.
+        self.load_address(path.scratch, path.address, 0);
+        let live = self.function.held & CALLER_SAVED & !mask(path.scratch);
+        let room = 16 * live.count_ones();
+        let each_register = |emitter: &mut Self, is_saving: bool| {
+            for (register, index) in members(live).zip(0..) {
+                let (size, codes) = match mask(register) & GENERAL {
+                    0 => (Size::Vector, [Code::Movaps_xmm_xmmm128, Code::Movaps_xmmm128_xmm]),
+                    _ => (Size::Quad, [Code::Mov_r64_rm64, Code::Mov_rm64_r64]),
+                };
+                let mut arguments = [Argument::Register(register, size), Argument::Memory];
+                arguments.rotate_left(is_saving.into());
+                emitter.with_memory(codes[usize::from(is_saving)], &arguments, Memory::based(RSP, 16 * index));
+            }
+        };
+        self.with_number(&codes::SUBTRACT, RSP, Size::Quad, room.into());
+        self.note_depth(self.frame.depth + room);
+        each_register(self, true);
+        self.load_address(RDI, Memory::based(path.scratch, 0), 0);
+        self.report(path.check);
+        each_register(self, false);
+        self.with_number(&codes::ADD, RSP, Size::Quad, room.into());
+        self.note_depth(self.frame.depth);
+        self.jump(None, resume);
+    }
+}

@@ -1,0 +1,180 @@
+//! Emits one instruction, expanding those that stand for several.
+
+use super::*;
+use crate::encode::Reference;
+use iced_x86::{OpKind, Register};
+use regalloc2::PReg;
+use sancc_mc::Sum;
+
+pub fn quad(register: PReg) -> Argument {
+    Argument::Register(register, Size::Quad)
+}
+
+/// A shorter code for an instruction whose first argument is the accumulator.
+fn accumulator_form(code: Code, size: Size) -> Option<Code> {
+    let families = [&codes::COMPARE, &codes::AND, &codes::ADD, &codes::OR, &codes::XOR, &codes::SUBTRACT];
+    let forms = families.map(|family| (family.immediate, family.accumulator));
+    let mut forms = forms.into_iter().chain([(codes::TEST_IMMEDIATE, codes::TEST_ACCUMULATOR)]);
+    forms.find(|form| form.0[size] == code).map(|form| form.1[size])
+}
+
+impl Emitter<'_> {
+    #[inline]
+    pub(super) fn instruction(&mut self, instruction: &Instruction) {
+        if matches!(instruction.kind, Kind::Nothing | Kind::Unreachable) {
+            return;
+        }
+        self.locate(instruction.location);
+        match instruction.kind {
+            Kind::Call => self.call_or_jump(instruction, Code::Call_rel32_64, Code::Call_rm64),
+            Kind::TailCall => {
+                self.leave(|emitter| emitter.call_or_jump(instruction, Code::Jmp_rel32_64, Code::Jmp_rm64))
+            }
+            Kind::Return => self.return_to_caller(),
+            Kind::Check(check) => self.check(check, instruction),
+            Kind::Allocate => self.allocate(instruction),
+            Kind::ThreadLocalCall => self.thread_local_call(instruction.memory),
+            Kind::Assembly | Kind::AssemblyGoto => self.statement(instruction),
+            Kind::CopyIf(condition) => {
+                let (copy, done) = (self.new_label(), self.new_label());
+                self.branch(condition.inverse(), done, copy);
+                self.place(copy);
+                self.put(instruction);
+                self.place(done);
+            }
+            _ => self.put(instruction),
+        }
+    }
+
+    fn call_or_jump(&mut self, instruction: &Instruction, direct: Code, indirect: Code) {
+        match instruction.arguments[0] {
+            Argument::None => self.transfer(direct, instruction.memory),
+            target => self.plain(indirect, &[target]),
+        }
+    }
+
+    /// Calls, or jumps to, the memory's anchor.
+    pub(super) fn transfer(&mut self, code: Code, memory: Memory) {
+        let Anchor::Target(target, mut modifier) = memory.anchor else { unreachable!("a direct call has a target") };
+        let mut native = iced_x86::Instruction::default();
+        native.set_code(code);
+        native.set_op0_kind(OpKind::NearBranch64);
+        if let (Output::Text(_), Target::Symbol(symbol)) = (&self.output, target)
+            && self.module.symbols[ir::SymbolId(symbol.0)].linkage.is_local()
+        {
+            modifier = Modifier::None;
+        }
+        self.put_native(&native, Some(Reference { value: Sum::of(target, 0), modifier }));
+    }
+
+    fn thread_local_call(&mut self, entry: Memory) {
+        // Linkers rewrite the general-dynamic sequence in place, and so it is padded to sixteen bytes.
+        let is_padded = matches!(entry.anchor, Anchor::Target(_, Modifier::TlsGeneralDynamic));
+        self.out.bytes.extend(is_padded.then_some(0x66));
+        self.put(&Instruction::new(Code::Lea_r64_m, &[quad(RDI), Argument::Memory]).at(entry));
+        self.out.bytes.extend_from_slice(if is_padded { &[0x66, 0x66, 0x48] } else { &[] });
+        self.call_named("__tls_get_addr");
+    }
+
+    pub(super) fn plain(&mut self, code: Code, arguments: &[Argument]) {
+        self.put(&Instruction::new(code, arguments));
+    }
+
+    pub(super) fn with_memory(&mut self, code: Code, arguments: &[Argument], memory: Memory) {
+        self.put(&Instruction::new(code, arguments).at(memory));
+    }
+
+    pub(super) fn with_number(&mut self, family: &codes::Family, register: PReg, size: Size, number: i64) {
+        let (code, kind) = family.with_immediate(size, number);
+        self.put(
+            &Instruction::new(code, &[Argument::Register(register, size), Argument::Immediate(kind)]).with(number),
+        );
+    }
+
+    /// Emits an instruction that is just what its code says.
+    pub(super) fn put(&mut self, instruction: &Instruction) {
+        let mut native = iced_x86::Instruction::default();
+        native.set_code(instruction.code);
+        let mut reference = None;
+        for (argument, index) in instruction.arguments.iter().zip(0..) {
+            match *argument {
+                Argument::Register(register, size) => native.set_op_register(index, sized(register, size)),
+                Argument::Stack(depth) => native.set_op_register(index, Register::ST0 + u32::from(depth)),
+                Argument::Memory => {
+                    native.set_op_kind(index, OpKind::Memory);
+                    reference = self.set_memory(&mut native, instruction.memory);
+                }
+                Argument::Immediate(kind) => {
+                    native.set_op_kind(index, kind);
+                    native.set_immediate_i64(index, instruction.immediate);
+                    if let Argument::Register(RAX, size @ (Size::Byte | Size::Word | Size::Long | Size::Quad)) =
+                        instruction.arguments[0]
+                    {
+                        native.set_code(accumulator_form(instruction.code, size).unwrap_or(instruction.code));
+                    }
+                }
+                Argument::None | Argument::Operand(..) => break,
+            }
+        }
+        match instruction.kind {
+            Kind::Locked => native.set_has_lock_prefix(true),
+            Kind::Repeated => {
+                native.set_has_rep_prefix(true);
+                native.set_op0_kind(OpKind::MemoryESRDI);
+                native.set_op1_kind(OpKind::MemorySegRSI);
+            }
+            // The `notrack` prefix: a jump table's targets need no landing pads.
+            Kind::TableJump if self.module.settings.branch_protection => native.set_segment_prefix(Register::DS),
+            _ => {}
+        }
+        self.put_native(&native, reference);
+    }
+
+    #[inline]
+    fn set_memory(&self, native: &mut iced_x86::Instruction, memory: Memory) -> Option<Reference> {
+        let memory = self.frame.resolve(memory);
+        let register = |argument: Argument| match argument {
+            Argument::Register(register, size) => sized(register, size),
+            _ => Register::None,
+        };
+        let (mut base, mut index) = (register(memory.base), register(memory.index));
+        // These two bases need a displacement even when it is zero.
+        if matches!(base, Register::RBP | Register::R13) && index != Register::None && memory.scale == 1 {
+            (base, index) = (index, base);
+        }
+        native.set_memory_base(base);
+        native.set_memory_index(index);
+        native.set_memory_index_scale(memory.scale.into());
+        if memory.is_thread_local {
+            native.set_segment_prefix(Register::FS);
+        }
+        let Anchor::Target(target, modifier) = memory.anchor else {
+            native.set_memory_displacement64(memory.displacement as u64);
+            native.set_memory_displ_size(if base == Register::None { 8 } else { u32::from(memory.displacement != 0) });
+            return None;
+        };
+        if !matches!(modifier, Modifier::TlsOffset | Modifier::TlsModuleOffset) {
+            native.set_memory_base(Register::RIP);
+        }
+        native.set_memory_displ_size(8);
+        Some(Reference { value: Sum::of(target, memory.displacement.into()), modifier })
+    }
+
+    #[inline]
+    fn put_native(&mut self, native: &iced_x86::Instruction, reference: Option<Reference>) {
+        let encoding = match &mut self.output {
+            Output::Bytes(encoding) => encoding,
+            Output::Text(printing) => return printing.print(&mut self.out, *native, reference),
+        };
+        match (encoding.encode(&mut self.out, native), reference) {
+            (Ok(_), None) => {}
+            (Ok(length), Some(reference)) if native.op0_kind() == OpKind::NearBranch64 => {
+                encoding.refer_in_immediate(&mut self.out, native, length, reference, 0);
+            }
+            (Ok(length), Some(reference)) => {
+                encoding.refer_in_displacement(&mut self.out, native, length, reference, 0)
+            }
+            (Err(message), _) => self.error = Some(format!("cannot encode {:?}: {message}", native.code())),
+        }
+    }
+}

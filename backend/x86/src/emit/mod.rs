@@ -1,0 +1,243 @@
+//! Emits an allocated function: its blocks in order, with the prologue, epilogues and slow paths.
+
+mod check;
+mod instruction;
+mod prologue;
+mod statement;
+
+use crate::Form;
+use crate::arrange::{self, Arrangement};
+use crate::encode::{Encoding, Printing};
+use crate::frame::Frame;
+use crate::machine::*;
+use crate::prepare::Goals;
+use iced_x86::Code;
+use sancc_ir::{self as ir, Attribute, LocationId};
+use sancc_mc::{
+    Contents, FrameRule, FunctionCode, Label, LocalLabel, Modifier, Piece, Position, StretchKind, Target,
+    VariableLocation, VariablePlace,
+};
+
+const FUNCTION_ALIGNMENT: u32 = 16;
+const LOOP_ALIGNMENT_LOG2: u8 = 4;
+const MOST_LOOP_PADDING: u32 = 10;
+
+enum Output {
+    Bytes(Encoding),
+    Text(Box<Printing>),
+}
+
+struct Emitter<'a> {
+    module: &'a ir::Module,
+    attributes: &'a ir::Attributes,
+    function: &'a Function,
+    frame: &'a Frame,
+    arrangement: &'a Arrangement,
+    goals: Goals,
+    output: Output,
+    code: FunctionCode,
+    /// The piece being written.
+    out: Contents,
+    names: Vec<Label>,
+    slow_paths: Vec<check::SlowPath>,
+    /// The epilogue that returns share, once there is one.
+    epilogue: Option<Label>,
+    canary_failure: Option<Label>,
+    location: LocationId,
+    statement_count: u32,
+    error: Option<String>,
+}
+
+pub fn emit(
+    module: &ir::Module,
+    source: ir::Function,
+    mut function: Function,
+    goals: Goals,
+    form: Form,
+) -> Result<FunctionCode, String> {
+    let attributes = module.symbols.attributes(source.symbol);
+    let frame = Frame::new(&function, !attributes.has(Attribute::NO_RED_ZONE))?;
+    let arrangement = arrange::arrange(&function, goals.optimize, module.settings.branch_protection);
+    let is_small = goals.favors_size || attributes.has(Attribute::COLD);
+    let mut code = FunctionCode {
+        symbol: source.symbol,
+        alignment: if is_small { 1 } else { FUNCTION_ALIGNMENT },
+        labels: std::mem::take(&mut function.labels),
+        ..FunctionCode::default()
+    };
+    (code.debug.scope, code.debug.locations) = (source.scope, source.locations);
+    let mut emitter = Emitter {
+        module,
+        attributes,
+        function: &function,
+        frame: &frame,
+        arrangement: &arrangement,
+        goals,
+        output: if form == Form::Text {
+            Output::Text(Box::new(Printing::new()))
+        } else {
+            Output::Bytes(Encoding::new())
+        },
+        code,
+        out: Contents { bytes: Vec::with_capacity(function.instructions.len() * 4), ..Contents::default() },
+        names: Vec::new(),
+        slow_paths: Vec::new(),
+        epilogue: None,
+        canary_failure: None,
+        location: LocationId::NONE,
+        statement_count: 0,
+        error: None,
+    };
+    emitter.function();
+    emitter.error.map_or(Ok(emitter.code), Err)
+}
+
+impl Emitter<'_> {
+    fn function(&mut self) {
+        let (function, arrangement) = (self.function, self.arrangement);
+        if !self.attributes.has(Attribute::NAKED) {
+            self.prologue();
+        }
+        let mut is_placed = vec![false; function.blocks.len()];
+        for (position, &block) in arrangement.order.iter().enumerate() {
+            let data = &function.blocks[block.index()];
+            if data.is_loop_header && !data.is_cold && !self.goals.favors_size {
+                self.out.stretch(StretchKind::Align {
+                    log2: LOOP_ALIGNMENT_LOG2,
+                    fill: None,
+                    limit: MOST_LOOP_PADDING,
+                });
+            }
+            self.place(label_of(block));
+            is_placed[block.index()] = true;
+            if data.is_indirect_target && self.module.settings.branch_protection {
+                self.plain(Code::Endbr64, &[]);
+            }
+            self.block(block, arrangement.order.get(position + 1).copied());
+        }
+        self.emit_slow_paths();
+        self.emit_canary_failure();
+        // The return address of a last call must lie within the function, for the sake of unwinders.
+        let ends_open =
+            arrangement.order.last().is_some_and(|&last| function.terminator(last).kind == Kind::Unreachable);
+        if ends_open && !self.attributes.has(Attribute::NAKED) {
+            self.plain(Code::Ud2, &[]);
+        }
+        self.end_piece(None);
+
+        for block in function.block_ids().filter(|block| !is_placed[block.index()]) {
+            self.code.labels[label_of(block)] =
+                self.code.labels[label_of(arrangement.destination[block.index()])].clone();
+        }
+        for (&block, label) in function.label_blocks.iter().zip(0..) {
+            self.code.exported.push((sancc_mc::label_name(self.code.symbol, ir::Label(label)), label_of(block)));
+        }
+        for &FrameVariable { variable, inlined_at, memory, alignment, is_indirect } in &function.variables {
+            let offset = self.frame.offset(&memory).into();
+            let place = if is_indirect {
+                VariablePlace::PointedToFromFrame(offset)
+            } else {
+                VariablePlace::Frame { offset, alignment }
+            };
+            self.code.debug.variables.push(VariableLocation { variable, inlined_at, place, range: None });
+        }
+    }
+
+    fn block(&mut self, block: BlockId, next: Option<BlockId>) {
+        let (terminator, body) = self.function.body(block).split_last().expect("a block has a terminator");
+        for instruction in body {
+            self.instruction(instruction);
+        }
+        let successor = |index: usize| self.arrangement.destination[self.function.successors(block)[index].index()];
+        let target = match terminator.kind {
+            Kind::Jump => successor(0),
+            Kind::Branch(_) if successor(0) == successor(1) => successor(0),
+            Kind::Branch(condition) => {
+                let (taken, other) = (successor(0), successor(1));
+                let frequency =
+                    |index: usize| self.function.blocks[self.function.successors(block)[index].index()].frequency;
+                let is_inverted = Some(taken) == next || (Some(other) != next && frequency(1) > frequency(0));
+                let (condition, taken, other) =
+                    if is_inverted { (condition.inverse(), other, taken) } else { (condition, taken, other) };
+                self.locate(terminator.location);
+                self.branch(condition, label_of(taken), label_of(other));
+                other
+            }
+            Kind::AssemblyGoto => {
+                let following = successor(0);
+                self.instruction(terminator);
+                following
+            }
+            _ => return self.instruction(terminator),
+        };
+        if Some(target) == next {
+            return;
+        }
+        if self.goals.optimize && !self.goals.favors_size && arrange::is_duplicated(self.function, target) {
+            return self.block(target, next);
+        }
+        self.locate(terminator.location);
+        self.jump(None, label_of(target));
+    }
+
+    /// Jumps to `taken` if the condition holds, and else goes on, or to `other`.
+    fn branch(&mut self, condition: Condition, taken: Label, other: Label) {
+        match condition {
+            Condition::EqualAndNoParity => {
+                self.jump(Some(Condition::Parity), other);
+                self.jump(Some(Condition::Equal), taken);
+            }
+            Condition::NotEqualOrParity => {
+                self.jump(Some(Condition::NotEqual), taken);
+                self.jump(Some(Condition::Parity), taken);
+            }
+            _ => self.jump(Some(condition), taken),
+        }
+    }
+
+    fn jump(&mut self, condition: Option<Condition>, label: Label) {
+        let condition = condition.map(|condition| condition as u8);
+        self.out.stretch(StretchKind::Branch { condition, target: Target::Label(label) });
+    }
+
+    fn new_label(&mut self) -> Label {
+        self.code.labels.push(LocalLabel::At { piece: 0, position: Position::default() })
+    }
+
+    fn place(&mut self, label: Label) {
+        self.code.labels[label] =
+            LocalLabel::At { piece: self.code.pieces.len() as u32, position: self.out.position() };
+    }
+
+    fn here(&mut self) -> Label {
+        self.code.labels.push(LocalLabel::At { piece: self.code.pieces.len() as u32, position: self.out.position() })
+    }
+
+    fn end_piece(&mut self, assembly: Option<(String, LocationId)>) {
+        self.code.pieces.push(Piece { contents: std::mem::take(&mut self.out), assembly });
+    }
+
+    fn rule(&mut self, rule: FrameRule) {
+        let label = self.here();
+        self.code.frame_rules.push((label, rule));
+    }
+
+    /// Says where in the source the code that follows comes from.
+    #[inline]
+    fn locate(&mut self, location: LocationId) {
+        if location != self.location && location.is_some() && self.code.debug.scope.is_some() {
+            self.location = location;
+            let label = self.here();
+            self.code.debug.rows.push((label, location));
+        }
+    }
+
+    fn call_named(&mut self, name: &str) {
+        let is_same = |label: &Label| matches!(&self.code.labels[*label], LocalLabel::Named(known) if known == name);
+        let label = self.names.iter().copied().find(is_same).unwrap_or_else(|| {
+            self.names.push(self.code.labels.push(LocalLabel::Named(name.to_owned().into())));
+            self.names[self.names.len() - 1]
+        });
+        self.transfer(Code::Call_rel32_64, Memory::anchored(Anchor::Target(Target::Label(label), Modifier::Plt), 0));
+    }
+}

@@ -1,0 +1,201 @@
+//! Building and tearing down the frame, with its unwind rules, canary and probes.
+
+use super::instruction::quad;
+use super::*;
+use iced_x86::OpKind;
+use regalloc2::PReg;
+
+const PAGE: u32 = 4096;
+/// Where the C library keeps the canary.
+const CANARY: Memory = Memory { is_thread_local: true, displacement: 0x28, ..Memory::NONE };
+/// With more pops than this, returns jump to one epilogue.
+const LONGEST_COPIED_EPILOGUE: usize = 2;
+
+impl Emitter<'_> {
+    pub(super) fn prologue(&mut self) {
+        let frame = self.frame;
+        if self.module.settings.branch_protection {
+            self.plain(Code::Endbr64, &[]);
+        }
+        let mut depth = 8;
+        if frame.has_pointer {
+            depth += 8;
+            self.plain(Code::Push_r64, &[quad(RBP)]);
+            self.rule(FrameRule::BaseOffset(depth));
+            self.rule(FrameRule::Saved { register: dwarf_number(RBP), offset: -depth });
+            self.plain(Code::Mov_rm64_r64, &[quad(RBP), quad(RSP)]);
+            self.rule(FrameRule::BaseRegister(dwarf_number(RBP)));
+        }
+        for &register in &frame.saved {
+            depth += 8;
+            self.plain(Code::Push_r64, &[quad(register)]);
+            self.note_depth(depth as u32);
+            self.rule(FrameRule::Saved { register: dwarf_number(register), offset: -depth });
+        }
+        match frame.adjustment {
+            0 => {}
+            8 => self.plain(Code::Push_r64, &[quad(RAX)]),
+            size if size >= PAGE && self.attributes.has(Attribute::PROBE_STACK) => self.lower_with_probes(depth as u32),
+            size => self.with_number(&codes::SUBTRACT, RSP, Size::Quad, size.into()),
+        }
+        if frame.adjustment > 0 {
+            self.note_depth(frame.depth);
+        }
+        if self.function.outgoing_alignment > 16 {
+            self.with_number(&codes::AND, RSP, Size::Quad, -i64::from(self.function.outgoing_alignment));
+        }
+        if let Some(area) = self.function.save_area {
+            self.save_argument_registers(area);
+        }
+        if self.function.is_protected {
+            self.with_memory(Code::Mov_r64_rm64, &[quad(R11), Argument::Memory], CANARY);
+            self.with_memory(Code::Mov_rm64_r64, &[Argument::Memory, quad(R11)], self.canary_copy());
+        }
+    }
+
+    fn canary_copy(&self) -> Memory {
+        Memory::anchored(Anchor::Incoming, self.frame.canary)
+    }
+
+    /// Tells the unwinder how far the stack pointer is from the frame base, if it goes by that.
+    pub(super) fn note_depth(&mut self, depth: u32) {
+        if !self.frame.has_pointer {
+            self.rule(FrameRule::BaseOffset(depth as i32));
+        }
+    }
+
+    fn touch_stack(&mut self) {
+        let arguments = [Argument::Memory, Argument::Immediate(OpKind::Immediate8to64)];
+        self.with_memory(Code::Or_rm64_imm8, &arguments, Memory::based(RSP, 0));
+    }
+
+    /// Makes room for the locals a page at a time, so that no guard page is stepped over.
+    fn lower_with_probes(&mut self, depth: u32) {
+        let whole = self.frame.adjustment / PAGE * PAGE;
+        self.with_memory(Code::Lea_r64_m, &[quad(R11), Argument::Memory], Memory::based(RSP, -(whole as i32)));
+        if !self.frame.has_pointer {
+            self.rule(FrameRule::Base { register: dwarf_number(R11), offset: (depth + whole) as i32 });
+        }
+        let again = self.here();
+        self.with_number(&codes::SUBTRACT, RSP, Size::Quad, PAGE.into());
+        self.touch_stack();
+        self.plain(Code::Cmp_r64_rm64, &[quad(RSP), quad(R11)]);
+        self.jump(Some(Condition::NotEqual), again);
+        if !self.frame.has_pointer {
+            self.rule(FrameRule::BaseRegister(dwarf_number(RSP)));
+        }
+        self.with_number(&codes::SUBTRACT, RSP, Size::Quad, (self.frame.adjustment - whole).into());
+    }
+
+    fn save_argument_registers(&mut self, area: RegisterSaveArea) {
+        let place = |offset: usize| Memory::anchored(Anchor::Slot(area.slot), offset as i32);
+        for (index, &register) in INTEGER_ARGUMENTS.iter().enumerate().skip(area.named_integers) {
+            self.with_memory(Code::Mov_rm64_r64, &[Argument::Memory, quad(register)], place(8 * index));
+        }
+        let done = self.new_label();
+        self.plain(Code::Test_rm8_r8, &[Argument::Register(RAX, Size::Byte); 2]);
+        self.jump(Some(Condition::Equal), done);
+        for index in area.named_vectors..VECTOR_ARGUMENT_COUNT {
+            let arguments = [Argument::Memory, Argument::Register(vector(index), Size::Vector)];
+            self.with_memory(Code::Movaps_xmmm128_xmm, &arguments, place(8 * INTEGER_ARGUMENTS.len() + 16 * index));
+        }
+        self.place(done);
+    }
+
+    pub(super) fn return_to_caller(&mut self) {
+        if self.attributes.has(Attribute::NAKED) {
+            return self.plain(Code::Ud2, &[]);
+        }
+        match self.epilogue {
+            Some(epilogue) if self.function.is_protected || self.frame.saved.len() > LONGEST_COPIED_EPILOGUE => {
+                return self.jump(None, epilogue);
+            }
+            _ => self.epilogue = Some(self.here()),
+        }
+        if self.function.is_protected {
+            self.with_memory(Code::Mov_r64_rm64, &[quad(R11), Argument::Memory], self.canary_copy());
+            self.with_memory(Code::Sub_r64_rm64, &[quad(R11), Argument::Memory], CANARY);
+            let failure = self.new_label();
+            self.canary_failure = Some(failure);
+            self.jump(Some(Condition::NotEqual), failure);
+        }
+        self.leave(|emitter| emitter.plain(Code::Retnq, &[]));
+    }
+
+    pub(super) fn emit_canary_failure(&mut self) {
+        if let Some(failure) = self.canary_failure {
+            self.place(failure);
+            self.call_named("__stack_chk_fail");
+            self.plain(Code::Ud2, &[]);
+        }
+    }
+
+    /// Tears down the frame, then lets `depart` emit the way out.
+    pub(super) fn leave(&mut self, depart: impl FnOnce(&mut Self)) {
+        let frame = self.frame;
+        if frame.depth == 8 {
+            return depart(self);
+        }
+        self.rule(FrameRule::RememberState);
+        let is_moved = self.function.moves_stack_pointer || self.function.outgoing_alignment > 16;
+        let mut depth = frame.depth - frame.adjustment;
+        let uses_leave = frame.has_pointer && frame.saved.is_empty() && (is_moved || frame.adjustment > 0);
+        match frame.adjustment {
+            _ if uses_leave => {}
+            _ if is_moved => {
+                self.with_memory(
+                    Code::Lea_r64_m,
+                    &[quad(RSP), Argument::Memory],
+                    Memory::based(RBP, 16 - depth as i32),
+                );
+            }
+            0 => {}
+            size => {
+                self.with_number(&codes::ADD, RSP, Size::Quad, size.into());
+                self.note_depth(depth);
+            }
+        }
+        for &register in frame.saved.iter().rev() {
+            depth -= 8;
+            self.plain(Code::Pop_r64, &[quad(register)]);
+            self.note_depth(depth);
+        }
+        if frame.has_pointer {
+            if uses_leave {
+                self.plain(Code::Leaveq, &[])
+            } else {
+                self.plain(Code::Pop_r64, &[quad(RBP)])
+            }
+            self.rule(FrameRule::Base { register: dwarf_number(RSP), offset: 8 });
+        }
+        depart(self);
+        self.rule(FrameRule::RestoreState);
+    }
+
+    /// Carves an object out of the stack, above the outgoing arguments. Its register holds the size, then the address.
+    pub(super) fn allocate(&mut self, instruction: &Instruction) {
+        let register: PReg = instruction.arguments[0].register().expect("the size is in a register");
+        let alignment = instruction.immediate.max(self.function.outgoing_alignment.max(16).into());
+        let reserved = (self.function.outgoing_size as i64 + alignment - 1) & -alignment;
+        if reserved > 0 {
+            self.with_number(&codes::ADD, register, Size::Quad, reserved);
+        }
+        self.plain(Code::Neg_rm64, &[quad(register)]);
+        self.plain(Code::Add_r64_rm64, &[quad(register), quad(RSP)]);
+        self.with_number(&codes::AND, register, Size::Quad, -alignment);
+        if self.attributes.has(Attribute::PROBE_STACK) {
+            let again = self.here();
+            self.touch_stack();
+            self.with_number(&codes::SUBTRACT, RSP, Size::Quad, PAGE.into());
+            self.plain(Code::Cmp_r64_rm64, &[quad(RSP), quad(register)]);
+            self.jump(Some(Condition::Above), again);
+        }
+        self.plain(Code::Mov_r64_rm64, &[quad(RSP), quad(register)]);
+        if self.attributes.has(Attribute::PROBE_STACK) {
+            self.touch_stack();
+        }
+        if reserved > 0 {
+            self.with_number(&codes::ADD, register, Size::Quad, reserved);
+        }
+    }
+}

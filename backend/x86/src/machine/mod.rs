@@ -1,0 +1,242 @@
+//! A function as machine instructions, in the form that the register allocators read.
+
+pub mod codes;
+mod instruction;
+mod registers;
+
+pub use codes::Condition;
+pub use instruction::*;
+pub use registers::*;
+
+use regalloc2::{Inst, InstRange, Operand, PRegSet, RegClass, VReg};
+use sancc_ir::{self as ir, EntityVec};
+use sancc_mc::{Label, LocalLabel, Target};
+use std::borrow::Cow;
+
+pub type BlockId = regalloc2::Block;
+
+/// A block's label has the block's own number.
+pub fn label_of(block: BlockId) -> Label {
+    Label(block.raw_u32())
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Block {
+    pub instructions: Span,
+    /// In `Function::edges`. Each successor is listed once, save by a branch after allocation.
+    pub successors: Span,
+    pub predecessors: Span,
+    /// In `Function::block_values`. Only a block that ends in `Kind::Jump` passes arguments.
+    pub parameters: Span,
+    pub arguments: Span,
+    /// How often it is thought to run for each run of the entry.
+    pub frequency: f32,
+    pub is_cold: bool,
+    /// Whether it only splits an edge.
+    pub is_edge: bool,
+    pub is_loop_header: bool,
+    /// Whether a computed goto can lead here.
+    pub is_indirect_target: bool,
+    /// Its place in the source's order.
+    pub source_position: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Slot {
+    /// Zero if nothing refers to the slot.
+    pub size: u64,
+    /// At most 16; a local that needs more is aligned within a larger slot.
+    pub alignment: u32,
+    pub holds_array: bool,
+    /// The positions, in the order of the blocks, outside which it holds nothing.
+    pub lifetime: Option<(u32, u32)>,
+}
+
+/// An operand of an assembly statement.
+#[derive(Clone, Copy, Debug)]
+pub enum StatementOperand {
+    Register(Argument),
+    Memory(Memory),
+    Number(i64),
+    Symbol(Target, i64),
+    Block(BlockId),
+    /// A flag output, which the text cannot name.
+    None,
+}
+
+#[derive(Debug)]
+pub struct Statement {
+    pub template: String,
+    pub operands: Vec<StatementOperand>,
+}
+
+/// What a variable's place is known by until the frame is laid out.
+#[derive(Clone, Copy, Debug)]
+pub struct FrameVariable {
+    pub variable: ir::VariableId,
+    pub inlined_at: ir::LocationId,
+    pub memory: Memory,
+    pub alignment: u32,
+    /// Whether the memory holds the variable's address rather than the variable.
+    pub is_indirect: bool,
+}
+
+/// The registers that a variadic function saves on entry.
+#[derive(Clone, Copy, Debug)]
+pub struct RegisterSaveArea {
+    pub slot: u32,
+    pub named_integers: usize,
+    pub named_vectors: usize,
+}
+
+#[derive(Debug, Default)]
+pub struct Function {
+    pub blocks: Vec<Block>,
+    pub instructions: Vec<Instruction>,
+    pub operands: Vec<Operand>,
+    pub edges: Vec<BlockId>,
+    pub block_values: Vec<VReg>,
+    pub register_count: usize,
+    /// Runs of `setup_instructions`: constants and addresses that go straight into a call's registers, and so
+    /// never trouble the allocator.
+    pub setups: Vec<Span>,
+    pub setup_instructions: Vec<Instruction>,
+    pub statements: Vec<Statement>,
+    pub labels: EntityVec<Label, LocalLabel>,
+    pub names: Vec<Label>,
+    /// The block of each of the IR's labels.
+    pub label_blocks: Vec<BlockId>,
+    pub slots: Vec<Slot>,
+    pub variables: Vec<FrameVariable>,
+    /// A byte for the slow paths of checks.
+    pub check_slot: Option<u32>,
+    pub save_area: Option<RegisterSaveArea>,
+    /// The bytes, and the alignment, that calls need at the bottom of the frame.
+    pub outgoing_size: u64,
+    pub outgoing_alignment: u32,
+    pub spill_count: usize,
+    /// Whether any vector register holds more than eight bytes.
+    pub has_wide_values: bool,
+    pub makes_calls: bool,
+    pub calls_returns_twice: bool,
+    pub needs_frame_pointer: bool,
+    pub moves_stack_pointer: bool,
+    pub is_protected: bool,
+    /// Every register that the function writes, known after allocation.
+    pub written: Mask,
+    /// Those that ever hold a value, if the function has checks.
+    pub held: Mask,
+}
+
+impl Function {
+    #[inline]
+    pub fn successors(&self, block: BlockId) -> &[BlockId] {
+        &self.edges[self.blocks[block.index()].successors.range()]
+    }
+
+    #[inline]
+    pub fn body(&self, block: BlockId) -> &[Instruction] {
+        &self.instructions[self.blocks[block.index()].instructions.range()]
+    }
+
+    #[inline]
+    pub fn terminator(&self, block: BlockId) -> &Instruction {
+        &self.instructions[self.blocks[block.index()].instructions.end as usize - 1]
+    }
+
+    pub fn block_ids(&self) -> impl DoubleEndedIterator<Item = BlockId> + use<> {
+        (0..self.blocks.len()).map(BlockId::new)
+    }
+
+    pub fn allocatable(&self) -> Mask {
+        !(mask(RSP) | if self.needs_frame_pointer { mask(RBP) } else { 0 })
+    }
+
+    pub fn add_slot(&mut self, size: u64, alignment: u32) -> u32 {
+        self.slots.push(Slot { size, alignment, ..Slot::default() });
+        self.slots.len() as u32 - 1
+    }
+
+    /// The symbol of this name, which the module need not declare.
+    pub fn named(&mut self, name: Cow<'static, str>) -> Target {
+        let is_same = |label: &Label| matches!(&self.labels[*label], LocalLabel::Named(known) if *known == name);
+        Target::Label(self.names.iter().copied().find(is_same).unwrap_or_else(|| {
+            let label = self.labels.push(LocalLabel::Named(name));
+            self.names.push(label);
+            label
+        }))
+    }
+}
+
+impl regalloc2::Function for Function {
+    fn num_insts(&self) -> usize {
+        self.instructions.len()
+    }
+
+    fn num_blocks(&self) -> usize {
+        self.blocks.len()
+    }
+
+    fn entry_block(&self) -> BlockId {
+        BlockId::new(0)
+    }
+
+    #[inline]
+    fn block_insns(&self, block: BlockId) -> InstRange {
+        let span = self.blocks[block.index()].instructions;
+        InstRange::new(Inst(span.start), Inst(span.end))
+    }
+
+    #[inline]
+    fn block_succs(&self, block: BlockId) -> &[BlockId] {
+        self.successors(block)
+    }
+
+    #[inline]
+    fn block_preds(&self, block: BlockId) -> &[BlockId] {
+        &self.edges[self.blocks[block.index()].predecessors.range()]
+    }
+
+    #[inline]
+    fn block_params(&self, block: BlockId) -> &[VReg] {
+        &self.block_values[self.blocks[block.index()].parameters.range()]
+    }
+
+    #[inline]
+    fn is_ret(&self, instruction: Inst) -> bool {
+        self.instructions[instruction.index()].kind.leaves_function()
+    }
+
+    #[inline]
+    fn is_branch(&self, instruction: Inst) -> bool {
+        self.instructions[instruction.index()].kind.is_branch()
+    }
+
+    #[inline]
+    fn branch_blockparams(&self, block: BlockId, _: Inst, _: usize) -> &[VReg] {
+        &self.block_values[self.blocks[block.index()].arguments.range()]
+    }
+
+    #[inline]
+    fn inst_operands(&self, instruction: Inst) -> &[Operand] {
+        &self.operands[self.instructions[instruction.index()].operands.range()]
+    }
+
+    #[inline]
+    fn inst_clobbers(&self, instruction: Inst) -> PRegSet {
+        to_set(self.instructions[instruction.index()].clobbers)
+    }
+
+    fn num_vregs(&self) -> usize {
+        self.register_count
+    }
+
+    fn spillslot_size(&self, class: RegClass) -> usize {
+        if class != RegClass::Int && self.has_wide_values { 2 } else { 1 }
+    }
+
+    #[inline]
+    fn is_block_cold(&self, block: BlockId) -> bool {
+        self.blocks[block.index()].is_cold
+    }
+}

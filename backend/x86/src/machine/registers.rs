@@ -1,0 +1,123 @@
+//! Physical registers, and their roles in the System V convention.
+
+use iced_x86::Register;
+use regalloc2::{PReg, PRegSet, RegClass};
+use sancc_ir::Type;
+
+pub const fn general(number: usize) -> PReg {
+    PReg::new(number, RegClass::Int)
+}
+
+pub const fn vector(number: usize) -> PReg {
+    PReg::new(number, RegClass::Float)
+}
+
+pub const RAX: PReg = general(0);
+pub const RCX: PReg = general(1);
+pub const RDX: PReg = general(2);
+pub const RBX: PReg = general(3);
+pub const RSP: PReg = general(4);
+pub const RBP: PReg = general(5);
+pub const RSI: PReg = general(6);
+pub const RDI: PReg = general(7);
+pub const R11: PReg = general(11);
+
+pub const INTEGER_ARGUMENTS: [PReg; 6] = [RDI, RSI, RDX, RCX, general(8), general(9)];
+pub const VECTOR_ARGUMENT_COUNT: usize = 8;
+pub const INTEGER_RESULTS: [PReg; 2] = [RAX, RDX];
+
+/// A set of registers: bits 0 to 15 are the general ones, 16 to 31 the vector ones.
+pub type Mask = u32;
+
+pub const GENERAL: Mask = 0xffff;
+pub const VECTORS: Mask = 0xffff_0000;
+pub const CALLEE_SAVED: Mask = 0xf000 | mask(RBX) | mask(RBP);
+pub const CALLER_SAVED: Mask = !(CALLEE_SAVED | mask(RSP));
+
+#[inline]
+pub const fn bit(register: PReg) -> usize {
+    register.hw_enc() + if matches!(register.class(), RegClass::Int) { 0 } else { 16 }
+}
+
+#[inline]
+pub const fn mask(register: PReg) -> Mask {
+    1 << bit(register)
+}
+
+#[inline]
+pub fn from_bit(bit: usize) -> PReg {
+    if bit < 16 { general(bit) } else { vector(bit - 16) }
+}
+
+pub fn members(mut set: Mask) -> impl Iterator<Item = PReg> {
+    std::iter::from_fn(move || {
+        let first = (set != 0).then(|| from_bit(set.trailing_zeros() as usize));
+        set &= set.wrapping_sub(1);
+        first
+    })
+}
+
+pub fn to_set(set: Mask) -> PRegSet {
+    members(set).collect()
+}
+
+pub fn dwarf_number(register: PReg) -> u8 {
+    match bit(register) {
+        number @ ..8 => [0, 2, 1, 3, 7, 6, 4, 5][number],
+        number @ 8..16 => number as u8,
+        number => number as u8 + 1,
+    }
+}
+
+/// The width of an operand. The first four index the tables of instruction codes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Size {
+    Byte,
+    Word,
+    Long,
+    Quad,
+    Vector,
+}
+
+impl Size {
+    /// The register that holds a value of the type, or each half of an `i128`.
+    #[inline]
+    pub fn of(ty: Type) -> Self {
+        match ty {
+            Type::I1 | Type::I8 => Self::Byte,
+            Type::I16 => Self::Word,
+            Type::I32 => Self::Long,
+            Type::I64 | Type::Pointer | Type::I128 => Self::Quad,
+            _ => Self::Vector,
+        }
+    }
+
+    /// The width at which to compute, when the upper bits do not matter.
+    #[inline]
+    pub fn widened(self) -> Self {
+        self.max(Self::Long)
+    }
+
+    pub fn bytes(self) -> u32 {
+        1 << self as u32
+    }
+
+    #[inline]
+    pub fn class(self) -> RegClass {
+        if self == Self::Vector { RegClass::Float } else { RegClass::Int }
+    }
+}
+
+#[inline]
+pub fn sized(register: PReg, size: Size) -> Register {
+    use Register::*;
+    #[rustfmt::skip]
+    const NAMES: [[Register; 16]; 5] = [
+        [AL, CL, DL, BL, SPL, BPL, SIL, DIL, R8L, R9L, R10L, R11L, R12L, R13L, R14L, R15L],
+        [AX, CX, DX, BX, SP, BP, SI, DI, R8W, R9W, R10W, R11W, R12W, R13W, R14W, R15W],
+        [EAX, ECX, EDX, EBX, ESP, EBP, ESI, EDI, R8D, R9D, R10D, R11D, R12D, R13D, R14D, R15D],
+        [RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8, R9, R10, R11, R12, R13, R14, R15],
+        [XMM0, XMM1, XMM2, XMM3, XMM4, XMM5, XMM6, XMM7, XMM8, XMM9, XMM10, XMM11, XMM12, XMM13, XMM14, XMM15],
+    ];
+    NAMES[size as usize][register.hw_enc() & 15]
+}

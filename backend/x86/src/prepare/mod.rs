@@ -1,0 +1,45 @@
+//! Rewrites a function's IR into what instruction selection takes, and orders its blocks.
+
+mod divide;
+mod expand;
+mod order;
+mod switch;
+
+pub use order::*;
+
+use sancc_ir::*;
+use sancc_options::Features;
+
+/// How one function is to be compiled.
+#[derive(Clone, Copy)]
+pub struct Goals {
+    pub optimize: bool,
+    pub favors_size: bool,
+    pub features: Features,
+}
+
+pub fn legalize(function: &mut Function, goals: Goals) {
+    let mut switches = Vec::new();
+    let mut illegal = Vec::new();
+    for &block in &function.layout {
+        if function[block].instructions.iter().any(|&value| expand::is_needed(function, value, goals)) {
+            illegal.push(block);
+        }
+    }
+    if !illegal.is_empty() {
+        function.rewrite_blocks(&illegal, |builder, value| {
+            if expand::is_needed(builder, value, goals) {
+                builder.resolve_operands(value);
+                let replacement = expand::expand(builder, value, goals);
+                builder.replace(value, replacement);
+            } else {
+                builder.keep(value);
+            }
+        });
+    }
+    let ends_in_switch = |block: &Block| matches!(function[function.terminator(*block)].op, Op::Switch(_));
+    switches.extend(function.layout.iter().copied().filter(ends_in_switch));
+    if !switches.is_empty() {
+        switch::lower_all(function, &switches);
+    }
+}

@@ -1,0 +1,302 @@
+//! Addressing modes, and the addresses of locals, globals and thread-local variables.
+
+use super::*;
+use sancc_ir::{SymbolKind, TlsModel};
+use sancc_mc::target_of;
+use sancc_options::{RelocationModel, Visibility};
+
+/// The small code model leaves this much room around every symbol. Offsets from frames keep to it too.
+const LARGEST_OFFSET: i64 = 1 << 24;
+const LONGEST_CHAIN: usize = 6;
+
+/// A memory operand whose registers are virtual.
+#[derive(Clone, Copy)]
+pub struct Address {
+    pub memory: Memory,
+    pub base: Option<VReg>,
+    pub index: Option<VReg>,
+}
+
+impl Address {
+    pub fn fixed(memory: Memory) -> Self {
+        Self { memory, base: None, index: None }
+    }
+
+    pub fn anchored(anchor: Anchor) -> Self {
+        Self::fixed(Memory::anchored(anchor, 0))
+    }
+
+    pub fn based(base: VReg) -> Self {
+        Self { base: Some(base), ..Self::fixed(Memory::NONE) }
+    }
+
+    pub fn indexed(base: VReg, index: VReg, scale: u8) -> Self {
+        Self { memory: Memory { scale, ..Memory::NONE }, base: Some(base), index: Some(index) }
+    }
+
+    pub fn plus(mut self, offset: i32) -> Self {
+        self.memory.displacement = self.memory.displacement.wrapping_add(offset);
+        self
+    }
+}
+
+/// `base + index * scale + displacement`, over IR values. The index may be `NONE`.
+#[derive(Clone, Copy)]
+pub struct Shape {
+    pub base: Value,
+    pub index: Value,
+    pub scale: u8,
+    pub displacement: i64,
+}
+
+impl Selector<'_> {
+    /// Moves constant terms from a value to the displacement, each multiplied by `scale`.
+    #[inline]
+    fn peel(&self, mut value: Value, scale: i64, displacement: &mut i64) -> Value {
+        for _ in 0..LONGEST_CHAIN {
+            let instruction = self.get(value);
+            match instruction.op {
+                Op::Cast(CastOp::IntegerToPointer | CastOp::PointerToInteger) => {}
+                // A loop's next value is computed anyway, and using the old one would keep both alive.
+                Op::PointerAdd | Op::Binary(BinaryOp::Add) if !self.facts[value].feeds_phi || value == self.current => {
+                    let sum = self.immediate(instruction.operands[1]).map(|step| *displacement + step * scale);
+                    let Some(sum) = sum.filter(|sum| sum.abs() < LARGEST_OFFSET) else { break };
+                    *displacement = sum;
+                }
+                _ => break,
+            }
+            value = instruction.operands[0];
+        }
+        value
+    }
+
+    /// The value as another times 2, 4 or 8.
+    pub(super) fn as_scaled(&self, value: Value) -> Option<(Value, u8)> {
+        let instruction = self.get(value);
+        let scale = match instruction.op {
+            Op::Binary(BinaryOp::ShiftLeft) => {
+                1 << self.immediate(instruction.operands[1]).filter(|count| (0..4).contains(count))?
+            }
+            Op::Binary(BinaryOp::Multiply) => self.immediate(instruction.operands[1])?,
+            _ => return None,
+        };
+        matches!(scale, 1 | 2 | 4 | 8).then(|| (instruction.operands[0], scale as u8))
+    }
+
+    pub(super) fn shape(&self, value: Value) -> Shape {
+        let mut displacement = 0;
+        let base = self.peel(value, 1, &mut displacement);
+        let instruction = self.get(base);
+        let is_sum = matches!(instruction.op, Op::PointerAdd | Op::Binary(BinaryOp::Add));
+        let facts = &self.facts[base];
+        let is_local = || facts.uses <= 2 && !facts.feeds_phi && instruction.block == self.get(self.current).block;
+        let is_arithmetic =
+            self.get(self.current).op.is_pure() && !matches!(self.get(self.current).op, Op::Compare(_) | Op::Cast(_));
+        if !is_sum || !(base == self.current || self.is_foldable(base) || (is_local() && !is_arithmetic)) {
+            return Shape { base, index: Value::NONE, scale: 1, displacement };
+        }
+        let (mut base, mut index) = (instruction.operands[0], instruction.operands[1]);
+        if instruction.op != Op::PointerAdd && self.as_scaled(index).is_none() && self.as_scaled(base).is_some() {
+            (base, index) = (index, base);
+        }
+        base = self.peel(base, 1, &mut displacement);
+        index = self.peel(index, 1, &mut displacement);
+        let (index, scale) = self.as_scaled(index).unwrap_or((index, 1));
+        Shape { base, index: self.peel(index, scale.into(), &mut displacement), scale, displacement }
+    }
+
+    pub(super) fn address(&mut self, value: Value) -> Address {
+        if let Op::Slot(slot) = self.get(value).op
+            && let Some(anchor) = self.slot_anchor(slot)
+        {
+            return Address::anchored(anchor);
+        }
+        let shape = self.shape(value);
+        self.address_of_shape(shape, true)
+    }
+
+    /// `is_accessed` says that the address goes to an instruction that honours a segment, unlike `lea`.
+    pub(super) fn address_of_shape(&mut self, shape: Shape, is_accessed: bool) -> Address {
+        let fixed = self.anchor(shape.base).filter(|memory| memory.anchor.is_in_frame() || shape.index.is_none());
+        let fixed = fixed.or_else(|| self.thread_local_anchor(shape.base).filter(|_| is_accessed));
+        let mut address = fixed.map_or_else(|| Address::based(self.register(shape.base)), Address::fixed);
+        if shape.index.is_some() {
+            address.index = Some(self.register(shape.index));
+            address.memory.scale = shape.scale;
+        }
+        address.plus(shape.displacement as i32)
+    }
+
+    /// The memory operand, with no register, whose address the value is.
+    pub(super) fn anchor(&mut self, value: Value) -> Option<Memory> {
+        let anchor = match self.get(value).op {
+            Op::Slot(slot) => self.slot_anchor(slot)?,
+            Op::Symbol(symbol) if self.is_direct(symbol) => Anchor::Target(target_of(symbol), Modifier::None),
+            Op::LabelAddress(label) => {
+                Anchor::Target(Target::Label(label_of(self.machine.label_blocks[label.0 as usize])), Modifier::None)
+            }
+            Op::Parameter(index) => return self.incoming_object(index as usize),
+            _ => return None,
+        };
+        Some(Memory::anchored(anchor, 0))
+    }
+
+    /// One instruction that computes an address from nothing, if the value is such an address.
+    pub(super) fn fixed_address(
+        &mut self,
+        value: Value,
+        destination: impl Fn(Size) -> Argument,
+    ) -> Option<Instruction> {
+        let mut displacement = 0;
+        let base = self.peel(value, 1, &mut displacement);
+        let arguments = [destination(Size::Quad), Argument::Memory];
+        if let Some(mut memory) = self.anchor(base) {
+            memory.displacement += displacement as i32;
+            return Some(Instruction::new(Code::Lea_r64_m, &arguments).at(memory));
+        }
+        let Op::Symbol(symbol) = self.get(value).op else { return None };
+        let entry = Memory::anchored(Anchor::Target(target_of(symbol), Modifier::GotPcRelative), 0);
+        Some(Instruction::new(Code::Mov_r64_rm64, &arguments).at(entry))
+    }
+
+    /// Whether the symbol is sure to lie within reach of the instruction pointer.
+    fn is_direct(&self, id: ir::SymbolId) -> bool {
+        let symbol = &self.module.symbols[id];
+        let is_static = self.module.settings.relocation_model == RelocationModel::Static;
+        (is_static || self.binds_locally(symbol))
+            && !symbol.is_weak_declaration()
+            && !matches!(symbol.kind, SymbolKind::Indirect(_))
+    }
+
+    fn binds_locally(&self, symbol: &ir::Symbol) -> bool {
+        symbol.is_dso_local
+            || symbol.linkage.is_local()
+            || symbol.visibility == Visibility::Hidden
+            || (symbol.is_emitted() && self.module.settings.relocation_model != RelocationModel::Pic)
+    }
+
+    /// Gives a local its room in the frame. One that needs more alignment than the stack has gets no anchor.
+    #[inline]
+    fn slot_anchor(&mut self, id: ir::SlotId) -> Option<Anchor> {
+        let slot = &self.source.slots[id];
+        let size = slot.size.max(1).saturating_add(slot.alignment.saturating_sub(16).into());
+        let alignment = slot.alignment.clamp(1, 16);
+        self.machine.slots[id.0 as usize] =
+            machine::Slot { size, alignment, holds_array: slot.holds_array, lifetime: None };
+        (slot.alignment <= 16).then_some(Anchor::Slot(id.0))
+    }
+
+    /// Where an over-aligned local is, before rounding down.
+    fn unrounded_slot(&mut self, id: ir::SlotId) -> Memory {
+        self.slot_anchor(id);
+        Memory::anchored(Anchor::Slot(id.0), self.source.slots[id].alignment as i32 - 16)
+    }
+
+    pub(super) fn overaligned_slot(&mut self, id: ir::SlotId) -> VReg {
+        let memory = self.unrounded_slot(id);
+        let unrounded = self.produce(Code::Lea_r64_m, Size::Quad, Part::Memory(Address::fixed(memory)));
+        self.arithmetic(
+            &codes::AND,
+            Size::Quad,
+            unrounded,
+            Source::Immediate(-i64::from(self.source.slots[id].alignment)),
+        )
+    }
+
+    pub(super) fn scratch(&mut self) -> Address {
+        Address::anchored(Anchor::Slot(*self.scratch_slot.get_or_insert_with(|| self.machine.add_slot(16, 16))))
+    }
+
+    pub(super) fn constant_address(&mut self, bits: u128, size: u8) -> Address {
+        let labels = &mut self.machine.labels;
+        let label =
+            *self.constants.entry((bits, size)).or_insert_with(|| labels.push(LocalLabel::Constant { bits, size }));
+        Address::anchored(Anchor::Target(Target::Label(label), Modifier::None))
+    }
+
+    /// Records where a variable that lives in memory is.
+    pub(super) fn locate_variable(&mut self, variable: ir::VariableId, address: Value) {
+        let inlined_at = self.source.locations.get(self.location).map_or(LocationId::NONE, |place| place.inlined_at);
+        let (base, offset) = self.source.base_and_offset(address);
+        let mut found = FrameVariable { variable, inlined_at, memory: Memory::NONE, alignment: 1, is_indirect: false };
+        // Debug information must not change optimized code, so there it cannot make a slot or a value needed.
+        let op = self.get(base).op;
+        if self.goals.optimize && self.facts[base].uses == 0 && matches!(op, Op::Slot(_)) {
+            return;
+        }
+        match (self.anchor(base).filter(|memory| memory.anchor.is_in_frame()), op) {
+            (Some(memory), _) => {
+                found.memory = Memory { displacement: memory.displacement.wrapping_add(offset as i32), ..memory }
+            }
+            (None, Op::Slot(slot)) if offset == 0 => {
+                (found.memory, found.alignment) = (self.unrounded_slot(slot), self.source.slots[slot].alignment);
+            }
+            _ if self.goals.optimize || op == Op::Undefined => return,
+            _ => {
+                found.memory = Memory::anchored(Anchor::Slot(self.machine.add_slot(8, 8)), 0);
+                found.is_indirect = true;
+                self.store_value(Address::fixed(found.memory), address);
+            }
+        }
+        self.machine.variables.push(found);
+    }
+
+    /// The fastest model that the source and the kind of output allow.
+    fn tls_model(&self, id: ir::SymbolId) -> TlsModel {
+        let mut symbol = &self.module.symbols[id];
+        let is_library = self.module.settings.relocation_model == RelocationModel::Pic;
+        let possible = match (is_library, self.binds_locally(symbol) && (is_library || symbol.is_emitted())) {
+            (true, false) => TlsModel::GeneralDynamic,
+            (true, true) => TlsModel::LocalDynamic,
+            (false, false) => TlsModel::InitialExec,
+            (false, true) => TlsModel::LocalExec,
+        };
+        if let SymbolKind::Alias(original) = symbol.kind {
+            symbol = &self.module.symbols[original];
+        }
+        possible.max(symbol.variable().and_then(|variable| variable.thread_local).unwrap_or(possible))
+    }
+
+    /// The memory operand for a thread-local variable whose offset the linker knows.
+    fn thread_local_anchor(&self, value: Value) -> Option<Memory> {
+        let instruction = self.get(value);
+        let Op::Intrinsic(Intrinsic::ThreadLocalAddress) = instruction.op else { return None };
+        let Op::Symbol(symbol) = self.get(instruction.operands[0]).op else { return None };
+        let memory = Memory::anchored(Anchor::Target(target_of(symbol), Modifier::TlsOffset), 0);
+        (self.tls_model(symbol) == TlsModel::LocalExec).then_some(Memory { is_thread_local: true, ..memory })
+    }
+
+    pub(super) fn thread_pointer(&mut self) -> VReg {
+        let own_address = Address::fixed(Memory { is_thread_local: true, ..Memory::NONE });
+        self.produce(Code::Mov_r64_rm64, Size::Quad, Part::Memory(own_address))
+    }
+
+    pub(super) fn thread_local_address(&mut self, variable: Value) -> VReg {
+        let Op::Symbol(symbol) = self.get(variable).op else {
+            self.fail("the address of a thread-local variable must name the variable");
+            return self.undefined(RegClass::Int);
+        };
+        let with = |modifier: Modifier| Address::anchored(Anchor::Target(target_of(symbol), modifier));
+        let (base, modifier) = match self.tls_model(symbol) {
+            TlsModel::GeneralDynamic => return self.thread_local_call(with(Modifier::TlsGeneralDynamic)),
+            TlsModel::LocalDynamic => {
+                (self.thread_local_call(with(Modifier::TlsLocalDynamic)), Modifier::TlsModuleOffset)
+            }
+            TlsModel::InitialExec => {
+                let pointer = self.thread_pointer();
+                return self.arithmetic(&codes::ADD, Size::Quad, pointer, Source::Memory(with(Modifier::TlsGotOffset)));
+            }
+            TlsModel::LocalExec => (self.thread_pointer(), Modifier::TlsOffset),
+        };
+        self.produce(Code::Lea_r64_m, Size::Quad, Part::Memory(Address { base: Some(base), ..with(modifier) }))
+    }
+
+    fn thread_local_call(&mut self, entry: Address) -> VReg {
+        let result = self.fresh(RegClass::Int);
+        let parts = [Part::Memory(entry), Part::Implicit(Operand::reg_fixed_def(result, RAX))];
+        self.emit_kind(Kind::ThreadLocalCall, Code::INVALID, &parts);
+        self.last_instruction().clobbers = CALLER_SAVED & !mask(RAX);
+        self.machine.makes_calls = true;
+        result
+    }
+}

@@ -1,0 +1,346 @@
+//! Inline assembly: turns a statement's constraints into operands for the register allocator.
+
+use super::*;
+use regalloc2::{OperandConstraint, OperandKind, OperandPos};
+
+/// The registers that have a high byte.
+const LEGACY_BYTES: Mask = 0xf;
+const LEGACY: Mask = 0xff;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Constraint {
+    /// Any of these registers.
+    Among(Mask),
+    Stack(u8),
+    Flag(Condition),
+    SameAs(usize),
+    Constant,
+    Memory,
+}
+
+pub fn register_named(name: &str) -> Option<PReg> {
+    const LEGACY_NAMES: [&str; 8] = ["ax", "cx", "dx", "bx", "sp", "bp", "si", "di"];
+    let name = name.trim_start_matches('%');
+    if let Some(number) = ["xmm", "ymm", "zmm"].iter().find_map(|prefix| name.strip_prefix(prefix)) {
+        return number.parse().ok().filter(|&number| number < 16).map(machine::vector);
+    }
+    let numbered = name.strip_prefix('r').and_then(|rest| rest.trim_end_matches(['b', 'w', 'd', 'l']).parse().ok());
+    let is_spelling = |core: &&str| {
+        let byte = core.trim_end_matches('x');
+        name == *core || name.strip_prefix(['e', 'r']) == Some(core) || name.strip_suffix(['l', 'h']) == Some(byte)
+    };
+    numbered
+        .filter(|number| (8..16).contains(number))
+        .or_else(|| LEGACY_NAMES.iter().position(is_spelling))
+        .map(general)
+}
+
+fn parse(text: &str, ty: Type) -> Result<Constraint, String> {
+    let unsupported = || format!("the assembly constraint '{text}' is not supported for type '{}'", ty.keyword());
+    let constraint = match text.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')) {
+        Some("st" | "st(0)") => Constraint::Stack(0),
+        Some("st(1)") => Constraint::Stack(1),
+        Some(name) if name.starts_with("@cc") => {
+            Constraint::Flag(Condition::named(&name[3..]).ok_or_else(unsupported)?)
+        }
+        Some(name) => Constraint::Among(mask(register_named(name).ok_or_else(unsupported)?)),
+        None => match text {
+            "r" | "q" | "l" => Constraint::Among(GENERAL),
+            "Q" => Constraint::Among(LEGACY_BYTES),
+            "R" => Constraint::Among(LEGACY),
+            "x" | "v" => Constraint::Among(VECTORS),
+            "i" | "n" | "s" => Constraint::Constant,
+            _ if text.starts_with('*') => Constraint::Memory,
+            _ => Constraint::SameAs(text.parse().map_err(|_| unsupported())?),
+        },
+    };
+    let fits = match constraint {
+        Constraint::Among(set) if set & GENERAL != 0 => ty.bits() <= 64,
+        Constraint::Among(_) => !matches!(ty, Type::I128 | Type::F80),
+        Constraint::Stack(_) => matches!(ty, Type::F32 | Type::F64 | Type::F80),
+        _ => true,
+    };
+    if fits { Ok(constraint) } else { Err(unsupported()) }
+}
+
+/// The width at which the text names a register of the set that holds this type.
+fn width(set: Mask, ty: Type) -> Size {
+    if set & GENERAL == 0 { Size::Vector } else { Size::of(Type::integer(ty.bits()).unwrap_or(Type::I64)) }
+}
+
+/// A statement's constraints, with a register chosen wherever the allocator could not be left to choose.
+struct Constraints {
+    outputs: Vec<Constraint>,
+    inputs: Vec<Constraint>,
+    clobbers: Mask,
+}
+
+impl Selector<'_> {
+    fn constraints(&mut self, statement: &ir::InlineAssembly, values: &[Value]) -> Result<Constraints, String> {
+        let outputs = statement.outputs.iter().map(|output| parse(&output.constraint, output.ty));
+        let inputs = statement.inputs.iter().zip(values).map(|(text, &value)| parse(text, self.ty(value)));
+        let (mut outputs, mut inputs): (Vec<_>, Vec<_>) =
+            (outputs.collect::<Result<_, _>>()?, inputs.collect::<Result<_, _>>()?);
+        let named = |all: &[Constraint]| {
+            all.iter().fold(0, |named, each| match *each {
+                Constraint::Among(set) if set.is_power_of_two() => named | set,
+                _ => named,
+            })
+        };
+        let operands = named(&outputs) | named(&inputs);
+        let clobbers =
+            statement.clobbers.iter().filter_map(|name| register_named(name)).fold(0, |set, each| set | mask(each));
+        let clobbers = clobbers & !operands & !mask(RSP);
+        if (operands | clobbers) & mask(RBP) != 0 && self.machine.needs_frame_pointer {
+            return Err("an assembly statement uses %rbp, which holds the frame pointer here".to_owned());
+        }
+
+        let ties: Vec<usize> = inputs
+            .iter()
+            .filter_map(|input| if let Constraint::SameAs(index) = input { Some(*index) } else { None })
+            .collect();
+        if ties.iter().any(|&index| !matches!(outputs.get(index), Some(Constraint::Among(_) | Constraint::Stack(_)))) {
+            return Err("an assembly input matches no register output".to_owned());
+        }
+        // The allocator knows only whole classes, and one tied pair to an instruction.
+        let mut free = !(operands | clobbers | mask(RSP) | mask(RBP));
+        let is_simple_tie = ties.len() == 1 && statement.outputs.len() == 1 && clobbers == 0;
+        let output_count = outputs.len();
+        let mut pending: Vec<(usize, &mut Constraint)> = outputs.iter_mut().chain(&mut inputs).enumerate().collect();
+        pending.sort_by_key(|entry| if let Constraint::Among(set) = *entry.1 { set.count_ones() } else { 0 });
+        for (index, constraint) in pending {
+            if let Constraint::Among(set) = constraint
+                && !set.is_power_of_two()
+                && (set.count_ones() < 16 || (index < output_count && ties.contains(&index) && !is_simple_tie))
+            {
+                let preferred =
+                    [*set & free & CALLER_SAVED, *set & free].into_iter().find_map(|set| members(set).next());
+                *set = mask(preferred.ok_or("an assembly statement needs more registers than there are")?);
+                free &= !*set;
+            }
+        }
+        Ok(Constraints { outputs, inputs, clobbers })
+    }
+
+    /// Gives a value the register class that a constraint asks for.
+    fn moved_to(&mut self, class: RegClass, register: VReg) -> VReg {
+        match class {
+            _ if register.class() == class => register,
+            RegClass::Int => self.move_to_general(register, Size::Quad),
+            _ => self.move_to_vector(register, Size::Quad),
+        }
+    }
+
+    pub(super) fn assembly(&mut self, value: Value, id: ir::AssemblyId, labels: &[BlockId]) {
+        if let Err(message) = self.try_assembly(value, id, labels) {
+            self.fail(message);
+            self.emit_kind(Kind::Nothing, Code::INVALID, &[]);
+        }
+    }
+
+    fn try_assembly(&mut self, value: Value, id: ir::AssemblyId, labels: &[BlockId]) -> Result<(), String> {
+        let (statement, values) = (&self.source.assemblies[id], &self.get(value).operands[..]);
+        let Constraints { outputs, inputs, clobbers } = self.constraints(statement, values)?;
+        let is_goto = self.get(value).op.is_terminator();
+        let resolved = |constraint: Constraint| {
+            if let Constraint::SameAs(index) = constraint { outputs[index] } else { constraint }
+        };
+        let mut operands: Vec<Operand> = Vec::new();
+        let mut add = |register: VReg, constraint: OperandConstraint, kind: OperandKind, is_late: bool, size: Size| {
+            operands.push(Operand::new(
+                register,
+                constraint,
+                kind,
+                if is_late { OperandPos::Late } else { OperandPos::Early },
+            ));
+            Argument::Operand(operands.len() as u8 - 1, size)
+        };
+        let among = |set: Mask| match members(set).next() {
+            Some(only) if set.is_power_of_two() => OperandConstraint::FixedReg(only),
+            _ => OperandConstraint::Reg,
+        };
+
+        let mut shown = vec![StatementOperand::None; outputs.len()];
+        let mut tied_to = vec![None; outputs.len()];
+        let mut used = Vec::new();
+        for (&constraint, &input) in inputs.iter().zip(values) {
+            shown.push(match resolved(constraint) {
+                Constraint::Among(set) if set == mask(RSP) => {
+                    StatementOperand::Register(Argument::Register(RSP, Size::Quad))
+                }
+                Constraint::Among(set) => {
+                    let size = width(set, self.ty(input));
+                    let register = self.register(input);
+                    let mut register = self.moved_to(size.class(), register);
+                    // Two operands that hold one value still need a register each, if either is overwritten.
+                    if used.contains(&register)
+                        || (!set.is_power_of_two() && values.iter().filter(|&&other| other == input).count() > 1)
+                    {
+                        register = self.copy(register);
+                    }
+                    used.push(register);
+                    let argument = add(register, among(set), OperandKind::Use, is_goto, size);
+                    if let Constraint::SameAs(index) = constraint {
+                        tied_to[index] = Some(argument);
+                    }
+                    StatementOperand::Register(argument)
+                }
+                Constraint::Memory => {
+                    let address = self.address(input);
+                    let mut memory = address.memory;
+                    for (register, argument) in [(address.base, &mut memory.base), (address.index, &mut memory.index)] {
+                        if let Some(register) = register {
+                            // It may be used after an output is written.
+                            let register = if outputs.is_empty() { register } else { self.copy(register) };
+                            *argument = add(register, OperandConstraint::Reg, OperandKind::Use, true, Size::Quad);
+                        }
+                    }
+                    StatementOperand::Memory(memory)
+                }
+                Constraint::Stack(depth) => StatementOperand::Register(Argument::Stack(depth)),
+                _ => self.constant_operand(input).ok_or("an assembly operand that must be a constant is not one")?,
+            });
+        }
+        let mut results = vec![VReg::invalid(); outputs.len()];
+        for (index, output) in statement.outputs.iter().enumerate() {
+            shown[index] = match outputs[index] {
+                Constraint::Among(set) if set == mask(RSP) => {
+                    StatementOperand::Register(Argument::Register(RSP, Size::Quad))
+                }
+                Constraint::Among(set) => {
+                    let size = width(set, output.ty);
+                    results[index] = self.fresh(size.class());
+                    let constraint = match tied_to[index] {
+                        Some(Argument::Operand(input, _)) if !set.is_power_of_two() => {
+                            OperandConstraint::Reuse(input.into())
+                        }
+                        _ => among(set),
+                    };
+                    let is_shared = inputs.contains(&outputs[index]) && set.is_power_of_two();
+                    let is_late = !output.early_clobber || tied_to[index].is_some() || is_shared;
+                    StatementOperand::Register(add(results[index], constraint, OperandKind::Def, is_late, size))
+                }
+                Constraint::Stack(depth) => StatementOperand::Register(Argument::Stack(depth)),
+                Constraint::Flag(_) => StatementOperand::None,
+                _ => return Err("an assembly output must be a register".to_owned()),
+            };
+        }
+        // No input may sit in a clobbered register either, which an early definition ensures.
+        for register in members(if is_goto { 0 } else { clobbers }) {
+            add(
+                self.fresh(register.class()),
+                OperandConstraint::FixedReg(register),
+                OperandKind::Def,
+                false,
+                Size::Quad,
+            );
+        }
+        self.check_register_supply(&operands, if is_goto { clobbers } else { 0 })?;
+
+        let mut stacked: Vec<(u8, Value, bool)> = Vec::new();
+        for (&constraint, &input) in inputs.iter().zip(values) {
+            if let Constraint::Stack(depth) = resolved(constraint) {
+                let names = if depth == 0 { &["st", "st(0)"][..] } else { &["st(1)"] };
+                let is_popped = matches!(constraint, Constraint::SameAs(_))
+                    || statement.clobbers.iter().any(|name| names.contains(&&**name));
+                stacked.push((depth, input, is_popped));
+            }
+        }
+        stacked.sort_by_key(|entry| std::cmp::Reverse(entry.0));
+        stacked.iter().for_each(|entry| self.x87_push_float(entry.1));
+
+        shown.extend(labels.iter().copied().map(StatementOperand::Block));
+        self.machine.statements.push(Statement { template: statement.template.clone(), operands: shown });
+        let start = self.machine.operands.len();
+        self.machine.operands.extend(operands);
+        let instruction = Instruction {
+            kind: Kind::Assembly,
+            clobbers: if is_goto { clobbers } else { 0 },
+            ..Instruction::new(Code::INVALID, &[])
+        };
+        self.push(start, instruction.with(self.machine.statements.len() as i64 - 1));
+        if is_goto {
+            return if stacked.is_empty() { Ok(()) } else { Err("'asm goto' cannot have x87 operands".to_owned()) };
+        }
+        self.collect_outputs(value, statement, &outputs, &results);
+        for _ in stacked.iter().filter(|entry| !entry.2) {
+            self.emit(Code::Fstp_sti, &[Part::Physical(Argument::Stack(0))]);
+        }
+        Ok(())
+    }
+
+    fn check_register_supply(&self, operands: &[Operand], clobbers: Mask) -> Result<(), String> {
+        for (class, all) in [(RegClass::Int, GENERAL), (RegClass::Float, VECTORS)] {
+            let live_at = |position: OperandPos, spanning: OperandKind| {
+                let is_live = |operand: &&Operand| {
+                    operand.class() == class && (operand.pos() == position || operand.kind() == spanning)
+                };
+                operands.iter().filter(is_live).count() as u32
+            };
+            let demand = live_at(OperandPos::Early, OperandKind::Use).max(live_at(OperandPos::Late, OperandKind::Def));
+            if demand > (self.machine.allocatable() & all & !clobbers).count_ones() {
+                return Err("an assembly statement needs more registers than there are".to_owned());
+            }
+        }
+        Ok(())
+    }
+
+    fn collect_outputs(
+        &mut self,
+        value: Value,
+        statement: &ir::InlineAssembly,
+        outputs: &[Constraint],
+        results: &[VReg],
+    ) {
+        let mut order: Vec<usize> = (0..outputs.len()).collect();
+        order.sort_by_key(|&index| if let Constraint::Stack(depth) = outputs[index] { 1 + depth } else { 0 });
+        for index in order {
+            let (number, ty) = (self.register_number(value) + 2 * index, statement.outputs[index].ty);
+            let result = match outputs[index] {
+                Constraint::Flag(condition) if ty.bits() > 8 => {
+                    let byte = self.set(condition);
+                    self.produce(Code::Movzx_r32_rm8, Size::Long, Part::Use(byte, Size::Byte))
+                }
+                Constraint::Flag(condition) => self.set(condition),
+                Constraint::Stack(_) if ty == Type::F80 => {
+                    let home = self.x87_slot(number);
+                    self.emit(Code::Fstp_m80fp, &[Part::Memory(home)]);
+                    continue;
+                }
+                Constraint::Stack(_) => self.x87_pop_float(ty),
+                Constraint::Among(set) if set == mask(RSP) => {
+                    self.produce(Code::Mov_r64_rm64, Size::Quad, Part::Physical(Argument::Register(RSP, Size::Quad)))
+                }
+                _ => self.moved_to(Size::of(ty).class(), results[index]),
+            };
+            self.aliases[number] = result.vreg() as u32;
+        }
+    }
+
+    fn constant_operand(&mut self, value: Value) -> Option<StatementOperand> {
+        if let Some(number) = self.source.signed_constant(value) {
+            return Some(StatementOperand::Number(if self.ty(value) == Type::I1 { -number } else { number }));
+        }
+        let instruction = self.get(value);
+        match instruction.op {
+            Op::Symbol(symbol) => Some(StatementOperand::Symbol(sancc_mc::target_of(symbol), 0)),
+            Op::LabelAddress(label) => {
+                Some(StatementOperand::Symbol(Target::Label(label_of(self.machine.label_blocks[label.0 as usize])), 0))
+            }
+            Op::Cast(CastOp::PointerToInteger | CastOp::IntegerToPointer) => {
+                self.constant_operand(instruction.operands[0])
+            }
+            Op::PointerAdd | Op::Binary(BinaryOp::Add) => {
+                let step = self.source.signed_constant(instruction.operands[1])?;
+                match self.constant_operand(instruction.operands[0])? {
+                    StatementOperand::Symbol(target, offset) => {
+                        Some(StatementOperand::Symbol(target, offset.wrapping_add(step)))
+                    }
+                    StatementOperand::Number(number) => Some(StatementOperand::Number(number.wrapping_add(step))),
+                    _ => None,
+                }
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,390 @@
+//! The System V calling convention: calls, parameters, results and `va_start`.
+
+use super::*;
+use sancc_ir::{Parameter, Passing};
+use smallvec::SmallVec;
+use std::borrow::Cow;
+
+const SAVE_AREA_SIZE: u64 = 8 * INTEGER_ARGUMENTS.len() as u64 + 16 * VECTOR_ARGUMENT_COUNT as u64;
+const LARGEST_ARGUMENT_AREA: u64 = 1 << 30;
+
+#[derive(Clone, Copy)]
+pub enum Location {
+    Register(PReg),
+    Pair([PReg; 2]),
+    Stack(u64),
+}
+
+/// Where each argument travels.
+#[derive(Default)]
+pub struct Assignment {
+    locations: SmallVec<[Location; 8]>,
+    integers: usize,
+    vectors: usize,
+    stack_size: u64,
+    stack_alignment: u32,
+}
+
+impl Assignment {
+    pub fn new(parameters: &[Parameter]) -> Self {
+        let mut assignment = Self::default();
+        for parameter in parameters {
+            let location = assignment.next(parameter);
+            assignment.locations.push(location);
+        }
+        assignment
+    }
+
+    fn next(&mut self, parameter: &Parameter) -> Location {
+        let class = Size::of(parameter.ty).class();
+        let (size, alignment) = match (parameter.passing, parameter.ty, &INTEGER_ARGUMENTS[self.integers..]) {
+            (Passing::ByValue { size, alignment }, ..) => (size, alignment),
+            (_, Type::I128, &[low, high, ..]) => {
+                self.integers += 2;
+                return Location::Pair([low, high]);
+            }
+            (_, Type::I128 | Type::F80, _) => (16, 16),
+            (_, _, &[register, ..]) if class == RegClass::Int => {
+                self.integers += 1;
+                return Location::Register(register);
+            }
+            _ if class == RegClass::Float && self.vectors < VECTOR_ARGUMENT_COUNT => {
+                self.vectors += 1;
+                return Location::Register(machine::vector(self.vectors - 1));
+            }
+            (_, ty, _) => (ty.size().into(), ty.size()),
+        };
+        let offset = self.stack_size.next_multiple_of(alignment.max(8).into());
+        self.stack_size = offset + size.min(LARGEST_ARGUMENT_AREA).next_multiple_of(8);
+        self.stack_alignment = self.stack_alignment.max(alignment);
+        Location::Stack(offset)
+    }
+}
+
+/// The register of each result. An `x86_fp80` has none: it is on the x87 stack.
+fn result_registers(results: &[Parameter]) -> impl Iterator<Item = Option<PReg>> {
+    let (mut integers, mut vectors) = (INTEGER_RESULTS.into_iter(), (0..2).map(machine::vector));
+    results.iter().map(move |result| match Size::of(result.ty) {
+        _ if result.ty == Type::F80 => None,
+        Size::Vector => vectors.next(),
+        _ => integers.next(),
+    })
+}
+
+#[derive(Clone, Copy)]
+pub enum Argument {
+    Value(Value),
+    Register(VReg, Type),
+}
+
+#[derive(Clone, Copy)]
+enum Callee {
+    Direct(Target),
+    Indirect(VReg),
+}
+
+/// What goes in registers at a call or a return.
+struct Transfer {
+    operands: SmallVec<[Operand; 8]>,
+    first_setup: usize,
+}
+
+impl Selector<'_> {
+    fn start_transfer(&self) -> Transfer {
+        Transfer { operands: SmallVec::new(), first_setup: self.machine.setup_instructions.len() }
+    }
+
+    fn set_up(&mut self, instruction: Instruction, register: PReg) {
+        self.machine.setup_instructions.push(Instruction {
+            clobbers: mask(register),
+            location: self.location,
+            ..instruction
+        });
+    }
+
+    /// The value as `passing` has it extended.
+    fn passed(&mut self, value: Value, passing: Passing) -> VReg {
+        match passing {
+            Passing::SignExtended | Passing::ZeroExtended => {
+                self.extended(value, passing == Passing::SignExtended, Size::Long)
+            }
+            _ => self.register(value),
+        }
+    }
+
+    fn transfer(&mut self, transfer: &mut Transfer, value: Value, passing: Passing, register: PReg) {
+        let instruction = self.get(value);
+        let destination = |size: Size| machine::Argument::Register(register, size);
+        let direct = match instruction.op {
+            _ if register.class() != RegClass::Int => None,
+            Op::Constant(bits) if passing == Passing::SignExtended && instruction.ty.bits() < 32 => {
+                Some(Instruction::constant(destination, (instruction.ty.signed(bits.into()) as u32).into()))
+            }
+            Op::Constant(bits) => Some(Instruction::constant(destination, bits)),
+            _ if instruction.ty == Type::Pointer => self.fixed_address(value, destination),
+            _ => None,
+        };
+        match direct {
+            Some(instruction) => self.set_up(instruction, register),
+            None => transfer.operands.push(Operand::reg_fixed_use(self.passed(value, passing), register)),
+        }
+    }
+
+    fn finish_transfer(&mut self, transfer: Transfer, instruction: Instruction) {
+        let start = self.machine.operands.len();
+        self.machine.operands.extend_from_slice(&transfer.operands);
+        self.machine.setups.push(Span::new(transfer.first_setup, self.machine.setup_instructions.len()));
+        self.push(start, instruction.with(self.machine.setups.len() as i64 - 1));
+    }
+
+    fn pass_on_stack(&mut self, argument: Argument, parameter: &Parameter, offset: u64) {
+        let address = Address::fixed(Memory::based(RSP, offset as i32));
+        match (argument, parameter.passing) {
+            (Argument::Register(register, ty), _) => self.store_register(ty, address, register),
+            (Argument::Value(value), Passing::ByValue { size, .. }) => {
+                let source = self.address(value);
+                self.copy_bytes(address, source, size);
+            }
+            (Argument::Value(value), Passing::SignExtended | Passing::ZeroExtended) if parameter.ty.bits() < 32 => {
+                let extended = self.passed(value, parameter.passing);
+                self.store_register(Type::I32, address, extended);
+            }
+            (Argument::Value(value), _) => self.store_value(address, value),
+        }
+    }
+
+    /// Gives the results that come back in registers; the caller pops any others.
+    fn emit_call(
+        &mut self,
+        kind: Kind,
+        callee: Callee,
+        (parameters, results, is_variadic): (&[Parameter], &[Parameter], bool),
+        arguments: impl Iterator<Item = Argument> + Clone,
+    ) -> [VReg; 2] {
+        let assignment = Assignment::new(parameters);
+        if assignment.stack_size >= LARGEST_ARGUMENT_AREA {
+            self.fail("the arguments of a call take more than 1 GiB");
+        }
+        self.machine.outgoing_size = self.machine.outgoing_size.max(assignment.stack_size);
+        self.machine.outgoing_alignment = self.machine.outgoing_alignment.max(assignment.stack_alignment);
+        self.machine.needs_frame_pointer |= assignment.stack_alignment > 16;
+        self.machine.makes_calls |= kind == Kind::Call;
+        let placed = arguments.zip(parameters).zip(assignment.locations.iter().copied());
+        for ((argument, parameter), location) in placed.clone() {
+            if let Location::Stack(offset) = location {
+                self.pass_on_stack(argument, parameter, offset);
+            }
+        }
+        let mut transfer = self.start_transfer();
+        let mut instruction = Instruction { kind, ..Instruction::new(Code::INVALID, &[]) };
+        match callee {
+            Callee::Direct(target) => instruction.memory.anchor = Anchor::Target(target, Modifier::Plt),
+            Callee::Indirect(address) => {
+                transfer.operands.push(Operand::reg_fixed_use(address, if is_variadic { R11 } else { RAX }));
+                instruction.arguments[0] = machine::Argument::Operand(0, Size::Quad);
+            }
+        }
+        for ((argument, parameter), location) in placed {
+            match (argument, location) {
+                (Argument::Value(value), Location::Register(register)) => {
+                    self.transfer(&mut transfer, value, parameter.passing, register)
+                }
+                (Argument::Value(value), Location::Pair(registers)) => {
+                    let halves = self.pair(value).into_iter().zip(registers);
+                    transfer.operands.extend(halves.map(|(half, register)| Operand::reg_fixed_use(half, register)));
+                }
+                (Argument::Register(input, _), Location::Register(register)) => {
+                    transfer.operands.push(Operand::reg_fixed_use(input, register))
+                }
+                _ => {}
+            }
+        }
+        if is_variadic {
+            self.set_up(
+                Instruction::constant(|size| machine::Argument::Register(RAX, size), assignment.vectors as u64),
+                RAX,
+            );
+        }
+        let mut returned = [VReg::invalid(); 2];
+        if kind == Kind::Call {
+            instruction.clobbers = CALLER_SAVED;
+            for (result, register) in returned.iter_mut().zip(result_registers(results)) {
+                let Some(register) = register else { continue };
+                *result = self.fresh(register.class());
+                transfer.operands.push(Operand::reg_fixed_def(*result, register));
+                instruction.clobbers &= !mask(register);
+            }
+        }
+        self.finish_transfer(transfer, instruction);
+        returned
+    }
+
+    pub(super) fn call(&mut self, value: Value, is_tail: bool) {
+        let instruction = self.get(value);
+        let Op::Call(signature) = instruction.op else { return };
+        let signature = &self.source.signatures[signature];
+        let callee = match self.get(instruction.operands[0]).op {
+            Op::Symbol(symbol) => Callee::Direct(sancc_mc::target_of(symbol)),
+            _ => Callee::Indirect(self.register(instruction.operands[0])),
+        };
+        let has_x87_result = signature.results.iter().any(|result| result.ty == Type::F80);
+        let is_wanted = !is_tail && (self.registers[value] != NO_REGISTER || has_x87_result);
+        let results = if is_wanted { &signature.results[..] } else { &[] };
+        let arguments = instruction.operands[1..].iter().map(|&argument| Argument::Value(argument));
+        let kind = if is_tail { Kind::TailCall } else { Kind::Call };
+        let returned = self.emit_call(
+            kind,
+            callee,
+            (&signature.parameters, results, signature.variadic_from.is_some()),
+            arguments,
+        );
+        for (index, result) in results.iter().enumerate() {
+            let number = self.register_number(value) + 2 * index;
+            if result.ty == Type::F80 {
+                let home = self.x87_slot(number);
+                self.emit(Code::Fstp_m80fp, &[Part::Memory(home)]);
+            } else {
+                self.aliases[number] = returned[index].vreg() as u32;
+            }
+        }
+    }
+
+    pub(super) fn call_runtime(&mut self, name: &'static str, arguments: &[Value], result: Type) -> [VReg; 2] {
+        let arguments: SmallVec<[Argument; 3]> = arguments.iter().copied().map(Argument::Value).collect();
+        self.call_runtime_with(name.into(), &arguments, result)
+    }
+
+    pub(super) fn call_runtime_with(
+        &mut self,
+        name: Cow<'static, str>,
+        arguments: &[Argument],
+        result: Type,
+    ) -> [VReg; 2] {
+        let parameter = |argument: &Argument| match *argument {
+            Argument::Value(value) if self.ty(value) == Type::I8 => {
+                Parameter { passing: Passing::ZeroExtended, ..Parameter::direct(Type::I8) }
+            }
+            Argument::Value(value) => Parameter::direct(self.ty(value)),
+            Argument::Register(_, ty) => Parameter::direct(ty),
+        };
+        let parameters: SmallVec<[Parameter; 3]> = arguments.iter().map(parameter).collect();
+        let results = match result {
+            Type::Void => &[][..],
+            Type::I128 => &[Parameter::direct(Type::I64); 2],
+            _ => &[Parameter::direct(result)],
+        };
+        let callee = Callee::Direct(self.machine.named(name));
+        self.emit_call(Kind::Call, callee, (&parameters, results, false), arguments.iter().copied())
+    }
+
+    /// The position of a call that can be a jump, in place of the rest of the block.
+    pub(super) fn tail_call_in(&self, block: ir::Block) -> Option<usize> {
+        let source = self.source;
+        if !self.goals.optimize || source[block].successors.len() > 1 {
+            return None;
+        }
+        let matters = |&value: &Value| !source[value].op.is_debug() && !source[value].op.is_lifetime_marker();
+        let (&terminator, body) = source[block].instructions.split_last()?;
+        let position = body.iter().rposition(matters)?;
+        let call = body[position];
+        let Op::Call(signature) = source[call].op else { return None };
+        let returned = source[terminator].operands.first().copied();
+        let signature = &source.signatures[signature];
+        let has_struct_return = |parameters: &[Parameter]| {
+            parameters.first().is_some_and(|first| matches!(first.passing, Passing::StructReturn { .. }))
+        };
+        let gives_same_result = match (&source.signature.results[..], &signature.results[..]) {
+            ([], results) => results.iter().all(|result| result.ty != Type::F80),
+            ([own], [other]) => {
+                returned == Some(call) && (own.passing == Passing::Direct || own.passing == other.passing)
+            }
+            _ => false,
+        };
+        let is_allowed = source[terminator].op == Op::Return
+            && source[call].flags.contains(Flags::TAIL)
+            && gives_same_result
+            && !has_struct_return(&source.signature.parameters)
+            && !self.attributes.has(Attribute::NO_TAIL_CALLS)
+            && !self.machine.is_protected
+            && !self.facts.calls_returns_twice
+            && Assignment::new(&signature.parameters).stack_size == 0;
+        is_allowed.then_some(position)
+    }
+
+    pub(super) fn return_values(&mut self, values: &[Value]) {
+        let signature = &self.source.signature;
+        for &value in values.iter().rev() {
+            if self.ty(value) == Type::F80 {
+                self.x87_push(value);
+            }
+        }
+        let mut transfer = self.start_transfer();
+        for ((&value, result), register) in
+            values.iter().zip(&signature.results).zip(result_registers(&signature.results))
+        {
+            if let Some(register) = register.filter(|_| self.get(value).op != Op::Undefined) {
+                self.transfer(&mut transfer, value, result.passing, register);
+            }
+        }
+        if let (Some(Parameter { passing: Passing::StructReturn { .. }, .. }), []) =
+            (signature.parameters.first(), values)
+        {
+            self.transfer(&mut transfer, self.source.parameter(0), Passing::Direct, RAX);
+        }
+        self.finish_transfer(transfer, Instruction { kind: Kind::Return, ..Instruction::new(Code::INVALID, &[]) });
+    }
+
+    pub(super) fn incoming_stack(&self, index: usize) -> Memory {
+        let Location::Stack(offset) = self.incoming.locations[index] else { unreachable!("it is on the stack") };
+        Memory::anchored(Anchor::Incoming, offset as i32)
+    }
+
+    /// Where the object is that a by-value parameter points to.
+    pub(super) fn incoming_object(&self, index: usize) -> Option<Memory> {
+        matches!(self.source.signature.parameters[index].passing, Passing::ByValue { .. })
+            .then(|| self.incoming_stack(index))
+    }
+
+    pub(super) fn receive_parameters(&mut self) {
+        if self.incoming.stack_size >= LARGEST_ARGUMENT_AREA {
+            self.fail("the parameters take more than 1 GiB");
+        }
+        self.location = LocationId::NONE;
+        let start = self.machine.operands.len();
+        let mut on_stack = Vec::new();
+        for index in 0..self.incoming.locations.len() {
+            let value = self.source.parameter(index);
+            match self.incoming.locations[index] {
+                _ if self.registers[value] == NO_REGISTER => {}
+                Location::Register(register) => {
+                    let parameter = self.register(value);
+                    self.machine.operands.push(Operand::reg_fixed_def(parameter, register));
+                }
+                Location::Pair(registers) => {
+                    let halves = self.pair(value).into_iter().zip(registers);
+                    self.machine.operands.extend(halves.map(|(half, register)| Operand::reg_fixed_def(half, register)));
+                }
+                Location::Stack(_) => on_stack.push(index),
+            }
+        }
+        self.push(start, Instruction { kind: Kind::Nothing, ..Instruction::new(Code::INVALID, &[]) });
+        for index in on_stack {
+            self.load_value(self.source.parameter(index), Address::fixed(self.incoming_stack(index)));
+        }
+    }
+
+    pub(super) fn start_variadic(&mut self, list: Value) {
+        let (named_integers, named_vectors) = (self.incoming.integers, self.incoming.vectors);
+        let slot =
+            self.machine.save_area.map(|area| area.slot).unwrap_or_else(|| self.machine.add_slot(SAVE_AREA_SIZE, 16));
+        self.machine.save_area = Some(RegisterSaveArea { slot, named_integers, named_vectors });
+        let list = self.address(list);
+        self.store_number(Size::Long, list, 8 * named_integers as i64);
+        self.store_number(Size::Long, list.plus(4), (8 * INTEGER_ARGUMENTS.len() + 16 * named_vectors) as i64);
+        let overflow = Address::anchored(Anchor::Incoming).plus(self.incoming.stack_size as i32);
+        for (offset, area) in [(8, overflow), (16, Address::anchored(Anchor::Slot(slot)))] {
+            let pointer = self.produce(Code::Lea_r64_m, Size::Quad, Part::Memory(area));
+            self.store_register(Type::Pointer, list.plus(offset), pointer);
+        }
+    }
+}
