@@ -1,0 +1,229 @@
+//! The `-f` options. Each has its effect, is listed as harmless to ignore, or is refused.
+
+use super::{Applied, State, number, sanitizers, text, with_suggestion};
+use sancc_options::{AutomaticInitialization, LtoMode, RelocationModel, StackProtector, Visibility};
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+
+type Switch = (&'static str, fn(&mut State, bool));
+type Setting = (&'static str, fn(&mut State, &OsStr) -> Applied);
+
+/// `-fNAME` and `-fno-NAME`.
+#[rustfmt::skip]
+const SWITCHES: &[Switch] = &[
+    ("PIC", |state, on| relocation_model(state, on, RelocationModel::Pic)),
+    ("PIE", |state, on| relocation_model(state, on, RelocationModel::Pie)),
+    ("pic", |state, on| relocation_model(state, on, RelocationModel::Pic)),
+    ("pie", |state, on| relocation_model(state, on, RelocationModel::Pie)),
+    ("builtin", |state, on| state.invocation.frontend.language.builtins = on),
+    ("cf-protection", |state, on| control_flow_protection(state, on, on)),
+    ("color-diagnostics", |state, on| state.color = Some(on)),
+    ("common", |state, on| state.invocation.frontend.language.common_symbols = on),
+    ("data-sections", |state, on| state.invocation.codegen.data_sections = on),
+    ("debug-pass-manager", |state, on| state.invocation.codegen.passes.trace = on),
+    ("diagnostics-color", |state, on| state.color = Some(on)),
+    ("fat-lto-objects", |state, on| state.invocation.fat_lto_objects = on),
+    ("freestanding", |state, on| freestanding(state, on)),
+    ("function-sections", |state, on| state.invocation.codegen.function_sections = on),
+    ("gnu89-inline", |state, on| state.gnu89_inline = Some(on)),
+    ("hosted", |state, on| freestanding(state, !on)),
+    ("inline", |state, on| state.invocation.codegen.no_inlining = !on),
+    ("inline-functions", |state, on| state.invocation.codegen.no_inlining = !on),
+    ("lto", |state, on| state.invocation.codegen.lto = if on { LtoMode::Full } else { LtoMode::None }),
+    ("math-errno", |state, on| state.invocation.frontend.language.math_errno = on),
+    ("omit-frame-pointer", |state, on| state.omit_frame_pointer = Some(on)),
+    ("optimize-for-fuzzing", |state, on| state.optimize_for_fuzzing = Some(on)),
+    ("optimize-sibling-calls", |state, on| state.invocation.codegen.no_tail_calls = !on),
+    ("refine-value-range-with-original-var",
+        |state, on| state.invocation.codegen.intents.refine_value_range_with_original_variable = on),
+    ("sanitize-address-use-after-scope", |state, on| state.invocation.codegen.sanitizers.no_use_after_scope = !on),
+    ("sanitize-hwaddress-experimental-aliasing", |state, on| state.invocation.codegen.sanitizers.hwaddress_aliasing = on),
+    ("sanitize-link-runtime", |state, on| state.invocation.link.no_sanitizer_runtime = !on),
+    ("sanitize-memory-track-origins", |state, on| state.invocation.codegen.sanitizers.track_origins = 2 * u8::from(on)),
+    ("sanitize-recover", |state, on| sanitizers::recover(state, sancc_options::Sanitizers::all(), on)),
+    ("sanitize-trap", |state, on| sanitizers::trap(state, sancc_options::Sanitizers::all(), on)),
+    ("sanitize-undefined-trap-on-error", |state, on| sanitizers::trap(state, sancc_options::Sanitizers::UNDEFINED, on)),
+    ("short-enums", |state, on| state.invocation.frontend.language.short_enums = on),
+    ("signed-char", |state, on| state.invocation.frontend.language.unsigned_char = !on),
+    ("simplify-cfg", |state, on| state.invocation.codegen.intents.no_simplify_cfg = !on),
+    ("speculative-code-motion", |state, on| state.invocation.codegen.intents.no_speculative_code_motion = !on),
+    ("stack-clash-protection", |state, on| state.invocation.codegen.hardening.stack_clash_protection = on),
+    ("stack-protector", |state, on| stack_protector(state, on, StackProtector::Basic)),
+    ("stack-protector-all", |state, on| stack_protector(state, on, StackProtector::All)),
+    ("stack-protector-strong", |state, on| stack_protector(state, on, StackProtector::Strong)),
+    ("strict-aliasing", |state, on| state.invocation.frontend.language.strict_aliasing = on),
+    ("strict-overflow", |state, on| state.invocation.frontend.language.wrapping_arithmetic = !on),
+    ("time-report", |state, on| state.invocation.codegen.passes.time_report = on),
+    ("unsigned-char", |state, on| state.invocation.frontend.language.unsigned_char = on),
+    ("wrapv", |state, on| state.invocation.frontend.language.wrapping_arithmetic = on),
+];
+
+/// `-fNAME=VALUE`.
+#[rustfmt::skip]
+const SETTINGS: &[Setting] = &[
+    ("cf-protection=", |state, value| {
+        let choices = [("full", (true, true)), ("branch", (true, false)), ("return", (false, true)), ("none", (false, false))];
+        choose(value, &choices).map(|(branches, returns)| control_flow_protection(state, branches, returns))
+    }),
+    ("debug-compilation-dir=",
+        |state, path| text(path).map(|path| state.invocation.codegen.debug.compilation_directory = path.into())),
+    ("debug-prefix-map=", |state, value| prefix_map(state, value, true, false)),
+    ("diagnostics-color=", |state, value| {
+        choose(value, &[("always", Some(true)), ("never", Some(false)), ("auto", None)]).map(|color| state.color = color)
+    }),
+    ("error-limit=",
+        |state, limit| number(text(limit)?).map(|limit| state.invocation.frontend.diagnostics.error_limit = limit)),
+    ("file-prefix-map=", |state, value| prefix_map(state, value, true, true)),
+    ("lto=", |state, value| {
+        let choices = [("thin", LtoMode::Thin), ("full", LtoMode::Full), ("auto", LtoMode::Full), ("jobserver", LtoMode::Full)];
+        choose(value, &choices).map(|mode| state.invocation.codegen.lto = mode)
+    }),
+    ("lto-jobs=", |state, count| jobs(state, count)),
+    ("macro-prefix-map=", |state, value| prefix_map(state, value, false, true)),
+    ("no-builtin-",
+        |state, name| text(name).map(|name| state.invocation.frontend.language.disabled_builtins.push(name.into()))),
+    ("no-sanitize=", |state, list| sanitizers::list(list).map(|set| state.invocation.codegen.sanitizers.enabled -= set)),
+    ("no-sanitize-coverage=",
+        |state, list| sanitizers::coverage(list).map(|set| state.invocation.codegen.sanitizers.coverage -= set)),
+    ("no-sanitize-recover=", |state, list| sanitizers::list(list).map(|set| sanitizers::recover(state, set, false))),
+    ("no-sanitize-trap=", |state, list| sanitizers::list(list).map(|set| sanitizers::trap(state, set, false))),
+    ("sanitize=", sanitizers::enable),
+    ("sanitize-address-use-after-return=", |state, value| {
+        let is_off = choose(value, &[("never", true), ("runtime", false)]);
+        is_off.map(|is_off| state.invocation.codegen.sanitizers.no_use_after_return = is_off)
+    }),
+    ("sanitize-coverage=",
+        |state, list| sanitizers::coverage(list).map(|set| state.invocation.codegen.sanitizers.coverage |= set)),
+    ("sanitize-coverage-allowlist=", |state, path| add_path(&mut state.invocation.coverage_allow_lists, path)),
+    ("sanitize-coverage-ignorelist=", |state, path| add_path(&mut state.invocation.coverage_ignore_lists, path)),
+    ("sanitize-ignorelist=", |state, path| add_path(&mut state.invocation.ignore_lists, path)),
+    ("sanitize-memory-track-origins=", |state, value| {
+        choose(value, &[("0", 0), ("1", 1), ("2", 2)]).map(|level| state.invocation.codegen.sanitizers.track_origins = level)
+    }),
+    ("sanitize-recover=", |state, list| sanitizers::list(list).map(|set| sanitizers::recover(state, set, true))),
+    ("sanitize-runtime=", |state, value| {
+        choose(value, &[("gcc", true), ("auto", false)]).map(|is_gcc| state.invocation.link.gcc_sanitizer_runtime = is_gcc)
+    }),
+    ("sanitize-trap=", |state, list| sanitizers::list(list).map(|set| sanitizers::trap(state, set, true))),
+    ("thinlto-index=", |state, path| {
+        state.invocation.thin_index = Some(path.into());
+        Ok(())
+    }),
+    ("threads=", |state, count| jobs(state, count)),
+    ("trivial-auto-var-init=", |state, value| {
+        use AutomaticInitialization::{Pattern, Uninitialized, Zero};
+        let kind = choose(value, &[("zero", Zero), ("pattern", Pattern), ("uninitialized", Uninitialized)]);
+        kind.map(|kind| state.invocation.codegen.hardening.automatic_initialization = kind)
+    }),
+    ("use-ld=", |state, name| {
+        let is_path = name.as_bytes().contains(&b'/') || name == "ld";
+        state.invocation.toolchain.linker = Some([OsStr::new(if is_path { "" } else { "ld." }), name].into_iter().collect());
+        Ok(())
+    }),
+    ("visibility=", |state, value| {
+        use Visibility::{Default, Hidden, Protected};
+        let choices = [("default", Default), ("hidden", Hidden), ("internal", Hidden), ("protected", Protected)];
+        choose(value, &choices).map(|visibility| state.invocation.codegen.default_visibility = visibility)
+    }),
+];
+
+/// These, and their `-fno-` forms, change nothing that a correct C program can see, or ask for what sancc does anyway.
+#[rustfmt::skip]
+const IGNORED_SWITCHES: &[&str] = &[
+    "addrsig", "asynchronous-unwind-tables", "caret-diagnostics", "diagnostics-show-option", "ident",
+    "integrated-as", "merge-all-constants", "pch-instantiate-templates", "plt", "rtti", "show-column",
+    "slp-vectorize", "standalone-debug", "strict-enums", "tree-vectorize", "unroll-loops", "unwind-tables",
+    "vectorize", "visibility-inlines-hidden",
+];
+
+/// Harmless only as spelt here.
+#[rustfmt::skip]
+const IGNORED: &[&str] = &[
+    "no-exceptions", "no-fast-math", "no-semantic-interposition", "no-trapping-math", "no-finite-math-only",
+    "fp-contract=off", "fp-contract=on", "fp-contract=fast", "excess-precision=standard", "message-length=0",
+    "sanitize-address-globals-dead-stripping", "sanitize-address-use-odr-indicator", "sanitize-memory-param-retval",
+];
+
+pub fn apply(state: &mut State, argument: &OsStr) -> Applied {
+    let name = argument.to_string_lossy();
+    let (base, on) = name.strip_prefix("no-").map_or((&*name, true), |base| (base, false));
+    if let Some((_, switch)) = SWITCHES.iter().find(|switch| switch.0 == base) {
+        switch(state, on);
+        return Ok(());
+    }
+    if let Some((prefix, setting)) = SETTINGS.iter().find(|setting| name.starts_with(setting.0)) {
+        let value = OsStr::from_bytes(&argument.as_bytes()[prefix.len()..]);
+        return setting(state, value).map_err(|problem| format!("in '-f{name}': {problem}"));
+    }
+    if IGNORED_SWITCHES.contains(&base) || IGNORED.contains(&&*name) {
+        return Ok(());
+    }
+    let (typed, value) = name.find('=').map_or((&*name, ""), |equals| name.split_at(equals + 1));
+    let switches = SWITCHES.iter().map(|switch| format!("{}{}", if on { "" } else { "no-" }, switch.0));
+    let known = switches.chain(SETTINGS.iter().map(|setting| setting.0.to_owned()));
+    let closest =
+        known.map(|known| (strsim::damerau_levenshtein(typed, &known), known)).min().filter(|close| close.0 <= 2);
+    Err(with_suggestion(
+        format!("unknown or unsupported argument '-f{name}'"),
+        closest.map(|(_, known)| format!("-f{known}{value}")),
+    ))
+}
+
+pub fn help() -> String {
+    let section = |title: &str, prefix: &str, names: Vec<&str>| {
+        let lines = names.chunks(3).map(|row| row.iter().map(|name| format!(" {prefix}{name}")).collect::<String>());
+        lines.fold(format!("{title}\n"), |text, line| format!("{text} {line}\n"))
+    };
+    [
+        section("Features that -fno- turns off:", "-f", SWITCHES.iter().map(|switch| switch.0).collect()),
+        section("Features that take a value:", "-f", SETTINGS.iter().map(|setting| setting.0).collect()),
+        section("Accepted and ignored:", "-f[no-]", IGNORED_SWITCHES.to_vec())
+            + section("", "-f", IGNORED.to_vec()).trim_start_matches('\n'),
+    ]
+    .join("\n")
+}
+
+fn choose<T: Copy>(value: &OsStr, choices: &[(&str, T)]) -> Result<T, String> {
+    let names = || choices.iter().map(|choice| choice.0).collect::<Vec<_>>().join(", ");
+    choices
+        .iter()
+        .find(|choice| choice.0 == value)
+        .map(|choice| choice.1)
+        .ok_or_else(|| format!("the choices are {}", names()))
+}
+
+fn add_path(paths: &mut Vec<std::path::PathBuf>, path: &OsStr) -> Applied {
+    paths.push(path.into());
+    Ok(())
+}
+
+fn jobs(state: &mut State, count: &OsStr) -> Applied {
+    state.invocation.jobs = Some(number(text(count)?)?).filter(|&count| count > 0);
+    Ok(())
+}
+
+fn relocation_model(state: &mut State, on: bool, model: RelocationModel) {
+    state.invocation.codegen.relocation_model = if on { model } else { RelocationModel::Static };
+}
+
+fn stack_protector(state: &mut State, on: bool, kind: StackProtector) {
+    state.invocation.codegen.hardening.stack_protector = if on { kind } else { StackProtector::None };
+}
+
+fn control_flow_protection(state: &mut State, branches: bool, returns: bool) {
+    state.invocation.codegen.hardening.branch_protection = branches;
+    state.invocation.codegen.hardening.return_protection = returns;
+}
+
+fn freestanding(state: &mut State, on: bool) {
+    state.invocation.frontend.language.freestanding = on;
+    state.invocation.frontend.language.builtins = !on;
+}
+
+fn prefix_map(state: &mut State, value: &OsStr, in_debug_information: bool, in_macros: bool) -> Applied {
+    let (old, new) = text(value)?.split_once('=').ok_or("expected OLD=NEW")?;
+    let entry = |is_wanted: bool| is_wanted.then(|| (old.to_owned(), new.to_owned()));
+    state.invocation.codegen.debug.prefix_map.extend(entry(in_debug_information));
+    state.invocation.frontend.preprocessor.prefix_map.extend(entry(in_macros));
+    Ok(())
+}

@@ -1,0 +1,257 @@
+//! Reads the command line into an `Invocation`.
+//!
+//! clap cannot read `-isystem` or `-Wl,x` as they stand. A first pass matches each argument against the table and
+//! rewrites it to `--name=value`; clap validates the result and suggests spellings; and the options are then
+//! applied in their original order.
+
+mod features;
+mod machine;
+mod response;
+mod sanitizers;
+mod table;
+
+use crate::invocation::{Invocation, Item, LANGUAGES, Language, Source, Stage};
+use crate::link;
+use clap::builder::PossibleValuesParser;
+use clap::error::{ContextKind, ErrorKind};
+use clap::{Arg, ArgAction, Command, value_parser};
+use sancc_options::{LtoMode, Machine, OptimizationLevel, Sanitizers, Standard};
+use std::ffi::{OsStr, OsString};
+use std::io::IsTerminal;
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
+use table::{OPTIONS, Shape, Specification};
+
+/// The invocation so far, and the choices whose defaults depend on options that may yet come.
+#[derive(Default)]
+struct State {
+    invocation: Invocation,
+    language: Option<Language>,
+    late_include_directories: Vec<PathBuf>,
+    omit_frame_pointer: Option<bool>,
+    optimize_for_fuzzing: Option<bool>,
+    gnu89_inline: Option<bool>,
+    color: Option<bool>,
+    no_recovery: Sanitizers,
+}
+
+type Applied = Result<(), String>;
+
+const INPUTS: &str = "FILE";
+
+pub fn parse(arguments: impl Iterator<Item = OsString>) -> Result<Invocation, String> {
+    let mut state = State::default();
+    state.invocation.frontend.diagnostics.error_limit = 20;
+    state.apply_all(response::expand(arguments)?)?;
+    state.finish()
+}
+
+fn command<'s>(options: impl Iterator<Item = &'s Specification>) -> Command {
+    let argument = |option: &Specification| {
+        let argument = Arg::new(option.spelling).long(option.long_name()).help(option.help).action(ArgAction::Append);
+        let argument = argument.value_name(option.value_name).require_equals(true).hide(option.help.is_empty());
+        match option.choices {
+            [] => argument.value_parser(value_parser!(OsString)),
+            choices => {
+                argument.value_parser(PossibleValuesParser::new(choices)).hide_possible_values(choices.len() > 8)
+            }
+        }
+    };
+    let inputs =
+        Arg::new(INPUTS).long(INPUTS).action(ArgAction::Append).value_parser(value_parser!(OsString)).hide(true);
+    Command::new("sancc").no_binary_name(true).disable_help_flag(true).args(options.map(argument)).arg(inputs)
+}
+
+/// clap's help, with each option as the user spells it.
+pub fn help() -> String {
+    let about =
+        "A C compiler for x86-64 Linux that stands in for clang.\n\nUsage: sancc [options] FILE...\n\n{options}";
+    let mut text = command(OPTIONS.iter()).help_template(about).next_line_help(true).render_help().to_string();
+    for option in OPTIONS {
+        let gap = if matches!(option.shape, Shape::Flag | Shape::Joined) { "" } else { " " };
+        let rendered = format!("    --{}=<{}>\n", option.long_name(), option.value_name);
+        text = text.replace(&rendered, &format!("{}{gap}{}\n", option.spelling, option.value_name));
+    }
+    text + "\n" + &features::help()
+}
+
+/// The option that an argument starts with, and the rest of the argument.
+fn recognize(argument: &OsStr) -> Option<(&'static Specification, &OsStr)> {
+    let bytes = argument.as_bytes();
+    let matches = OPTIONS.iter().filter_map(|option| {
+        let rest = std::iter::once(&option.spelling)
+            .chain(option.aliases)
+            .find_map(|each| bytes.strip_prefix(each.as_bytes()))?;
+        let rest = match (option.shape, rest) {
+            (Shape::Long, [b'=', value @ ..]) => value,
+            (Shape::Flag | Shape::Separate | Shape::Long, [_, ..]) => return None,
+            _ => rest,
+        };
+        Some((option, OsStr::from_bytes(rest)))
+    });
+    matches.min_by_key(|(_, rest)| rest.len())
+}
+
+fn unknown_argument(argument: &OsStr) -> String {
+    let spelling = argument.to_string_lossy();
+    let error = command(OPTIONS.iter()).try_get_matches_from([format!("--{}", spelling.trim_start_matches('-'))]).err();
+    let suggestion = error.and_then(|error| Some(error.get(ContextKind::SuggestedArg)?.to_string()));
+    let option =
+        suggestion.and_then(|long| OPTIONS.iter().find(|option| long.strip_prefix("--") == Some(option.long_name())));
+    with_suggestion(
+        format!("unknown argument '{spelling}'"),
+        option.map(|option| option.spelling.to_owned()).filter(|close| close.len() > 3),
+    )
+}
+
+fn with_suggestion(message: String, suggestion: Option<String>) -> String {
+    suggestion.map_or(message.clone(), |suggestion| format!("{message}; did you mean '{suggestion}'?"))
+}
+
+fn describe(error: &clap::Error) -> String {
+    let context = |kind| error.get(kind).map(ToString::to_string).unwrap_or_default();
+    let rendered = context(ContextKind::InvalidArg);
+    let option = OPTIONS.iter().find(|option| rendered.starts_with(&format!("--{}=", option.long_name())));
+    match (error.kind(), option) {
+        (ErrorKind::InvalidValue, Some(option)) => {
+            let value = context(ContextKind::InvalidValue);
+            format!("invalid value '{value}' for '{}'; the choices are {}", option.spelling, option.choices.join(", "))
+        }
+        (kind, _) => format!("invalid command line: {kind}"),
+    }
+}
+
+fn text(value: &OsStr) -> Result<&str, String> {
+    value.to_str().ok_or_else(|| format!("'{}' is not valid UTF-8", value.display()))
+}
+
+fn number<T: std::str::FromStr>(value: &str) -> Result<T, String> {
+    value.parse().map_err(|_| format!("'{value}' is not a valid number here"))
+}
+
+impl State {
+    fn apply_all(&mut self, arguments: Vec<OsString>) -> Applied {
+        let mut rewritten = Vec::new();
+        let mut used: Vec<&Specification> = Vec::new();
+        let mut arguments = arguments.into_iter();
+        let mut only_inputs = false;
+        while let Some(argument) = arguments.next() {
+            let (name, value) = if argument == "--" && !only_inputs {
+                only_inputs = true;
+                continue;
+            } else if only_inputs || argument.len() < 2 || !argument.as_bytes().starts_with(b"-") {
+                (INPUTS, argument)
+            } else {
+                let (option, rest) = recognize(&argument).ok_or_else(|| unknown_argument(&argument))?;
+                if !used.iter().any(|known| known.spelling == option.spelling) {
+                    used.push(option);
+                }
+                let is_next = rest.is_empty()
+                    && !matches!(option.shape, Shape::Flag | Shape::Joined)
+                    && !argument.as_bytes().ends_with(b"=");
+                let value = if is_next { arguments.next() } else { Some(rest.to_owned()) };
+                (option.long_name(), value.ok_or_else(|| format!("argument to '{}' is missing", option.spelling))?)
+            };
+            rewritten.push(OsString::from_iter([OsStr::new("--"), OsStr::new(name), OsStr::new("="), &value]));
+        }
+
+        // Setting up only the options in use saves most of clap's start-up time.
+        let matches =
+            command(used.iter().copied()).try_get_matches_from(rewritten).map_err(|error| describe(&error))?;
+        let mut ordered = Vec::new();
+        for option in used.into_iter().map(Some).chain([None]) {
+            let id = option.map_or(INPUTS, |option| option.spelling);
+            let occurrences =
+                matches.indices_of(id).into_iter().flatten().zip(matches.get_raw(id).into_iter().flatten());
+            ordered.extend(occurrences.map(|(index, value)| (index, option, value)));
+        }
+        ordered.sort_by_key(|entry| entry.0);
+        ordered.into_iter().try_for_each(|(_, option, value)| match option {
+            Some(option) => (option.apply)(self, value),
+            None => self.add_input(value.into()),
+        })
+    }
+
+    fn add_input(&mut self, path: PathBuf) -> Applied {
+        let extension = path.extension().and_then(OsStr::to_str).unwrap_or_default();
+        let by_name = if path.as_os_str() == "-" {
+            Some(Language::C)
+        } else {
+            LANGUAGES.iter().find(|entry| entry.2 == extension).map(|entry| entry.0)
+        };
+        let item = match self.language.or(by_name) {
+            Some(language) => Item::Source(Source { path, language }),
+            None if ["cc", "cpp", "cxx", "c++", "C", "m", "mm"].contains(&extension) => {
+                return Err(format!("'{}' is not C, and sancc compiles only C", path.display()));
+            }
+            None => Item::Linker(link::Argument::File(path)),
+        };
+        self.invocation.items.push(item);
+        Ok(())
+    }
+
+    fn add_linker_argument(&mut self, argument: impl Into<OsString>) {
+        self.invocation.items.push(Item::Linker(link::Argument::Other(argument.into())));
+    }
+
+    fn stop_after(&mut self, stage: Stage) {
+        self.invocation.stage = self.invocation.stage.min(stage);
+    }
+
+    fn finish(mut self) -> Result<Invocation, String> {
+        sanitizers::finish(&mut self)?;
+        let Invocation { frontend, codegen, .. } = &mut self.invocation;
+        let variable = |name: &str| std::env::var_os(name).filter(|value| !value.is_empty());
+        let directories =
+            |name: &str| variable(name).map_or_else(Vec::new, |list| std::env::split_paths(&list).collect());
+
+        frontend.language.gnu89_inline = self.gnu89_inline.unwrap_or(frontend.language.standard == Standard::C89);
+        frontend.preprocessor.include_directories.extend(directories("CPATH"));
+        frontend.preprocessor.system_directories.extend(directories("C_INCLUDE_PATH"));
+        frontend.preprocessor.standard_directories = self.late_include_directories;
+        frontend.preprocessor.timestamp = match variable("SOURCE_DATE_EPOCH") {
+            Some(seconds) => number(text(&seconds)?).map_err(|problem| format!("SOURCE_DATE_EPOCH: {problem}"))?,
+            None => std::time::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_secs() as i64),
+        };
+        let is_colorful = || {
+            std::io::stderr().is_terminal()
+                && variable("NO_COLOR").is_none()
+                && variable("TERM").is_some_and(|name| name != "dumb")
+        };
+        frontend.diagnostics.color = self.color.unwrap_or_else(is_colorful);
+
+        let enabled = codegen.sanitizers.enabled;
+        // The runtimes walk frame pointers to record where memory was allocated.
+        let records_stacks =
+            enabled.intersects(Sanitizers::ADDRESS | Sanitizers::HWADDRESS | Sanitizers::MEMORY | Sanitizers::LEAK);
+        codegen.keep_frame_pointer =
+            !self.omit_frame_pointer.unwrap_or(codegen.optimization != OptimizationLevel::O0 && !records_stacks);
+        codegen.intents.optimize_for_fuzzing =
+            self.optimize_for_fuzzing.unwrap_or(enabled.contains(Sanitizers::FUZZER_NO_LINK));
+        if codegen.debug.compilation_directory.is_empty() {
+            codegen.debug.compilation_directory =
+                std::env::current_dir().unwrap_or_default().to_string_lossy().into_owned();
+        }
+        if codegen.target.machine == Machine::Bpf {
+            codegen.intents.no_speculative_code_motion = true;
+            codegen.intents.refine_value_range_with_original_variable = true;
+        }
+        if self.invocation.fat_lto_objects && self.invocation.stage == Stage::Object {
+            self.invocation.codegen.lto = LtoMode::None;
+        }
+        self.invocation.link.search_directories.extend(directories("LIBRARY_PATH"));
+
+        let invocation = self.invocation;
+        if invocation.emit_ir && invocation.stage > Stage::Assembly {
+            return Err("-emit-llvm needs -S: sancc prints LLVM IR as text, but does not write bitcode".into());
+        }
+        if invocation.codegen.target.machine == Machine::Bpf
+            && invocation.stage >= Stage::Assembly
+            && !invocation.emit_ir
+            && invocation.queries.is_empty()
+        {
+            return Err("sancc makes no machine code for bpfel; use -S -emit-llvm, and give the result to llc".into());
+        }
+        Ok(invocation)
+    }
+}

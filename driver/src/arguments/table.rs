@@ -1,0 +1,331 @@
+//! The one table of options. `-f`, `-m` and `-W` are one option each, with tables of their own.
+
+use super::{Applied, State, features, machine, number, text};
+use crate::dependencies::quote_for_make;
+use crate::invocation::{Item, LANGUAGES, Query, Stage};
+use crate::link;
+use sancc_options::{DebugLevel, Machine, MacroOption, OptimizationLevel, Standard};
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Shape {
+    /// `-c`
+    Flag,
+    /// `-O2`
+    Joined,
+    /// `-Xlinker x`
+    Separate,
+    /// `-Idir` or `-I dir`
+    Either,
+    /// `--sysroot=dir` or `--sysroot dir`
+    Long,
+}
+
+pub struct Specification {
+    pub spelling: &'static str,
+    pub aliases: &'static [&'static str],
+    pub shape: Shape,
+    pub value_name: &'static str,
+    /// If there are any, the value must be one of them.
+    pub choices: &'static [&'static str],
+    /// An option without help is left out of `--help`.
+    pub help: &'static str,
+    pub apply: fn(&mut State, &OsStr) -> Applied,
+}
+
+impl Specification {
+    pub fn long_name(&self) -> &'static str {
+        self.spelling.trim_matches(['-', '='])
+    }
+
+    const fn or(self, aliases: &'static [&'static str]) -> Self {
+        Self { aliases, ..self }
+    }
+
+    const fn among(self, choices: &'static [&'static str]) -> Self {
+        Self { choices, ..self }
+    }
+}
+
+/// `option!(Shape "-x" "VALUE", "help", |state, value| effect)`. The effect may use `?`.
+macro_rules! option {
+    (Flag $spelling:literal, $help:literal, |$state:pat_param| $effect:expr) => {
+        option!(Flag $spelling "", $help, |$state, _| $effect)
+    };
+    ($shape:ident $spelling:literal $value_name:literal, $help:literal, |$state:pat_param, $value:pat_param| $effect:expr) => {
+        Specification {
+            spelling: $spelling,
+            aliases: &[],
+            shape: Shape::$shape,
+            value_name: $value_name,
+            choices: &[],
+            help: $help,
+            apply: |$state, $value| {
+                $effect;
+                Ok(())
+            },
+        }
+    };
+}
+
+#[rustfmt::skip]
+const STANDARDS: &[&str] = &[
+    "c89", "c90", "c99", "c9x", "c11", "c1x", "c17", "c18", "c23", "c2x",
+    "gnu89", "gnu90", "gnu99", "gnu9x", "gnu11", "gnu1x", "gnu17", "gnu18", "gnu23", "gnu2x",
+    "iso9899:1990", "iso9899:199409", "iso9899:1999", "iso9899:2011", "iso9899:2017", "iso9899:2018",
+];
+
+#[rustfmt::skip]
+pub const OPTIONS: &[Specification] = &[
+    option!(Flag "-E", "Only preprocess", |state| state.stop_after(Stage::Preprocess)),
+    option!(Flag "-fsyntax-only", "Only check the source", |state| state.stop_after(Stage::CheckSyntax)),
+    option!(Flag "-S", "Write AT&T assembly", |state| state.stop_after(Stage::Assembly)),
+    option!(Flag "-c", "Write an object file", |state| state.stop_after(Stage::Object)),
+    option!(Flag "-emit-llvm", "With -S, write LLVM IR", |state| state.invocation.emit_ir = true),
+    option!(Either "-o" "FILE", "Name the output; - is standard output",
+        |state, path| state.invocation.output = Some(path.into())),
+    option!(Either "-x" "LANGUAGE", "Set the language of the inputs that follow",
+        |state, name| state.language = LANGUAGES.iter().find(|entry| entry.1 == name).map(|entry| entry.0))
+        .among(&["c", "c-header", "cpp-output", "assembler", "assembler-with-cpp", "ir", "none"]),
+    option!(Flag "-save-temps", "Keep the preprocessed text, the assembly and the object",
+        |state| state.invocation.save_temporaries = true).or(&["--save-temps"]),
+
+    option!(Either "-D" "NAME[=VALUE]", "Define a macro",
+        |state, value| state.invocation.frontend.preprocessor.macros.push(MacroOption::Define(text(value)?.into()))),
+    option!(Either "-U" "NAME", "Undefine a macro",
+        |state, name| state.invocation.frontend.preprocessor.macros.push(MacroOption::Undefine(text(name)?.into()))),
+    option!(Either "-I" "DIR", "Search DIR for headers",
+        |state, path| state.invocation.frontend.preprocessor.include_directories.push(path.into())),
+    option!(Either "-iquote" "DIR", "Search DIR for quoted headers",
+        |state, path| state.invocation.frontend.preprocessor.quote_directories.push(path.into())),
+    option!(Either "-isystem" "DIR", "Search DIR for system headers",
+        |state, path| state.invocation.frontend.preprocessor.system_directories.push(path.into())),
+    option!(Either "-idirafter" "DIR", "Search DIR last", |state, path| state.late_include_directories.push(path.into())),
+    option!(Either "-include" "FILE", "Include FILE before the source", |state, path| force_include(state, path)),
+    option!(Separate "-include-pch" "FILE", "Include a precompiled header", |state, path| force_include(state, path)),
+    option!(Flag "-nostdinc", "Search no standard folder for headers", |state| {
+        state.invocation.toolchain.no_library_includes = true;
+        state.invocation.toolchain.no_builtin_includes = true;
+    }),
+    option!(Flag "-nostdlibinc", "", |state| state.invocation.toolchain.no_library_includes = true),
+    option!(Flag "-nobuiltininc", "", |state| state.invocation.toolchain.no_builtin_includes = true),
+    option!(Flag "-P", "With -E, print no line markers",
+        |state| state.invocation.frontend.preprocessor.omit_line_markers = true),
+    option!(Flag "-dM", "With -E, list the macros", |state| state.invocation.frontend.preprocessor.list_macros = true),
+    option!(Joined "-Wp," "OPTIONS", "Pass options to the preprocessor", |state, list| preprocessor_options(state, list)?),
+
+    option!(Flag "-M", "Print a make rule of the headers used", |state| dependencies(state, true, false)),
+    option!(Flag "-MM", "As -M, without system headers", |state| dependencies(state, true, true)),
+    option!(Flag "-MD", "Write that rule to a .d file while compiling", |state| dependencies(state, false, false)),
+    option!(Flag "-MMD", "As -MD, without system headers", |state| dependencies(state, false, true)),
+    option!(Flag "-MP", "Add an empty rule for each header", |state| state.invocation.dependencies.phony_targets = true),
+    option!(Either "-MF" "FILE", "Write the rule to FILE",
+        |state, path| state.invocation.dependencies.file = Some(path.into())),
+    option!(Either "-MT" "TARGET", "Name the rule's target",
+        |state, name| state.invocation.dependencies.targets.push(name.as_bytes().into())),
+    option!(Either "-MQ" "TARGET", "As -MT, quoted for make",
+        |state, name| state.invocation.dependencies.targets.push(quote_for_make(name))),
+
+    option!(Joined "-std=" "STANDARD", "Choose the dialect, c89 to c23 or gnu89 to gnu23; the default is gnu17",
+        |state, name| standard(state, text(name)?)).or(&["--std="]).among(STANDARDS),
+    option!(Flag "-ansi", "The same as -std=c89", |state| standard(state, "c89")),
+    option!(Joined "-W" "WARNING", "Turn a warning on, or with no- off; -Werror makes warnings errors",
+        |state, name| warning(state, if name.is_empty() { "extra" } else { text(name)? })),
+    option!(Flag "-w", "Print no warnings", |state| state.invocation.frontend.diagnostics.suppress_warnings = true),
+    option!(Flag "-pedantic", "Warn of extensions", |state| warning(state, "pedantic")).or(&["--pedantic"]),
+    option!(Flag "-pedantic-errors", "Refuse extensions",
+        |state| state.invocation.frontend.diagnostics.pedantic_errors = true),
+
+    option!(Joined "-O" "LEVEL", "Optimize: 0, 1, 2, 3, s, z or g",
+        |state, level| state.invocation.codegen.optimization = optimization(text(level)?)?),
+    option!(Joined "-g" "[KIND]", "Add debug information: -g, -gline-tables-only, -gdwarf-4, -g0",
+        |state, kind| debug(state, text(kind)?)?),
+    option!(Joined "-f" "FEATURE", "See the features below", |state, name| features::apply(state, name)?),
+    option!(Joined "-m" "FEATURE", "Choose instructions: -march=, -msse4.2, -mno-red-zone and so on",
+        |state, name| machine::apply(state, text(name)?)?),
+    option!(Long "--target" "TRIPLE", "x86_64-linux-gnu, or for IR only bpfel",
+        |state, name| state.invocation.codegen.target.machine = Machine::from_triple(text(name)?)?).or(&["-target"]),
+    option!(Flag "-pthread", "Build and link for POSIX threads", |state| state.invocation.frontend.language.threads = true),
+
+    option!(Joined "-passes=" "PIPELINE", "Run these passes in place of the default pipeline",
+        |state, list| state.invocation.codegen.passes.custom_pipeline = Some(text(list)?.into())),
+    option!(Joined "-passes-ep-" "POINT=PIPELINE", "Add passes at an extension point", |state, value| {
+        let (point, list) = text(value)?.split_once('=').ok_or("-passes-ep- needs POINT=PIPELINE")?;
+        state.invocation.codegen.passes.extensions.push((point.into(), list.into()));
+    }),
+    option!(Flag "-print-pipeline-passes", "Print the pipeline and compile nothing",
+        |state| state.invocation.codegen.passes.print_pipeline = true),
+    option!(Joined "-print-after=" "PASSES", "Print the IR after these passes",
+        |state, list| state.invocation.codegen.passes.print_after.extend(text(list)?.split(',').map(String::from))),
+    option!(Flag "-print-changed", "Print the IR after each pass that changes it",
+        |state| state.invocation.codegen.passes.print_changed = true),
+    option!(Flag "-verify-each", "Verify the IR after each pass, and check register allocation",
+        |state| state.invocation.codegen.passes.verify_each = true),
+    option!(Joined "-opt-bisect-limit=" "N", "Run only the first N optional passes", |state, limit| {
+        let limit: i64 = number(text(limit)?)?;
+        state.invocation.codegen.passes.bisect_limit = Some(usize::try_from(limit).unwrap_or(usize::MAX));
+    }),
+    option!(Joined "-Rpass=" "REGEX", "Report what these passes did",
+        |state, pattern| state.invocation.codegen.passes.remarks = Some(text(pattern)?.into())),
+    option!(Joined "-Rpass-missed=" "REGEX", "Report what these passes could not do",
+        |state, pattern| state.invocation.codegen.passes.missed_remarks = Some(text(pattern)?.into())),
+    option!(Flag "-disable-llvm-passes", "Run no pass: show the IR as lowered",
+        |state| state.invocation.codegen.passes.disable_all = true),
+    option!(Joined "-asan-mapping-offset=" "OFFSET", "Set where shadow memory starts", |state, offset| {
+        let offset = text(offset)?;
+        let hexadecimal = offset.strip_prefix("0x").and_then(|digits| u64::from_str_radix(digits, 16).ok());
+        state.invocation.codegen.sanitizers.shadow_offset = Some(hexadecimal.map_or_else(|| number(offset), Ok)?);
+    }),
+    // clang's way to reach its inner options. sancc has one level, so what follows is read as any other argument.
+    option!(Flag "-Xclang", "", |_| {}).or(&["-mllvm", "-Xpreprocessor"]),
+    option!(Flag "-pipe", "", |_| {}).or(&["-Qunused-arguments", "-emit-pch", "-no-canonical-prefixes", "-integrated-as"]),
+    option!(Long "--param" "NAME=VALUE", "", |_, _| {}),
+    option!(Joined "-Wa," "OPTIONS", "", |_, list| text(list)?.split(',').try_for_each(assembler_option)?),
+    option!(Separate "-Xassembler" "OPTION", "", |_, option| assembler_option(text(option)?)?),
+
+    option!(Either "-l" "LIBRARY", "Link with a library",
+        |state, name| state.invocation.items.push(Item::Linker(link::Argument::Library(name.into())))),
+    option!(Either "-L" "DIR", "Search DIR for libraries",
+        |state, path| state.invocation.link.search_directories.push(path.into())),
+    option!(Joined "-Wl," "OPTIONS", "Pass options to the linker",
+        |state, list| split_at_commas(list).for_each(|option| state.add_linker_argument(option))),
+    option!(Separate "-Xlinker" "OPTION", "Pass one option to the linker", |state, option| state.add_linker_argument(option)),
+    option!(Either "-u" "SYMBOL", "", |state, name| linker_pair(state, "-u", name)),
+    option!(Separate "-e" "SYMBOL", "", |state, name| linker_pair(state, "-e", name)),
+    option!(Separate "-z" "KEYWORD", "", |state, name| linker_pair(state, "-z", name)),
+    option!(Either "-T" "SCRIPT", "", |state, path| linker_pair(state, "-T", path)),
+    option!(Flag "-s", "Strip the output", |state| state.add_linker_argument("-s")),
+    option!(Flag "-rdynamic", "Export all of an executable's symbols", |state| state.add_linker_argument("--export-dynamic")),
+    option!(Flag "-shared", "Link a shared library", |state| state.invocation.link.is_shared = true).or(&["--shared"]),
+    option!(Flag "-static", "Link statically", |state| state.invocation.link.is_static = true).or(&["--static"]),
+    option!(Flag "-static-pie", "Link statically, position independent", |state| state.invocation.link.is_static_pie = true),
+    option!(Flag "-pie", "", |state| state.invocation.link.no_pie = false),
+    option!(Flag "-no-pie", "Link at a fixed address", |state| state.invocation.link.no_pie = true),
+    option!(Flag "-r", "Link objects into one object", |state| state.invocation.link.is_relocatable = true),
+    option!(Flag "-nostartfiles", "Link no start-up files", |state| state.invocation.link.no_start_files = true),
+    option!(Flag "-nodefaultlibs", "Link no default libraries", |state| state.invocation.link.no_default_libraries = true),
+    option!(Flag "-nostdlib", "Both of those", |state| {
+        state.invocation.link.no_start_files = true;
+        state.invocation.link.no_default_libraries = true;
+    }),
+    option!(Flag "-static-libgcc", "", |state| state.invocation.link.static_libgcc = true),
+    option!(Flag "-shared-libgcc", "", |state| state.invocation.link.static_libgcc = false),
+    option!(Flag "-shared-libasan", "Link the sanitizer's runtime dynamically",
+        |state| state.invocation.link.shared_sanitizer_runtime = true).or(&["-shared-libsan"]),
+    option!(Flag "-static-libasan", "", |state| state.invocation.link.shared_sanitizer_runtime = false).or(&["-static-libsan"]),
+    option!(Long "--ld-path" "FILE", "", |state, path| state.invocation.toolchain.linker = Some(path.into())),
+    option!(Either "-B" "DIR", "Search DIR for the linker and start-up files",
+        |state, path| state.invocation.toolchain.program_prefixes.push(path.into())),
+    option!(Long "--sysroot" "DIR", "Find headers and libraries under DIR",
+        |state, path| state.invocation.toolchain.sysroot = Some(path.into())),
+    option!(Long "--gcc-toolchain" "DIR", "Take libgcc from the GCC installed under DIR",
+        |state, path| state.invocation.toolchain.gcc_prefix = Some(path.into())),
+
+    option!(Flag "-v", "Print the search paths and the linker's command", |state| state.invocation.verbose = true)
+        .or(&["--verbose"]),
+    option!(Flag "-###", "Print the jobs and run none", |state| state.invocation.dry_run = true),
+    option!(Flag "--version", "Print the version", |state| state.invocation.queries.push(Query::Version)),
+    option!(Flag "--help", "Print this help", |state| state.invocation.queries.push(Query::Help)).or(&["-help"]),
+    option!(Flag "-dumpmachine", "Print the target", |state| state.invocation.queries.push(Query::DumpMachine))
+        .or(&["-print-target-triple", "--print-target-triple"]),
+    option!(Flag "-dumpversion", "", |state| state.invocation.queries.push(Query::DumpVersion)),
+    option!(Flag "-print-multiarch", "", |state| state.invocation.queries.push(Query::Multiarch)).or(&["--print-multiarch"]),
+    option!(Flag "-print-search-dirs", "Print where programs and libraries are searched for",
+        |state| state.invocation.queries.push(Query::SearchDirectories)).or(&["--print-search-dirs"]),
+    option!(Joined "-print-prog-name=" "NAME", "Print a program's path",
+        |state, name| state.invocation.queries.push(Query::ProgramName(name.into()))).or(&["--print-prog-name="]),
+    option!(Joined "-print-file-name=" "NAME", "Print a library's path",
+        |state, name| state.invocation.queries.push(Query::FileName(name.into()))).or(&["--print-file-name="]),
+    option!(Flag "-print-libgcc-file-name", "", |state| state.invocation.queries.push(Query::FileName("libgcc.a".into()))),
+];
+
+fn split_at_commas(list: &OsStr) -> impl Iterator<Item = &OsStr> {
+    list.as_bytes().split(|&byte| byte == b',').filter(|part| !part.is_empty()).map(OsStr::from_bytes)
+}
+
+fn linker_pair(state: &mut State, option: &str, value: &OsStr) {
+    state.add_linker_argument(option);
+    state.add_linker_argument(value);
+}
+
+fn warning(state: &mut State, name: &str) {
+    state.invocation.frontend.diagnostics.warning_flags.push(name.into());
+}
+
+fn force_include(state: &mut State, path: &OsStr) {
+    // A precompiled header is text that includes its source, which CMake then names as well.
+    let includes = &mut state.invocation.frontend.preprocessor.forced_includes;
+    let is_precompiled =
+        |last: &std::path::PathBuf| last.extension().is_some_and(|end| end == "pch") && last.with_extension("") == path;
+    if !includes.last().is_some_and(is_precompiled) {
+        includes.push(path.into());
+    }
+}
+
+fn dependencies(state: &mut State, replaces_output: bool, omit_system_headers: bool) {
+    let options = &mut state.invocation.dependencies;
+    options.enabled = true;
+    options.replaces_output |= replaces_output;
+    options.omit_system_headers = omit_system_headers;
+    if replaces_output {
+        state.stop_after(Stage::Preprocess);
+    }
+}
+
+fn preprocessor_options(state: &mut State, list: &OsStr) -> Applied {
+    let mut options: Vec<OsString> = split_at_commas(list).map(OsStr::to_owned).collect();
+    // Here, unlike on the command line, these two take the file's name.
+    if matches!(&options[..], [first, _] if first == "-MD" || first == "-MMD") {
+        options.insert(1, "-MF".into());
+    }
+    state.apply_all(options)
+}
+
+fn assembler_option(option: &str) -> Applied {
+    match option {
+        "--noexecstack" | "--64" | "-W" | "--fatal-warnings" | "--no-warn" => Ok(()),
+        _ => Err(format!("unsupported assembler option '{option}'")),
+    }
+}
+
+fn standard(state: &mut State, name: &str) {
+    let language = &mut state.invocation.frontend.language;
+    language.gnu_extensions = name.starts_with("gnu");
+    language.standard = match &name[name.len() - 2..] {
+        "89" | "90" | "09" => Standard::C89,
+        "99" | "9x" => Standard::C99,
+        "11" | "1x" => Standard::C11,
+        "17" | "18" => Standard::C17,
+        _ => Standard::C23,
+    };
+}
+
+fn optimization(level: &str) -> Result<OptimizationLevel, String> {
+    Ok(match level {
+        "0" => OptimizationLevel::O0,
+        "" | "1" => OptimizationLevel::O1,
+        "2" => OptimizationLevel::O2,
+        "s" => OptimizationLevel::Os,
+        "z" => OptimizationLevel::Oz,
+        "g" => OptimizationLevel::Og,
+        _ if level == "fast" || level.parse::<u32>().is_ok() => OptimizationLevel::O3,
+        _ => return Err(format!("invalid optimization level '-O{level}'")),
+    })
+}
+
+fn debug(state: &mut State, kind: &str) -> Applied {
+    let debug = &mut state.invocation.codegen.debug;
+    debug.level = match kind.strip_prefix("gdb").unwrap_or(kind) {
+        "0" => DebugLevel::None,
+        "1" | "line-tables-only" | "mlt" => DebugLevel::LineTables,
+        "" | "2" | "3" | "dwarf" | "lldb" => DebugLevel::Full,
+        "dwarf-4" | "dwarf-5" => {
+            debug.dwarf_version = if kind.ends_with('4') { 4 } else { 5 };
+            if debug.level == DebugLevel::None { DebugLevel::Full } else { debug.level }
+        }
+        "column-info" | "record-gcc-switches" | "no-record-gcc-switches" | "no-split-dwarf" => debug.level,
+        _ => return Err(format!("unknown argument '-g{kind}'")),
+    };
+    Ok(())
+}

@@ -1,0 +1,54 @@
+//! Writes the make rule that lists the files which a compilation read.
+
+use crate::frontend::Dependency;
+use crate::invocation::DependencyOptions;
+use std::collections::HashSet;
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
+pub fn quote_for_make(name: &OsStr) -> Vec<u8> {
+    let mut quoted: Vec<u8> = Vec::new();
+    for &byte in name.as_bytes() {
+        match byte {
+            b' ' | b'\t' => {
+                // Backslashes are special only before a blank, where each must be doubled.
+                let backslashes = quoted.iter().rev().take_while(|&&earlier| earlier == b'\\').count();
+                quoted.extend(std::iter::repeat_n(b'\\', backslashes + 1));
+            }
+            b'#' => quoted.push(b'\\'),
+            b'$' => quoted.push(b'$'),
+            _ => {}
+        }
+        quoted.push(byte);
+    }
+    quoted
+}
+
+pub fn rule(options: &DependencyOptions, default_target: &Path, source: &Path, headers: &[Dependency]) -> Vec<u8> {
+    let mut seen = HashSet::from([source]);
+    let wanted =
+        headers.iter().filter(|header| !(header.is_system && options.omit_system_headers) && seen.insert(&header.path));
+    let headers: Vec<Vec<u8>> = wanted
+        .map(|header| quote_for_make(header.path.strip_prefix(".").unwrap_or(&header.path).as_os_str()))
+        .collect();
+
+    let mut text = if options.targets.is_empty() {
+        quote_for_make(default_target.as_os_str())
+    } else {
+        options.targets.join(&b' ')
+    };
+    text.push(b':');
+    if source.as_os_str() != "-" {
+        text.push(b' ');
+        text.extend(quote_for_make(source.as_os_str()));
+    }
+    for header in &headers {
+        text.extend([b" \\\n  ", &header[..]].concat());
+    }
+    text.push(b'\n');
+    for header in headers.iter().filter(|_| options.phony_targets) {
+        text.extend([b"\n", &header[..], b":\n"].concat());
+    }
+    text
+}

@@ -1,0 +1,143 @@
+//! Builds the linker's command line, and runs it.
+
+mod runtimes;
+
+use crate::files::{self, Scratch};
+use crate::invocation::Invocation;
+use crate::report::{self, Failure};
+use crate::toolchain::Toolchain;
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// One of the user's arguments for the linker. Their order matters.
+#[derive(Clone)]
+pub enum Argument {
+    File(PathBuf),
+    /// What follows `-l`.
+    Library(OsString),
+    Other(OsString),
+}
+
+pub fn link(
+    arguments: Vec<Argument>,
+    invocation: &Invocation,
+    toolchain: &Toolchain,
+    _scratch: &mut Scratch,
+) -> Result<(), Failure> {
+    report::set_activity("linking".into());
+    let linker = Linker { invocation, toolchain };
+    let output = invocation.output.as_deref().unwrap_or(Path::new("a.out"));
+    let mut command = linker.command(&arguments, output)?;
+    if invocation.verbose || invocation.dry_run {
+        report::print(&command_text(
+            std::iter::once(command.get_program()).chain(command.get_args()),
+            invocation.dry_run,
+        ));
+    }
+    if invocation.dry_run {
+        return Ok(());
+    }
+    let status = command.status().map_err(|error| cannot_run(&command, &error))?;
+    if !status.success() {
+        files::remove_stale(output);
+        return Err(format!("the linker failed ({status}); -v shows its command").into());
+    }
+    Ok(())
+}
+
+fn cannot_run(command: &Command, error: &std::io::Error) -> String {
+    format!("cannot run '{}': {}", command.get_program().display(), files::describe(error))
+}
+
+/// A command on one line, in the form that CMake and libtool read.
+pub fn command_text<'w>(words: impl IntoIterator<Item = &'w OsStr>, quote_all: bool) -> String {
+    let quoted = |word: &OsStr| {
+        let word = word.to_string_lossy();
+        let escaped = word.replace('\\', "\\\\").replace('"', "\\\"").replace('$', "\\$");
+        if quote_all || escaped != word || word.contains(' ') { format!(" \"{escaped}\"") } else { format!(" {word}") }
+    };
+    report::printable(&words.into_iter().map(quoted).collect::<String>()) + "\n"
+}
+
+struct Linker<'i> {
+    invocation: &'i Invocation,
+    toolchain: &'i Toolchain,
+}
+
+impl Linker<'_> {
+    fn start_file(&self, name: &str) -> Result<PathBuf, String> {
+        let package = if name.starts_with("crtbegin") || name.starts_with("crtend") { "gcc" } else { "libc6-dev" };
+        self.toolchain.file(name).ok_or_else(|| format!("cannot find {name}; install the {package} package"))
+    }
+
+    fn search_directories(&self) -> Vec<PathBuf> {
+        [self.invocation.link.search_directories.clone(), self.toolchain.library_directories()].concat()
+    }
+
+    fn command(&self, arguments: &[Argument], output: &Path) -> Result<Command, String> {
+        let options = &self.invocation.link;
+        let is_static = options.is_static || options.is_static_pie;
+        let (mode, entry, begin, end): (&[&str], _, _, _) = match options {
+            _ if options.is_relocatable => (&["-r"], None, "", ""),
+            _ if options.is_shared => (&["-shared"], None, "crtbeginS.o", "crtendS.o"),
+            _ if options.is_static_pie => {
+                (&["-static", "-pie", "--no-dynamic-linker", "-z", "text"], Some("rcrt1.o"), "crtbeginS.o", "crtendS.o")
+            }
+            _ if options.is_static => (&["-static"], Some("crt1.o"), "crtbeginT.o", "crtend.o"),
+            _ if options.no_pie => (&[], Some("crt1.o"), "crtbegin.o", "crtend.o"),
+            _ => (&["-pie"], Some("Scrt1.o"), "crtbeginS.o", "crtendS.o"),
+        };
+        let has_start_files = !options.no_start_files && !options.is_relocatable;
+        let has_libraries = !options.no_default_libraries && !options.is_relocatable;
+        let runtimes = if has_libraries {
+            runtimes::find(self.invocation, self.toolchain)?
+        } else {
+            runtimes::Runtimes::default()
+        };
+
+        let mut command = Command::new(self.toolchain.linker()?);
+        command
+            .args(self.toolchain.sysroot().map(|root| joined("--sysroot=", root)))
+            .args(["-m", "elf_x86_64"])
+            .args(mode);
+        if !options.is_relocatable {
+            command.args(["--hash-style=gnu", "--build-id", "--eh-frame-hdr", "-z", "relro"]);
+        }
+        if entry.is_some() && !is_static {
+            command.args(["-dynamic-linker", "/lib64/ld-linux-x86-64.so.2"]);
+        }
+        command.arg("-o").arg(output);
+        for name in entry.into_iter().chain(["crti.o", begin]).filter(|_| has_start_files) {
+            command.arg(self.start_file(name)?);
+        }
+        command.args(self.search_directories().iter().map(|directory| joined("-L", directory))).args(runtimes.before);
+        command.args(arguments.iter().map(|argument| match argument {
+            // The linker would take these names for an option and a response file.
+            Argument::File(path) if matches!(path.as_os_str().as_encoded_bytes(), [b'-' | b'@', ..]) => {
+                joined("./", path)
+            }
+            Argument::File(path) => path.into(),
+            Argument::Library(name) => joined("-l", name),
+            Argument::Other(text) => text.clone(),
+        }));
+        if has_libraries {
+            let support: &[&str] = if is_static || options.static_libgcc {
+                &["-lgcc", "-lgcc_eh"]
+            } else {
+                &["-lgcc", "--as-needed", "-lgcc_s", "--no-as-needed"]
+            };
+            command.args(runtimes.after).args(is_static.then_some("--start-group")).args(support);
+            command.args(self.invocation.frontend.language.threads.then_some("-lpthread")).arg("-lc");
+            command.args(if is_static { &["--end-group"] } else { support });
+        }
+        for name in [end, "crtn.o"].into_iter().filter(|_| has_start_files) {
+            command.arg(self.start_file(name)?);
+        }
+        Ok(command)
+    }
+}
+
+fn joined(option: &str, value: impl AsRef<OsStr>) -> OsString {
+    OsString::from_iter([option.as_ref(), value.as_ref()])
+}

@@ -1,0 +1,120 @@
+//! Chooses the sanitizer runtimes to link: compiler-rt's where they are installed, else GCC's.
+
+use super::joined;
+use crate::invocation::Invocation;
+use crate::toolchain::Toolchain;
+use sancc_options::Sanitizers;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+/// Linker arguments to put before and after the user's.
+#[derive(Default)]
+pub struct Runtimes {
+    pub before: Vec<OsString>,
+    pub after: Vec<OsString>,
+}
+
+/// The runtime that owns the process, as compiler-rt and as GCC name it. Each includes what `undefined` needs,
+/// save the leak checker's.
+fn main_runtime(invocation: &Invocation) -> Option<(&'static str, Option<&'static str>)> {
+    let options = &invocation.codegen.sanitizers;
+    let candidates = [
+        (Sanitizers::ADDRESS, "asan", Some("asan")),
+        (Sanitizers::HWADDRESS, if options.hwaddress_aliasing { "hwasan_aliases" } else { "hwasan" }, None),
+        (Sanitizers::MEMORY, "msan", None),
+        (Sanitizers::THREAD, "tsan", Some("tsan")),
+        (Sanitizers::LEAK, "lsan", Some("lsan")),
+    ];
+    candidates.into_iter().find(|candidate| options.enabled.contains(candidate.0)).map(|(_, own, gcc)| (own, gcc))
+}
+
+fn missing(name: &str) -> String {
+    format!(
+        "cannot find the '{name}' sanitizer runtime; install compiler-rt (on Debian, the package libclang-rt-19-dev)"
+    )
+}
+
+pub fn find(invocation: &Invocation, toolchain: &Toolchain) -> Result<Runtimes, String> {
+    let (options, link) = (&invocation.codegen.sanitizers, &invocation.link);
+    let mut runtimes = Runtimes::default();
+    let main = main_runtime(invocation);
+    let reports_undefined = (options.enabled - options.trap).intersects(Sanitizers::LANGUAGE_CHECKS);
+    let has_fuzzer = options.enabled.contains(Sanitizers::FUZZER);
+    let has_safe_stack = options.enabled.contains(Sanitizers::SAFE_STACK);
+    let needs_standalone =
+        (reports_undefined || !options.coverage.is_empty()) && matches!(main, None | Some(("lsan", _)));
+    let wanted: Vec<_> =
+        main.into_iter().chain(needs_standalone.then_some(("ubsan_standalone", Some("ubsan")))).collect();
+    if link.no_sanitizer_runtime || (wanted.is_empty() && !has_safe_stack) {
+        return Ok(runtimes);
+    }
+
+    let own =
+        |name: &str, extension: &str| toolchain.compiler_rt(name, extension).filter(|_| !link.gcc_sanitizer_runtime);
+    let required = |name: &str| own(name, "a").ok_or_else(|| missing(name));
+    if has_fuzzer && !link.is_shared {
+        runtimes.whole(&required("fuzzer")?);
+        if main.is_none() {
+            runtimes.whole(&required("fuzzer_interceptors")?);
+        }
+        runtimes.after.push("-lstdc++".into());
+    }
+    for (name, gcc_name) in wanted {
+        match own(name, if link.shared_sanitizer_runtime { "so" } else { "a" }) {
+            Some(library) if link.shared_sanitizer_runtime => {
+                runtimes.shared(library, own(&format!("{name}-preinit"), "a").filter(|_| !link.is_shared))
+            }
+            // A shared library uses the runtime of the program that loads it.
+            Some(_) if link.is_shared => {}
+            Some(archive) => runtimes.whole_and_exported(&archive),
+            None => {
+                let gcc_name = gcc_name.ok_or_else(|| missing(name))?;
+                let library = toolchain.file(format!("lib{gcc_name}.so")).ok_or_else(|| missing(name))?;
+                runtimes.before.extend(
+                    toolchain.file(format!("lib{gcc_name}_preinit.o")).filter(|_| !link.is_shared).map(OsString::from),
+                );
+                runtimes.before.push(library.into());
+                if reports_undefined && !needs_standalone {
+                    runtimes.before.push("-lubsan".into());
+                }
+            }
+        }
+        // It holds the out-of-line checks that clang's objects may call.
+        if let Some(archive) = own("asan_static", "a").filter(|_| name == "asan") {
+            runtimes.whole(&archive);
+        }
+    }
+    if has_safe_stack && !link.is_shared {
+        runtimes.before.extend([
+            "-u".into(),
+            "__safestack_init".into(),
+            required("safestack")?.into(),
+            "--export-dynamic".into(),
+        ]);
+    }
+    if !link.is_shared {
+        runtimes.after.extend(["--no-as-needed", "-lpthread", "-lrt", "-lm", "-ldl", "-lresolv"].map(OsString::from));
+    }
+    Ok(runtimes)
+}
+
+impl Runtimes {
+    fn whole(&mut self, archive: &Path) {
+        self.before.extend(["--whole-archive".into(), archive.into(), "--no-whole-archive".into()]);
+    }
+
+    /// Shared libraries that are loaded later must find the runtime in the executable.
+    fn whole_and_exported(&mut self, archive: &Path) {
+        self.whole(archive);
+        let list = archive.with_extension("a.syms");
+        self.before.push(if list.is_file() { joined("--dynamic-list=", list) } else { "--export-dynamic".into() });
+    }
+
+    fn shared(&mut self, library: PathBuf, early_start: Option<PathBuf>) {
+        self.before.extend(library.parent().map(|folder| joined("-rpath=", folder)));
+        self.before.push(library.into());
+        if let Some(archive) = early_start {
+            self.whole(&archive);
+        }
+    }
+}

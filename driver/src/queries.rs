@@ -1,0 +1,64 @@
+//! Answers the questions that build systems ask of a compiler.
+
+use crate::invocation::{Invocation, Item, Query};
+use crate::toolchain::Toolchain;
+use crate::{arguments, files, report};
+use std::path::{Path, PathBuf};
+
+/// The version of clang that sancc stands in for. Meson takes the first number that it sees.
+const CLANG_VERSION: &str = "19.1.0";
+
+/// Says whether that was all there was to do.
+pub fn answer(invocation: &Invocation, toolchain: &Toolchain) -> Result<bool, String> {
+    let triple = invocation.codegen.target.machine.triple();
+    let version = || {
+        let own = env!("CARGO_PKG_VERSION");
+        format!(
+            "sancc, compatible with clang version {CLANG_VERSION} (sancc {own})\nTarget: {triple}\nThread model: posix"
+        )
+    };
+    let joined =
+        |paths: Vec<PathBuf>| paths.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(":");
+    if let Some(query) = invocation.queries.first() {
+        let text = match query {
+            Query::Help => arguments::help(),
+            Query::Version => version(),
+            Query::DumpMachine => triple.into(),
+            Query::DumpVersion => CLANG_VERSION.into(),
+            Query::Multiarch => "x86_64-linux-gnu".into(),
+            Query::SearchDirectories => {
+                format!(
+                    "programs: ={}\nlibraries: ={}",
+                    joined(toolchain.program_directories()),
+                    joined(toolchain.library_directories())
+                )
+            }
+            Query::ProgramName(name) => toolchain.program(name).unwrap_or(name.into()).display().to_string(),
+            Query::FileName(name) => toolchain.file(name).unwrap_or(name.into()).display().to_string(),
+        };
+        files::write(Path::new("-"), format!("{}\n", text.trim_end()).as_bytes())?;
+        return Ok(true);
+    }
+    if invocation.verbose || invocation.dry_run {
+        report::print(&(version() + "\n"));
+    }
+    if invocation.verbose && invocation.items.iter().any(|item| matches!(item, Item::Source(_))) {
+        report::print(&include_search_list(invocation));
+    }
+    Ok(invocation.verbose && invocation.items.is_empty())
+}
+
+/// CMake and Meson read the folders between these markers.
+fn include_search_list(invocation: &Invocation) -> String {
+    let options = &invocation.frontend.preprocessor;
+    let lines = |paths: &[PathBuf]| {
+        paths.iter().filter(|path| path.is_dir()).map(|path| format!(" {}\n", path.display())).collect::<String>()
+    };
+    format!(
+        "#include \"...\" search starts here:\n{}#include <...> search starts here:\n{}{}{}End of search list.\n",
+        lines(&options.quote_directories),
+        lines(&options.include_directories),
+        lines(&options.system_directories),
+        lines(&options.standard_directories),
+    )
+}

@@ -1,0 +1,138 @@
+//! Finds what is installed: the C library, GCC's start-up files and libgcc, compiler-rt, and the linker.
+
+use crate::invocation::{Invocation, ToolchainOptions};
+use std::cell::OnceCell;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+pub struct Toolchain {
+    options: ToolchainOptions,
+    root: PathBuf,
+    /// Searched for only when there is something to link.
+    gcc: OnceCell<Option<PathBuf>>,
+}
+
+fn children(directory: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<PathBuf> =
+        directory.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    paths.sort();
+    paths
+}
+
+fn name_of(path: &Path) -> &str {
+    path.file_name().and_then(OsStr::to_str).unwrap_or_default()
+}
+
+/// The numbers in a folder's name, such as `12.2.0` or `llvm-19`.
+fn version_of(path: &Path) -> Vec<u32> {
+    name_of(path).split(['.', '-']).filter_map(|part| part.parse().ok()).collect()
+}
+
+fn is_for_this_target(path: &Path) -> bool {
+    let name = name_of(path);
+    name.starts_with("x86_64") && name.contains("linux") && !name.ends_with("x32") && !name.contains("musl")
+}
+
+impl Toolchain {
+    pub fn new(options: &ToolchainOptions) -> Self {
+        let root = options.sysroot.clone().filter(|root| !root.as_os_str().is_empty()).unwrap_or_else(|| "/".into());
+        Self { options: options.clone(), root, gcc: OnceCell::new() }
+    }
+
+    pub fn sysroot(&self) -> Option<&Path> {
+        self.options.sysroot.as_deref()
+    }
+
+    fn existing(&self, paths: &[&str]) -> Vec<PathBuf> {
+        paths.iter().map(|path| self.root.join(path)).filter(|path| path.is_dir()).collect()
+    }
+
+    pub fn add_include_directories(&self, invocation: &mut Invocation) {
+        let preprocessor = &mut invocation.frontend.preprocessor;
+        preprocessor.builtin_headers = !self.options.no_builtin_includes;
+        if !self.options.no_library_includes {
+            preprocessor
+                .standard_directories
+                .splice(..0, self.existing(&["usr/local/include", "usr/include/x86_64-linux-gnu", "usr/include"]));
+        }
+    }
+
+    /// The folder of the newest GCC that has start-up files.
+    fn gcc(&self) -> Option<&Path> {
+        let search = || {
+            let prefixes = match &self.options.gcc_prefix {
+                Some(prefix) => vec![prefix.clone()],
+                // conda keeps its sysroot at PREFIX/TRIPLE/sysroot, and GCC in PREFIX.
+                None => [self.root.join("usr"), self.root.clone()]
+                    .into_iter()
+                    .chain(self.root.ancestors().nth(2).map(Path::to_owned))
+                    .chain(["/usr".into()])
+                    .collect(),
+            };
+            prefixes.iter().find_map(|prefix| {
+                let targets = ["lib/gcc", "lib64/gcc"].into_iter().flat_map(|folder| children(&prefix.join(folder)));
+                let versions = targets.filter(|target| is_for_this_target(target)).flat_map(|target| children(&target));
+                versions
+                    .filter(|version| version.join("crtbegin.o").is_file())
+                    .max_by_key(|version| version_of(version))
+            })
+        };
+        self.gcc.get_or_init(search).as_deref()
+    }
+
+    pub fn library_directories(&self) -> Vec<PathBuf> {
+        let system = self.existing(&[
+            "lib/x86_64-linux-gnu",
+            "usr/lib/x86_64-linux-gnu",
+            "lib64",
+            "usr/lib64",
+            "lib",
+            "usr/lib",
+        ]);
+        let beside_gcc =
+            self.gcc().and_then(|gcc| gcc.ancestors().nth(3)).filter(|path| !system.iter().any(|known| known == path));
+        self.gcc()
+            .map(Path::to_owned)
+            .into_iter()
+            .chain(system.iter().cloned())
+            .chain(beside_gcc.map(Path::to_owned))
+            .collect()
+    }
+
+    pub fn program_directories(&self) -> Vec<PathBuf> {
+        let path = std::env::var_os("PATH").unwrap_or_else(|| "/usr/bin:/bin".into());
+        self.options.program_prefixes.iter().cloned().chain(std::env::split_paths(&path)).collect()
+    }
+
+    pub fn file(&self, name: impl AsRef<Path>) -> Option<PathBuf> {
+        let directories = self.options.program_prefixes.iter().cloned().chain(self.library_directories());
+        directories.map(|directory| directory.join(&name)).find(|path| path.exists())
+    }
+
+    pub fn program(&self, name: &OsStr) -> Option<PathBuf> {
+        if Path::new(name).components().count() > 1 {
+            return Some(PathBuf::from(name)).filter(|path| path.is_file());
+        }
+        self.program_directories().into_iter().map(|directory| directory.join(name)).find(|path| path.is_file())
+    }
+
+    pub fn linker(&self) -> Result<PathBuf, String> {
+        let name = self.options.linker.as_deref().unwrap_or(OsStr::new("ld"));
+        let advice = if self.options.linker.is_none() { "; install binutils" } else { "" };
+        self.program(name).ok_or_else(|| format!("cannot find the linker '{}'{advice}", name.display()))
+    }
+
+    /// A compiler-rt library, such as `asan` with the extension `a`. That of LLVM 19 is preferred, then the newest.
+    pub fn compiler_rt(&self, name: &str, extension: &str) -> Option<PathBuf> {
+        let installations =
+            children(&self.root.join("usr/lib")).into_iter().filter(|path| name_of(path).starts_with("llvm"));
+        let libraries =
+            installations.map(|path| path.join("lib")).chain(self.existing(&["usr/lib", "usr/lib64", "lib"]));
+        let mut versions: Vec<PathBuf> = libraries.flat_map(|path| children(&path.join("clang"))).collect();
+        versions.sort_by_key(|path| std::cmp::Reverse((version_of(path).first() == Some(&19), version_of(path))));
+        versions.iter().flat_map(|version| children(&version.join("lib"))).find_map(|folder| {
+            let suffix = if is_for_this_target(&folder) { "" } else { "-x86_64" };
+            Some(folder.join(format!("libclang_rt.{name}{suffix}.{extension}"))).filter(|path| path.is_file())
+        })
+    }
+}

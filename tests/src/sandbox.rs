@@ -1,0 +1,127 @@
+//! Runs commands in a temporary folder, under a time limit.
+
+use std::ffi::OsStr;
+use std::os::unix::process::ExitStatusExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::LazyLock;
+use tempfile::TempDir;
+
+pub const CLANG: &str = "clang-19";
+
+/// Generous: it is there to end a hang, not to measure.
+const TIME_LIMIT_SECONDS: &str = "300";
+
+pub type Checked<T = ()> = Result<T, String>;
+
+pub fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("the crate is in the workspace")
+}
+
+/// The compiler under test: `$SANCC`, or else a fresh build of this checkout.
+pub fn sancc() -> &'static str {
+    static PATH: LazyLock<String> = LazyLock::new(|| {
+        std::env::var("SANCC").unwrap_or_else(|_| {
+            let mut build = Command::new(env!("CARGO"));
+            let built = build
+                .args(["build", "-q", "-p", "sancc", "--message-format=json-render-diagnostics"])
+                .current_dir(repository());
+            let messages = built.stderr(Stdio::inherit()).output().expect("cargo runs").stdout;
+            let messages = serde_json::Deserializer::from_slice(&messages).into_iter::<serde_json::Value>().flatten();
+            messages
+                .filter_map(|message| message["executable"].as_str().map(String::from))
+                .last()
+                .expect("sancc builds")
+        })
+    });
+    &PATH
+}
+
+/// Whether `tests/run --full` asked for the slow tests too.
+pub fn is_full_run() -> bool {
+    std::env::var_os("SANCC_FULL_TESTS").is_some()
+}
+
+pub struct Outcome {
+    pub command: String,
+    /// As a shell reports it: 128 and the signal's number if there was one.
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Outcome {
+    pub fn fail<T>(&self, problem: &str) -> Checked<T> {
+        let shown = |text: &str| text.chars().take(3000).collect::<String>();
+        Err(format!(
+            "{problem}\n$ {}\nstatus {}\n{}{}",
+            self.command,
+            self.status,
+            shown(&self.stdout),
+            shown(&self.stderr)
+        ))
+    }
+
+    pub fn require(self, holds: impl FnOnce(&Self) -> bool, problem: &str) -> Checked<Self> {
+        if holds(&self) { Ok(self) } else { self.fail(problem) }
+    }
+
+    pub fn succeeded(self) -> Checked<Self> {
+        self.require(|outcome| outcome.status == 0, "the command failed")
+    }
+
+    /// Requires a plain refusal that says `text`.
+    pub fn refused(self, text: &str) -> Checked<Self> {
+        self.require(
+            |outcome| outcome.status == 1 && outcome.stderr.contains(text),
+            &format!("expected the error '{text}'"),
+        )
+    }
+}
+
+pub struct Sandbox {
+    directory: TempDir,
+}
+
+impl Default for Sandbox {
+    fn default() -> Self {
+        Self { directory: TempDir::with_prefix("sancc-test-").expect("a temporary folder") }
+    }
+}
+
+impl Sandbox {
+    pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.directory.path().join(name)
+    }
+
+    pub fn write(&self, name: impl AsRef<Path>, contents: impl AsRef<[u8]>) {
+        let path = self.path(name);
+        std::fs::create_dir_all(path.parent().expect("a file has a folder")).expect("the sandbox is writable");
+        std::fs::write(path, contents).expect("the sandbox is writable");
+    }
+
+    pub fn read(&self, name: impl AsRef<Path>) -> Checked<Vec<u8>> {
+        std::fs::read(self.path(&name)).map_err(|error| format!("{}: {error}", name.as_ref().display()))
+    }
+
+    pub fn run<Word: AsRef<OsStr>>(&self, program: &str, arguments: impl IntoIterator<Item = Word>) -> Outcome {
+        let mut command = Command::new("timeout");
+        command.args(["--signal=KILL", TIME_LIMIT_SECONDS, program]).args(arguments).current_dir(self.directory.path());
+        // The runtimes look for a symbolizer without a version in its name.
+        for name in ["ASAN", "MSAN", "TSAN", "UBSAN", "LSAN", "HWASAN"] {
+            command.env(format!("{name}_SYMBOLIZER_PATH"), "/usr/lib/llvm-19/bin/llvm-symbolizer");
+        }
+        let output = command.env_remove("CARGO_MAKEFLAGS").stdin(Stdio::null()).output().expect("timeout runs");
+        Outcome {
+            command: command.get_args().skip(2).map(OsStr::to_string_lossy).collect::<Vec<_>>().join(" "),
+            status: output.status.code().unwrap_or(128 + output.status.signal().unwrap_or(0)),
+            stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
+            stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
+        }
+    }
+
+    /// Runs a shell command, in which `$CC` is sancc.
+    pub fn shell(&self, script: &str) -> Outcome {
+        self.run("env", [&format!("CC={}", sancc()), "bash", "-e", "-o", "pipefail", "-c", script])
+    }
+}
