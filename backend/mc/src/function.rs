@@ -20,7 +20,7 @@ pub enum LocalLabel {
 #[derive(Debug, Default)]
 pub struct Piece {
     pub contents: Contents,
-    pub assembly: Option<(String, ir::LocationId)>,
+    pub assembly: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -8,8 +8,8 @@ use sancc_options::RelocationModel;
 
 const DEFAULT_PRIORITY: u16 = 65535;
 
-/// Adds inline assembly to a section, given the place in the source that it comes from.
-pub type Assemble<'a> = dyn FnMut(&mut Object, SectionId, &str, ir::LocationId) -> Result<(), String> + 'a;
+/// Adds inline assembly to a section. The frame that has no end yet is that of the function around it.
+pub type Assemble<'a> = dyn FnMut(&mut Object, SectionId, &str) -> Result<(), String> + 'a;
 
 /// An IR symbol and the object's symbol for it have the same number.
 pub fn target_of(symbol: ir::SymbolId) -> Target {
@@ -134,6 +134,8 @@ impl<'m> ModuleWriter<'m> {
             let symbol = self.object.symbol(name);
             self.define(symbol, Definition::At(global(*label)))?;
         }
+        let frame = self.object.frames.len();
+        self.object.frames.push(Frame { start, ..Frame::default() });
         let mut starts = Vec::with_capacity(code.pieces.len());
         for piece in code.pieces {
             starts.push(self.object.contents(section).position());
@@ -141,8 +143,8 @@ impl<'m> ModuleWriter<'m> {
                 Target::Label(label) => targets[label.0 as usize],
                 symbol => symbol,
             });
-            if let Some((text, location)) = piece.assembly {
-                assemble(&mut self.object, section, &text, location)?;
+            if let Some(text) = piece.assembly {
+                assemble(&mut self.object, section, &text)?;
             }
         }
         let end = self.object.here(section);
@@ -169,8 +171,13 @@ impl<'m> ModuleWriter<'m> {
                 _ => {}
             }
         }
-        let rules = code.frame_rules.into_iter().map(|(label, rule)| (global(label), rule)).collect();
-        self.object.frames.push(Frame { start, end, rules, ..Frame::default() });
+        let frame = &mut self.object.frames[frame];
+        let has_own_rules = !frame.rules.is_empty();
+        frame.end = end;
+        frame.rules.splice(..0, code.frame_rules.into_iter().map(|(label, rule)| (global(label), rule)));
+        if has_own_rules {
+            frame.rules.sort_by_key(|rule| self.object.labels[rule.0].position);
+        }
         if code.debug.scope.is_some() && !self.object.lines.files.is_empty() {
             let mut debug = code.debug;
             debug.rows.iter_mut().for_each(|row| row.0 = global(row.0));

@@ -325,6 +325,8 @@ fn spell_rule(rule: &FrameRule) -> String {
         FrameRule::BaseRegister(register) => format!("def_cfa_register {register}"),
         FrameRule::BaseOffset(offset) => format!("def_cfa_offset {offset}"),
         FrameRule::Saved { register, offset } => format!("offset {register}, {offset}"),
+        FrameRule::AdjustBaseOffset(change) => format!("adjust_cfa_offset {change}"),
+        FrameRule::SavedFromBaseRegister { register, offset } => format!("rel_offset {register}, {offset}"),
         FrameRule::Restored(register) => format!("restore {register}"),
         FrameRule::Undefined(register) => format!("undefined {register}"),
         FrameRule::SameValue(register) => format!("same_value {register}"),

@@ -21,6 +21,12 @@ pub enum FrameRule {
         register: u8,
         offset: i32,
     },
+    AdjustBaseOffset(i32),
+    /// As `Saved`, with the offset from the register that the frame's base is found by.
+    SavedFromBaseRegister {
+        register: u8,
+        offset: i32,
+    },
     Restored(u8),
     Undefined(u8),
     SameValue(u8),
@@ -73,15 +79,40 @@ pub(crate) fn encode(layout: &Layout) -> Contents {
             out.number(layout.label_address(frame.end).wrapping_sub(address), 4);
             out.bytes.push(frame.language_data.map_or(0, |data| pointer_size(data.0)));
             frame.language_data.into_iter().for_each(|data| pointer(out, data));
+            let mut base = BaseOffset { current: if frame.common.is_simple { 0 } else { 8 }, remembered: Vec::new() };
             for (label, rule) in &frame.rules {
                 let next = layout.label_address(*label);
                 advance(out, next.wrapping_sub(address));
                 address = next;
-                encode_rule(out, rule);
+                encode_rule(out, &base.follow(rule));
             }
         });
     }
     out
+}
+
+/// Tracks the base's offset from its register, for the rules that are stated relative to it.
+struct BaseOffset {
+    current: i32,
+    remembered: Vec<i32>,
+}
+
+impl BaseOffset {
+    fn follow(&mut self, rule: &FrameRule) -> FrameRule {
+        match *rule {
+            FrameRule::Base { offset, .. } | FrameRule::BaseOffset(offset) => self.current = offset,
+            FrameRule::RememberState => self.remembered.push(self.current),
+            FrameRule::RestoreState => self.current = self.remembered.pop().unwrap_or(self.current),
+            FrameRule::AdjustBaseOffset(change) => {
+                return self.follow(&FrameRule::BaseOffset(self.current.wrapping_add(change)));
+            }
+            FrameRule::SavedFromBaseRegister { register, offset } => {
+                return FrameRule::Saved { register, offset: offset.wrapping_sub(self.current) };
+            }
+            _ => {}
+        }
+        rule.clone()
+    }
 }
 
 /// Writes a padded entry, with its length before it.
@@ -169,5 +200,8 @@ fn encode_rule(out: &mut Contents, rule: &FrameRule) {
         FrameRule::RememberState => write(DW_CFA_remember_state.0, &[], None),
         FrameRule::RestoreState => write(DW_CFA_restore_state.0, &[], None),
         FrameRule::Escape(byte) => write(byte, &[], None),
+        FrameRule::AdjustBaseOffset(_) | FrameRule::SavedFromBaseRegister { .. } => {
+            unreachable!("it was made absolute")
+        }
     }
 }

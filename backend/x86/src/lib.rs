@@ -5,6 +5,7 @@
 
 mod allocate;
 mod arrange;
+mod assemble;
 mod emit;
 mod encode;
 mod frame;
@@ -12,6 +13,9 @@ mod machine;
 mod prepare;
 mod select;
 
+pub use assemble::{AssemblySymbol, assemble, assembly_symbols};
+
+use assemble::Assembler;
 use prepare::{Goals, Order};
 use sancc_ir::{Attribute, Function, Module};
 use sancc_mc::{FunctionCode, ModuleWriter};
@@ -40,17 +44,28 @@ pub fn compile_module(mut module: Module, options: &Options, form: Form) -> Resu
             .map_err(|message| format!("in function '{name}': {message}"))
     });
     let mut writer = ModuleWriter::new(&module);
+    let mut assembler = Assembler::new(true);
     if form == Form::Text {
         writer.object.preamble = module.assembly.clone();
-    } else if !module.assembly.trim().is_empty() {
-        return Err("top-level assembly is not supported".to_owned());
+    } else {
+        let (section, text) = (writer.object.plain_section(".text"), module.assembly.as_bytes());
+        assembler
+            .add(&mut writer.object, section, text, assemble::TOP_LEVEL)
+            .map_err(|error| assembler.explain(error))?;
     }
     for code in compiled {
-        writer.add_function(code?, &mut |_, _, _, _| Err("inline assembly is not supported".to_owned()))?;
+        let code = code?;
+        let name = &module.symbols[code.symbol].name;
+        writer.add_function(code, &mut |object, section, text| {
+            let added = assembler.add(object, section, text.as_bytes(), &format!("<inline assembly in '{name}'>"));
+            added.map_err(|error| assembler.explain(error))
+        })?;
     }
-    let object = writer.finish()?;
+    let mut object = writer.finish()?;
     match form {
-        Form::Object => object.into_elf().map_err(|error| error.message),
+        Form::Object => {
+            assembler.finish(&mut object).and_then(|()| object.into_elf()).map_err(|error| assembler.explain(error))
+        }
         Form::Text => Ok(object.into_text()),
     }
 }

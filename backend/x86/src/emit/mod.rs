@@ -213,7 +213,7 @@ impl Emitter<'_> {
         self.code.labels.push(LocalLabel::At { piece: self.code.pieces.len() as u32, position: self.out.position() })
     }
 
-    fn end_piece(&mut self, assembly: Option<(String, LocationId)>) {
+    fn end_piece(&mut self, assembly: Option<String>) {
         self.code.pieces.push(Piece { contents: std::mem::take(&mut self.out), assembly });
     }
 

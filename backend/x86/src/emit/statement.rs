@@ -14,7 +14,7 @@ impl Emitter<'_> {
             Ok(text) if matches!(self.output, Output::Text(_)) => {
                 self.out.text(format!("#APP\n\t{text}\n\t#NO_APP"), None)
             }
-            Ok(text) => self.end_piece(Some((text, instruction.location))),
+            Ok(text) => self.end_piece(Some(text)),
             Err(message) => self.error = Some(format!("in inline assembly: {message}")),
         }
     }

@@ -1,0 +1,173 @@
+//! The directives for line tables and call frame information.
+
+use super::*;
+use crate::machine::{self, dwarf_number};
+use iced_x86::Register;
+
+const MOST_FILES: usize = 1 << 20;
+const OMITTED_POINTER: u8 = 0xff;
+
+impl Assembler {
+    pub(super) fn file(&mut self, cursor: &mut Cursor) -> Result<()> {
+        let text = |cursor: &mut Cursor| cursor.string().map(|bytes| String::from_utf8_lossy(&bytes).replace('\0', ""));
+        if self.is_embedded {
+            cursor.take_rest();
+            return Ok(());
+        }
+        if cursor.peek() == Some(b'"') {
+            self.object.source_name = text(cursor)?;
+            return Ok(());
+        }
+        let number: usize = self.constant_of(cursor)?;
+        if number >= MOST_FILES {
+            return Err(format!("a file's number must be less than {MOST_FILES}"));
+        }
+        let (mut directory, mut path) = (String::new(), text(cursor)?);
+        if cursor.peek() == Some(b'"') {
+            directory = std::mem::replace(&mut path, text(cursor)?);
+        }
+        // A checksum may follow, which the table does without.
+        cursor.take_rest();
+        let table = &mut self.object.lines;
+        table.version = table.version.max(if number == 0 { 5 } else { 4 });
+        if number == 0 {
+            table.directory = directory;
+        } else if !directory.is_empty() && !path.starts_with('/') && directory != table.directory {
+            path = format!("{directory}/{path}");
+        }
+        table.files.resize(table.files.len().max(number + 1), String::new());
+        table.files[number] = path;
+        Ok(())
+    }
+
+    pub(super) fn line_row(&mut self, cursor: &mut Cursor) -> Result<()> {
+        if self.is_embedded {
+            cursor.take_rest();
+            return Ok(());
+        }
+        let number = |cursor: &mut Cursor| {
+            let word = expression::numeric_label(cursor.word()).and_then(|number| u32::try_from(number).ok());
+            word.ok_or_else(|| "expected a number".to_owned())
+        };
+        let (file, line) = (number(cursor)?, number(cursor)?);
+        let column = if cursor.peek().is_some_and(|byte| byte.is_ascii_digit()) { number(cursor)? } else { 0 };
+        if file as usize >= self.object.lines.files.len() {
+            return Err(format!("no '.file' has number {file}"));
+        }
+        let (label, last) = (self.here(), self.object.lines.rows.last().copied());
+        let is_statement = last.is_none_or(|last| last.is_statement);
+        let mut row = LineRow { label, file, line, column, is_statement, ends_prologue: false };
+        // A view tells apart the rows of one address.
+        let shares_address = last.is_some_and(|last| self.object.labels[last.label] == self.object.labels[label]);
+        self.view = if shares_address { self.view + 1 } else { 0 };
+        while !cursor.is_at_end() {
+            match cursor.keyword().as_str() {
+                "prologue_end" => row.ends_prologue = true,
+                "epilogue_begin" | "basic_block" => {}
+                "is_stmt" => row.is_statement = number(cursor)? != 0,
+                "isa" | "discriminator" => drop(number(cursor)?),
+                "view" if cursor.eat(b'-') || cursor.peek() == Some(b'0') => self.view = number(cursor)?.into(),
+                "view" => {
+                    let symbol = self.object.symbol(&cursor.name()?);
+                    self.define(symbol, Definition::Equal(Box::new(Expression::Sum(Sum::number(self.view)))))?;
+                }
+                _ => return Err("unknown option of '.loc'".to_owned()),
+            }
+        }
+        self.object.lines.rows.push(row);
+        Ok(())
+    }
+
+    fn frame_register(&mut self, cursor: &mut Cursor) -> Result<u8> {
+        let register = match cursor.eat(b'%') || cursor.peek().is_some_and(|byte| byte.is_ascii_alphabetic()) {
+            true => operand::register(cursor)?,
+            false => return self.constant_of(cursor),
+        };
+        match register {
+            Register::RIP => Ok(16),
+            _ if register.is_gpr64() => Ok(dwarf_number(machine::general(register.number()))),
+            _ if register.is_xmm() && register.number() < 16 => Ok(dwarf_number(machine::vector(register.number()))),
+            _ => Err("this register cannot be described in unwind tables".to_owned()),
+        }
+    }
+
+    fn register_and_offset(&mut self, cursor: &mut Cursor) -> Result<(u8, i32)> {
+        let register = self.frame_register(cursor)?;
+        cursor.expect(b',')?;
+        Ok((register, self.constant_of(cursor)?))
+    }
+
+    fn encoded_pointer(&mut self, cursor: &mut Cursor) -> Result<EncodedPointer> {
+        let encoding: u8 = self.constant_of(cursor)?;
+        if encoding == OMITTED_POINTER {
+            return Ok(None);
+        }
+        cursor.expect(b',')?;
+        Ok(Some((encoding, Target::Symbol(self.object.symbol(&cursor.name()?)))))
+    }
+
+    pub(super) fn frame_directive(&mut self, name: &str, cursor: &mut Cursor) -> Result<()> {
+        let label = self.here();
+        match name {
+            "sections" => {
+                cursor.take_rest();
+                return Ok(());
+            }
+            "startproc" if self.frame.is_some() => return Err("the last '.cfi_startproc' has not ended".to_owned()),
+            "startproc" => {
+                let common = FrameCommon { is_simple: cursor.keyword() == "simple", ..FrameCommon::default() };
+                self.frame = Some(self.object.frames.len());
+                self.object.frames.push(Frame { start: label, end: label, common, ..Frame::default() });
+                return Ok(());
+            }
+            _ => {}
+        }
+        let index = self
+            .frame
+            .or(self.enclosing_frame)
+            .ok_or_else(|| format!("'.cfi_{name}' needs a '.cfi_startproc' before it"))?;
+        if self.object.labels[self.object.frames[index].start].section != self.section {
+            return Err("a frame must stay in the section where it started".to_owned());
+        }
+        let mut rules = Vec::new();
+        match name {
+            "endproc" => {
+                self.frame.take().ok_or("'.cfi_endproc' needs a '.cfi_startproc' before it")?;
+                self.object.frames[index].end = label;
+            }
+            "personality" => self.object.frames[index].common.personality = self.encoded_pointer(cursor)?,
+            "lsda" => self.object.frames[index].language_data = self.encoded_pointer(cursor)?,
+            "signal_frame" => self.object.frames[index].common.is_signal = true,
+            "def_cfa" | "offset" | "rel_offset" => {
+                let (register, offset) = self.register_and_offset(cursor)?;
+                rules.push(match name {
+                    "def_cfa" => FrameRule::Base { register, offset },
+                    "offset" => FrameRule::Saved { register, offset },
+                    _ => FrameRule::SavedFromBaseRegister { register, offset },
+                });
+            }
+            "def_cfa_register" => rules.push(FrameRule::BaseRegister(self.frame_register(cursor)?)),
+            "def_cfa_offset" => rules.push(FrameRule::BaseOffset(self.constant_of(cursor)?)),
+            "adjust_cfa_offset" => rules.push(FrameRule::AdjustBaseOffset(self.constant_of(cursor)?)),
+            "register" => {
+                let register = self.frame_register(cursor)?;
+                cursor.expect(b',')?;
+                rules.push(FrameRule::InRegister { register, holder: self.frame_register(cursor)? });
+            }
+            "remember_state" => rules.push(FrameRule::RememberState),
+            "restore_state" => rules.push(FrameRule::RestoreState),
+            "restore" | "undefined" | "same_value" | "escape" => self.list(cursor, |assembler, cursor| {
+                rules.push(match name {
+                    "restore" => FrameRule::Restored(assembler.frame_register(cursor)?),
+                    "undefined" => FrameRule::Undefined(assembler.frame_register(cursor)?),
+                    "same_value" => FrameRule::SameValue(assembler.frame_register(cursor)?),
+                    _ => FrameRule::Escape(assembler.constant(cursor)? as u8),
+                });
+                Ok(())
+            })?,
+            _ => return Err(format!("the directive '.cfi_{name}' is not supported")),
+        }
+        self.object.frames[index].rules.extend(rules.into_iter().map(|rule| (label, rule)));
+        Ok(())
+    }
+}

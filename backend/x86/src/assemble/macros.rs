@@ -1,0 +1,304 @@
+//! Macros, repetition and conditions: the directives that decide which statements are assembled.
+
+use super::cursor::is_word_byte;
+use super::source::quoted_length;
+use super::*;
+use std::rc::Rc;
+
+const DEEPEST_EXPANSION: u32 = 100;
+/// How much text expansion may make in all, with a few bytes counted for each statement.
+const MOST_EXPANDED_BYTES: usize = 1 << 28;
+const STATEMENT_COST: usize = 16;
+
+struct Parameter {
+    name: Vec<u8>,
+    default: Vec<u8>,
+    is_required: bool,
+    takes_rest: bool,
+}
+
+pub struct Macro {
+    parameters: Vec<Parameter>,
+    body: Vec<Statement>,
+}
+
+/// How a run of statements ended.
+#[derive(PartialEq)]
+pub enum Ending {
+    Normal,
+    ExitMacro,
+    EndOfFile,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Branch {
+    Taken,
+    Seeking,
+    Finished,
+}
+
+fn after_labels(statement: &Statement) -> Cursor<'_> {
+    let mut cursor = Cursor::new(&statement.text);
+    loop {
+        let start = cursor;
+        if cursor.word().is_empty() || !cursor.eat(b':') {
+            return start;
+        }
+    }
+}
+
+/// The length of the body that `statements` starts with, up to the directive that closes it.
+fn body_length(statements: &[Statement], openers: &[&str], closer: &str) -> Result<usize> {
+    let mut depth = 1;
+    let closes = |statement: &Statement| {
+        let word = after_labels(statement).keyword();
+        depth += i32::from(openers.contains(&word.as_str())) - i32::from(word.starts_with(closer));
+        depth == 0
+    };
+    statements.iter().position(closes).ok_or_else(|| format!("there is no matching '{closer}'"))
+}
+
+/// Reads one argument. A comma ends it, and so does a blank that no operator is next to.
+fn argument(cursor: &mut Cursor) -> Vec<u8> {
+    let text = cursor.rest();
+    let is_operator = |byte: Option<&u8>| byte.is_some_and(|byte| b"+-*/&|^<>=".contains(byte));
+    let (mut length, mut depth) = (0, 0);
+    while let Some(&byte) = text.get(length) {
+        let joins = || {
+            is_operator(text[..length].trim_ascii_end().last())
+                || is_operator(text[length..].trim_ascii_start().first())
+        };
+        if depth <= 0 && (byte == b',' || (byte.is_ascii_whitespace() && !joins())) {
+            break;
+        }
+        depth += i32::from(byte == b'(') - i32::from(byte == b')');
+        length += if byte == b'"' { quoted_length(&text[length..]) } else { 1 };
+    }
+    cursor.skip(length);
+    cursor.eat(b',');
+    match &text[..length] {
+        [b'"', inside @ .., b'"'] => inside.to_vec(),
+        other => other.to_vec(),
+    }
+}
+
+impl Assembler {
+    pub(super) fn run(&mut self, statements: &[Statement], depth: u32) -> Result<Ending> {
+        if depth > DEEPEST_EXPANSION {
+            return Err(format!("macros or includes are nested more than {DEEPEST_EXPANSION} deep"));
+        }
+        let mut branches: Vec<Branch> = Vec::new();
+        let mut rest = statements;
+        while let Some((statement, following)) = rest.split_first() {
+            rest = following;
+            self.origin = statement.origin;
+            let mut cursor = Cursor::new(&statement.text);
+            let is_active = branches.last().is_none_or(|&branch| branch == Branch::Taken);
+            if is_active {
+                self.labels(&mut cursor)?;
+            } else {
+                cursor = after_labels(statement);
+            }
+            let start = cursor;
+            let word = cursor.keyword();
+            if self.conditional(&word, &mut cursor, &mut branches)?
+                || !is_active
+                || (cursor.is_at_end() && word.is_empty())
+            {
+                continue;
+            }
+            let ending = match word.as_str() {
+                ".macro" => {
+                    let length = body_length(rest, &[".macro"], ".endm")?;
+                    self.define_macro(&mut cursor, &rest[..length])?;
+                    rest = &rest[length + 1..];
+                    Ending::Normal
+                }
+                ".rept" | ".rep" | ".irp" | ".irpc" => {
+                    let (body, after) = rest.split_at(body_length(rest, &[".rept", ".rep", ".irp", ".irpc"], ".endr")?);
+                    rest = &after[1..];
+                    self.repeat(&word, &mut cursor, body, depth)?
+                }
+                ".exitm" => Ending::ExitMacro,
+                ".end" => Ending::EndOfFile,
+                ".include" => {
+                    let (path, text) = directive::read_file(&mut cursor)?;
+                    self.spend(text.len())?;
+                    let included = self.sources.split(&text, &path);
+                    self.run(&included, depth + 1)?
+                }
+                _ => match self.macros.get(&word).cloned() {
+                    Some(definition) => self.invoke(&definition, &mut cursor, depth)?,
+                    None => self.statement(start).map(|()| Ending::Normal)?,
+                },
+            };
+            if ending != Ending::Normal {
+                return Ok(ending);
+            }
+        }
+        if branches.is_empty() { Ok(Ending::Normal) } else { Err("there is no matching '.endif'".to_owned()) }
+    }
+
+    /// Handles the word if it is a conditional directive.
+    fn conditional(&mut self, word: &str, cursor: &mut Cursor, branches: &mut Vec<Branch>) -> Result<bool> {
+        let branch_if = |truth: bool| if truth { Branch::Taken } else { Branch::Seeking };
+        if let Some(test) = word.strip_prefix(".if") {
+            let is_active = branches.last().is_none_or(|&branch| branch == Branch::Taken);
+            branches.push(if is_active { branch_if(self.holds(test, cursor)?) } else { Branch::Finished });
+        } else if matches!(word, ".else" | ".elseif" | ".endif") {
+            match (branches.pop().ok_or_else(|| format!("'{word}' has no matching '.if'"))?, word) {
+                (_, ".endif") => {}
+                (Branch::Seeking, _) => branches.push(branch_if(word == ".else" || self.holds("", cursor)?)),
+                _ => branches.push(Branch::Finished),
+            }
+        } else {
+            return Ok(false);
+        }
+        Ok(true)
+    }
+
+    fn holds(&mut self, test: &str, cursor: &mut Cursor) -> Result<bool> {
+        Ok(match test {
+            "def" | "ndef" | "notdef" => {
+                let symbol = self.object.find_symbol(&cursor.name()?);
+                symbol.is_some_and(|symbol| self.object.symbols[symbol].is_defined()) == (test == "def")
+            }
+            "b" | "nb" => cursor.is_at_end() == (test == "b"),
+            "c" | "nc" | "eqs" | "nes" => (argument(cursor) == argument(cursor)) == matches!(test, "c" | "eqs"),
+            "" | "ne" => self.constant(cursor)? != 0,
+            "eq" => self.constant(cursor)? == 0,
+            "lt" => self.constant(cursor)? < 0,
+            "le" => self.constant(cursor)? <= 0,
+            "gt" => self.constant(cursor)? > 0,
+            "ge" => self.constant(cursor)? >= 0,
+            _ => return Err(format!("unknown directive '.if{test}'")),
+        })
+    }
+
+    fn define_macro(&mut self, cursor: &mut Cursor, body: &[Statement]) -> Result<()> {
+        let name = cursor.name()?.to_ascii_lowercase();
+        let mut parameters = Vec::new();
+        cursor.eat(b',');
+        while !cursor.is_at_end() {
+            let name = cursor.name()?.into_bytes();
+            let qualifier = if cursor.eat(b':') { cursor.word() } else { &[] };
+            let default = if cursor.eat(b'=') { argument(cursor) } else { Vec::new() };
+            parameters.push(Parameter {
+                name,
+                default,
+                is_required: qualifier == b"req",
+                takes_rest: qualifier == b"vararg",
+            });
+            cursor.eat(b',');
+        }
+        if self.macros.contains_key(&name) {
+            return Err(format!("macro '{name}' is already defined"));
+        }
+        self.macros.insert(name, Rc::new(Macro { parameters, body: body.to_vec() }));
+        Ok(())
+    }
+
+    fn invoke(&mut self, definition: &Macro, cursor: &mut Cursor, depth: u32) -> Result<Ending> {
+        let parameters = &definition.parameters;
+        let mut bindings: Vec<(&[u8], Vec<u8>)> =
+            parameters.iter().map(|each| (&each.name[..], each.default.clone())).collect();
+        let mut position = 0;
+        while !cursor.is_at_end() {
+            let mut ahead = *cursor;
+            let word = ahead.word();
+            if let Some(named) =
+                parameters.iter().position(|each| each.name == word).filter(|_| ahead.eat(b'=') && !ahead.eat(b'='))
+            {
+                (position, *cursor) = (named, ahead);
+            }
+            let parameter = parameters.get(position).ok_or("a macro is given too many arguments")?;
+            let value = if parameter.takes_rest { cursor.take_rest().to_vec() } else { argument(cursor) };
+            if !value.is_empty() {
+                bindings[position].1 = value;
+            }
+            position += 1;
+        }
+        if let Some((missing, _)) =
+            parameters.iter().zip(&bindings).find(|(each, bound)| each.is_required && bound.1.is_empty())
+        {
+            return Err(format!("the macro's parameter '{}' needs a value", cursor::shown(&missing.name)));
+        }
+        bindings.push((b"@", self.invocations.to_string().into_bytes()));
+        self.invocations += 1;
+        let ending = self.expand(&definition.body, &bindings, depth)?;
+        Ok(if ending == Ending::ExitMacro { Ending::Normal } else { ending })
+    }
+
+    fn repeat(&mut self, directive: &str, cursor: &mut Cursor, body: &[Statement], depth: u32) -> Result<Ending> {
+        let (mut name, mut values) = (Vec::new(), Vec::new());
+        let count = if directive.starts_with(".irp") {
+            name = cursor.name()?.into_bytes();
+            cursor.eat(b',');
+            while !cursor.is_at_end() {
+                let value = argument(cursor);
+                if directive == ".irp" {
+                    values.push(value)
+                } else {
+                    values.extend(value.chunks(1).map(<[u8]>::to_vec))
+                }
+            }
+            values.len().max(1)
+        } else {
+            self.constant_of(cursor)?
+        };
+        self.spend(count.saturating_mul(STATEMENT_COST))?;
+        for index in 0..count {
+            let bindings = [(&name[..], values.get(index).cloned().unwrap_or_default())];
+            let ending = self.expand(body, if name.is_empty() { &[] } else { &bindings }, depth)?;
+            if ending != Ending::Normal {
+                return Ok(ending);
+            }
+        }
+        Ok(Ending::Normal)
+    }
+
+    fn spend(&mut self, bytes: usize) -> Result<()> {
+        self.expanded_bytes = self.expanded_bytes.saturating_add(bytes);
+        if self.expanded_bytes > MOST_EXPANDED_BYTES {
+            return Err(format!("macros and repetitions expand to more than {} MiB", MOST_EXPANDED_BYTES >> 20));
+        }
+        Ok(())
+    }
+
+    fn expand(&mut self, body: &[Statement], bindings: &[(&[u8], Vec<u8>)], depth: u32) -> Result<Ending> {
+        let mut expanded = Vec::with_capacity(body.len());
+        for statement in body {
+            self.spend(statement.text.len() + STATEMENT_COST)?;
+            let mut parts = statement.text.split(|&byte| byte == b'\\');
+            let mut text = parts.next().unwrap_or_default().to_vec();
+            for part in parts {
+                let length = if part.starts_with(b"@") {
+                    1
+                } else {
+                    part.iter().take_while(|&&byte| is_word_byte(byte)).count()
+                };
+                match (bindings.iter().find(|binding| binding.0 == &part[..length]), part.strip_prefix(b"()")) {
+                    (Some((_, value)), _) => {
+                        self.spend(value.len())?;
+                        text.extend(value.iter().chain(&part[length..]));
+                    }
+                    // The separator stays where it follows a parameter of a macro or a repetition within this one.
+                    (None, Some(after)) if !ends_in_parameter(&text) => text.extend(after),
+                    _ => text.extend(b"\\".iter().chain(part)),
+                }
+            }
+            // An argument may hold several statements.
+            if text.contains(&b';') {
+                let inner = Sources::default().split(&text, "");
+                expanded.extend(inner.into_iter().map(|each| Statement { origin: statement.origin, ..each }));
+            } else {
+                expanded.push(Statement { text, origin: statement.origin });
+            }
+        }
+        self.run(&expanded, depth + 1)
+    }
+}
+
+fn ends_in_parameter(text: &[u8]) -> bool {
+    text.iter().rev().find(|&&byte| !is_word_byte(byte)) == Some(&b'\\')
+}

@@ -1,0 +1,224 @@
+//! The assembler, for AT&T syntax as GNU as reads it. It adds to the same kind of object as code generation does,
+//! and so also takes a module's top-level and inline assembly. `docs/assembly.md` lists what it knows.
+
+mod cursor;
+mod debug;
+mod directive;
+mod expression;
+mod instruction;
+mod macros;
+mod mnemonic;
+mod operand;
+mod source;
+
+use crate::encode::Encoding;
+use cursor::Cursor;
+use rustc_hash::FxHashMap;
+use sancc_mc::*;
+use source::{Sources, Statement};
+
+type Result<T> = std::result::Result<T, String>;
+
+/// The labels that `1b` and `1f` mean at present.
+#[derive(Default)]
+struct NumericLabels {
+    last: Label,
+    next: Label,
+    /// The origin of the first reference to `next`.
+    wanted_at: u32,
+}
+
+pub struct Assembler {
+    object: Object,
+    /// Whether the text is part of a compiled module, which has its own line table.
+    is_embedded: bool,
+    section: SectionId,
+    previous: SectionId,
+    section_stack: Vec<(SectionId, SectionId)>,
+    sources: Sources,
+    /// That of the statement in hand.
+    origin: u32,
+    numeric_labels: FxHashMap<u64, NumericLabels>,
+    macros: FxHashMap<String, std::rc::Rc<macros::Macro>>,
+    invocations: u64,
+    expanded_bytes: usize,
+    /// The symbols that expressions have named.
+    mentioned: Vec<SymbolId>,
+    weak_references: Vec<SymbolId>,
+    versions: Vec<(SymbolId, String)>,
+    /// Indices into the object's frames: the one that the text has started, and that of the function around it.
+    frame: Option<usize>,
+    enclosing_frame: Option<usize>,
+    view: i64,
+    encoding: Encoding,
+    trial: Contents,
+}
+
+/// Assembles a file. An error is complete text, `file:line:column: error: ...`.
+pub fn assemble(source: &[u8], file_name: &str) -> Result<Vec<u8>> {
+    let (mut assembler, mut object) = (Assembler::new(false), Object::default());
+    let text = object.plain_section(".text");
+    let assembled = assembler.add(&mut object, text, source, file_name).and_then(|()| assembler.finish(&mut object));
+    assembled
+        .and_then(|()| object.into_elf())
+        .map_err(|error| format!("{}: error: {}", assembler.describe(error.origin), error.message))
+}
+
+/// A symbol that top-level assembly defines or uses.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct AssemblySymbol {
+    pub name: String,
+    pub is_defined: bool,
+    /// Whether other objects can see it.
+    pub is_global: bool,
+    pub is_weak: bool,
+}
+
+/// The symbols that a module's top-level assembly names, temporary ones aside.
+pub fn assembly_symbols(text: &str) -> Result<Vec<AssemblySymbol>> {
+    let (mut assembler, mut object) = (Assembler::new(true), Object::default());
+    let section = object.plain_section(".text");
+    assembler.add(&mut object, section, text.as_bytes(), TOP_LEVEL).map_err(|error| assembler.explain(error))?;
+    let listed = object.symbols.as_slice().iter().filter(|symbol| !symbol.is_temporary());
+    let describe = |symbol: &Symbol| AssemblySymbol {
+        name: symbol.name.clone(),
+        is_defined: symbol.is_defined(),
+        is_global: !symbol.is_local(),
+        is_weak: symbol.binding == Binding::Weak,
+    };
+    Ok(listed.map(describe).collect())
+}
+
+pub const TOP_LEVEL: &str = "<top-level assembly>";
+
+impl Assembler {
+    pub fn new(is_embedded: bool) -> Self {
+        Self {
+            object: Object::default(),
+            is_embedded,
+            section: SectionId::NONE,
+            previous: SectionId::NONE,
+            section_stack: Vec::new(),
+            sources: Sources::default(),
+            origin: 0,
+            numeric_labels: FxHashMap::default(),
+            macros: FxHashMap::default(),
+            invocations: 0,
+            expanded_bytes: 0,
+            mentioned: Vec::new(),
+            weak_references: Vec::new(),
+            versions: Vec::new(),
+            frame: None,
+            enclosing_frame: None,
+            view: 0,
+            encoding: Encoding::new(),
+            trial: Contents::default(),
+        }
+    }
+
+    /// Assembles text into an object, starting in the given section. Macros and numeric labels carry over.
+    pub fn add(
+        &mut self,
+        object: &mut Object,
+        section: SectionId,
+        text: &[u8],
+        name: &str,
+    ) -> std::result::Result<(), Error> {
+        (self.section, self.previous) = (section, section);
+        self.enclosing_frame =
+            object.frames.last().filter(|frame| frame.end.is_none()).map(|_| object.frames.len() - 1);
+        let statements = self.sources.split(text, name);
+        std::mem::swap(&mut self.object, object);
+        let ending = self.run(&statements, 0);
+        std::mem::swap(&mut self.object, object);
+        ending.map(drop).map_err(|message| Error { origin: self.origin, message })
+    }
+
+    /// Settles what had to wait until every definition was known.
+    pub fn finish(&mut self, object: &mut Object) -> std::result::Result<(), Error> {
+        let unplaced =
+            self.numeric_labels.iter().filter(|entry| entry.1.next.is_some()).min_by_key(|entry| entry.1.wanted_at);
+        if let Some((number, labels)) = unplaced {
+            return Err(Error { origin: labels.wanted_at, message: format!("no label '{number}' comes after") });
+        }
+        if self.frame.is_some() {
+            return Err(Error { origin: self.origin, message: "the last '.cfi_startproc' has not ended".to_owned() });
+        }
+        for &target in self.weak_references.iter().filter(|target| !self.mentioned.contains(target)) {
+            let symbol = &mut object.symbols[target];
+            if !symbol.is_defined() && symbol.binding == Binding::Unstated {
+                symbol.binding = Binding::Weak;
+            }
+        }
+        for (original, name) in self.versions.drain(..) {
+            let symbol = object.symbols[original].clone();
+            if symbol.is_defined() {
+                let definition = Definition::Equal(Box::new(Expression::of(Target::Symbol(original))));
+                object.symbols.push(Symbol { name: name.replace("@@@", "@@"), definition, ..symbol });
+            } else {
+                object.symbols[original].name = name.replace("@@@", "@");
+            }
+        }
+        Ok(())
+    }
+
+    fn describe(&self, origin: u32) -> String {
+        self.sources.describe(origin)
+    }
+
+    /// The text of an error in a module, with the place in its assembly if it has one.
+    pub fn explain(&self, error: Error) -> String {
+        if error.origin == 0 { error.message } else { format!("{}: {}", self.describe(error.origin), error.message) }
+    }
+
+    fn out(&mut self) -> &mut Contents {
+        self.object.contents(self.section)
+    }
+
+    fn here(&mut self) -> Label {
+        self.object.here(self.section)
+    }
+
+    fn define(&mut self, id: SymbolId, definition: Definition) -> Result<()> {
+        let symbol = &mut self.object.symbols[id];
+        if symbol.is_defined() {
+            return Err(format!("symbol '{}' is already defined", cursor::shown(symbol.name.as_bytes())));
+        }
+        symbol.definition = definition;
+        Ok(())
+    }
+
+    /// Defines the labels that a statement starts with.
+    fn labels(&mut self, cursor: &mut Cursor) -> Result<()> {
+        loop {
+            let mut ahead = *cursor;
+            let Some(name) = ahead.name().ok().filter(|_| ahead.eat(b':')) else { return Ok(()) };
+            *cursor = ahead;
+            if let Some(number) = expression::numeric_label(name.as_bytes()) {
+                let labels = self.numeric_labels.entry(number).or_default();
+                labels.last =
+                    if labels.next.is_some() { std::mem::take(&mut labels.next) } else { self.object.new_label() };
+                self.object.place(labels.last, self.section);
+            } else {
+                let (symbol, label) = (self.object.symbol(&name), self.here());
+                self.define(symbol, Definition::At(label))?;
+            }
+        }
+    }
+
+    fn statement(&mut self, mut cursor: Cursor) -> Result<()> {
+        let mut ahead = cursor;
+        match ahead.name() {
+            Ok(name) if ahead.eat(b'=') => {
+                cursor = ahead;
+                self.assign(&name, &mut cursor, true)?;
+            }
+            Ok(name) if name.starts_with('.') => {
+                cursor = ahead;
+                self.directive(&name.to_ascii_lowercase(), &mut cursor)?;
+            }
+            _ => self.instruction(&mut cursor)?,
+        }
+        if cursor.is_at_end() { Ok(()) } else { Err(cursor.unexpected("the end of the statement")) }
+    }
+}

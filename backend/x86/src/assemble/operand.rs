@@ -1,0 +1,158 @@
+//! Parses an instruction's operands.
+
+use super::*;
+use crate::encode::Reference;
+use iced_x86::{Register, RoundingControl};
+use std::sync::LazyLock;
+
+#[derive(Clone, Copy)]
+pub struct MemoryOperand {
+    pub segment: Register,
+    pub base: Register,
+    pub index: Register,
+    pub scale: u32,
+    pub displacement: Reference,
+}
+
+#[derive(Clone, Copy)]
+pub enum Operand {
+    Register(Register),
+    Immediate(Reference),
+    /// Also the target of a direct branch, when it has no registers.
+    Memory(MemoryOperand),
+}
+
+impl Operand {
+    pub fn number(value: i64) -> Self {
+        Self::Immediate(Reference { value: Sum::number(value), modifier: Modifier::None })
+    }
+
+    pub fn register(&self) -> Register {
+        if let Self::Register(register) = self { *register } else { Register::None }
+    }
+}
+
+/// The operands in Intel order, and what is written around them.
+#[derive(Clone, Default)]
+pub struct Operands {
+    pub list: Vec<Operand>,
+    /// Whether one has the `*` of an indirect branch.
+    pub is_indirect: bool,
+    pub mask: Register,
+    pub zeroes: bool,
+    pub broadcast: Option<usize>,
+    pub rounding: RoundingControl,
+    pub suppresses_exceptions: bool,
+}
+
+static REGISTERS: LazyLock<FxHashMap<String, Register>> = LazyLock::new(|| {
+    let spell = |register: Register| match format!("{register:?}").to_ascii_lowercase() {
+        name if register >= Register::R8L && register <= Register::R15L => name.replace('l', "b"),
+        name => name,
+    };
+    Register::values().skip(1).map(|register| (spell(register), register)).collect()
+});
+
+/// Reads a register's name; its `%` has been read.
+pub fn register(cursor: &mut Cursor) -> Result<Register> {
+    let name = cursor.keyword();
+    if name != "st" {
+        return REGISTERS.get(&name).copied().ok_or_else(|| format!("unknown register '%{name}'"));
+    }
+    if !cursor.eat(b'(') {
+        return Ok(Register::ST0);
+    }
+    let [digit @ b'0'..=b'7'] = *cursor.word() else {
+        return Err("an x87 register is numbered from 0 to 7".to_owned());
+    };
+    cursor.expect(b')')?;
+    Ok(Register::ST0 + u32::from(digit - b'0'))
+}
+
+impl Assembler {
+    pub(super) fn operands(&mut self, cursor: &mut Cursor) -> Result<Operands> {
+        let mut operands = Operands::default();
+        while !cursor.is_at_end() {
+            operands.is_indirect |= cursor.eat(b'*');
+            if cursor.peek() != Some(b'{') {
+                operands.list.push(self.operand(cursor)?);
+            }
+            while cursor.eat(b'{') {
+                decoration(cursor, &mut operands)?;
+                cursor.expect(b'}')?;
+            }
+            if !cursor.eat(b',') {
+                break;
+            }
+        }
+        operands.list.reverse();
+        Ok(operands)
+    }
+
+    fn operand(&mut self, cursor: &mut Cursor) -> Result<Operand> {
+        if cursor.eat(b'$') {
+            return self.reference(cursor).map(Operand::Immediate);
+        }
+        let displacement = Reference { value: Sum::number(0), modifier: Modifier::None };
+        let mut memory = MemoryOperand {
+            segment: Register::None,
+            base: Register::None,
+            index: Register::None,
+            scale: 1,
+            displacement,
+        };
+        if cursor.eat(b'%') {
+            let register = register(cursor)?;
+            if !register.is_segment_register() || !cursor.eat(b':') {
+                return Ok(Operand::Register(register));
+            }
+            memory.segment = register;
+        }
+        let mut ahead = *cursor;
+        if !(ahead.eat(b'(') && matches!(ahead.peek(), Some(b'%' | b','))) {
+            memory.displacement = self.reference(cursor)?;
+        }
+        if cursor.eat(b'(') {
+            if cursor.eat(b'%') {
+                memory.base = register(cursor)?;
+            }
+            if cursor.eat(b',') && cursor.eat(b'%') {
+                memory.index = register(cursor)?;
+                cursor.eat(b',');
+            }
+            if cursor.peek() != Some(b')') {
+                memory.scale = self.constant_of(cursor)?;
+            }
+            cursor.expect(b')')?;
+        }
+        if !matches!(memory.scale, 1 | 2 | 4 | 8) {
+            return Err("a scale must be 1, 2, 4 or 8".to_owned());
+        }
+        // A port may be written as if it were an address.
+        Ok(if memory.base == Register::DX { Operand::Register(Register::DX) } else { Operand::Memory(memory) })
+    }
+}
+
+/// Reads what is within the braces of an AVX-512 operand.
+fn decoration(cursor: &mut Cursor, operands: &mut Operands) -> Result<()> {
+    if cursor.eat(b'%') {
+        operands.mask = Some(register(cursor)?)
+            .filter(|mask| mask.is_k() && *mask != Register::K0)
+            .ok_or("expected a mask register")?;
+        return Ok(());
+    }
+    match cursor.take_while(|byte| byte.is_ascii_alphanumeric() || byte == b'-') {
+        b"z" => operands.zeroes = true,
+        b"sae" => operands.suppresses_exceptions = true,
+        b"rn-sae" => operands.rounding = RoundingControl::RoundToNearest,
+        b"rd-sae" => operands.rounding = RoundingControl::RoundDown,
+        b"ru-sae" => operands.rounding = RoundingControl::RoundUp,
+        b"rz-sae" => operands.rounding = RoundingControl::RoundTowardZero,
+        other => {
+            let count = other.strip_prefix(b"1to").and_then(expression::numeric_label).filter(|count| *count <= 64);
+            operands.broadcast =
+                Some(count.ok_or_else(|| format!("unknown decoration '{{{}}}'", cursor::shown(other)))? as usize);
+        }
+    }
+    Ok(())
+}
