@@ -3,11 +3,12 @@
 use crate::Output;
 use sancc_ir::Module;
 use sancc_options::CodeGenOptions;
+use sancc_x86::{Form, Options};
 
-pub fn machine_code(_module: Module, _options: &CodeGenOptions, _output: Output) -> Result<Vec<u8>, String> {
-    Err("machine code is not supported yet; use -S -emit-llvm".into())
-}
+pub use sancc_x86::assemble;
 
-pub fn assemble(_source: &[u8], file_name: &str) -> Result<Vec<u8>, String> {
-    Err(format!("{file_name}: error: assembly input is not supported yet"))
+pub fn machine_code(module: Module, options: &CodeGenOptions, output: Output) -> Result<Vec<u8>, String> {
+    let form = if output == Output::Assembly { Form::Text } else { Form::Object };
+    let options = Options { optimize: options.optimization.optimizes(), verify: options.passes.verify_each };
+    sancc_x86::compile_module(module, &options, form)
 }
