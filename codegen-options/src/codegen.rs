@@ -1,6 +1,6 @@
 //! Options that shape the IR, the pipeline and the machine code.
 
-use crate::{PassOptions, SanitizerOptions, Target};
+use crate::{PassOptions, SanitizerLists, SanitizerOptions, Target};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default)]
@@ -9,6 +9,7 @@ pub struct CodeGenOptions {
     pub optimization: OptimizationLevel,
     pub lto: LtoMode,
     pub sanitizers: SanitizerOptions,
+    pub lists: SanitizerLists,
     pub passes: PassOptions,
     pub intents: Intents,
     pub debug: DebugOptions,

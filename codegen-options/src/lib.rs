@@ -1,12 +1,14 @@
 //! What a compilation was asked to do, as plain data that the driver fills in and every stage reads.
 
 mod codegen;
+mod entity_list;
 mod language;
 mod passes;
 mod sanitizers;
 mod target;
 
 pub use codegen::*;
+pub use entity_list::*;
 pub use language::*;
 pub use passes::*;
 pub use sanitizers::*;

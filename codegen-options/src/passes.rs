@@ -15,13 +15,13 @@ pub const OPTIONAL_PASSES: &[&str] = &[
     "licm",
     "loop-rotate",
     "loop-unroll",
+    "lower-constant-queries",
     "lower-expect",
     "redundant-checks",
     "sccp",
     "simplifycfg",
     "sink",
     "sroa",
-    "switch-to-table",
     "tail-calls",
 ];
 
@@ -33,7 +33,6 @@ pub struct PassOptions {
     pub custom_pipeline: Option<String>,
     /// `-passes-ep-NAME=`: the extension point's name, and the passes to add there.
     pub extensions: Vec<(String, String)>,
-    pub print_pipeline: bool,
     /// `-fdebug-pass-manager`.
     pub trace: bool,
     pub print_after: Vec<String>,

@@ -238,7 +238,6 @@ impl Function {
 
     /// As `rewrite`, for the given blocks in the given order.
     pub fn rewrite_blocks(&mut self, order: &[Block], mut visit: impl FnMut(&mut Builder, Value)) {
-        let known = self.layout.len();
         let mut offshoots = Vec::new();
         for &block in order {
             let instructions = std::mem::take(&mut self[block].instructions);
@@ -258,18 +257,11 @@ impl Function {
                 for successor in self.distinct_successors(last) {
                     self.rename_predecessor(successor, block, last);
                 }
-                offshoots.push((block, first_new..self.layout.len()));
+                offshoots.extend(self.layout[first_new..].iter().map(|&new| (new, block)));
             }
         }
         if !offshoots.is_empty() {
-            // Each new block goes behind the block that it was split from.
-            let mut following = self.blocks.side_table(0..0);
-            for (block, range) in offshoots {
-                following[block] = range;
-            }
-            let with_offshoots =
-                |&block: &Block| std::iter::once(block).chain(self.layout[following[block].clone()].iter().copied());
-            self.layout = self.layout[..known].iter().flat_map(with_offshoots).collect();
+            self.place_blocks(&offshoots);
         }
         self.commit();
     }

@@ -90,6 +90,44 @@ impl Function {
         middle
     }
 
+    /// Leads some of a block's predecessors through one new block, which goes last in the layout.
+    pub fn merge_edges(&mut self, block: Block, merged: &[Block]) -> Block {
+        let middle = self.add_block();
+        let indices: Vec<usize> = merged.iter().map(|&from| self.predecessor_index(block, from)).collect();
+        self.insert(middle, 0, Instruction::new(Op::Jump, Type::Void, &[]));
+        for phi in self.phis(block).collect::<Vec<_>>() {
+            let incoming: Operands = indices.iter().map(|&index| self[phi].operands[index]).collect();
+            let is_uniform = incoming.iter().all(|&value| value == incoming[0]);
+            let joined = if is_uniform { incoming[0] } else { self.add_phi(middle, self[phi].ty, &incoming) };
+            self[phi].operands.push(joined);
+        }
+        self[block].predecessors.push(middle);
+        self[middle].successors.push(block);
+        self[middle].predecessors = merged.into();
+        for &from in merged {
+            self.remove_predecessor(block, from);
+            self.rename_successor(from, block, middle);
+        }
+        middle
+    }
+
+    /// Moves blocks within the layout. Each pair is a block and the one that it is to follow; those that follow
+    /// the same block keep the order given. Deleted blocks may be named.
+    pub fn place_blocks(&mut self, placements: &[(Block, Block)]) {
+        let (mut in_layout, mut is_moved) = (self.blocks.side_table(false), self.blocks.side_table(false));
+        let mut followers = self.blocks.side_table(Blocks::new());
+        self.layout.iter().for_each(|&block| in_layout[block] = true);
+        for &(block, anchor) in placements.iter().filter(|&&(block, anchor)| in_layout[block] && in_layout[anchor]) {
+            is_moved[block] = true;
+            followers[anchor].push(block);
+        }
+        let mut pending: Vec<Block> = self.layout.drain(..).rev().filter(|&block| !is_moved[block]).collect();
+        while let Some(block) = pending.pop() {
+            self.layout.push(block);
+            pending.extend(followers[block].iter().rev());
+        }
+    }
+
     /// Makes `to` the source of the edges that leave `from`, whose terminator the caller moves.
     pub fn move_successors(&mut self, from: Block, to: Block) {
         for successor in self.distinct_successors(from) {

@@ -181,10 +181,14 @@ impl Function {
 
     /// A block's phis, less any that await `commit`.
     pub fn phis(&self, block: Block) -> impl Iterator<Item = Value> {
-        let leading = self[block].instructions.iter().copied();
-        leading
-            .take_while(|&value| matches!(self[value].op, Op::Phi | Op::ReplacedBy(_) | Op::Removed))
-            .filter(|&value| self[value].op == Op::Phi)
+        let leading = self[block].instructions[..self.first_after_phis(block)].iter().copied();
+        leading.filter(|&value| self[value].op == Op::Phi)
+    }
+
+    /// The position in the block at which an instruction can go first.
+    pub fn first_after_phis(&self, block: Block) -> usize {
+        let is_leading = |&&value: &&Value| matches!(self[value].op, Op::Phi | Op::ReplacedBy(_) | Op::Removed);
+        self[block].instructions.iter().take_while(is_leading).count()
     }
 
     /// Every instruction, in layout order.

@@ -290,6 +290,27 @@ impl Symbols {
             .unwrap_or_else(|| self.add(Symbol::new_function(name, Linkage::External, signature, attributes.into())))
     }
 
+    /// What a declaration of the symbol would be. An alias is declared as what it stands for.
+    pub fn declaration_like(&self, id: SymbolId) -> SymbolKind {
+        match &self.table[id].kind {
+            SymbolKind::Function(function) => {
+                SymbolKind::Function(FunctionSymbol { is_defined: false, ..function.clone() })
+            }
+            SymbolKind::Variable(variable) => SymbolKind::Variable(Variable {
+                declared_size: variable.size(),
+                is_constant: variable.is_constant,
+                thread_local: variable.thread_local,
+                ..Variable::default()
+            }),
+            SymbolKind::Alias(target) => self.declaration_like(*target),
+            SymbolKind::Indirect(_) => SymbolKind::Function(FunctionSymbol {
+                signature: Arc::default(),
+                attributes: Attributes::default(),
+                is_defined: false,
+            }),
+        }
+    }
+
     /// A function's attributes. Any other kind of symbol has none.
     pub fn attributes(&self, id: SymbolId) -> &Attributes {
         static NONE: Attributes = Attributes {

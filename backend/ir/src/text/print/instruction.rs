@@ -148,7 +148,9 @@ impl Body<'_, '_> {
         let has_location =
             instruction.location.is_some() && self.printer.debug.is_enabled() && self.function.scope.is_some();
         if let Op::DebugAddress(variable) | Op::DebugValue(variable) = instruction.op {
-            if has_location {
+            // A declaration that only records mention is not printed.
+            let names_declaration = matches!(self.function[instruction.operands[0]].op, Op::Symbol(symbol) if !self.printer.symbols[symbol].is_defined());
+            if has_location && !names_declaration {
                 let kind = if let Op::DebugAddress(_) = instruction.op { "declare" } else { "value" };
                 let (location, variable) = (self.location(instruction.location), self.printer.variable(variable));
                 put!(

@@ -1,0 +1,13 @@
+//! Questions that passes ask about instructions and values.
+
+mod alias;
+mod bits;
+mod effects;
+mod library;
+mod range;
+
+pub use alias::*;
+pub use bits::*;
+pub use effects::*;
+pub use library::*;
+pub use range::*;

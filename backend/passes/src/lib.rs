@@ -1,0 +1,18 @@
+//! Pass managers, the `PassBuilder` that fills them, and the analyses and optimizations that they run.
+
+pub mod analysis;
+mod builder;
+mod duplicate;
+mod fold;
+mod instcombine;
+mod loops;
+mod manager;
+mod module;
+mod registry;
+mod scalar;
+mod simplify;
+mod ssa;
+
+pub use builder::*;
+pub use manager::*;
+pub use module::global_dce::drop_definitions;

@@ -1,0 +1,114 @@
+//! Watches passes run: tracing, printing, verifying, timing, bisecting, and choosing remarks.
+
+use super::{Changed, ModulePass, Pass};
+use regex_lite::Regex;
+use sancc_ir::{Function, Module, Symbols, print_function, print_module, verify_function, verify_module};
+use sancc_options::PassOptions;
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
+
+pub struct Observer {
+    options: PassOptions,
+    remarks: [Option<Regex>; 2],
+    optional_runs: AtomicUsize,
+    times: Mutex<BTreeMap<String, Duration>>,
+}
+
+/// When a pass began, if passes are timed.
+pub struct Started(Option<Instant>);
+
+impl Observer {
+    pub fn new(options: &PassOptions) -> Result<Self, String> {
+        let compile = |pattern: &Option<String>| {
+            pattern
+                .as_ref()
+                .map(|text| Regex::new(text).map_err(|error| format!("invalid remark pattern '{text}': {error}")))
+                .transpose()
+        };
+        let remarks = [compile(&options.remarks)?, compile(&options.missed_remarks)?];
+        Ok(Self { options: options.clone(), remarks, optional_runs: AtomicUsize::new(0), times: Mutex::default() })
+    }
+
+    /// The time spent in each pass, summed over threads.
+    pub fn times(&self) -> BTreeMap<String, Duration> {
+        self.times.lock().map(|times| times.clone()).unwrap_or_default()
+    }
+
+    pub(super) fn is_bisecting(&self) -> bool {
+        self.options.bisect_limit.is_some()
+    }
+
+    pub(super) fn wanted_remarks<Run: ?Sized>(&self, pass: &Pass<Run>) -> [bool; 2] {
+        self.remarks
+            .each_ref()
+            .map(|pattern| pattern.as_ref().is_some_and(|pattern| pattern.is_match(pass.base_name())))
+    }
+
+    /// Gives `None` if the pass is not to run.
+    pub(super) fn before<Run: ?Sized>(&self, pass: &Pass<Run>, subject: &str, log: &mut String) -> Option<Started> {
+        if let Some(limit) = self.options.bisect_limit.filter(|_| !pass.is_required) {
+            let number = self.optional_runs.fetch_add(1, Ordering::Relaxed) + 1;
+            let verdict = if number > limit { "NOT running" } else { "running" };
+            *log += &format!("BISECT: {verdict} pass ({number}) {pass} on {subject}\n");
+            if number > limit {
+                return None;
+            }
+        }
+        if self.options.trace {
+            *log += &format!("Running pass: {pass} on {subject}\n");
+        }
+        Some(Started(self.options.time_report.then(Instant::now)))
+    }
+
+    /// Says whether the IR is to be printed after the pass.
+    fn after<Run: ?Sized>(&self, pass: &Pass<Run>, started: Started, changed: bool) -> bool {
+        if let Some(start) = started.0
+            && let Ok(mut times) = self.times.lock()
+        {
+            *times.entry(pass.base_name().to_owned()).or_default() += start.elapsed();
+        }
+        (changed && self.options.print_changed) || self.options.print_after.iter().any(|name| name == pass.base_name())
+    }
+
+    pub(super) fn after_function<Run: ?Sized>(
+        &self,
+        pass: &Pass<Run>,
+        started: Started,
+        changed: Changed,
+        function: &Function,
+        symbols: &Symbols,
+        log: &mut String,
+    ) {
+        if self.after(pass, started, changed != Changed::Nothing) {
+            *log += &format!(
+                "; *** IR Dump After {pass} on {} ***\n{}",
+                symbols[function.symbol].name,
+                print_function(function, symbols)
+            );
+        }
+        if self.options.verify_each {
+            expect_valid(verify_function(function, symbols), &pass.name);
+        }
+    }
+
+    pub(super) fn run_on_module(&self, pass: &ModulePass, module: &mut Module, log: &mut String) {
+        let Some(started) = self.before(pass, "[module]", log) else { return };
+        let before = self.options.print_changed.then(|| print_module(module));
+        (pass.run)(module);
+        if self.after(pass, started, before.is_some_and(|before| before != print_module(module))) {
+            *log += &format!("; *** IR Dump After {pass} on [module] ***\n{}", print_module(module));
+        }
+        if self.options.verify_each {
+            expect_valid(verify_module(module), &pass.name);
+        }
+    }
+}
+
+/// A pass that breaks the IR is a fault of the compiler, not of its input.
+fn expect_valid(verdict: Result<(), String>, pass: &str) {
+    if let Err(problem) = verdict {
+        panic!("invalid IR after {pass}: {problem}");
+    }
+}

@@ -1,0 +1,67 @@
+//! Infers what a function cannot do: from its name for the C library, and from its body for the rest.
+
+use crate::analysis::{Effects, Place, library_attributes, library_callee};
+use crate::{Callees, Changed, Context};
+use sancc_ir::*;
+
+pub fn of_library(module: &mut Module) {
+    let mut known: EntityVec<SymbolId, Option<Attribute>> = module
+        .symbols
+        .iter()
+        .map(|(_, symbol)| library_attributes(&symbol.name).filter(|_| !symbol.is_defined()))
+        .collect();
+    for function in &module.functions {
+        for call in function.instructions() {
+            if let Some(callee) = function.callee(call)
+                && known[callee].is_some()
+                && library_callee(function, call, &module.symbols).is_none()
+            {
+                known[callee] = None;
+            }
+        }
+    }
+    for (id, attributes) in known.iter() {
+        if let (Some(attributes), Some(function)) = (attributes, module.symbols[id].function_mut()) {
+            function.attributes.flags |= *attributes;
+        }
+    }
+}
+
+pub fn of_body(function: &mut Function, _: &Callees, context: &mut Context) -> Changed {
+    if !context.symbols[function.symbol].has_exact_definition() || context.has(Attribute::NAKED) {
+        return Changed::Nothing;
+    }
+    let mut inferred = Attribute::EFFECTS | Attribute::NO_RETURN;
+    let is_local = |place: Option<Place>| place.is_some_and(|place| matches!(function[place.object].op, Op::Slot(_)));
+    for value in function.instructions() {
+        let effects = Effects::of(function, value, context.symbols);
+        if effects.reads && inferred.contains(Attribute::READS_NO_MEMORY) && !is_local(Place::read_by(function, value))
+        {
+            inferred -= Attribute::READS_NO_MEMORY;
+        }
+        if effects.writes && inferred.contains(Attribute::WRITES_NO_MEMORY) && !is_local(Place::of(function, value)) {
+            inferred -= Attribute::WRITES_NO_MEMORY;
+        }
+        if effects.is_observable {
+            inferred -= Attribute::WILL_RETURN;
+        }
+        if effects.frees && !function[value].op.is_lifetime_marker() {
+            inferred -= Attribute::NO_FREE | Attribute::WRITES_NO_MEMORY;
+        }
+        if function[value].op == Op::Return {
+            inferred -= Attribute::NO_RETURN;
+        }
+    }
+    if inferred.contains(Attribute::WILL_RETURN) {
+        let dominators = context.dominators(function);
+        let goes_back = |&block: &Block| {
+            function[block].successors.iter().any(|&next| dominators.rank(next) <= dominators.rank(block))
+        };
+        inferred.set(
+            Attribute::WILL_RETURN,
+            !inferred.contains(Attribute::NO_RETURN) && !function.layout.iter().any(goes_back),
+        );
+    }
+    context.inferred |= inferred;
+    Changed::Nothing
+}

@@ -1,0 +1,7 @@
+//! Module and call-graph passes.
+
+pub mod function_effects;
+pub mod global_dce;
+pub mod global_opt;
+pub mod inline;
+mod inline_cost;

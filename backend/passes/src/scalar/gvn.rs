@@ -1,0 +1,178 @@
+//! Global value numbering, in one walk of the dominator tree.
+//!
+//! An instruction is replaced by an equal one that dominates it, a comparison by what the branches above it have
+//! established, and a load by the value that `load_forwarding` finds in memory.
+
+use super::load_forwarding::Memory;
+use crate::analysis::{Comparison, Effects};
+use crate::simplify::simplify;
+use crate::{Changed, Context};
+use rustc_hash::FxHashMap;
+use sancc_ir::*;
+use std::collections::hash_map::Entry;
+
+/// How many facts about one value are consulted.
+const FACT_LIMIT: usize = 8;
+
+#[derive(PartialEq, Eq, Hash)]
+struct Expression {
+    op: Op,
+    ty: Type,
+    operands: [Value; 3],
+}
+
+/// Something that holds in a block and in those that it dominates.
+struct Fact {
+    block: Block,
+    comparison: Comparison,
+    /// The fact recorded before it about the same value.
+    earlier: u32,
+}
+
+struct Facts {
+    all: Vec<Fact>,
+    latest: EntityVec<Value, u32>,
+}
+
+pub fn run(function: &mut Function, context: &mut Context) -> Changed {
+    let pruned = context.prune(function);
+    let dominators = context.dominators(function);
+    let mut memory = Memory::new(function, context);
+    let mut leaders =
+        FxHashMap::<Expression, Value>::with_capacity_and_hasher(function.values.len() / 3, Default::default());
+    let mut facts = Facts { all: Vec::new(), latest: function.values.side_table(u32::MAX) };
+    let mut changed = false;
+    let mut instructions = Vec::new();
+    for &block in dominators.preorder() {
+        facts.learn_from_edge_into(function, block);
+        instructions.clone_from(&function[block].instructions);
+        for &value in &instructions {
+            if function[value].block != block {
+                continue;
+            }
+            function.resolve_operands(value);
+            let op = function[value].op;
+            if !op.is_debug() {
+                changed |= facts.substitute_constants(function, value, &dominators);
+            }
+            let replacement = simplify(function, value, context).or_else(|| match op {
+                Op::Load(_) => memory.forward(function, value),
+                Op::Phi => equal_phi(function, value),
+                _ => facts.decide(function, value, &dominators).or_else(|| {
+                    match leaders.entry(expression(function, value, context.symbols)?) {
+                        Entry::Occupied(entry) if dominators.dominates(function[*entry.get()].block, block) => {
+                            let (leader, flags) = (*entry.get(), function[value].flags);
+                            function[leader].flags &= flags | !Flags::PROMISES;
+                            Some(leader)
+                        }
+                        // In this order of walking, a leader that does not dominate this block will dominate no later one.
+                        entry => {
+                            entry.insert_entry(value);
+                            None
+                        }
+                    }
+                }),
+            });
+            match replacement.filter(|&replacement| function.resolve(replacement) != value) {
+                Some(replacement) => {
+                    function.replace(value, replacement);
+                    changed = true;
+                }
+                None => changed |= memory.note(function, value),
+            }
+        }
+    }
+    pruned.max(Changed::instructions_if(changed))
+}
+
+fn expression(function: &Function, value: Value, symbols: &Symbols) -> Option<Expression> {
+    let instruction = &function[value];
+    let op = match instruction.op {
+        // Each call has its own copy of the signature; the callee and the types say enough.
+        Op::Call(_) if instruction.ty.bits() > 0 => {
+            let effects = Effects::of(function, value, symbols);
+            (effects.is_removable() && !effects.reads).then_some(Op::Call(SignatureId::NONE))?
+        }
+        op => op.is_pure().then_some(op)?,
+    };
+    let mut operands = [Value::NONE; 3];
+    operands.get_mut(..instruction.operands.len())?.copy_from_slice(&instruction.operands);
+    if matches!(op, Op::Binary(op) if op.is_commutative()) && operands[0] > operands[1] {
+        operands.swap(0, 1);
+    }
+    Some(Expression { op, ty: instruction.ty, operands })
+}
+
+fn equal_phi(function: &Function, phi: Value) -> Option<Value> {
+    let earlier = function[function[phi].block].instructions.iter().copied().take_while(|&other| other != phi);
+    earlier.take(32).find(|&other| function[other].op == Op::Phi && function[other].operands == function[phi].operands)
+}
+
+impl Facts {
+    fn add(&mut self, block: Block, subject: Value, comparison: Comparison) {
+        self.latest.cover(subject, u32::MAX);
+        let earlier = std::mem::replace(&mut self.latest[subject], self.all.len() as u32);
+        self.all.push(Fact { block, comparison, earlier });
+    }
+
+    fn about<'f>(
+        &'f self,
+        subject: Value,
+        block: Block,
+        dominators: &'f Dominators,
+    ) -> impl Iterator<Item = Comparison> + 'f {
+        let latest = self.latest.get(subject).and_then(|&index| self.all.get(index as usize));
+        let facts = std::iter::successors(latest, |fact| self.all.get(fact.earlier as usize)).take(FACT_LIMIT);
+        facts.filter(move |fact| dominators.dominates(fact.block, block)).map(|fact| fact.comparison)
+    }
+
+    fn learn_from_edge_into(&mut self, function: &mut Function, block: Block) {
+        let [predecessor] = function[block].predecessors[..] else { return };
+        let terminator = function.terminator(predecessor);
+        let (Op::Branch, &[first, second]) = (function[terminator].op, &function[predecessor].successors[..]) else {
+            return;
+        };
+        let condition = function.operand(terminator, 0);
+        if first == second || function[condition].op.is_floating() {
+            return;
+        }
+        let truth = function.boolean(block == first);
+        self.add(block, condition, Comparison { predicate: Predicate::Equal, left: condition, right: truth });
+        if let Some(comparison) = Comparison::of(function, condition, block == first) {
+            self.add(block, comparison.left, comparison);
+            if function.constant_bits(comparison.right).is_none() {
+                self.add(block, comparison.right, comparison);
+            }
+        }
+    }
+
+    /// Replaces the operands that are known to equal a constant here.
+    fn substitute_constants(&self, function: &mut Function, value: Value, dominators: &Dominators) -> bool {
+        let mut changed = false;
+        for index in 0..function[value].operands.len() {
+            let (operand, block) = (function[value].operands[index], function[value].block);
+            if self.latest.get(operand).is_none_or(|&latest| latest == u32::MAX) {
+                continue;
+            }
+            let place = if function[value].op == Op::Phi { function[block].predecessors[index] } else { block };
+            let is_constant = |fact: &Comparison| {
+                fact.predicate == Predicate::Equal
+                    && fact.left == operand
+                    && function.constant_bits(fact.right).is_some()
+            };
+            if let Some(fact) = self.about(operand, place, dominators).find(is_constant) {
+                function[value].operands[index] = fact.right;
+                changed = true;
+            }
+        }
+        changed
+    }
+
+    fn decide(&self, function: &mut Function, value: Value, dominators: &Dominators) -> Option<Value> {
+        let question = Comparison::of(function, value, true)?;
+        let truth = self
+            .about(question.left, function[value].block, dominators)
+            .find_map(|fact| fact.decides(question, function))?;
+        Some(function.boolean(truth))
+    }
+}

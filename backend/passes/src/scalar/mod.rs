@@ -1,0 +1,17 @@
+//! Function passes.
+
+pub mod dce;
+pub mod dse;
+pub mod gvn;
+pub mod if_convert;
+pub mod jump_threading;
+pub mod libcalls;
+mod load_forwarding;
+pub mod lower_hints;
+mod partition;
+mod range_tests;
+pub mod sccp;
+pub mod simplifycfg;
+pub mod sink;
+pub mod sroa;
+pub mod tail_calls;

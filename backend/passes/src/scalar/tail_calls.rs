@@ -1,0 +1,76 @@
+//! Marks the calls that may become jumps, and copies a shared return up to each so that it follows directly.
+
+use crate::analysis::for_each_escape;
+use crate::{Changed, Context};
+use sancc_ir::*;
+
+pub fn run(function: &mut Function, context: &mut Context) -> Changed {
+    // A sanitizer's report should show every frame.
+    let wants_frames = Attribute::NO_TAIL_CALLS | (Attribute::SANITIZERS - Attribute::NO_SANITIZE_COVERAGE);
+    if context.has(wants_frames) {
+        return Changed::Nothing;
+    }
+    let candidates: Vec<(Block, Value)> =
+        function.layout.iter().filter_map(|&block| Some((block, final_call(function, block)?))).collect();
+    if candidates.is_empty() || exposes_frame(function) || function.calls_returns_twice(context.symbols) {
+        return Changed::Nothing;
+    }
+    for &(block, call) in &candidates {
+        function[call].flags |= Flags::TAIL;
+        context.remark(function, call, || "marked a tail call".into());
+        let position = function[block].instructions.iter().rposition(|&value| value == call).unwrap_or(0);
+        let terminator = function.terminator(block);
+        for trailing in
+            function[block].instructions.clone().into_iter().skip(position + 1).filter(|&value| value != terminator)
+        {
+            function.remove(trailing);
+        }
+        function.keep_only_successor(block, None);
+        function[terminator].op = Op::Return;
+        function[terminator].operands = function.signature.results.iter().map(|_| call).collect();
+    }
+    Changed::ControlFlow
+}
+
+/// The block's last instructions, from the terminator back, less those that make no code.
+fn from_the_end(function: &Function, block: Block) -> impl Iterator<Item = Value> {
+    let is_silent = |op: Op| op.is_debug() || op == Op::Intrinsic(Intrinsic::LifetimeEnd) || op == Op::Phi;
+    function[block].instructions.iter().rev().copied().filter(move |&value| !is_silent(function[value].op))
+}
+
+/// The call that the block ends with, if all that remains is to return its result.
+fn final_call(function: &Function, block: Block) -> Option<Value> {
+    let mut last = from_the_end(function, block);
+    let (mut exit, call) = (last.next()?, last.next()?);
+    let Op::Call(signature) = function[call].op else { return None };
+    let mut result = function[exit].operands.first().copied();
+    if function[exit].op == Op::Jump {
+        let next = function[block].successors[0];
+        exit = from_the_end(function, next).take(2).last()?;
+        result = function[exit].operands.first().map(|&value| match function[value].op {
+            Op::Phi if function[value].block == next => {
+                function[value].operands[function.predecessor_index(next, block)]
+            }
+            _ => value,
+        });
+    }
+    let passes_result = match (&function.signature.results[..], &function.signatures[signature].results[..]) {
+        ([], _) => true,
+        ([own], [callees]) => own.passing == callees.passing && result == Some(call),
+        _ => false,
+    };
+    (function[exit].op == Op::Return && passes_result).then_some(call)
+}
+
+fn exposes_frame(function: &Function) -> bool {
+    let mut is_exposed = function.signature.variadic_from.is_some();
+    for_each_escape(function, |object| {
+        is_exposed |= match function[object].op {
+            Op::Parameter(index) => {
+                matches!(function.signature.parameters[index as usize].passing, Passing::ByValue { .. })
+            }
+            op => matches!(op, Op::Slot(_) | Op::DynamicAlloca(_) | Op::Intrinsic(Intrinsic::FrameAddress)),
+        }
+    });
+    is_exposed
+}
