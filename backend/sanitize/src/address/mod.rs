@@ -1,0 +1,98 @@
+//! AddressSanitizer. The checks are in place already, and code generation expands them. This pass gives locals and
+//! globals their redzones, hands unproved copies to the runtime, and adds the constructor.
+
+mod frame;
+mod globals;
+mod stack;
+
+use crate::runtime::{
+    BulkFunctions, RuntimeFunction, add_string, declare_variable, for_each_function, rewrite_with_prologue,
+};
+use frame::Frame;
+use sancc_ir::*;
+use sancc_options::{SanitizerOptions, Sanitizers};
+use stack::Stack;
+
+struct Runtime {
+    shadow_offset: u64,
+    bulk: BulkFunctions,
+    handle_no_return: RuntimeFunction,
+    /// The flag that turns fake frames on, and for each size class the functions that take and return one.
+    fake_frames: Option<(SymbolId, Vec<[RuntimeFunction; 2]>)>,
+    /// Fills shadow memory with zero, and with the mark for "out of scope".
+    set_shadow: [RuntimeFunction; 2],
+    poison_alloca: RuntimeFunction,
+    unpoison_allocas: RuntimeFunction,
+}
+
+impl Runtime {
+    fn declare(module: &mut Module, options: &SanitizerOptions) -> Self {
+        use Type::{I64, Pointer, Void};
+        let is_kernel = options.enabled.contains(Sanitizers::KERNEL_ADDRESS);
+        let fake_frames = (!is_kernel && !options.no_use_after_return).then(|| {
+            let classes = (0..=10).map(|class| {
+                let take = RuntimeFunction::declare(module, &format!("__asan_stack_malloc_{class}"), Pointer, &[I64]);
+                [take, RuntimeFunction::declare(module, &format!("__asan_stack_free_{class}"), Void, &[Pointer, I64])]
+            });
+            let classes = classes.collect();
+            (declare_variable(module, "__asan_option_detect_stack_use_after_return", None), classes)
+        });
+        Self {
+            shadow_offset: module.settings.shadow_offset.unwrap_or(DEFAULT_SHADOW_OFFSET),
+            bulk: BulkFunctions::declare(module, if is_kernel { "" } else { "__asan_" }),
+            handle_no_return: RuntimeFunction::declare(module, "__asan_handle_no_return", Void, &[]),
+            fake_frames,
+            set_shadow: ["00", "f8"].map(|byte| {
+                RuntimeFunction::declare(module, &format!("__asan_set_shadow_{byte}"), Void, &[Pointer, I64])
+            }),
+            poison_alloca: RuntimeFunction::declare(module, "__asan_alloca_poison", Void, &[Pointer, I64]),
+            unpoison_allocas: RuntimeFunction::declare(module, "__asan_allocas_unpoison", Void, &[Pointer, Pointer]),
+        }
+    }
+}
+
+pub fn run(module: &mut Module, options: &SanitizerOptions) {
+    let runtime = Runtime::declare(module, options);
+    let frames = for_each_function(module, |function, attributes, _| {
+        attributes
+            .has(Attribute::SANITIZE_ADDRESS)
+            .then(|| Frame::lay_out(function, !options.no_use_after_scope))
+            .flatten()
+    });
+    let mut described = module.symbols.table().side_table(None);
+    for (position, frame) in frames.iter().enumerate() {
+        let symbol = module.functions[position].symbol;
+        described[symbol] = frame.as_ref().map(|frame| (frame, add_string(module, &frame.description)));
+    }
+    for_each_function(module, |function, attributes, symbols| {
+        if attributes.has(Attribute::SANITIZE_ADDRESS) {
+            instrument(function, described[function.symbol], &runtime, symbols);
+        }
+    });
+    globals::protect(module, options.enabled.contains(Sanitizers::KERNEL_ADDRESS));
+}
+
+fn instrument(function: &mut Function, frame: Option<(&Frame, SymbolId)>, runtime: &Runtime, symbols: &Symbols) {
+    let stack = Stack::new(function, frame, runtime, symbols);
+    let order = function.layout.clone();
+    rewrite_with_prologue(
+        function,
+        &order,
+        |builder| stack.enter(builder),
+        |builder, value, stack| {
+            if stack.rewrite(builder, value) {
+                return;
+            }
+            let never_returns =
+                builder.callee(value).is_some_and(|callee| symbols.attributes(callee).has(Attribute::NO_RETURN));
+            if never_returns && !builder[value].flags.contains(Flags::NO_SANITIZE) {
+                // The frames that a `longjmp` abandons would stay poisoned.
+                runtime.handle_no_return.call(builder, &[]);
+            }
+            if let Op::Check(_) = builder[value].op {
+                builder.flagged(value, Flags::NO_SANITIZE);
+            }
+            runtime.bulk.replace_if_observed(builder, value);
+        },
+    );
+}

@@ -1,0 +1,311 @@
+//! SanitizerCoverage: the counters, tables and callbacks that guide a fuzzer.
+//!
+//! A module has one array in each section, with an entry for each chosen block, so that counters and addresses
+//! correspond one to one whatever the linker does.
+
+use crate::runtime::*;
+use Type::{I8, I16, I32, I64, Pointer, Void};
+use sancc_ir::*;
+use sancc_options::{Coverage, EntityKind, SanitizerLists};
+
+/// Each kind of array: its mode, section, entry size, and the runtime's name for it.
+const ARRAYS: [(Coverage, &str, u32, &str); 4] = [
+    (Coverage::INLINE_8BIT_COUNTERS, "__sancov_cntrs", 1, "8bit_counters"),
+    (Coverage::INLINE_BOOL_FLAG, "__sancov_bools", 1, "bool_flag"),
+    (Coverage::TRACE_PC_GUARD, "__sancov_guards", 4, "trace_pc_guard"),
+    (Coverage::PC_TABLE, "__sancov_pcs", 16, "pcs"),
+];
+
+#[derive(Clone, Default)]
+struct Plan {
+    /// The entry block first.
+    blocks: Vec<Block>,
+    /// The index of the function's first entry in the arrays.
+    first: usize,
+    /// Each switch, with its table of cases.
+    switches: Vec<(Value, SymbolId)>,
+}
+
+struct Instrumenter {
+    modes: Coverage,
+    /// In the order of `ARRAYS`.
+    arrays: [Option<SymbolId>; 4],
+    lowest_stack: SymbolId,
+    trace_pc: RuntimeFunction,
+    trace_guard: RuntimeFunction,
+    trace_indirect: RuntimeFunction,
+    trace_switch: RuntimeFunction,
+    trace_index: RuntimeFunction,
+    /// By size; for two variables, and for a constant and a variable.
+    trace_comparison: [[RuntimeFunction; 2]; 4],
+    trace_division: [RuntimeFunction; 2],
+}
+
+pub fn run(module: &mut Module, modes: Coverage, lists: &SanitizerLists) {
+    if !lists.covers(EntityKind::Source, &module.source_name) {
+        return;
+    }
+    let chosen = for_each_function(module, |function, attributes, symbols| {
+        let name = &symbols[function.symbol].name;
+        let is_wanted = !attributes.has(Attribute::NO_SANITIZE_COVERAGE)
+            && !name.starts_with("__sanitizer_")
+            && lists.covers(EntityKind::Function, name);
+        if is_wanted { choose_blocks(function, modes) } else { Vec::new() }
+    });
+    let mut plans = module.symbols.table().side_table(Plan::default());
+    let mut addresses = Data::default();
+    let mut count = 0;
+    for (position, blocks) in chosen.into_iter().enumerate().filter(|(_, blocks)| !blocks.is_empty()) {
+        if modes.contains(Coverage::PC_TABLE) {
+            add_addresses(&mut addresses, &mut module.functions[position], &blocks);
+        }
+        let switches =
+            if modes.contains(Coverage::TRACE_CMP) { add_switch_tables(module, position) } else { Vec::new() };
+        let first = count;
+        count += blocks.len();
+        plans[module.functions[position].symbol] = Plan { blocks, first, switches };
+    }
+    if count == 0 {
+        return;
+    }
+    let instrumenter = Instrumenter::new(module, modes, count, addresses);
+    for_each_function(module, |function, _, _| instrumenter.instrument(function, &plans[function.symbol]));
+    register_arrays(module, modes);
+}
+
+fn choose_blocks(function: &mut Function, modes: Coverage) -> Vec<Block> {
+    if modes.contains(Coverage::FUNC) && !modes.intersects(Coverage::BB | Coverage::EDGE) {
+        return vec![function.entry()];
+    }
+    function.remove_unreachable_blocks();
+    function.commit();
+    if modes.contains(Coverage::EDGE) {
+        let mut placements = Vec::new();
+        for block in function.layout.clone() {
+            let successors = function.distinct_successors(block);
+            for &successor in successors.iter().filter(|_| successors.len() > 1) {
+                if function[successor].predecessors.len() > 1 && function.can_redirect_from(block) {
+                    placements.push((function.split_edge(block, successor), block));
+                }
+            }
+        }
+        function.place_blocks(&placements);
+    }
+    let dominators = Dominators::new(function);
+    // A block need not count if the counters after it, or those before it, tell that it ran.
+    let is_implied = |block: Block| {
+        let BlockData { successors, predecessors, .. } = &function[block];
+        let by_successors =
+            !successors.is_empty() && successors.iter().all(|&next| next != block && dominators.parent(next) == block);
+        by_successors
+            || (predecessors.len() > 1 && predecessors.iter().all(|&from| function[from].successors.len() == 1))
+    };
+    let never_runs =
+        |block: Block| function[function[block].instructions[function.first_after_phis(block)]].op == Op::Unreachable;
+    let is_chosen = |&block: &Block| {
+        block == function.entry() || (!never_runs(block) && (modes.contains(Coverage::NO_PRUNE) || !is_implied(block)))
+    };
+    function.layout.iter().copied().filter(is_chosen).collect()
+}
+
+fn add_addresses(table: &mut Data, function: &mut Function, blocks: &[Block]) {
+    for &block in blocks {
+        let is_entry = block == function.entry();
+        let target = if is_entry {
+            Address::Symbol(function.symbol)
+        } else {
+            Address::Label(function.symbol, function.labels.push(block))
+        };
+        table.pieces.push(Piece::Address { target, addend: 0 });
+        table.push_bytes(&u64::from(is_entry).to_le_bytes());
+    }
+}
+
+fn add_switch_tables(module: &mut Module, position: usize) -> Vec<(Value, SymbolId)> {
+    let function = &module.functions[position];
+    let table = |terminator: Value| {
+        let Op::Switch(cases) = function[terminator].op else { return None };
+        let mut words = function.cases[cases].clone();
+        words.sort_unstable();
+        words.splice(..0, [words.len() as u64, function[function[terminator].operands[0]].ty.bits().into()]);
+        (words.len() > 2)
+            .then(|| (terminator, Data::bytes(&words.into_iter().flat_map(u64::to_le_bytes).collect::<Vec<u8>>())))
+    };
+    let tables: Vec<(Value, Data)> =
+        function.layout.iter().filter_map(|&block| table(function.terminator(block))).collect();
+    tables
+        .into_iter()
+        .map(|(switch, data)| (switch, add_global(module, ".sancov.switch", Linkage::Private, 8, data, true)))
+        .collect()
+}
+
+fn register_arrays(module: &mut Module, modes: Coverage) {
+    let present = || ARRAYS.iter().filter(|array| modes.contains(array.0));
+    let Some((_, _, _, first_name)) = present().next() else { return };
+    let registrations: Vec<_> = present()
+        .map(|(_, section, _, name)| {
+            (
+                RuntimeFunction::declare(module, &format!("__sanitizer_cov_{name}_init"), Void, &[Pointer; 2]),
+                section_bounds(module, section),
+            )
+        })
+        .collect();
+    let constructor = add_initializer(module, &format!("sancov.module_ctor_{first_name}"), 2, true, |builder| {
+        for (register, bounds) in registrations {
+            let bounds = bounds.map(|bound| builder.symbol_address(bound));
+            register.call(builder, &bounds);
+        }
+    });
+    module.constructors.push(constructor);
+}
+
+impl Instrumenter {
+    fn new(module: &mut Module, modes: Coverage, count: usize, mut addresses: Data) -> Self {
+        let arrays = ARRAYS.map(|(mode, section, size, _)| {
+            modes.contains(mode).then(|| {
+                let is_table = mode == Coverage::PC_TABLE;
+                let data =
+                    if is_table { std::mem::take(&mut addresses) } else { Data::zeros(count as u64 * u64::from(size)) };
+                let id = add_global(module, ".sancov.array", Linkage::Private, size.min(8), data, is_table);
+                (module.symbols[id].section, module.symbols[id].is_retained) = (Some(section.into()), true);
+                id
+            })
+        });
+        let lowest_stack = declare_variable(module, "__sancov_lowest_stack", Some(TlsModel::InitialExec));
+        let mut declare = |name: &str, parameters: &[Type]| {
+            RuntimeFunction::declare(module, &format!("__sanitizer_cov_trace_{name}"), Void, parameters)
+        };
+        Self {
+            modes,
+            arrays,
+            lowest_stack,
+            trace_pc: declare("pc", &[]),
+            trace_guard: declare("pc_guard", &[Pointer]),
+            trace_indirect: declare("pc_indir", &[Pointer]),
+            trace_switch: declare("switch", &[I64, Pointer]),
+            trace_index: declare("gep", &[I64]),
+            trace_comparison: [I8, I16, I32, I64]
+                .map(|ty| ["cmp", "const_cmp"].map(|kind| declare(&format!("{kind}{}", ty.size()), &[ty, ty]))),
+            trace_division: [I32, I64].map(|ty| declare(&format!("div{}", ty.size()), &[ty])),
+        }
+    }
+
+    fn instrument(&self, function: &mut Function, plan: &Plan) {
+        if plan.blocks.is_empty() {
+            return;
+        }
+        let mut index_of = function.blocks.side_table(None);
+        plan.blocks.iter().zip(plan.first..).for_each(|(&block, index)| index_of[block] = Some(index));
+        let makes_calls = function.instructions().any(|value| matches!(function[value].op, Op::Call(_)));
+        let loop_tests = self.loop_tests(function);
+        function.rewrite(|builder, value| {
+            builder.flags = Flags::NO_SANITIZE;
+            let (block, op) = (builder[value].block, builder[value].op);
+            if op != Op::Phi
+                && !op.is_debug()
+                && let Some(index) = index_of[block].take()
+            {
+                self.count(builder, index as i64);
+                if index == plan.first && makes_calls && self.modes.contains(Coverage::STACK_DEPTH) {
+                    self.record_depth(builder);
+                }
+            }
+            if !builder[value].flags.contains(Flags::NO_SANITIZE) && loop_tests.binary_search(&value).is_err() {
+                self.trace(builder, value, plan);
+            }
+            builder.keep(value);
+        });
+    }
+
+    /// The comparisons that only decide whether a loop goes round again. They would flood the fuzzer with counts.
+    fn loop_tests(&self, function: &Function) -> Vec<Value> {
+        if !self.modes.contains(Coverage::TRACE_CMP) || self.modes.contains(Coverage::NO_PRUNE) {
+            return Vec::new();
+        }
+        let dominators = Dominators::new(function);
+        let past_jump = |block: Block| {
+            if function[block].instructions.len() == 1 {
+                function[block].successors.first().copied().unwrap_or(block)
+            } else {
+                block
+            }
+        };
+        let goes_back = |&&block: &&Block| {
+            function[block].successors.iter().any(|&next| dominators.dominates(past_jump(next), block))
+        };
+        let branches = function.layout.iter().filter(goes_back).map(|&block| &function[function.terminator(block)]);
+        let mut tests: Vec<Value> =
+            branches.filter(|branch| branch.op == Op::Branch).map(|branch| branch.operands[0]).collect();
+        tests.sort_unstable();
+        tests
+    }
+
+    fn count(&self, builder: &mut Builder, index: i64) {
+        let entry = |builder: &mut Builder, kind: usize| {
+            let array = builder.symbol_address(self.arrays[kind]?);
+            Some(builder.offset(array, index * i64::from(ARRAYS[kind].2)))
+        };
+        if let Some(counter) = entry(builder, 0) {
+            let old = builder.load(I8, counter, Access::aligned(1));
+            let new = builder.binary_with_constant(BinaryOp::Add, old, 1);
+            builder.store(counter, new, Access::aligned(1));
+        }
+        if let Some(flag) = entry(builder, 1) {
+            let set = builder.integer(I8, 1);
+            builder.store(flag, set, Access::aligned(1));
+        }
+        if let Some(guard) = entry(builder, 2) {
+            self.trace_guard.call(builder, &[guard]);
+        }
+        if self.modes.contains(Coverage::TRACE_PC) {
+            self.trace_pc.call(builder, &[]);
+        }
+    }
+
+    fn record_depth(&self, builder: &mut Builder) {
+        let (here, record) =
+            (builder.intrinsic(Intrinsic::StackSave, Pointer, &[]), thread_local_address(builder, self.lowest_stack));
+        let lowest = builder.load(Pointer, record, Access::aligned(8));
+        let is_deeper = builder.compare(Predicate::UnsignedLess, here, lowest);
+        builder.rarely(is_deeper, |builder| _ = builder.store(record, here, Access::aligned(8)));
+    }
+
+    fn trace(&self, builder: &mut Builder, value: Value, plan: &Plan) {
+        let is_constant = |operand: Value| builder.constant_bits(operand).is_some();
+        match (builder[value].op, &builder[value].operands[..]) {
+            (Op::Compare(_), &[left, right])
+                if self.modes.contains(Coverage::TRACE_CMP) && matches!(builder[left].ty, I8 | I16 | I32 | I64) =>
+            {
+                let (left, right) = if is_constant(right) { (right, left) } else { (left, right) };
+                if !is_constant(right) {
+                    self.trace_comparison[builder[left].ty.size().ilog2() as usize][usize::from(is_constant(left))]
+                        .call(builder, &[left, right]);
+                }
+            }
+            (Op::Switch(_), &[tested]) => {
+                if let Some(&(_, table)) = plan.switches.iter().find(|entry| entry.0 == value) {
+                    let arguments = [builder.resize(tested, I64, false), builder.symbol_address(table)];
+                    self.trace_switch.call(builder, &arguments);
+                }
+            }
+            (Op::Binary(BinaryOp::SignedDivide | BinaryOp::UnsignedDivide), &[_, divisor])
+                if self.modes.contains(Coverage::TRACE_DIV) =>
+            {
+                if let Some(index) =
+                    [I32, I64].iter().position(|&ty| ty == builder[divisor].ty && !is_constant(divisor))
+                {
+                    self.trace_division[index].call(builder, &[divisor]);
+                }
+            }
+            (Op::PointerAdd, &[_, offset]) if self.modes.contains(Coverage::TRACE_GEP) && !is_constant(offset) => {
+                _ = self.trace_index.call(builder, &[offset])
+            }
+            (Op::Call(_), &[callee, ..])
+                if self.modes.contains(Coverage::INDIRECT_CALLS) && builder.callee(value).is_none() =>
+            {
+                self.trace_indirect.call(builder, &[callee]);
+            }
+            _ => {}
+        }
+    }
+}

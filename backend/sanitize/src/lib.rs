@@ -1,0 +1,85 @@
+//! The instrumentation passes.
+//!
+//! They come in two halves. Before any optimization, `marks` puts a branch-free check in front of each access, which
+//! the optimizer may remove only by proof. After it, each sanitizer's own pass turns what is left into code for its runtime.
+
+mod address;
+mod bounds;
+mod coverage;
+mod hwaddress;
+mod marks;
+mod memory;
+mod redundant;
+mod runtime;
+mod safe_stack;
+mod scopes;
+mod thread;
+
+use sancc_ir::{Attribute, Module};
+use sancc_options::{SanitizerLists, SanitizerOptions};
+use sancc_passes::{FunctionPass, ModulePass, function_pass, module_pass};
+
+/// A pass that changes a module only the first time, however often the module is stored and compiled again.
+fn once(
+    name: &'static str,
+    options: &SanitizerOptions,
+    run: impl Fn(&mut Module, &SanitizerOptions) + Send + Sync + 'static,
+) -> ModulePass {
+    let options = options.clone();
+    let run_once = move |module: &mut Module| {
+        if !module.instrumented_by.iter().any(|earlier| earlier == name) {
+            module.instrumented_by.push(name.into());
+            run(module, &options);
+            forget_effects(module);
+        }
+    };
+    module_pass(name, run_once).required()
+}
+
+/// What was declared or inferred of a function no longer holds once it has checks in it. That goes for the
+/// functions of other files too; the C library's effects are inferred anew.
+fn forget_effects(module: &mut Module) {
+    for id in module.symbols.keys() {
+        if let Some(function) = module.symbols[id].function_mut() {
+            function.attributes.flags -= Attribute::EFFECTS;
+        }
+    }
+}
+
+pub fn mark_accesses(options: &SanitizerOptions) -> ModulePass {
+    once("mark-accesses", options, marks::run)
+}
+
+pub fn redundant_checks(options: &SanitizerOptions) -> FunctionPass {
+    let options = options.clone();
+    function_pass("redundant-checks", move |function, context| redundant::run(function, context, &options))
+}
+
+pub fn local_bounds() -> FunctionPass {
+    function_pass("local-bounds", bounds::run).required()
+}
+
+pub fn coverage(options: &SanitizerOptions, lists: &SanitizerLists) -> ModulePass {
+    let lists = lists.clone();
+    once("sancov", options, move |module, options| coverage::run(module, options.coverage, &lists))
+}
+
+pub fn address(options: &SanitizerOptions) -> ModulePass {
+    once("asan", options, address::run)
+}
+
+pub fn hwaddress(options: &SanitizerOptions) -> ModulePass {
+    once("hwasan", options, hwaddress::run)
+}
+
+pub fn memory(options: &SanitizerOptions) -> ModulePass {
+    once("msan", options, memory::run)
+}
+
+pub fn thread(options: &SanitizerOptions) -> ModulePass {
+    once("tsan", options, |module, _| thread::run(module))
+}
+
+pub fn safe_stack(options: &SanitizerOptions) -> ModulePass {
+    once("safe-stack", options, |module, _| safe_stack::run(module))
+}

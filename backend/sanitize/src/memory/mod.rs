@@ -1,0 +1,369 @@
+//! MemorySanitizer: gives every value a shadow, bit for bit, and turns each mark into a test of one.
+//!
+//! A set shadow bit means "uninitialized". Memory's shadow is at a fixed distance from it; arguments and results pass
+//! theirs through the runtime's thread-local arrays. A `no_sanitize` function makes everything that it touches clean.
+
+mod calls;
+mod propagate;
+
+use crate::runtime::*;
+use Type::{I8, I16, I32, I64, I128, Pointer, Void};
+use sancc_ir::*;
+use sancc_options::{SanitizerOptions, Sanitizers};
+
+const SHADOW_MASK: i64 = 0x5000_0000_0000;
+const ORIGIN_DISTANCE: i64 = 0x1000_0000_0000;
+
+/// A thread-local array of shadows, and its twin for origins.
+#[derive(Clone, Copy)]
+struct Channel {
+    shadows: SymbolId,
+    origins: SymbolId,
+}
+
+struct Runtime {
+    tracks_origins: bool,
+    recovers: bool,
+    warn: RuntimeFunction,
+    bulk: BulkFunctions,
+    parameters: Channel,
+    result: Channel,
+    variadic: Channel,
+    overflow_size: SymbolId,
+    /// For 1, 2, 4 and 8 bytes.
+    store_origin: [RuntimeFunction; 4],
+    set_stack_origin: RuntimeFunction,
+    poison_stack: RuntimeFunction,
+    unpoison: RuntimeFunction,
+}
+
+impl Runtime {
+    fn declare(module: &mut Module, options: &SanitizerOptions) -> Self {
+        let (tracks_origins, recovers) = (options.track_origins > 0, options.recover.contains(Sanitizers::MEMORY));
+        let mut variable =
+            |name: &str| declare_variable(module, &format!("__msan_{name}_tls"), Some(TlsModel::InitialExec));
+        let [parameters, result, variadic] = ["param", "retval", "va_arg"]
+            .map(|name| Channel { shadows: variable(name), origins: variable(&format!("{name}_origin")) });
+        let overflow_size = variable("va_arg_overflow_size");
+        let (ending, attributes) =
+            if recovers { ("", Attribute::COLD) } else { ("_noreturn", Attribute::COLD | Attribute::NO_RETURN) };
+        Self {
+            tracks_origins,
+            recovers,
+            warn: RuntimeFunction::declare_with(
+                module,
+                &format!("__msan_warning_with_origin{ending}"),
+                Void,
+                &[I32],
+                attributes,
+            ),
+            bulk: BulkFunctions::declare(module, "__msan_"),
+            parameters,
+            result,
+            variadic,
+            overflow_size,
+            store_origin: [I8, I16, I32, I64].map(|ty| {
+                RuntimeFunction::declare(
+                    module,
+                    &format!("__msan_maybe_store_origin_{}", ty.size()),
+                    Void,
+                    &[ty, Pointer, I32],
+                )
+            }),
+            set_stack_origin: RuntimeFunction::declare(
+                module,
+                "__msan_set_alloca_origin_with_descr",
+                Void,
+                &[Pointer, I64, Pointer, Pointer],
+            ),
+            poison_stack: RuntimeFunction::declare(module, "__msan_poison_stack", Void, &[Pointer, I64]),
+            unpoison: RuntimeFunction::declare(module, "__msan_unpoison", Void, &[Pointer, I64]),
+        }
+    }
+}
+
+/// For each slot, the word in which the runtime keeps its origin's number, and its name.
+type SlotOrigins = EntityVec<SlotId, [SymbolId; 2]>;
+
+pub fn run(module: &mut Module, options: &SanitizerOptions) {
+    let runtime = Runtime::declare(module, options);
+    let mut slot_origins = module.symbols.table().side_table(SlotOrigins::default());
+    for position in (0..module.functions.len()).filter(|_| runtime.tracks_origins) {
+        let Function { symbol, slots, .. } = &module.functions[position];
+        let (symbol, slots) = (*symbol, slots.clone());
+        let describe = |(_, slot): (SlotId, &Slot)| {
+            let name = add_string(module, slot.origin.as_ref().map_or("temporary", |origin| &origin.0));
+            [add_global(module, ".msan.origin", Linkage::Private, 4, Data::zeros(4), false), name]
+        };
+        slot_origins[symbol] = slots.iter().map(describe).collect();
+    }
+    for_each_function(module, |function, attributes, _| {
+        function.remove_unreachable_blocks();
+        function.commit();
+        let is_checked = attributes.has(Attribute::SANITIZE_MEMORY);
+        Shadower::new(function, &runtime, is_checked, &slot_origins[function.symbol]).instrument(function);
+    });
+    for (name, setting) in
+        [("__msan_track_origins", options.track_origins), ("__msan_keep_going", runtime.recovers.into())]
+    {
+        if setting != 0 && module.symbols.find(name).is_none() {
+            add_global(module, name, Linkage::Weak, 4, Data::bytes(&u32::from(setting).to_le_bytes()), true);
+        }
+    }
+    start_runtime_first(module, "msan");
+}
+
+#[derive(Clone, Copy)]
+struct Shadow {
+    bits: Value,
+    /// The runtime's number for where the uninitialized bits came from. Zero when origins are not tracked.
+    origin: Value,
+}
+
+fn shadow_type(ty: Type) -> Type {
+    if ty.is_vector() { ty.comparison_result() } else { Type::integer(ty.bits()).unwrap_or(I128) }
+}
+
+fn shadow_address(builder: &mut Builder, address: Value) -> Value {
+    let address = builder.reinterpret(address, I64);
+    let shadow = builder.binary_with_constant(BinaryOp::Xor, address, SHADOW_MASK);
+    builder.reinterpret(shadow, Pointer)
+}
+
+fn origin_address(builder: &mut Builder, shadow_address: Value) -> Value {
+    let address = builder.reinterpret(shadow_address, I64);
+    let origin = builder.binary_with_constant(BinaryOp::Add, address, ORIGIN_DISTANCE);
+    let aligned = builder.binary_with_constant(BinaryOp::And, origin, -4);
+    builder.reinterpret(aligned, Pointer)
+}
+
+/// Loads the shadow of a value of type `ty`. That of a `long double` has only ten bytes.
+fn load_bits(builder: &mut Builder, ty: Type, from: Value) -> Value {
+    if ty != Type::F80 {
+        return builder.load(shadow_type(ty), from, Access::aligned(1));
+    }
+    let top = builder.offset(from, 8);
+    let (low, high) = (builder.load(I64, from, Access::aligned(1)), builder.load(I16, top, Access::aligned(1)));
+    let [low, high] = [low, high].map(|half| builder.resize(half, I128, false));
+    builder.binary(BinaryOp::Or, low, high)
+}
+
+fn store_bits(builder: &mut Builder, ty: Type, to: Value, bits: Value) {
+    let pieces: &[(i64, Type)] = if ty == Type::F80 { &[(0, I64), (8, I16)] } else { &[(0, shadow_type(ty))] };
+    for &(offset, piece) in pieces {
+        let (address, piece) = (builder.offset(to, offset), builder.resize(bits, piece, false));
+        builder.store(address, piece, Access::aligned(1));
+    }
+}
+
+struct Shadower<'s> {
+    runtime: &'s Runtime,
+    is_checked: bool,
+    slot_origins: &'s SlotOrigins,
+    shadows: EntityVec<Value, Option<Shadow>>,
+    /// The shadows of the parts of the latest call's result.
+    tuple: Vec<Shadow>,
+    phis: Vec<Value>,
+    /// In a variadic function, the entry's copy of the variadic shadows, and the size of those on the stack.
+    saved_variadic: Option<(Value, Value)>,
+}
+
+impl<'s> Shadower<'s> {
+    fn new(function: &Function, runtime: &'s Runtime, is_checked: bool, slot_origins: &'s SlotOrigins) -> Self {
+        Self {
+            runtime,
+            is_checked,
+            slot_origins,
+            shadows: function.values.side_table(None),
+            tuple: Vec::new(),
+            phis: Vec::new(),
+            saved_variadic: None,
+        }
+    }
+
+    fn instrument(mut self, function: &mut Function) {
+        let mut unmarked: Vec<Value> =
+            function.values.keys().filter(|&value| matches!(function[value].op, Op::Slot(_))).collect();
+        let mut is_marked = function.values.side_table(false);
+        let mut is_variadic = false;
+        for instruction in function.instructions().map(|value| &function[value]) {
+            is_variadic |= instruction.op == Op::Intrinsic(Intrinsic::VariadicStart);
+            if instruction.op == Op::Intrinsic(Intrinsic::LifetimeStart) {
+                is_marked[instruction.operands[0]] = true;
+            }
+        }
+        unmarked.retain(|&slot| !is_marked[slot]);
+        let order = function.reverse_postorder();
+        let enter = |builder: &mut Builder| {
+            self.receive_arguments(builder, is_variadic);
+            unmarked.into_iter().for_each(|slot| self.start_life(builder, slot));
+            self
+        };
+        let mut this =
+            rewrite_with_prologue(function, &order, enter, |builder, value, this| this.visit(builder, value));
+        for phi in std::mem::take(&mut this.phis) {
+            let own = this.shadow(function, phi);
+            for incoming in function[phi].operands.clone() {
+                let shadow = this.shadow(function, incoming);
+                function[own.bits].operands.push(shadow.bits);
+                if this.runtime.tracks_origins {
+                    function[own.origin].operands.push(shadow.origin);
+                }
+            }
+        }
+    }
+
+    fn clean(&self, function: &mut Function, ty: Type) -> Shadow {
+        Shadow { bits: function.constant(shadow_type(ty), 0), origin: function.constant(I32, 0) }
+    }
+
+    fn shadow(&self, function: &mut Function, value: Value) -> Shadow {
+        let ty = function[value].ty;
+        match self.shadows.get(value).copied().flatten() {
+            Some(shadow) => shadow,
+            None if function[value].op == Op::Undefined && self.is_checked => {
+                Shadow { bits: function.constant(shadow_type(ty), u128::MAX), ..self.clean(function, ty) }
+            }
+            None => self.clean(function, ty),
+        }
+    }
+
+    fn visit(&mut self, builder: &mut Builder, value: Value) {
+        let Instruction { op, ty, flags, .. } = builder[value];
+        let first = builder[value].operands.first().copied().unwrap_or_default();
+        if flags.contains(Flags::NO_SANITIZE) && op != Op::Phi {
+            return builder.keep(value);
+        }
+        match op {
+            Op::Check(check) if check.kind == CheckKind::Initialized => {
+                self.check(builder, first);
+                return builder.remove(value);
+            }
+            Op::Intrinsic(intrinsic) if intrinsic.is_bulk_memory() => {
+                return self.runtime.bulk.replace(builder, value, intrinsic);
+            }
+            Op::Call(signature) => return self.call(builder, value, &builder.signatures[signature].clone()),
+            Op::Return => self.send_results(builder, value),
+            Op::Store(access) if access.ordering == Ordering::NotAtomic => {
+                let stored = builder[value].operands[1];
+                let shadow = self.shadow(builder, stored);
+                self.store(builder, builder[stored].ty, first, shadow);
+            }
+            // A shadow cannot change atomically along with its value, so atomic writes leave it clean.
+            Op::Store(_) | Op::AtomicUpdate(..) | Op::CompareExchange(..) => {
+                let ty = builder.accessed_type(value);
+                let clean = self.clean(builder, ty);
+                self.store(builder, ty, first, clean);
+            }
+            _ => {}
+        }
+        builder.keep(value);
+        self.shadows[value] = match op {
+            Op::Intrinsic(Intrinsic::LifetimeStart) => return self.start_life(builder, first),
+            Op::Intrinsic(Intrinsic::VariadicStart) => return self.start_variadic(builder, first),
+            Op::DynamicAlloca(_) => return self.set_range(builder, value, first),
+            Op::Assembly(id) => return self.clean_assembly_outputs(builder, value, id),
+            _ if !self.is_checked || ty == Void => None,
+            Op::Load(_) => {
+                let from = shadow_address(builder, first);
+                Some(self.load(builder, ty, from, |builder| origin_address(builder, from)))
+            }
+            Op::Extract(index) if matches!(builder[first].op, Op::Call(_)) => self.tuple.get(index as usize).copied(),
+            Op::Phi => {
+                self.phis.push(value);
+                let origin = if self.runtime.tracks_origins {
+                    builder.emit(Op::Phi, I32, &[])
+                } else {
+                    builder.constant(I32, 0)
+                };
+                Some(Shadow { bits: builder.emit(Op::Phi, shadow_type(ty), &[]), origin })
+            }
+            _ if op.is_pure() && !matches!(op, Op::Extract(_)) => self.propagate(builder, value),
+            _ => None,
+        };
+    }
+
+    fn check(&self, builder: &mut Builder, value: Value) {
+        let shadow = self.shadow(builder, value);
+        if builder.constant_bits(shadow.bits) != Some(0) {
+            let is_poisoned = propagate::any(builder, shadow.bits);
+            builder.rarely(is_poisoned, |builder| {
+                self.runtime.warn.call(builder, &[shadow.origin]);
+                if !self.runtime.recovers {
+                    builder.unreachable();
+                }
+            });
+        }
+    }
+
+    fn load(
+        &self,
+        builder: &mut Builder,
+        ty: Type,
+        from: Value,
+        origin_address: impl FnOnce(&mut Builder) -> Value,
+    ) -> Shadow {
+        let origin = match self.runtime.tracks_origins.then(|| origin_address(builder)) {
+            Some(address) => builder.load(I32, address, Access::aligned(4)),
+            None => builder.constant(I32, 0),
+        };
+        Shadow { bits: load_bits(builder, ty, from), origin }
+    }
+
+    fn store(&self, builder: &mut Builder, ty: Type, address: Value, shadow: Shadow) {
+        let to = shadow_address(builder, address);
+        store_bits(builder, ty, to, shadow.bits);
+        if self.runtime.tracks_origins && builder.constant_bits(shadow.bits) != Some(0) {
+            let is_poisoned = propagate::any(builder, shadow.bits);
+            builder.rarely(is_poisoned, |builder| {
+                let size = ty.size().min(8);
+                for offset in (0..ty.size()).step_by(8) {
+                    let arguments = [
+                        builder.integer(Type::integer(size * 8).unwrap_or(I64), -1),
+                        builder.offset(address, offset.into()),
+                        shadow.origin,
+                    ];
+                    self.runtime.store_origin[size.ilog2() as usize].call(builder, &arguments);
+                }
+            });
+        }
+    }
+
+    fn start_life(&self, builder: &mut Builder, address: Value) {
+        let Op::Slot(slot) = builder[address].op else { return };
+        let bytes = builder.slots[slot].size;
+        let size = builder.constant(I64, bytes.into());
+        match Type::integer(bytes.min(9) as u32 * 8) {
+            Some(ty) => {
+                let (to, bits) = (shadow_address(builder, address), builder.integer(ty, -i64::from(self.is_checked)));
+                store_bits(builder, ty, to, bits);
+            }
+            None => self.set_range(builder, address, size),
+        }
+        if let Some(described) = self.slot_origins.get(slot).filter(|_| self.is_checked) {
+            let [number, name] = described.map(|symbol| builder.symbol_address(symbol));
+            self.runtime.set_stack_origin.call(builder, &[address, size, number, name]);
+        }
+    }
+
+    /// Gives fresh stack memory its shadow.
+    fn set_range(&self, builder: &mut Builder, address: Value, size: Value) {
+        (if self.is_checked { &self.runtime.poison_stack } else { &self.runtime.unpoison })
+            .call(builder, &[address, size]);
+    }
+
+    /// What a statement writes counts as initialized. Only a local's size is known.
+    fn clean_assembly_outputs(&self, builder: &mut Builder, statement: Value, id: AssemblyId) {
+        for index in 0..builder.assemblies[id].inputs.len() {
+            let address = builder[statement].operands[index];
+            if builder.assemblies[id].inputs[index].starts_with('*')
+                && let (base, offset) = builder.base_and_offset(address)
+                && let Op::Slot(slot) = builder[base].op
+            {
+                let size = builder.slots[slot].size.saturating_sub(offset as u64);
+                let size = builder.constant(I64, size.into());
+                self.runtime.unpoison.call(builder, &[address, size]);
+            }
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! Computes an operation's shadow from those of its operands.
+//!
+//! Bitwise operations, shifts, conversions between integers, and comparisons with a constant or for equality are
+//! exact, since programs use them on partly initialized words. Elsewhere any poisoned bit taints what it could.
+
+use super::{Shadow, Shadower, shadow_type};
+use BinaryOp::*;
+use sancc_ir::*;
+use smallvec::SmallVec;
+
+/// Whether any bit is set.
+pub fn any(builder: &mut Builder, bits: Value) -> Value {
+    let ty = builder[bits].ty;
+    match builder.constant_bits(bits) {
+        Some(bits) => builder.boolean(bits != 0),
+        None if ty == Type::I1 => bits,
+        None => {
+            let whole = if ty.is_vector() { builder.reinterpret(bits, Type::I128) } else { bits };
+            builder.compare_with_constant(Predicate::NotEqual, whole, 0)
+        }
+    }
+}
+
+/// All ones in each lane that has any bit set.
+fn smear(builder: &mut Builder, bits: Value, ty: Type) -> Value {
+    if builder.constant_bits(bits) == Some(0) {
+        return builder.constant(ty, 0);
+    }
+    if ty.is_vector() {
+        return builder.compare_with_constant(Predicate::NotEqual, bits, 0);
+    }
+    let is_poisoned = any(builder, bits);
+    builder.resize(is_poisoned, ty, true)
+}
+
+fn or(builder: &mut Builder, left: Value, right: Value) -> Value {
+    match (builder.constant_bits(left), builder.constant_bits(right)) {
+        (Some(0), _) => right,
+        (_, Some(0)) => left,
+        _ => builder.binary(Or, left, right),
+    }
+}
+
+fn and(builder: &mut Builder, left: Value, right: Value) -> Value {
+    [left, right]
+        .into_iter()
+        .find(|&each| builder.constant_bits(each) == Some(0))
+        .unwrap_or_else(|| builder.binary(And, left, right))
+}
+
+fn not(builder: &mut Builder, value: Value) -> Value {
+    let ty = builder[value].ty;
+    match builder.constant_bits(value) {
+        Some(bits) => builder.constant(ty, !bits),
+        None => builder.binary_with_constant(Xor, value, -1),
+    }
+}
+
+impl Shadower<'_> {
+    /// `None` means clean.
+    pub(super) fn propagate(&self, builder: &mut Builder, value: Value) -> Option<Shadow> {
+        let (op, ty, operands) = (builder[value].op, shadow_type(builder[value].ty), builder[value].operands.clone());
+        let shadows: SmallVec<[Shadow; 3]> = operands.iter().map(|&operand| self.shadow(builder, operand)).collect();
+        let poisoned: SmallVec<[Shadow; 3]> =
+            shadows.iter().copied().filter(|shadow| builder.constant_bits(shadow.bits) != Some(0)).collect();
+        let mut origin = poisoned.first()?.origin;
+        for later in poisoned[1..].iter().filter(|_| self.runtime.tracks_origins) {
+            let is_poisoned = any(builder, later.bits);
+            origin = builder.select(is_poisoned, later.origin, origin);
+        }
+        let of: SmallVec<[Value; 3]> = shadows.iter().map(|shadow| shadow.bits).collect();
+        let bits = match op {
+            Op::Binary(op) => binary(builder, op, [operands[0], operands[1]], [of[0], of[1]]),
+            Op::Compare(predicate) if ty == Type::I1 => {
+                comparison(builder, predicate, [operands[0], operands[1]], [of[0], of[1]])
+            }
+            Op::PointerAdd => or(builder, of[0], of[1]),
+            Op::Cast(cast @ (CastOp::Truncate | CastOp::ZeroExtend | CastOp::SignExtend)) => {
+                builder.cast(cast, of[0], ty)
+            }
+            Op::Cast(CastOp::PointerToInteger | CastOp::IntegerToPointer | CastOp::Bitcast) => {
+                builder.reinterpret(of[0], ty)
+            }
+            Op::FloatNegate | Op::Intrinsic(Intrinsic::Expect | Intrinsic::FloatAbsolute) => of[0],
+            Op::Intrinsic(Intrinsic::IsConstant | Intrinsic::ObjectSize) => return None,
+            Op::Intrinsic(Intrinsic::ByteSwap | Intrinsic::BitReverse) | Op::ExtractLane(_) | Op::InsertLane(_) => {
+                builder.emit(op, ty, &of)
+            }
+            Op::Intrinsic(Intrinsic::RotateLeft | Intrinsic::RotateRight) => {
+                let (moved, count) = (builder.emit(op, ty, &[of[0], operands[1]]), smear(builder, of[1], ty));
+                or(builder, moved, count)
+            }
+            Op::Shuffle => builder.emit(op, ty, &[of[0], of[1], operands[2]]),
+            Op::Select => {
+                let (chosen, all) = (builder.select(operands[0], of[1], of[2]), builder.constant(ty, u128::MAX));
+                if builder.constant_bits(of[0]) == Some(0) { chosen } else { builder.select(of[0], all, chosen) }
+            }
+            _ => of.iter().fold(builder.constant(ty, 0), |total, &bits| {
+                let tainted = smear(builder, bits, ty);
+                or(builder, total, tainted)
+            }),
+        };
+        Some(Shadow { bits, origin })
+    }
+}
+
+fn binary(builder: &mut Builder, op: BinaryOp, values: [Value; 2], [left, right]: [Value; 2]) -> Value {
+    let ty = builder[left].ty;
+    match op {
+        // A known zero decides an `and`, and a known one an `or`.
+        And | Or => {
+            let [left_lets_through, right_lets_through] =
+                values.map(|value| if op == And { value } else { not(builder, value) });
+            let parts = [(left, right), (left_lets_through, right), (left, right_lets_through)]
+                .map(|(first, second)| and(builder, first, second));
+            let some = or(builder, parts[0], parts[1]);
+            or(builder, some, parts[2])
+        }
+        ShiftLeft | LogicalShiftRight | ArithmeticShiftRight => {
+            let (moved, count) = (builder.binary(op, left, values[1]), smear(builder, right, ty));
+            or(builder, moved, count)
+        }
+        // A constant's low zeros make low zeros.
+        Multiply if ty.is_integer() && builder.constant_bits(values[1]).is_some() => {
+            let factor = builder.constant_bits(values[1]).unwrap_or(1);
+            let lowest_bit = builder.constant(ty, factor & factor.wrapping_neg());
+            builder.binary(Multiply, left, lowest_bit)
+        }
+        _ => or(builder, left, right),
+    }
+}
+
+fn comparison(builder: &mut Builder, predicate: Predicate, values: [Value; 2], shadows: [Value; 2]) -> Value {
+    let (ty, unknown) = (builder[shadows[0]].ty, or(builder, shadows[0], shadows[1]));
+    if !predicate.is_equality() && builder.constant_bits(values[1]).is_none() {
+        return any(builder, unknown);
+    }
+    let ([left, right], known) = (values.map(|value| builder.reinterpret(value, ty)), not(builder, unknown));
+    if predicate.is_equality() {
+        // One known bit that differs decides it.
+        let difference = builder.binary(Xor, left, right);
+        let known_difference = builder.binary(And, difference, known);
+        let (is_open, is_poisoned) =
+            (builder.compare_with_constant(Predicate::Equal, known_difference, 0), any(builder, unknown));
+        return builder.binary(And, is_open, is_poisoned);
+    }
+    // It is decided if the lowest and the highest possible value give the same answer.
+    let bias = builder.constant(ty, u128::from(predicate.is_signed()) << (ty.bits() - 1));
+    let [left, right] =
+        [left, right].map(|value| if predicate.is_signed() { builder.binary(Xor, value, bias) } else { value });
+    let extremes = [builder.binary(And, left, known), builder.binary(Or, left, unknown)];
+    let [lowest, highest] = extremes.map(|extreme| builder.compare(predicate.to_unsigned(), extreme, right));
+    builder.binary(Xor, lowest, highest)
+}

@@ -1,0 +1,183 @@
+//! Removes the checks that are proved to pass: those in bounds of a live object, and those that follow an equal or
+//! wider one on every path, with nothing between that may free or poison memory.
+
+use crate::marks::{access_check, is_unshared};
+use crate::scopes::Scopes;
+use sancc_ir::*;
+use sancc_options::SanitizerOptions;
+use sancc_passes::analysis::{Aliases, Effects, Place, underlying_object};
+use sancc_passes::{Changed, Context};
+use smallvec::SmallVec;
+
+/// How many passed checks are remembered at a time.
+const MEMORY_LIMIT: usize = 24;
+
+/// A check tests a range's two ends, which is enough while no redzone can fit between them.
+const WIDEST_CHECK: i64 = 16;
+
+#[derive(Clone, Copy, PartialEq)]
+struct Passed {
+    base: Value,
+    offset: i64,
+    check: Check,
+}
+
+impl Passed {
+    fn implies(&self, other: &Self) -> bool {
+        let end = |each: &Self| each.offset.saturating_add(each.check.size.into());
+        let is_strong_enough = self.check.kind != CheckKind::Thread || self.check.is_write || !other.check.is_write;
+        let is_exact = self.check.size == other.check.size || i64::from(self.check.size) <= WIDEST_CHECK;
+        (self.base, self.check.kind) == (other.base, other.check.kind)
+            && self.offset <= other.offset
+            && end(other) <= end(self)
+            && is_strong_enough
+            && is_exact
+    }
+}
+
+type PassedChecks = SmallVec<[Passed; 2]>;
+
+pub fn run(function: &mut Function, context: &mut Context, options: &SanitizerOptions) -> Changed {
+    if !context.has(
+        Attribute::SANITIZE_ADDRESS
+            | Attribute::SANITIZE_HWADDRESS
+            | Attribute::SANITIZE_THREAD
+            | Attribute::SANITIZE_MEMORY,
+    ) {
+        return Changed::Nothing;
+    }
+    let pruned = context.prune(function);
+    let (dominators, loops) = (context.dominators(function), context.loops(function));
+    let mut loop_frees = loops.all.side_table(false);
+    for (id, each) in loops.all.iter() {
+        let own =
+            each.blocks.iter().filter(|&&block| loops.of(block) == id).flat_map(|&block| &function[block].instructions);
+        loop_frees[id] |= own.into_iter().any(|&value| Effects::of(function, value, context.symbols).frees);
+        if loop_frees[id] && each.parent.is_some() {
+            loop_frees[each.parent] = true;
+        }
+    }
+    let aliases = context.aliases(function);
+    let mut prover = Prover {
+        symbols: context.symbols,
+        aliases: &aliases,
+        access: access_check(context.attributes, options),
+        scopes: Scopes::new(function, dominators.reverse_postorder()),
+        passed: PassedChecks::new(),
+        changed: false,
+    };
+    let mut at_end: EntityVec<Block, Option<PassedChecks>> = function.blocks.side_table(None);
+    for &block in dominators.reverse_postorder() {
+        let predecessors = &function[block].predecessors;
+        let mut earlier = predecessors.iter().filter_map(|&from| at_end[from].as_ref());
+        prover.passed = earlier.next().cloned().unwrap_or_default();
+        earlier.for_each(|other| prover.passed.retain(|each| other.iter().any(|theirs| theirs.implies(each))));
+        let is_reached_again = |&from: &Block| at_end[from].is_none();
+        let is_own_back_edge = |&from: &Block| {
+            loops.is_header(block) && !loop_frees[loops.of(block)] && loops.contains(loops.of(block), from)
+        };
+        if !predecessors.iter().filter(|from| is_reached_again(from)).all(is_own_back_edge) {
+            prover.forget_memory();
+        }
+        prover.scopes.enter(block);
+        let instructions = std::mem::take(&mut function[block].instructions);
+        let mut builder = Builder::new(function, block);
+        instructions.into_iter().for_each(|value| prover.visit(&mut builder, value));
+        at_end[block] = Some(std::mem::take(&mut prover.passed));
+    }
+    pruned.max(Changed::instructions_if(prover.changed))
+}
+
+struct Prover<'p> {
+    symbols: &'p Symbols,
+    aliases: &'p Aliases<'p>,
+    access: Option<(CheckKind, bool)>,
+    scopes: Scopes,
+    passed: PassedChecks,
+    changed: bool,
+}
+
+impl Prover<'_> {
+    /// A value that was initialized stays so.
+    fn forget_memory(&mut self) {
+        self.passed.retain(|each| each.check.kind == CheckKind::Initialized);
+    }
+
+    fn is_safe(&self, function: &Function, place: &Place, kind: CheckKind) -> bool {
+        match kind {
+            CheckKind::Initialized => false,
+            CheckKind::Thread => is_unshared(function, self.aliases, place),
+            _ => place.is_in_bounds(function, self.symbols) && self.scopes.is_in_scope(place.object),
+        }
+    }
+
+    fn visit(&mut self, builder: &mut Builder, value: Value) {
+        match builder[value].op {
+            Op::Check(check) if self.is_proved(builder, value, check) => {
+                self.changed = true;
+                return builder.remove(value);
+            }
+            Op::Intrinsic(intrinsic)
+                if intrinsic.is_bulk_memory() && builder[value].flags.contains(Flags::OBSERVED) =>
+            {
+                self.reduce_bulk(builder, value, intrinsic)
+            }
+            op if op.is_lifetime_marker() => {
+                self.scopes.step(builder, value);
+                // Only a pointer that may be into this slot is affected.
+                let (slot, aliases) = (builder[value].operands[0], self.aliases);
+                if op == Op::Intrinsic(Intrinsic::LifetimeEnd) {
+                    self.passed.retain(|each| {
+                        each.check.kind == CheckKind::Initialized
+                            || aliases.are_distinct(builder, slot, underlying_object(builder, each.base))
+                    });
+                }
+            }
+            op if !op.is_pure() && Effects::of(builder, value, self.symbols).frees => self.forget_memory(),
+            _ => {}
+        }
+        builder.keep(value);
+    }
+
+    fn is_proved(&mut self, function: &Function, value: Value, check: Check) -> bool {
+        let place = Place::of(function, value);
+        // Once the redzones are laid out they count as part of their objects, and bounds prove nothing.
+        let is_final = function[value].flags.contains(Flags::NO_SANITIZE);
+        if !is_final && place.is_some_and(|place| self.is_safe(function, &place, check.kind)) {
+            return true;
+        }
+        let (base, offset) = place.map_or((function[value].operands[0], 0), |place| (place.base, place.offset));
+        let this = Passed { base, offset, check };
+        if self.passed.iter().any(|earlier| earlier.implies(&this)) {
+            return true;
+        }
+        if self.passed.len() == MEMORY_LIMIT {
+            self.passed.remove(0);
+        }
+        self.passed.push(this);
+        false
+    }
+
+    /// Frees a copy or a fill from the runtime if its ranges cannot overlap and each is safe, or small enough for a check.
+    fn reduce_bulk(&mut self, builder: &mut Builder, value: Value, intrinsic: Intrinsic) {
+        let (Some((kind, recovers)), Some(written), Some(read)) =
+            (self.access, Place::of(builder, value), Place::read_by(builder, value))
+        else {
+            return;
+        };
+        let sides = [(read, 1, false), (written, 0, true)];
+        let sides = &sides[usize::from(intrinsic == Intrinsic::MemorySet)..];
+        let doubtful: SmallVec<[_; 2]> = sides.iter().filter(|side| !self.is_safe(builder, &side.0, kind)).collect();
+        let may_overlap = intrinsic == Intrinsic::MemoryCopy && self.aliases.may_alias(builder, &written, &read);
+        if may_overlap || (!doubtful.is_empty() && written.size > WIDEST_CHECK) {
+            return;
+        }
+        builder.location = builder[value].location;
+        for &(place, index, is_write) in doubtful.into_iter().filter(|side| side.0.size > 0) {
+            let check = Check { kind, is_write, recovers, alignment_log2: 0, size: place.size as u32 };
+            builder.emit(Op::Check(check), Type::Void, &[builder[value].operands[index]]);
+        }
+        builder[value].flags -= Flags::OBSERVED;
+        self.changed = true;
+    }
+}

@@ -1,0 +1,245 @@
+//! Declares and calls a runtime's functions, and adds the globals and constructors that instrumentation needs.
+
+use sancc_ir::*;
+use sancc_options::Visibility;
+use std::sync::Arc;
+
+#[derive(Clone)]
+pub struct RuntimeFunction {
+    symbol: SymbolId,
+    signature: Arc<Signature>,
+}
+
+impl RuntimeFunction {
+    pub fn declare(module: &mut Module, name: &str, result: Type, parameters: &[Type]) -> Self {
+        Self::declare_with(module, name, result, parameters, Attribute::empty())
+    }
+
+    pub fn declare_with(
+        module: &mut Module,
+        name: &str,
+        result: Type,
+        parameters: &[Type],
+        attributes: Attribute,
+    ) -> Self {
+        let mut signature = Signature::simple(result, parameters);
+        for parameter in signature.parameters.iter_mut().filter(|parameter| parameter.ty.bits() < 32) {
+            parameter.passing = Passing::ZeroExtended;
+        }
+        Self {
+            symbol: module.symbols.declare_function(name, signature.clone(), attributes),
+            signature: Arc::new(signature),
+        }
+    }
+
+    pub fn call(&self, builder: &mut Builder, arguments: &[Value]) -> Value {
+        let callee = builder.symbol_address(self.symbol);
+        let call = builder.call(&self.signature, callee, arguments);
+        builder.flagged(call, Flags::NO_SANITIZE)
+    }
+}
+
+/// A runtime's checking versions of `memcpy`, `memmove` and `memset`.
+pub struct BulkFunctions([RuntimeFunction; 3]);
+
+impl BulkFunctions {
+    pub fn declare(module: &mut Module, prefix: &str) -> Self {
+        Self([("memcpy", Type::Pointer), ("memmove", Type::Pointer), ("memset", Type::I32)].map(|(name, source)| {
+            RuntimeFunction::declare(
+                module,
+                &format!("{prefix}{name}"),
+                Type::Pointer,
+                &[Type::Pointer, source, Type::I64],
+            )
+        }))
+    }
+
+    /// Puts a call in place of a bulk operation.
+    pub fn replace(&self, builder: &mut Builder, operation: Value, intrinsic: Intrinsic) {
+        let mut arguments = builder[operation].operands.clone();
+        if intrinsic == Intrinsic::MemorySet {
+            arguments[1] = builder.resize(arguments[1], Type::I32, false);
+        }
+        self.0[intrinsic as usize - Intrinsic::MemoryCopy as usize].call(builder, &arguments);
+        builder.remove(operation);
+    }
+
+    /// Replaces an instruction if it is a bulk operation that is still to be checked, and else keeps it.
+    pub fn replace_if_observed(&self, builder: &mut Builder, value: Value) {
+        match builder[value].op {
+            Op::Intrinsic(intrinsic) if builder[value].flags.contains(Flags::OBSERVED) => {
+                self.replace(builder, value, intrinsic)
+            }
+            _ => builder.keep(value),
+        }
+    }
+}
+
+/// A runtime's functions for reads and for writes of 1, 2, 4, 8 and 16 bytes, and then of any size.
+pub struct AccessFunctions([[RuntimeFunction; 6]; 2]);
+
+impl AccessFunctions {
+    /// `name` is given whether the access writes, and its size unless that is an argument.
+    pub fn declare(module: &mut Module, name: impl Fn(bool, Option<u32>) -> String) -> Self {
+        Self([false, true].map(|is_write| {
+            [Some(1), Some(2), Some(4), Some(8), Some(16), None].map(|size| {
+                let parameters = [Type::Pointer, Type::I64];
+                RuntimeFunction::declare(
+                    module,
+                    &name(is_write, size),
+                    Type::Void,
+                    &parameters[..if size.is_some() { 1 } else { 2 }],
+                )
+            })
+        }))
+    }
+
+    /// Puts a call in place of a check.
+    pub fn replace(&self, builder: &mut Builder, value: Value, check: Check) {
+        let (functions, address) = (&self.0[usize::from(check.is_write)], builder[value].operands[0]);
+        if check.size.is_power_of_two() && check.size <= 16 && 1 << check.alignment_log2 >= check.size.min(8) {
+            functions[check.size.ilog2() as usize].call(builder, &[address]);
+        } else {
+            let size = builder.integer(Type::I64, check.size.into());
+            functions[5].call(builder, &[address, size]);
+        }
+        builder.remove(value);
+    }
+}
+
+pub fn add_global(
+    module: &mut Module,
+    name: &str,
+    linkage: Linkage,
+    alignment: u32,
+    data: Data,
+    is_constant: bool,
+) -> SymbolId {
+    let variable = Variable { data: Some(data), is_constant, no_sanitize: true, ..Variable::default() };
+    module.symbols.add(Symbol::new_variable(name, linkage, alignment, variable))
+}
+
+pub fn add_string(module: &mut Module, text: &str) -> SymbolId {
+    add_global(module, ".sancc.text", Linkage::Private, 1, Data::bytes(&[text.as_bytes(), &[0]].concat()), true)
+}
+
+pub fn declare_variable(module: &mut Module, name: &str, thread_local: Option<TlsModel>) -> SymbolId {
+    let declaration =
+        || Symbol::new_variable(name, Linkage::External, 4, Variable { thread_local, ..Variable::default() });
+    module.symbols.find(name).unwrap_or_else(|| module.symbols.add(declaration()))
+}
+
+pub fn thread_local_address(builder: &mut Builder, symbol: SymbolId) -> Value {
+    let symbol = builder.symbol_address(symbol);
+    builder.intrinsic(Intrinsic::ThreadLocalAddress, Type::Pointer, &[symbol])
+}
+
+/// The symbols that the linker gives to the start and the end of a section.
+pub fn section_bounds(module: &mut Module, section: &str) -> [SymbolId; 2] {
+    ["start", "stop"].map(|end| {
+        let id = declare_variable(module, &format!("__{end}_{section}"), None);
+        (module.symbols[id].linkage, module.symbols[id].visibility) = (Linkage::Weak, Visibility::Hidden);
+        id
+    })
+}
+
+/// Adds a function for `.init_array` or `.fini_array`. One that is `shared` runs once for all files that have it.
+pub fn add_initializer(
+    module: &mut Module,
+    name: &str,
+    priority: u16,
+    is_shared: bool,
+    body: impl FnOnce(&mut Builder),
+) -> Initializer {
+    let attributes = Attribute::NO_INSTRUMENTATION | Attribute::NO_SANITIZE_COVERAGE | Attribute::NO_INLINE;
+    let symbol =
+        module.symbols.add(Symbol::new_function(name, Linkage::Internal, Signature::default(), attributes.into()));
+    module.symbols[symbol].comdat = is_shared.then_some(Comdat { key: symbol, deduplicate: true });
+    let mut function = Function::new(symbol, Arc::default());
+    let entry = function.entry();
+    let mut builder = Builder::new(&mut function, entry);
+    body(&mut builder);
+    builder.ret(&[]);
+    module.define(function);
+    Initializer { priority, function: symbol }
+}
+
+/// Adds a constructor that starts the runtime before any other runs.
+pub fn start_runtime_first(module: &mut Module, prefix: &str) {
+    let start = RuntimeFunction::declare(module, &format!("__{prefix}_init"), Type::Void, &[]);
+    let constructor =
+        add_initializer(module, &format!("{prefix}.module_ctor"), 0, true, |builder| _ = start.call(builder, &[]));
+    module.constructors.push(constructor);
+}
+
+/// Runs `instrument` in parallel on every function that may be instrumented at all.
+pub fn for_each_function<R: Default + Send>(
+    module: &mut Module,
+    instrument: impl Fn(&mut Function, &Attributes, &Symbols) -> R + Sync + Send,
+) -> Vec<R> {
+    let symbols = &module.symbols;
+    parallel::map(&mut module.functions, |function| {
+        let attributes = symbols.attributes(function.symbol);
+        if attributes.has(Attribute::NO_INSTRUMENTATION | Attribute::NAKED) {
+            R::default()
+        } else {
+            instrument(function, attributes, symbols)
+        }
+    })
+}
+
+/// Rewrites a function, first letting `prologue` emit code at its very start. `visit` gets what that returned.
+pub fn rewrite_with_prologue<State>(
+    function: &mut Function,
+    order: &[Block],
+    prologue: impl FnOnce(&mut Builder) -> State,
+    mut visit: impl FnMut(&mut Builder, Value, &mut State),
+) -> State {
+    let (mut prologue, mut state) = (Some(prologue), None);
+    function.rewrite_blocks(order, |builder, value| {
+        if let Some(prologue) = prologue.take() {
+            state = Some(prologue(builder));
+        }
+        visit(builder, value, state.as_mut().expect("the entry block comes first"));
+    });
+    state.expect("a function has an instruction")
+}
+
+/// The slots whose address escapes, or that `is_doubtful` says are reached by an access that may be out of bounds.
+pub fn exposed_slots(function: &Function, is_doubtful: impl Fn(Value) -> bool) -> Vec<Value> {
+    let mut objects = Vec::new();
+    if !function.slots.is_empty() {
+        sancc_passes::analysis::for_each_escape(function, |object| objects.push(object));
+        let doubtful = function
+            .instructions()
+            .filter(|&value| is_doubtful(value))
+            .flat_map(|value| function[value].operands.iter().copied());
+        objects.extend(doubtful.map(|pointer| sancc_passes::analysis::underlying_object(function, pointer)));
+    }
+    objects.retain(|&object| matches!(function[object].op, Op::Slot(_)));
+    objects.sort_unstable();
+    objects.dedup();
+    objects
+}
+
+pub fn slot_of(function: &Function, address: Value) -> &Slot {
+    let Op::Slot(slot) = function[address].op else { unreachable!("the value is a slot's address") };
+    &function.slots[slot]
+}
+
+/// Makes an instruction use the new address of each slot that has moved. `moved` has the offset from `base`,
+/// and the address as computed on entry.
+pub fn use_moved_slots(
+    builder: &mut Builder,
+    value: Value,
+    moved: &EntityVec<Value, Option<(u64, Value)>>,
+    base: Value,
+) {
+    for index in 0..builder[value].operands.len() {
+        if let Some(&Some((offset, at_entry))) = moved.get(builder[value].operands[index]) {
+            // An address made next to its use folds into that, and takes no register in between.
+            let is_made_here = builder[value].op != Op::Phi && !builder[value].op.is_debug();
+            builder[value].operands[index] = if is_made_here { builder.offset(base, offset as i64) } else { at_entry };
+        }
+    }
+}
