@@ -69,6 +69,12 @@ impl Job<'_> {
             Language::Assembly | Language::Ir if stage == Stage::Preprocess => Ok(None),
             Language::Assembly => self.assemble(&contents),
             Language::Ir => {
+                if let Some(index) = &self.invocation.thin_index {
+                    if stage < Stage::Object {
+                        return Err("-fthinlto-index= makes only objects; use -c".into());
+                    }
+                    return Ok(Some(link::distributed_back_end(&self.source.path, &contents, index, self.invocation)?));
+                }
                 let module = self.read_ir(&contents)?;
                 if stage == Stage::CheckSyntax { Ok(None) } else { self.finish(module) }
             }

@@ -84,7 +84,6 @@ impl Scratch {
         Ok(directory.path().join(format!("{}-{name}", self.count)))
     }
 
-    #[allow(dead_code)]
     pub fn write(&mut self, hint: &Path, contents: &[u8]) -> Result<PathBuf, String> {
         let path = self.path(hint)?;
         fs::write(&path, contents)

@@ -21,9 +21,6 @@ pub struct Invocation {
     /// `-fthinlto-index=`.
     pub thin_index: Option<PathBuf>,
     pub fat_lto_objects: bool,
-    pub ignore_lists: Vec<PathBuf>,
-    pub coverage_allow_lists: Vec<PathBuf>,
-    pub coverage_ignore_lists: Vec<PathBuf>,
     pub frontend: FrontendOptions,
     pub codegen: CodeGenOptions,
     pub dependencies: DependencyOptions,
@@ -83,6 +80,7 @@ pub const LANGUAGES: [(Language, &str, &str); 6] = [
 
 pub enum Query {
     Help,
+    Pipeline,
     Version,
     DumpMachine,
     DumpVersion,
@@ -119,6 +117,7 @@ pub struct LinkOptions {
     pub gcc_sanitizer_runtime: bool,
     pub no_sanitizer_runtime: bool,
     pub search_directories: Vec<PathBuf>,
+    pub lto: link::LtoOptions,
 }
 
 #[derive(Clone, Default)]

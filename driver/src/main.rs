@@ -40,7 +40,7 @@ fn run() -> Result<(), Failure> {
     let mut invocation = arguments::parse(std::env::args_os().skip(1))?;
     let toolchain = Toolchain::new(&invocation.toolchain);
     toolchain.add_include_directories(&mut invocation);
-    threads::set_limit(invocation.jobs);
+    threads::set_limit(invocation.jobs.or(invocation.link.lto.jobs));
     if queries::answer(&invocation, &toolchain)? {
         return Ok(());
     }

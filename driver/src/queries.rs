@@ -21,6 +21,7 @@ pub fn answer(invocation: &Invocation, toolchain: &Toolchain) -> Result<bool, St
         |paths: Vec<PathBuf>| paths.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(":");
     if let Some(query) = invocation.queries.first() {
         let text = match query {
+            Query::Pipeline => sancc_pipeline::describe(&invocation.codegen)?,
             Query::Help => arguments::help(),
             Query::Version => version(),
             Query::DumpMachine => triple.into(),

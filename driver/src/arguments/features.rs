@@ -1,7 +1,7 @@
 //! The `-f` options. Each has its effect, is listed as harmless to ignore, or is refused.
 
 use super::{Applied, State, number, sanitizers, text, with_suggestion};
-use sancc_options::{AutomaticInitialization, LtoMode, RelocationModel, StackProtector, Visibility};
+use sancc_options::{AutomaticInitialization, EntityList, LtoMode, RelocationModel, StackProtector, Visibility};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
@@ -94,9 +94,10 @@ const SETTINGS: &[Setting] = &[
     }),
     ("sanitize-coverage=",
         |state, list| sanitizers::coverage(list).map(|set| state.invocation.codegen.sanitizers.coverage |= set)),
-    ("sanitize-coverage-allowlist=", |state, path| add_path(&mut state.invocation.coverage_allow_lists, path)),
-    ("sanitize-coverage-ignorelist=", |state, path| add_path(&mut state.invocation.coverage_ignore_lists, path)),
-    ("sanitize-ignorelist=", |state, path| add_path(&mut state.invocation.ignore_lists, path)),
+    ("sanitize-coverage-allowlist=",
+        |state, path| read_list(state.invocation.codegen.lists.coverage_allowed.get_or_insert_default(), path)),
+    ("sanitize-coverage-ignorelist=", |state, path| read_list(&mut state.invocation.codegen.lists.coverage_ignored, path)),
+    ("sanitize-ignorelist=", |state, path| read_list(&mut state.invocation.codegen.lists.ignored, path)),
     ("sanitize-memory-track-origins=", |state, value| {
         choose(value, &[("0", 0), ("1", 1), ("2", 2)]).map(|level| state.invocation.codegen.sanitizers.track_origins = level)
     }),
@@ -192,9 +193,9 @@ fn choose<T: Copy>(value: &OsStr, choices: &[(&str, T)]) -> Result<T, String> {
         .ok_or_else(|| format!("the choices are {}", names()))
 }
 
-fn add_path(paths: &mut Vec<std::path::PathBuf>, path: &OsStr) -> Applied {
-    paths.push(path.into());
-    Ok(())
+fn read_list(list: &mut EntityList, path: &OsStr) -> Applied {
+    let contents = crate::files::read_text(path.as_ref())?;
+    list.add(&String::from_utf8_lossy(&contents)).map_err(|(line, problem)| format!("line {line}: {problem}"))
 }
 
 fn jobs(state: &mut State, count: &OsStr) -> Applied {

@@ -200,6 +200,11 @@ impl State {
 
     fn finish(mut self) -> Result<Invocation, String> {
         sanitizers::finish(&mut self)?;
+        for item in std::mem::take(&mut self.invocation.items) {
+            if !matches!(&item, Item::Linker(link::Argument::Other(option)) if self.invocation.link.lto.take(option)?) {
+                self.invocation.items.push(item);
+            }
+        }
         let Invocation { frontend, codegen, .. } = &mut self.invocation;
         let variable = |name: &str| std::env::var_os(name).filter(|value| !value.is_empty());
         let directories =
@@ -236,6 +241,7 @@ impl State {
             codegen.intents.no_speculative_code_motion = true;
             codegen.intents.refine_value_range_with_original_variable = true;
         }
+        // Such an object is plain native code, which any linker takes.
         if self.invocation.fat_lto_objects && self.invocation.stage == Stage::Object {
             self.invocation.codegen.lto = LtoMode::None;
         }

@@ -66,6 +66,15 @@ pub fn finish(state: &mut State) -> Applied {
         return Err(format!("'-fsanitize={}' cannot be used with '-static'", needs_dynamic_linker.first_name()));
     }
 
+    if options.enabled.contains(Sanitizers::KERNEL_HWADDRESS)
+        || (options.enabled.contains(Sanitizers::HWADDRESS) && !options.hwaddress_aliasing)
+    {
+        return Err(
+            "tagged addresses are not supported; use -fsanitize=hwaddress -fsanitize-hwaddress-experimental-aliasing"
+                .into(),
+        );
+    }
+
     options.recover = (options.recover | (RECOVERING_BY_DEFAULT - state.no_recovery)) & options.enabled;
     options.recover -= Sanitizers::UNREACHABLE | Sanitizers::RETURN;
     options.trap &= options.enabled;

@@ -155,7 +155,7 @@ pub const OPTIONS: &[Specification] = &[
         state.invocation.codegen.passes.extensions.push((point.into(), list.into()));
     }),
     option!(Flag "-print-pipeline-passes", "Print the pipeline and compile nothing",
-        |state| state.invocation.codegen.passes.print_pipeline = true),
+        |state| state.invocation.queries.push(Query::Pipeline)),
     option!(Joined "-print-after=" "PASSES", "Print the IR after these passes",
         |state, list| state.invocation.codegen.passes.print_after.extend(text(list)?.split(',').map(String::from))),
     option!(Flag "-print-changed", "Print the IR after each pass that changes it",

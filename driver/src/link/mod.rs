@@ -1,6 +1,11 @@
 //! Builds the linker's command line, and runs it.
 
+mod cache;
+mod inputs;
+mod lto;
 mod runtimes;
+
+pub use lto::{LtoOptions, distributed_back_end};
 
 use crate::files::{self, Scratch};
 use crate::invocation::Invocation;
@@ -23,11 +28,13 @@ pub fn link(
     arguments: Vec<Argument>,
     invocation: &Invocation,
     toolchain: &Toolchain,
-    _scratch: &mut Scratch,
+    scratch: &mut Scratch,
 ) -> Result<(), Failure> {
     report::set_activity("linking".into());
     let linker = Linker { invocation, toolchain };
     let output = invocation.output.as_deref().unwrap_or(Path::new("a.out"));
+    let native = if invocation.dry_run { Ok(Some(arguments)) } else { lto::make_native(&linker, arguments, scratch) };
+    let Some(arguments) = native.inspect_err(|_| files::remove_stale(output))? else { return Ok(()) };
     let mut command = linker.command(&arguments, output)?;
     if invocation.verbose || invocation.dry_run {
         report::print(&command_text(

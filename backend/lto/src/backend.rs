@@ -1,0 +1,102 @@
+//! A link-time back end: builds one module from the plans, and runs it through the post-link pipeline.
+
+use crate::format::{Unit, encode};
+use crate::{Plan, mover};
+use sancc_ir::{Linkage, Module};
+use sancc_options::{OptimizationLevel, Visibility};
+use sancc_passes::{Observer, PassBuilder, drop_definitions};
+use xxhash_rust::xxh3::xxh3_128;
+
+pub type PassBuilderHook<'c> = Box<dyn Fn(&mut PassBuilder) -> Result<(), String> + Sync + 'c>;
+pub type PreCodegenHook<'c> = Box<dyn Fn(&mut Module) -> Result<(), String> + Sync + 'c>;
+pub type CodeGenerator<'c> = Box<dyn Fn(Module, OptimizationLevel) -> Result<Vec<u8>, String> + Sync + 'c>;
+
+/// How the back ends are to run, and how others extend them.
+pub struct Config<'c> {
+    /// Overrides the level that each module was compiled at.
+    pub level: Option<OptimizationLevel>,
+    /// Runs in place of the post-link pipeline.
+    pub custom_pipeline: Option<String>,
+    pub observer: Observer,
+    /// May register callbacks before each pipeline is built.
+    pub pass_builder_hook: PassBuilderHook<'c>,
+    /// Sees each module after its pipeline, whichever that was.
+    pub pre_codegen_hook: PreCodegenHook<'c>,
+    pub generate_code: CodeGenerator<'c>,
+}
+
+/// The work that makes one native object: one thin unit, or all the units of full LTO.
+pub struct Job<'u> {
+    units: &'u [Unit],
+    /// Each member's position among the units, and its plan.
+    pub members: Vec<(usize, &'u Plan)>,
+}
+
+/// The plans are those of the first units.
+pub fn jobs<'u>(units: &'u [Unit], plans: &'u [Plan]) -> Vec<Job<'u>> {
+    let (thin, full): (Vec<_>, Vec<_>) = plans.iter().enumerate().partition(|&(position, _)| units[position].is_thin());
+    let groups =
+        Some(full).filter(|members| !members.is_empty()).into_iter().chain(thin.into_iter().map(|member| vec![member]));
+    groups.map(|members| Job { units, members }).collect()
+}
+
+/// A job's module, complete with its imports, before any pass has run.
+pub struct Prepared {
+    module: Module,
+    level: OptimizationLevel,
+}
+
+impl Job<'_> {
+    pub fn prepare(&self, config: &Config) -> Result<Prepared, String> {
+        let mut merged: Option<Module> = None;
+        let mut internalized = Vec::new();
+        for &(position, plan) in &self.members {
+            let mut module = self.units[position].module()?;
+            drop_definitions(&mut module, |id, _| plan.dropped.binary_search(&id).is_ok());
+            plan.promoted.iter().for_each(|&id| mover::promote(&mut module, id, &plan.suffix));
+            internalized.extend(plan.internalized.iter().map(|&id| module.symbols[id].name.clone()));
+            for &(id, effects) in &plan.effects {
+                if let Some(function) = module.symbols[id].function_mut() {
+                    function.attributes.flags |= effects;
+                }
+            }
+            for import in &plan.imports {
+                mover::import(&mut module, &self.units[import.unit].module()?, &import.functions, &import.suffix);
+            }
+            match &mut merged {
+                Some(merged) => mover::merge(merged, &module),
+                None => merged = Some(module),
+            }
+        }
+        let mut module = merged.ok_or("an LTO job has no module")?;
+        for name in internalized {
+            let id = module.symbols.find(&name).ok_or("an LTO plan names a symbol that is not there")?;
+            let symbol = &mut module.symbols[id];
+            (symbol.linkage, symbol.visibility, symbol.is_dso_local) = (Linkage::Internal, Visibility::Default, true);
+        }
+        // Functions carry their own wishes for size or for no optimization, so the highest level serves them all.
+        let rank = |level: &OptimizationLevel| [0, 2, 4, 5, 3, 3, 1][*level as usize];
+        let own_level = self.members.iter().map(|&(position, _)| self.units[position].header.level).max_by_key(rank);
+        Ok(Prepared { module, level: config.level.or(own_level).unwrap_or_default() })
+    }
+}
+
+impl Prepared {
+    /// A hash of everything that decides the object, given one of the compiler and its options.
+    pub fn cache_key(&self, compiler: &str) -> String {
+        format!("{:032x}", xxh3_128(&encode(&(compiler, self.level, &self.module))))
+    }
+
+    /// Gives the native object. What the observer has to say goes to `log`.
+    pub fn compile(mut self, config: &Config, log: &mut String) -> Result<Vec<u8>, String> {
+        let mut builder = PassBuilder::default();
+        (config.pass_builder_hook)(&mut builder)?;
+        let pipeline = match &config.custom_pipeline {
+            Some(text) => builder.parse_pipeline(text)?,
+            None => builder.post_link_pipeline(self.level),
+        };
+        *log += &pipeline.run(&mut self.module, &config.observer);
+        (config.pre_codegen_hook)(&mut self.module)?;
+        (config.generate_code)(self.module, self.level)
+    }
+}

@@ -1,0 +1,20 @@
+//! Link-time optimization, without a linker plugin.
+//!
+//! An LTO object is an ELF stub that carries a module and its summary (`stub`). The driver links the stubs once, as
+//! a trial, and `resolution` reads the linker's decisions out of the result. From those and the summaries alone,
+//! `thin_link` makes a plan for each module. A back end then applies one plan, imports what it names, and runs the
+//! post-link pipeline (`backend`).
+
+mod backend;
+mod format;
+mod mover;
+mod resolution;
+mod stub;
+mod summary;
+mod thin_link;
+
+pub use backend::{Config, Job, Prepared, jobs};
+pub use format::{Index, Unit};
+pub use resolution::Resolution;
+pub use stub::{MARKER_SYMBOL, is_llvm_bitcode, read_units, trial_helper, write_object};
+pub use thin_link::{Plan, thin_link};

@@ -1,0 +1,212 @@
+//! The thin link: from the summaries alone, decides what is live, what each module imports, and what becomes local.
+
+use crate::Resolution;
+use crate::format::Unit;
+use crate::summary::SymbolSummary;
+use rustc_hash::{FxHashMap, FxHashSet};
+use sancc_ir::{Attribute, EntityVec, Linkage, SymbolId};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use xxhash_rust::xxh3::xxh3_64;
+
+/// The size up to which a callee is imported. It shrinks for the callees of what is imported.
+const IMPORT_LIMIT: u32 = 70;
+
+/// What a back end does to its module before it optimizes.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Plan {
+    /// Ends the names of the module's locals when other modules come to use them. Edits do not change it.
+    pub(crate) suffix: String,
+    pub(crate) promoted: Vec<SymbolId>,
+    pub(crate) internalized: Vec<SymbolId>,
+    /// The definitions that are dead, or that another overrides.
+    pub(crate) dropped: Vec<SymbolId>,
+    /// What is known of functions that other modules define.
+    pub(crate) effects: Vec<(SymbolId, Attribute)>,
+    pub imports: Vec<Import>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Import {
+    pub unit: usize,
+    pub(crate) suffix: String,
+    pub(crate) functions: Vec<SymbolId>,
+}
+
+/// A symbol of a unit.
+type Place = (usize, SymbolId);
+
+struct Link<'u> {
+    units: &'u [Unit],
+    resolution: &'u Resolution,
+    prevailing: FxHashMap<&'u str, Place>,
+    is_live: Vec<EntityVec<SymbolId, bool>>,
+}
+
+pub fn thin_link(units: &[Unit], resolution: &Resolution) -> Vec<Plan> {
+    let is_live = units.iter().map(|unit| unit.header.summary.symbols.side_table(false)).collect();
+    let mut link = Link { units, resolution, prevailing: FxHashMap::default(), is_live };
+    link.choose_definitions();
+    link.mark_live();
+
+    let mut seen = FxHashMap::<&str, u32>::default();
+    let suffix = |unit: &'_ Unit, repeats: u32| {
+        format!(".sancc.{:x}", xxh3_64(format!("{repeats} {}", unit.header.summary.source_name).as_bytes()))
+    };
+    let suffixes: Vec<String> = units
+        .iter()
+        .map(|unit| {
+            suffix(unit, *seen.entry(&unit.header.summary.source_name).and_modify(|count| *count += 1).or_default())
+        })
+        .collect();
+    let imports: Vec<Vec<Place>> = (0..units.len()).map(|unit| link.choose_imports(unit)).collect();
+    let exported = link.exported(&imports);
+    let plan = |(unit, imports): (usize, &Vec<Place>)| {
+        let mut plan = link.plan(unit, &exported);
+        let import = |group: &[Place]| Import {
+            unit: group[0].0,
+            suffix: suffixes[group[0].0].clone(),
+            functions: group.iter().map(|place| place.1).collect(),
+        };
+        (plan.suffix, plan.imports) =
+            (suffixes[unit].clone(), imports.chunk_by(|left, right| left.0 == right.0).map(import).collect());
+        plan
+    };
+    imports.iter().enumerate().map(plan).collect()
+}
+
+impl<'u> Link<'u> {
+    fn symbol(&self, (unit, id): Place) -> &'u SymbolSummary {
+        &self.units[unit].header.summary.symbols[id]
+    }
+
+    fn places(&self, unit: usize) -> impl Iterator<Item = Place> + use<> {
+        self.units[unit].header.summary.symbols.keys().map(move |id| (unit, id))
+    }
+
+    fn all_places(&self) -> Vec<Place> {
+        (0..self.units.len()).flat_map(|unit| self.places(unit)).collect()
+    }
+
+    fn choose_definitions(&mut self) {
+        for place in self.all_places() {
+            let symbol = self.symbol(place);
+            let is_chosen = || self.resolution.definers.get(&symbol.name) == Some(&self.units[place.0].identity);
+            if symbol.is_defined
+                && (symbol.linkage == Linkage::External || (symbol.linkage == Linkage::Weak && is_chosen()))
+            {
+                self.prevailing.entry(&symbol.name).or_insert(place);
+            }
+        }
+    }
+
+    /// The definition that a symbol stands for, if some unit has it.
+    fn definition(&self, place: Place) -> Option<Place> {
+        let symbol = self.symbol(place);
+        if symbol.linkage.is_local() { Some(place) } else { self.prevailing.get(&*symbol.name).copied() }
+    }
+
+    fn is_needed_outside(&self, symbol: &SymbolSummary) -> bool {
+        !symbol.linkage.is_local()
+            && (self.resolution.is_partial || symbol.is_pinned || self.resolution.needed.contains(&symbol.name))
+    }
+
+    /// Whether a call of this definition's name is sure to reach it.
+    fn is_final(&self, symbol: &SymbolSummary) -> bool {
+        symbol.linkage.is_local()
+            || (symbol.linkage == Linkage::External && !self.resolution.interposable.contains(&symbol.name))
+    }
+
+    fn mark_live(&mut self) {
+        let mut pending = self.all_places();
+        pending.retain(|&place| {
+            let symbol = self.symbol(place);
+            let stays = symbol.is_pinned || self.definition(place) == Some(place);
+            symbol.is_defined && (symbol.is_root || (stays && self.is_needed_outside(symbol)))
+        });
+        while let Some(place) = pending.pop() {
+            if !std::mem::replace(&mut self.is_live[place.0][place.1], true) {
+                pending.extend(self.symbol(place).references.iter().filter_map(|&id| self.definition((place.0, id))));
+            }
+        }
+    }
+
+    /// In order of unit and symbol.
+    fn choose_imports(&self, importer: usize) -> Vec<Place> {
+        let own = &self.units[importer];
+        let can_import_from = |unit: &Unit| {
+            let optimize = own.header.level.optimizes() && unit.header.level.optimizes();
+            own.is_thin()
+                && unit.is_thin()
+                && optimize
+                && own.header.summary.instrumented_by == unit.header.summary.instrumented_by
+        };
+        let mut pending: Vec<(Place, u32)> = self
+            .places(importer)
+            .filter(|place| self.is_live[importer][place.1])
+            .map(|place| (place, IMPORT_LIMIT))
+            .collect();
+        let mut chosen = BTreeMap::<Place, u32>::new();
+        while let Some((caller, limit)) = pending.pop() {
+            for callee in self.symbol(caller).calls.iter().filter_map(|&id| self.definition((caller.0, id))) {
+                let symbol = self.symbol(callee);
+                let can_be_named = |&id: &SymbolId| {
+                    Some(self.symbol((callee.0, id)))
+                        .is_none_or(|target| !(target.linkage.is_local() && target.is_pinned))
+                };
+                let is_wanted = callee.0 != importer
+                    && symbol.inlinable_size.is_some_and(|size| size <= limit)
+                    && chosen.get(&callee).is_none_or(|&earlier| earlier < limit);
+                if is_wanted
+                    && self.is_final(symbol)
+                    && can_import_from(&self.units[callee.0])
+                    && symbol.references.iter().chain([&callee.1]).all(can_be_named)
+                {
+                    chosen.insert(callee, limit);
+                    pending.push((callee, limit * 7 / 10));
+                }
+            }
+        }
+        chosen.into_keys().collect()
+    }
+
+    /// The definitions that another object will refer to. The modules of full LTO become one object.
+    fn exported(&self, imports: &[Vec<Place>]) -> FxHashSet<Place> {
+        let mut exported = FxHashSet::default();
+        for (user, imports) in imports.iter().enumerate() {
+            let is_apart =
+                |target: &Place| target.0 != user && (self.units[user].is_thin() || self.units[target.0].is_thin());
+            for place in self.places(user).filter(|place| self.is_live[user][place.1]).chain(imports.iter().copied()) {
+                exported.extend(
+                    self.symbol(place)
+                        .references
+                        .iter()
+                        .filter_map(|&id| self.definition((place.0, id)))
+                        .filter(is_apart),
+                );
+            }
+        }
+        exported
+    }
+
+    fn plan(&self, unit: usize, exported: &FxHashSet<Place>) -> Plan {
+        let mut plan = Plan::default();
+        for place in self.places(unit) {
+            let (symbol, id) = (self.symbol(place), place.1);
+            if !symbol.is_defined {
+                let known = self
+                    .definition(place)
+                    .map(|definition| self.symbol(definition))
+                    .filter(|definition| self.is_final(definition));
+                plan.effects.extend(known.filter(|known| !known.effects.is_empty()).map(|known| (id, known.effects)));
+            } else if !self.is_live[unit][id] {
+                plan.dropped.push(id);
+            } else if symbol.linkage.is_local() {
+                plan.promoted.extend(exported.contains(&place).then_some(id));
+            } else if !exported.contains(&place) && !self.is_needed_outside(symbol) {
+                plan.internalized.push(id);
+            }
+        }
+        plan
+    }
+}
