@@ -1,0 +1,83 @@
+//! The real programs: where their sources are, and how each is built with its workload.
+
+use crate::{Checked, Sandbox, repository};
+use std::path::PathBuf;
+use std::process::Command;
+use std::sync::LazyLock;
+
+pub struct Program {
+    /// Its workload is `tests/programs/NAME.c`.
+    pub name: &'static str,
+    package: &'static str,
+    folder: &'static str,
+    /// Without any, every C file in the folder.
+    files: &'static [&'static str],
+    definitions: &'static [&'static str],
+    /// The workload's argument in the benchmark. The tests use 1.
+    pub benchmark_scale: u32,
+}
+
+pub const PROGRAMS: [Program; 4] = [
+    Program { name: "sqlite", package: "libsqlite3-sys", folder: "sqlite3", files: &["sqlite3"], definitions: &[], benchmark_scale: 12 },
+    Program { name: "lua", package: "lua-src", folder: "lua-5.4.9", files: &[], definitions: &["-DLUA_USE_LINUX"], benchmark_scale: 30 },
+    Program { name: "zlib", package: "libz-sys", folder: "src/zlib", files: &[], definitions: &["-DHAVE_UNISTD_H"], benchmark_scale: 12 },
+    Program {
+        name: "bzip2",
+        package: "bzip2-sys",
+        folder: "bzip2-1.0.8",
+        files: &["blocksort", "bzlib", "compress", "crctable", "decompress", "huffman", "randtable"],
+        definitions: &[],
+        benchmark_scale: 16,
+    },
+];
+
+static METADATA: LazyLock<serde_json::Value> = LazyLock::new(|| {
+    let mut command = Command::new(env!("CARGO"));
+    let output = command.args(["metadata", "--locked", "--format-version=1"]).current_dir(repository().join("tests/programs")).output();
+    let output = output.expect("cargo runs");
+    serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("cargo metadata: {}", String::from_utf8_lossy(&output.stderr)))
+});
+
+impl Program {
+    fn folder(&self) -> PathBuf {
+        let package = METADATA["packages"].as_array().into_iter().flatten().find(|package| package["name"] == self.package);
+        let manifest = package.and_then(|package| package["manifest_path"].as_str()).expect("the manifest names the package");
+        PathBuf::from(manifest).with_file_name(self.folder)
+    }
+
+    /// The library's own sources.
+    pub fn sources(&self) -> Vec<PathBuf> {
+        let is_wanted = |path: &PathBuf| {
+            path.extension().is_some_and(|extension| extension == "c") && (self.files.is_empty() || self.files.iter().any(|name| path.file_stem() == Some(name.as_ref())))
+        };
+        let mut sources: Vec<PathBuf> = self.folder().read_dir().expect("the package has the folder").flatten().map(|entry| entry.path()).filter(is_wanted).collect();
+        sources.sort();
+        sources
+    }
+
+    pub fn workload(&self) -> PathBuf {
+        repository().join(format!("tests/programs/{}.c", self.name))
+    }
+
+    /// The arguments that compile one file to `object`.
+    pub fn compile_arguments(&self, flags: &str, source: &std::path::Path, object: &str) -> Vec<String> {
+        let words = flags.split_whitespace().chain(self.definitions.iter().copied()).chain(["-w", "-c", "-o", object]).map(String::from);
+        words.chain([format!("-I{}", self.folder().display()), source.display().to_string()]).collect()
+    }
+
+    /// Compiles the library, and gives its objects.
+    pub fn compile(&self, sandbox: &Sandbox, compiler: &str, flags: &str) -> Checked<Vec<String>> {
+        let compile = |(index, source): (usize, &PathBuf)| {
+            let object = format!("{index}.o");
+            sandbox.run(compiler, self.compile_arguments(flags, source, &object)).succeeded().map(|_| object)
+        };
+        self.sources().iter().enumerate().map(compile).collect()
+    }
+
+    /// Links the workload with the library, in whatever form, into `./program`.
+    pub fn link(&self, sandbox: &Sandbox, compiler: &str, flags: &str, library: &[String]) -> Checked {
+        sandbox.run(compiler, self.compile_arguments(flags, &self.workload(), "workload.o")).succeeded()?;
+        let inputs = ["workload.o"].into_iter().chain(library.iter().map(String::as_str));
+        sandbox.run(compiler, flags.split_whitespace().chain(inputs).chain(["-lm", "-ldl", "-lpthread", "-o", "program"])).succeeded().map(drop)
+    }
+}

@@ -1,0 +1,66 @@
+//! Builds the real programs in several ways, and requires each to print what gcc's build prints.
+
+use libtest_mimic::{Arguments, Trial};
+use sancc_tests::programs::{PROGRAMS, Program};
+use sancc_tests::{Checked, Sandbox, is_full_run, sancc};
+use std::sync::OnceLock;
+
+const BUILDS: [&str; 3] = ["-O0", "-O2 -verify-each", "-O2 -g -flto=thin -fsanitize=address"];
+
+const FULL_BUILDS: [&str; 10] = [
+    "-O1 -g -verify-each",
+    "-O3 -verify-each",
+    "-Os -verify-each",
+    "-Og -g -verify-each",
+    "-O2 -g -flto -verify-each",
+    "-O0 -fsanitize=address",
+    "-O2 -fsanitize=address,fuzzer-no-link -verify-each",
+    "-O2 -fsanitize=memory -verify-each",
+    "-O2 -fsanitize=thread",
+    "-O2 -fsanitize=safe-stack",
+];
+
+fn output(sandbox: &Sandbox) -> Checked<String> {
+    let is_clean = |outcome: &sancc_tests::Outcome| outcome.status == 0 && outcome.stderr.is_empty() && !outcome.stdout.is_empty();
+    Ok(sandbox.run("./program", ["1"]).require(is_clean, "the workload failed")?.stdout)
+}
+
+fn build_and_run(program: &Program, compiler: &str, flags: &str) -> Checked<String> {
+    let sandbox = Sandbox::default();
+    program.link(&sandbox, compiler, flags, &program.compile(&sandbox, compiler, flags)?)?;
+    output(&sandbox)
+}
+
+fn compare(index: usize, found: String) -> Checked {
+    static EXPECTED: [OnceLock<Checked<String>>; PROGRAMS.len()] = [const { OnceLock::new() }; PROGRAMS.len()];
+    let expected = EXPECTED[index].get_or_init(|| build_and_run(&PROGRAMS[index], "gcc", "-O0")).clone()?;
+    if found == expected { Ok(()) } else { Err(format!("gcc's build prints\n{expected}\nbut this one prints\n{found}")) }
+}
+
+/// The library as an archive and as a shared library, with LTO, on every linker.
+fn check_libraries(index: usize, mode: &str) -> Checked {
+    let (program, sandbox) = (&PROGRAMS[index], Sandbox::default());
+    let objects = program.compile(&sandbox, sancc(), &format!("-O2 -fPIC {mode}"))?.join(" ");
+    for linker in ["bfd", "gold", "lld-19", "mold"] {
+        let flags = format!("-O2 {mode} -fuse-ld={linker}");
+        sandbox.shell(&format!("ar rcs libstatic.a {objects}; $CC {flags} -shared {objects} -lm -o libshared.so")).succeeded()?;
+        for library in ["libstatic.a", "./libshared.so"] {
+            program.link(&sandbox, sancc(), &flags, &[library.into()])?;
+            compare(index, output(&sandbox)?)?;
+        }
+    }
+    Ok(())
+}
+
+fn main() {
+    let mut trials = Vec::new();
+    for (index, program) in PROGRAMS.iter().enumerate() {
+        for flags in BUILDS.into_iter().chain(FULL_BUILDS.into_iter().filter(|_| is_full_run())) {
+            trials.push(Trial::test(format!("{} {flags}", program.name), move || Ok(compare(index, build_and_run(program, sancc(), flags)?)?)));
+        }
+        for mode in ["-flto=thin", "-flto"].into_iter().filter(|_| is_full_run() || program.name == "zlib") {
+            trials.push(Trial::test(format!("{} as libraries {mode}", program.name), move || Ok(check_libraries(index, mode)?)));
+        }
+    }
+    libtest_mimic::run(&Arguments::from_args(), trials).exit();
+}
