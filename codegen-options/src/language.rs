@@ -110,3 +110,34 @@ pub struct DiagnosticOptions {
     /// Stop after this many errors; 0 means never.
     pub error_limit: usize,
 }
+
+impl LanguageOptions {
+    pub fn uses_gnu89_inline(&self) -> bool {
+        self.gnu89_inline || self.standard == Standard::C89
+    }
+}
+
+impl PreprocessorOptions {
+    /// The path as `__FILE__` shows it.
+    pub fn map_path(&self, path: &[u8]) -> Vec<u8> {
+        map_path_prefix(&self.prefix_map, path)
+    }
+}
+
+/// Applies the last replacement whose prefix `path` has.
+pub fn map_path_prefix(map: &[(String, String)], path: &[u8]) -> Vec<u8> {
+    let replace = |(old, new): &(String, String)| Some([new.as_bytes(), path.strip_prefix(old.as_bytes())?].concat());
+    map.iter().rev().find_map(replace).unwrap_or_else(|| path.to_vec())
+}
+
+impl crate::Visibility {
+    /// Looks up a visibility as the attribute and the pragma spell it.
+    pub fn named(name: &[u8]) -> Option<Self> {
+        match name {
+            b"default" => Some(Self::Default),
+            b"protected" => Some(Self::Protected),
+            b"hidden" | b"internal" => Some(Self::Hidden),
+            _ => None,
+        }
+    }
+}

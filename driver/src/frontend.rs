@@ -1,6 +1,9 @@
 //! Runs the front end's stages on one input.
 
 use sancc_options::{CodeGenOptions, FrontendOptions};
+use sancc_preprocess::Preprocessor;
+use sancc_source::Context;
+use std::io::Write;
 use std::path::PathBuf;
 
 pub struct Input {
@@ -19,7 +22,7 @@ pub enum Goal {
     Lower,
 }
 
-#[allow(dead_code, clippy::large_enum_variant)]
+#[allow(clippy::large_enum_variant)]
 pub enum Product {
     Text(Vec<u8>),
     Nothing,
@@ -27,7 +30,35 @@ pub enum Product {
 }
 
 /// Prints its diagnostics, and gives `None` after errors.
-pub fn run(input: Input, _: Goal, _: &FrontendOptions, _: &CodeGenOptions) -> Option<(Product, Vec<Dependency>)> {
-    eprintln!("{}: error: C input ({} bytes) is not supported yet", input.path.display(), input.contents.len());
-    None
+pub fn run(
+    mut input: Input,
+    goal: Goal,
+    frontend: &FrontendOptions,
+    codegen: &CodeGenOptions,
+) -> Option<(Product, Vec<Dependency>)> {
+    let arena = bumpalo::Bump::new();
+    let mut context = Context::new(&arena, &frontend.diagnostics);
+    let mut preprocessor = Preprocessor::new(&mut context, frontend, codegen, sancc_sema::CAPABILITIES);
+    let (stream, mut product) = match goal {
+        Goal::Preprocess => (None, Product::Text(preprocessor.print(&input.path, &mut input.contents))),
+        _ => (Some(preprocessor.tokenize(&input.path, &mut input.contents)), Product::Nothing),
+    };
+    let dependencies =
+        preprocessor.into_dependencies().into_iter().map(|(path, is_system)| Dependency { path, is_system });
+    let unit = stream.map(|stream| sancc_sema::analyze(&mut context, &stream, &frontend.language));
+    // There is nowhere to report a failure to write to stderr.
+    let _ = std::io::stderr().write_all(context.render_diagnostics().as_bytes());
+    if context.diagnostics.has_errors() {
+        return None;
+    }
+    if let (Goal::Lower, Some(unit)) = (goal, unit) {
+        product = Product::Module(sancc_lower::lower(
+            &unit,
+            &context,
+            &input.path.to_string_lossy(),
+            &frontend.language,
+            codegen,
+        ));
+    }
+    Some((product, dependencies.collect()))
 }

@@ -18,9 +18,30 @@ pub struct Program {
 }
 
 pub const PROGRAMS: [Program; 4] = [
-    Program { name: "sqlite", package: "libsqlite3-sys", folder: "sqlite3", files: &["sqlite3"], definitions: &[], benchmark_scale: 12 },
-    Program { name: "lua", package: "lua-src", folder: "lua-5.4.9", files: &[], definitions: &["-DLUA_USE_LINUX"], benchmark_scale: 30 },
-    Program { name: "zlib", package: "libz-sys", folder: "src/zlib", files: &[], definitions: &["-DHAVE_UNISTD_H"], benchmark_scale: 12 },
+    Program {
+        name: "sqlite",
+        package: "libsqlite3-sys",
+        folder: "sqlite3",
+        files: &["sqlite3"],
+        definitions: &[],
+        benchmark_scale: 12,
+    },
+    Program {
+        name: "lua",
+        package: "lua-src",
+        folder: "lua-5.4.9",
+        files: &[],
+        definitions: &["-DLUA_USE_LINUX"],
+        benchmark_scale: 30,
+    },
+    Program {
+        name: "zlib",
+        package: "libz-sys",
+        folder: "src/zlib",
+        files: &[],
+        definitions: &["-DHAVE_UNISTD_H"],
+        benchmark_scale: 12,
+    },
     Program {
         name: "bzip2",
         package: "bzip2-sys",
@@ -33,24 +54,38 @@ pub const PROGRAMS: [Program; 4] = [
 
 static METADATA: LazyLock<serde_json::Value> = LazyLock::new(|| {
     let mut command = Command::new(env!("CARGO"));
-    let output = command.args(["metadata", "--locked", "--format-version=1"]).current_dir(repository().join("tests/programs")).output();
+    let output = command
+        .args(["metadata", "--locked", "--format-version=1"])
+        .current_dir(repository().join("tests/programs"))
+        .output();
     let output = output.expect("cargo runs");
-    serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("cargo metadata: {}", String::from_utf8_lossy(&output.stderr)))
+    serde_json::from_slice(&output.stdout)
+        .unwrap_or_else(|_| panic!("cargo metadata: {}", String::from_utf8_lossy(&output.stderr)))
 });
 
 impl Program {
     fn folder(&self) -> PathBuf {
-        let package = METADATA["packages"].as_array().into_iter().flatten().find(|package| package["name"] == self.package);
-        let manifest = package.and_then(|package| package["manifest_path"].as_str()).expect("the manifest names the package");
+        let package =
+            METADATA["packages"].as_array().into_iter().flatten().find(|package| package["name"] == self.package);
+        let manifest =
+            package.and_then(|package| package["manifest_path"].as_str()).expect("the manifest names the package");
         PathBuf::from(manifest).with_file_name(self.folder)
     }
 
     /// The library's own sources.
     pub fn sources(&self) -> Vec<PathBuf> {
         let is_wanted = |path: &PathBuf| {
-            path.extension().is_some_and(|extension| extension == "c") && (self.files.is_empty() || self.files.iter().any(|name| path.file_stem() == Some(name.as_ref())))
+            path.extension().is_some_and(|extension| extension == "c")
+                && (self.files.is_empty() || self.files.iter().any(|name| path.file_stem() == Some(name.as_ref())))
         };
-        let mut sources: Vec<PathBuf> = self.folder().read_dir().expect("the package has the folder").flatten().map(|entry| entry.path()).filter(is_wanted).collect();
+        let mut sources: Vec<PathBuf> = self
+            .folder()
+            .read_dir()
+            .expect("the package has the folder")
+            .flatten()
+            .map(|entry| entry.path())
+            .filter(is_wanted)
+            .collect();
         sources.sort();
         sources
     }
@@ -61,7 +96,11 @@ impl Program {
 
     /// The arguments that compile one file to `object`.
     pub fn compile_arguments(&self, flags: &str, source: &std::path::Path, object: &str) -> Vec<String> {
-        let words = flags.split_whitespace().chain(self.definitions.iter().copied()).chain(["-w", "-c", "-o", object]).map(String::from);
+        let words = flags
+            .split_whitespace()
+            .chain(self.definitions.iter().copied())
+            .chain(["-w", "-c", "-o", object])
+            .map(String::from);
         words.chain([format!("-I{}", self.folder().display()), source.display().to_string()]).collect()
     }
 
@@ -78,6 +117,9 @@ impl Program {
     pub fn link(&self, sandbox: &Sandbox, compiler: &str, flags: &str, library: &[String]) -> Checked {
         sandbox.run(compiler, self.compile_arguments(flags, &self.workload(), "workload.o")).succeeded()?;
         let inputs = ["workload.o"].into_iter().chain(library.iter().map(String::as_str));
-        sandbox.run(compiler, flags.split_whitespace().chain(inputs).chain(["-lm", "-ldl", "-lpthread", "-o", "program"])).succeeded().map(drop)
+        sandbox
+            .run(compiler, flags.split_whitespace().chain(inputs).chain(["-lm", "-ldl", "-lpthread", "-o", "program"]))
+            .succeeded()
+            .map(drop)
     }
 }

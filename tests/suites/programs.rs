@@ -21,7 +21,8 @@ const FULL_BUILDS: [&str; 10] = [
 ];
 
 fn output(sandbox: &Sandbox) -> Checked<String> {
-    let is_clean = |outcome: &sancc_tests::Outcome| outcome.status == 0 && outcome.stderr.is_empty() && !outcome.stdout.is_empty();
+    let is_clean =
+        |outcome: &sancc_tests::Outcome| outcome.status == 0 && outcome.stderr.is_empty() && !outcome.stdout.is_empty();
     Ok(sandbox.run("./program", ["1"]).require(is_clean, "the workload failed")?.stdout)
 }
 
@@ -34,7 +35,11 @@ fn build_and_run(program: &Program, compiler: &str, flags: &str) -> Checked<Stri
 fn compare(index: usize, found: String) -> Checked {
     static EXPECTED: [OnceLock<Checked<String>>; PROGRAMS.len()] = [const { OnceLock::new() }; PROGRAMS.len()];
     let expected = EXPECTED[index].get_or_init(|| build_and_run(&PROGRAMS[index], "gcc", "-O0")).clone()?;
-    if found == expected { Ok(()) } else { Err(format!("gcc's build prints\n{expected}\nbut this one prints\n{found}")) }
+    if found == expected {
+        Ok(())
+    } else {
+        Err(format!("gcc's build prints\n{expected}\nbut this one prints\n{found}"))
+    }
 }
 
 /// The library as an archive and as a shared library, with LTO, on every linker.
@@ -43,7 +48,9 @@ fn check_libraries(index: usize, mode: &str) -> Checked {
     let objects = program.compile(&sandbox, sancc(), &format!("-O2 -fPIC {mode}"))?.join(" ");
     for linker in ["bfd", "gold", "lld-19", "mold"] {
         let flags = format!("-O2 {mode} -fuse-ld={linker}");
-        sandbox.shell(&format!("ar rcs libstatic.a {objects}; $CC {flags} -shared {objects} -lm -o libshared.so")).succeeded()?;
+        sandbox
+            .shell(&format!("ar rcs libstatic.a {objects}; $CC {flags} -shared {objects} -lm -o libshared.so"))
+            .succeeded()?;
         for library in ["libstatic.a", "./libshared.so"] {
             program.link(&sandbox, sancc(), &flags, &[library.into()])?;
             compare(index, output(&sandbox)?)?;
@@ -56,10 +63,14 @@ fn main() {
     let mut trials = Vec::new();
     for (index, program) in PROGRAMS.iter().enumerate() {
         for flags in BUILDS.into_iter().chain(FULL_BUILDS.into_iter().filter(|_| is_full_run())) {
-            trials.push(Trial::test(format!("{} {flags}", program.name), move || Ok(compare(index, build_and_run(program, sancc(), flags)?)?)));
+            trials.push(Trial::test(format!("{} {flags}", program.name), move || {
+                Ok(compare(index, build_and_run(program, sancc(), flags)?)?)
+            }));
         }
         for mode in ["-flto=thin", "-flto"].into_iter().filter(|_| is_full_run() || program.name == "zlib") {
-            trials.push(Trial::test(format!("{} as libraries {mode}", program.name), move || Ok(check_libraries(index, mode)?)));
+            trials.push(Trial::test(format!("{} as libraries {mode}", program.name), move || {
+                Ok(check_libraries(index, mode)?)
+            }));
         }
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit();

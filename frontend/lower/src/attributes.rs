@@ -1,0 +1,115 @@
+//! A function's IR attributes, from the source's and from the flags.
+
+use crate::*;
+use ir::Attribute as Ir;
+use sancc_options::{OPTIONAL_PASSES, OptimizationLevel, StackProtector};
+
+impl Shared<'_, '_> {
+    /// The sanitizers that apply to a function.
+    pub fn sanitizers_of(&self, global: &Global) -> Sanitizers {
+        let mut excluded = global.attributes.rare().no_sanitize;
+        for pair in
+            [Sanitizers::ADDRESS | Sanitizers::KERNEL_ADDRESS, Sanitizers::HWADDRESS | Sanitizers::KERNEL_HWADDRESS]
+        {
+            if excluded.intersects(pair) {
+                excluded |= pair;
+            }
+        }
+        if global.attributes.has(Attribute::DISABLE_SANITIZER_INSTRUMENTATION | Attribute::NAKED) {
+            Sanitizers::empty()
+        } else {
+            self.codegen.sanitizers.enabled - excluded
+        }
+    }
+
+    pub fn function_attributes(&self, global: &Global, is_defined: bool) -> ir::Attributes {
+        let has = |attribute: Attribute| global.attributes.has(attribute);
+        let gather = |table: &[(bool, Ir)]| {
+            table.iter().filter(|entry| entry.0).fold(Ir::empty(), |flags, entry| flags | entry.1)
+        };
+        let pure = Ir::WRITES_NO_MEMORY | Ir::WILL_RETURN | Ir::NO_FREE;
+        let may_be_pure = !has(Attribute::NORETURN)
+            && self.unit.types.function(global.ty).is_some_and(|function| {
+                value_type(&self.unit.types, function.result).is_some()
+                    && function.parameters.iter().all(|&ty| value_type(&self.unit.types, ty).is_some())
+            });
+        let declared = gather(&[
+            (has(Attribute::NORETURN), Ir::NO_RETURN),
+            (has(Attribute::RETURNS_TWICE), Ir::RETURNS_TWICE),
+            (has(Attribute::COLD), Ir::COLD),
+            (has(Attribute::PURE) && may_be_pure, pure),
+            (has(Attribute::CONST) && may_be_pure, pure | Ir::READS_NO_MEMORY),
+        ]);
+        if !is_defined {
+            return declared.into();
+        }
+        let (codegen, rare, sanitizers) = (self.codegen, global.attributes.rare(), self.sanitizers_of(global));
+        let is_always_inlined =
+            has(Attribute::ALWAYS_INLINE) && !has(Attribute::NOINLINE | Attribute::OPTNONE | Attribute::NAKED);
+        let is_unoptimized = !is_always_inlined && (has(Attribute::OPTNONE) || !codegen.optimization.optimizes());
+        let protector = if has(Attribute::NO_STACK_PROTECTOR | Attribute::NAKED) {
+            StackProtector::None
+        } else {
+            codegen.hardening.stack_protector
+        };
+        let intents = codegen.intents;
+        let flags = declared
+            | gather(&[
+                (is_always_inlined, Ir::ALWAYS_INLINE),
+                (is_unoptimized, Ir::OPTIMIZE_NONE | Ir::NO_INLINE),
+                (
+                    !is_always_inlined && (has(Attribute::NOINLINE | Attribute::NAKED) || codegen.no_inlining),
+                    Ir::NO_INLINE,
+                ),
+                (global.is_inline && !is_unoptimized, Ir::INLINE_HINT),
+                (
+                    !is_unoptimized
+                        && (codegen.optimization.favors_size() || has(Attribute::MINSIZE | Attribute::COLD)),
+                    Ir::OPTIMIZE_FOR_SIZE,
+                ),
+                (
+                    !is_unoptimized && (codegen.optimization == OptimizationLevel::Oz || has(Attribute::MINSIZE)),
+                    Ir::MINIMIZE_SIZE,
+                ),
+                (has(Attribute::NAKED), Ir::NAKED),
+                (has(Attribute::NO_BUILTIN) || !self.language.builtins || self.language.freestanding, Ir::NO_BUILTINS),
+                (sanitizers.intersects(Sanitizers::ADDRESS | Sanitizers::KERNEL_ADDRESS), Ir::SANITIZE_ADDRESS),
+                (sanitizers.intersects(Sanitizers::HWADDRESS | Sanitizers::KERNEL_HWADDRESS), Ir::SANITIZE_HWADDRESS),
+                (sanitizers.contains(Sanitizers::MEMORY), Ir::SANITIZE_MEMORY),
+                (sanitizers.contains(Sanitizers::THREAD), Ir::SANITIZE_THREAD),
+                (sanitizers.contains(Sanitizers::LOCAL_BOUNDS), Ir::SANITIZE_BOUNDS),
+                (sanitizers.contains(Sanitizers::SAFE_STACK), Ir::SAFE_STACK),
+                (rare.no_coverage || rare.no_sanitize.contains(Sanitizers::FUZZER), Ir::NO_SANITIZE_COVERAGE),
+                (has(Attribute::DISABLE_SANITIZER_INSTRUMENTATION | Attribute::NAKED), Ir::NO_INSTRUMENTATION),
+                (intents.optimize_for_fuzzing || has(Attribute::OPTIMIZE_FOR_FUZZING), Ir::OPTIMIZE_FOR_FUZZING),
+                (intents.no_simplify_cfg || has(Attribute::NO_SIMPLIFY_CFG), Ir::NO_SIMPLIFY_CFG),
+                (
+                    intents.no_speculative_code_motion || has(Attribute::NO_SPECULATIVE_CODE_MOTION),
+                    Ir::NO_SPECULATIVE_CODE_MOTION,
+                ),
+                (
+                    intents.refine_value_range_with_original_variable
+                        || has(Attribute::REFINE_VALUE_RANGE_WITH_ORIGINAL_VAR),
+                    Ir::REFINE_VALUE_RANGE_WITH_ORIGINAL_VARIABLE,
+                ),
+                (codegen.keep_frame_pointer, Ir::FRAME_POINTER),
+                (codegen.no_red_zone, Ir::NO_RED_ZONE),
+                (codegen.no_tail_calls || has(Attribute::DISABLE_TAIL_CALLS), Ir::NO_TAIL_CALLS),
+                (protector == StackProtector::Basic, Ir::STACK_PROTECTOR),
+                (protector == StackProtector::Strong, Ir::STACK_PROTECTOR_STRONG),
+                (protector == StackProtector::All, Ir::STACK_PROTECTOR_ALL),
+                (codegen.hardening.stack_clash_protection, Ir::PROBE_STACK),
+            ]);
+        let disabled = OPTIONAL_PASSES.iter().enumerate().filter(|entry| rare.disabled_passes >> entry.0 & 1 == 1);
+        let is_typed = sanitizers.contains(Sanitizers::FUNCTION)
+            && self.unit.types.function(global.ty).is_some_and(|function| function.has_prototype);
+        ir::Attributes {
+            // The checks that lowering puts in a function are effects, whatever the source promises.
+            flags: if sanitizers.intersects(Sanitizers::LANGUAGE_CHECKS) { flags - Ir::EFFECTS } else { flags },
+            disabled_passes: disabled.map(|entry| (*entry.1).to_owned()).collect(),
+            features: codegen.target.features | rare.features,
+            prefix: is_typed
+                .then(|| u64::from(checks::FUNCTION_SIGNATURE) | u64::from(self.function_type_hash(global.ty)) << 32),
+        }
+    }
+}

@@ -1,0 +1,370 @@
+//! The builtins that are operations.
+
+use crate::*;
+use BinaryOperator as Op;
+use ir::FloatPredicate;
+
+impl<'a> Lowering<'_, '_, 'a> {
+    pub fn builtin(&mut self, builtin: Builtin, arguments: &[Expr<'a>], ty: Type, location: Location) -> Operand {
+        if builtin == Builtin::IsConstant {
+            let is_open = self.shared.codegen.optimization.optimizes() && self.types.is_real(arguments[0].ty);
+            let truth = if is_open {
+                Some(self.scalar(&arguments[0]))
+                    .map(|value| self.ir.intrinsic(Intrinsic::IsConstant, ir::Type::I1, &[value]))
+            } else {
+                None
+            };
+            let truth = truth.unwrap_or_else(|| self.ir.boolean(false));
+            return Operand::Scalar(self.ir.resize(truth, ir::Type::I32, false));
+        }
+        let operands: SmallVec<[Operand; 4]> = arguments.iter().map(|argument| self.value(argument)).collect();
+        self.locate(location);
+        match builtin {
+            Builtin::VaArg => self.variable_argument(operands[0].scalar(), ty),
+            Builtin::MakeComplex => Operand::Complex(operands[0].scalar(), operands[1].scalar()),
+            Builtin::Shuffle => {
+                let picks: Vec<u32> = arguments[2..]
+                    .iter()
+                    .map(|pick| self.unit.evaluate_integer(pick).unwrap_or(0).max(0) as u32)
+                    .collect();
+                self.shuffle([operands[0], operands[1]], arguments[0].ty, &picks, ty)
+            }
+            Builtin::AtomicLoad
+            | Builtin::AtomicStore
+            | Builtin::AtomicUpdate(..)
+            | Builtin::CompareExchange
+            | Builtin::CompareAndSwap(_)
+            | Builtin::Fence(_) => self.atomic_builtin(builtin, arguments, &operands),
+            _ => {
+                let values: calls::Values = operands.into_iter().map(Operand::scalar).collect();
+                if !self.types.is_void(ty) {
+                    let (result, ty) = (self.scalar_builtin(builtin, arguments, &values), self.ir_type(ty));
+                    return Operand::Scalar(self.ir.resize(result, ty, false));
+                }
+                self.void_builtin(builtin, arguments, &values);
+                Operand::Void
+            }
+        }
+    }
+
+    fn small_constant(&mut self, argument: Option<&Expr<'a>>, default: i128, most: i128) -> Value {
+        self.ir.integer(
+            ir::Type::I32,
+            argument.and_then(|argument| self.unit.evaluate_integer(argument)).unwrap_or(default).min(most) as i64,
+        )
+    }
+
+    fn void_builtin(&mut self, builtin: Builtin, arguments: &[Expr<'a>], values: &[Value]) {
+        const VA_LIST_SIZE: u64 = 24;
+        match builtin {
+            Builtin::VaStart => self.ir.intrinsic(Intrinsic::VariadicStart, ir::Type::Void, values),
+            Builtin::VaCopy => self.ir.copy_memory(values[0], values[1], VA_LIST_SIZE),
+            Builtin::Unreachable => return self.reach_unreachable(),
+            Builtin::Trap => {
+                self.ir.intrinsic(Intrinsic::Trap, ir::Type::Void, &[]);
+                return self.unreachable();
+            }
+            Builtin::DebugTrap => self.ir.intrinsic(Intrinsic::DebugTrap, ir::Type::Void, &[]),
+            Builtin::Prefetch => {
+                let operands = [
+                    values[0],
+                    self.small_constant(arguments.get(1), 0, 1),
+                    self.small_constant(arguments.get(2), 3, 3),
+                ];
+                self.ir.intrinsic(Intrinsic::Prefetch, ir::Type::Void, &operands)
+            }
+            Builtin::Pause => self.instruction("pause", &[]),
+            _ => self.call_runtime("__cpu_indicator_init", &[], &[]),
+        };
+    }
+
+    /// Fixed assembly with 32-bit results in the given registers.
+    fn instruction(&mut self, template: &str, registers: &[&str]) -> Value {
+        let outputs = registers
+            .iter()
+            .map(|&register| ir::AssemblyOutput {
+                constraint: register.to_owned(),
+                ty: ir::Type::I32,
+                early_clobber: false,
+            })
+            .collect();
+        let assembly =
+            ir::InlineAssembly { template: template.to_owned(), outputs, is_volatile: true, ..Default::default() };
+        let (ty, id) = (assembly.result_type(), self.ir.assemblies.push(assembly));
+        self.ir.emit(ir::Op::Assembly(id), ty, &[])
+    }
+
+    fn scalar_builtin(&mut self, builtin: Builtin, arguments: &[Expr<'a>], values: &[Value]) -> Value {
+        let Some(&first) = values.first() else { return self.machine_query(builtin) };
+        let ty = self.ir[first].ty;
+        let intrinsic = match builtin {
+            Builtin::ArrayLength => {
+                self.check_array_length(first, arguments[0].ty);
+                return self.convert_scalar(first, arguments[0].ty, Type::SIZE);
+            }
+            Builtin::Alloca => return self.ir.emit(ir::Op::DynamicAlloca(16), ir::Type::Pointer, values),
+            Builtin::Expect
+                if self.ir.constant_bits(values[1]).is_some() && self.shared.codegen.optimization.optimizes() =>
+            {
+                return self.ir.intrinsic(Intrinsic::Expect, ty, &values[..2]);
+            }
+            Builtin::Expect => return first,
+            Builtin::ObjectSize(is_minimum, is_dynamic) => {
+                let operands = [first, self.ir.boolean(is_minimum), self.ir.boolean(is_dynamic)];
+                return self.ir.intrinsic(Intrinsic::ObjectSize, ir::Type::I64, &operands);
+            }
+            Builtin::LeadingZeros | Builtin::TrailingZeros => {
+                self.check_bit_count(first, builtin == Builtin::LeadingZeros);
+                if builtin == Builtin::LeadingZeros {
+                    Intrinsic::CountLeadingZeros
+                } else {
+                    Intrinsic::CountTrailingZeros
+                }
+            }
+            Builtin::CountOnes => Intrinsic::CountOnes,
+            Builtin::Parity => {
+                let count = self.ir.intrinsic(Intrinsic::CountOnes, ty, values);
+                return self.ir.binary_with_constant(BinaryOp::And, count, 1);
+            }
+            Builtin::FirstSet => {
+                let (is_set, zeros) = (
+                    self.is_nonzero(Operand::Scalar(first)),
+                    self.ir.intrinsic(Intrinsic::CountTrailingZeros, ty, values),
+                );
+                let position = self.ir.binary_with_constant(BinaryOp::Add, zeros, 1);
+                return self.ir.select(is_set, position, first);
+            }
+            Builtin::SignBits => {
+                let signs = self.shifted(BinaryOp::ArithmeticShiftRight, first, ty.bits() - 1);
+                let magnitude = self.ir.binary(BinaryOp::Xor, first, signs);
+                let raised = self.shifted(BinaryOp::ShiftLeft, magnitude, 1);
+                let nonzero = self.ir.binary_with_constant(BinaryOp::Or, raised, 1);
+                return self.ir.intrinsic(Intrinsic::CountLeadingZeros, ty, &[nonzero]);
+            }
+            Builtin::ByteSwap if ty == ir::Type::I8 => return first,
+            Builtin::ByteSwap => Intrinsic::ByteSwap,
+            Builtin::BitReverse => Intrinsic::BitReverse,
+            Builtin::RotateLeft => Intrinsic::RotateLeft,
+            Builtin::RotateRight => Intrinsic::RotateRight,
+            Builtin::Absolute if ty.is_integer() => {
+                let (is_negative, negated) = (
+                    self.ir.compare_with_constant(Predicate::SignedLess, first, 0),
+                    self.unary(true, Operand::Scalar(first), arguments[0].ty),
+                );
+                return self.ir.select(is_negative, negated.scalar(), first);
+            }
+            Builtin::Absolute => Intrinsic::FloatAbsolute,
+            Builtin::CopySign => Intrinsic::CopySign,
+            Builtin::SquareRoot => Intrinsic::SquareRoot,
+            Builtin::FloatTest(test) => return self.float_test(test, values, arguments[arguments.len() - 1].ty),
+            Builtin::Overflow(operator) => return self.overflow_builtin(operator, arguments, values),
+            Builtin::WithCarry(operator) => {
+                let (partial, first_carry) = self.with_overflow(operator, first, values[1], false);
+                let (result, second_carry) = self.with_overflow(operator, partial, values[2], false);
+                let carry = self.ir.binary(BinaryOp::Or, first_carry, second_carry);
+                let carry = self.ir.resize(carry, ty, false);
+                self.store_scalar(Place::plain(values[3], ty.size()), carry);
+                return result;
+            }
+            Builtin::MemorySet => {
+                let byte = self.ir.resize(values[1], ir::Type::I8, false);
+                self.ir.intrinsic(Intrinsic::MemorySet, ir::Type::Void, &[first, byte, values[2]]);
+                return first;
+            }
+            Builtin::MemoryCopy | Builtin::MemoryMove => {
+                self.ir.intrinsic(
+                    if builtin == Builtin::MemoryCopy { Intrinsic::MemoryCopy } else { Intrinsic::MemoryMove },
+                    ir::Type::Void,
+                    values,
+                );
+                return first;
+            }
+            _ => {
+                let depth = self.small_constant(arguments.first(), 0, i128::MAX);
+                return self.ir.intrinsic(
+                    if builtin == Builtin::FrameAddress { Intrinsic::FrameAddress } else { Intrinsic::ReturnAddress },
+                    ir::Type::Pointer,
+                    &[depth],
+                );
+            }
+        };
+        self.ir.intrinsic(intrinsic, ty, values)
+    }
+
+    fn machine_query(&mut self, builtin: Builtin) -> Value {
+        match builtin {
+            Builtin::ThreadPointer => self.ir.intrinsic(Intrinsic::ThreadPointer, ir::Type::Pointer, &[]),
+            Builtin::CycleCounter => {
+                let pair = self.instruction("rdtsc", &["{ax}", "{dx}"]);
+                let [low, high] = [0, 1]
+                    .map(|index| self.ir.extract(pair, index))
+                    .map(|half| self.ir.resize(half, ir::Type::I64, false));
+                let high = self.shifted(BinaryOp::ShiftLeft, high, 32);
+                self.ir.binary(BinaryOp::Or, low, high)
+            }
+            Builtin::CpuSupports(bit) => {
+                const FEATURES_OFFSET: u64 = 12;
+                let symbols = &mut self.shared.module.symbols;
+                let model = symbols.find("__cpu_model").unwrap_or_else(|| {
+                    symbols.add(ir::Symbol::new_variable("__cpu_model", ir::Linkage::External, 4, Default::default()))
+                });
+                let model = Place::plain(self.ir.symbol_address(model), 4);
+                let field = self.displaced(model, FEATURES_OFFSET);
+                let features = self.load_scalar(field, ir::Type::I32);
+                let wanted = self.ir.binary_with_constant(BinaryOp::And, features, 1 << bit);
+                self.is_nonzero(Operand::Scalar(wanted))
+            }
+            _ => {
+                // A table of two-bit entries turns the rounding field of the control register into `FLT_ROUNDS`.
+                let control = self.ir.add_slot(ir::Slot::new(4, 4));
+                let id = self.ir.assemblies.push(ir::InlineAssembly {
+                    template: "stmxcsr $0".to_owned(),
+                    inputs: vec!["*m".to_owned()],
+                    is_volatile: true,
+                    ..Default::default()
+                });
+                self.ir.emit(ir::Op::Assembly(id), ir::Type::Void, &[control]);
+                let (control, table) = (
+                    self.load_scalar(Place::plain(control, 4), ir::Type::I32),
+                    self.ir.integer(ir::Type::I32, 0b00_10_11_01),
+                );
+                let field = self.shifted(BinaryOp::LogicalShiftRight, control, 12);
+                let index = self.ir.binary_with_constant(BinaryOp::And, field, 6);
+                let entry = self.ir.binary(BinaryOp::LogicalShiftRight, table, index);
+                self.narrowed(entry, 2, false)
+            }
+        }
+    }
+
+    fn float_test(&mut self, test: FloatTest, values: &[Value], ty: Type) -> Value {
+        let (value, kind) = (values[values.len() - 1], self.types.float(ty).expect("the operand is floating"));
+        let magnitude_is = |this: &mut Self, predicate: FloatPredicate, bound: u128| {
+            let ty = this.ir[value].ty;
+            let (magnitude, bound) =
+                (this.ir.intrinsic(Intrinsic::FloatAbsolute, ty, &[value]), this.ir.constant(ty, bound));
+            this.ir.float_compare(predicate, magnitude, bound)
+        };
+        match test {
+            FloatTest::Nan | FloatTest::Unordered => self.ir.float_compare(FloatPredicate::Unordered, values[0], value),
+            FloatTest::LessOrGreater => self.ir.float_compare(FloatPredicate::LessOrGreater, values[0], value),
+            FloatTest::Infinite => magnitude_is(self, FloatPredicate::Equal, kind.infinity()),
+            FloatTest::Finite => magnitude_is(self, FloatPredicate::Less, kind.infinity()),
+            FloatTest::Normal => {
+                let (is_finite, is_large) = (
+                    self.float_test(FloatTest::Finite, values, ty),
+                    magnitude_is(self, FloatPredicate::GreaterOrEqual, kind.smallest_normal()),
+                );
+                self.ir.binary(BinaryOp::And, is_finite, is_large)
+            }
+            FloatTest::SignBit => {
+                let bits = if kind > FloatKind::Double {
+                    let whole = self.in_memory(Operand::Scalar(value), ty);
+                    let top = self.displaced(whole, (kind.sign_bit().ilog2() / 8).into());
+                    self.load_bytes(top, 1)
+                } else {
+                    self.ir.reinterpret(value, integer_type(self.types.size(ty)))
+                };
+                self.ir.compare_with_constant(Predicate::SignedLess, bits, 0)
+            }
+            FloatTest::SignedInfinite => {
+                let [is_infinite, is_negative] =
+                    [FloatTest::Infinite, FloatTest::SignBit].map(|test| self.float_test(test, values, ty));
+                let [negative, positive] =
+                    [true, false].map(|is_signed| self.ir.resize(is_infinite, ir::Type::I32, is_signed));
+                self.ir.select(is_negative, negative, positive)
+            }
+            FloatTest::Classify => {
+                let tests = [
+                    self.ir.float_compare(FloatPredicate::Unordered, value, value),
+                    magnitude_is(self, FloatPredicate::Equal, kind.infinity()),
+                    magnitude_is(self, FloatPredicate::GreaterOrEqual, kind.smallest_normal()),
+                    magnitude_is(self, FloatPredicate::Greater, 0),
+                ];
+                tests
+                    .into_iter()
+                    .zip(values)
+                    .rev()
+                    .fold(values[4], |otherwise, (test, &result)| self.ir.select(test, result, otherwise))
+            }
+        }
+    }
+
+    /// The wrapped result, and whether it differs from the true one.
+    pub fn with_overflow(&mut self, operator: Op, left: Value, right: Value, is_signed: bool) -> (Value, Value) {
+        use Intrinsic::*;
+        let (op, signed, unsigned) = match operator {
+            Op::Add => (BinaryOp::Add, SignedAddOverflows, UnsignedAddOverflows),
+            Op::Subtract => (BinaryOp::Subtract, SignedSubtractOverflows, UnsignedSubtractOverflows),
+            _ => (BinaryOp::Multiply, SignedMultiplyOverflows, UnsignedMultiplyOverflows),
+        };
+        (
+            self.ir.binary(op, left, right),
+            self.ir.intrinsic(if is_signed { signed } else { unsigned }, ir::Type::I1, &[left, right]),
+        )
+    }
+
+    fn overflow_builtin(&mut self, operator: Op, arguments: &[Expr<'a>], values: &[Value]) -> Value {
+        let target = self.types.pointee(arguments[2].ty).expect("the result goes through a pointer");
+        let kinds = [arguments[0].ty, arguments[1].ty, target]
+            .map(|ty| self.types.integer(ty).expect("the operands are integers"));
+        // The work is done in a type that holds all three.
+        let is_signed = kinds.iter().any(|kind| kind.is_signed);
+        let bits =
+            kinds.iter().map(|kind| u64::from(kind.bits) + u64::from(is_signed && !kind.is_signed)).fold(0, u64::max);
+        let ty = integer_type(bits.div_ceil(8));
+        let [left, right] = [0, 1].map(|index| self.ir.resize(values[index], ty, kinds[index].is_signed));
+        let (exact, mut overflows) = if bits <= 128 {
+            self.with_overflow(operator, left, right, is_signed)
+        } else {
+            self.with_mixed_overflow(operator, [left, right], kinds.map(|kind| kind.is_signed))
+        };
+        let result = self.narrowed(exact, kinds[2].bits.into(), kinds[2].is_signed);
+        if result != exact {
+            let is_changed = self.ir.compare(Predicate::NotEqual, result, exact);
+            overflows = self.ir.binary(BinaryOp::Or, overflows, is_changed);
+        }
+        let stored = self.ir_type(target);
+        let stored = self.ir.resize(result, stored, false);
+        self.store(self.place_at(values[2], target, self.types.alignment(target)), Operand::Scalar(stored), target);
+        overflows
+    }
+
+    /// For 128 bits of mixed signedness, which no wider type holds: works on signs and magnitudes.
+    fn with_mixed_overflow(&mut self, operator: Op, operands: [Value; 2], is_signed: [bool; 3]) -> (Value, Value) {
+        let [(left, left_sign), (right, mut right_sign)] = [0, 1].map(|index| {
+            let sign = if is_signed[index] {
+                self.ir.compare_with_constant(Predicate::SignedLess, operands[index], 0)
+            } else {
+                self.ir.boolean(false)
+            };
+            let negated = self.negated(operands[index]);
+            (self.ir.select(sign, negated, operands[index]), sign)
+        });
+        if operator == Op::Subtract {
+            right_sign = self.inverted(right_sign);
+        }
+        let (result, signs_differ) = (
+            self.operation(operator, operands[0], operands[1], Type::UNSIGNED_INT128),
+            self.ir.binary(BinaryOp::Xor, left_sign, right_sign),
+        );
+        let (is_huge, sign) = if operator == Op::Multiply {
+            (self.with_overflow(operator, left, right, false).1, signs_differ)
+        } else {
+            let (carries, never, is_smaller) = (
+                self.with_overflow(Op::Add, left, right, false).1,
+                self.ir.boolean(false),
+                self.ir.compare(Predicate::UnsignedLess, left, right),
+            );
+            (self.ir.select(signs_differ, never, carries), self.ir.select(is_smaller, right_sign, left_sign))
+        };
+        let is_nonzero = self.is_nonzero(Operand::Scalar(result));
+        let is_negative = self.ir.binary(BinaryOp::And, sign, is_nonzero);
+        let looks_negative = if is_signed[2] {
+            self.ir.compare_with_constant(Predicate::SignedLess, result, 0)
+        } else {
+            self.ir.boolean(false)
+        };
+        let has_wrong_sign = self.ir.binary(BinaryOp::Xor, is_negative, looks_negative);
+        (result, self.ir.binary(BinaryOp::Or, is_huge, has_wrong_sign))
+    }
+}

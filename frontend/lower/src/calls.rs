@@ -1,0 +1,221 @@
+//! Calls, and the moving of arguments and results to and from registers.
+
+use crate::abi::{self, Convention, Transfer};
+use crate::*;
+
+pub type Values = SmallVec<[Value; 8]>;
+
+impl<'a> Lowering<'_, '_, 'a> {
+    /// Appends the IR values that stand for `value`.
+    pub fn send(&mut self, transfer: &Transfer, value: Operand, ty: Type, output: &mut Values) {
+        match (transfer, value) {
+            (Transfer::Direct(_), _) => output.push(value.scalar()),
+            (Transfer::Memory, _) => {
+                let (mut place, alignment) = (self.in_memory(value, ty), abi::stack_alignment(self.types, ty));
+                if place.alignment < alignment || place.is_volatile {
+                    let copy = Place::plain(self.ir.add_slot(ir::Slot::new(self.types.size(ty), alignment)), alignment);
+                    self.store(copy, Operand::Memory(place), ty);
+                    place = copy;
+                }
+                output.push(place.address);
+            }
+            (Transfer::Pieces(_), Operand::Scalar(wide)) => {
+                let high = self.shifted(BinaryOp::LogicalShiftRight, wide, 64);
+                output.extend([wide, high].map(|half| self.ir.resize(half, ir::Type::I64, false)));
+            }
+            (Transfer::Pieces(pieces), Operand::Complex(real, imaginary)) if pieces.len() == 2 => {
+                output.extend([real, imaginary])
+            }
+            (Transfer::Pieces(pieces), _) if !pieces.is_empty() => {
+                let whole = Place { may_alias: true, ..self.in_memory(value, ty) };
+                for &(offset, piece) in pieces {
+                    let (place, size) = (self.displaced(whole, offset), self.types.size(ty) - offset);
+                    output.push(if size >= piece.size().into() {
+                        self.load_scalar(place, piece)
+                    } else {
+                        let bits = self.load_bytes(place, size);
+                        let bits = self.ir.resize(bits, integer_type(piece.size().into()), false);
+                        self.ir.reinterpret(bits, piece)
+                    });
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// The inverse of `send`. A value that lives in memory is put at `destination`, if that is given.
+    pub fn receive(&mut self, transfer: &Transfer, values: &[Value], ty: Type, destination: Option<Place>) -> Operand {
+        let pieces = match transfer {
+            _ if self.types.is_void(ty) => return Operand::Void,
+            Transfer::Direct(_) => return Operand::Scalar(self.normalized(values[0], ty)),
+            Transfer::Memory => return self.load(Place::plain(values[0], self.types.alignment(ty).min(8)), ty),
+            Transfer::Pieces(_) if self.types.is_integer(ty) => {
+                let [low, high] = [0, 1].map(|index| self.ir.resize(values[index], ir::Type::I128, false));
+                let high = self.shifted(BinaryOp::ShiftLeft, high, 64);
+                let wide = self.ir.binary(BinaryOp::Or, low, high);
+                return Operand::Scalar(self.normalized(wide, ty));
+            }
+            Transfer::Pieces(pieces) if pieces.len() == 2 && self.types.is_complex(ty) => {
+                return Operand::Complex(values[0], values[1]);
+            }
+            Transfer::Pieces(pieces) => pieces,
+        };
+        let whole = Place { may_alias: true, ..destination.unwrap_or_else(|| self.temporary(ty)) };
+        for (&(offset, piece), &value) in pieces.iter().zip(values) {
+            let (place, size) = (self.displaced(whole, offset), self.types.size(ty) - offset);
+            if size >= piece.size().into() {
+                self.store_scalar(place, value)
+            } else {
+                let bits = self.ir.reinterpret(value, integer_type(piece.size().into()));
+                self.store_bytes(place, bits, size);
+            }
+        }
+        self.load(whole, ty)
+    }
+
+    /// `destination` is where a record may be returned, if the callee cannot reach that place otherwise.
+    #[inline(never)]
+    pub fn call(&mut self, expression: &Expr<'a>, parts: &[Expr<'a>], destination: Option<Place>) -> Operand {
+        let (callee, arguments, result) = (&parts[0], &parts[1..], expression.ty);
+        let (global, ty) = (callee.addressed_global(), self.types.pointee(callee.ty).unwrap_or(callee.ty));
+        let function = self.types.function(ty).expect("a callee is a function");
+        let target = match global {
+            Some(id) => {
+                let symbol = self.shared.callee_symbol(id);
+                self.calls_itself |= symbol == self.ir.symbol;
+                self.ir.symbol_address(symbol)
+            }
+            None => self.scalar(callee),
+        };
+        let convention = if arguments.len() == function.parameters.len() {
+            self.shared.convention(ty)
+        } else {
+            let types: SmallVec<[Type; 8]> = arguments.iter().map(|argument| argument.ty).collect();
+            Rc::new(Convention::new(
+                self.types,
+                result,
+                &types,
+                Some(if function.has_prototype { function.parameters.len() } else { types.len() }),
+            ))
+        };
+        let returned = matches!(convention.result, Transfer::Memory)
+            .then(|| destination.unwrap_or_else(|| self.temporary(result)));
+        let mut values: Values = returned.iter().map(|place| place.address).collect();
+        for (index, (argument, transfer)) in arguments.iter().zip(&convention.parameters).enumerate() {
+            let mut value = self.value(argument);
+            // The call makes the copy, and by then a later argument may have changed the object.
+            if matches!((transfer, argument.kind), (Transfer::Memory, ExprKind::Load(_) | ExprKind::Assign(..)))
+                && arguments[index + 1..].iter().any(Expr::has_side_effects)
+            {
+                let copy = self.temporary(argument.ty);
+                self.store(copy, value, argument.ty);
+                value = self.load(copy, argument.ty);
+            }
+            if let Some(id) = global
+                && self.sanitizers.contains(Sanitizers::NONNULL_ATTRIBUTE)
+                && index < 32
+                && self.unit[id].attributes.nonnull >> index & 1 == 1
+                && self.types.is_pointer(argument.ty)
+            {
+                self.check_nonnull_argument(value.scalar(), index, argument.location, self.unit[id].location);
+            }
+            self.send(transfer, value, argument.ty, &mut values);
+        }
+        self.locate(expression.location);
+        if global.is_none() && function.has_prototype && self.sanitizers.contains(Sanitizers::FUNCTION) {
+            self.check_function_type(target, callee.ty);
+        }
+        let call = self.ir.call(&convention.signature, target, &values);
+        let (context, language) = (self.shared.context, self.shared.language);
+        if global.is_some_and(|id| {
+            language.disabled_builtins.iter().any(|name| name.as_bytes() == context.names.bytes(self.unit[id].name))
+        }) {
+            self.ir.flagged(call, Flags::NO_BUILTIN);
+        }
+        let results: SmallVec<[Value; 2]> = if self.ir[call].ty == ir::Type::Tuple {
+            (0..2).map(|index| self.ir.extract(call, index)).collect()
+        } else {
+            smallvec::smallvec![call]
+        };
+        if global.is_some_and(|id| self.unit[id].attributes.has(Attribute::NORETURN)) {
+            self.reach_unreachable();
+        }
+        match returned {
+            Some(place) => self.load(place, result),
+            None => self.receive(&convention.result, &results, result, destination),
+        }
+    }
+
+    /// Calls a routine of libgcc, libatomic or a sanitizer's runtime.
+    pub fn call_runtime(&mut self, name: &str, results: &[ir::Type], arguments: &[Value]) -> Value {
+        let parameters = arguments.iter().map(|&value| ir::Parameter::direct(self.ir[value].ty)).collect();
+        let signature = ir::Signature {
+            parameters,
+            results: results.iter().copied().map(ir::Parameter::direct).collect(),
+            variadic_from: None,
+        };
+        let symbol = self.shared.module.symbols.declare_function(name, signature.clone(), ir::Attribute::empty());
+        let callee = self.ir.symbol_address(symbol);
+        self.ir.call(&signature.into(), callee, arguments)
+    }
+
+    /// `va_arg`, by the psABI's algorithm (section 3.5.7).
+    pub fn variable_argument(&mut self, list: Value, ty: Type) -> Operand {
+        let (list, transfer) = (Place::plain(list, 8), abi::classify(self.types, ty, false));
+        let (size, alignment, (integers, floats)) =
+            (self.types.size(ty), abi::stack_alignment(self.types, ty), transfer.registers());
+        let from_stack = |this: &mut Self| {
+            let field = this.displaced(list, 8);
+            let mut address = this.load_scalar(field, ir::Type::Pointer);
+            if alignment > 8 && size > 0 {
+                let number = this.ir.reinterpret(address, ir::Type::I64);
+                let negated = this.negated(number);
+                let padding = this.ir.binary_with_constant(BinaryOp::And, negated, i64::from(alignment) - 1);
+                address = this.ir.pointer_add(address, padding);
+            }
+            let next = this.ir.offset(address, size.next_multiple_of(8) as i64);
+            this.store_scalar(field, next);
+            address
+        };
+        let address = if integers + floats == 0 {
+            from_stack(self)
+        } else {
+            // For each kind of register: where its offset is kept, the size of one, the end of them, and how many we need.
+            let kinds = [(list, 8, 48, integers), (self.displaced(list, 4), 16, 176, floats)];
+            let (mut offsets, mut fits) = ([Value::NONE; 2], None);
+            for (offset, &(field, step, end, count)) in offsets.iter_mut().zip(&kinds).filter(|entry| entry.1.3 > 0) {
+                *offset = self.load_scalar(field, ir::Type::I32);
+                let has_room = self.ir.compare_with_constant(
+                    Predicate::UnsignedLessOrEqual,
+                    *offset,
+                    end - step * i64::from(count),
+                );
+                fits = Some(fits.map_or(has_room, |other| self.ir.binary(BinaryOp::And, other, has_room)));
+            }
+            let from_registers = |this: &mut Self| {
+                let field = this.displaced(list, 16);
+                let area = this.load_scalar(field, ir::Type::Pointer);
+                let mut take = |this: &mut Self, piece: ir::Type| {
+                    let kind = Transfer::Direct(piece).registers().1 as usize;
+                    let offset = this.ir.resize(offsets[kind], ir::Type::I64, false);
+                    offsets[kind] = this.ir.binary_with_constant(BinaryOp::Add, offsets[kind], kinds[kind].1);
+                    this.store_scalar(kinds[kind].0, offsets[kind]);
+                    this.ir.pointer_add(area, offset)
+                };
+                let pieces = match &transfer {
+                    Transfer::Pieces(pieces) => pieces,
+                    _ => return take(this, this.ir_type(ty)),
+                };
+                let copy = Place::plain(this.ir.add_slot(ir::Slot::new(16, 16)), 16);
+                for &(offset, piece) in pieces {
+                    let source = Place::plain(take(this, piece), 8);
+                    let (value, target) = (this.load_scalar(source, piece), this.displaced(copy, offset));
+                    this.store_scalar(target, value);
+                }
+                copy.address
+            };
+            self.choose(fits.unwrap_or(Value::NONE), from_registers, from_stack)
+        };
+        self.load(Place::plain(address, self.types.alignment(ty).min(8)), ty)
+    }
+}

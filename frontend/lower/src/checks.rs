@@ -1,0 +1,449 @@
+//! The checks of `-fsanitize=undefined` and its kin, which report through the UBSan runtime or trap.
+
+use crate::*;
+use BinaryOperator as Op;
+
+/// How the runtime numbers a member access; a load is 0 and a store is 1.
+pub const MEMBER_ACCESS: u8 = 3;
+/// Stands before a function's type hash.
+pub const FUNCTION_SIGNATURE: u32 = 0xc105_cafe;
+
+/// The runtime's routine, and the number that a trap carries.
+type Handler = (&'static str, u8);
+
+/// A field of the data that a handler gets after the place of the check.
+#[derive(Clone, Copy)]
+enum Detail {
+    Type(Type),
+    Place(Location),
+    Byte(u8),
+    Word(u32),
+}
+
+/// FNV-1a, which is the same in every build of the compiler.
+pub fn hash_bytes(bytes: impl Iterator<Item = u8>) -> u32 {
+    bytes.fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
+}
+
+impl Shared<'_, '_> {
+    pub fn function_type_hash(&self, ty: Type) -> u32 {
+        hash_bytes(self.unit.types.spell(self.unit.types.canonical(ty), &self.context.names).bytes())
+    }
+
+    fn runtime_data(&mut self, data: ir::Data, is_constant: bool) -> SymbolId {
+        let variable = ir::Variable { data: Some(data), is_constant, no_sanitize: true, ..Default::default() };
+        self.module.symbols.add(ir::Symbol::new_variable(".ubsan", ir::Linkage::Private, 8, variable))
+    }
+
+    fn type_descriptor(&mut self, ty: Type) -> SymbolId {
+        if let Some(&symbol) = self.type_descriptors.get(&ty) {
+            return symbol;
+        }
+        let (types, bits) = (&self.unit.types, 8 * self.unit.types.size(ty).min(16) as u16);
+        let header = match types.integer(ty) {
+            Some(integer) => [0, (bits.ilog2() as u16) << 1 | u16::from(integer.is_signed)],
+            None => {
+                if types.float(ty).is_some() {
+                    [1, bits]
+                } else {
+                    [0xffff, 0]
+                }
+            }
+        };
+        let bytes =
+            [header.map(u16::to_le_bytes).as_flattened(), types.quoted(ty, &self.context.names).as_bytes(), &[0]]
+                .concat();
+        let symbol = self.runtime_data(ir::Data::bytes(&bytes), true);
+        self.type_descriptors.insert(ty, symbol);
+        symbol
+    }
+
+    /// The data is writable, because the runtime marks a place as reported.
+    fn handler_data(&mut self, location: Location, details: &[Detail]) -> SymbolId {
+        let mut data = ir::Data::default();
+        for &detail in [Detail::Place(location)].iter().chain(details) {
+            match detail {
+                Detail::Type(ty) => data.push_address(self.type_descriptor(ty), 0),
+                Detail::Place(location) => {
+                    let position = self.context.sources.position(location);
+                    let name = self.context.arena.alloc_slice_copy(&[position.file, &[0]].concat());
+                    data.push_address(self.string(name, 1), 0);
+                    data.push_bytes([position.line, position.column].map(u32::to_le_bytes).as_flattened());
+                }
+                Detail::Byte(byte) => data.push_bytes(&[byte]),
+                Detail::Word(word) => data.push_bytes(&word.to_le_bytes()),
+            }
+        }
+        data.push_zeros(data.size().next_multiple_of(8) - data.size());
+        self.runtime_data(data, false)
+    }
+}
+
+impl<'a> Lowering<'_, '_, 'a> {
+    /// Reports if the sanitizer is on and the condition that `fails` makes is true.
+    fn check(
+        &mut self,
+        kind: Sanitizers,
+        handler: Handler,
+        details: &[Detail],
+        values: &[Value],
+        fails: impl FnOnce(&mut Self) -> Value,
+    ) {
+        if !self.sanitizers.intersects(kind) || !self.is_live() {
+            return;
+        }
+        let outer = std::mem::replace(&mut self.ir.flags, Flags::NO_SANITIZE);
+        let (condition, [report, next]) = (fails(self), [(); 2].map(|()| self.ir.create_block()));
+        self.branch(condition, report, next, Flags::UNLIKELY);
+        self.start(report);
+        let options = &self.shared.codegen.sanitizers;
+        if options.trap.intersects(kind) {
+            let number = self.ir.integer(ir::Type::I8, handler.1.into());
+            self.ir.intrinsic(Intrinsic::CheckTrap, ir::Type::Void, &[number]);
+            self.unreachable();
+        } else if self.is_live() {
+            let data = self.shared.handler_data(self.location, details);
+            let mut arguments = vec![self.ir.symbol_address(data)];
+            arguments.extend(values.iter().map(|&value| self.value_handle(value)));
+            let is_final = kind == Sanitizers::UNREACHABLE;
+            let suffix = if options.recover.intersects(kind) || is_final { "" } else { "_abort" };
+            self.call_runtime(&format!("__ubsan_handle_{}{suffix}", handler.0), &[], &arguments);
+            if is_final || !suffix.is_empty() {
+                self.unreachable();
+            }
+        }
+        self.start(next);
+        self.ir.flags = outer;
+    }
+
+    /// A value's bits if they fit a word, else its address.
+    fn value_handle(&mut self, value: Value) -> Value {
+        let ty = self.ir[value].ty;
+        if ty.bits() <= 64 {
+            let bits = self.reinterpret_scalar(value, integer_type(ty.size().into()));
+            return self.ir.resize(bits, ir::Type::I64, false);
+        }
+        let slot = self.ir.add_slot(ir::Slot::new(16, 16));
+        self.store_scalar(Place::plain(slot, 16), value);
+        self.ir.reinterpret(slot, ir::Type::I64)
+    }
+
+    fn is_zero(&mut self, value: Value) -> Value {
+        match self.ir.constant_bits(value) {
+            Some(bits) => self.ir.boolean(bits == 0),
+            None => self.ir.compare_with_constant(Predicate::Equal, value, 0),
+        }
+    }
+
+    pub fn reach_unreachable(&mut self) {
+        self.check(Sanitizers::UNREACHABLE, ("builtin_unreachable", 1), &[], &[], |this| this.ir.boolean(true));
+        self.unreachable();
+    }
+
+    /// Says whether overflow is checked, in which case the operation may promise nothing.
+    pub fn check_integer_operation(
+        &mut self,
+        operator: Op,
+        left: Value,
+        right: Value,
+        ty: Type,
+        is_negation: bool,
+    ) -> bool {
+        let (is_signed, details, values) = (self.types.is_signed(ty), [Detail::Type(ty)], [left, right]);
+        let handler = match operator {
+            Op::Add => ("add_overflow", 0),
+            Op::Subtract => {
+                if is_negation {
+                    ("negate_overflow", 13)
+                } else {
+                    ("sub_overflow", 21)
+                }
+            }
+            Op::Multiply => ("mul_overflow", 12),
+            Op::Divide | Op::Remainder => {
+                let (handler, operand) = (("divrem_overflow", 3), self.ir[left].ty);
+                self.check(Sanitizers::INTEGER_DIVIDE_BY_ZERO, handler, &details, &values, |this| this.is_zero(right));
+                if is_signed && self.ir.constant_bits(right).is_none_or(|bits| bits == operand.mask()) {
+                    self.check(Sanitizers::SIGNED_INTEGER_OVERFLOW, handler, &details, &values, |this| {
+                        let lowest = this
+                            .ir
+                            .constant(operand, u128::MAX << (this.types.integer(ty).map_or(1, |it| it.bits) - 1));
+                        let (is_lowest, is_minus_one) = (
+                            this.ir.compare(Predicate::Equal, left, lowest),
+                            this.ir.compare_with_constant(Predicate::Equal, right, -1),
+                        );
+                        this.ir.binary(BinaryOp::And, is_lowest, is_minus_one)
+                    });
+                }
+                return false;
+            }
+            _ => return false,
+        };
+        let kind = if is_signed { Sanitizers::SIGNED_INTEGER_OVERFLOW } else { Sanitizers::UNSIGNED_INTEGER_OVERFLOW };
+        self.check(kind, handler, &details, &values[usize::from(is_negation)..], |this| {
+            let (result, overflows) = this.with_overflow(operator, left, right, is_signed);
+            let kept = this.normalized(result, ty);
+            if kept == result {
+                return overflows;
+            }
+            let is_changed = this.ir.compare(Predicate::NotEqual, kept, result);
+            this.ir.binary(BinaryOp::Or, overflows, is_changed)
+        });
+        self.sanitizers.contains(kind)
+    }
+
+    pub fn check_float_division(&mut self, left: Value, right: Value, ty: Type) {
+        self.check(
+            Sanitizers::FLOAT_DIVIDE_BY_ZERO,
+            ("divrem_overflow", 3),
+            &[Detail::Type(ty)],
+            &[left, right],
+            |this| {
+                let is_nonzero = this.is_nonzero(Operand::Scalar(right));
+                this.inverted(is_nonzero)
+            },
+        );
+    }
+
+    pub fn check_shift(&mut self, operator: Op, (value, ty): (Value, Type), (count, count_type): (Value, Type)) {
+        let Some(Integer { bits, is_signed, .. }) = self.types.integer(ty) else { return };
+        let (handler, details, values) =
+            (("shift_out_of_bounds", 20), [Detail::Type(ty), Detail::Type(count_type)], [value, count]);
+        let is_too_far = |this: &mut Self| match this.ir.constant_bits(count) {
+            Some(count) => this.ir.boolean(count >= bits.into()),
+            None => this.ir.compare_with_constant(Predicate::UnsignedGreaterOrEqual, count, bits.into()),
+        };
+        self.check(Sanitizers::SHIFT_EXPONENT, handler, &details, &values, is_too_far);
+        if operator == Op::ShiftLeft && !(is_signed && self.shared.language.wrapping_arithmetic) {
+            self.check(
+                if is_signed { Sanitizers::SHIFT_BASE } else { Sanitizers::UNSIGNED_SHIFT_BASE },
+                handler,
+                &details,
+                &values,
+                |this| {
+                    let operand = this.ir[value].ty;
+                    let (is_too_far, count, top, never) = (
+                        is_too_far(this),
+                        this.ir.resize(count, operand, false),
+                        this.ir.integer(operand, i64::from(bits) - 1),
+                        this.ir.boolean(false),
+                    );
+                    let room = this.ir.binary(BinaryOp::Subtract, top, count);
+                    let lost = this.ir.binary(BinaryOp::LogicalShiftRight, value, room);
+                    let loses_bits =
+                        this.ir.compare_with_constant(Predicate::UnsignedGreater, lost, (!is_signed).into());
+                    this.ir.select(is_too_far, never, loses_bits)
+                },
+            );
+        }
+    }
+
+    pub fn check_float_conversion(&mut self, value: Value, from: Type, to: Type) {
+        let Some((below, above)) =
+            self.types.float(from).zip(self.types.integer(to)).map(|(kind, integer)| kind.conversion_bounds(integer))
+        else {
+            return;
+        };
+        self.check(
+            Sanitizers::FLOAT_CAST_OVERFLOW,
+            ("float_cast_overflow", 5),
+            &[Detail::Type(from), Detail::Type(to)],
+            &[value],
+            |this| {
+                let ty = this.ir[value].ty;
+                let [below, above] = [below, above].map(|bits| this.ir.constant(ty, bits));
+                let (is_low, is_high) = (
+                    this.ir.float_compare(ir::FloatPredicate::UnorderedOrLessOrEqual, value, below),
+                    this.ir.float_compare(ir::FloatPredicate::GreaterOrEqual, value, above),
+                );
+                this.ir.binary(BinaryOp::Or, is_low, is_high)
+            },
+        );
+    }
+
+    pub fn check_implicit_conversion(&mut self, value: Operand, from: Type, result: Operand, to: Type) {
+        let Some((source, target)) =
+            self.types.integer(from).zip(self.types.integer(to)).filter(|kinds| kinds.1.rank != Rank::Bool)
+        else {
+            return;
+        };
+        let (value, result, handler) = (value.scalar(), result.scalar(), ("implicit_conversion", 7));
+        let details = |kind: u8| [Detail::Type(from), Detail::Type(to), Detail::Byte(kind)];
+        let truncation = if source.is_signed || target.is_signed {
+            (Sanitizers::IMPLICIT_SIGNED_INTEGER_TRUNCATION, 2)
+        } else {
+            (Sanitizers::IMPLICIT_UNSIGNED_INTEGER_TRUNCATION, 1)
+        };
+        if target.bits < source.bits {
+            self.check(truncation.0, handler, &details(truncation.1), &[value, result], |this| {
+                let restored = this.convert_scalar(result, to, from);
+                this.ir.compare(Predicate::NotEqual, restored, value)
+            });
+        }
+        let is_reported = target.bits < source.bits && source.is_signed && self.sanitizers.contains(truncation.0);
+        if (source.is_signed || target.is_signed)
+            && !(target.is_signed && target.bits >= source.bits + u8::from(!source.is_signed))
+            && !is_reported
+        {
+            self.check(Sanitizers::IMPLICIT_INTEGER_SIGN_CHANGE, handler, &details(3), &[value, result], |this| {
+                let [before, after] = [(value, source), (result, target)].map(|(value, kind)| {
+                    if kind.is_signed {
+                        this.ir.compare_with_constant(Predicate::SignedLess, value, 0)
+                    } else {
+                        this.ir.boolean(false)
+                    }
+                });
+                this.ir.binary(BinaryOp::Xor, before, after)
+            });
+        }
+    }
+
+    pub fn check_bool(&mut self, value: Value, ty: Type) {
+        self.check(Sanitizers::BOOL, ("load_invalid_value", 10), &[Detail::Type(ty)], &[value], |this| {
+            this.ir.compare_with_constant(Predicate::UnsignedGreater, value, 1)
+        });
+    }
+
+    pub fn check_bit_count(&mut self, value: Value, is_leading: bool) {
+        self.check(Sanitizers::BUILTIN, ("invalid_builtin", 8), &[Detail::Byte(is_leading.into())], &[], |this| {
+            this.is_zero(value)
+        });
+    }
+
+    pub fn check_array_length(&mut self, length: Value, ty: Type) {
+        let predicate = if self.types.is_signed(ty) { Predicate::SignedLessOrEqual } else { Predicate::Equal };
+        self.check(Sanitizers::VLA_BOUND, ("vla_bound_not_positive", 24), &[Detail::Type(ty)], &[length], |this| {
+            this.ir.compare_with_constant(predicate, length, 0)
+        });
+    }
+
+    pub fn check_nonnull_argument(&mut self, pointer: Value, index: usize, argument: Location, declaration: Location) {
+        self.locate(argument);
+        self.check(
+            Sanitizers::NONNULL_ATTRIBUTE,
+            ("nonnull_arg", 16),
+            &[Detail::Place(declaration), Detail::Word(index as u32 + 1)],
+            &[],
+            |this| this.is_zero(pointer),
+        );
+    }
+
+    pub fn check_nonnull_result(&mut self, pointer: Value) {
+        if !self.sanitizers.contains(Sanitizers::RETURNS_NONNULL_ATTRIBUTE) {
+            return;
+        }
+        // This handler alone takes the place of the attribute first, and that of the `return` by address.
+        let statement = std::mem::replace(&mut self.location, self.unit[self.id].location);
+        let place = self.shared.handler_data(statement, &[]);
+        let place = self.ir.symbol_address(place);
+        self.check(Sanitizers::RETURNS_NONNULL_ATTRIBUTE, ("nonnull_return_v1", 17), &[], &[place], |this| {
+            this.is_zero(pointer)
+        });
+    }
+
+    pub fn check_function_type(&mut self, callee: Value, pointer: Type) {
+        let hash = self.shared.function_type_hash(self.types.pointee(pointer).unwrap_or(pointer));
+        self.check(Sanitizers::FUNCTION, ("function_type_mismatch", 6), &[Detail::Type(pointer)], &[callee], |this| {
+            let [is_marked, differs] = [(-8, Predicate::Equal, FUNCTION_SIGNATURE), (-4, Predicate::NotEqual, hash)]
+                .map(|(offset, predicate, wanted)| {
+                    let address = this.ir.offset(callee, offset);
+                    let word = this.load_scalar(Place::plain(address, 1), ir::Type::I32);
+                    this.ir.compare_with_constant(predicate, word, wanted.into())
+                });
+            this.ir.binary(BinaryOp::And, is_marked, differs)
+        });
+    }
+
+    /// `unsigned_direction` is present for an unsigned count, and says whether it is subtracted.
+    pub fn check_pointer_overflow(
+        &mut self,
+        base: Value,
+        result: Value,
+        bytes: Value,
+        unsigned_direction: Option<bool>,
+    ) {
+        self.check(Sanitizers::POINTER_OVERFLOW, ("pointer_overflow", 19), &[], &[base, result], |this| {
+            let [before, after] = [base, result].map(|pointer| this.reinterpret_scalar(pointer, ir::Type::I64));
+            let should_fall = match unsigned_direction {
+                Some(subtracts) => this.ir.boolean(subtracts),
+                None => this.ir.compare_with_constant(Predicate::SignedLess, bytes, 0),
+            };
+            let [rose, fell] = [Predicate::UnsignedGreater, Predicate::UnsignedLess]
+                .map(|predicate| this.ir.compare(predicate, after, before));
+            let (wraps, [was_null, is_null]) =
+                (this.ir.select(should_fall, rose, fell), [before, after].map(|number| this.is_zero(number)));
+            let has_null = this.ir.binary(BinaryOp::Or, was_null, is_null);
+            this.ir.binary(BinaryOp::Or, wraps, has_null)
+        });
+    }
+
+    pub fn check_index(
+        &mut self,
+        array: &Expr<'a>,
+        index_type: Type,
+        index: Value,
+        subtracts: bool,
+        is_accessed: bool,
+    ) {
+        if !self.sanitizers.contains(Sanitizers::ARRAY_BOUNDS) || subtracts {
+            return;
+        }
+        // A last member may be a flexible array in all but name.
+        let is_last = matches!(array.kind, ExprKind::Member(base, field) if self.types.record(base.ty).is_some_and(|record| record.is_union || record.fields.last().is_some_and(|last| std::ptr::eq(last, field))));
+        let length = match self.types.kind(array.ty) {
+            TypeKind::Array(_, Length::Fixed(length)) if !is_last => self.word(length),
+            TypeKind::Array(_, Length::Variable(id)) => {
+                Some(self.local(id)).map_or(index, |place| self.load_scalar(place, ir::Type::I64))
+            }
+            _ => return,
+        };
+        let predicate = if is_accessed { Predicate::UnsignedGreaterOrEqual } else { Predicate::UnsignedGreater };
+        self.check(
+            Sanitizers::ARRAY_BOUNDS,
+            ("out_of_bounds", 18),
+            &[Detail::Type(array.ty), Detail::Type(index_type)],
+            &[index],
+            |this| match this.ir.constant_bits(index).zip(this.ir.constant_bits(length)) {
+                Some((index, length)) => this.ir.boolean(predicate.evaluate(ir::Type::I64, index, length)),
+                None => this.ir.compare(predicate, index, length),
+            },
+        );
+    }
+
+    /// The place of an lvalue, checked for null, alignment and size if it is reached through a pointer.
+    pub fn checked_place(&mut self, expression: &Expr<'a>, access: u8) -> Place {
+        let (ExprKind::Dereference(pointer), ty) = (expression.kind, expression.ty) else {
+            return self.place(expression);
+        };
+        let place = self.pointed_place(pointer, ty, true);
+        let (address, alignment, handler) = (place.address, place.alignment, ("type_mismatch_v1", 22));
+        let details = [Detail::Type(ty), Detail::Byte(alignment.ilog2() as u8), Detail::Byte(access)];
+        self.locate(expression.location);
+        if !matches!(
+            pointer.kind,
+            ExprKind::Address(_) | ExprKind::PointerAdd { pointer: Expr { kind: ExprKind::Address(_), .. }, .. }
+        ) && !place.is_volatile
+        {
+            self.check(Sanitizers::NULL, handler, &details, &[address], |this| this.is_zero(address));
+            self.check(
+                if alignment > 1 { Sanitizers::ALIGNMENT } else { Sanitizers::empty() },
+                handler,
+                &details,
+                &[address],
+                |this| {
+                    let number = this.reinterpret_scalar(address, ir::Type::I64);
+                    let excess = this.narrowed(number, alignment.ilog2(), false);
+                    this.is_nonzero(Operand::Scalar(excess))
+                },
+            );
+        }
+        if self.shared.codegen.optimization.optimizes() && !self.types.is_void(ty) {
+            self.check(Sanitizers::OBJECT_SIZE, handler, &details, &[address], |this| {
+                let (no, size) = (this.ir.boolean(false), this.types.size(ty));
+                let room = this.ir.intrinsic(Intrinsic::ObjectSize, ir::Type::I64, &[address, no, no]);
+                this.ir.compare_with_constant(Predicate::UnsignedLess, room, size as i64)
+            });
+        }
+        place
+    }
+}

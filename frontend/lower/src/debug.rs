@@ -1,0 +1,293 @@
+//! Debug information: locations, scopes, variables and types.
+
+use crate::*;
+use ir::{DebugType, DebugTypeId, FileId, ScopeId, ScopeKind};
+use sancc_options::DebugLevel;
+
+#[derive(Default)]
+pub struct Tables<'a> {
+    files: FxHashMap<&'a [u8], FileId>,
+    types: FxHashMap<Type, DebugTypeId>,
+    /// The scope of each static local.
+    owners: FxHashMap<GlobalId, ScopeId>,
+    /// The parts of scopes that lie in other files.
+    file_scopes: FxHashMap<(ScopeId, FileId), ScopeId>,
+}
+
+/// The scope that is being lowered, if there is debug information, and the name of its file.
+#[derive(Clone, Copy, Default)]
+pub struct Cursor<'a>(Option<(ScopeId, &'a [u8])>);
+
+impl<'a> Shared<'_, 'a> {
+    pub fn start_debug_info(&mut self, main_file: &str) {
+        let options = &self.codegen.debug;
+        if options.level == DebugLevel::None {
+            return;
+        }
+        let directory = self.mapped_path(options.compilation_directory.as_bytes());
+        self.module.debug = ir::DebugInfo {
+            level: options.level,
+            dwarf_version: options.dwarf_version,
+            is_optimized: self.codegen.optimization.optimizes(),
+            directory,
+            ..Default::default()
+        };
+        self.file(self.context.arena.alloc_slice_copy(main_file.as_bytes()));
+    }
+
+    fn mapped_path(&self, path: &[u8]) -> String {
+        String::from_utf8_lossy(&sancc_options::map_path_prefix(&self.codegen.debug.prefix_map, path)).into_owned()
+    }
+
+    fn file(&mut self, name: &'a [u8]) -> FileId {
+        if !self.debug.files.contains_key(name) {
+            let path = self.mapped_path(name);
+            self.debug.files.insert(name, self.module.debug.files.push(path));
+        }
+        self.debug.files[name]
+    }
+
+    fn file_and_line(&mut self, location: Location) -> (FileId, u32) {
+        let position = self.context.sources.position(location);
+        (if position.file.is_empty() { FileId(0) } else { self.file(position.file) }, position.line)
+    }
+
+    fn is_describing_variables(&self) -> bool {
+        self.module.debug.level == DebugLevel::Full
+    }
+
+    fn variable(
+        &mut self,
+        name: Symbol,
+        ty: Type,
+        location: Location,
+        scope: ScopeId,
+        parameter: u32,
+    ) -> ir::VariableId {
+        let (name, ty, (file, line)) = (self.name(name), self.debug_type(ty), self.file_and_line(location));
+        self.module.debug.variables.push(ir::DebugVariable { name, scope, file, line, ty, parameter })
+    }
+
+    pub fn describe_global(&mut self, id: GlobalId) -> ir::VariableId {
+        let global = &self.unit[id];
+        if !self.is_describing_variables() || global.name.is_empty() {
+            return ir::VariableId::NONE;
+        }
+        self.variable(
+            global.name,
+            global.ty,
+            global.location,
+            self.debug.owners.get(&id).copied().unwrap_or(ScopeId::NONE),
+            0,
+        )
+    }
+
+    fn debug_type(&mut self, ty: Type) -> DebugTypeId {
+        let types = &self.unit.types;
+        if let Some(&id) = self.debug.types.get(&ty) {
+            return id;
+        }
+        if ty == Type::VOID {
+            return DebugTypeId::NONE;
+        }
+        // The number is taken first, since a record can refer to itself.
+        let id =
+            self.module.debug.types.push(DebugType::Derived { kind: ir::Derivation::Pointer, base: DebugTypeId::NONE });
+        self.debug.types.insert(ty, id);
+        let own = match types.typedef_of(ty) {
+            Some(typedef) => ty.qualifiers() - typedef.base.qualifiers(),
+            None if types.is_array(ty) => Qualifiers::empty(),
+            None => ty.qualifiers(),
+        };
+        let derivations =
+            [ir::Derivation::Const, ir::Derivation::Volatile, ir::Derivation::Restrict, ir::Derivation::Atomic];
+        self.module.debug.types[id] =
+            match Qualifiers::all().iter().zip(derivations).find(|entry| own.contains(entry.0)) {
+                Some((qualifier, kind)) => DebugType::Derived { kind, base: self.debug_type(ty.without(qualifier)) },
+                None => self.unqualified_debug_type(ty),
+            };
+        id
+    }
+
+    fn unqualified_debug_type(&mut self, ty: Type) -> DebugType {
+        let (types, size) = (&self.unit.types, self.unit.types.size(ty));
+        if let Some(typedef) = types.typedef_of(ty).filter(|typedef| !typedef.name.is_empty()) {
+            let (file, line) = self.file_and_line(typedef.location);
+            return DebugType::Typedef {
+                name: self.name(typedef.name),
+                file,
+                line,
+                base: self.debug_type(typedef.base),
+            };
+        }
+        let basic =
+            |encoding: ir::Encoding| DebugType::Basic { name: types.spell(ty, &self.context.names), size, encoding };
+        match types.kind(ty) {
+            TypeKind::Integer(integer) => basic(match (integer.rank, integer.is_signed) {
+                (Rank::Bool, _) => ir::Encoding::Boolean,
+                (Rank::Char, true) => ir::Encoding::SignedChar,
+                (Rank::Char, false) => ir::Encoding::UnsignedChar,
+                (_, true) => ir::Encoding::Signed,
+                (_, false) => ir::Encoding::Unsigned,
+            }),
+            TypeKind::Float(_) => basic(ir::Encoding::Float),
+            TypeKind::Complex(_) => basic(ir::Encoding::ComplexFloat),
+            TypeKind::Array(element, length) => DebugType::Array {
+                element: self.debug_type(element),
+                count: if let Length::Fixed(count) = length { Some(count) } else { None },
+                is_vector: false,
+            },
+            TypeKind::Vector(element, count) => {
+                DebugType::Array { element: self.debug_type(element), count: Some(count.into()), is_vector: true }
+            }
+            TypeKind::Function(function) => DebugType::Function {
+                result: self.debug_type(function.result),
+                parameters: function.parameters.iter().map(|&ty| self.debug_type(ty)).collect(),
+                is_variadic: function.is_variadic,
+            },
+            TypeKind::Enum(id) => {
+                let enumeration = &types.enums[id as usize];
+                let ((file, line), base) = (
+                    self.file_and_line(enumeration.location),
+                    self.debug_type(enumeration.underlying.unwrap_or(Type::UNSIGNED)),
+                );
+                DebugType::Enum {
+                    name: self.name(enumeration.tag),
+                    file,
+                    line,
+                    base,
+                    size,
+                    enumerators: enumeration
+                        .enumerators
+                        .iter()
+                        .map(|&(name, value)| (self.name(name), value))
+                        .collect(),
+                }
+            }
+            TypeKind::Record(id) => {
+                let record = &types.records[id as usize];
+                let members =
+                    record.fields.iter().filter(|field| field.bits.is_none() || !field.name.is_empty()).map(|field| {
+                        ir::DebugMember {
+                            name: self.name(field.name),
+                            ty: self.debug_type(field.ty),
+                            bit_offset: 8 * field.offset + field.bits.map_or(0, |bits| bits.shift.into()),
+                            bit_size: field.bits.map(|bits| bits.width.into()),
+                        }
+                    });
+                let (members, (file, line)) = (members.collect(), self.file_and_line(record.location));
+                DebugType::Record {
+                    is_union: record.is_union,
+                    name: self.name(record.tag),
+                    file,
+                    line,
+                    size: record.is_complete.then_some(size),
+                    members,
+                }
+            }
+            _ => DebugType::Derived {
+                kind: ir::Derivation::Pointer,
+                base: self.debug_type(types.pointee(ty).unwrap_or(Type::VOID)),
+            },
+        }
+    }
+}
+
+impl<'a> Lowering<'_, '_, 'a> {
+    /// Says where in the source the next instructions come from.
+    #[inline]
+    pub fn locate(&mut self, location: Location) {
+        self.location = location;
+        if let Some((scope, file)) = self.debug.0 {
+            self.set_debug_location(scope, file);
+        }
+    }
+
+    fn set_debug_location(&mut self, mut scope: ScopeId, scope_file: &'a [u8]) {
+        let position = self.shared.context.sources.position(self.location);
+        if !std::ptr::eq(position.file, scope_file) && position.file != scope_file {
+            let (file, line) = self.shared.file_and_line(self.location);
+            let scopes = &mut self.shared.module.debug.scopes;
+            scope = *self
+                .shared
+                .debug
+                .file_scopes
+                .entry((scope, file))
+                .or_insert_with(|| scopes.push(ir::Scope { kind: ScopeKind::File, parent: scope, file, line }));
+        }
+        let location = ir::Location {
+            line: position.line,
+            column: position.column.min(u16::MAX.into()),
+            scope,
+            inlined_at: ir::LocationId::NONE,
+        };
+        if self.ir.locations.get(self.ir.location) != Some(&location) {
+            self.ir.location = self.ir.locations.push(location);
+        }
+    }
+
+    fn enter_scope(&mut self, kind: ScopeKind, location: Location) -> ScopeId {
+        let ((file, line), parent) =
+            (self.shared.file_and_line(location), self.debug.0.map_or(ScopeId::NONE, |cursor| cursor.0));
+        let scope = self.shared.module.debug.scopes.push(ir::Scope { kind, parent, file, line });
+        self.debug = Cursor(Some((scope, self.shared.context.sources.position(location).file)));
+        scope
+    }
+
+    pub fn enter_function_scope(&mut self) {
+        let global = &self.unit[self.id];
+        if self.shared.module.debug.is_enabled() {
+            let ty = if self.shared.is_describing_variables() {
+                self.shared.debug_type(self.types.without_typedefs(global.ty))
+            } else {
+                DebugTypeId::NONE
+            };
+            self.ir.scope = self.enter_scope(
+                ScopeKind::Function { name: self.shared.name(global.name), ty, is_local: !global.is_external },
+                global.location,
+            );
+            self.locate(global.location);
+        }
+    }
+
+    /// Returns the cursor to go back to. Only a block that declares something is a scope.
+    #[inline]
+    pub fn enter_block_scope(&mut self, open: Location, block: &Block) -> Cursor<'a> {
+        let outer = self.debug;
+        if self.shared.is_describing_variables()
+            && block
+                .statements
+                .iter()
+                .any(|it| matches!(it.kind, StatementKind::Declare(..) | StatementKind::DeclareStatic(_)))
+        {
+            self.enter_scope(
+                ScopeKind::Block { column: self.shared.context.sources.position(open).column.min(u16::MAX.into()) },
+                open,
+            );
+        }
+        outer
+    }
+
+    /// `parameter` counts from 1, and is 0 for any other local.
+    #[inline]
+    pub fn describe_local(&mut self, id: LocalId, parameter: u32) {
+        let local = &self.unit[id];
+        if let Some((scope, _)) = self.debug.0
+            && self.shared.is_describing_variables()
+            && !local.name.is_empty()
+        {
+            let (variable, address) =
+                (self.shared.variable(local.name, local.ty, local.location, scope, parameter), self.local(id).address);
+            self.ir.emit(ir::Op::DebugAddress(variable), ir::Type::Void, &[address]);
+        }
+    }
+
+    pub fn declare_static(&mut self, id: GlobalId) {
+        self.shared.debug.owners.extend(self.debug.0.map(|_| (id, self.ir.scope)));
+        if self.unit[id].attributes.has(Attribute::USED)
+            || (self.shared.is_describing_variables() && !self.shared.codegen.optimization.optimizes())
+        {
+            self.shared.symbol(id);
+        }
+    }
+}

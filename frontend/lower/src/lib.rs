@@ -1,0 +1,135 @@
+//! Lowers the typed tree to IR. A function or an object is lowered only once something that is kept refers to it.
+
+mod abi;
+mod arithmetic;
+mod assembly;
+mod atomics;
+mod attributes;
+mod builtins;
+mod calls;
+mod checks;
+mod composite;
+mod debug;
+mod expressions;
+mod function;
+mod globals;
+mod initializers;
+mod places;
+mod statements;
+
+use function::{Lowering, Operand};
+use ir::{BinaryOp, CastOp, Flags, Intrinsic, Predicate, SymbolId, Value};
+use places::Place;
+use rustc_hash::{FxHashMap, FxHashSet};
+use sancc_ir as ir;
+use sancc_options::{CodeGenOptions, LanguageOptions, Sanitizers};
+use sancc_sema::*;
+use sancc_source::{Context, Location, Symbol};
+use smallvec::SmallVec;
+use std::rc::Rc;
+
+/// The unit must be free of errors.
+pub fn lower<'a>(
+    unit: &Unit<'a>,
+    context: &Context<'a>,
+    name: &str,
+    language: &LanguageOptions,
+    codegen: &CodeGenOptions,
+) -> ir::Module {
+    let module = ir::Module {
+        source_name: name.to_owned(),
+        settings: ir::Settings::new(codegen),
+        assembly: unit.assembly.clone(),
+        ..Default::default()
+    };
+    let mut shared = Shared {
+        unit,
+        context,
+        language,
+        codegen,
+        module,
+        symbols: vec![SymbolId::NONE; unit.globals.len()],
+        claimed: FxHashSet::default(),
+        pending: Vec::new(),
+        inline_copies: FxHashMap::default(),
+        strings: FxHashMap::default(),
+        conventions: FxHashMap::default(),
+        labels: FxHashMap::default(),
+        type_descriptors: FxHashMap::default(),
+        debug: debug::Tables::default(),
+    };
+    shared.start_debug_info(name);
+    for id in (0..unit.globals.len() as u32).map(GlobalId) {
+        if shared.is_root(id) {
+            shared.symbol(id);
+        }
+    }
+    let mut functions = Vec::new();
+    while let Some((id, symbol)) = shared.pending.pop() {
+        match unit[id].definition {
+            Definition::Function(body) => functions.extend(
+                function::lower(&mut shared, id, symbol, body)
+                    .map(|function| (context.sources.file_location(unit[id].location), function)),
+            ),
+            _ => shared.define(id, symbol),
+        }
+    }
+    functions.sort_by_key(|entry| entry.0);
+    for (_, function) in functions {
+        shared.module.define(function);
+    }
+    shared.module
+}
+
+/// What all functions of the module have in common.
+struct Shared<'l, 'a> {
+    unit: &'l Unit<'a>,
+    context: &'l Context<'a>,
+    language: &'l LanguageOptions,
+    codegen: &'l CodeGenOptions,
+    module: ir::Module,
+    /// For each global, once it has been mentioned.
+    symbols: Vec<SymbolId>,
+    /// The symbols that have a definition, since asm labels can give several globals one symbol.
+    claimed: FxHashSet<SymbolId>,
+    pending: Vec<(GlobalId, SymbolId)>,
+    inline_copies: FxHashMap<GlobalId, SymbolId>,
+    strings: FxHashMap<(&'l [u8], u8), SymbolId>,
+    conventions: FxHashMap<Type, Rc<abi::Convention>>,
+    /// The labels whose address is taken.
+    labels: FxHashMap<LabelId, (SymbolId, ir::Label)>,
+    type_descriptors: FxHashMap<Type, SymbolId>,
+    debug: debug::Tables<'a>,
+}
+
+impl Shared<'_, '_> {
+    fn name(&self, symbol: Symbol) -> String {
+        self.context.names.text(symbol).into_owned()
+    }
+}
+
+/// The IR's type for values of a C type, unless they are complex or live in memory.
+#[inline]
+fn value_type(types: &Types, ty: Type) -> Option<ir::Type> {
+    Some(match types.kind(ty) {
+        TypeKind::Pointer(_) | TypeKind::Nullptr => ir::Type::Pointer,
+        TypeKind::Float(FloatKind::Single) => ir::Type::F32,
+        TypeKind::Float(FloatKind::Double) => ir::Type::F64,
+        TypeKind::Float(FloatKind::Extended) => ir::Type::F80,
+        TypeKind::Float(FloatKind::Quad) => ir::Type::F128,
+        TypeKind::Vector(lane, _) if types.size(ty) == 16 => ir::Type::vector_of(value_type(types, lane)?)?,
+        _ => integer_type(types.integer(ty)?.size()),
+    })
+}
+
+/// The narrowest integer type that holds so many bytes.
+#[inline]
+fn integer_type(bytes: u64) -> ir::Type {
+    match bytes {
+        0 | 1 => ir::Type::I8,
+        2 => ir::Type::I16,
+        3 | 4 => ir::Type::I32,
+        5..=8 => ir::Type::I64,
+        _ => ir::Type::I128,
+    }
+}

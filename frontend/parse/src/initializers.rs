@@ -1,0 +1,66 @@
+//! Initializers and designators (C17 6.7.9).
+
+use crate::expressions::{assignment, conditional, kept};
+use crate::input::*;
+use crate::syntax::{Designator, Expr, Initializer, InitializerItem};
+use chumsky::Parser;
+use sancc_preprocess::TokenKind::*;
+
+pub fn initializer<'s>(input: &mut Input<'s, '_>) -> Parsed<Initializer<'s>> {
+    if input.kind() != LeftBrace {
+        return assignment(input).map(Initializer::Expression);
+    }
+    let location = input.advance().location;
+    let mut items = Vec::new();
+    while input.kind() != RightBrace {
+        items.push(input.nested(item)?);
+        if !input.eat(Comma) {
+            break;
+        }
+    }
+    input.require(RightBrace)?;
+    Ok(Initializer::List(location, input.keep_all(&items)))
+}
+
+fn item<'s>(input: &mut Input<'s, '_>) -> Parsed<InitializerItem<'s>> {
+    let rest = &input.tokens()[input.position()..];
+    let numbers = rest.chunks_exact(2).take_while(|pair| pair[0].kind == Number && pair[1].kind == Comma).count();
+    if numbers > 1 {
+        let run = &rest[..2 * numbers - 1];
+        run.iter().for_each(|_| input.step());
+        return Ok(InitializerItem { designators: &[], value: Initializer::Numbers(run) });
+    }
+    let designators = if input.kind() == Identifier && input.ahead(1).kind == Colon {
+        // GNU's old spelling, `name: value`.
+        let name = input.parse(rule(identifier).then_ignore(required(Colon)))?;
+        input.keep_all(&[Designator::Member(name)])
+    } else {
+        let designators = designators(input)?;
+        if !designators.is_empty() && !input.eat(Assign) && !matches!(designators, [Designator::Index(..)]) {
+            return input.fail("expected '=' or another designator");
+        }
+        designators
+    };
+    Ok(InitializerItem { designators, value: initializer(input)? })
+}
+
+pub fn designators<'s>(input: &mut Input<'s, '_>) -> Parsed<&'s [Designator<'s>]> {
+    let mut list = Vec::new();
+    loop {
+        if input.eat(Dot) {
+            list.push(Designator::Member(identifier(input)?));
+        } else if input.eat(LeftBracket) {
+            let (first, last) = input.parse(rule(range).then_ignore(required(RightBracket)))?;
+            list.push(Designator::Index(first, last));
+        } else {
+            return Ok(input.keep_all(&list));
+        }
+    }
+}
+
+/// A constant expression, or GNU's `first ... last`.
+pub fn range<'s>(input: &mut Input<'s, '_>) -> Parsed<(&'s Expr<'s>, Option<&'s Expr<'s>>)> {
+    let first = input.parse(kept(conditional))?;
+    let last = if input.eat(Ellipsis) { Some(input.parse(kept(conditional))?) } else { None };
+    Ok((first, last))
+}

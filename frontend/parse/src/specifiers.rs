@@ -1,0 +1,212 @@
+//! Declaration specifiers, with structures, unions and enumerations (C17 6.7.1 to 6.7.5).
+
+use crate::attributes::{attributes, starts_attribute};
+use crate::declarations::member_declaration;
+use crate::declarators::type_name;
+use crate::expressions::{conditional, expression, kept, operand};
+use crate::input::*;
+use crate::syntax::{self, BaseType, Declaration, Enumerator, Name, Qualifiers, Specifiers, Storage};
+use sancc_preprocess::Token;
+use sancc_preprocess::TokenKind::{self, *};
+
+#[inline]
+pub fn starts_type(input: &mut Input, distance: usize) -> bool {
+    let token = input.ahead(distance);
+    match token.kind {
+        Identifier => input.meaning(token) == Some(Meaning::Type),
+        Void | Bool | Char | Short | Int | Long | Float | Double | Signed | Unsigned | Int128 | Float128 | BitInt
+        | Complex | AutoType | UnsupportedType | Struct | Union | Enum | Typeof | TypeofUnqual | Const | Volatile
+        | Restrict | Atomic | Nullability | Alignas | Attribute => true,
+        _ => false,
+    }
+}
+
+#[inline]
+pub fn starts_declaration(input: &mut Input, distance: usize) -> bool {
+    match input.ahead(distance).kind {
+        Auto | Extern | Register | Static | Typedef | Constexpr | ThreadLocal | Inline | Noreturn | StaticAssert => {
+            true
+        }
+        _ => starts_type(input, distance) || is_unknown_type_name(input, distance),
+    }
+}
+
+/// Whether an undeclared name stands where only a type makes sense, as in `name other` or `name *other`.
+fn is_unknown_type_name(input: &mut Input, distance: usize) -> bool {
+    let token = input.ahead(distance);
+    input.meaning(token) == Some(Meaning::Undeclared) && {
+        let next = input.ahead(distance + 1);
+        matches!(next.kind, Identifier | Star | Const)
+            && !(next.starts_line() && input.meaning(next) == Some(Meaning::Type))
+    }
+}
+
+/// Consumes a type qualifier, if one is next.
+#[inline]
+pub fn qualifier(input: &mut Input, qualifiers: &mut Qualifiers) -> bool {
+    match input.kind() {
+        Const => qualifiers.is_const = true,
+        Volatile => qualifiers.is_volatile = true,
+        Restrict => qualifiers.is_restrict = true,
+        Atomic if input.ahead(1).kind != LeftParen => qualifiers.is_atomic = true,
+        Nullability => {}
+        _ => return false,
+    }
+    input.step();
+    true
+}
+
+pub fn specifiers<'s>(input: &mut Input<'s, '_>) -> Parsed<Specifiers<'s>> {
+    let mut result = Specifiers { location: input.location(), ..Specifiers::default() };
+    loop {
+        let token = input.ahead(0);
+        if qualifier(input, &mut result.qualifiers) {
+            continue;
+        }
+        let mut conflicts = false;
+        match token.kind {
+            Identifier if !result.has_type() && starts_declaration(input, 0) => {
+                result.base = BaseType::Typedef(name_of(token))
+            }
+            Typedef | Extern | Static | Register => {
+                let storage = match token.kind {
+                    Typedef => Storage::Typedef,
+                    Extern => Storage::Extern,
+                    Static => Storage::Static,
+                    _ => Storage::Register,
+                };
+                conflicts = ![Storage::None, storage].contains(&std::mem::replace(&mut result.storage, storage));
+            }
+            Auto => result.is_auto = true,
+            ThreadLocal => result.is_thread_local = true,
+            Constexpr => result.is_constexpr = true,
+            Inline => result.is_inline = true,
+            Noreturn => result.is_noreturn = true,
+            Extension => result.is_extension = true,
+            Signed | Unsigned => {
+                conflicts = result.is_signed.replace(token.kind == Signed) == Some(token.kind != Signed)
+            }
+            Short => (conflicts, result.is_short) = (result.longs > 0, true),
+            Long => (conflicts, result.longs) = (result.is_short || result.longs == 2, (result.longs + 1).min(2)),
+            Complex => result.is_complex = true,
+            Alignas => {
+                input.step();
+                let alignment = input.parse(parenthesized(operand(conditional)))?;
+                result.alignments = input.keep_all(&[result.alignments, &[alignment]].concat());
+                continue;
+            }
+            _ if starts_attribute(input, 0) => {
+                result.attributes = attributes(input, result.attributes)?;
+                continue;
+            }
+            kind if kind != Identifier && starts_type(input, 0) => {
+                if matches!(result.base, BaseType::Record(_) | BaseType::Enum(_)) && token.starts_line() {
+                    input.semicolon("after the type's definition")?;
+                    result.base = BaseType::None;
+                }
+                let base = base_type(input)?;
+                if !matches!(std::mem::replace(&mut result.base, base), BaseType::None) {
+                    report_conflict(input, token);
+                }
+                continue;
+            }
+            _ => return Ok(result),
+        }
+        if conflicts {
+            report_conflict(input, token);
+        }
+        input.step();
+    }
+}
+
+fn report_conflict(input: &mut Input, token: Token) {
+    let message = format!("cannot combine '{}' with the previous declaration specifiers", token.kind.spelling());
+    input.complain(token.location, message);
+}
+
+fn base_type<'s>(input: &mut Input<'s, '_>) -> Parsed<BaseType<'s>> {
+    let keyword = input.advance();
+    Ok(match keyword.kind {
+        Struct | Union => input.nested(|input| record(input, keyword))?,
+        Enum => input.nested(|input| enumeration(input, keyword))?,
+        Typeof | TypeofUnqual => {
+            let operand = input.parse(parenthesized(operand(expression)))?;
+            BaseType::Typeof { operand, is_unqualified: keyword.kind == TypeofUnqual }
+        }
+        Atomic => BaseType::Atomic(input.nested(|input| input.parse(parenthesized(rule(type_name))))?),
+        BitInt => BaseType::BitInt(input.parse(parenthesized(kept(conditional)))?),
+        UnsupportedType => {
+            input
+                .complain(keyword.location, "half-precision, decimal and imaginary types are not supported".to_owned());
+            BaseType::Invalid
+        }
+        kind => BaseType::Keyword(kind),
+    })
+}
+
+fn tag(input: &mut Input, keyword: Token) -> Parsed<Name> {
+    match input.kind() {
+        Identifier => identifier(input),
+        LeftBrace | Colon => Ok(Name { location: keyword.location, ..Name::default() }),
+        _ => input.fail("expected identifier or '{'"),
+    }
+}
+
+/// After a closing brace, GNU attributes belong to the type.
+fn trailing_attributes<'s>(
+    input: &mut Input<'s, '_>,
+    earlier: syntax::Attributes<'s>,
+) -> Parsed<syntax::Attributes<'s>> {
+    if input.kind() == TokenKind::Attribute { attributes(input, earlier) } else { Ok(earlier) }
+}
+
+fn record<'s>(input: &mut Input<'s, '_>, keyword: Token) -> Parsed<BaseType<'s>> {
+    let position = (input.shared().origin + input.position() - 1) as u32;
+    let mut list = attributes(input, &[])?;
+    let tag = tag(input, keyword)?;
+    let mut members = None;
+    if input.eat(LeftBrace) {
+        let mut declarations = Vec::new();
+        while !matches!(input.kind(), RightBrace | End) {
+            declarations.push(recovering(input, member_declaration).unwrap_or_else(Declaration::Invalid));
+        }
+        input.require(RightBrace)?;
+        members = Some(input.keep_all(&declarations));
+        list = trailing_attributes(input, list)?;
+    }
+    let stands_alone = members.is_none() && input.kind() == Semicolon;
+    let is_union = keyword.kind == Union;
+    Ok(BaseType::Record(input.keep(syntax::Record {
+        is_union,
+        tag,
+        attributes: list,
+        members,
+        position,
+        stands_alone,
+    })))
+}
+
+fn enumeration<'s>(input: &mut Input<'s, '_>, keyword: Token) -> Parsed<BaseType<'s>> {
+    let mut list = attributes(input, &[])?;
+    let tag = tag(input, keyword)?;
+    let mut underlying = None;
+    if input.kind() == Colon && starts_type(input, 1) {
+        input.step();
+        underlying = Some(input.parse(kept(specifiers))?);
+    }
+    let mut enumerators = None;
+    if input.eat(LeftBrace) {
+        let mut items = Vec::new();
+        while items.is_empty() || (input.eat(Comma) && input.kind() != RightBrace) {
+            let name = identifier(input)?;
+            let attributes = attributes(input, &[])?;
+            let value = if input.eat(Assign) { Some(conditional(input)?) } else { None };
+            input.shared().scopes.declare(name.symbol, false);
+            items.push(Enumerator { name, attributes, value });
+        }
+        input.require(RightBrace)?;
+        enumerators = Some(input.keep_all(&items));
+        list = trailing_attributes(input, list)?;
+    }
+    Ok(BaseType::Enum(input.keep(syntax::Enum { tag, attributes: list, underlying, enumerators })))
+}

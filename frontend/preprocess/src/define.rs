@@ -1,0 +1,210 @@
+//! `#define` and `#undef`.
+
+use crate::builtin_macros::BuiltinMacro;
+use crate::token::{Token, TokenKind, flag};
+use crate::{MacroSlot, Preprocessor};
+use sancc_source::{Location, Symbol, Warning};
+use smallvec::SmallVec;
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Macro<'a> {
+    pub location: Location,
+    pub builtin: Option<BuiltinMacro>,
+    pub is_function: bool,
+    pub is_variadic: bool,
+    pub has_pastes: bool,
+    pub parameters: &'a [Symbol],
+    /// The operators `#` and `##` have become flags of their operands.
+    pub body: &'a [Token],
+}
+
+impl Macro<'_> {
+    /// C17 6.10.3p2.
+    fn is_identical_to(&self, other: &Macro) -> bool {
+        let essence = |token: &Token| (token.kind, token.symbol, token.flags);
+        (self.is_function, self.is_variadic, self.parameters)
+            == (other.is_function, other.is_variadic, other.parameters)
+            && self.body.iter().map(essence).eq(other.body.iter().map(essence))
+    }
+}
+
+type Failure = (Location, &'static str);
+
+impl<'a> Preprocessor<'_, 'a> {
+    #[inline]
+    pub(crate) fn definition(&self, name: Symbol) -> Option<&'a Macro<'a>> {
+        self.macros.get(name).definition
+    }
+
+    pub(crate) fn set_definition(&mut self, name: Symbol, definition: Option<&'a Macro<'a>>) {
+        self.macros.set(name, MacroSlot { definition, ..self.macros.get(name) });
+    }
+
+    #[inline]
+    pub(crate) fn set_expanding(&mut self, name: Symbol, is_expanding: bool) {
+        self.macros.set(name, MacroSlot { is_expanding, ..self.macros.get(name) });
+    }
+
+    pub(crate) fn macro_name(&mut self) -> Option<Token> {
+        let token = self.lexer.next(self.context);
+        let message = match token.kind {
+            TokenKind::Identifier if token.symbol == self.words.defined => "'defined' cannot be used as a macro name",
+            TokenKind::Identifier => return Some(token),
+            TokenKind::LineEnd => "macro name missing",
+            _ => "macro name must be an identifier",
+        };
+        self.context.error(token.location, message);
+        None
+    }
+
+    pub(crate) fn undefine(&mut self) {
+        let Some(name) = self.macro_name() else { return };
+        if self.definition(name.symbol).is_some_and(|old| old.builtin.is_some()) {
+            self.context.warn(Warning::BuiltinMacroRedefined, name.location, "undefining builtin macro");
+        }
+        self.set_definition(name.symbol, None);
+        self.expect_line_end("undef");
+    }
+
+    pub(crate) fn define(&mut self) {
+        let Some(name) = self.macro_name() else { return };
+        let mut body = self.take_buffer();
+        let result = self.read_definition(name.location, &mut body);
+        self.return_buffer(body);
+        let definition = match result {
+            Ok(definition) => definition,
+            Err((location, message)) => return self.context.error(location, message),
+        };
+        match self.definition(name.symbol) {
+            Some(old) if old.builtin.is_some() => {
+                self.context.warn(Warning::BuiltinMacroRedefined, name.location, "redefining builtin macro");
+            }
+            Some(old) if !old.is_identical_to(&definition) => {
+                let message = format!("'{}' macro redefined", self.text(name));
+                self.context.warn(Warning::MacroRedefined, name.location, message);
+                self.context.note(old.location, "previous definition is here");
+            }
+            _ => {}
+        }
+        self.set_definition(name.symbol, Some(self.context.arena.alloc(definition)));
+    }
+
+    fn read_definition(&mut self, location: Location, body: &mut Vec<Token>) -> Result<Macro<'a>, Failure> {
+        let mut definition = Macro { location, ..Macro::default() };
+        let mut token = self.lexer.next(self.context);
+        if token.kind == TokenKind::LeftParen && !token.has(flag::SPACE_BEFORE) {
+            self.read_parameters(&mut definition)?;
+            token = self.lexer.next(self.context);
+        }
+        token.flags &= !flag::SPACING;
+        // The open `__VA_OPT__`: its index in the body, and the depth of parentheses inside it.
+        let mut group: Option<(usize, u32)> = None;
+        while token.kind != TokenKind::LineEnd {
+            let mut keep = true;
+            match token.kind {
+                TokenKind::Identifier if token.symbol == self.words.va_opt && definition.is_variadic => {
+                    if group.is_some() {
+                        return Err((token.location, "__VA_OPT__ cannot be nested"));
+                    }
+                    if self.lexer.next(self.context).kind != TokenKind::LeftParen {
+                        return Err((token.location, "missing '(' following __VA_OPT__"));
+                    }
+                    token.kind = TokenKind::OptionalGroup;
+                }
+                TokenKind::Identifier => {
+                    if let Some(index) = definition.parameters.iter().position(|&name| name == token.symbol) {
+                        (token.kind, token.parameter) = (TokenKind::Parameter, index as u16);
+                    }
+                }
+                TokenKind::LeftParen => group = group.map(|(start, depth)| (start, depth + 1)),
+                TokenKind::RightParen => match group {
+                    Some((start, 0)) => {
+                        let inner = &body[start + 1..];
+                        if inner.last().is_some_and(|last| last.has(flag::PASTE_AFTER)) {
+                            return Err((token.location, "'##' cannot appear at end of __VA_OPT__ argument"));
+                        }
+                        body[start].parameter =
+                            u16::try_from(inner.len()).map_err(|_| (token.location, "__VA_OPT__ is too long"))?;
+                        // The group's end stays as a token so that a following `##` has something to mark.
+                        (token.kind, group) = (TokenKind::Placemarker, None);
+                    }
+                    _ => group = group.map(|(start, depth)| (start, depth - 1)),
+                },
+                TokenKind::HashHash => {
+                    let Some(last) = body.last_mut().filter(|last| last.kind != TokenKind::OptionalGroup) else {
+                        return Err((token.location, "'##' cannot appear at start of macro expansion"));
+                    };
+                    last.flags |= flag::PASTE_AFTER;
+                    (definition.has_pastes, keep) = (true, false);
+                }
+                _ => {}
+            }
+            let is_operand = matches!(token.kind, TokenKind::Parameter | TokenKind::OptionalGroup);
+            if let Some(hash) =
+                body.last().copied().filter(|last| last.kind == TokenKind::Hash && definition.is_function)
+            {
+                if is_operand {
+                    body.pop();
+                    token.flags = flag::STRINGIZE | (hash.flags & flag::SPACING);
+                } else if !self.options.preprocessor.assembly {
+                    return Err((hash.location, "'#' is not followed by a macro parameter"));
+                }
+            }
+            if token.kind == TokenKind::OptionalGroup {
+                (group, definition.has_pastes) = (Some((body.len(), 0)), true);
+            }
+            if keep {
+                body.push(token);
+            }
+            token = self.lexer.next(self.context);
+        }
+        match body.last() {
+            _ if group.is_some() => return Err((token.location, "unterminated __VA_OPT__")),
+            Some(last) if last.has(flag::PASTE_AFTER) => {
+                return Err((last.location, "'##' cannot appear at end of macro expansion"));
+            }
+            Some(last)
+                if last.kind == TokenKind::Hash && definition.is_function && !self.options.preprocessor.assembly =>
+            {
+                return Err((last.location, "'#' is not followed by a macro parameter"));
+            }
+            _ => {}
+        }
+        definition.body = self.context.arena.alloc_slice_copy(body);
+        Ok(definition)
+    }
+
+    fn read_parameters(&mut self, definition: &mut Macro<'a>) -> Result<(), Failure> {
+        let mut names = SmallVec::<[Symbol; 8]>::new();
+        loop {
+            let mut token = self.lexer.next(self.context);
+            match token.kind {
+                TokenKind::RightParen if names.is_empty() => break,
+                TokenKind::Ellipsis => names.push(self.words.va_args),
+                TokenKind::Identifier if names.contains(&token.symbol) => {
+                    return Err((token.location, "duplicate macro parameter name"));
+                }
+                TokenKind::Identifier if names.len() == usize::from(u16::MAX) => {
+                    return Err((token.location, "macro has more parameters than the limit of 65535"));
+                }
+                TokenKind::Identifier => {
+                    names.push(token.symbol);
+                    token = self.lexer.next(self.context);
+                }
+                _ => return Err((token.location, "expected a name in macro parameter list")),
+            }
+            if token.kind == TokenKind::Ellipsis {
+                definition.is_variadic = true;
+                token = self.lexer.next(self.context);
+            }
+            match token.kind {
+                TokenKind::RightParen => break,
+                TokenKind::Comma if !definition.is_variadic => {}
+                _ => return Err((token.location, "missing ')' in macro parameter list")),
+            }
+        }
+        definition.is_function = true;
+        definition.parameters = self.context.arena.alloc_slice_copy(&names);
+        Ok(())
+    }
+}

@@ -1,0 +1,313 @@
+//! Finding, reading, entering and leaving files.
+
+use crate::lexer::Lexer;
+use crate::token::TokenKind;
+use crate::{Preprocessor, Token, headers};
+use rustc_hash::FxHashMap;
+use sancc_options::{PreprocessorOptions, Standard};
+use sancc_source::{Location, Symbol, Text, limits};
+use std::ffi::OsStr;
+use std::io::Read;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+struct Directory {
+    /// Absent for the built-in headers.
+    path: Option<PathBuf>,
+    is_system: bool,
+}
+
+/// A file, however many paths lead to it.
+#[derive(Default)]
+struct KnownFile<'a> {
+    text: Option<Rc<Text<'a>>>,
+    /// While this macro is defined, the file has no effect.
+    guard: Option<Symbol>,
+    is_once_only: bool,
+}
+
+/// The result of a search.
+#[derive(Clone, Copy)]
+pub(crate) struct Header<'a> {
+    pub path: &'a [u8],
+    file: usize,
+    /// Where `#include_next` goes on searching.
+    next_directory: Option<usize>,
+    pub is_system: bool,
+    pub builtin_text: Option<&'static str>,
+}
+
+pub(crate) struct OpenFile<'a> {
+    header: Header<'a>,
+    includer: Lexer<'a>,
+    pub first_token: Location,
+    pub outer_conditionals: usize,
+}
+
+#[derive(Default)]
+pub(crate) struct Includes<'a> {
+    directories: Vec<Directory>,
+    first_angled: usize,
+    files: Vec<KnownFile<'a>>,
+    by_path: FxHashMap<&'a [u8], Option<usize>>,
+    by_inode: FxHashMap<(u64, u64), usize>,
+    pub dependencies: Vec<(PathBuf, bool)>,
+}
+
+impl Includes<'_> {
+    pub fn new(options: &PreprocessorOptions) -> Self {
+        let identity = |path: &PathBuf| path.metadata().ok().map(|metadata| (metadata.dev(), metadata.ino()));
+        let directory = |path: &PathBuf, is_system: bool| Directory { path: Some(path.clone()), is_system };
+        let mut directories: Vec<_> = options.quote_directories.iter().map(|path| directory(path, false)).collect();
+        let first_angled = directories.len();
+        // A directory is searched once, and `-I` does not move a system directory forward.
+        let system: Vec<_> =
+            options.system_directories.iter().chain(&options.standard_directories).map(identity).collect();
+        let mut seen = vec![None];
+        let mut add = |paths: &[PathBuf], is_system: bool, directories: &mut Vec<Directory>| {
+            for path in paths {
+                let identity = identity(path);
+                if !seen.contains(&identity) && (is_system || !system.contains(&identity)) {
+                    seen.push(identity);
+                    directories.push(directory(path, is_system));
+                }
+            }
+        };
+        add(&options.include_directories, false, &mut directories);
+        add(&options.system_directories, true, &mut directories);
+        if options.builtin_headers {
+            directories.push(Directory { path: None, is_system: true });
+        }
+        add(&options.standard_directories, true, &mut directories);
+        Self { directories, first_angled, ..Self::default() }
+    }
+
+    fn add_file(&mut self) -> usize {
+        self.files.push(KnownFile::default());
+        self.files.len() - 1
+    }
+
+    fn identify(&mut self, path: &Path) -> Option<usize> {
+        let metadata = path.metadata().ok().filter(|metadata| !metadata.is_dir())?;
+        let inode = (metadata.dev(), metadata.ino());
+        let file = self.by_inode.get(&inode).copied().unwrap_or_else(|| self.add_file());
+        self.by_inode.insert(inode, file);
+        Some(file)
+    }
+}
+
+pub(crate) fn as_path(bytes: &[u8]) -> &Path {
+    Path::new(OsStr::from_bytes(bytes))
+}
+
+impl<'a> Preprocessor<'_, 'a> {
+    fn probe(&mut self, path: &[u8], builtin_text: Option<&'static str>, is_system: bool) -> Option<Header<'a>> {
+        let (path, file) = match self.includes.by_path.get_key_value(path) {
+            Some((&path, &file)) => (path, file),
+            None => {
+                let path = &*self.context.arena.alloc_slice_copy(path);
+                let file = match builtin_text {
+                    Some(_) => Some(self.includes.add_file()),
+                    None => self.includes.identify(as_path(path)),
+                };
+                self.includes.by_path.insert(path, file);
+                (path, file)
+            }
+        };
+        Some(Header { path, file: file?, next_directory: None, is_system, builtin_text })
+    }
+
+    pub(crate) fn find_header(&mut self, name: &[u8], is_angled: bool, is_next: bool) -> Option<Header<'a>> {
+        let current = self.files.last()?.header;
+        if name.starts_with(b"/") {
+            return self.probe(name, None, false);
+        }
+        let resumed = current.next_directory.filter(|_| is_next);
+        if !is_angled && resumed.is_none() && current.builtin_text.is_none() {
+            let directory = as_path(current.path).parent().unwrap_or(Path::new(""));
+            let path = directory.join(as_path(name));
+            let found = self.probe(path.as_os_str().as_bytes(), None, current.is_system);
+            if let Some(header) = found.filter(|header| !is_next || header.file != current.file) {
+                return Some(Header { next_directory: current.next_directory, ..header });
+            }
+        }
+        let first = resumed.unwrap_or(if is_angled { self.includes.first_angled } else { 0 });
+        (first..self.includes.directories.len()).find_map(|index| {
+            let directory = &self.includes.directories[index];
+            let is_system = directory.is_system || current.is_system;
+            let header = match &directory.path {
+                Some(path) => self.probe(path.join(as_path(name)).as_os_str().as_bytes(), None, is_system),
+                // Tools that read line markers know that a name in angle brackets is no file.
+                None => self.probe(&[b"<sancc/", name, b">"].concat(), Some(headers::named(name)?), true),
+            };
+            Some(Header { next_directory: Some(index + 1), ..header? })
+        })
+    }
+
+    /// Reads a header name, written out or made by macros. Says whether it had angle brackets.
+    pub(crate) fn header_name(&mut self) -> Option<(Vec<u8>, bool)> {
+        if self.pending.is_empty()
+            && let Some((name, is_angled)) = self.lexer.header_name(self.context)
+        {
+            return Some((name.to_vec(), is_angled));
+        }
+        let mut token = self.next_expanded();
+        if let (TokenKind::String, [b'"', name @ .., b'"']) = (token.kind, self.spelling(token)) {
+            return Some((name.to_vec(), false));
+        }
+        if token.kind == TokenKind::Less {
+            let mut parts = Vec::new();
+            loop {
+                token = self.next_expanded();
+                match token.kind {
+                    TokenKind::Greater => return Some((self.join(&parts), true)),
+                    TokenKind::LineEnd | TokenKind::End => break,
+                    _ => parts.push(token),
+                }
+            }
+        }
+        self.pending.push(token);
+        self.context.error(token.location, "expected \"FILENAME\" or <FILENAME>");
+        None
+    }
+
+    pub(crate) fn include(&mut self, directive: Token, is_next: bool) -> Option<Header<'a>> {
+        let location = Lexer::clone(&self.lexer).next(self.context).location;
+        let (name, is_angled) = self.header_name()?;
+        self.expect_line_end(&self.text(directive));
+        let header = self.find_header(&name, is_angled, is_next);
+        if header.is_none() {
+            self.abandon(location, format!("'{}' file not found", String::from_utf8_lossy(&name)));
+        }
+        header
+    }
+
+    pub(crate) fn read_file(&mut self, header: Header<'a>, location: Location) -> Option<&'a mut [u8]> {
+        let path = as_path(header.path);
+        let read = |mut file: std::fs::File| {
+            let mut bytes = Vec::with_capacity(file.metadata()?.len().min(limits::SOURCE_BYTES.into()) as usize + 1);
+            file.by_ref().take(limits::SOURCE_BYTES.into()).read_to_end(&mut bytes).map(|_| bytes)
+        };
+        match std::fs::File::open(path).and_then(read) {
+            Ok(bytes) if bytes.len() < limits::SOURCE_BYTES as usize => {
+                self.includes.dependencies.push((path.to_owned(), header.is_system));
+                return Some(self.context.arena.alloc_slice_copy(&bytes));
+            }
+            Ok(_) => self.abandon_for_size(location),
+            Err(error) => self.abandon(location, format!("cannot read '{}': {error}", path.display())),
+        }
+        None
+    }
+
+    fn abandon_for_size(&mut self, location: Location) {
+        self.abandon(location, format!("source text exceeds the limit of {} bytes", limits::SOURCE_BYTES));
+    }
+
+    fn normalize(&mut self, path: &[u8], bytes: &'a mut [u8], location: Location) -> Option<Rc<Text<'a>>> {
+        let language = &self.options.language;
+        let trigraphs = !language.gnu_extensions && language.standard < Standard::C23;
+        let text = Text::normalize(bytes, trigraphs && !self.options.preprocessor.preprocessed).map_err(|encoding| {
+            let path = as_path(path).display();
+            self.abandon(
+                location,
+                format!("'{path}' is encoded in {encoding}, which is not supported; save it as UTF-8"),
+            );
+        });
+        text.ok().map(Rc::new)
+    }
+
+    pub(crate) fn enter_header(&mut self, header: Header<'a>, location: Location) {
+        let known = &self.includes.files[header.file];
+        if known.is_once_only || known.guard.is_some_and(|guard| self.definition(guard).is_some()) {
+            return;
+        }
+        if self.files.len() > limits::INCLUDE_DEPTH {
+            return self
+                .abandon(location, format!("#include is nested deeper than the limit of {}", limits::INCLUDE_DEPTH));
+        }
+        if self.context.sources.file_count() > limits::INCLUSIONS {
+            return self.abandon(location, format!("more files are included than the limit of {}", limits::INCLUSIONS));
+        }
+        let text = known.text.clone().or_else(|| match header.builtin_text {
+            Some(text) => self.normalize(header.path, self.context.arena.alloc_slice_copy(text.as_bytes()), location),
+            None => self.read_file(header, location).and_then(|bytes| self.normalize(header.path, bytes, location)),
+        });
+        if let Some(text) = text {
+            self.includes.files[header.file].text = Some(text.clone());
+            self.enter(header, text, location);
+        }
+    }
+
+    pub(crate) fn enter_main_file(&mut self, path: &Path, contents: &'a mut [u8]) {
+        let file = self.includes.identify(path);
+        if file.is_some() {
+            self.includes.dependencies.push((path.to_owned(), false));
+        }
+        let file = file.unwrap_or_else(|| self.includes.add_file());
+        let path = self.context.arena.alloc_slice_copy(path.as_os_str().as_bytes());
+        if let Some(text) = self.normalize(path, contents, Location::NONE) {
+            self.includes.files[file].text = Some(text.clone());
+            self.enter(
+                Header { path, file, next_directory: None, is_system: false, builtin_text: None },
+                text,
+                Location::NONE,
+            );
+        }
+    }
+
+    pub(crate) fn enter_generated_file(&mut self, path: &'static [u8], text: Vec<u8>, is_system: bool) {
+        let header =
+            Header { path, file: self.includes.add_file(), next_directory: None, is_system, builtin_text: None };
+        let text = Rc::new(Text::plain(self.context.arena.alloc_slice_copy(&text)));
+        self.enter(header, text, Location::NONE);
+    }
+
+    fn enter(&mut self, header: Header<'a>, text: Rc<Text<'a>>, included_at: Location) {
+        let bytes = text.bytes;
+        let is_system = header.is_system || self.context.sources.is_in_system_header(included_at);
+        let Some(start) = self.context.sources.add_file(header.path, text, included_at, is_system) else {
+            return self.abandon_for_size(included_at);
+        };
+        let includer = std::mem::replace(&mut self.lexer, Lexer::new(bytes, start, self.dialect));
+        let first_token = Lexer::clone(&self.lexer).next(self.context).location;
+        self.files.push(OpenFile { header, includer, first_token, outer_conditionals: self.conditionals.len() });
+        self.print_file_change(included_at, if self.files.len() > 1 { " 1" } else { "" });
+    }
+
+    /// Goes back to the including file, if there is one.
+    #[cold]
+    pub(crate) fn leave_file(&mut self) -> bool {
+        let Some(file) = self.files.last() else { return false };
+        for conditional in self.conditionals.split_off(file.outer_conditionals.min(self.conditionals.len())) {
+            self.context.error(conditional.location, "unterminated conditional directive");
+        }
+        if self.files.len() == 1 || self.context.diagnostics.is_stopped() {
+            return false;
+        }
+        self.lexer = file.includer;
+        self.files.pop();
+        self.print_file_change(Location::NONE, " 2");
+        true
+    }
+
+    /// Called at the `#endif` of an `#ifndef` that opened the file.
+    pub(crate) fn note_guard_end(&mut self, guard: Symbol) {
+        let mut ahead = self.lexer;
+        ahead.in_directive = false;
+        if let (TokenKind::End, Some(file)) = (ahead.next(self.context).kind, self.files.last()) {
+            self.includes.files[file.header.file].guard = Some(guard);
+        }
+    }
+
+    pub(crate) fn mark_once_only(&mut self) {
+        if let Some(file) = self.files.last() {
+            self.includes.files[file.header.file].is_once_only = true;
+        }
+    }
+
+    pub(crate) fn main_file_path(&self) -> &'a [u8] {
+        self.files.first().map_or(b"", |file| file.header.path)
+    }
+}

@@ -1,0 +1,241 @@
+//! The C preprocessor: source files in, one flat list of tokens (or the text of `-E`) out.
+
+mod builtin_macros;
+mod condition;
+mod define;
+mod directives;
+mod embed;
+mod expand;
+mod headers;
+mod include;
+mod lexer;
+pub mod literal;
+mod pragma;
+mod predefined;
+mod print;
+mod token;
+
+pub use pragma::{Pragma, PragmaKind};
+pub use token::{Token, TokenKind};
+
+use define::Macro;
+use include::{Includes, OpenFile};
+use lexer::{Dialect, Lexer};
+use rustc_hash::FxHashMap;
+use sancc_options::{CodeGenOptions, FrontendOptions};
+use sancc_source::{Context, Location, Symbol, SymbolTable};
+use std::path::{Path, PathBuf};
+use token::flag;
+
+/// What later stages support, so that `__has_builtin` and its kin tell the truth.
+#[derive(Clone, Copy)]
+pub struct Capabilities {
+    pub has_builtin: fn(&str) -> bool,
+    pub has_attribute: fn(&str) -> bool,
+}
+
+/// A translation unit after phase 4.
+pub struct TokenStream {
+    /// Ends with a token of kind `End`.
+    pub tokens: Vec<Token>,
+    pub pragmas: Vec<Pragma>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct MacroSlot<'a> {
+    definition: Option<&'a Macro<'a>>,
+    is_expanding: bool,
+}
+
+/// The identifiers that the preprocessor itself looks for.
+struct Words {
+    defined: Symbol,
+    va_args: Symbol,
+    va_opt: Symbol,
+}
+
+pub struct Preprocessor<'p, 'a> {
+    context: &'p mut Context<'a>,
+    options: &'p FrontendOptions,
+    codegen: &'p CodeGenOptions,
+    capabilities: Capabilities,
+    dialect: Dialect,
+    words: Words,
+    lexer: Lexer<'a>,
+    files: Vec<OpenFile<'a>>,
+    includes: Includes<'a>,
+    conditionals: Vec<directives::Conditional>,
+    macros: SymbolTable<MacroSlot<'a>>,
+    pushed_macros: FxHashMap<Symbol, Vec<Option<&'a Macro<'a>>>>,
+    /// Tokens that are read before the lexer's, the next one last.
+    pending: Vec<Token>,
+    spare_buffers: Vec<Vec<Token>>,
+    /// The spacing of a macro that expanded to nothing, which the next token inherits.
+    carried_spacing: u8,
+    argument_depth: u32,
+    expanded_tokens: usize,
+    /// The end of the outermost macro call under way, which gives `__LINE__` its value.
+    call_end: Location,
+    counter: u32,
+    pragmas: pragma::Pragmas,
+    /// The tokens that have been handed on.
+    output: Vec<Token>,
+    /// Present under `-E`.
+    printer: Option<print::Printer<'a>>,
+}
+
+impl<'p, 'a> Preprocessor<'p, 'a> {
+    pub fn new(
+        context: &'p mut Context<'a>,
+        options: &'p FrontendOptions,
+        codegen: &'p CodeGenOptions,
+        capabilities: Capabilities,
+    ) -> Self {
+        let dialect = Dialect::new(options);
+        let words = Words {
+            defined: context.names.intern(b"defined"),
+            va_args: context.names.intern(b"__VA_ARGS__"),
+            va_opt: context.names.intern(b"__VA_OPT__"),
+        };
+        Self {
+            context,
+            options,
+            codegen,
+            capabilities,
+            dialect,
+            words,
+            lexer: Lexer::new(b"", Location::NONE, dialect),
+            files: Vec::new(),
+            includes: Includes::new(&options.preprocessor),
+            conditionals: Vec::new(),
+            macros: SymbolTable::default(),
+            pushed_macros: FxHashMap::default(),
+            pending: Vec::new(),
+            spare_buffers: Vec::new(),
+            carried_spacing: 0,
+            argument_depth: 0,
+            expanded_tokens: 0,
+            call_end: Location::NONE,
+            counter: 0,
+            pragmas: pragma::Pragmas::default(),
+            output: Vec::new(),
+            printer: None,
+        }
+    }
+
+    /// Preprocesses a file for the parser.
+    pub fn tokenize(&mut self, path: &Path, contents: &'a mut [u8]) -> TokenStream {
+        let mut keywords = SymbolTable::<Option<TokenKind>>::default();
+        for &(spelling, kind) in token::KEYWORDS {
+            if token::is_keyword_in(spelling, &self.options.language) {
+                keywords.set(self.context.names.intern(spelling.as_bytes()), Some(kind));
+            }
+        }
+        self.output.reserve(contents.len() / 8 + 8192);
+        self.start(path, contents);
+        loop {
+            let mut token = self.next_expanded();
+            match token.kind {
+                TokenKind::Identifier => token.kind = keywords.get(token.symbol).unwrap_or(token.kind),
+                TokenKind::Stray => {
+                    self.report_stray(token);
+                    continue;
+                }
+                TokenKind::End => {
+                    token.location = self.output.last().map_or(token.location, |last| last.location);
+                    self.output.push(token);
+                    break;
+                }
+                _ => {}
+            }
+            self.output.push(token);
+        }
+        self.context.diagnostics.set_governed_tokens(self.pragmas.governed_tokens(&self.output));
+        TokenStream { tokens: std::mem::take(&mut self.output), pragmas: std::mem::take(&mut self.pragmas.list) }
+    }
+
+    /// The files that were read, each with whether it is a system header. Built-in headers are left out.
+    pub fn into_dependencies(self) -> Vec<(PathBuf, bool)> {
+        self.includes.dependencies
+    }
+
+    fn start(&mut self, path: &Path, contents: &'a mut [u8]) {
+        self.define_builtin_macros();
+        self.enter_main_file(path, contents);
+        if !self.options.preprocessor.preprocessed {
+            self.enter_generated_file(b"<command line>", predefined::command_line(&self.options.preprocessor), false);
+            self.enter_generated_file(b"<built-in>", predefined::macros(self.options, self.codegen), true);
+        }
+    }
+
+    fn report_stray(&mut self, token: Token) {
+        let spelling = token.spelling(&self.context.names);
+        let message = match spelling.iter().find(|byte| matches!(byte, b'"' | b'\'')) {
+            Some(&quote) => format!("missing terminating {} character", char::from(quote)),
+            None if str::from_utf8(spelling).is_err() => "source file is not valid UTF-8".to_owned(),
+            None => format!("unexpected character '{}'", String::from_utf8_lossy(spelling)),
+        };
+        self.context.error(token.location, message);
+    }
+
+    /// The next token before macro expansion. Directives are carried out on the way.
+    #[inline]
+    fn next_unexpanded(&mut self) -> Token {
+        loop {
+            while let Some(token) = self.pending.pop() {
+                if token.kind != TokenKind::ExpansionEnd {
+                    return token;
+                }
+                self.set_expanding(token.symbol, false);
+            }
+            let token = self.lexer.next(self.context);
+            match token.kind {
+                TokenKind::Hash if token.has(flag::LINE_START) => self.directive(token),
+                TokenKind::End if self.leave_file() => {}
+                _ => return token,
+            }
+        }
+    }
+
+    /// Reports an error and gives up on all remaining input.
+    fn abandon(&mut self, location: Location, message: String) {
+        self.context.fatal(location, message);
+        self.stop_reading();
+    }
+
+    fn stop_reading(&mut self) {
+        let in_directive = self.lexer.in_directive;
+        self.lexer = Lexer::new(b"", self.lexer.location(), self.dialect);
+        self.lexer.in_directive = in_directive;
+        self.pending.retain(|token| token.kind == TokenKind::End);
+    }
+
+    fn take_buffer(&mut self) -> Vec<Token> {
+        self.spare_buffers.pop().unwrap_or_default()
+    }
+
+    fn return_buffer(&mut self, mut buffer: Vec<Token>) {
+        buffer.clear();
+        self.spare_buffers.push(buffer);
+    }
+
+    fn spelling(&self, token: Token) -> &'a [u8] {
+        token.spelling(&self.context.names)
+    }
+
+    fn text(&self, token: Token) -> std::borrow::Cow<'a, str> {
+        String::from_utf8_lossy(self.spelling(token))
+    }
+
+    /// The tokens as written, with one space wherever there was any.
+    fn join(&self, tokens: &[Token]) -> Vec<u8> {
+        let mut text = Vec::new();
+        for &token in tokens {
+            if token.has(flag::SPACING) && !text.is_empty() {
+                text.push(b' ');
+            }
+            text.extend(self.spelling(token));
+        }
+        text
+    }
+}

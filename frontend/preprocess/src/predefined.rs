@@ -1,0 +1,145 @@
+//! The text that is read before the main file: predefined macros, then `-D`, `-U` and `-include`.
+
+use sancc_options::*;
+use std::fmt::{Display, Write};
+use std::os::unix::ffi::OsStrExt;
+
+#[derive(Default)]
+struct Definitions(String);
+
+impl Definitions {
+    fn define(&mut self, name: impl Display, value: impl Display) {
+        let _ = writeln!(self.0, "#define {name} {value}");
+    }
+
+    /// Defines each of the space-separated names as 1, if `condition` holds.
+    fn flags(&mut self, condition: bool, names: &str) {
+        names.split(' ').filter(|_| condition).for_each(|name| self.define(name, 1));
+    }
+
+    /// Defines the macros that describe one of the standard's integer typedefs.
+    fn integer_type(&mut self, name: &str, bits: u32, is_signed: bool) {
+        let (spelling, suffix, length) = match (bits, is_signed) {
+            (8, true) => ("signed char", "", "hh"),
+            (8, false) => ("unsigned char", "", "hh"),
+            (16, true) => ("short", "", "h"),
+            (16, false) => ("unsigned short", "", "h"),
+            (32, true) => ("int", "", ""),
+            (32, false) => ("unsigned int", "U", ""),
+            (_, true) => ("long int", "L", "l"),
+            (_, false) => ("long unsigned int", "UL", "l"),
+        };
+        let maximum = u64::MAX >> (64 - bits + u32::from(is_signed));
+        self.define(format_args!("__{name}_TYPE__"), spelling);
+        self.define(format_args!("__{name}_MAX__"), format_args!("{maximum}{suffix}"));
+        self.define(format_args!("__{name}_WIDTH__"), bits);
+        self.define(format_args!("__{name}_C_SUFFIX__"), suffix);
+        let conversion = if is_signed { 'd' } else { 'u' };
+        self.define(format_args!("__{name}_FMT{conversion}__"), format_args!("\"{length}{conversion}\""));
+    }
+}
+
+pub(crate) fn macros(options: &FrontendOptions, codegen: &CodeGenOptions) -> Vec<u8> {
+    let mut text = Definitions(include_str!("predefined.h").to_owned());
+    text.define("__sancc_version__", concat!('"', env!("CARGO_PKG_VERSION"), '"'));
+    for bits in [8, 16, 32, 64] {
+        for family in ["INT", "INT_LEAST", "INT_FAST"] {
+            text.integer_type(&format!("{family}{bits}"), bits, true);
+            text.integer_type(&format!("U{family}{bits}"), bits, false);
+        }
+    }
+    for (signed, unsigned) in [("INTMAX", "UINTMAX"), ("INTPTR", "UINTPTR"), ("PTRDIFF", "SIZE")] {
+        text.integer_type(signed, 64, true);
+        text.integer_type(unsigned, 64, false);
+    }
+    for name in ["BOOL", "CHAR", "CHAR16_T", "CHAR32_T", "WCHAR_T", "SHORT", "INT", "LONG", "LLONG", "POINTER"] {
+        text.define(format_args!("__GCC_ATOMIC_{name}_LOCK_FREE"), 2);
+        text.define(format_args!("__CLANG_ATOMIC_{name}_LOCK_FREE"), 2);
+    }
+    language_macros(&mut text, options);
+    target_macros(&mut text, codegen.target, options.language.gnu_extensions);
+    code_generation_macros(&mut text, codegen);
+    text.0.into_bytes()
+}
+
+fn language_macros(text: &mut Definitions, options: &FrontendOptions) {
+    let language = &options.language;
+    let version = match language.standard {
+        Standard::C89 => None,
+        Standard::C99 => Some("199901L"),
+        Standard::C11 => Some("201112L"),
+        Standard::C17 => Some("201710L"),
+        Standard::C23 => Some("202311L"),
+    };
+    if let Some(version) = version.filter(|_| !options.preprocessor.assembly) {
+        text.define("__STDC_VERSION__", version);
+    }
+    text.define("__STDC_HOSTED__", u8::from(!language.freestanding));
+    text.define(if language.uses_gnu89_inline() { "__GNUC_GNU_INLINE__" } else { "__GNUC_STDC_INLINE__" }, 1);
+    text.flags(options.preprocessor.assembly, "__ASSEMBLER__");
+    text.flags(!language.gnu_extensions, "__STRICT_ANSI__");
+    text.flags(language.unsigned_char, "__CHAR_UNSIGNED__");
+    text.flags(language.threads, "_REENTRANT");
+    text.flags(!language.math_errno, "__NO_MATH_ERRNO__");
+}
+
+fn target_macros(text: &mut Definitions, target: Target, gnu_extensions: bool) {
+    if target.machine == Machine::Bpf {
+        return text.flags(true, "__bpf__ __BPF__");
+    }
+    text.flags(true, "__x86_64__ __x86_64 __amd64__ __amd64 __k8 __k8__ __tune_k8__ __code_model_small__");
+    text.flags(true, "__linux__ __linux __gnu_linux__ __unix__ __unix __FLOAT128__ __GCC_ASM_FLAG_OUTPUTS__");
+    text.flags(true, "__FXSR__ __SSE__ __SSE2__ __SSE_MATH__ __SSE2_MATH__");
+    text.flags(gnu_extensions, "linux unix");
+    text.define("__SIZEOF_FLOAT128__", 16);
+    for name in target.features.difference(Features::CX16).names() {
+        text.define(format_args!("__{}__", name.to_ascii_uppercase().replace('.', "_")), 1);
+    }
+    text.flags(target.features.contains(Features::SSE4_2), "__CRC32__");
+    text.flags(target.features.contains(Features::CX16), "__GCC_HAVE_SYNC_COMPARE_AND_SWAP_16");
+}
+
+fn code_generation_macros(text: &mut Definitions, codegen: &CodeGenOptions) {
+    text.flags(codegen.optimization.optimizes(), "__OPTIMIZE__");
+    text.flags(codegen.optimization.favors_size(), "__OPTIMIZE_SIZE__");
+    text.flags(!codegen.optimization.optimizes() || codegen.no_inlining, "__NO_INLINE__");
+    let position_independence: &[&str] = match codegen.relocation_model {
+        RelocationModel::Static => &[],
+        RelocationModel::Pic => &["__PIC__", "__pic__"],
+        RelocationModel::Pie => &["__PIC__", "__pic__", "__PIE__", "__pie__"],
+    };
+    position_independence.iter().for_each(|name| text.define(name, 2));
+    let hardening = codegen.hardening;
+    match hardening.stack_protector {
+        StackProtector::None => {}
+        StackProtector::Basic => text.define("__SSP__", 1),
+        StackProtector::Strong => text.define("__SSP_STRONG__", 2),
+        StackProtector::All => text.define("__SSP_ALL__", 3),
+    }
+    if hardening.branch_protection || hardening.return_protection {
+        text.define("__CET__", u8::from(hardening.branch_protection) + 2 * u8::from(hardening.return_protection));
+    }
+}
+
+pub(crate) fn command_line(options: &PreprocessorOptions) -> Vec<u8> {
+    let mut text = Definitions::default();
+    for option in &options.macros {
+        match option {
+            MacroOption::Define(definition) => {
+                let definition = definition.split(['\n', '\r']).next().unwrap_or_default();
+                let (name, value) = definition.split_once('=').unwrap_or((definition, "1"));
+                text.define(name, value);
+            }
+            MacroOption::Undefine(name) => {
+                let _ = writeln!(text.0, "#undef {}", name.lines().next().unwrap_or_default());
+            }
+        }
+    }
+    let mut text = text.0.into_bytes();
+    for path in &options.forced_includes {
+        let path = path.as_os_str().as_bytes();
+        let (open, close) = if path.contains(&b'"') { (b"<", b">") } else { (b"\"", b"\"") };
+        text.extend([&b"#include "[..], open, path, close, b"\n"].concat());
+    }
+    text
+}

@@ -1,0 +1,150 @@
+//! Tokens and keywords.
+
+use sancc_options::{LanguageOptions, Standard};
+use sancc_source::{Location, Names, Symbol};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Token {
+    pub kind: TokenKind,
+    pub(crate) flags: u8,
+    /// The index of the macro parameter, for tokens that stand for one.
+    pub(crate) parameter: u16,
+    /// The spelling, except for punctuators.
+    pub symbol: Symbol,
+    pub location: Location,
+}
+
+pub(crate) mod flag {
+    pub const SPACE_BEFORE: u8 = 1;
+    pub const LINE_START: u8 = 2;
+    /// A macro's name that was met during its own expansion (C17 6.10.3.4p2).
+    pub const NO_EXPAND: u8 = 4;
+    pub const DIGRAPH: u8 = 8;
+    /// In a macro's body: `##` follows.
+    pub const PASTE_AFTER: u8 = 16;
+    /// In a macro's body: `#` precedes.
+    pub const STRINGIZE: u8 = 32;
+    pub const SPACING: u8 = SPACE_BEFORE | LINE_START;
+}
+
+impl Token {
+    pub(crate) fn new(kind: TokenKind, symbol: Symbol, location: Location) -> Self {
+        Self { kind, flags: 0, parameter: 0, symbol, location }
+    }
+
+    #[inline]
+    pub(crate) fn has(self, flag: u8) -> bool {
+        self.flags & flag != 0
+    }
+
+    pub fn starts_line(self) -> bool {
+        self.has(flag::LINE_START)
+    }
+
+    pub fn spelling<'a>(self, names: &Names<'a>) -> &'a [u8] {
+        if !self.symbol.is_empty() {
+            return names.bytes(self.symbol);
+        }
+        match self.kind {
+            kind if !self.has(flag::DIGRAPH) => kind.spelling().as_bytes(),
+            TokenKind::LeftBracket => b"<:",
+            TokenKind::RightBracket => b":>",
+            TokenKind::LeftBrace => b"<%",
+            TokenKind::RightBrace => b"%>",
+            TokenKind::Hash => b"%:",
+            _ => b"%:%:",
+        }
+    }
+}
+
+macro_rules! token_kinds {
+    (punctuators { $($punctuator:ident $text:literal)* } keywords { $($keyword:ident $($spelling:literal)+)* }) => {
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+        pub enum TokenKind {
+            #[default]
+            End,
+            Identifier,
+            Number,
+            Character,
+            String,
+            /// A character that belongs to no token, or an unterminated literal.
+            Stray,
+            /// The end of a directive's line.
+            LineEnd,
+            /// A pragma that `-E` passes on.
+            Pragma,
+            Parameter,
+            /// `__VA_OPT__(`; the token's parameter counts the tokens that it governs.
+            OptionalGroup,
+            /// What an empty argument leaves for `##`.
+            Placemarker,
+            /// Marks where the macro named by the token may be expanded again.
+            ExpansionEnd,
+            $($punctuator,)*
+            $($keyword,)*
+        }
+
+        impl TokenKind {
+            /// The usual spelling of a punctuator or a keyword.
+            pub fn spelling(self) -> &'static str {
+                match self {
+                    $(Self::$punctuator => $text,)*
+                    $(Self::$keyword => [$($spelling),+][0],)*
+                    _ => "",
+                }
+            }
+
+            pub fn is_keyword(self) -> bool {
+                matches!(self, $(Self::$keyword)|*)
+            }
+        }
+
+        pub(crate) const KEYWORDS: &[(&str, TokenKind)] = &[$($(($spelling, TokenKind::$keyword),)+)*];
+    };
+}
+
+token_kinds! {
+    punctuators {
+        LeftParen "(" RightParen ")" LeftBracket "[" RightBracket "]" LeftBrace "{" RightBrace "}"
+        Dot "." Arrow "->" Ellipsis "..." Comma "," Colon ":" Semicolon ";" Question "?" Hash "#" HashHash "##"
+        Plus "+" Minus "-" Star "*" Slash "/" Percent "%" Ampersand "&" Pipe "|" Caret "^" Tilde "~" Bang "!"
+        PlusPlus "++" MinusMinus "--" ShiftLeft "<<" ShiftRight ">>" AndAnd "&&" OrOr "||"
+        Less "<" Greater ">" LessEqual "<=" GreaterEqual ">=" EqualEqual "==" NotEqual "!="
+        Assign "=" PlusAssign "+=" MinusAssign "-=" StarAssign "*=" SlashAssign "/=" PercentAssign "%="
+        AmpersandAssign "&=" PipeAssign "|=" CaretAssign "^=" ShiftLeftAssign "<<=" ShiftRightAssign ">>="
+    }
+    keywords {
+        Break "break" Case "case" Continue "continue" Default "default" Do "do" Else "else" For "for" Goto "goto"
+        If "if" Return "return" Switch "switch" While "while" Asm "asm" "__asm" "__asm__" Label "__label__"
+        Auto "auto" Extern "extern" Register "register" Static "static" Typedef "typedef" Constexpr "constexpr"
+        ThreadLocal "_Thread_local" "thread_local" "__thread"
+        Inline "inline" "__inline" "__inline__" Noreturn "_Noreturn" Alignas "_Alignas" "alignas"
+        Const "const" "__const" "__const__" Volatile "volatile" "__volatile" "__volatile__"
+        Restrict "restrict" "__restrict" "__restrict__" Atomic "_Atomic"
+        Nullability "_Nullable" "_Nonnull" "_Null_unspecified"
+        Void "void" Bool "_Bool" "bool" Char "char" Short "short" Int "int" Long "long" Float "float" Double "double"
+        Signed "signed" "__signed" "__signed__" Unsigned "unsigned" Int128 "__int128" Float128 "__float128"
+        BitInt "_BitInt" Complex "_Complex" "__complex" "__complex__" AutoType "__auto_type"
+        UnsupportedType "_Float16" "__fp16" "__bf16" "_Decimal32" "_Decimal64" "_Decimal128" "_Imaginary"
+        Struct "struct" Union "union" Enum "enum" Typeof "typeof" "__typeof" "__typeof__"
+        TypeofUnqual "typeof_unqual" "__typeof_unqual" "__typeof_unqual__"
+        Attribute "__attribute__" "__attribute" Extension "__extension__" StaticAssert "_Static_assert" "static_assert"
+        Sizeof "sizeof" Alignof "_Alignof" "alignof" GnuAlignof "__alignof__" "__alignof" Generic "_Generic"
+        Real "__real__" "__real" Imaginary "__imag__" "__imag" True "true" False "false" Nullptr "nullptr"
+        FunctionName "__func__" "__FUNCTION__" "__PRETTY_FUNCTION__"
+        VaArg "__builtin_va_arg" Offsetof "__builtin_offsetof" TypesCompatible "__builtin_types_compatible_p"
+        ChooseExpression "__builtin_choose_expr" ConvertVector "__builtin_convertvector" BitCast "__builtin_bit_cast"
+    }
+}
+
+pub(crate) fn is_keyword_in(spelling: &str, language: &LanguageOptions) -> bool {
+    match spelling {
+        "asm" => language.gnu_extensions,
+        "inline" => language.gnu_extensions || language.standard >= Standard::C99,
+        "restrict" => language.standard >= Standard::C99,
+        "typeof" => language.gnu_extensions || language.standard >= Standard::C23,
+        "alignas" | "alignof" | "bool" | "constexpr" | "false" | "nullptr" | "static_assert" | "thread_local"
+        | "true" | "typeof_unqual" => language.standard >= Standard::C23,
+        _ => true,
+    }
+}

@@ -1,0 +1,472 @@
+//! The builtins that are operations, not library functions.
+
+mod atomic;
+mod fold;
+mod library;
+
+use crate::attributes::is_listed;
+use crate::*;
+use BinaryOperator as Op;
+
+/// Arguments are listed in brackets where they are not those of the builtin of the same name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Builtin {
+    /// [integer]. Converts the length of a variable array to `size_t`.
+    ArrayLength,
+    /// [list].
+    VaStart,
+    VaArg,
+    VaCopy,
+    Alloca,
+    Expect,
+    IsConstant,
+    /// [pointer], with "minimum" and "dynamic".
+    ObjectSize(bool, bool),
+    Unreachable,
+    Trap,
+    DebugTrap,
+    LeadingZeros,
+    TrailingZeros,
+    CountOnes,
+    Parity,
+    FirstSet,
+    SignBits,
+    ByteSwap,
+    BitReverse,
+    RotateLeft,
+    RotateRight,
+    Absolute,
+    CopySign,
+    SquareRoot,
+    FloatTest(FloatTest),
+    Overflow(BinaryOperator),
+    /// [left, right, carry in, pointer to carry out].
+    WithCarry(BinaryOperator),
+    MemoryCopy,
+    MemoryMove,
+    MemorySet,
+    FrameAddress,
+    ReturnAddress,
+    ThreadPointer,
+    Prefetch,
+    MakeComplex,
+    Shuffle,
+    Pause,
+    CycleCounter,
+    RoundingMode,
+    CpuInit,
+    /// With the feature's bit in libgcc's `__cpu_model`.
+    CpuSupports(u8),
+    /// [pointer, order].
+    AtomicLoad,
+    /// [pointer, value, order].
+    AtomicStore,
+    /// [pointer, value, order], and whether it gives the new value.
+    AtomicUpdate(AtomicUpdate, bool),
+    /// [pointer, pointer to the expected value, new value, order for success, order for failure].
+    CompareExchange,
+    /// [pointer, expected value, new value]. Gives the old value, or (when `true`) whether it was the expected one.
+    CompareAndSwap(bool),
+    /// [order], against other threads or (when `true`) only signal handlers.
+    Fence(bool),
+    /// This and the rest never appear in the tree: they mark library functions whose calls become something else.
+    StringLength,
+    StringCompare,
+    ComplexPart(bool),
+    Conjugate,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum AtomicUpdate {
+    Exchange,
+    Add,
+    Subtract,
+    And,
+    Nand,
+    Or,
+    Xor,
+    Maximum,
+    Minimum,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum FloatTest {
+    Nan,
+    Infinite,
+    SignedInfinite,
+    Finite,
+    Normal,
+    SignBit,
+    /// [the results for NaN, infinite, normal, subnormal and zero; the value].
+    Classify,
+    Unordered,
+    LessOrGreater,
+}
+
+impl Builtin {
+    pub(crate) fn is_pure(self) -> bool {
+        use Builtin::*;
+        matches!(
+            self,
+            ArrayLength
+                | Expect
+                | IsConstant
+                | ObjectSize(..)
+                | LeadingZeros
+                | TrailingZeros
+                | CountOnes
+                | Parity
+                | FirstSet
+                | SignBits
+                | ByteSwap
+                | BitReverse
+                | RotateLeft
+                | RotateRight
+                | Absolute
+                | CopySign
+                | SquareRoot
+                | FloatTest(_)
+                | MakeComplex
+                | Shuffle
+        )
+    }
+}
+
+/// A builtin with a fixed signature, in the letters of the library's table, and the type for its `T`.
+fn fixed(name: &str) -> Option<(Builtin, &'static str, Type)> {
+    use Builtin::*;
+    let stem = name.trim_end_matches(|digit: char| digit.is_ascii_digit());
+    if let Some(ty) = name[stem.len()..].parse().ok().and_then(|bits| Types::integer_of(bits, false)) {
+        return match stem {
+            "bswap" => Some((ByteSwap, "TT", ty)),
+            "bitreverse" => Some((BitReverse, "TT", ty)),
+            "rotateleft" => Some((RotateLeft, "TTT", ty)),
+            "rotateright" => Some((RotateRight, "TTT", ty)),
+            "fabsf" => Some((Absolute, "TT", Type::FLOAT128)),
+            "copysignf" => Some((CopySign, "TTT", Type::FLOAT128)),
+            _ => None,
+        };
+    }
+    for (suffix, signed) in
+        [("", Type::INT), ("l", Type::LONG), ("ll", Type::LONG_LONG), ("s", Type::SHORT), ("b", Type::SIGNED_CHAR)]
+    {
+        let unsigned = Types::unsigned_twin(signed);
+        let checked = name.strip_suffix("_overflow");
+        return Some(match (checked.unwrap_or(name).strip_suffix(suffix), checked.is_some()) {
+            (Some("clz"), false) => (LeadingZeros, "iT", unsigned),
+            (Some("ctz"), false) => (TrailingZeros, "iT", unsigned),
+            (Some("popcount"), false) => (CountOnes, "iT", unsigned),
+            (Some("parity"), false) => (Parity, "iT", unsigned),
+            (Some("ffs"), false) => (FirstSet, "iT", signed),
+            (Some("clrsb"), false) => (SignBits, "iT", signed),
+            (Some("addc"), false) => (WithCarry(Op::Add), "TTTTt", unsigned),
+            (Some("subc"), false) => (WithCarry(Op::Subtract), "TTTTt", unsigned),
+            (Some(stem @ ("sadd" | "ssub" | "smul" | "uadd" | "usub" | "umul")), true) => {
+                (Overflow(operator_named(&stem[1..])), "bTTt", if stem.starts_with('s') { signed } else { unsigned })
+            }
+            _ => continue,
+        });
+    }
+    let (builtin, letters) = match name {
+        "va_copy" => (VaCopy, "vVV"),
+        "expect" => (Expect, "lll"),
+        "expect_with_probability" => (Expect, "llld"),
+        "unreachable" => (Unreachable, "v"),
+        "trap" => (Trap, "v"),
+        "debugtrap" => (DebugTrap, "v"),
+        "frame_address" => (FrameAddress, "pu"),
+        "return_address" => (ReturnAddress, "pu"),
+        "thread_pointer" => (ThreadPointer, "p"),
+        "prefetch" => (Prefetch, "vP."),
+        "ia32_pause" => (Pause, "v"),
+        "readcyclecounter" | "ia32_rdtsc" => (CycleCounter, "T"),
+        "flt_rounds" => (RoundingMode, "i"),
+        "cpu_init" => (CpuInit, "v"),
+        "alloca_uninitialized" => (Alloca, "pL"),
+        "memcpy_inline" => (MemoryCopy, "ppPL"),
+        "memset_inline" => (MemorySet, "ppiL"),
+        _ => return None,
+    };
+    Some((builtin, letters, Type::UNSIGNED_LONG_LONG))
+}
+
+fn operator_named(name: &str) -> Op {
+    match &name[..3] {
+        "add" => Op::Add,
+        "sub" => Op::Subtract,
+        _ => Op::Multiply,
+    }
+}
+
+/// `inf`, `huge_val`, `nan` or `nans`, and the type that its suffix gives.
+fn float_constant(name: &str) -> Option<(&str, Type)> {
+    let suffixes = [("", Type::DOUBLE), ("f", Type::FLOAT), ("l", Type::LONG_DOUBLE), ("f128", Type::FLOAT128)];
+    suffixes.into_iter().find_map(|(suffix, ty)| {
+        Some((name.strip_suffix(suffix).filter(|stem| is_listed("inf huge_val nan nans", stem))?, ty))
+    })
+}
+
+/// The builtins with rules of their own, by their least number of arguments.
+const GENERIC: [&str; 7] = [
+    "LINE FILE FUNCTION",
+    "constant_p classify_type assume unpredictable va_end extract_return_addr cpu_supports isnan isinf isinf_sign isfinite \
+     isnormal signbit signbitf signbitl popcountg elementwise_sqrt",
+    "va_start object_size dynamic_object_size assume_aligned __clear_cache complex shufflevector isgreater isgreaterequal \
+     isless islessequal islessgreater isunordered",
+    "add_overflow sub_overflow mul_overflow",
+    "",
+    "",
+    "fpclassify",
+];
+
+/// In the order of their bits in libgcc's `__cpu_model`.
+const CPU_FEATURES: &str = "cmov mmx popcnt sse sse2 sse3 ssse3 sse4.1 sse4.2 avx avx2 sse4a fma4 xop fma avx512f bmi bmi2 aes \
+    pclmul avx512vl avx512bw avx512dq avx512cd avx512er avx512pf avx512vbmi avx512ifma avx5124vnniw avx5124fmaps \
+    avx512vpopcntdq avx512vbmi2";
+
+pub(crate) fn is_known(name: &str) -> bool {
+    let is_operation = |name: &str| {
+        fixed(name).is_some() || float_constant(name).is_some() || GENERIC.iter().any(|list| is_listed(list, name))
+    };
+    atomic::is_known(name)
+        || name
+            .strip_prefix("__builtin_")
+            .is_some_and(|name| !name.is_empty() && (is_operation(name) || library::signature(name).is_some()))
+}
+
+impl<'a> Sema<'_, 'a> {
+    /// Nothing if the name is not that of an operation.
+    pub(crate) fn builtin_call(&mut self, name: &str, call: &syntax::Call, location: Location) -> Option<Expr<'a>> {
+        if atomic::is_known(name) {
+            return Some(self.atomic_builtin(name, call, location).unwrap_or(Expr::invalid(location)));
+        }
+        let name = name.strip_prefix("__builtin_").filter(|name| !name.is_empty())?;
+        if let Some((builtin, letters, family)) = fixed(name) {
+            let (function, arguments) = (self.type_of_signature(letters, family), self.arguments(call));
+            let callee = Expr::integer(0, self.unit.types.pointer_to(function), location);
+            let checked = self.finish_call(callee, &arguments, location, call.close);
+            let ExprKind::Call([_, arguments @ ..]) = checked.kind else { return Some(checked) };
+            let constants = match builtin {
+                Builtin::FrameAddress | Builtin::ReturnAddress => arguments,
+                Builtin::Prefetch => &arguments[1..],
+                _ => &[],
+            };
+            if constants
+                .iter()
+                .any(|argument| self.unit.evaluate_integer(argument).is_none_or(|value| !(0..=0xffff).contains(&value)))
+            {
+                self.error(location, format!("argument to '__builtin_{name}' must be a small constant integer"));
+            }
+            return Some(self.folded(Expr { kind: ExprKind::Builtin(builtin, arguments), ..checked }));
+        }
+        let count = match float_constant(name) {
+            Some((stem, _)) => usize::from(stem.starts_with("nan")),
+            None => GENERIC.iter().position(|list| is_listed(list, name))?,
+        };
+        let arguments = self.arguments(call);
+        let is_sound =
+            self.require_argument_count(count, is_listed("assume_aligned shufflevector", name), &arguments, call.close);
+        let values: Vec<Expr> = arguments.iter().map(|argument| argument.0).collect();
+        if !is_sound || values.iter().any(|value| value.ty.is_error()) {
+            return Some(Expr::invalid(location));
+        }
+        let result = self.generic_builtin(name, &values, location);
+        Some(
+            result
+                .map(|result| self.folded(result))
+                .unwrap_or_else(|| self.invalid(location, format!("invalid arguments to '__builtin_{name}'"))),
+        )
+    }
+
+    fn folded(&self, call: Expr<'a>) -> Expr<'a> {
+        let is_foldable = matches!(call.kind, ExprKind::Builtin(..)) && self.unit.types.is_integer(call.ty);
+        is_foldable
+            .then(|| self.unit.evaluate_integer(&call))
+            .flatten()
+            .map_or(call, |value| Expr::integer(value, call.ty, call.location))
+    }
+
+    fn generic_builtin(&mut self, name: &str, values: &[Expr<'a>], location: Location) -> Option<Expr<'a>> {
+        let (types, arena) = (&self.unit.types, self.context.arena);
+        let make = |builtin: Builtin, arguments: &[Expr<'a>], ty: Type| Expr {
+            kind: ExprKind::Builtin(builtin, arena.alloc_slice_copy(arguments)),
+            ty,
+            location,
+        };
+        let integer = |value: i128| Expr::integer(value, Type::INT, location);
+        if let Some((stem, ty)) = float_constant(name) {
+            let bits = match values {
+                [text] => {
+                    let text = self.unit.evaluator(true, true).string(text)?;
+                    let payload = sancc_preprocess::literal::number(text).ok().and_then(|it| {
+                        if let sancc_preprocess::literal::Number::Integer(it) = it { Some(it.value) } else { None }
+                    });
+                    types.float(ty)?.nan(stem == "nans", payload.filter(|_| !text.is_empty()))
+                }
+                _ => types.float(ty)?.infinity(),
+            };
+            return Some(Expr { kind: ExprKind::Float(Bits::new(bits as i128)), ty, location });
+        }
+        Some(match (name, values) {
+            ("LINE", _) => Expr::integer(self.context.sources.position(location).line.into(), Type::UNSIGNED, location),
+            ("FILE" | "FUNCTION", _) => {
+                let text = if name == "FILE" {
+                    self.string_of(self.context.sources.position(location).file.to_vec(), Type::CHAR, location)
+                } else {
+                    self.function_name(location)
+                };
+                self.rvalue(text)
+            }
+            ("constant_p", _) => make(Builtin::IsConstant, values, Type::INT),
+            ("classify_type", [value]) => integer(match types.kind(value.ty) {
+                TypeKind::Void => 0,
+                TypeKind::Pointer(_) => 5,
+                TypeKind::Float(_) => 8,
+                TypeKind::Complex(_) => 9,
+                TypeKind::Vector(..) => 19,
+                TypeKind::Record(id) => 12 + i128::from(types.records[id as usize].is_union),
+                _ => {
+                    if types.is_bool(value.ty) {
+                        4
+                    } else {
+                        1
+                    }
+                }
+            }),
+            ("assume", _) => self.cast(integer(0), Type::VOID, location),
+            ("va_end", &[list]) if types.same(list.ty, self.va_list) => self.cast(list, Type::VOID, location),
+            ("__clear_cache", &[start, end]) => {
+                Some(self.binary(Op::Comma, start, end, location)).map(|both| self.cast(both, Type::VOID, location))?
+            }
+            ("unpredictable", &[value]) => self.cast(value, Type::LONG, location),
+            ("extract_return_addr" | "assume_aligned", &[pointer, ..]) => {
+                self.cast(pointer, Type::VOID_POINTER, location)
+            }
+            ("va_start", &[list, _]) if types.same(list.ty, self.va_list) => {
+                let function = types.function(self.unit[self.function.as_ref()?.id].ty)?;
+                if !function.is_variadic {
+                    self.error(location, "'va_start' used in function with fixed args");
+                }
+                make(Builtin::VaStart, &[list], Type::VOID)
+            }
+            ("cpu_supports", [feature]) => {
+                let feature = self.unit.evaluator(true, true).string(feature)?;
+                make(
+                    Builtin::CpuSupports(CPU_FEATURES.split(' ').position(|known| known.as_bytes() == feature)? as u8),
+                    &[],
+                    Type::BOOL,
+                )
+            }
+            ("object_size" | "dynamic_object_size", [pointer, kind]) if types.is_pointer(pointer.ty) => {
+                let kind = self.unit.evaluate_integer(kind).filter(|kind| (0..4).contains(kind))?;
+                let unknown = (kind == 3 || pointer.has_side_effects()).then_some(if kind < 2 { u64::MAX } else { 0 });
+                match self.unit.evaluator(true, false).object_size(pointer, kind & 1 == 1).or(unknown) {
+                    Some(size) => Expr::integer(size.into(), Type::SIZE, location),
+                    None => make(Builtin::ObjectSize(kind == 2, name != "object_size"), &values[..1], Type::SIZE),
+                }
+            }
+            ("complex", [real, imaginary]) if types.same(real.ty, imaginary.ty) && types.float(real.ty).is_some() => {
+                make(Builtin::MakeComplex, values, self.unit.types.intern(TypeKind::Complex(real.ty)))
+            }
+            ("popcountg", [value]) if types.is_integer(value.ty) && !types.is_signed(value.ty) => {
+                make(Builtin::CountOnes, values, Type::INT)
+            }
+            ("elementwise_sqrt", [value])
+                if types.float(types.element(value.ty)) <= Some(FloatKind::Double)
+                    && types.size(value.ty) == 16
+                    && types.vector(value.ty).is_some_and(|it| !types.is_integer(it.0)) =>
+            {
+                make(Builtin::SquareRoot, values, value.ty)
+            }
+            ("shufflevector", [first, second, picks @ ..]) if types.same(first.ty, second.ty) => {
+                let (lane, count) = types.vector(first.ty)?;
+                picks
+                    .iter()
+                    .all(|pick| {
+                        self.unit.evaluate_integer(pick).is_some_and(|pick| (-1..2 * i128::from(count)).contains(&pick))
+                    })
+                    .then_some(())?;
+                make(
+                    Builtin::Shuffle,
+                    values,
+                    self.vector_type(lane, i128::from(types.size(lane)) * picks.len() as i128, location)?,
+                )
+            }
+            ("add_overflow" | "sub_overflow" | "mul_overflow", [left, right, result]) => {
+                let target = types.pointee(result.ty).filter(|target| !target.has(Qualifiers::CONST))?;
+                [left.ty, right.ty, target]
+                    .iter()
+                    .all(|&ty| types.is_integer(ty))
+                    .then(|| make(Builtin::Overflow(operator_named(name)), values, Type::BOOL))?
+            }
+            (_, &[left, right]) if name.starts_with("is") && types.is_real(left.ty) && types.is_real(right.ty) => {
+                let (left, right, ty) = self.balance(left, right);
+                self.unit.types.float(ty)?;
+                match name {
+                    "isgreater" => self.binary(Op::Greater, left, right, location),
+                    "isgreaterequal" => self.binary(Op::GreaterEqual, left, right, location),
+                    "isless" => self.binary(Op::Less, left, right, location),
+                    "islessequal" => self.binary(Op::LessEqual, left, right, location),
+                    _ => make(
+                        Builtin::FloatTest(if name == "isunordered" {
+                            FloatTest::Unordered
+                        } else {
+                            FloatTest::LessOrGreater
+                        }),
+                        &[left, right],
+                        Type::INT,
+                    ),
+                }
+            }
+            (_, [results @ .., value])
+                if types.float(value.ty).is_some() && results.iter().all(|result| types.is_integer(result.ty)) =>
+            {
+                let test = match name {
+                    "isnan" => FloatTest::Nan,
+                    "isinf" => FloatTest::Infinite,
+                    "isinf_sign" => FloatTest::SignedInfinite,
+                    "isfinite" => FloatTest::Finite,
+                    "isnormal" => FloatTest::Normal,
+                    "signbit" | "signbitf" | "signbitl" => FloatTest::SignBit,
+                    "fpclassify" => FloatTest::Classify,
+                    _ => return None,
+                };
+                let arguments: Vec<_> =
+                    results.iter().map(|&result| self.convert(result, Type::INT)).chain([*value]).collect();
+                make(Builtin::FloatTest(test), &arguments, Type::INT)
+            }
+            _ => return None,
+        })
+    }
+
+    pub(crate) fn variable_argument(
+        &mut self,
+        list: &syntax::Expr,
+        name: &syntax::TypeName,
+        location: Location,
+    ) -> Expr<'a> {
+        let (list, ty) = (self.value(list), self.type_name(name).bare());
+        let types = &self.unit.types;
+        if !types
+            .pointee(list.ty)
+            .zip(types.pointee(self.va_list))
+            .is_some_and(|(given, wanted)| types.same(given, wanted))
+        {
+            return self.invalid(
+                location,
+                format!("first argument to 'va_arg' is of type {} and not 'va_list'", self.show(list.ty)),
+            );
+        }
+        if !types.is_complete(ty) || types.is_array(ty) || types.function(ty).is_some() {
+            return self.invalid(location, format!("'va_arg' cannot give a value of type {}", self.show(ty)));
+        }
+        if !types.compatible_unqualified(types.promoted_argument(ty), ty) {
+            self.warn(
+                Warning::Varargs,
+                location,
+                format!("second argument to 'va_arg' is of promotable type {}", self.show(ty)),
+            );
+        }
+        Expr { kind: ExprKind::Builtin(Builtin::VaArg, self.keep_all(&[list])), ty, location }
+    }
+}

@@ -1,0 +1,133 @@
+//! Function definitions, in both styles (C17 6.9.1).
+
+use super::declarators::ParameterList;
+use super::{Declared, Prototype};
+use crate::*;
+use syntax::{Declaration, Declarator, Derivation, FunctionDefinition, Name, Storage};
+
+impl Sema<'_, '_> {
+    pub(crate) fn function_definition(&mut self, syntax: &FunctionDefinition) {
+        let FunctionDefinition { specifiers, declarator, .. } = *syntax;
+        let (name, Some((Derivation::Function(list), outer))) = (declarator.name, declarator.derivations.split_first())
+        else {
+            return;
+        };
+        if matches!(specifiers.storage, Storage::Typedef | Storage::Register)
+            || specifiers.is_auto
+            || specifiers.is_thread_local
+        {
+            self.error(specifiers.location, "illegal storage class on function");
+        }
+        let base = self.base_type(specifiers);
+        let mut result = self.declarator_type(base, &Declarator { derivations: outer, ..declarator }).bare();
+        let attributes = self.specifier_attributes(specifiers);
+        let attributes = self.attributes(attributes, declarator.attributes);
+        if !self.unit.types.is_complete(result) && !self.unit.types.is_void(result) {
+            result = self
+                .invalid(name.location, format!("incomplete result type {} in function definition", self.show(result)))
+                .ty;
+        }
+
+        let (first_local, first_label) = (self.unit.locals.len() as u32, self.unit.labels.len() as u32);
+        self.scopes.enter();
+        let (mut ty, mut parameters) = self.function_type(result, list, Prototype::Definition);
+        let mut arriving: Vec<Type> = parameters.iter().map(|&id| self.unit[id].ty.bare()).collect();
+        if !list.names.is_empty() {
+            parameters = self.old_style_parameters(list.names, syntax.old_style_declarations);
+            arriving = parameters.iter().map(|&id| self.unit.types.promoted_argument(self.unit[id].ty)).collect();
+        }
+        let bindings = self.scopes.innermost();
+        self.scopes.leave();
+        let earlier = self.linked.get(name.symbol).map(|id| self.unit[id]).filter(|global| !global.is_implicit);
+        let prototype =
+            earlier.and_then(|global| self.unit.types.function(global.ty)).filter(|function| function.has_prototype);
+        if let Some(prototype) = prototype.filter(|_| list.declarations.is_empty() && !list.is_variadic) {
+            // As in GNU C, a prototype may give an old-style parameter its own type instead of the promoted one.
+            for ((arrives, &id), &expected) in arriving.iter_mut().zip(&parameters).zip(prototype.parameters) {
+                if self.unit.types.compatible_unqualified(expected, self.unit[id].ty) {
+                    *arrives = expected;
+                }
+            }
+            ty = self.unit.types.function_of(result, &arriving, prototype.is_variadic, true);
+        }
+        let id = self.declare_function(
+            Declared { name, ty, attributes, specifiers, label: None, initializer: None, inferred: None },
+            true,
+        );
+        let old = self.unit[id];
+        if matches!(old.definition, Definition::Function(_)) && !(old.is_inline_only && self.uses_gnu_inline(&old)) {
+            self.report_clash("redefinition of '{}'", name, old.location);
+        }
+        if prototype.is_none() && old.is_external && !old.is_inline && self.name(name.symbol) != "main" {
+            self.extension(
+                Warning::MissingPrototypes,
+                name.location,
+                &format!("no previous prototype for function '{}'", self.name(name.symbol)),
+            );
+        }
+        let global = &mut self.unit[id];
+        (global.location, global.builtin, global.is_inline_only) =
+            (name.location, None, specifiers.is_inline && specifiers.storage == Storage::Extern);
+
+        self.scopes.enter();
+        for (namespace, symbol, binding) in bindings {
+            self.scopes.bind(namespace, symbol, binding.entity, binding.location);
+        }
+        for &parameter in &parameters {
+            if !self.require_object_type(self.unit[parameter].ty, false, self.unit[parameter].location) {
+                self.unit[parameter].ty = Type::ERROR;
+            }
+        }
+        let prologue = self.keep_all(&self.pending_lengths);
+        self.pending_lengths.clear();
+        self.function = Some(jumps::FunctionState::new(id, result));
+        let body = self.block_in_current_scope(&syntax.body);
+        self.finish_jumps(first_label);
+        self.scopes.leave();
+        let parameters = self.context.arena.alloc_slice_fill_iter(parameters.into_iter().zip(arriving));
+        let function = self.keep(Function {
+            parameters,
+            prologue,
+            body,
+            locals: first_local..self.unit.locals.len() as u32,
+            labels: first_label..self.unit.labels.len() as u32,
+        });
+        (self.unit[id].definition, self.function) = (Definition::Function(function), None);
+        if !self.context.diagnostics.has_errors() {
+            self.check_function(id, function, result);
+        }
+    }
+
+    fn old_style_parameters(&mut self, names: &[Name], declarations: &[Declaration]) -> ParameterList {
+        if self.is_at_least(Standard::C23) {
+            self.error(names[0].location, "C23 does not allow parameters without types");
+        }
+        self.prototype = Prototype::Definition;
+        for declaration in declarations {
+            let Declaration::Names(specifiers, declarators) = *declaration else { continue };
+            let base = self.base_type(specifiers);
+            for item in declarators {
+                let name = item.declarator.name;
+                if !names.iter().any(|listed| listed.symbol == name.symbol) {
+                    self.error(name.location, format!("parameter named '{}' is missing", self.name(name.symbol)));
+                } else if item.initializer.is_some() {
+                    self.error(name.location, "a parameter cannot have an initializer");
+                }
+                self.parameter(specifiers, base, &item.declarator);
+            }
+        }
+        let mut parameters = ParameterList::new();
+        for &name in names {
+            let id = match self.scopes.find_here(Namespace::Ordinary, name.symbol).map(|binding| binding.entity) {
+                Some(Entity::Local(id)) if !parameters.contains(&id) => id,
+                _ => {
+                    let base = self.implicit_int(name.location);
+                    self.parameter(&Default::default(), base, &Declarator { name, ..Declarator::default() })
+                }
+            };
+            parameters.push(id);
+        }
+        self.prototype = Prototype::None;
+        parameters
+    }
+}

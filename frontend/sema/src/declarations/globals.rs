@@ -1,0 +1,248 @@
+//! Functions and static objects: linkage, redeclaration and tentative definitions (C17 6.2.2, 6.9.2).
+
+use super::Declared;
+use crate::*;
+use syntax::Storage;
+
+impl<'a> Sema<'_, 'a> {
+    pub(crate) fn add_global(&mut self, global: Global<'a>) -> GlobalId {
+        self.unit.globals.push(global);
+        GlobalId(self.unit.globals.len() as u32 - 1)
+    }
+
+    pub(crate) fn new_global(
+        &self,
+        Declared { name, ty, attributes, specifiers, label, .. }: Declared<'_, 'a>,
+    ) -> Global<'a> {
+        let is_external = specifiers.storage != Storage::Static && !specifiers.is_constexpr;
+        Global {
+            name: name.symbol,
+            label,
+            ty,
+            location: name.location,
+            is_external,
+            is_thread_local: specifiers.is_thread_local,
+            is_constexpr: specifiers.is_constexpr,
+            attributes,
+            ..Global::default()
+        }
+    }
+
+    /// Declares a name with linkage, merging it with any earlier declaration.
+    fn declare_linked(&mut self, declared: Declared<'_, 'a>) -> GlobalId {
+        let (name, mut new) = (declared.name, self.new_global(declared));
+        let pragma = self
+            .pragma_before(self.position, |kind| if let PragmaKind::Visibility(it) = kind { Some(it) } else { None });
+        new.attributes.visibility = new.attributes.visibility.or(pragma.flatten());
+        let earlier = self.linked.get(name.symbol);
+        if let Some(binding) = self
+            .scopes
+            .find_here(Namespace::Ordinary, name.symbol)
+            .filter(|it| Some(it.entity) != earlier.map(Entity::Global))
+        {
+            self.report_clash("redefinition of '{}' as a different kind of symbol", name, binding.location);
+        }
+        let id = match earlier {
+            Some(id) if self.merge_global(id, new, declared) => id,
+            _ => {
+                self.recognize_library_function(&mut new);
+                self.add_global(new)
+            }
+        };
+        self.linked.set(name.symbol, Some(id));
+        self.bind(name, Entity::Global(id));
+        id
+    }
+
+    /// Says whether the declarations agree.
+    fn merge_global(&mut self, id: GlobalId, new: Global<'a>, declared: Declared) -> bool {
+        let (old, types) = (self.unit[id], &self.unit.types);
+        let is_function = types.function(new.ty).is_some();
+        let is_library = old.is_implicit && types.function(old.ty).is_some_and(|function| function.has_prototype);
+        let complaint = if is_function != types.function(old.ty).is_some() {
+            "redefinition of '{}' as a different kind of symbol".to_owned()
+        } else if !types.compatible(old.ty, new.ty) {
+            if is_library {
+                return false;
+            }
+            format!("conflicting types for '{{}}': {} and, earlier, {}", self.show(new.ty), self.show(old.ty))
+        } else if old.is_external && !new.is_external && !is_library && !(old.is_inline && self.uses_gnu_inline(&old)) {
+            "static declaration of '{}' follows non-static declaration".to_owned()
+        } else if !old.is_external && !is_function && declared.specifiers.storage == Storage::None && !new.is_constexpr
+        {
+            "non-static declaration of '{}' follows static declaration".to_owned()
+        } else if old.is_thread_local != new.is_thread_local {
+            "declarations of '{}' disagree on whether it is thread-local".to_owned()
+        } else if old.label.zip(new.label).is_some_and(|(old, new)| old != new) {
+            "conflicting asm label for '{}'".to_owned()
+        } else {
+            let (ty, attributes) =
+                (self.unit.types.composite(new.ty, old.ty), self.merge_attributes(old.attributes, new.attributes));
+            let is_external = old.is_external && new.is_external;
+            self.unit[id] = Global {
+                ty,
+                attributes,
+                is_external,
+                builtin: old.builtin.filter(|_| is_external),
+                label: new.label.or(old.label),
+                is_implicit: false,
+                ..old
+            };
+            return true;
+        };
+        self.report_clash(&complaint, declared.name, old.location);
+        false
+    }
+
+    pub(crate) fn uses_gnu_inline(&self, function: &Global) -> bool {
+        self.language.uses_gnu89_inline() || function.attributes.has(Attribute::GNU_INLINE)
+    }
+
+    pub(crate) fn declare_function(&mut self, declared: Declared<'_, 'a>, is_definition: bool) -> GlobalId {
+        let id = self.declare_linked(declared);
+        let (is_inline, is_extern) = (declared.specifiers.is_inline, declared.specifiers.storage == Storage::Extern);
+        let forces_external = if self.uses_gnu_inline(&self.unit[id]) {
+            (is_inline && !is_extern) || (is_definition && !is_inline)
+        } else {
+            !is_inline || is_extern
+        };
+        let (is_at_file_scope, global) = (self.scopes.depth() == 0, &mut self.unit[id]);
+        global.is_inline |= is_inline;
+        // The attribute may come only now, and then earlier plain declarations do not count.
+        global.forces_external &= !(is_inline && declared.attributes.has(Attribute::GNU_INLINE));
+        global.forces_external |= forces_external && is_at_file_scope;
+        id
+    }
+
+    pub(crate) fn declare_static_variable(&mut self, declared: Declared<'_, 'a>) {
+        let (name, is_extern, is_initialized) =
+            (declared.name, declared.specifiers.storage == Storage::Extern, declared.initializer.is_some());
+        let is_local = self.scopes.depth() > 0 && !is_extern;
+        let id = if is_local {
+            self.check_shadowing(name);
+            let id = self.add_global(Global {
+                owner: self.function.as_ref().map(|function| function.id),
+                ..self.new_global(declared)
+            });
+            self.bind_unique(name, Entity::Global(id));
+            self.emit(StatementKind::DeclareStatic(id), name.location);
+            id
+        } else {
+            self.declare_linked(declared)
+        };
+        let mut ty = self.unit[id].ty;
+        if (is_local || is_initialized) && !self.require_object_type(ty, is_initialized, name.location) {
+            return self.bind(name, Entity::Invalid);
+        }
+        let Some(initializer) = self.initializer_of(&declared, &mut ty, true) else {
+            if !is_extern && matches!(self.unit[id].definition, Definition::None) {
+                (self.unit[id].definition, self.unit[id].location) = (Definition::Tentative, name.location);
+            }
+            return;
+        };
+        if matches!(self.unit[id].definition, Definition::Data(_)) {
+            self.report_clash("redefinition of '{}'", name, self.unit[id].location);
+        } else if is_extern && !ty.has(Qualifiers::CONST) {
+            self.warn(Warning::ExternInitializer, name.location, "'extern' variable has an initializer");
+        }
+        let (data, global) = (self.static_data(ty, initializer, name.location), &mut self.unit[id]);
+        (global.ty, global.location, global.definition) = (ty, name.location, Definition::Data(data));
+    }
+
+    pub(crate) fn finish_unit(&mut self) {
+        self.apply_symbol_pragmas();
+        for id in (0..self.unit.globals.len() as u32).map(GlobalId) {
+            let global = self.unit[id];
+            let rare = global.attributes.rare();
+            if let Some(target) = rare.alias.or(rare.resolver) {
+                self.resolve_alias(id, target, rare.resolver.is_some());
+            } else if matches!(global.definition, Definition::Tentative) && !self.unit.types.is_complete(global.ty) {
+                if let TypeKind::Array(element, _) = self.unit.types.kind(global.ty) {
+                    self.warn(
+                        Warning::TentativeArray,
+                        global.location,
+                        "tentative array definition assumed to have one element",
+                    );
+                    self.unit[id].ty = self.unit.types.array_of(element, Length::Fixed(1));
+                } else {
+                    self.error(
+                        global.location,
+                        format!("tentative definition has type {} that is never completed", self.show(global.ty)),
+                    );
+                }
+            }
+            if global.attributes.has(Attribute::WEAK) && !self.unit[id].is_external {
+                self.error(global.location, "weak declaration cannot have internal linkage");
+            }
+            self.unit[id].is_inline_only = global.is_inline && global.is_external && !global.forces_external;
+        }
+        self.check_unused_globals();
+    }
+
+    /// Follows a chain of aliases to the definition.
+    fn resolve_alias(&mut self, id: GlobalId, mut name: Symbol, is_indirect: bool) {
+        let global = self.unit[id];
+        if matches!(global.definition, Definition::Function(_) | Definition::Data(_)) {
+            return self
+                .error(global.location, format!("definition '{}' cannot also be an alias", self.name(global.name)));
+        }
+        if global.attributes.has(Attribute::WEAKREF) {
+            self.unit[id] = Global { label: Some(name), is_external: true, definition: Definition::None, ..global };
+            return;
+        }
+        for _ in 0..limits::NESTING {
+            let is_target = |it: &Global| {
+                it.label.unwrap_or(it.name) == name
+                    && it.owner.is_none()
+                    && (!matches!(it.definition, Definition::None) || it.attributes.rare().alias.is_some())
+            };
+            let by_name = self.linked.get(name).filter(|&target| is_target(&self.unit[target]));
+            let Some(target) =
+                by_name.or_else(|| self.unit.globals.iter().position(is_target).map(|index| GlobalId(index as u32)))
+            else {
+                break;
+            };
+            self.unit[target].is_referenced = true;
+            let Some(next) = self.unit[target].attributes.rare().alias else {
+                self.unit[id].definition =
+                    if is_indirect { Definition::Indirect(target) } else { Definition::Alias(target) };
+                return;
+            };
+            name = next;
+        }
+        self.error(
+            global.location,
+            format!("alias must point to a defined variable or function, but '{}' is not one", self.name(name)),
+        );
+    }
+
+    fn apply_symbol_pragmas(&mut self) {
+        for pragma in self.pragmas {
+            match pragma.kind {
+                PragmaKind::Weak { name, target } => {
+                    let target = target
+                        .and_then(|target| self.linked.get(target))
+                        .filter(|&id| !matches!(self.unit[id].definition, Definition::None));
+                    let id = self.linked.get(name).or_else(|| {
+                        Some(self.add_global(Global {
+                            name,
+                            ty: self.unit[target?].ty,
+                            location: pragma.location,
+                            is_external: true,
+                            ..Global::default()
+                        }))
+                    });
+                    let Some(id) = id else { continue };
+                    self.unit[id].attributes.flags |= Attribute::WEAK;
+                    self.unit[id].definition = target.map_or(self.unit[id].definition, Definition::Alias);
+                }
+                PragmaKind::Rename { name, external } => {
+                    if let Some(id) = self.linked.get(name) {
+                        self.unit[id].label.get_or_insert(external);
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+}

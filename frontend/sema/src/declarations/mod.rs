@@ -1,0 +1,339 @@
+//! Declarations (C17 6.7): typedefs and local variables here, and the rest in the modules below.
+
+mod declarators;
+mod functions;
+mod globals;
+mod tags;
+
+pub(crate) use declarators::Prototype;
+
+use crate::*;
+use sancc_preprocess::TokenKind;
+use syntax::{BaseType, Declaration, InitDeclarator, Name, Specifiers, Storage};
+
+/// One declarator with all that is known about it before its initializer.
+#[derive(Clone, Copy)]
+pub(crate) struct Declared<'d, 'a> {
+    pub name: Name,
+    pub ty: Type,
+    pub attributes: Attributes<'a>,
+    pub specifiers: &'d Specifiers<'d>,
+    pub label: Option<Symbol>,
+    pub initializer: Option<&'d syntax::Initializer<'d>>,
+    /// The initializer, if it has been checked already to infer the type.
+    pub inferred: Option<&'a Expr<'a>>,
+}
+
+impl<'a> Sema<'_, 'a> {
+    pub(crate) fn predeclare_types(&mut self) -> Vec<Symbol> {
+        let members = [
+            ("gp_offset", Type::UNSIGNED),
+            ("fp_offset", Type::UNSIGNED),
+            ("overflow_arg_area", Type::VOID_POINTER),
+            ("reg_save_area", Type::VOID_POINTER),
+        ];
+        let members = members.map(|(name, ty)| MemberDeclaration {
+            field: Field { name: self.context.names.intern(name.as_bytes()), ty, ..Field::default() },
+            ..Default::default()
+        });
+        let types = &mut self.unit.types;
+        types.records.push(Record { tag: self.context.names.intern(b"__va_list_tag"), ..Record::default() });
+        types.lay_out(0, &members, 0, 0);
+        let record = types.intern(TypeKind::Record(0));
+        self.va_list = types.pointer_to(record);
+        let predeclared = [
+            ("__builtin_va_list", types.array_of(record, Length::Fixed(1))),
+            ("__int128_t", Type::INT128),
+            ("__uint128_t", Type::UNSIGNED_INT128),
+        ];
+        let declare = |(name, ty): (&str, Type)| {
+            let name = self.context.names.intern(name.as_bytes());
+            self.scopes.bind(Namespace::Ordinary, name, Entity::Type(ty), Location::NONE);
+            name
+        };
+        predeclared.into_iter().map(declare).collect()
+    }
+
+    /// In a function, appends what must run to the pending statements.
+    pub(crate) fn declaration(&mut self, declaration: &Declaration) {
+        let Declaration::Names(specifiers, declarators) = *declaration else {
+            return self.nameless_declaration(declaration);
+        };
+        self.extensions += u32::from(specifiers.is_extension);
+        let lengths = self.pending_lengths.len();
+        let is_inferred = matches!(specifiers.base, BaseType::Keyword(TokenKind::AutoType))
+            || (specifiers.is_auto && !specifiers.has_type() && self.is_at_least(Standard::C23));
+        let base = if is_inferred || (declarators.is_empty() && !specifiers.has_type()) {
+            Type::ERROR
+        } else {
+            self.base_type(specifiers)
+        };
+        let shared = self.specifier_attributes(specifiers);
+        if declarators.is_empty() && !matches!(specifiers.base, BaseType::Record(_) | BaseType::Enum(_)) {
+            self.warn(Warning::MissingDeclarations, specifiers.location, "declaration does not declare anything");
+        }
+        for item in declarators {
+            let name = item.declarator.name;
+            let inferred = is_inferred.then(|| self.inferred_value(item)).map(|value| self.keep(value));
+            let mut ty = match inferred {
+                Some(value) => self.qualify(value.ty, specifiers.qualifiers, name.location),
+                None => self.declarator_type(base, &item.declarator),
+            };
+            if specifiers.is_constexpr {
+                ty = self.unit.types.qualified(ty, Qualifiers::CONST);
+            }
+            let attributes = self.attributes(shared, item.declarator.attributes);
+            let label = item
+                .asm_label
+                .and_then(|label| self.text_of(label))
+                .map(|text| self.context.names.intern(text.as_bytes()));
+            self.run_pending_lengths(lengths);
+            self.declare(Declared { name, ty, attributes, specifiers, label, initializer: item.initializer, inferred });
+        }
+        self.run_pending_lengths(lengths);
+        self.extensions -= u32::from(specifiers.is_extension);
+    }
+
+    pub(crate) fn nameless_declaration(&mut self, declaration: &Declaration) {
+        match *declaration {
+            Declaration::StaticAssert { location, condition, message } => {
+                self.feature_of(Standard::C11, location, "'_Static_assert'");
+                if let Some((0, _)) = self.integer_constant(condition, "static assertion expression") {
+                    let text = message
+                        .and_then(|message| self.text_of(message))
+                        .map_or_else(String::new, |text| format!(": {text}"));
+                    self.error(condition.start(), format!("static assertion failed{text}"));
+                }
+            }
+            Declaration::Empty(location) => {
+                self.extension(Warning::ExtraSemicolon, location, "extra ';' outside of a function")
+            }
+            Declaration::Invalid(tokens) => {
+                for token in tokens {
+                    self.scopes.doubtful.set(token.symbol, true);
+                }
+            }
+            Declaration::Names(..) => {}
+        }
+    }
+
+    fn run_pending_lengths(&mut self, from: usize) {
+        for assignment in self.pending_lengths.drain(from..).collect::<Vec<_>>() {
+            self.emit(StatementKind::Expression(self.keep(assignment)), assignment.location);
+        }
+    }
+
+    fn inferred_value(&mut self, item: &InitDeclarator) -> Expr<'a> {
+        match item.initializer {
+            Some(syntax::Initializer::Expression(value)) if item.declarator.derivations.is_empty() => self.value(value),
+            _ => self.invalid(
+                item.declarator.name.location,
+                "an inferred type needs a plain name and one expression to initialize it",
+            ),
+        }
+    }
+
+    /// The attributes among the specifiers, with `_Alignas` and `_Noreturn`.
+    pub(crate) fn specifier_attributes(&mut self, specifiers: &Specifiers) -> Attributes<'a> {
+        let mut attributes = self.attributes(Attributes::default(), specifiers.attributes);
+        if specifiers.is_noreturn {
+            attributes.flags |= Attribute::NORETURN;
+        }
+        for operand in specifiers.alignments {
+            let alignment = match operand {
+                syntax::Operand::Type(name) => Some(self.type_name(name)).map(|ty| self.unit.types.alignment(ty)),
+                syntax::Operand::Expression(value) => self
+                    .integer_constant(value, "alignment")
+                    .filter(|it| it.0 != 0)
+                    .and_then(|it| self.checked_alignment(it.0, value.start())),
+            };
+            attributes.alignment = attributes.alignment.max(alignment.unwrap_or(0));
+        }
+        attributes
+    }
+
+    fn misplaced_specifier(&self, declared: &Declared) -> Option<&'static str> {
+        let (specifiers, types, has_initializer) =
+            (declared.specifiers, &self.unit.types, declared.initializer.is_some());
+        let (storage, is_local, has_alignas) =
+            (specifiers.storage, self.scopes.depth() > 0, !specifiers.alignments.is_empty());
+        let is_typedef = storage == Storage::Typedef;
+        let is_function = types.function(declared.ty).is_some() && !is_typedef;
+        let is_variable = !is_function && !is_typedef;
+        let is_auto = specifiers.is_auto && declared.inferred.is_none();
+        let is_automatic = storage == Storage::Register || is_auto;
+        let has_linkage = !is_typedef && (is_function || storage == Storage::Extern || !is_local);
+        Some(match () {
+            () if declared.ty.is_error() => return None,
+            () if is_auto && storage != Storage::None => "cannot combine 'auto' with another storage class",
+            () if (specifiers.is_inline || specifiers.is_noreturn) && !is_function => {
+                "'inline' and '_Noreturn' can only appear on functions"
+            }
+            () if has_initializer && !is_variable => "illegal initializer (only variables can be initialized)",
+            () if (specifiers.is_thread_local || specifiers.is_constexpr || has_alignas) && !is_variable => {
+                "'_Thread_local', 'constexpr' and '_Alignas' can only appear on variables"
+            }
+            () if is_function && (is_automatic || (is_local && storage == Storage::Static)) => {
+                "illegal storage class on function"
+            }
+            () if !is_local && is_automatic && declared.label.is_some() => {
+                "global register variables are not supported"
+            }
+            () if !is_local && is_automatic => "illegal storage class on file-scoped variable",
+            () if is_local && specifiers.is_thread_local && !matches!(storage, Storage::Static | Storage::Extern) => {
+                "'_Thread_local' variables must have global storage"
+            }
+            () if is_local && has_initializer && storage == Storage::Extern => {
+                "a block scope name with linkage cannot have an initializer"
+            }
+            () if specifiers.is_constexpr && !has_initializer => "constexpr variable must be initialized",
+            () if has_linkage && types.is_variably_modified(declared.ty) => {
+                "a name with linkage cannot have a variably modified type"
+            }
+            () if has_alignas && storage == Storage::Register => {
+                "'_Alignas' cannot be applied to a 'register' variable"
+            }
+            () if has_alignas && (1..types.alignment(declared.ty)).contains(&declared.attributes.alignment) => {
+                "requested alignment is less than the minimum alignment of the type"
+            }
+            () => return None,
+        })
+    }
+
+    fn declare(&mut self, mut declared: Declared<'_, 'a>) {
+        let Declared { name, specifiers, .. } = declared;
+        if let Some(message) = self.misplaced_specifier(&declared) {
+            declared.ty = self.invalid(name.location, message).ty;
+        }
+        let is_initialized =
+            declared.initializer.is_some_and(|syntax| !matches!(syntax, syntax::Initializer::List(_, [])));
+        if (is_initialized || specifiers.storage == Storage::Static) && self.unit.types.has_variable_size(declared.ty) {
+            declared.ty = self.fold_variable_array(declared.ty, name.location);
+        }
+        let is_static = self.scopes.depth() == 0 || matches!(specifiers.storage, Storage::Static | Storage::Extern);
+        if declared.ty.is_error() {
+            self.bind(name, Entity::Invalid);
+        } else if specifiers.storage == Storage::Typedef {
+            self.declare_typedef(declared);
+        } else if self.unit.types.function(declared.ty).is_some() {
+            self.declare_function(declared, false);
+        } else if is_static || (specifiers.is_constexpr && !self.unit.types.is_scalar(declared.ty)) {
+            self.declare_static_variable(declared);
+        } else {
+            self.declare_local(declared);
+        }
+    }
+
+    fn declare_typedef(&mut self, Declared { name, ty, attributes, .. }: Declared) {
+        if let (true, TypeKind::Record(id)) = (attributes.has(Attribute::TRANSPARENT_UNION), self.unit.types.kind(ty)) {
+            self.make_transparent(id, name.location);
+        }
+        let typedef = Typedef { name: name.symbol, location: name.location, base: ty };
+        let entity =
+            Entity::Type(self.unit.types.typedef(typedef, attributes.alignment, attributes.has(Attribute::MAY_ALIAS)));
+        let Some(scope::Binding { entity: Entity::Type(old), location, .. }) =
+            self.scopes.find_here(Namespace::Ordinary, name.symbol)
+        else {
+            return self.bind_unique(name, entity);
+        };
+        let (new, old) = (self.unit.types.canonical(ty), self.unit.types.canonical(old));
+        if new != old {
+            self.report_clash(
+                &format!("typedef '{{}}' redefined with a different type ({} vs {})", self.show(new), self.show(old)),
+                name,
+                location,
+            );
+        }
+        self.bind(name, entity);
+    }
+
+    /// Reports an object that cannot be defined. An initializer may yet give an array its length.
+    pub(crate) fn require_object_type(&mut self, ty: Type, has_initializer: bool, location: Location) -> bool {
+        match self.unit.types.kind(ty) {
+            TypeKind::Array(_, Length::Unknown) if has_initializer => return true,
+            TypeKind::Array(_, Length::Unknown) => {
+                self.error(location, "an array variable needs an explicit size or an initializer")
+            }
+            _ if self.unit.types.is_complete(ty) => return true,
+            _ => self.error(location, format!("variable has incomplete type {}", self.show(ty))),
+        }
+        false
+    }
+
+    pub(crate) fn add_local(&mut self, name: Symbol, ty: Type, location: Location) -> LocalId {
+        self.unit.locals.push(Local {
+            name,
+            ty,
+            location,
+            alignment: self.unit.types.alignment(ty),
+            ..Local::default()
+        });
+        LocalId(self.unit.locals.len() as u32 - 1)
+    }
+
+    fn declare_local(&mut self, declared: Declared<'_, 'a>) {
+        let Declared { name, mut ty, attributes, specifiers, label, .. } = declared;
+        if !self.require_object_type(ty, declared.initializer.is_some(), name.location) {
+            return self.bind(name, Entity::Invalid);
+        }
+        self.check_shadowing(name);
+        let id = self.add_local(name.symbol, ty, name.location);
+        self.bind_unique(name, Entity::Local(id));
+        self.bring_into_scope(id);
+        let (is_register, local) = (specifiers.storage == Storage::Register, &mut self.unit[id]);
+        local.alignment = if attributes.alignment == 0 { local.alignment } else { attributes.alignment };
+        (local.is_register, local.register, local.is_constexpr) =
+            (is_register, label.filter(|_| is_register), specifiers.is_constexpr);
+        (local.may_be_unused, local.stays_uninitialized) =
+            (attributes.has(Attribute::UNUSED), attributes.has(Attribute::UNINITIALIZED));
+        let initializer = self.initializer_of(&declared, &mut ty, false);
+        self.unit[id].ty = ty;
+        if let Some(value) = initializer.and_then(|it| it.expressions().next())
+            && ty.qualifiers() == Qualifiers::CONST
+            && self.unit.types.same(value.ty, ty)
+        {
+            let is_constant = self.unit.evaluator(true, specifiers.is_constexpr).value(value).is_some();
+            self.unit[id].constant = is_constant.then_some(value);
+            if specifiers.is_constexpr && !is_constant {
+                self.error(value.location, "constexpr variable must be initialized by a constant expression");
+            }
+        }
+        if let Some((function, location)) = attributes.rare().cleanup {
+            let callee = self.rvalue(Expr { kind: ExprKind::Global(function), ty: self.unit[function].ty, location });
+            (self.unit[id].is_register, self.unit[id].may_be_unused) = (false, true);
+            let address = self.address_of(Expr { kind: ExprKind::Local(id), ty, location }, location);
+            let call = self.finish_call(callee, &[(address, location)], location, location);
+            self.unit[id].cleanup = Some(self.keep(call));
+        }
+        self.emit(StatementKind::Declare(id, initializer), name.location);
+    }
+
+    /// Resolves the initializer, if there is one, and completes `ty`.
+    pub(crate) fn initializer_of(
+        &mut self,
+        declared: &Declared<'_, 'a>,
+        ty: &mut Type,
+        is_static: bool,
+    ) -> Option<&'a Initializer<'a>> {
+        if let Some(&value) = declared.inferred {
+            return Some(self.single_initializer(value, *ty, value.location));
+        }
+        let initializer;
+        (initializer, *ty) = self.initializer(*ty, declared.initializer?, is_static);
+        Some(initializer)
+    }
+
+    /// As clang does, folds the length of an array that may not vary, if it can.
+    fn fold_variable_array(&mut self, ty: Type, location: Location) -> Type {
+        let TypeKind::Array(element, mut length) = self.unit.types.kind(ty) else { return ty };
+        if let Length::Variable(id) = length {
+            let Some(count) = self.unit[id].constant.and_then(|value| self.unit.evaluate_integer(value)) else {
+                return self.invalid(location, "variable-sized object may not be initialized or static").ty;
+            };
+            self.extension(Warning::GnuFoldingConstant, location, "variable length array folded to constant array");
+            length = Length::Fixed(count as u64);
+        }
+        let element = self.fold_variable_array(element, location);
+        self.checked_array(element, length, location)
+    }
+}

@@ -1,0 +1,258 @@
+//! Structures, unions and enumerations (C17 6.7.2.1 to 6.7.2.3).
+
+use super::Prototype;
+use crate::*;
+use rustc_hash::FxHashMap;
+use syntax::{BaseType, Declaration, InitDeclarator, Name, Storage};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum TagKind {
+    Struct,
+    Union,
+    Enum,
+}
+
+impl<'a> Sema<'_, 'a> {
+    /// Finds or declares a tag. A definition, or a tag that stands alone, looks only in the current scope.
+    fn tag(&mut self, name: Name, kind: TagKind, is_local: bool, is_definition: bool) -> Type {
+        let found = if is_local {
+            self.scopes.find_here(Namespace::Tag, name.symbol)
+        } else {
+            Some(self.scopes.find(Namespace::Tag, name.symbol))
+        };
+        let Name { symbol: mut tag, location } = name;
+        if let Some(scope::Binding { entity: Entity::Type(ty), location, .. }) = found {
+            let (old_kind, is_defined) = match self.unit.types.kind(ty) {
+                TypeKind::Enum(id) => (TagKind::Enum, self.unit.types.enums[id as usize].is_defined),
+                _ => self.unit.types.record(ty).map_or((kind, false), |it| {
+                    (if it.is_union { TagKind::Union } else { TagKind::Struct }, it.is_complete || it.is_being_defined)
+                }),
+            };
+            if old_kind != kind {
+                self.report_clash("use of '{}' with tag type that does not match previous declaration", name, location);
+            } else if is_definition && is_defined {
+                self.report_clash("redefinition of '{}'", name, location);
+            } else {
+                return ty;
+            }
+            tag = Symbol::EMPTY;
+        }
+        let types = &mut self.unit.types;
+        let ty = if kind == TagKind::Enum {
+            types.enums.push(Enum { tag, location, ..Enum::default() });
+            types.intern(TypeKind::Enum(types.enums.len() as u32 - 1))
+        } else {
+            types.records.push(Record { tag, location, is_union: kind == TagKind::Union, ..Record::default() });
+            types.intern(TypeKind::Record(types.records.len() as u32 - 1))
+        };
+        if matches!(self.prototype, Prototype::Declaration | Prototype::Definition) && !tag.is_empty() {
+            self.warn(
+                Warning::Visibility,
+                location,
+                format!("declaration of {} will not be visible outside of this function", self.show(ty)),
+            );
+        }
+        self.scopes.bind(Namespace::Tag, tag, Entity::Type(ty), location);
+        ty
+    }
+
+    pub(crate) fn record_type(&mut self, syntax: &syntax::Record) -> Type {
+        let kind = if syntax.is_union { TagKind::Union } else { TagKind::Struct };
+        let ty = self.tag(syntax.tag, kind, syntax.members.is_some() || syntax.stands_alone, syntax.members.is_some());
+        let (Some(declarations), TypeKind::Record(id)) = (syntax.members, self.unit.types.kind(ty)) else { return ty };
+        let (location, record) = (syntax.tag.location, &mut self.unit.types.records[id as usize]);
+        (record.is_being_defined, record.location) = (true, location);
+        let (outer, mut members) = (std::mem::replace(&mut self.prototype, Prototype::Members), Vec::new());
+        declarations.iter().for_each(|declaration| self.member_declaration(declaration, &mut members));
+        self.prototype = outer;
+        let attributes = self.attributes(Attributes::default(), syntax.attributes);
+        let (mut seen, count) = (FxHashMap::default(), members.len());
+        for (index, member) in members.iter_mut().enumerate() {
+            member.is_packed |= attributes.has(Attribute::PACKED);
+            self.check_unique(&member.field, &mut seen);
+            if !self.unit.types.is_complete(member.field.ty) && index + 1 < count && !syntax.is_union {
+                member.field.ty =
+                    self.invalid(member.field.location, "flexible array member is not at the end of the struct").ty;
+            }
+        }
+        if members.is_empty() {
+            self.extension(Warning::GnuExtension, location, "an empty struct or union is a GNU extension");
+        }
+        let pack = self
+            .pragma_before(syntax.position, |kind| if let PragmaKind::Pack(limit) = kind { Some(limit) } else { None });
+        self.unit.types.lay_out(id, &members, pack.unwrap_or(0), attributes.alignment);
+        self.unit.types.records[id as usize].may_alias = attributes.has(Attribute::MAY_ALIAS);
+        if attributes.has(Attribute::TRANSPARENT_UNION) {
+            self.make_transparent(id, location);
+        }
+        if self.unit.types.size(ty) > limits::OBJECT_SIZE {
+            self.error(location, format!("{} is too large; the limit is {} bytes", self.show(ty), limits::OBJECT_SIZE));
+            self.unit.types.lay_out(id, &[], 0, 0);
+        }
+        ty
+    }
+
+    pub(crate) fn make_transparent(&mut self, id: u32, location: Location) {
+        let (types, record) = (&self.unit.types, &self.unit.types.records[id as usize]);
+        let fits = record.fields.first().is_some_and(|first| types.is_integer(first.ty) || types.is_pointer(first.ty));
+        if record.is_union && fits && record.fields.iter().all(|field| types.size(field.ty) == record.size) {
+            self.unit.types.records[id as usize].is_transparent = true;
+        } else {
+            self.warn(
+                Warning::IgnoredAttributes,
+                location,
+                "transparent_union needs members of one size; attribute ignored",
+            );
+        }
+    }
+
+    fn member_declaration(&mut self, declaration: &Declaration, members: &mut Vec<MemberDeclaration>) {
+        let Declaration::Names(specifiers, declarators) = *declaration else {
+            return self.nameless_declaration(declaration);
+        };
+        if specifiers.storage != Storage::None
+            || specifiers.is_auto
+            || specifiers.is_inline
+            || specifiers.is_thread_local
+        {
+            self.error(specifiers.location, "a member cannot have a storage class or function specifier");
+        }
+        self.extensions += u32::from(specifiers.is_extension);
+        let (base, attributes) = (self.base_type(specifiers), self.specifier_attributes(specifiers));
+        match specifiers.base {
+            _ if !declarators.is_empty() => {
+                members.extend(declarators.iter().map(|item| self.member(base, attributes, item)))
+            }
+            BaseType::Record(record) if record.tag.symbol.is_empty() => {
+                self.feature_of(Standard::C11, specifiers.location, "an anonymous struct or union");
+                let declarator = syntax::Declarator { name: record.tag, ..Default::default() };
+                members.push(self.member(
+                    base,
+                    attributes,
+                    &InitDeclarator { declarator, asm_label: None, initializer: None, width: None },
+                ));
+            }
+            _ => self.warn(Warning::MissingDeclarations, specifiers.location, "declaration does not declare anything"),
+        }
+        self.extensions -= u32::from(specifiers.is_extension);
+    }
+
+    fn member(&mut self, base: Type, shared: Attributes<'a>, item: &InitDeclarator) -> MemberDeclaration {
+        let Name { symbol: name, location } = item.declarator.name;
+        let mut ty = self.declarator_type(base, &item.declarator);
+        let attributes = self.attributes(shared, item.declarator.attributes);
+        let types = &self.unit.types;
+        if types.function(ty).is_some() {
+            ty = self.invalid(location, format!("field '{}' declared as a function", self.name(name))).ty;
+        } else if !types.is_complete(ty) && !types.is_array(ty) {
+            ty = self.invalid(location, format!("field has incomplete type {}", self.show(ty))).ty;
+        } else if types.is_variably_modified(ty) {
+            ty = self.invalid(location, "members must have a constant size").ty;
+        }
+        let width = item.width.and_then(|width| self.bit_field_width(width, ty, item.declarator.name));
+        MemberDeclaration {
+            field: Field { name, ty, location, ..Field::default() },
+            width,
+            is_packed: attributes.has(Attribute::PACKED),
+            explicit_alignment: attributes.alignment,
+        }
+    }
+
+    fn bit_field_width(&mut self, syntax: &syntax::Expr, ty: Type, name: Name) -> Option<u8> {
+        let (width, _) = self.integer_constant(syntax, "bit-field width")?;
+        let message = match self.unit.types.integer(ty).filter(|_| !ty.has(Qualifiers::ATOMIC)) {
+            None => format!("bit-field has non-integral type {}", self.show(ty)),
+            Some(_) if width < 0 => format!("bit-field has negative width ({width})"),
+            Some(_) if width == 0 && !name.symbol.is_empty() => {
+                format!("named bit-field '{}' has zero width", self.name(name.symbol))
+            }
+            Some(integer) if width > integer.bits.into() => {
+                format!("width of bit-field ({width} bits) exceeds the width of its type ({} bits)", integer.bits)
+            }
+            Some(_) => return Some(width as u8),
+        };
+        self.error(name.location, message);
+        None
+    }
+
+    fn check_unique(&mut self, field: &Field, seen: &mut FxHashMap<Symbol, Location>) {
+        if field.name.is_empty() {
+            self.unit
+                .types
+                .record(field.ty)
+                .map_or(&[][..], |record| record.fields)
+                .iter()
+                .for_each(|inner| self.check_unique(inner, seen));
+        } else if let Some(earlier) = seen.insert(field.name, field.location) {
+            self.report_clash("duplicate member '{}'", Name { symbol: field.name, location: field.location }, earlier);
+        }
+    }
+
+    pub(crate) fn enum_type(&mut self, syntax: &syntax::Enum) -> Type {
+        let is_definition = syntax.enumerators.is_some();
+        let ty = self.tag(syntax.tag, TagKind::Enum, is_definition || syntax.underlying.is_some(), is_definition);
+        let TypeKind::Enum(id) = self.unit.types.kind(ty) else { return ty };
+        let index = id as usize;
+        if let Some(specifiers) = syntax.underlying {
+            let written = self.base_type(specifiers);
+            let fixed = self.unit.types.canonical(written).bare();
+            if !matches!(self.unit.types.kind(fixed), TypeKind::Integer(_)) {
+                self.error(specifiers.location, format!("{} is an invalid underlying type", self.show(written)));
+            } else if self.unit.types.enums[index].underlying.replace(fixed).is_some_and(|old| old != fixed) {
+                self.error(specifiers.location, "enumeration redeclared with a different underlying type");
+            }
+        }
+        let Some(enumerators) = syntax.enumerators else { return ty };
+        let fixed = self.unit.types.integer(ty);
+        self.unit.types.enums[index].is_defined = true;
+        let (mut lowest, mut highest, mut next) = (0, 0, 0i128);
+        for (position, enumerator) in (0..).zip(enumerators) {
+            let written = enumerator.value.and_then(|value| self.integer_constant(&value, "enumerator value"));
+            let exact = written.map_or(next, |written| written.0);
+            let value = fixed.map_or(exact, |integer| integer.wrap(exact));
+            if value != exact && (written.is_none() || self.is_at_least(Standard::C23)) {
+                self.error(
+                    enumerator.name.location,
+                    format!("enumerator value {exact} is not representable in the underlying type"),
+                );
+            }
+            let own_type = match fixed {
+                Some(_) => ty,
+                None if i32::try_from(value).is_ok() => Type::INT,
+                None => written
+                    .map_or(if i64::try_from(value).is_ok() { Type::LONG } else { Type::UNSIGNED_LONG }, |written| {
+                        written.1
+                    }),
+            };
+            self.unit.types.enums[index].enumerators.push((enumerator.name.symbol, value));
+            self.bind_unique(enumerator.name, Entity::Enumerator(id, position, own_type));
+            (lowest, highest, next) = (value.min(lowest), value.max(highest), value.wrapping_add(1));
+        }
+        let is_packed = self.attributes(Attributes::default(), syntax.attributes).has(Attribute::PACKED)
+            || self.language.short_enums;
+        if fixed.is_none() {
+            let mut candidates = [8, 16, 32, 64]
+                .into_iter()
+                .filter(|&bits| is_packed || bits >= 32)
+                .filter_map(|bits| Types::integer_of(bits, lowest < 0));
+            let smallest = candidates
+                .find(|&ty| {
+                    self.unit
+                        .types
+                        .integer(ty)
+                        .is_some_and(|it| it.wrap(lowest) == lowest && it.wrap(highest) == highest)
+                })
+                .unwrap_or(Type::LONG_LONG);
+            let underlying = self.apply_type_attributes(smallest, syntax.attributes);
+            self.unit.types.enums[index].underlying =
+                Some(if self.unit.types.is_integer(underlying) { underlying } else { smallest });
+            // Once the type is complete, the constants that do not fit `int` have it.
+            for (position, enumerator) in enumerators.iter().enumerate() {
+                if i32::try_from(self.unit.types.enums[index].enumerators[position].1).is_err() {
+                    self.bind(enumerator.name, Entity::Enumerator(id, position as u32, smallest));
+                }
+            }
+        }
+        ty
+    }
+}

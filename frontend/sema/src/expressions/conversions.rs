@@ -1,0 +1,249 @@
+//! Implicit conversions and casts (C17 6.3, 6.5.4, 6.5.16.1).
+
+use crate::*;
+
+/// Why a value is converted as if by assignment.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    Assignment,
+    Initialization,
+    Argument,
+    Return,
+}
+
+/// The width of the bit-field that a value comes from.
+pub(crate) fn bit_field_width(value: &Expr) -> Option<u8> {
+    match value.kind {
+        ExprKind::Member(_, field) => field.bits.map(|bits| bits.width),
+        ExprKind::Load(inner) | ExprKind::Assign(inner, _) | ExprKind::Binary(BinaryOperator::Comma, _, inner) => {
+            bit_field_width(inner)
+        }
+        ExprKind::Modify(modify) if !modify.yields_old_value => bit_field_width(&modify.target),
+        _ => None,
+    }
+}
+
+impl<'a> Sema<'_, 'a> {
+    /// Converts a value in a way that is known to be allowed.
+    #[inline]
+    pub(crate) fn convert(&mut self, value: Expr<'a>, ty: Type) -> Expr<'a> {
+        if self.unit.types.same(value.ty, ty) {
+            Expr { ty: ty.bare(), ..value }
+        } else {
+            self.conversion(value, ty.bare(), true)
+        }
+    }
+
+    fn conversion(&mut self, value: Expr<'a>, ty: Type, is_implicit: bool) -> Expr<'a> {
+        let constant = match value.kind {
+            _ if value.ty.is_error() || ty.is_error() => return Expr::invalid(value.location),
+            // Only integer literals and casts of them are folded, so that a folded node is an integer constant expression.
+            ExprKind::Integer(bits)
+                if self.unit.types.is_integer(value.ty) || self.unit.types.is_pointer(ty) && is_implicit =>
+            {
+                Some(Constant::Integer(bits.get()))
+            }
+            ExprKind::Float(bits) => Some(Constant::Float(bits.get() as u128)),
+            _ => None,
+        };
+        let kind = match constant.and_then(|constant| self.unit.evaluator(false, false).convert(constant, value.ty, ty))
+        {
+            Some(Constant::Integer(number)) => ExprKind::Integer(Bits::new(number)),
+            Some(Constant::Float(bits)) => ExprKind::Float(Bits::new(bits as i128)),
+            _ => ExprKind::Convert { operand: self.keep(value), is_implicit },
+        };
+        Expr { kind, ty, location: value.location }
+    }
+
+    /// The integer promotions, under which a narrow bit-field becomes an `int` (C17 6.3.1.1p2).
+    #[inline]
+    pub(crate) fn promoted_type(&self, value: &Expr) -> Type {
+        let integer = self.unit.types.integer(value.ty).filter(|integer| integer.rank >= Rank::Int);
+        match integer.and_then(|integer| Some((bit_field_width(value)?, integer.is_signed))) {
+            Some((..32, _) | (32, true)) => Type::INT,
+            Some((32, false)) => Type::UNSIGNED,
+            _ => self.unit.types.promoted(value.ty),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn promote(&mut self, value: Expr<'a>) -> Expr<'a> {
+        self.convert(value, self.promoted_type(&value))
+    }
+
+    /// C17 6.3.1.8. A real floating operand stays real beside a complex one. Also gives the type of the result.
+    pub(crate) fn balance(&mut self, left: Expr<'a>, right: Expr<'a>) -> (Expr<'a>, Expr<'a>, Type) {
+        let types = &self.unit.types;
+        let (first, second) = (self.promoted_type(&left), self.promoted_type(&right));
+        let real = types.common_real(types.element(first), types.element(second));
+        if !types.is_complex(first) && !types.is_complex(second) {
+            return (self.convert(left, real), self.convert(right, real), real);
+        }
+        let complex = self.unit.types.intern(TypeKind::Complex(real));
+        let target =
+            |ty: Type| if self.unit.types.is_complex(ty) || self.unit.types.is_integer(real) { complex } else { real };
+        let (first, second) = (target(first), target(second));
+        (self.convert(left, first), self.convert(right, second), complex)
+    }
+
+    /// C17 6.3.2.3p3.
+    pub(crate) fn is_null_constant(&self, value: &Expr) -> bool {
+        let types = &self.unit.types;
+        types.same(value.ty, Type::NULLPTR)
+            || (value.as_integer() == Some(0)
+                && (types.is_integer(value.ty) || types.same(value.ty, Type::VOID_POINTER)))
+    }
+
+    /// Checks the controlling expression of a statement or an operator.
+    pub(crate) fn require_scalar(&mut self, value: Expr<'a>, location: Location) -> Expr<'a> {
+        if self.unit.types.is_scalar(value.ty) {
+            value
+        } else {
+            self.invalid(location, format!("an expression of scalar type is required, not {}", self.show(value.ty)))
+        }
+    }
+
+    pub(crate) fn reinterpret(&mut self, value: Expr<'a>, ty: Type) -> Expr<'a> {
+        if self.unit.types.same(value.ty, ty) {
+            value
+        } else {
+            Expr { kind: ExprKind::Reinterpret(self.keep(value)), ty, ..value }
+        }
+    }
+
+    fn union_from(&mut self, value: Expr<'a>, ty: Type, field: &Field) -> Expr<'a> {
+        let entries =
+            self.keep_all(&[Entry { offset: 0, value: EntryValue::Expression(self.keep(value), field.bits) }]);
+        let object = self.unnamed_object(ty, self.keep(Initializer { entries, is_total: false }), value.location);
+        self.rvalue(object)
+    }
+
+    #[inline]
+    pub(crate) fn convert_for(&mut self, purpose: Purpose, value: Expr<'a>, ty: Type, location: Location) -> Expr<'a> {
+        if self.unit.types.same(value.ty, ty) && !self.unit.types.is_void(ty) {
+            Expr { ty: ty.bare(), ..value }
+        } else {
+            self.convert_changing(purpose, value, ty.bare(), location)
+        }
+    }
+
+    fn convert_changing(&mut self, purpose: Purpose, value: Expr<'a>, ty: Type, location: Location) -> Expr<'a> {
+        let (types, from) = (&self.unit.types, value.ty);
+        let complaint = match (types.pointee(ty), types.pointee(from)) {
+            _ if from.is_error() || ty.is_error() => return Expr::invalid(location),
+            _ if types.is_arithmetic(ty) && types.is_arithmetic(from) => {
+                self.check_constant_conversion(&value, ty, location);
+                None
+            }
+            _ if (types.is_pointer(ty) && self.is_null_constant(&value))
+                || (types.is_bool(ty) && types.is_pointer(from)) =>
+            {
+                None
+            }
+            (Some(to), Some(from)) => self.pointer_mismatch(to, from),
+            (Some(_), None) if types.is_integer(from) => {
+                Some((Warning::IntConversion, "incompatible integer to pointer conversion"))
+            }
+            (None, Some(_)) if types.is_integer(ty) => {
+                Some((Warning::IntConversion, "incompatible pointer to integer conversion"))
+            }
+            _ if types.vector(ty).is_some() && types.vector(from).is_some() && types.size(ty) == types.size(from) => {
+                return self.reinterpret(value, ty);
+            }
+            _ => {
+                let members = types
+                    .record(ty)
+                    .filter(|record| record.is_transparent && purpose == Purpose::Argument)
+                    .map_or(&[][..], |record| record.fields);
+                let accepts = |field: &&Field| match (types.pointee(field.ty), types.pointee(from)) {
+                    (Some(to), Some(from)) => self.pointer_mismatch(to, from).is_none(),
+                    (Some(_), None) => self.is_null_constant(&value),
+                    _ => types.is_arithmetic(field.ty) && types.is_arithmetic(from),
+                };
+                let Some(field) = members.iter().find(accepts) else {
+                    return self.invalid(location, format!("incompatible types {}", self.describe(purpose, from, ty)));
+                };
+                let value = self.convert(value, field.ty);
+                return self.union_from(value, ty, field);
+            }
+        };
+        if let Some((warning, text)) = complaint
+            && self.context.warns(warning, location)
+        {
+            self.warn(warning, location, format!("{text} {}", self.describe(purpose, from, ty)));
+        }
+        self.conversion(value, ty, true)
+    }
+
+    fn describe(&self, purpose: Purpose, from: Type, to: Type) -> String {
+        let (from, to) = (self.show(from), self.show(to));
+        match purpose {
+            Purpose::Assignment => format!("assigning to {to} from {from}"),
+            Purpose::Initialization => format!("initializing {to} with an expression of type {from}"),
+            Purpose::Argument => format!("passing {from} to parameter of type {to}"),
+            Purpose::Return => format!("returning {from} from a function with result type {to}"),
+        }
+    }
+
+    /// What is wrong with converting between pointers to these types.
+    fn pointer_mismatch(&self, to: Type, from: Type) -> Option<(Warning, &'static str)> {
+        let types = &self.unit.types;
+        if types.is_void(to) || types.is_void(from) || types.compatible_unqualified(to, from) {
+            let discards = !(to.qualifiers() | Qualifiers::ATOMIC).contains(from.qualifiers());
+            return discards.then_some((Warning::DiscardsQualifiers, "conversion discards qualifiers"));
+        }
+        Some(match (types.integer(to), types.integer(from)) {
+            (Some(to), Some(from))
+                if to.rank == from.rank && (to.is_signed != from.is_signed || to.rank == Rank::Char) =>
+            {
+                (Warning::PointerSign, "pointers to integers of different sign")
+            }
+            _ if types.function(to).is_some() && types.function(from).is_some() => {
+                (Warning::IncompatibleFunctionPointerTypes, "incompatible function pointer types")
+            }
+            _ => (Warning::IncompatiblePointerTypes, "incompatible pointer types"),
+        })
+    }
+
+    pub(crate) fn cast(&mut self, value: Expr<'a>, ty: Type, location: Location) -> Expr<'a> {
+        let (types, from, ty) = (&self.unit.types, value.ty, ty.bare());
+        let is_bits = |ty: Type| types.vector(ty).is_some() || types.is_integer(ty);
+        let is_address_like = |ty: Type| types.is_pointer(ty) || types.is_integer(ty);
+        let member = types
+            .record(ty)
+            .filter(|record| record.is_union)
+            .and_then(|record| record.fields.iter().find(|field| types.compatible_unqualified(field.ty, from)));
+        if (types.vector(ty).is_some() || types.vector(from).is_some())
+            && is_bits(ty)
+            && is_bits(from)
+            && types.size(ty) == types.size(from)
+        {
+            return self.reinterpret(value, ty);
+        } else if types.record(ty).is_some() && types.same(ty, from) {
+            return value;
+        } else if let Some(field) = member {
+            return self.union_from(value, ty, field);
+        } else if !(types.is_void(ty)
+            || (types.is_arithmetic(ty) && types.is_arithmetic(from))
+            || (is_address_like(ty) && is_address_like(from)))
+        {
+            return self.invalid(location, format!("cannot cast from {} to {}", self.show(from), self.show(ty)));
+        } else if types.is_pointer(from) && !types.is_bool(ty) && !types.is_void(ty) && types.size(ty) < 8 {
+            self.warn(
+                Warning::PointerToIntCast,
+                location,
+                format!("cast to smaller integer type {} from {}", self.show(ty), self.show(from)),
+            );
+        } else if types.is_pointer(ty)
+            && matches!(types.kind(from), TypeKind::Integer(it) if (2..64).contains(&it.bits))
+            && self.unit.evaluate(&value).is_none()
+        {
+            self.warn(
+                Warning::IntToPointerCast,
+                location,
+                format!("cast to {} from smaller integer type {}", self.show(ty), self.show(from)),
+            );
+        }
+        Expr { location, ..self.conversion(value, ty, false) }
+    }
+}

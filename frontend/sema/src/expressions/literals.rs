@@ -1,0 +1,174 @@
+//! The types and values of literals (C17 6.4.4, 6.4.5).
+
+use crate::*;
+use sancc_preprocess::Token;
+use sancc_preprocess::literal::{self, Encoding, FloatSuffix, Number};
+
+fn unit_type(encoding: Encoding) -> Type {
+    match encoding {
+        Encoding::Plain | Encoding::Utf8 => Type::CHAR,
+        Encoding::Utf16 => Type::UNSIGNED_SHORT,
+        Encoding::Utf32 => Type::UNSIGNED,
+        Encoding::Wide => Type::INT,
+    }
+}
+
+impl<'a> Sema<'_, 'a> {
+    #[inline]
+    pub(crate) fn number(&mut self, spelling: Symbol, location: Location) -> Expr<'a> {
+        match self.literals.get(spelling) {
+            Some((value, ty)) => Expr::integer(value.into(), ty, location),
+            None => self.new_number(spelling, location),
+        }
+    }
+
+    fn new_number(&mut self, spelling: Symbol, location: Location) -> Expr<'a> {
+        let (value, is_imaginary) = match literal::number(self.context.names.bytes(spelling)) {
+            Err(message) => return self.invalid(location, message),
+            Ok(Number::Integer(integer)) => {
+                let Some(ty) = self.literal_type(integer, location) else {
+                    return self.invalid(location, literal::TOO_LARGE);
+                };
+                self.literals.set(
+                    spelling,
+                    u32::try_from(integer.value).ok().filter(|_| !integer.is_imaginary).map(|value| (value, ty)),
+                );
+                (Expr::integer(integer.value as i128, ty, location), integer.is_imaginary)
+            }
+            Ok(Number::Float { digits, suffix, is_imaginary }) => {
+                let ty = match suffix {
+                    FloatSuffix::None => Type::DOUBLE,
+                    FloatSuffix::Float => Type::FLOAT,
+                    FloatSuffix::Long => Type::LONG_DOUBLE,
+                    FloatSuffix::Quad => Type::FLOAT128,
+                };
+                let Some((kind, Some(bits))) = self.unit.types.float(ty).map(|kind| (kind, kind.parse(&digits))) else {
+                    return self.invalid(location, "invalid floating constant");
+                };
+                if bits == kind.infinity() {
+                    self.warn(
+                        Warning::LiteralRange,
+                        location,
+                        format!("floating-point constant too large for type {}", self.show(ty)),
+                    );
+                }
+                (Expr { kind: ExprKind::Float(Bits::new(bits as i128)), ty, location }, is_imaginary)
+            }
+        };
+        if !is_imaginary {
+            return value;
+        }
+        let parts = [self.convert(Expr::integer(0, Type::INT, location), value.ty), value];
+        Expr {
+            kind: ExprKind::Builtin(Builtin::MakeComplex, self.keep_all(&parts)),
+            ty: self.unit.types.intern(TypeKind::Complex(value.ty)),
+            location,
+        }
+    }
+
+    fn literal_type(&mut self, literal: literal::Integer, location: Location) -> Option<Type> {
+        let (bits, is_signed) = (128 - literal.value.leading_zeros() as u8, !literal.is_unsigned);
+        if literal.is_bit_precise {
+            let bits = Some(bits.max(1) + u8::from(is_signed)).filter(|&bits| bits <= 128)?;
+            return Some(self.unit.types.intern(TypeKind::Integer(Integer {
+                rank: Rank::BitPrecise,
+                bits,
+                is_signed,
+            })));
+        }
+        for (ty, width) in
+            [(Type::INT, 32), (Type::LONG, 64), (Type::LONG_LONG, 64)].into_iter().skip(literal.longs.into())
+        {
+            if is_signed && bits < width {
+                return Some(ty);
+            }
+            if (!is_signed || !literal.is_decimal) && bits <= width {
+                return Some(Types::unsigned_twin(ty));
+            }
+        }
+        if bits == 64 {
+            self.warn(
+                Warning::ImplicitlyUnsignedLiteral,
+                location,
+                "integer literal is too large to be signed, interpreting as unsigned",
+            );
+        }
+        (bits == 64).then_some(Type::UNSIGNED_LONG_LONG)
+    }
+
+    fn check_escape(&mut self, unknown: Option<char>, location: Location) {
+        if let Some(letter) = unknown {
+            self.warn(Warning::UnknownEscapeSequence, location, format!("unknown escape sequence '\\{letter}'"));
+        }
+    }
+
+    pub(crate) fn character(&mut self, spelling: Symbol, location: Location) -> Expr<'a> {
+        let character = match literal::character(self.context.names.bytes(spelling), self.language.unsigned_char) {
+            Ok(character) => character,
+            Err(message) => return self.invalid(location, message),
+        };
+        self.check_escape(character.unknown_escape, location);
+        if character.length > 1 {
+            self.warn(Warning::Multichar, location, "multi-character character constant");
+        }
+        let ty = match character.encoding {
+            Encoding::Plain => Type::INT,
+            Encoding::Utf8 => Type::UNSIGNED_CHAR,
+            other => unit_type(other),
+        };
+        Expr::integer(character.value.into(), ty, location)
+    }
+
+    pub(crate) fn string(&mut self, tokens: &[Token]) -> Expr<'a> {
+        let (mut encoding, mut bytes) = (Encoding::Plain, Vec::new());
+        for token in tokens {
+            match Encoding::of(self.context.names.bytes(token.symbol)) {
+                Encoding::Plain => {}
+                own if encoding == Encoding::Plain || encoding == own => encoding = own,
+                _ => return self.invalid(token.location, "string literals of different encodings cannot be joined"),
+            }
+        }
+        for token in tokens {
+            match literal::decode(self.context.names.bytes(token.symbol), encoding, &mut bytes) {
+                Ok(unknown) => self.check_escape(unknown, token.location),
+                Err(message) => return self.invalid(token.location, message),
+            }
+        }
+        let unit = if encoding == Encoding::Utf8 && self.is_at_least(Standard::C23) {
+            Type::UNSIGNED_CHAR
+        } else {
+            unit_type(encoding)
+        };
+        self.string_of(bytes, unit, tokens[0].location)
+    }
+
+    /// Adds the terminator.
+    pub(crate) fn string_of(&mut self, mut bytes: Vec<u8>, unit: Type, location: Location) -> Expr<'a> {
+        let size = self.unit.types.size(unit);
+        bytes.resize(bytes.len() + size as usize, 0);
+        Expr {
+            kind: ExprKind::String(self.keep_all(&bytes)),
+            ty: self.unit.types.array_of(unit, Length::Fixed(bytes.len() as u64 / size)),
+            location,
+        }
+    }
+
+    pub(crate) fn function_name(&mut self, location: Location) -> Expr<'a> {
+        let name = self.function.as_ref().map_or(Symbol::EMPTY, |function| self.unit[function.id].name);
+        let unit = self.unit.types.qualified(Type::CHAR, Qualifiers::CONST);
+        self.string_of(self.context.names.bytes(name).to_vec(), unit, location)
+    }
+
+    /// The contents of a narrow string literal, where the grammar asks for one.
+    pub(crate) fn text_of(&mut self, syntax: &syntax::Expr) -> Option<&'a str> {
+        let value = self.expression(syntax);
+        match value.kind {
+            ExprKind::String([text @ .., _]) if self.unit.types.size(self.unit.types.element(value.ty)) == 1 => {
+                return Some(self.context.arena.alloc_str(&String::from_utf8_lossy(text)));
+            }
+            ExprKind::Invalid => {}
+            _ => self.error(syntax.start(), "expected an ordinary string literal"),
+        }
+        None
+    }
+}

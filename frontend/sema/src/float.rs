@@ -1,0 +1,110 @@
+//! Exact arithmetic on the bits of the four floating types.
+
+use crate::{BinaryOperator, FloatKind, Integer};
+use rustc_apfloat::ieee::{Double, Quad, Single, X87DoubleExtended};
+use rustc_apfloat::{Float, FloatConvert, Round, Status};
+use std::cmp::Ordering;
+
+/// Evaluates `$body` with `$format` naming the format of `$kind`.
+macro_rules! in_format {
+    ($kind:expr, $format:ident => $body:expr) => {
+        match $kind {
+            FloatKind::Single => {
+                type $format = Single;
+                $body
+            }
+            FloatKind::Double => {
+                type $format = Double;
+                $body
+            }
+            FloatKind::Extended => {
+                type $format = X87DoubleExtended;
+                $body
+            }
+            FloatKind::Quad => {
+                type $format = Quad;
+                $body
+            }
+        }
+    };
+}
+
+impl FloatKind {
+    pub fn sign_bit(self) -> u128 {
+        in_format!(self, F => 1 << (F::BITS - 1))
+    }
+
+    pub fn infinity(self) -> u128 {
+        in_format!(self, F => F::INFINITY.to_bits())
+    }
+
+    pub fn smallest_normal(self) -> u128 {
+        in_format!(self, F => F::smallest_normalized().to_bits())
+    }
+
+    pub(crate) fn nan(self, is_signaling: bool, payload: Option<u128>) -> u128 {
+        in_format!(self, F => if is_signaling { F::snan(payload) } else { F::qnan(payload) }.to_bits())
+    }
+
+    pub(crate) fn parse(self, digits: &str) -> Option<u128> {
+        // The standard library is much faster, but knows neither the wide formats nor hexadecimal.
+        let quick = match self {
+            Self::Single => digits.parse::<f32>().ok().map(|value| value.to_bits().into()),
+            Self::Double => digits.parse::<f64>().ok().map(|value| value.to_bits().into()),
+            _ => None,
+        };
+        quick.or_else(|| in_format!(self, F => Some(digits.parse::<F>().ok()?.to_bits())))
+    }
+
+    pub(crate) fn is_zero(self, bits: u128) -> bool {
+        bits & !self.sign_bit() == 0
+    }
+
+    pub(crate) fn compare(self, left: u128, right: u128) -> Option<Ordering> {
+        in_format!(self, F => F::from_bits(left).partial_cmp(&F::from_bits(right)))
+    }
+
+    pub(crate) fn arithmetic(self, operator: BinaryOperator, left: u128, right: u128) -> u128 {
+        in_format!(self, F => {
+            let (left, right) = (F::from_bits(left), F::from_bits(right));
+            match operator {
+                BinaryOperator::Add => left + right,
+                BinaryOperator::Subtract => left - right,
+                BinaryOperator::Multiply => left * right,
+                _ => left / right,
+            }.value.to_bits()
+        })
+    }
+
+    pub(crate) fn convert(self, bits: u128, to: FloatKind) -> u128 {
+        if self == to {
+            return bits;
+        }
+        in_format!(self, F => in_format!(to, G => FloatConvert::<G>::convert(F::from_bits(bits), &mut false).value.to_bits()))
+    }
+
+    pub(crate) fn nearest_to_integer(self, value: i128, is_signed: bool) -> u128 {
+        in_format!(self, F => if is_signed { F::from_i128(value) } else { F::from_u128(value as u128) }.value.to_bits())
+    }
+
+    /// The value without its fraction, saturated, and whether it was in range.
+    pub(crate) fn truncate(self, bits: u128, to: Integer) -> (i128, bool) {
+        in_format!(self, F => {
+            let (value, width) = (F::from_bits(bits), usize::from(to.bits));
+            let result = if to.is_signed { value.to_i128(width) } else { value.to_u128(width).map(|value| value as i128) };
+            (to.wrap(result.value), !result.status.contains(Status::INVALID_OP))
+        })
+    }
+
+    /// The values nearest to the range of `to` that do not convert to it: the one below and the one above.
+    pub fn conversion_bounds(self, to: Integer) -> (u128, u128) {
+        let highest = u128::MAX >> (128 - u32::from(to.bits) + u32::from(to.is_signed));
+        let lowest = if to.is_signed { !(highest as i128) } else { 0 };
+        in_format!(self, F => {
+            let one = F::from_u128(1).value;
+            let below = F::from_i128_r(lowest, Round::TowardZero).value.sub_r(one, Round::TowardNegative);
+            let above = F::from_u128_r(highest, Round::TowardZero).value.add_r(one, Round::TowardPositive);
+            (below.value.to_bits(), above.value.to_bits())
+        })
+    }
+}

@@ -1,0 +1,459 @@
+//! Resolves an initializer, with its braces, designators and elisions, into values at offsets (C17 6.7.9).
+
+use crate::expressions::Purpose;
+use crate::*;
+use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
+use syntax::{Designator, InitializerItem};
+
+/// A part of the object being initialized.
+#[derive(Clone, Copy)]
+struct Target {
+    ty: Type,
+    offset: u64,
+    bits: Option<BitField>,
+    is_element: bool,
+}
+
+/// An aggregate that the cursor is in, and which of its parts is next.
+#[derive(Clone, Copy)]
+struct Frame {
+    target: Target,
+    index: u64,
+}
+
+/// The state within one pair of braces. The frames after the first are those of elided braces and designators.
+struct Cursor {
+    frames: SmallVec<[Frame; 4]>,
+    /// How many parts of the outermost aggregate have been reached.
+    length: u64,
+    is_full: bool,
+}
+
+#[derive(Default)]
+struct Resolver<'a> {
+    entries: Vec<Entry<'a>>,
+    /// Constant elements that have yet to become an entry. They end at `run_end`.
+    run: Vec<u8>,
+    run_end: u64,
+    run_element: u8,
+    /// Nothing from here on has been initialized.
+    high_water: u64,
+    covered: u64,
+    has_overlaps: bool,
+    union_members: FxHashMap<(u64, Type), u64>,
+}
+
+impl<'a> Resolver<'a> {
+    fn flush(&mut self, arena: &'a Bump) {
+        if !self.run.is_empty() {
+            let value = EntryValue::Bytes(arena.alloc_slice_copy(&self.run), self.run_element);
+            self.entries.push(Entry { offset: self.run_end - self.run.len() as u64, value });
+            self.run.clear();
+        }
+    }
+
+    #[inline]
+    fn cover(&mut self, offset: u64, size: u64) {
+        self.has_overlaps |= offset < self.high_water;
+        self.covered = self.covered.saturating_add(size);
+        self.high_water = self.high_water.max(offset.saturating_add(size));
+    }
+
+    fn push(&mut self, arena: &'a Bump, offset: u64, size: u64, value: EntryValue<'a>) {
+        self.flush(arena);
+        self.cover(offset, size);
+        self.has_overlaps |= matches!(value, EntryValue::Expression(_, Some(_)));
+        self.entries.push(Entry { offset, value });
+    }
+
+    /// Undoes what earlier items did to a range that is now initialized afresh.
+    fn reset(&mut self, arena: &'a Bump, offset: u64, size: u64) {
+        if offset < self.high_water && size > 0 {
+            self.push(arena, offset, 0, EntryValue::Zeros(size));
+        }
+    }
+}
+
+impl<'a> Sema<'_, 'a> {
+    /// Also gives the type, with the length of an array filled in.
+    pub(crate) fn initializer(
+        &mut self,
+        mut ty: Type,
+        syntax: &syntax::Initializer,
+        is_static: bool,
+    ) -> (&'a Initializer<'a>, Type) {
+        let mut resolver = Resolver::default();
+        let target = Target { ty, offset: 0, bits: None, is_element: false };
+        let length = match syntax {
+            syntax::Initializer::Expression(syntax) => {
+                let value = self.expression(syntax);
+                if !self.unit.types.is_array(ty) {
+                    return (self.single_initializer(value, ty, syntax.start()), ty);
+                }
+                self.initialize_whole(&mut resolver, target, value, syntax.start())
+            }
+            _ => self.initialize_list(&mut resolver, target, syntax),
+        };
+        resolver.flush(self.context.arena);
+        if let TypeKind::Array(element, Length::Unknown) = self.unit.types.kind(ty) {
+            ty = self.checked_array(element, Length::Fixed(length), syntax.start());
+        }
+        let size = self.unit.types.size(ty);
+        if !is_static && !ty.is_error() && resolver.high_water > size {
+            self.error(syntax.start(), "initialization of flexible array member is not allowed");
+        }
+        let is_total = resolver.covered == size && size > 0 && !resolver.has_overlaps;
+        (self.keep(Initializer { entries: self.keep_all(&resolver.entries), is_total }), ty)
+    }
+
+    pub(crate) fn single_initializer(&mut self, value: Expr<'a>, ty: Type, location: Location) -> &'a Initializer<'a> {
+        let value = self.rvalue(value);
+        let value = self.convert_for(Purpose::Initialization, value, ty, location);
+        let entry = Entry { offset: 0, value: EntryValue::Expression(self.keep(value), None) };
+        self.keep(Initializer {
+            entries: if value.ty.is_error() { &[] } else { self.keep_all(&[entry]) },
+            is_total: true,
+        })
+    }
+
+    /// Whether `value` initializes all of an aggregate, as opposed to its first scalar.
+    fn initializes_whole(&self, ty: Type, value: &Expr) -> bool {
+        let types = &self.unit.types;
+        match (types.kind(ty), value.kind) {
+            (_, ExprKind::Invalid) => true,
+            (TypeKind::Array(element, _), ExprKind::String(_)) => types.is_integer(element),
+            (TypeKind::Array(..), _) => false,
+            (TypeKind::Vector(..), _) => types.vector(value.ty).is_some(),
+            (TypeKind::Record(_), _) => types.compatible_unqualified(ty, value.ty),
+            _ => true,
+        }
+    }
+
+    /// Returns the length, for an array.
+    fn initialize_whole(
+        &mut self,
+        resolver: &mut Resolver<'a>,
+        target: Target,
+        value: Expr<'a>,
+        location: Location,
+    ) -> u64 {
+        if self.unit.types.is_array(target.ty) {
+            return self.initialize_array(resolver, target, value, location);
+        }
+        let (arena, size) = (self.context.arena, self.unit.types.size(target.ty));
+        let value = self.rvalue(value);
+        let value = self.convert_for(Purpose::Initialization, value, target.ty, location);
+        match (value.kind, target.bits) {
+            _ if value.ty.is_error() => {}
+            (ExprKind::Integer(bits) | ExprKind::Float(bits), None)
+                if target.is_element && size <= 8 && !self.unit.types.is_pointer(value.ty) =>
+            {
+                if resolver.run_end != target.offset || u64::from(resolver.run_element) != size {
+                    resolver.flush(arena);
+                }
+                resolver.run.extend(&bits.get().to_le_bytes()[..size as usize]);
+                (resolver.run_end, resolver.run_element) = (target.offset + size, size as u8);
+                resolver.cover(target.offset, size);
+            }
+            (_, bits) => resolver.push(
+                arena,
+                target.offset,
+                bits.map_or(size, |bits| bits.size.into()),
+                EntryValue::Expression(self.keep(value), bits),
+            ),
+        }
+        1
+    }
+
+    fn initialize_array(
+        &mut self,
+        resolver: &mut Resolver<'a>,
+        target: Target,
+        value: Expr<'a>,
+        location: Location,
+    ) -> u64 {
+        let (arena, types) = (self.context.arena, &self.unit.types);
+        let (element, character) = (types.element(target.ty), types.element(value.ty));
+        let unit = types.size(element);
+        let is_literal = matches!(value.kind, ExprKind::CompoundLiteral(..))
+            || matches!(value.kind, ExprKind::Global(id) if self.unit[id].name.is_empty());
+        let mut bytes = match value.kind {
+            ExprKind::Invalid => return 1,
+            ExprKind::String(bytes)
+                if types.is_integer(element)
+                    && (types.compatible_unqualified(element, character)
+                        || (unit, types.size(character)) == (1, 1)) =>
+            {
+                bytes
+            }
+            _ if is_literal && types.compatible_unqualified(target.ty, value.ty) => {
+                let (size, loaded) =
+                    (types.size(value.ty), self.keep(Expr { kind: ExprKind::Load(self.keep(value)), ..value }));
+                resolver.push(arena, target.offset, size, EntryValue::Expression(loaded, None));
+                return size / unit.max(1);
+            }
+            _ => {
+                self.error(
+                    location,
+                    "array initializer must be an initializer list or a string literal of the element's type",
+                );
+                return 1;
+            }
+        };
+        let count = bytes.len() as u64 / unit;
+        if let TypeKind::Array(_, Length::Fixed(length)) = types.kind(target.ty) {
+            if count - 1 > length {
+                self.warn(Warning::ExcessInitializers, location, "initializer-string for char array is too long");
+            }
+            bytes = &bytes[..(count.min(length) * unit) as usize];
+            resolver.reset(arena, target.offset, length * unit);
+        }
+        resolver.push(arena, target.offset, bytes.len() as u64, EntryValue::Bytes(bytes, unit as u8));
+        count
+    }
+
+    /// Handles one pair of braces. Returns the number of elements, for an array.
+    fn initialize_list(&mut self, resolver: &mut Resolver<'a>, target: Target, list: &syntax::Initializer) -> u64 {
+        let &syntax::Initializer::List(location, items) = list else { return 0 };
+        if items.is_empty() {
+            self.feature_of(Standard::C23, location, "an empty initializer");
+            if self.unit.types.is_scalar(target.ty) {
+                return self.initialize_whole(resolver, target, Expr::integer(0, Type::INT, location), location);
+            }
+        }
+        if target.bits.is_none() {
+            resolver.reset(self.context.arena, target.offset, self.unit.types.size(target.ty));
+        }
+        // Two items for a complex number are its parts; one is its value.
+        let mut root = target;
+        if self.unit.types.is_complex(target.ty)
+            && matches!(items, [_, _, ..] | [InitializerItem { value: syntax::Initializer::Numbers(_), .. }])
+        {
+            root.ty = self.unit.types.array_of(self.unit.types.element(target.ty), Length::Fixed(2));
+        }
+        let mut cursor = Cursor { frames: smallvec![Frame { target: root, index: 0 }], length: 0, is_full: false };
+        for item in items {
+            if let syntax::Initializer::Numbers(tokens) = item.value {
+                for token in tokens.iter().step_by(2) {
+                    let value = self.number(token.symbol, token.location);
+                    self.place_value(resolver, &mut cursor, value, token.location);
+                }
+                continue;
+            }
+            let Some(ranges) = self.designate(resolver, &mut cursor, item.designators) else {
+                cursor.frames.truncate(1);
+                continue;
+            };
+            let placed = match &item.value {
+                syntax::Initializer::Expression(syntax) => {
+                    let value = self.expression(syntax);
+                    let fills_root =
+                        matches!(value.kind, ExprKind::String(_)) || self.unit.types.vector(value.ty).is_some();
+                    if fills_root
+                        && cursor.length == 0
+                        && item.designators.is_empty()
+                        && self.initializes_whole(root.ty, &value)
+                    {
+                        cursor.length = self.initialize_whole(resolver, root, value, syntax.start());
+                        cursor.frames[0].index = u64::MAX;
+                        continue;
+                    }
+                    self.place_value(resolver, &mut cursor, value, syntax.start())
+                }
+                list => self.next_target(resolver, &mut cursor, list.start()).inspect(|&target| {
+                    self.initialize_list(resolver, target, list);
+                    self.advance(&mut cursor);
+                }),
+            };
+            if let Some(placed) = placed {
+                self.repeat(resolver, placed, &ranges);
+            }
+        }
+        cursor.length
+    }
+
+    #[inline]
+    fn place_value(
+        &mut self,
+        resolver: &mut Resolver<'a>,
+        cursor: &mut Cursor,
+        value: Expr<'a>,
+        location: Location,
+    ) -> Option<Target> {
+        loop {
+            let target = self.next_target(resolver, cursor, location)?;
+            if self.initializes_whole(target.ty, &value) {
+                self.initialize_whole(resolver, target, value, location);
+                self.advance(cursor);
+                return Some(target);
+            }
+            let mut frame = Frame { target, index: 0 };
+            if self.part(&mut frame).is_none() {
+                self.error(location, "initializer for aggregate with no elements requires explicit braces");
+                return None;
+            }
+            cursor.frames.push(frame);
+        }
+    }
+
+    fn advance(&self, cursor: &mut Cursor) {
+        if let Some(frame) = cursor.frames.last_mut() {
+            let is_union = self.unit.types.record(frame.target.ty).is_some_and(|record| record.is_union);
+            frame.index = if is_union { u64::MAX } else { frame.index.saturating_add(1) };
+        }
+    }
+
+    /// The part that `frame` is at, once it has passed any unnamed bit-fields. A scalar is its own only part.
+    #[inline]
+    fn part(&self, frame: &mut Frame) -> Option<Target> {
+        let (types, Frame { target, index }) = (&self.unit.types, *frame);
+        let element = |ty: Type, count: u64, is_element: bool| {
+            let offset = target.offset.checked_add(index.checked_mul(types.size(ty))?)?;
+            (index < count && offset <= limits::OBJECT_SIZE).then_some(Target { ty, offset, bits: None, is_element })
+        };
+        match types.kind(target.ty) {
+            TypeKind::Array(ty, Length::Fixed(count)) => element(ty, count, true),
+            TypeKind::Array(ty, _) => element(ty, u64::MAX, true),
+            TypeKind::Vector(ty, count) => element(ty, count.into(), false),
+            TypeKind::Record(id) => loop {
+                let field = types.records[id as usize].fields.get(frame.index as usize)?;
+                if field.bits.is_none() || !field.name.is_empty() {
+                    break Some(Target {
+                        ty: field.ty,
+                        offset: target.offset + field.offset,
+                        bits: field.bits,
+                        is_element: false,
+                    });
+                }
+                frame.index += 1;
+            },
+            _ => (index == 0 || target.ty.is_error()).then_some(target),
+        }
+    }
+
+    /// Leaves the aggregates that are full, and gives the next part.
+    #[inline]
+    fn next_target(&mut self, resolver: &mut Resolver<'a>, cursor: &mut Cursor, location: Location) -> Option<Target> {
+        loop {
+            let frame = cursor.frames.last_mut()?;
+            if let Some(target) = self.part(frame) {
+                self.enter_part(resolver, *frame);
+                cursor.length = cursor.length.max(cursor.frames[0].index.saturating_add(1));
+                return Some(target);
+            }
+            if cursor.frames.len() == 1 {
+                if !std::mem::replace(&mut cursor.is_full, true) {
+                    self.warn(
+                        Warning::ExcessInitializers,
+                        location,
+                        format!("excess elements in initializer of {}", self.show(cursor.frames[0].target.ty)),
+                    );
+                }
+                return None;
+            }
+            cursor.frames.pop();
+            self.advance(cursor);
+        }
+    }
+
+    /// Choosing another member of a union drops what the last one was given.
+    #[inline]
+    fn enter_part(&self, resolver: &mut Resolver<'a>, frame: Frame) {
+        let Target { ty, offset, .. } = frame.target;
+        if self.unit.types.record(ty).is_some_and(|record| record.is_union)
+            && resolver
+                .union_members
+                .insert((offset, self.unit.types.canonical(ty)), frame.index)
+                .is_some_and(|old| old != frame.index)
+        {
+            resolver.reset(self.context.arena, offset, self.unit.types.size(ty));
+        }
+    }
+
+    /// Moves the cursor. For each range, it goes to the last element; the result has their strides and counts.
+    fn designate(
+        &mut self,
+        resolver: &mut Resolver<'a>,
+        cursor: &mut Cursor,
+        designators: &[Designator],
+    ) -> Option<Vec<(u64, u64)>> {
+        let (mut ranges, mut elements) = (Vec::new(), 1u64);
+        for (position, designator) in designators.iter().enumerate() {
+            if position == 0 {
+                cursor.frames.truncate(1);
+            } else {
+                self.descend(resolver, cursor)?;
+            }
+            let ty = cursor.frames.last()?.target.ty;
+            match *designator {
+                Designator::Member(name) => {
+                    self.feature_of(Standard::C99, name.location, "a designator");
+                    for (step, &(index, _)) in self.member_path(ty, name)?.iter().rev().enumerate() {
+                        if step > 0 {
+                            self.descend(resolver, cursor)?;
+                        }
+                        cursor.frames.last_mut()?.index = index as u64;
+                    }
+                }
+                Designator::Index(first, last) => {
+                    let location = first.start();
+                    self.feature_of(Standard::C99, location, "a designator");
+                    let first = self.integer_constant(first, "array designator")?.0;
+                    let last = match last {
+                        Some(last) => self.integer_constant(last, "array designator")?.0,
+                        None => first,
+                    };
+                    let (frame, count) = (cursor.frames.last_mut()?, last.wrapping_sub(first).wrapping_add(1) as u64);
+                    frame.index = u64::try_from(last).unwrap_or(u64::MAX);
+                    elements = elements.saturating_mul(count);
+                    let message = match self.part(frame) {
+                        _ if !self.unit.types.is_array(ty) => {
+                            format!("array designator cannot initialize non-array type {}", self.show(ty))
+                        }
+                        _ if first < 0 => format!("array designator value '{first}' is negative"),
+                        _ if first > last => format!("array designator range [{first}, {last}] is empty"),
+                        None => format!("array designator index ({last}) exceeds array bounds"),
+                        _ if elements > limits::RANGE_ELEMENTS => format!(
+                            "range designators cover more than the limit of {} elements",
+                            limits::RANGE_ELEMENTS
+                        ),
+                        Some(element) => {
+                            ranges.extend((count > 1).then(|| (self.unit.types.size(element.ty), count)));
+                            continue;
+                        }
+                    };
+                    self.error(location, message);
+                    return None;
+                }
+            }
+        }
+        Some(ranges)
+    }
+
+    fn descend(&self, resolver: &mut Resolver<'a>, cursor: &mut Cursor) -> Option<()> {
+        let frame = cursor.frames.last_mut()?;
+        let target = self.part(frame)?;
+        self.enter_part(resolver, *frame);
+        cursor.frames.push(Frame { target, index: 0 });
+        Some(())
+    }
+
+    /// Gives the earlier elements of the ranges what `last` has been given, without evaluating it again.
+    fn repeat(&self, resolver: &mut Resolver<'a>, last: Target, ranges: &[(u64, u64)]) {
+        let Some((&(stride, count), outer)) = ranges.split_last() else { return };
+        let mut rows = vec![last.offset - stride * (count - 1)];
+        for &(stride, count) in outer {
+            rows = rows.iter().flat_map(|&row| (0..count).map(move |index| row - index * stride)).collect();
+        }
+        let (arena, size) = (self.context.arena, self.unit.types.size(last.ty));
+        let bit_field = resolver.entries.last().copied().filter(|_| last.bits.is_some());
+        for (index, row) in rows.into_iter().enumerate() {
+            let count = count - u64::from(index == 0);
+            match bit_field {
+                Some(entry) => (0..count).for_each(|index| resolver.push(arena, row + index * stride, 0, entry.value)),
+                None => resolver.push(arena, row, 0, EntryValue::Repeat { from: last.offset, size, stride, count }),
+            }
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! Labels, and what a jump may not skip (C17 6.8.1, 6.8.6.1).
+
+use crate::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub(crate) struct FunctionState {
+    pub id: GlobalId,
+    pub result: Type,
+    /// Counts declarations and labels.
+    pub position: u32,
+    pub innermost_local: Option<LocalId>,
+    /// The position of the latest named label, and of the start of the innermost block.
+    pub last_label: u32,
+    pub block_start: u32,
+    pub names: FxHashMap<Symbol, LabelId>,
+    /// What the names in `__label__` declarations meant before.
+    pub hidden_names: Vec<(Symbol, Option<LabelId>)>,
+    pub labels_defined: u32,
+    jumps: Vec<(LabelId, u32, Location)>,
+    /// The positions that each statement expression covers.
+    pub statement_expressions: Vec<std::ops::Range<u32>>,
+    pub break_label: Option<LabelId>,
+    pub continue_label: Option<LabelId>,
+    pub switches: Vec<statements::OpenSwitch>,
+}
+
+impl FunctionState {
+    pub fn new(id: GlobalId, result: Type) -> Self {
+        Self {
+            id,
+            result,
+            position: 1,
+            innermost_local: None,
+            last_label: 0,
+            block_start: 0,
+            names: FxHashMap::default(),
+            hidden_names: Vec::new(),
+            labels_defined: 0,
+            jumps: Vec::new(),
+            statement_expressions: Vec::new(),
+            break_label: None,
+            continue_label: None,
+            switches: Vec::new(),
+        }
+    }
+}
+
+impl<'a> Sema<'_, 'a> {
+    pub(crate) fn state(&mut self) -> &mut FunctionState {
+        self.function.as_mut().expect("statements stand in a function")
+    }
+
+    pub(crate) fn tick(&mut self) -> u32 {
+        self.state().position += 1;
+        self.state().position
+    }
+
+    pub(crate) fn bring_into_scope(&mut self, id: LocalId) {
+        let (position, state) = (self.tick(), self.state());
+        let (outer, is_bypassed) = (state.innermost_local.replace(id), state.last_label > state.block_start);
+        self.unit[id] = Local { outer, is_bypassed, scope: (position, u32::MAX), ..self.unit[id] };
+    }
+
+    /// Runs `body` in a block. The names have a scope of their own unless the caller has made it.
+    pub(crate) fn in_block<T>(&mut self, has_scope: bool, body: impl FnOnce(&mut Self) -> T) -> T {
+        let (start, state) = (self.tick(), self.state());
+        let saved = (std::mem::replace(&mut state.block_start, start), state.innermost_local, state.hidden_names.len());
+        if has_scope {
+            self.scopes.enter();
+        }
+        let result = body(self);
+        if has_scope {
+            self.scopes.leave();
+        }
+        let end = self.tick();
+        while let Some(id) = self.state().innermost_local.filter(|&id| Some(id) != saved.1) {
+            self.unit[id].scope.1 = end;
+            self.state().innermost_local = self.unit[id].outer;
+        }
+        let state = self.state();
+        state.block_start = saved.0;
+        for (name, old) in state.hidden_names.drain(saved.2..).rev() {
+            match old {
+                Some(old) => state.names.insert(name, old),
+                None => state.names.remove(&name),
+            };
+        }
+        result
+    }
+
+    pub(crate) fn new_label(&mut self, name: Symbol, location: Location) -> LabelId {
+        self.unit.labels.push(Label { name, location, ..Label::default() });
+        LabelId(self.unit.labels.len() as u32 - 1)
+    }
+
+    pub(crate) fn label_named(&mut self, name: syntax::Name) -> LabelId {
+        let id =
+            self.state().names.get(&name.symbol).copied().unwrap_or_else(|| self.new_label(name.symbol, name.location));
+        self.state().names.insert(name.symbol, id);
+        id
+    }
+
+    pub(crate) fn place_label(&mut self, id: LabelId) {
+        (self.unit[id].position, self.unit[id].innermost_local) = (self.tick(), self.state().innermost_local);
+    }
+
+    pub(crate) fn jump_to(&mut self, id: LabelId, from: u32, location: Location) {
+        self.unit[id].is_used = true;
+        self.state().jumps.push((id, from, location));
+    }
+
+    pub(crate) fn label_address(&mut self, name: syntax::Name) -> Expr<'a> {
+        if self.function.is_none() {
+            return self.invalid(name.location, "use of address-of-label extension outside of a function body");
+        }
+        let id = self.label_named(name);
+        (self.unit[id].is_used, self.unit[id].is_address_taken) = (true, true);
+        Expr { kind: ExprKind::LabelAddress(id), ty: Type::VOID_POINTER, location: name.location }
+    }
+
+    pub(crate) fn finish_jumps(&mut self, first_label: u32) {
+        let mut seen = FxHashSet::default();
+        for id in (first_label..self.unit.labels.len() as u32).map(LabelId) {
+            let label = self.unit[id];
+            if label.position == 0 && label.is_used {
+                self.error(label.location, format!("use of undeclared label '{}'", self.name(label.name)));
+            } else if !label.is_used && !label.name.is_empty() {
+                self.warn(Warning::UnusedLabel, label.location, format!("unused label '{}'", self.name(label.name)));
+            }
+            // A computed goto may come from anywhere.
+            let mut next = label.innermost_local.filter(|_| label.is_address_taken);
+            while let Some(local) = next.filter(|&local| seen.insert(local)) {
+                (self.unit[local].is_bypassed, next) = (true, self.unit[local].outer);
+            }
+        }
+        let mut reported = FxHashSet::default();
+        for (id, from, location) in std::mem::take(&mut self.state().jumps) {
+            let label = self.unit[id];
+            if self
+                .state()
+                .statement_expressions
+                .iter()
+                .any(|range| range.contains(&label.position) && !range.contains(&from))
+            {
+                self.error(location, "cannot jump into a statement expression");
+            }
+            let mut next = label.innermost_local;
+            while let Some(entered) =
+                next.filter(|&local| !self.unit[local].is_in_scope_at(from) && reported.insert((local, from)))
+            {
+                let local = self.unit[entered];
+                (self.unit[entered].is_bypassed, next) = (true, local.outer);
+                if local.cleanup.is_some() || self.unit.types.is_variably_modified(local.ty) {
+                    self.error(
+                        location,
+                        "cannot jump into the scope of a variable with a variable length or a cleanup",
+                    );
+                    self.context.note(local.location, "jump bypasses this declaration");
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! Semantic analysis: checks the syntax tree, one external declaration at a time, and builds the typed tree.
+
+mod assembly;
+mod attributes;
+mod builtins;
+mod constant;
+mod declarations;
+mod expressions;
+mod float;
+mod initializer;
+mod jumps;
+mod scope;
+mod statements;
+mod static_data;
+mod tree;
+mod types;
+mod warnings;
+
+pub use attributes::{Attribute, Attributes};
+pub use builtins::{AtomicUpdate, Builtin, FloatTest};
+pub use constant::{Base, Constant};
+pub use static_data::{Relocation, StaticData};
+pub use tree::*;
+pub use types::*;
+
+use bumpalo::Bump;
+use sancc_options::{LanguageOptions, Standard};
+use sancc_parse::Parser;
+use sancc_parse::syntax::{self, ExternalDeclaration};
+use sancc_preprocess::{Capabilities, Pragma, PragmaKind, TokenStream};
+use sancc_source::{Context, Location, Symbol, SymbolTable, Warning, limits};
+use scope::{Entity, Namespace};
+
+pub const CAPABILITIES: Capabilities =
+    Capabilities { has_builtin: builtins::is_known, has_attribute: attributes::is_known };
+
+/// Parses and checks a translation unit. The result is sound only if no error was reported.
+pub fn analyze<'a>(context: &mut Context<'a>, stream: &TokenStream, language: &LanguageOptions) -> Unit<'a> {
+    let types = Types::new(context.arena, language.unsigned_char);
+    let mut sema = Sema {
+        unit: Unit { types, globals: Vec::new(), locals: Vec::new(), labels: Vec::new(), assembly: String::new() },
+        context,
+        language,
+        pragmas: &stream.pragmas,
+        position: 0,
+        scopes: scope::Scopes::default(),
+        linked: SymbolTable::default(),
+        literals: SymbolTable::default(),
+        function: None,
+        pending_lengths: Vec::new(),
+        pending_statements: Vec::new(),
+        prototype: declarations::Prototype::None,
+        extensions: 0,
+        va_list: Type::ERROR,
+    };
+    let mut parser = Parser::new(&stream.tokens, &sema.predeclare_types());
+    let mut syntax_arena = Bump::new();
+    loop {
+        sema.position = parser.position();
+        match parser.next(&syntax_arena, sema.context) {
+            _ if sema.context.diagnostics.is_stopped() => return sema.unit,
+            Some(ExternalDeclaration::Declaration(declaration)) => sema.declaration(&declaration),
+            Some(ExternalDeclaration::Function(definition)) => sema.function_definition(definition),
+            Some(ExternalDeclaration::Asm(text)) => sema.top_level_assembly(&text),
+            None => break,
+        }
+        sema.pending_lengths.clear();
+        syntax_arena.reset();
+    }
+    sema.finish_unit();
+    sema.unit
+}
+
+struct Sema<'s, 'a> {
+    unit: Unit<'a>,
+    context: &'s mut Context<'a>,
+    language: &'s LanguageOptions,
+    pragmas: &'s [Pragma],
+    /// The index of the current external declaration's first token.
+    position: u32,
+    scopes: scope::Scopes,
+    /// Every name with linkage, whatever scope declared it.
+    linked: SymbolTable<Option<GlobalId>>,
+    /// The small integer literals met so far.
+    literals: SymbolTable<Option<(u32, Type)>>,
+    function: Option<jumps::FunctionState>,
+    /// Assignments to the lengths of variable arrays, which the construct being checked must run first.
+    pending_lengths: Vec<Expr<'a>>,
+    /// The statements of the blocks that are open.
+    pending_statements: Vec<Statement<'a>>,
+    prototype: declarations::Prototype,
+    /// How many `__extension__`s enclose this place.
+    extensions: u32,
+    /// What a `va_list` decays to.
+    va_list: Type,
+}
+
+impl<'a> Sema<'_, 'a> {
+    #[inline]
+    fn keep<T>(&self, value: T) -> &'a T {
+        self.context.arena.alloc(value)
+    }
+
+    fn keep_all<T: Copy>(&self, values: &[T]) -> &'a [T] {
+        self.context.arena.alloc_slice_copy(values)
+    }
+
+    fn name(&self, symbol: Symbol) -> std::borrow::Cow<'a, str> {
+        self.context.names.text(symbol)
+    }
+
+    fn show(&self, ty: Type) -> String {
+        self.unit.types.quoted(ty, &self.context.names)
+    }
+
+    fn is_at_least(&self, standard: Standard) -> bool {
+        self.language.standard >= standard
+    }
+
+    #[cold]
+    fn error(&mut self, location: Location, message: impl Into<String>) {
+        let message = message.into();
+        // A type that failed to resolve has had its error.
+        if !(message.contains("<error>") && self.context.diagnostics.has_errors()) {
+            self.context.error(location, message);
+        }
+    }
+
+    /// Reports an error, and gives an expression that draws no more of them.
+    #[cold]
+    fn invalid(&mut self, location: Location, message: impl Into<String>) -> Expr<'a> {
+        self.error(location, message);
+        Expr::invalid(location)
+    }
+
+    #[cold]
+    fn warn(&mut self, warning: Warning, location: Location, message: impl Into<String>) {
+        self.context.warn(warning, location, message);
+    }
+
+    /// Notes the use of something that the chosen standard lacks.
+    fn extension(&mut self, warning: Warning, location: Location, message: &str) {
+        if self.extensions == 0 && self.context.diagnostics.may_warn(warning) {
+            self.warn(warning, location, message);
+        }
+    }
+
+    /// Notes the use of `feature`, if it came with a later standard than the chosen one.
+    fn feature_of(&mut self, standard: Standard, location: Location, feature: &str) {
+        let (warning, name) = match standard {
+            _ if self.is_at_least(standard) => return,
+            Standard::C99 => (Warning::C99Extensions, "C99"),
+            Standard::C23 => (Warning::C23PedanticExtensions, "C23"),
+            _ => (Warning::C11Extensions, "C11"),
+        };
+        if self.context.diagnostics.may_warn(warning) {
+            self.extension(warning, location, &format!("{feature} is a {name} extension"));
+        }
+    }
+
+    /// The latest pragma before the token at `position` that `select` takes.
+    fn pragma_before<T>(&self, position: u32, select: impl Fn(PragmaKind) -> Option<T>) -> Option<T> {
+        let earlier = &self.pragmas[..self.pragmas.partition_point(|pragma| pragma.position <= position)];
+        earlier.iter().rev().find_map(|pragma| select(pragma.kind))
+    }
+}

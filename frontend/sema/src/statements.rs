@@ -1,0 +1,365 @@
+//! Statements (C17 6.8).
+
+use crate::expressions::Purpose;
+use crate::*;
+use syntax::StatementKind as Syntax;
+
+pub(crate) struct OpenSwitch {
+    ty: Type,
+    position: u32,
+    cases: Vec<Case>,
+    default: Option<LabelId>,
+}
+
+impl<'a> Sema<'_, 'a> {
+    pub(crate) fn emit(&mut self, kind: StatementKind<'a>, location: Location) {
+        self.pending_statements.push(Statement { kind, location, has_label: false });
+    }
+
+    fn take_statements(&mut self, from: usize, close: Location) -> Block<'a> {
+        let statements = self.keep_all(&self.pending_statements[from..]);
+        self.pending_statements.truncate(from);
+        Block { statements, close }
+    }
+
+    pub(crate) fn block_in_current_scope(&mut self, block: &syntax::Block) -> Block<'a> {
+        let from = self.pending_statements.len();
+        self.in_block(false, |sema| sema.block_items(block.statements));
+        self.take_statements(from, block.close)
+    }
+
+    fn block_items(&mut self, statements: &[syntax::Statement]) {
+        let is_declaration =
+            |statement: &&syntax::Statement| matches!(statement.kind, Syntax::Declaration(_) | Syntax::LocalLabels(_));
+        if self.context.diagnostics.may_warn(Warning::DeclarationAfterStatement)
+            && let Some(late) = statements.iter().skip_while(is_declaration).find(is_declaration)
+        {
+            self.warn(
+                Warning::DeclarationAfterStatement,
+                late.location,
+                "mixing declarations and code is incompatible with standards before C99",
+            );
+        }
+        statements.iter().for_each(|statement| self.statement(statement));
+    }
+
+    /// Runs `body` in a block, and makes one statement of all that it emits.
+    fn as_one_statement(&mut self, location: Location, close: Location, body: impl FnOnce(&mut Self)) -> Statement<'a> {
+        let (from, labels) = (self.pending_statements.len(), self.state().labels_defined);
+        self.in_block(self.is_at_least(Standard::C99) || location != close, body);
+        let has_label = self.state().labels_defined != labels;
+        if let [only] = self.pending_statements[from..]
+            && !matches!(only.kind, StatementKind::Declare(..) | StatementKind::DeclareStatic(_))
+        {
+            self.pending_statements.pop();
+            return Statement { has_label, ..only };
+        }
+        let block = self.take_statements(from, close);
+        Statement { kind: StatementKind::Block(self.keep(block)), location, has_label }
+    }
+
+    fn body(&mut self, syntax: &syntax::Statement) -> Statement<'a> {
+        self.as_one_statement(syntax.location, syntax.location, |sema| sema.statement(syntax))
+    }
+
+    pub(crate) fn statement_expression(&mut self, block: &syntax::Block, location: Location) -> Expr<'a> {
+        if self.function.is_none() {
+            return self.invalid(location, "statement expression not allowed at file scope");
+        }
+        self.extension(Warning::GnuExtension, location, "a statement expression is a GNU extension");
+        let (from, start) = (self.pending_statements.len(), self.tick());
+        let count =
+            block.statements.iter().rposition(|last| !matches!(last.kind, Syntax::Empty(_))).map_or(0, |last| last + 1);
+        let value = self.in_block(true, |sema| match &block.statements[..count] {
+            [rest @ .., syntax::Statement { kind: Syntax::Expression(last), .. }] => {
+                sema.block_items(rest);
+                Some(sema.value(last))
+            }
+            all => {
+                sema.block_items(all);
+                None
+            }
+        });
+        let (block, end) = (self.take_statements(from, block.close), self.tick());
+        if self.state().last_label > start
+            || !self.state().switches.is_empty() && block.statements.iter().any(|statement| statement.has_label)
+        {
+            self.state().statement_expressions.push(start + 1..end);
+        }
+        Expr {
+            kind: ExprKind::Statements(self.keep(block), value.map(|value| self.keep(value))),
+            ty: value.map_or(Type::VOID, |value| value.ty),
+            location,
+        }
+    }
+
+    fn condition(&mut self, syntax: &syntax::Expr) -> Expr<'a> {
+        let value = self.value(syntax);
+        self.check_condition(syntax, &value);
+        self.require_scalar(value, syntax.start())
+    }
+
+    fn discarded(&mut self, syntax: &syntax::Expr) -> Expr<'a> {
+        let value = self.value(syntax);
+        self.check_discarded(syntax, &value);
+        value
+    }
+
+    fn statement(&mut self, syntax: &syntax::Statement) {
+        let (location, labels) = (syntax.location, self.state().labels_defined);
+        let kind = match &syntax.kind {
+            Syntax::Empty(list) if self.attributes(Attributes::default(), list).has(Attribute::FALLTHROUGH) => {
+                StatementKind::Fallthrough
+            }
+            Syntax::Empty(_) => return,
+            Syntax::Declaration(declaration) => return self.declaration(declaration),
+            Syntax::Labelled(statements) => return self.block_items(statements),
+            Syntax::Expression(expression) => {
+                let value = self.discarded(expression);
+                StatementKind::Expression(self.keep(value))
+            }
+            Syntax::Block(block) => self
+                .as_one_statement(location, block.close, |sema| sema.block_items(block.statements))
+                .into_kind(self.context.arena),
+            Syntax::If(branches, otherwise) => self.scoped(|sema| {
+                let branches: Vec<_> = branches
+                    .iter()
+                    .map(|branch| (sema.condition(&branch.condition), sema.body(&branch.body)))
+                    .collect();
+                let otherwise = otherwise.map(|statement| sema.body(statement));
+                StatementKind::If(sema.keep_all(&branches), otherwise.map(|statement| sema.keep(statement)))
+            }),
+            Syntax::While(branch) => {
+                self.scoped(|sema| sema.loop_statement(Some(&branch.condition), None, &branch.body, true))
+            }
+            Syntax::DoWhile(branch) => {
+                self.scoped(|sema| sema.loop_statement(Some(&branch.condition), None, &branch.body, false))
+            }
+            Syntax::For(parts) => self
+                .as_one_statement(location, parts.body.location, |sema| {
+                    sema.statement(&parts.start);
+                    let (labels, kind) = (
+                        sema.state().labels_defined,
+                        sema.loop_statement(parts.condition.as_ref(), parts.step.as_ref(), &parts.body, true),
+                    );
+                    let has_label = sema.state().labels_defined != labels;
+                    sema.pending_statements.push(Statement { kind, location, has_label });
+                })
+                .into_kind(self.context.arena),
+            Syntax::Switch(branch) => self.scoped(|sema| sema.switch_statement(branch, location)),
+            _ => match self.jump_or_label(syntax) {
+                Some(kind) => kind,
+                None => return,
+            },
+        };
+        let has_label = self.state().labels_defined != labels;
+        self.pending_statements.push(Statement { kind, location, has_label });
+    }
+
+    /// Since C99, selection and iteration statements are scopes (C17 6.8.4p3).
+    fn scoped<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> T {
+        self.in_block(self.is_at_least(Standard::C99), body)
+    }
+
+    #[inline(never)]
+    fn jump_or_label(&mut self, syntax: &syntax::Statement) -> Option<StatementKind<'a>> {
+        let location = syntax.location;
+        Some(match syntax.kind {
+            Syntax::LocalLabels(names) => {
+                for name in names {
+                    let (id, state) = (self.new_label(name.symbol, name.location), self.state());
+                    state.hidden_names.push((name.symbol, state.names.insert(name.symbol, id)));
+                }
+                return None;
+            }
+            Syntax::Label(symbol, list) => {
+                let name = syntax::Name { symbol, location };
+                let id = self.label_named(name);
+                if self.unit[id].position != 0 {
+                    self.report_clash("redefinition of label '{}'", name, self.unit[id].location);
+                }
+                self.unit[id].is_used |= self.attributes(Attributes::default(), list).has(Attribute::UNUSED);
+                self.place_label(id);
+                self.unit[id].location = location;
+                self.state().last_label = self.unit[id].position;
+                self.state().labels_defined += 1;
+                StatementKind::Label(id)
+            }
+            Syntax::Case(first, last) => self.case_label(Some((first, last)), location)?,
+            Syntax::Default => self.case_label(None, location)?,
+            Syntax::Goto(name) => {
+                let (id, from) = (self.label_named(name), self.tick());
+                self.jump_to(id, from, location);
+                StatementKind::Goto(id)
+            }
+            Syntax::ComputedGoto(target) => {
+                let (value, constant) = (self.value(&target), self.unit.types.qualified(Type::VOID, Qualifiers::CONST));
+                let pointer = self.unit.types.pointer_to(constant);
+                let value = self.convert_for(Purpose::Argument, value, pointer, location);
+                StatementKind::ComputedGoto(self.keep(value))
+            }
+            Syntax::Break | Syntax::Continue => {
+                let is_break = matches!(syntax.kind, Syntax::Break);
+                let target = if is_break { self.state().break_label } else { self.state().continue_label };
+                if target.is_none() {
+                    self.error(
+                        location,
+                        if is_break {
+                            "'break' statement not in loop or switch statement"
+                        } else {
+                            "'continue' statement not in loop statement"
+                        },
+                    );
+                }
+                StatementKind::Goto(target?)
+            }
+            Syntax::Return(value) => {
+                StatementKind::Return(self.returned_value(value, location).map(|value| self.keep(value)))
+            }
+            Syntax::Asm(asm) => StatementKind::Assembly(self.assembly_statement(asm, location)?),
+            _ => return None,
+        })
+    }
+
+    fn returned_value(&mut self, syntax: Option<syntax::Expr>, location: Location) -> Option<Expr<'a>> {
+        let (id, result) = (self.state().id, self.state().result);
+        let (name, is_void) = (self.unit[id].name, self.unit.types.is_void(result));
+        if self.unit[id].attributes.has(Attribute::NORETURN) && !self.unit[id].is_implicit {
+            self.warn(
+                Warning::InvalidNoreturn,
+                location,
+                format!("function '{}' declared 'noreturn' should not return", self.name(name)),
+            );
+        }
+        let Some(syntax) = syntax else {
+            if !is_void && !result.is_error() {
+                self.warn(
+                    Warning::ReturnMismatch,
+                    location,
+                    format!("non-void function '{}' should return a value", self.name(name)),
+                );
+            }
+            return None;
+        };
+        let value = self.value(&syntax);
+        if !is_void {
+            self.check_returned(&value, result);
+            return Some(self.convert_for(Purpose::Return, value, result, syntax.start()));
+        }
+        if !self.unit.types.is_void(value.ty) && !value.ty.is_error() {
+            self.warn(
+                Warning::ReturnMismatch,
+                location,
+                format!("void function '{}' should not return a value", self.name(name)),
+            );
+        }
+        Some(self.convert(value, Type::VOID))
+    }
+
+    fn loop_statement(
+        &mut self,
+        condition: Option<&syntax::Expr>,
+        step: Option<&syntax::Expr>,
+        body: &syntax::Statement,
+        tests_first: bool,
+    ) -> StatementKind<'a> {
+        let (next, end) = (self.new_label(Symbol::EMPTY, body.location), self.new_label(Symbol::EMPTY, body.location));
+        let early = condition.filter(|_| tests_first).map(|condition| self.condition(condition));
+        let (step, state) = (step.map(|step| self.discarded(step)), self.state());
+        let outer = (state.continue_label.replace(next), state.break_label.replace(end));
+        let body = self.body(body);
+        (self.state().continue_label, self.state().break_label) = outer;
+        self.place_label(next);
+        let condition = early.or_else(|| condition.map(|condition| self.condition(condition)));
+        self.place_label(end);
+        StatementKind::Loop(self.keep(Loop { condition, tests_first, step, body, next, end }))
+    }
+
+    fn switch_statement(&mut self, syntax: &syntax::Branch, location: Location) -> StatementKind<'a> {
+        let written = self.value(&syntax.condition);
+        let value = if self.unit.types.is_integer(written.ty) {
+            self.promote(written)
+        } else {
+            self.invalid(
+                syntax.condition.start(),
+                format!("switch needs an expression of integer type, not {}", self.show(written.ty)),
+            )
+        };
+        let (end, position, state) = (self.new_label(Symbol::EMPTY, location), self.tick(), self.state());
+        let outer = state.break_label.replace(end);
+        state.switches.push(OpenSwitch { ty: value.ty, position, cases: Vec::new(), default: None });
+        let body = self.body(&syntax.body);
+        let state = self.state();
+        let (mut cases, default) = state.switches.pop().map_or((Vec::new(), None), |open| (open.cases, open.default));
+        state.break_label = outer;
+        state.labels_defined -= cases.len() as u32 + u32::from(default.is_some());
+        self.place_label(end);
+        cases.retain(|case| case.first <= case.last);
+        cases.sort_by_key(|case| case.first);
+        for pair in cases.windows(2).filter(|pair| pair[1].first <= pair[0].last) {
+            self.error(
+                self.unit[pair[0].label.max(pair[1].label)].location,
+                format!("duplicate case value '{}'", pair[1].first),
+            );
+            self.context.note(self.unit[pair[0].label.min(pair[1].label)].location, "previous case defined here");
+        }
+        let covers_enum = default.is_none() && self.check_enum_coverage(written.ty, &cases, syntax.condition.start());
+        StatementKind::Switch(self.keep(Switch {
+            value,
+            body,
+            cases: self.keep_all(&cases),
+            default,
+            end,
+            covers_enum,
+        }))
+    }
+
+    fn case_label(
+        &mut self,
+        range: Option<(&syntax::Expr, Option<&syntax::Expr>)>,
+        location: Location,
+    ) -> Option<StatementKind<'a>> {
+        let Some((ty, position, default)) =
+            self.state().switches.last().map(|open| (open.ty, open.position, open.default))
+        else {
+            self.error(
+                location,
+                format!("'{}' statement not in switch statement", if range.is_some() { "case" } else { "default" }),
+            );
+            return None;
+        };
+        let label = self.new_label(Symbol::EMPTY, range.map_or(location, |range| range.0.start()));
+        self.place_label(label);
+        self.jump_to(label, position, location);
+        if let Some((first, last)) = range {
+            let mut bound = |syntax: &syntax::Expr| {
+                self.integer_constant(syntax, "case value")
+                    .zip(self.unit.types.integer(ty))
+                    .map(|(value, integer)| integer.wrap(value.0))
+            };
+            let first = bound(first)?;
+            let last = last.map_or(Some(first), bound)?;
+            self.state().switches.last_mut()?.cases.push(Case { first, last, label });
+        } else if let Some(earlier) = default {
+            self.error(location, "multiple default labels in one switch");
+            self.context.note(self.unit[earlier].location, "previous case defined here");
+            return None;
+        } else {
+            self.state().switches.last_mut()?.default = Some(label);
+        }
+        self.state().labels_defined += 1;
+        Some(StatementKind::Label(label))
+    }
+}
+
+impl<'a> Statement<'a> {
+    /// The statement as a kind that can be given another location without losing its own.
+    fn into_kind(self, arena: &'a Bump) -> StatementKind<'a> {
+        match self.kind {
+            StatementKind::Block(_) => self.kind,
+            _ => StatementKind::Block(
+                arena.alloc(Block { statements: arena.alloc_slice_copy(&[self]), close: self.location }),
+            ),
+        }
+    }
+}

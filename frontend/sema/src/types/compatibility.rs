@@ -1,0 +1,110 @@
+//! Compatible and composite types (C17 6.2.7), promotions and the usual arithmetic conversions (6.3.1).
+
+use super::*;
+
+impl Types<'_> {
+    #[inline]
+    pub(crate) fn compatible(&self, first: Type, second: Type) -> bool {
+        first.qualifiers() == second.qualifiers() && self.compatible_unqualified(first, second)
+    }
+
+    pub(crate) fn compatible_unqualified(&self, first: Type, second: Type) -> bool {
+        self.same(first, second)
+            || match (self.kind(first), self.kind(second)) {
+                (TypeKind::Error, _) | (_, TypeKind::Error) => true,
+                (TypeKind::Enum(id), TypeKind::Integer(_)) => {
+                    self.enums[id as usize].underlying.is_some_and(|ty| self.same(ty, second))
+                }
+                (TypeKind::Integer(_), TypeKind::Enum(_)) => self.compatible_unqualified(second, first),
+                (TypeKind::Pointer(first), TypeKind::Pointer(second)) => self.compatible(first, second),
+                (TypeKind::Array(_, Length::Fixed(first)), TypeKind::Array(_, Length::Fixed(second)))
+                    if first != second =>
+                {
+                    false
+                }
+                (TypeKind::Array(first, _), TypeKind::Array(second, _)) => self.compatible_unqualified(first, second),
+                (TypeKind::Function(first), TypeKind::Function(second)) => self.compatible_functions(first, second),
+                _ => false,
+            }
+    }
+
+    /// C17 6.7.6.3p15.
+    fn compatible_functions(&self, first: &FunctionType, second: &FunctionType) -> bool {
+        if !self.compatible_unqualified(first.result, second.result) {
+            return false;
+        }
+        if first.has_prototype && second.has_prototype {
+            let agree = |(&first, &second): (&Type, &Type)| {
+                self.compatible(first, second)
+                    || self.is_transparent_for(first, second)
+                    || self.is_transparent_for(second, first)
+            };
+            return (first.is_variadic, first.parameters.len()) == (second.is_variadic, second.parameters.len())
+                && first.parameters.iter().zip(second.parameters).all(agree);
+        }
+        let prototype = if first.has_prototype { first } else { second };
+        !prototype.is_variadic
+            && prototype.parameters.iter().all(|&ty| self.compatible_unqualified(ty, self.promoted_argument(ty)))
+    }
+
+    fn is_transparent_for(&self, union: Type, member: Type) -> bool {
+        self.record(union).is_some_and(|record| {
+            record.is_transparent && record.fields.iter().any(|field| self.compatible_unqualified(field.ty, member))
+        })
+    }
+
+    /// Of two compatible types. Where they say the same, it is spelled as the first.
+    pub(crate) fn composite(&mut self, first: Type, second: Type) -> Type {
+        match (self.kind(first), self.kind(second)) {
+            _ if self.same(first, second) => first,
+            (TypeKind::Pointer(one), TypeKind::Pointer(other)) => {
+                let target = self.composite(one, other);
+                self.pointer_to(target).with(first.qualifiers())
+            }
+            (TypeKind::Array(one, length), TypeKind::Array(other, other_length)) => {
+                let element = self.composite(one, other);
+                let prefers_other = matches!((length, other_length), (Length::Unknown, _) | (_, Length::Fixed(_)));
+                self.array_of(element, if prefers_other { other_length } else { length })
+            }
+            (TypeKind::Function(one), TypeKind::Function(other)) => {
+                let result = self.composite(one.result, other.result);
+                let model = if one.has_prototype { one } else { other };
+                let mut parameters = model.parameters.to_vec();
+                for (parameter, &other) in parameters.iter_mut().zip(other.parameters) {
+                    *parameter = self.composite(*parameter, other);
+                }
+                self.function_of(result, &parameters, model.is_variadic, model.has_prototype)
+            }
+            _ => first,
+        }
+    }
+
+    /// The integer promotions. An enumeration becomes its underlying type.
+    #[inline]
+    pub(crate) fn promoted(&self, ty: Type) -> Type {
+        match self.kind(ty) {
+            TypeKind::Integer(Integer { rank: Rank::Bool | Rank::Char | Rank::Short, .. }) => Type::INT,
+            TypeKind::Enum(id) => self.enums[id as usize].underlying.map_or(ty, |ty| self.promoted(ty)),
+            _ => ty.bare(),
+        }
+    }
+
+    pub(crate) fn promoted_argument(&self, ty: Type) -> Type {
+        if self.float(ty) == Some(FloatKind::Single) { Type::DOUBLE } else { self.promoted(ty) }
+    }
+
+    /// The common type of two real types that have been promoted.
+    pub(crate) fn common_real(&self, first: Type, second: Type) -> Type {
+        if self.same(first, second) {
+            return first;
+        }
+        let (Some(one), Some(other)) = (self.integer(first), self.integer(second)) else {
+            return if self.float(first) >= self.float(second) { first } else { second };
+        };
+        let is_first_higher = (one.bits, one.rank, !one.is_signed) >= (other.bits, other.rank, !other.is_signed);
+        let (high, higher, lower) = if is_first_higher { (first, one, other) } else { (second, other, one) };
+        let needs_unsigned =
+            higher.is_signed && !lower.is_signed && higher.bits == lower.bits && higher.rank >= Rank::Int;
+        if needs_unsigned { Self::unsigned_twin(self.canonical(high)) } else { high }
+    }
+}

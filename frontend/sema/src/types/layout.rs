@@ -1,0 +1,149 @@
+//! Sizes, alignments and the layout of records, as the x86-64 psABI has them.
+
+use super::*;
+
+/// A member before it has a place.
+#[derive(Clone, Copy, Default)]
+pub struct MemberDeclaration {
+    pub field: Field,
+    pub width: Option<u8>,
+    pub is_packed: bool,
+    /// From an attribute or `_Alignas`; 0 if there is none.
+    pub explicit_alignment: u32,
+}
+
+impl<'a> Types<'a> {
+    /// An incomplete or variable array counts as empty; `void` and functions count as one byte, as in GNU C.
+    pub fn size(&self, ty: Type) -> u64 {
+        match self.kind(ty) {
+            TypeKind::Error | TypeKind::Void | TypeKind::Function(_) => 1,
+            TypeKind::Integer(integer) => integer.size(),
+            TypeKind::Float(FloatKind::Single) => 4,
+            TypeKind::Float(FloatKind::Double) | TypeKind::Pointer(_) | TypeKind::Nullptr => 8,
+            TypeKind::Float(_) => 16,
+            TypeKind::Complex(element) => 2 * self.size(element),
+            TypeKind::Array(element, Length::Fixed(count)) => self.size(element).saturating_mul(count),
+            TypeKind::Array(..) => 0,
+            TypeKind::Record(id) => self.records[id as usize].size,
+            TypeKind::Enum(_) => self.integer(ty).map_or(4, Integer::size),
+            TypeKind::Vector(element, count) => self.size(element) * u64::from(count),
+        }
+    }
+
+    pub fn alignment(&self, ty: Type) -> u32 {
+        let entry = &self.entries[ty.index()];
+        let plain = match entry.kind {
+            _ if entry.alignment != 0 => entry.alignment,
+            TypeKind::Array(element, _) => return self.alignment(element),
+            TypeKind::Complex(element) => self.alignment(element),
+            TypeKind::Record(id) => self.records[id as usize].alignment.max(1),
+            TypeKind::Integer(Integer { rank: Rank::BitPrecise, bits: 65.., .. }) => 8,
+            _ => self.size(ty) as u32,
+        };
+        match ty.has(Qualifiers::ATOMIC).then(|| self.size(ty)) {
+            Some(size @ (2 | 4 | 8 | 16)) => plain.max(size as u32),
+            _ => plain,
+        }
+    }
+
+    /// Completes a record. `pack` is the limit set by `#pragma pack`, or 0.
+    pub(crate) fn lay_out(&mut self, id: u32, members: &[MemberDeclaration], pack: u32, explicit_alignment: u32) {
+        let is_union = self.records[id as usize].is_union;
+        let limit = |alignment: u32| if pack == 0 { alignment } else { alignment.min(pack) };
+        let mut fields = Vec::with_capacity(members.len());
+        let (mut end, mut alignment) = (0u128, explicit_alignment.max(1));
+        for member in members {
+            let mut field = member.field;
+            let natural = self.alignment(field.ty);
+            let type_bits = u128::from(self.size(field.ty)) * 8;
+            let mut start = if is_union { 0 } else { end };
+            let align = |position: u128, bytes: u32| position.next_multiple_of(u128::from(bytes) * 8);
+            field.alignment = limit(member.explicit_alignment.max(if member.is_packed { 1 } else { natural }));
+            match member.width.map(u128::from) {
+                None => start = align(start, field.alignment),
+                Some(0) => start = align(start, natural.max(member.explicit_alignment)),
+                Some(width) => {
+                    if member.explicit_alignment != 0 {
+                        start = align(start, limit(member.explicit_alignment));
+                    }
+                    if !member.is_packed && pack == 0 && start % (u128::from(natural) * 8) + width > type_bits {
+                        start = align(start, natural);
+                    }
+                    if pack != 0 {
+                        field.alignment = limit(natural.max(member.explicit_alignment));
+                    }
+                }
+            }
+            if member.width.is_none() || !field.name.is_empty() {
+                alignment = alignment.max(field.alignment);
+            }
+            field.offset = (start / 8).min(1 << 62) as u64;
+            field.bits = member.width.map(|width| BitField { shift: (start % 8) as u8, width, size: 0 });
+            end = end.max(start + member.width.map_or(type_bits, u128::from));
+            fields.push(field);
+        }
+        let size = u64::try_from(end.div_ceil(8).next_multiple_of(alignment.into())).unwrap_or(u64::MAX);
+        self.choose_bit_field_accesses(&mut fields, size, is_union);
+        let any = |test: &dyn Fn(Type, Option<&Record>) -> bool| {
+            fields.iter().any(|field| test(field.ty, self.record(self.innermost_element(field.ty))))
+        };
+        let has_const_member =
+            any(&|ty, record| ty.has(Qualifiers::CONST) || record.is_some_and(|it| it.has_const_member));
+        let has_volatile_member =
+            any(&|ty, record| ty.has(Qualifiers::VOLATILE) || record.is_some_and(|it| it.has_volatile_member));
+        let holds_array = any(&|ty, record| self.is_array(ty) || record.is_some_and(|it| it.holds_array));
+        let (record, fields) = (&mut self.records[id as usize], self.arena.alloc_slice_copy(&fields));
+        *record = Record {
+            is_complete: true,
+            is_being_defined: false,
+            has_const_member,
+            has_volatile_member,
+            holds_array,
+            size,
+            alignment,
+            fields,
+            ..*record
+        };
+    }
+
+    /// Gives each bit-field the widest aligned unit, up to its type's size, that stays within its run of bit-fields.
+    fn choose_bit_field_accesses(&self, fields: &mut [Field], record_size: u64, is_union: bool) {
+        let is_in_run = |field: &Field| field.bits.is_some_and(|bits| bits.width > 0);
+        let (mut run_start, mut run_end) = (0, 0);
+        for index in 0..fields.len() {
+            let Some(mut bits) = fields[index].bits.filter(|bits| bits.width > 0) else { continue };
+            if index == 0 || !is_in_run(&fields[index - 1]) {
+                let next = fields[index..].iter().find(|field| !is_in_run(field)).filter(|_| !is_union);
+                (run_start, run_end) = (fields[index].offset, next.map_or(record_size, |field| field.offset));
+            }
+            let field = &mut fields[index];
+            let (first, needed) = (field.offset, (u64::from(bits.shift) + u64::from(bits.width)).div_ceil(8));
+            let aligned = [8, 4, 2, 1]
+                .into_iter()
+                .filter(|&unit| unit <= self.size(field.ty))
+                .map(|unit| (first / unit * unit, unit));
+            let unit = needed.next_power_of_two();
+            let unaligned = [(first, unit), ((first + needed).saturating_sub(unit), unit)];
+            let fits = |&(start, size): &(u64, u64)| {
+                size <= 8 && start >= run_start && start + size <= run_end && start + size >= first + needed
+            };
+            let (start, size) = aligned.chain(unaligned).find(fits).unwrap_or((first, needed));
+            bits.shift += (first - start) as u8 * 8;
+            bits.size = size as u8;
+            (field.offset, field.bits) = (start, Some(bits));
+        }
+    }
+
+    /// The members that lead to `name`, through any anonymous ones, innermost first.
+    pub(crate) fn find_member(&self, ty: Type, name: Symbol) -> Option<smallvec::SmallVec<[(usize, &'a Field); 2]>> {
+        self.record(ty)?.fields.iter().enumerate().find_map(|(index, field)| {
+            let mut path = match field.name {
+                own if own == name => smallvec::SmallVec::new(),
+                Symbol::EMPTY => self.find_member(field.ty, name)?,
+                _ => return None,
+            };
+            path.push((index, field));
+            Some(path)
+        })
+    }
+}

@@ -1,0 +1,184 @@
+//! Collects errors and warnings, and decides how severe each warning is where it arises.
+
+use crate::{Level, Location, Sources, Warning, WarningState};
+use sancc_options::DiagnosticOptions;
+use std::cell::OnceCell;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    Note,
+    Warning,
+    Error,
+    Fatal,
+}
+
+pub struct Diagnostic {
+    pub severity: Severity,
+    pub location: Location,
+    pub message: String,
+    pub warning: Option<Warning>,
+}
+
+pub struct Diagnostics {
+    pub(crate) list: Vec<Diagnostic>,
+    pub(crate) color: bool,
+    error_count: usize,
+    error_limit: usize,
+    suppress_warnings: bool,
+    stopped: bool,
+    last_was_shown: bool,
+    /// The command line's state, then one for each diagnostic pragma.
+    states: Vec<WarningState>,
+    current: u32,
+    pushed: Vec<u32>,
+    /// The tokens that a pragma governs, each with its state.
+    governed: Vec<(Location, u32)>,
+    governed_sorted: OnceCell<Vec<(Location, u32)>>,
+    /// The warnings that are on in any state, for a quick "no".
+    ever_enabled: [bool; Warning::COUNT],
+}
+
+impl Diagnostics {
+    pub fn new(options: &DiagnosticOptions) -> Self {
+        let mut state = WarningState::default();
+        if options.pedantic_errors {
+            state.apply_flag("error=pedantic");
+        }
+        let unknown: Vec<&String> = options.warning_flags.iter().filter(|flag| !state.apply_flag(flag)).collect();
+        let mut diagnostics = Self {
+            list: Vec::new(),
+            color: options.color,
+            error_count: 0,
+            error_limit: options.error_limit,
+            suppress_warnings: options.suppress_warnings,
+            stopped: false,
+            last_was_shown: false,
+            states: Vec::new(),
+            current: 0,
+            pushed: Vec::new(),
+            governed: Vec::new(),
+            governed_sorted: OnceCell::new(),
+            ever_enabled: [false; Warning::COUNT],
+        };
+        diagnostics.enter_state(state);
+        let warning = Warning::UnknownWarningOption;
+        if let Some(severity) = diagnostics.severity(warning, Location::NONE, &Sources::default()) {
+            for flag in unknown {
+                diagnostics.report(
+                    severity,
+                    Location::NONE,
+                    format!("unknown warning option '-W{flag}'"),
+                    Some(warning),
+                );
+            }
+        }
+        diagnostics
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.error_count > 0
+    }
+
+    pub fn error_count(&self) -> usize {
+        self.error_count
+    }
+
+    /// Whether a fatal error, or one error too many, has ended the compilation.
+    #[inline]
+    pub fn is_stopped(&self) -> bool {
+        self.stopped
+    }
+
+    /// A quick test that lets a costly analysis be skipped.
+    #[inline]
+    pub fn may_warn(&self, warning: Warning) -> bool {
+        self.ever_enabled[warning as usize]
+    }
+
+    pub(crate) fn report(&mut self, severity: Severity, location: Location, message: String, warning: Option<Warning>) {
+        if severity != Severity::Note {
+            self.last_was_shown = !self.stopped;
+        }
+        if !self.last_was_shown {
+            return;
+        }
+        if severity == Severity::Error && self.error_count == self.error_limit && self.error_limit != 0 {
+            self.report(Severity::Fatal, Location::NONE, "too many errors emitted, stopping now".to_owned(), None);
+            self.last_was_shown = false;
+            return;
+        }
+        self.error_count += usize::from(severity >= Severity::Error);
+        self.stopped |= severity == Severity::Fatal;
+        self.list.push(Diagnostic { severity, location, message, warning });
+    }
+
+    pub(crate) fn drop_following_notes(&mut self) {
+        self.last_was_shown = false;
+    }
+
+    #[inline]
+    pub(crate) fn severity(&self, warning: Warning, location: Location, sources: &Sources) -> Option<Severity> {
+        if !self.may_warn(warning) {
+            return None;
+        }
+        let state = self.state_at(location);
+        let in_system_code = sources.is_in_system_header(location)
+            || (warning.level() != Level::Error && sources.is_in_system_macro(location));
+        if in_system_code && !state.system_headers && !warning.shows_in_system_headers() {
+            return None;
+        }
+        let severity = state.severity(warning)?;
+        let survives_suppression = severity == Severity::Error && warning.level() == Level::Error;
+        (!self.suppress_warnings || survives_suppression).then_some(severity)
+    }
+
+    fn state_at(&self, location: Location) -> &WarningState {
+        if self.governed.is_empty() {
+            return &self.states[self.current as usize];
+        }
+        let sorted = self.governed_sorted.get_or_init(|| {
+            let mut sorted = self.governed.clone();
+            sorted.sort();
+            sorted
+        });
+        let found = sorted.binary_search_by_key(&location, |entry| entry.0);
+        &self.states[found.map_or(0, |index| sorted[index].1 as usize)]
+    }
+
+    fn enter_state(&mut self, state: WarningState) {
+        for &warning in Warning::ALL {
+            let silenced = self.suppress_warnings && warning.level() != Level::Error;
+            self.ever_enabled[warning as usize] |= state.severity(warning).is_some() && !silenced;
+        }
+        self.current = self.states.len() as u32;
+        self.states.push(state);
+    }
+
+    /// Identifies the effect of the pragmas so far; 0 means none.
+    pub fn pragma_state(&self) -> u32 {
+        self.current
+    }
+
+    pub fn push_pragma_state(&mut self) {
+        self.pushed.push(self.current);
+    }
+
+    /// Returns whether there was a state to go back to.
+    pub fn pop_pragma_state(&mut self) -> bool {
+        self.pushed.pop().map(|state| self.current = state).is_some()
+    }
+
+    /// Returns whether `name` is known.
+    pub fn set_by_pragma(&mut self, name: &str, severity: Option<Severity>) -> bool {
+        let mut state = self.states[self.current as usize].clone();
+        let known = state.set_exactly(name, severity);
+        self.enter_state(state);
+        known
+    }
+
+    /// Ends preprocessing: from now on, a warning follows the pragma state of the token that it points at.
+    pub fn set_governed_tokens(&mut self, tokens: Vec<(Location, u32)>) {
+        self.governed = tokens;
+        self.current = 0;
+    }
+}

@@ -1,0 +1,62 @@
+//! What every stage of the front end shares: names, source text, locations and diagnostics.
+
+mod diagnostics;
+mod files;
+pub mod limits;
+mod names;
+mod normalize;
+mod render;
+mod warnings;
+
+pub use diagnostics::*;
+pub use files::*;
+pub use names::*;
+pub use warnings::*;
+
+use bumpalo::Bump;
+use sancc_options::DiagnosticOptions;
+
+/// The state of one translation unit that outlives any single stage.
+pub struct Context<'a> {
+    pub arena: &'a Bump,
+    pub names: Names<'a>,
+    pub sources: Sources<'a>,
+    pub diagnostics: Diagnostics,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(arena: &'a Bump, options: &DiagnosticOptions) -> Self {
+        Self { arena, names: Names::new(arena), sources: Sources::default(), diagnostics: Diagnostics::new(options) }
+    }
+
+    pub fn error(&mut self, location: Location, message: impl Into<String>) {
+        self.diagnostics.report(Severity::Error, location, message.into(), None);
+    }
+
+    /// Reports an error after which nothing more is read.
+    pub fn fatal(&mut self, location: Location, message: impl Into<String>) {
+        self.diagnostics.report(Severity::Fatal, location, message.into(), None);
+    }
+
+    /// Whether `warning` would be shown at `location`.
+    pub fn warns(&self, warning: Warning, location: Location) -> bool {
+        self.diagnostics.severity(warning, location, &self.sources).is_some()
+    }
+
+    pub fn warn(&mut self, warning: Warning, location: Location, message: impl Into<String>) {
+        match self.diagnostics.severity(warning, location, &self.sources) {
+            Some(severity) => self.diagnostics.report(severity, location, message.into(), Some(warning)),
+            None => self.diagnostics.drop_following_notes(),
+        }
+    }
+
+    /// Adds a note to the last error or warning, if that was shown.
+    pub fn note(&mut self, location: Location, message: impl Into<String>) {
+        self.diagnostics.report(Severity::Note, location, message.into(), None);
+    }
+
+    /// All diagnostics so far, as they are to appear on a terminal.
+    pub fn render_diagnostics(&self) -> String {
+        render::render(&self.diagnostics, &self.sources, &self.names)
+    }
+}

@@ -1,0 +1,91 @@
+//! Translation phases 1 and 2, done in place so that the lexer sees only `\n` and no spliced lines.
+
+use std::cell::OnceCell;
+
+/// The contents of a file, ready for the lexer.
+pub struct Text<'a> {
+    pub bytes: &'a [u8],
+    /// The offsets at which a continued line starts.
+    splices: Vec<u32>,
+    line_starts: OnceCell<Vec<u32>>,
+}
+
+impl<'a> Text<'a> {
+    /// Wraps text that has no byte order mark, carriage return or line splice.
+    pub fn plain(bytes: &'a [u8]) -> Self {
+        Self { bytes, splices: Vec::new(), line_starts: OnceCell::new() }
+    }
+
+    /// Fails with the name of the encoding if that is not a superset of ASCII.
+    pub fn normalize(mut bytes: &'a mut [u8], trigraphs: bool) -> Result<Self, &'static str> {
+        match *bytes {
+            [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => return Err("UTF-32"),
+            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [1..=127, 0, 1..=127, 0, ..] | [0, 1..=127, 0, 1..=127, ..] => {
+                return Err("UTF-16");
+            }
+            [0xef, 0xbb, 0xbf, ..] => bytes = &mut bytes[3..],
+            _ => {}
+        }
+        if trigraphs {
+            let length = replace_trigraphs(bytes);
+            bytes = &mut bytes[..length];
+        }
+        let mut splices = Vec::new();
+        // The bytes from `kept` on have yet to be moved down to `written`.
+        let (mut written, mut kept, mut position) = (0, 0, 0);
+        while let Some(distance) = memchr::memchr2(b'\\', b'\r', &bytes[position..]) {
+            let found = position + distance;
+            position = found + 1;
+            let is_splice = bytes[found] == b'\\';
+            if is_splice {
+                let blanks = bytes[position..].iter().take_while(|byte| matches!(byte, b' ' | b'\t' | 11 | 12)).count();
+                match bytes[position + blanks..] {
+                    [b'\r', b'\n', ..] => position += blanks + 2,
+                    [b'\r' | b'\n', ..] => position += blanks + 1,
+                    _ => continue,
+                }
+            } else if bytes.get(position) != Some(&b'\n') {
+                bytes[found] = b'\n';
+                continue;
+            }
+            bytes.copy_within(kept..found, written);
+            written += found - kept;
+            kept = position;
+            if is_splice {
+                splices.push(written as u32);
+            }
+        }
+        if kept != written {
+            bytes.copy_within(kept.., written);
+        }
+        let length = written + bytes.len() - kept;
+        Ok(Self { bytes: &bytes[..length], splices, line_starts: OnceCell::new() })
+    }
+
+    /// The offset of each line of the file as it was saved.
+    pub fn line_starts(&self) -> &[u32] {
+        self.line_starts.get_or_init(|| {
+            let mut starts = vec![0];
+            starts.extend(memchr::memchr_iter(b'\n', self.bytes).map(|offset| offset as u32 + 1));
+            starts.extend(&self.splices);
+            starts.sort();
+            starts
+        })
+    }
+}
+
+/// Returns the new length.
+fn replace_trigraphs(bytes: &mut [u8]) -> usize {
+    let Some(first) = memchr::memmem::find(bytes, b"??") else { return bytes.len() };
+    let (mut read, mut written) = (first, first);
+    while read < bytes.len() {
+        let trigraph = match bytes[read..] {
+            [b'?', b'?', last, ..] => memchr::memchr(last, b"=(/)'<!>-"),
+            _ => None,
+        };
+        bytes[written] = trigraph.map_or(bytes[read], |index| b"#[\\]^{|}~"[index]);
+        read += if trigraph.is_some() { 3 } else { 1 };
+        written += 1;
+    }
+    written
+}

@@ -1,0 +1,116 @@
+//! Prints diagnostics: the line that editors parse, an excerpt, and the include and macro chains.
+
+use crate::{Diagnostic, Diagnostics, Location, Names, Severity, Sources};
+use ariadne::{Color, Config, Fmt, IndexType, Label, Report, ReportKind, Source};
+use std::fmt::Write;
+
+/// How many bytes of a long line are shown on each side of the place.
+const EXCERPT_REACH: usize = 120;
+const MACRO_NOTE_LIMIT: usize = 6;
+
+pub fn render(diagnostics: &Diagnostics, sources: &Sources, names: &Names) -> String {
+    let mut renderer = Renderer { sources, names, color: diagnostics.color, output: String::new() };
+    let mut last_includer = Location::NONE;
+    for diagnostic in &diagnostics.list {
+        if diagnostic.location != Location::NONE && diagnostic.severity != Severity::Note {
+            let includer = sources.file(diagnostic.location).included_at;
+            if std::mem::replace(&mut last_includer, includer) != includer {
+                renderer.include_chain(includer);
+            }
+        }
+        renderer.diagnostic(diagnostic);
+    }
+    renderer.output
+}
+
+/// Makes source text safe for a terminal.
+fn printable(bytes: &[u8]) -> String {
+    let mut text = String::new();
+    for chunk in bytes.utf8_chunks() {
+        for character in chunk.valid().chars() {
+            let is_invisible = matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+            if (character.is_control() && character != '\t') || is_invisible {
+                let _ = write!(text, "<U+{:04X}>", u32::from(character));
+            } else {
+                text.push(character);
+            }
+        }
+        for byte in chunk.invalid() {
+            let _ = write!(text, "<{byte:02X}>");
+        }
+    }
+    text
+}
+
+struct Renderer<'r, 'a> {
+    sources: &'r Sources<'a>,
+    names: &'r Names<'a>,
+    color: bool,
+    output: String,
+}
+
+impl Renderer<'_, '_> {
+    fn include_chain(&mut self, includer: Location) {
+        if includer != Location::NONE {
+            self.include_chain(self.sources.file(includer).included_at);
+            let position = self.sources.position(includer);
+            let _ = writeln!(self.output, "In file included from {}:{}:", printable(position.file), position.line);
+        }
+    }
+
+    fn diagnostic(&mut self, diagnostic: &Diagnostic) {
+        let mut message = printable(diagnostic.message.as_bytes());
+        if let Some(warning) = diagnostic.warning {
+            let promoted = diagnostic.severity == Severity::Error && warning.level() != crate::Level::Error;
+            let _ = write!(message, " [{}-W{}]", if promoted { "-Werror," } else { "" }, warning.name());
+        }
+        self.entry(diagnostic.severity, diagnostic.location, &message);
+        let first = self.sources.expansion_step(diagnostic.location);
+        let steps: Vec<_> = std::iter::successors(first, |step| self.sources.expansion_step(step.call)).collect();
+        for step in steps.iter().take(MACRO_NOTE_LIMIT).rev() {
+            let message = format!("expanded from macro '{}'", printable(self.names.bytes(step.name)));
+            self.entry(Severity::Note, step.spelling, &message);
+        }
+    }
+
+    fn entry(&mut self, severity: Severity, location: Location, message: &str) {
+        let (word, color) = match severity {
+            Severity::Note => ("note:", Color::Cyan),
+            Severity::Warning => ("warning:", Color::Magenta),
+            Severity::Error => ("error:", Color::Red),
+            Severity::Fatal => ("fatal error:", Color::Red),
+        };
+        let word = word.fg(self.color.then_some(color));
+        if location == Location::NONE {
+            let _ = writeln!(self.output, "sancc: {word} {message}");
+            return;
+        }
+        let position = self.sources.position(location);
+        let file = printable(position.file);
+        let _ = writeln!(self.output, "{file}:{}:{}: {word} {message}", position.line, position.column);
+        self.excerpt(self.sources.line_text(location), position.line, position.column as usize - 1, color);
+    }
+
+    fn excerpt(&mut self, line: &[u8], number: u32, column: usize, color: Color) {
+        let column = column.min(line.len());
+        let rest = &line[column..line.len().min(column + EXCERPT_REACH)];
+        let word = rest.iter().take_while(|&&byte| byte.is_ascii_alphanumeric() || byte == b'_' || byte >= 0x80);
+        let (marked, after) = rest.split_at(word.count().max(1).min(rest.len()));
+        let before = printable(&line[column.saturating_sub(EXCERPT_REACH)..column]);
+        let marked = if marked.is_empty() { " ".to_owned() } else { printable(marked) };
+        let span = before.len()..before.len() + marked.len();
+        let source = Source::from(format!("{before}{marked}{}", printable(after)))
+            .with_display_line_offset(number.saturating_sub(1) as usize);
+        let mut drawn = Vec::new();
+        let report = Report::build(ReportKind::Error, span.clone())
+            .with_config(Config::new().with_color(self.color).with_index_type(IndexType::Byte))
+            .with_label(Label::new(span).with_color(color).with_message(""))
+            .finish();
+        if report.write(source, &mut drawn).is_ok() {
+            // Of ariadne's frame we keep the source line and its underline; the heading is ours.
+            for row in String::from_utf8_lossy(&drawn).lines().skip(3).take(2) {
+                let _ = writeln!(self.output, "{}", row.trim_end());
+            }
+        }
+    }
+}

@@ -1,0 +1,224 @@
+//! The table of warnings, under clang's names, and the effect of `-W` flags on it.
+
+use crate::Severity;
+
+/// What a warning is when no flag mentions it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Level {
+    Off,
+    On,
+    Error,
+}
+
+macro_rules! warnings {
+    ($($variant:ident $name:literal $level:ident [$($group:literal)*],)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Warning { $($variant),* }
+
+        impl Warning {
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+            pub const COUNT: usize = Self::ALL.len();
+
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => $name),* }
+            }
+
+            pub fn level(self) -> Level {
+                match self { $(Self::$variant => Level::$level),* }
+            }
+
+            fn groups(self) -> &'static [&'static str] {
+                match self { $(Self::$variant => &[$($group),*]),* }
+            }
+        }
+    };
+}
+
+warnings! {
+    Address "pointer-bool-conversion" On ["address" "bool-conversion" "conversion"],
+    ArrayBounds "array-bounds" On [],
+    AttributeWarning "attribute-warning" On [],
+    BuiltinMacroRedefined "builtin-macro-redefined" On [],
+    C99Extensions "c99-extensions" Off ["pedantic"],
+    C11Extensions "c11-extensions" Off ["pedantic"],
+    C23Extensions "c23-extensions" On ["pedantic" "c2x-extensions"],
+    C23PedanticExtensions "c23-extensions" Off ["pedantic" "c2x-extensions"],
+    CharSubscripts "char-subscripts" Off ["all" "most"],
+    CompareDistinctPointerTypes "compare-distinct-pointer-types" On ["pedantic"],
+    ConditionalTypeMismatch "conditional-type-mismatch" On ["pedantic"],
+    ConstantConversion "constant-conversion" On ["conversion"],
+    BitFieldConstantConversion "bitfield-constant-conversion" On ["constant-conversion" "conversion"],
+    DanglingElse "dangling-else" On ["parentheses" "all"],
+    DateTime "date-time" Off [],
+    DeclarationAfterStatement "declaration-after-statement" Off [],
+    DeprecatedDeclarations "deprecated-declarations" On ["deprecated"],
+    DiscardsQualifiers "incompatible-pointer-types-discards-qualifiers" On ["incompatible-pointer-types" "pedantic"],
+    DivisionByZero "division-by-zero" On ["div-by-zero"],
+    DuplicateDeclSpecifier "duplicate-decl-specifier" On [],
+    EmptyBody "empty-body" On [],
+    ExcessInitializers "excess-initializers" On ["pedantic"],
+    ExternInitializer "extern-initializer" On [],
+    ExtraSemicolon "extra-semi" Off ["pedantic"],
+    ExtraTokens "extra-tokens" On ["endif-labels" "pedantic"],
+    Format "format" On ["all" "most" "format=2"],
+    FormatExtraArguments "format-extra-args" On ["format" "all" "most"],
+    FormatInsufficientArguments "format-insufficient-args" On ["format" "all" "most"],
+    FormatInvalidSpecifier "format-invalid-specifier" On ["format" "all" "most"],
+    FormatSecurity "format-security" On ["format" "all" "most" "format=2"],
+    GnuExtension "gnu" Off ["pedantic"],
+    GnuFoldingConstant "gnu-folding-constant" On ["gnu" "pedantic"],
+    IgnoredAttributes "ignored-attributes" On ["attributes"],
+    IgnoredPragmas "ignored-pragmas" On ["pragmas"],
+    ImplicitFallthrough "implicit-fallthrough" Off [],
+    ImplicitFunctionDeclaration "implicit-function-declaration" Error ["implicit" "all" "most"],
+    ImplicitFunctionDeclarationInC89 "implicit-function-declaration" Off ["implicit" "all" "most"],
+    ImplicitInt "implicit-int" Error ["implicit" "all" "most"],
+    ImplicitlyUnsignedLiteral "implicitly-unsigned-literal" On ["pedantic"],
+    IncompatibleFunctionPointerTypes "incompatible-function-pointer-types" Error ["incompatible-pointer-types"],
+    IncompatibleLibraryRedeclaration "incompatible-library-redeclaration" On [],
+    IncompatiblePointerTypes "incompatible-pointer-types" On ["pedantic"],
+    InitializerOverrides "initializer-overrides" On ["override-init" "extra"],
+    IntConversion "int-conversion" Error ["conversion"],
+    IntToPointerCast "int-to-pointer-cast" On [],
+    IntegerOverflow "integer-overflow" On [],
+    InvalidNoreturn "invalid-noreturn" On [],
+    InvalidToken "invalid-pp-token" On [],
+    LiteralConversion "literal-conversion" On ["conversion"],
+    LiteralRange "literal-range" On [],
+    LogicalNotParentheses "logical-not-parentheses" On ["parentheses" "all"],
+    LogicalOperatorParentheses "logical-op-parentheses" Off ["parentheses"],
+    LongLong "long-long" Off ["pedantic"],
+    MacroRedefined "macro-redefined" On ["pedantic"],
+    MainReturnType "main-return-type" On [],
+    MissingDeclarations "missing-declarations" On ["pedantic"],
+    MissingPrototypes "missing-prototypes" Off [],
+    Multichar "multichar" On ["all" "most"],
+    Nonnull "nonnull" On ["all" "most"],
+    Parentheses "parentheses" On ["all"],
+    Pedantic "pedantic" Off [],
+    PointerArithmetic "gnu-pointer-arith" Off ["pointer-arith" "gnu" "pedantic"],
+    PointerIntegerCompare "pointer-integer-compare" On ["pedantic"],
+    PointerSign "pointer-sign" On ["pedantic"],
+    PointerToIntCast "pointer-to-int-cast" On [],
+    PointerTypeMismatch "pointer-type-mismatch" On ["pedantic"],
+    PragmaMessages "#pragma-messages" On [],
+    ReturnMismatch "return-mismatch" Error ["return-type" "all" "most"],
+    ReturnStackAddress "return-stack-address" On ["return-local-addr" "dangling"],
+    ReturnType "return-type" On ["all" "most"],
+    SelfAssign "self-assign" Off ["all" "most"],
+    Shadow "shadow" Off ["shadow-all"],
+    ShiftCountNegative "shift-count-negative" On [],
+    ShiftCountOverflow "shift-count-overflow" On [],
+    ShiftOperatorParentheses "shift-op-parentheses" On ["parentheses" "all"],
+    SignCompare "sign-compare" Off ["extra"],
+    SizeofArrayArgument "sizeof-array-argument" On ["all" "most"],
+    StrictPrototypes "strict-prototypes" Off ["pedantic"],
+    StringCompare "string-compare" On ["address"],
+    Switch "switch" On ["all"],
+    TentativeArray "tentative-definition-array" On [],
+    TooManyArguments "deprecated-non-prototype" On [],
+    TypedefRedefinition "typedef-redefinition" On ["pedantic"],
+    Undef "undef" Off [],
+    UndefinedInternal "undefined-internal" On [],
+    Uninitialized "uninitialized" Off ["all" "most"],
+    UnknownAttributes "unknown-attributes" On ["attributes"],
+    UnknownEscapeSequence "unknown-escape-sequence" On ["pedantic"],
+    UnknownPragmas "unknown-pragmas" Off ["all" "most" "pragmas"],
+    UnknownSanitizers "unknown-sanitizers" On [],
+    UnknownWarningOption "unknown-warning-option" On [],
+    UnusedButSetVariable "unused-but-set-variable" Off ["unused" "all" "most"],
+    UnusedComparison "unused-comparison" On ["unused-value" "unused" "all" "most"],
+    UnusedConstVariable "unused-const-variable" Off ["unused-variable" "unused" "all" "most"],
+    UnusedFunction "unused-function" Off ["unused" "all" "most"],
+    UnusedLabel "unused-label" Off ["unused" "all" "most"],
+    UnusedParameter "unused-parameter" Off ["extra"],
+    UnusedResult "unused-result" On ["unused-value" "unused" "all" "most"],
+    UnusedValue "unused-value" On ["unused" "all" "most"],
+    UnusedVariable "unused-variable" Off ["unused" "all" "most"],
+    Varargs "varargs" On [],
+    VariableLengthArray "vla" Off [],
+    Visibility "visibility" On [],
+    WarningDirective "#warnings" On ["cpp"],
+    ZeroLengthArray "zero-length-array" Off ["pedantic"],
+}
+
+impl Warning {
+    pub(crate) fn shows_in_system_headers(self) -> bool {
+        matches!(self, Self::WarningDirective | Self::PragmaMessages)
+    }
+
+    fn is_named_by(self, name: &str) -> bool {
+        self.name() == name || self.groups().contains(&name) || name == "everything"
+    }
+
+    /// Whether clang has a warning or a group of this name, checked here or not.
+    pub fn is_known_name(name: &str) -> bool {
+        Self::ALL.iter().any(|warning| warning.is_named_by(name))
+            || include_str!("clang_warning_names.txt").split_ascii_whitespace().any(|known| known == name)
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct WarningState {
+    enabled: [bool; Warning::COUNT],
+    /// Whether the warning is an error, if that does not follow `-Werror`.
+    is_error: [Option<bool>; Warning::COUNT],
+    all_are_errors: bool,
+    pub system_headers: bool,
+}
+
+impl Default for WarningState {
+    fn default() -> Self {
+        Self {
+            enabled: std::array::from_fn(|index| Warning::ALL[index].level() != Level::Off),
+            is_error: std::array::from_fn(|index| match Warning::ALL[index] {
+                Warning::PragmaMessages => Some(false),
+                warning => (warning.level() == Level::Error).then_some(true),
+            }),
+            all_are_errors: false,
+            system_headers: false,
+        }
+    }
+}
+
+impl WarningState {
+    pub fn severity(&self, warning: Warning) -> Option<Severity> {
+        let is_error = self.is_error[warning as usize].unwrap_or(self.all_are_errors);
+        self.enabled[warning as usize].then_some(if is_error { Severity::Error } else { Severity::Warning })
+    }
+
+    /// Applies what follows `-W`. Returns whether the name is known.
+    pub fn apply_flag(&mut self, flag: &str) -> bool {
+        let (positive, name) = flag.strip_prefix("no-").map_or((true, flag), |name| (false, name));
+        match name {
+            "error" => self.all_are_errors = positive,
+            "system-headers" => self.system_headers = positive,
+            "fatal-errors" => {}
+            "" => return self.update("extra", Some(positive), None),
+            _ => {
+                return match name.strip_prefix("error=").or_else(|| name.strip_prefix("error-")) {
+                    Some(name) => self.update(name, positive.then_some(true), Some(positive)),
+                    None => self.update(name, Some(positive), None),
+                };
+            }
+        }
+        true
+    }
+
+    pub fn set_exactly(&mut self, name: &str, severity: Option<Severity>) -> bool {
+        self.update(name, Some(severity.is_some()), severity.map(|severity| severity >= Severity::Error))
+    }
+
+    fn update(&mut self, name: &str, enabled: Option<bool>, is_error: Option<bool>) -> bool {
+        for &warning in Warning::ALL.iter().filter(|warning| warning.is_named_by(name)) {
+            // `-Wno-pedantic` leaves alone the extensions that are diagnosed without `-pedantic`.
+            if name == "pedantic" && enabled == Some(false) && warning.level() != Level::Off {
+                continue;
+            }
+            let index = warning as usize;
+            self.enabled[index] = enabled.unwrap_or(self.enabled[index]);
+            self.is_error[index] = is_error.or(self.is_error[index]);
+        }
+        Warning::is_known_name(name) || name.starts_with("frame-larger-than=") || name.starts_with("larger-than=")
+    }
+}
