@@ -13,7 +13,7 @@ mod machine;
 mod prepare;
 mod select;
 
-pub use assemble::{AssemblySymbol, assemble, assembly_symbols};
+pub use assemble::assemble;
 
 use assemble::Assembler;
 use prepare::{Goals, Order};

@@ -1,32 +1,26 @@
-//! Register allocation: regalloc2 when optimizing, else a quick local allocator with the same kind of output.
+//! Register allocation. Both allocators speak in regalloc2's terms, so that its checker can verify either.
 
+mod global;
 mod local;
 
 use crate::machine::*;
 use iced_x86::Code;
 use regalloc2::checker::Checker;
-use regalloc2::{
-    Allocation, Ctx, Edit, Inst, MachineEnv, OperandKind, Output, PRegSet, ProgPoint, RegClass, RegallocOptions,
-};
-use std::cell::RefCell;
-
-thread_local! {
-    /// regalloc2's working storage, which is costly to build for each function.
-    static CONTEXT: RefCell<Ctx> = RefCell::default();
-}
+use regalloc2::{Allocation, Edit, Inst, MachineEnv, OperandKind, Output, PRegSet, ProgPoint, RegClass};
 
 /// Replaces the function's virtual registers by physical ones.
 pub fn allocate(function: &mut Function, optimize: bool, verify: bool) -> Result<(), String> {
-    // After `longjmp`, a spill slot must still hold what it held at `setjmp`, and regalloc2 reuses slots.
-    if !optimize || function.calls_returns_twice {
-        let output = local::allocate(function);
-        return finish(function, &output, verify);
+    // After `longjmp` a spill slot must still hold what it held at `setjmp`, which only the local allocator ensures.
+    let output = (optimize && !function.calls_returns_twice).then(|| global::allocate(function)).flatten();
+    let output = output.unwrap_or_else(|| local::allocate(function));
+    if verify {
+        let environment = environment(function);
+        let mut checker = Checker::new(function, &environment);
+        checker.prepare(&output);
+        checker.run().map_err(|errors| format!("the register allocation is wrong: {errors:?}"))?;
     }
-    CONTEXT.with_borrow_mut(|context| {
-        let options = RegallocOptions { validate_ssa: verify, ..RegallocOptions::default() };
-        let output = regalloc2::run_with_ctx(function, &environment(function), &options, context);
-        finish(function, output.map_err(|error| format!("register allocation failed: {error}"))?, verify)
-    })
+    apply(function, &output);
+    Ok(())
 }
 
 fn environment(function: &Function) -> MachineEnv {
@@ -37,17 +31,6 @@ fn environment(function: &Function) -> MachineEnv {
         scratch_by_class: [None; 3],
         fixed_stack_slots: Vec::new(),
     }
-}
-
-fn finish(function: &mut Function, output: &Output, verify: bool) -> Result<(), String> {
-    if verify {
-        let environment = environment(function);
-        let mut checker = Checker::new(function, &environment);
-        checker.prepare(output);
-        checker.run().map_err(|errors| format!("the register allocation is wrong: {errors:?}"))?;
-    }
-    apply(function, output);
-    Ok(())
 }
 
 fn spill_slot(allocation: Allocation) -> Memory {

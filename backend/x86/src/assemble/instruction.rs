@@ -318,7 +318,7 @@ impl Assembler {
         demands: Demands,
         name: &str,
     ) -> Result<Option<Match>> {
-        let mut best: Option<((bool, usize), Match)> = None;
+        let mut best: Option<((bool, bool, usize), Match)> = None;
         let mut memory_sizes = Vec::new();
         for found in demands.reading.codes.iter().filter_map(|&code| Match::new(code, operands, list, demands)) {
             self.trial.bytes.clear();
@@ -327,8 +327,8 @@ impl Assembler {
             memory_sizes.extend(
                 found.instruction.op_kinds().any(|kind| kind == OpKind::Memory).then(|| info.memory_size().size()),
             );
-            // A 16-bit form is never what is meant when another fits.
-            let cost = (info.operand_size() == 16, length);
+            // A 16-bit form is never what is meant when another fits, and an AVX-512 one asks more of the processor.
+            let cost = (info.operand_size() == 16, info.encoding() == EncodingKind::EVEX, length);
             if best.is_none_or(|known| cost < known.0) {
                 best = Some((cost, found));
             }

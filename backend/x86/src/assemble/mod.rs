@@ -64,31 +64,6 @@ pub fn assemble(source: &[u8], file_name: &str) -> Result<Vec<u8>> {
         .map_err(|error| format!("{}: error: {}", assembler.describe(error.origin), error.message))
 }
 
-/// A symbol that top-level assembly defines or uses.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct AssemblySymbol {
-    pub name: String,
-    pub is_defined: bool,
-    /// Whether other objects can see it.
-    pub is_global: bool,
-    pub is_weak: bool,
-}
-
-/// The symbols that a module's top-level assembly names, temporary ones aside.
-pub fn assembly_symbols(text: &str) -> Result<Vec<AssemblySymbol>> {
-    let (mut assembler, mut object) = (Assembler::new(true), Object::default());
-    let section = object.plain_section(".text");
-    assembler.add(&mut object, section, text.as_bytes(), TOP_LEVEL).map_err(|error| assembler.explain(error))?;
-    let listed = object.symbols.as_slice().iter().filter(|symbol| !symbol.is_temporary());
-    let describe = |symbol: &Symbol| AssemblySymbol {
-        name: symbol.name.clone(),
-        is_defined: symbol.is_defined(),
-        is_global: !symbol.is_local(),
-        is_weak: symbol.binding == Binding::Weak,
-    };
-    Ok(listed.map(describe).collect())
-}
-
 pub const TOP_LEVEL: &str = "<top-level assembly>";
 
 impl Assembler {

@@ -35,6 +35,8 @@ pub struct Block {
     /// Whether it only splits an edge.
     pub is_edge: bool,
     pub is_loop_header: bool,
+    /// The innermost loop around it.
+    pub in_loop: ir::LoopId,
     /// Whether a computed goto can lead here.
     pub is_indirect_target: bool,
     /// Its place in the source's order.

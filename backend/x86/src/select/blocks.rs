@@ -71,6 +71,7 @@ impl Selector<'_> {
             blocks.push(machine::Block {
                 frequency,
                 is_cold: estimates.is_some_and(|known| known.is_cold[block]),
+                in_loop: estimates.map_or(ir::LoopId::NONE, |known| known.loops.of(block)),
                 is_loop_header: estimates.is_some_and(|known| known.loops.is_header(block)),
                 source_position: position[block],
                 ..machine::Block::default()
@@ -95,6 +96,13 @@ impl Selector<'_> {
                     is_cold: estimates
                         .is_some_and(|known| known.is_cold[target] || known.is_edge_cold(source, block, index)),
                     is_edge: true,
+                    in_loop: estimates.map_or(ir::LoopId::NONE, |known| {
+                        known.loops.of(if known.loops.depth(target) < known.loops.depth(block) {
+                            target
+                        } else {
+                            block
+                        })
+                    }),
                     source_position: position[block],
                     ..machine::Block::default()
                 });
