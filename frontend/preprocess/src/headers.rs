@@ -5,8 +5,13 @@ macro_rules! headers {
 }
 
 const HEADERS: &[(&str, &str)] = headers! {
-    "float.h" "iso646.h" "limits.h" "stdalign.h" "stdarg.h" "stdatomic.h" "stdbool.h" "stdckdint.h" "stddef.h"
-    "stdint.h" "stdnoreturn.h" "tgmath.h"
+    "__simd.h" "cpuid.h" "emmintrin.h" "float.h" "immintrin.h" "iso646.h" "limits.h" "mm_malloc.h" "nmmintrin.h"
+    "pmmintrin.h" "popcntintrin.h" "sanitizer/allocator_interface.h" "sanitizer/asan_interface.h"
+    "sanitizer/common_interface_defs.h" "sanitizer/coverage_interface.h" "sanitizer/hwasan_interface.h"
+    "sanitizer/lsan_interface.h" "sanitizer/msan_interface.h" "sanitizer/tsan_interface.h"
+    "sanitizer/ubsan_interface.h" "smmintrin.h" "stdalign.h" "stdarg.h" "stdatomic.h" "stdbool.h" "stdckdint.h"
+    "stddef.h" "stdint.h" "stdnoreturn.h" "tgmath.h" "tmmintrin.h" "unwind.h" "wmmintrin.h" "x86intrin.h"
+    "xmmintrin.h"
 };
 
 pub(crate) fn named(name: &[u8]) -> Option<&'static str> {

@@ -1,0 +1,64 @@
+/* The vector types, and the patterns that the intrinsics are made from. */
+#ifndef __SANCC_SIMD_H
+#define __SANCC_SIMD_H
+
+typedef float __m128 __attribute__((__vector_size__(16), __may_alias__));
+typedef __m128 __m128_u __attribute__((__aligned__(1)));
+typedef double __m128d __attribute__((__vector_size__(16), __may_alias__));
+typedef __m128d __m128d_u __attribute__((__aligned__(1)));
+typedef long long __m128i __attribute__((__vector_size__(16), __may_alias__));
+typedef __m128i __m128i_u __attribute__((__aligned__(1)));
+typedef long long __m64 __attribute__((__vector_size__(8), __may_alias__));
+typedef char __v16qi __attribute__((__vector_size__(16)));
+typedef signed char __v16qs __attribute__((__vector_size__(16)));
+typedef unsigned char __v16qu __attribute__((__vector_size__(16)));
+typedef short __v8hi __attribute__((__vector_size__(16)));
+typedef unsigned short __v8hu __attribute__((__vector_size__(16)));
+typedef int __v4si __attribute__((__vector_size__(16)));
+typedef unsigned __v4su __attribute__((__vector_size__(16)));
+typedef long long __v2di __attribute__((__vector_size__(16)));
+typedef unsigned long long __v2du __attribute__((__vector_size__(16)));
+typedef float __v4sf __attribute__((__vector_size__(16)));
+typedef double __v2df __attribute__((__vector_size__(16)));
+typedef float __float_u __attribute__((__aligned__(1), __may_alias__));
+typedef double __double_u __attribute__((__aligned__(1), __may_alias__));
+typedef short __short_u __attribute__((__aligned__(1), __may_alias__));
+typedef int __int_u __attribute__((__aligned__(1), __may_alias__));
+typedef long long __long_u __attribute__((__aligned__(1), __may_alias__));
+
+#define __SIMD static __inline__ __attribute__((__always_inline__, __nodebug__))
+
+/* Each of these defines a function. */
+#define __SIMD_OPERATOR(name, type, lanes, operator) \
+    __SIMD type name(type __a, type __b) { return (type)((lanes)__a operator (lanes)__b); }
+#define __SIMD_BINARY(name, type, instruction) \
+    __SIMD type name(type __a, type __b) { __asm__(instruction " %1, %0" : "+x"(__a) : "x"(__b)); return __a; }
+#define __SIMD_UNARY(name, result, type, instruction) \
+    __SIMD result name(type __a) { result __r; __asm__(instruction " %1, %0" : "=x"(__r) : "x"(__a)); return __r; }
+#define __SIMD_TO_INTEGER(name, result, type, instruction) \
+    __SIMD result name(type __a) { result __r; __asm__(instruction " %1, %0" : "=r"(__r) : "x"(__a)); return __r; }
+
+/* These are expressions, for instructions that take a constant. */
+#define __simd_binary_with(type, instruction, a, b, control) __extension__({ \
+    type __first = (a); \
+    __asm__(instruction " %2, %1, %0" : "+x"(__first) : "x"((type)(b)), "i"((control) & 255)); \
+    __first; })
+#define __simd_unary_with(result, type, place, instruction, a, control) __extension__({ \
+    result __result; \
+    __asm__(instruction " %2, %1, %0" : place(__result) : "x"((type)(a)), "i"((control) & 255)); \
+    __result; })
+#define __simd_shift_by_constant(instruction, a, count) __extension__({ \
+    __m128i __shifted = (a); \
+    __asm__(instruction " %1, %0" : "+x"(__shifted) : "i"((unsigned)(count) > 255 ? 255 : (unsigned)(count))); \
+    __shifted; })
+#define __simd_shift(function, instruction, a, count) __extension__({ \
+    __m128i __operand = (a); \
+    __builtin_choose_expr(__builtin_constant_p(count), __simd_shift_by_constant(instruction, __operand, count), \
+                          function(__operand, _mm_cvtsi32_si128(count))); })
+#define __simd_extract(lanes, a, index) (((lanes)(a))[(index) & (16 / sizeof ((lanes){0})[0] - 1)])
+#define __simd_insert(lanes, a, value, index) __extension__({ \
+    lanes __lanes = (lanes)(a); \
+    __lanes[(index) & (16 / sizeof __lanes[0] - 1)] = (value); \
+    (__m128i)__lanes; })
+
+#endif

@@ -1,0 +1,15 @@
+/* Aligned allocation. */
+#ifndef __SANCC_MM_MALLOC_H
+#define __SANCC_MM_MALLOC_H
+#include <stdlib.h>
+
+int posix_memalign(void **, size_t, size_t);
+
+static __inline__ void *_mm_malloc(size_t __size, size_t __alignment) {
+    void *__memory;
+    return posix_memalign(&__memory, __alignment < sizeof(void *) ? sizeof(void *) : __alignment, __size) ? 0 : __memory;
+}
+
+static __inline__ void _mm_free(void *__memory) { free(__memory); }
+
+#endif
