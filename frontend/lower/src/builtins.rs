@@ -56,14 +56,13 @@ impl<'a> Lowering<'_, '_, 'a> {
 
     fn void_builtin(&mut self, builtin: Builtin, arguments: &[Expr<'a>], values: &[Value]) {
         const VA_LIST_SIZE: u64 = 24;
+        if builtin == Builtin::Unreachable {
+            return self.reach_unreachable();
+        }
         match builtin {
             Builtin::VaStart => self.ir.intrinsic(Intrinsic::VariadicStart, ir::Type::Void, values),
             Builtin::VaCopy => self.ir.copy_memory(values[0], values[1], VA_LIST_SIZE),
-            Builtin::Unreachable => return self.reach_unreachable(),
-            Builtin::Trap => {
-                self.ir.intrinsic(Intrinsic::Trap, ir::Type::Void, &[]);
-                return self.unreachable();
-            }
+            Builtin::Trap => self.ir.intrinsic(Intrinsic::Trap, ir::Type::Void, &[]),
             Builtin::DebugTrap => self.ir.intrinsic(Intrinsic::DebugTrap, ir::Type::Void, &[]),
             Builtin::Prefetch => {
                 let operands = [
@@ -76,6 +75,9 @@ impl<'a> Lowering<'_, '_, 'a> {
             Builtin::Pause => self.instruction("pause", &[]),
             _ => self.call_runtime("__cpu_indicator_init", &[], &[]),
         };
+        if builtin == Builtin::Trap {
+            self.unreachable();
+        }
     }
 
     /// Fixed assembly with 32-bit results in the given registers.

@@ -51,6 +51,8 @@ pub fn analyze<'a>(context: &mut Context<'a>, stream: &TokenStream, language: &L
         pending_statements: Vec::new(),
         prototype: declarations::Prototype::None,
         extensions: 0,
+        unevaluated: 0,
+        overloads: Default::default(),
         va_list: Type::ERROR,
     };
     let mut parser = Parser::new(&stream.tokens, &sema.predeclare_types());
@@ -91,6 +93,9 @@ struct Sema<'s, 'a> {
     prototype: declarations::Prototype,
     /// How many `__extension__`s enclose this place.
     extensions: u32,
+    /// How many operands that never run enclose it. Warnings about what would happen at run time are off there.
+    unevaluated: u32,
+    overloads: rustc_hash::FxHashMap<Symbol, Vec<GlobalId>>,
     /// What a `va_list` decays to.
     va_list: Type,
 }
@@ -156,6 +161,13 @@ impl<'a> Sema<'_, 'a> {
         if self.context.diagnostics.may_warn(warning) {
             self.extension(warning, location, &format!("{feature} is a {name} extension"));
         }
+    }
+
+    fn unevaluated_if<T>(&mut self, never_runs: bool, body: impl FnOnce(&mut Self) -> T) -> T {
+        self.unevaluated += u32::from(never_runs);
+        let result = body(self);
+        self.unevaluated -= u32::from(never_runs);
+        result
     }
 
     /// The latest pragma before the token at `position` that `select` takes.

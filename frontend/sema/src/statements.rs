@@ -122,11 +122,17 @@ impl<'a> Sema<'_, 'a> {
                 .as_one_statement(location, block.close, |sema| sema.block_items(block.statements))
                 .into_kind(self.context.arena),
             Syntax::If(branches, otherwise) => self.scoped(|sema| {
-                let branches: Vec<_> = branches
-                    .iter()
-                    .map(|branch| (sema.condition(&branch.condition), sema.body(&branch.body)))
-                    .collect();
-                let otherwise = otherwise.map(|statement| sema.body(statement));
+                let mut is_decided = false;
+                let check = |branch: &syntax::Branch| {
+                    let condition = sema.condition(&branch.condition);
+                    let body = sema.unevaluated_if(is_decided || condition.as_integer() == Some(0), |sema| {
+                        sema.body(&branch.body)
+                    });
+                    is_decided |= condition.as_integer().is_some_and(|value| value != 0);
+                    (condition, body)
+                };
+                let branches: Vec<_> = branches.iter().map(check).collect();
+                let otherwise = otherwise.map(|statement| sema.unevaluated_if(is_decided, |sema| sema.body(statement)));
                 StatementKind::If(sema.keep_all(&branches), otherwise.map(|statement| sema.keep(statement)))
             }),
             Syntax::While(branch) => {

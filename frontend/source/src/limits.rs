@@ -3,7 +3,7 @@
 /// Expressions, blocks, declarators and initializers inside each other.
 pub const NESTING: u32 = 4096;
 /// Operators in one unparenthesized chain such as `a + b + c`, summed over the chains around it.
-pub const OPERATOR_CHAIN: u32 = 200_000;
+pub const OPERATOR_CHAIN: u32 = 100_000;
 pub const INCLUDE_DEPTH: usize = 200;
 /// Files entered in one translation unit.
 pub const INCLUSIONS: usize = 1_000_000;

@@ -99,17 +99,22 @@ impl Renderer<'_, '_> {
         let before = printable(&line[column.saturating_sub(EXCERPT_REACH)..column]);
         let marked = if marked.is_empty() { " ".to_owned() } else { printable(marked) };
         let span = before.len()..before.len() + marked.len();
-        let source = Source::from(format!("{before}{marked}{}", printable(after)))
-            .with_display_line_offset(number.saturating_sub(1) as usize);
+        let source = Source::from(format!("{before}{marked}{}", printable(after)));
         let mut drawn = Vec::new();
         let report = Report::build(ReportKind::Error, span.clone())
             .with_config(Config::new().with_color(self.color).with_index_type(IndexType::Byte))
             .with_label(Label::new(span).with_color(color).with_message(""))
             .finish();
         if report.write(source, &mut drawn).is_ok() {
-            // Of ariadne's frame we keep the source line and its underline; the heading is ours.
-            for row in String::from_utf8_lossy(&drawn).lines().skip(3).take(2) {
-                let _ = writeln!(self.output, "{}", row.trim_end());
+            // Of ariadne's frame we keep the source line and its underline; the heading and the gutter are ours.
+            for (row, gutter) in
+                String::from_utf8_lossy(&drawn).lines().skip(3).zip([number.to_string(), String::new()])
+            {
+                let _ = writeln!(
+                    self.output,
+                    "{gutter:>5} │{}",
+                    row.split_once('│').map_or(row, |parts| parts.1).trim_end()
+                );
             }
         }
     }

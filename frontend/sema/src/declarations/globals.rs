@@ -59,6 +59,7 @@ impl<'a> Sema<'_, 'a> {
         let (old, types) = (self.unit[id], &self.unit.types);
         let is_function = types.function(new.ty).is_some();
         let is_library = old.is_implicit && types.function(old.ty).is_some_and(|function| function.has_prototype);
+        let may_become_static = is_library || (old.is_inline && self.uses_gnu_inline(&old));
         let complaint = if is_function != types.function(old.ty).is_some() {
             "redefinition of '{}' as a different kind of symbol".to_owned()
         } else if !types.compatible(old.ty, new.ty) {
@@ -66,7 +67,7 @@ impl<'a> Sema<'_, 'a> {
                 return false;
             }
             format!("conflicting types for '{{}}': {} and, earlier, {}", self.show(new.ty), self.show(old.ty))
-        } else if old.is_external && !new.is_external && !is_library && !(old.is_inline && self.uses_gnu_inline(&old)) {
+        } else if old.is_external && !new.is_external && !may_become_static {
             "static declaration of '{}' follows non-static declaration".to_owned()
         } else if !old.is_external && !is_function && declared.specifiers.storage == Storage::None && !new.is_constexpr
         {
@@ -99,7 +100,9 @@ impl<'a> Sema<'_, 'a> {
     }
 
     pub(crate) fn declare_function(&mut self, declared: Declared<'_, 'a>, is_definition: bool) -> GlobalId {
-        let id = self.declare_linked(declared);
+        let is_overloaded =
+            declared.attributes.has(Attribute::OVERLOADABLE) || self.overloads.contains_key(&declared.name.symbol);
+        let id = if is_overloaded { self.declare_overload(declared) } else { self.declare_linked(declared) };
         let (is_inline, is_extern) = (declared.specifiers.is_inline, declared.specifiers.storage == Storage::Extern);
         let forces_external = if self.uses_gnu_inline(&self.unit[id]) {
             (is_inline && !is_extern) || (is_definition && !is_inline)

@@ -3,6 +3,7 @@
 mod declarators;
 mod functions;
 mod globals;
+mod overloads;
 mod tags;
 
 pub(crate) use declarators::Prototype;

@@ -35,8 +35,10 @@ impl<'a> Sema<'_, 'a> {
     pub(crate) fn address_of(&mut self, place: Expr<'a>, location: Location) -> Expr<'a> {
         match place.kind {
             _ if !place.is_lvalue() => {
-                return self
-                    .invalid(location, format!("cannot take the address of an rvalue of type {}", self.show(place.ty)));
+                return self.invalid(
+                    location,
+                    format!("cannot take the address of an rvalue of type {}", self.show(place.ty)),
+                );
             }
             ExprKind::Member(_, Field { bits: Some(_), .. }) => {
                 return self.invalid(location, "address of bit-field requested");

@@ -17,6 +17,7 @@ impl<'a> Sema<'_, 'a> {
         }
         let callee = self.value(&call.callee);
         let arguments = self.arguments(call);
+        let callee = self.resolve_overload(callee, &arguments);
         self.finish_call(callee, &arguments, location, call.close)
     }
 

@@ -55,7 +55,7 @@ impl<'a> Sema<'_, 'a> {
                 self.cast(value, ty, location)
             }
             Syntax::CompoundLiteral(name, list) => self.compound_literal(name, list, location),
-            Syntax::Sizeof(operand) => self.size_of(operand, location),
+            Syntax::Sizeof(operand) => self.unevaluated_if(true, |sema| sema.size_of(operand, location)),
             Syntax::Alignof(operand) => self.alignment_of(operand, location),
             Syntax::Generic(selection) => self.generic_selection(selection, location),
             Syntax::Statements(block) => self.statement_expression(block, location),

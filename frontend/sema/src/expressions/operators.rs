@@ -81,7 +81,10 @@ impl<'a> Sema<'_, 'a> {
         right: &syntax::Expr,
         location: Location,
     ) -> Expr<'a> {
-        let (first, second) = (self.value(left), self.value(right));
+        let first = self.value(left);
+        let is_decided = matches!(operator, Op::LogicalAnd | Op::LogicalOr)
+            && first.as_integer().is_some_and(|value| (value != 0) == (operator == Op::LogicalOr));
+        let second = self.unevaluated_if(is_decided, |sema| sema.value(right));
         self.check_operands(operator, (left, &first), (right, &second), location);
         self.binary(operator, first, second, location)
     }
@@ -95,7 +98,10 @@ impl<'a> Sema<'_, 'a> {
             match fold_integers(operator, integer, first, second) {
                 Some((value, false)) => return Expr::integer(value, ty, location),
                 Some((value, true))
-                    if !operator.is_shift() && !self.language.wrapping_arithmetic && !location.is_in_macro() =>
+                    if !operator.is_shift()
+                        && !self.language.wrapping_arithmetic
+                        && !location.is_in_macro()
+                        && self.unevaluated == 0 =>
                 {
                     self.warn(
                         Warning::IntegerOverflow,
@@ -322,8 +328,9 @@ impl<'a> Sema<'_, 'a> {
         // GNU's `a ?: b` evaluates `a` once.
         let is_bound = syntax.then.is_none() && self.unit.evaluate(&condition).is_none();
         let test = if is_bound { Expr { kind: ExprKind::Bound, ..condition } } else { condition };
-        let then = syntax.then.map_or(test, |then| self.value(&then));
-        let otherwise = self.value(&syntax.otherwise);
+        let truth = condition.as_integer().map(|value| value != 0);
+        let then = syntax.then.map_or(test, |then| self.unevaluated_if(truth == Some(false), |sema| sema.value(&then)));
+        let otherwise = self.unevaluated_if(truth == Some(true), |sema| sema.value(&syntax.otherwise));
         let ty = self.conditional_type(&then, &otherwise, location);
         if ty.is_error() || condition.ty.is_error() {
             return Expr::invalid(location);

@@ -2,6 +2,7 @@
 
 mod flow;
 mod format;
+mod uninitialized;
 
 use crate::*;
 use BinaryOperator as Op;
@@ -10,7 +11,7 @@ use syntax::ExprKind as Syntax;
 impl<'a> Sema<'_, 'a> {
     /// Code that a macro produced is often odd on purpose.
     fn warn_outside_macros(&mut self, warning: Warning, location: Location, message: impl Into<String>) {
-        if !location.is_in_macro() {
+        if !location.is_in_macro() && self.unevaluated == 0 {
             self.warn(warning, location, message);
         }
     }
@@ -102,7 +103,7 @@ impl<'a> Sema<'_, 'a> {
         let either = |test: fn(Op) -> bool| inner(left).is_some_and(test) || inner(right).is_some_and(test);
         let (integer, count) = (self.unit.types.integer(self.unit.types.promoted(first.ty)), second.as_integer());
         let (warning, message) = match operator {
-            _ if location.is_in_macro() => return,
+            _ if location.is_in_macro() || self.unevaluated > 0 => return,
             Op::Divide | Op::Remainder if count == Some(0) && integer.is_some() => {
                 (Warning::DivisionByZero, "division by zero is undefined")
             }
@@ -164,8 +165,11 @@ impl<'a> Sema<'_, 'a> {
     }
 
     pub(crate) fn check_constant_conversion(&mut self, value: &Expr, ty: Type, location: Location) {
-        let Some(target) =
-            self.unit.types.integer(ty).filter(|target| target.rank != Rank::Bool && !location.is_in_macro())
+        let Some(target) = self
+            .unit
+            .types
+            .integer(ty)
+            .filter(|target| target.rank != Rank::Bool && !location.is_in_macro() && self.unevaluated == 0)
         else {
             return;
         };
@@ -288,6 +292,7 @@ impl<'a> Sema<'_, 'a> {
             }
         }
         self.check_flow(id, function, result);
+        self.check_initialization(function);
     }
 
     pub(crate) fn check_unused_globals(&mut self) {
