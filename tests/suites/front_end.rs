@@ -1,6 +1,6 @@
 //! The front end on input that no single case file can hold: oversized, damaged or oddly encoded.
 
-use sancc_tests::sandbox::{Checked, Sandbox, repository};
+use sancc_tests::{Checked, Sandbox, repository};
 
 /// Checks a file with 4 GiB of address space, apart from the compiler's stack.
 const CHECK: &str = "ulimit -v 5300000; timeout 60 $CC -S -emit-llvm -o /dev/null input.c";

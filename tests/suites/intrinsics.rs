@@ -1,6 +1,6 @@
 //! Calls each intrinsic of our headers on edge and seeded random values, and compares the results with gcc's.
 
-use sancc_tests::sandbox::{Checked, Sandbox, repository};
+use sancc_tests::{Checked, Sandbox, repository};
 use std::fmt::Write;
 
 const PRELUDE: &str = r#"
