@@ -63,6 +63,10 @@ impl EntityList {
         Ok(())
     }
 
+    pub fn is_empty(&self) -> bool {
+ self.entries.is_empty()
+ }
+
     /// The sanitizers for which the list names this entity.
     pub fn sections_naming(&self, kind: EntityKind, name: &str) -> Sanitizers {
         self.entries.iter().filter(|entry| entry.1 == kind && entry.2.matches(name)).map(|entry| entry.0).collect()

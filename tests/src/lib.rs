@@ -2,6 +2,8 @@
 
 pub mod case;
 pub mod programs;
+mod random;
 mod sandbox;
 
+pub use random::Random;
 pub use sandbox::*;

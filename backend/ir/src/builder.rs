@@ -18,12 +18,14 @@ pub struct Builder<'f> {
 impl Deref for Builder<'_> {
     type Target = Function;
 
+    #[inline]
     fn deref(&self) -> &Function {
         self.function
     }
 }
 
 impl DerefMut for Builder<'_> {
+    #[inline]
     fn deref_mut(&mut self) -> &mut Function {
         self.function
     }

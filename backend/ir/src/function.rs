@@ -175,6 +175,7 @@ impl Function {
         *self[block].instructions.last().expect("a block ends in a terminator")
     }
 
+    #[inline]
     pub fn is_terminated(&self, block: Block) -> bool {
         self[block].instructions.last().is_some_and(|&last| self[last].op.is_terminator())
     }
@@ -186,6 +187,7 @@ impl Function {
     }
 
     /// The position in the block at which an instruction can go first.
+    #[inline]
     pub fn first_after_phis(&self, block: Block) -> usize {
         let is_leading = |&&value: &&Value| matches!(self[value].op, Op::Phi | Op::ReplacedBy(_) | Op::Removed);
         self[block].instructions.iter().take_while(is_leading).count()
@@ -209,6 +211,7 @@ impl Function {
     }
 
     /// Splits a pointer into a base and a constant offset from it.
+    #[inline]
     pub fn base_and_offset(&self, pointer: Value) -> (Value, i64) {
         let (mut base, mut offset) = (self.resolve(pointer), 0i64);
         while self[base].op == Op::PointerAdd
@@ -221,6 +224,7 @@ impl Function {
     }
 
     /// The type of the value that a load, store or atomic operation moves.
+    #[inline]
     pub fn accessed_type(&self, access: Value) -> Type {
         let instruction = &self[access];
         if let Op::Store(_) = instruction.op { self[instruction.operands[1]].ty } else { instruction.ty }

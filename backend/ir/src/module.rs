@@ -312,6 +312,7 @@ impl Symbols {
     }
 
     /// A function's attributes. Any other kind of symbol has none.
+    #[inline]
     pub fn attributes(&self, id: SymbolId) -> &Attributes {
         static NONE: Attributes = Attributes {
             flags: Attribute::empty(),

@@ -138,13 +138,13 @@ impl PassBuilder {
             _ => "inline",
         };
         let bottom_up = CallGraphPassManager::default()
-            .then("always-inline")
+            .then("function(lower-expect,sroa),always-inline")
             .then(inliner)
             .then_nested(self.function_simplification(level))
             .then("function-effects")
             .then_all(self.call_graph_optimizer_late.passes(level));
         ModulePassManager::default()
-            .then("share-protections,function(lower-expect,sroa,instcombine,simplifycfg),library-effects,globalopt")
+            .then("share-protections,library-effects,globalopt")
             .then_nested(bottom_up)
             .then("drop-copies,globaldce")
     }

@@ -126,5 +126,11 @@ impl Duplicates {
             }
         }
         ssa.finish(function, Vec::new());
+
+        // A block that is left with one way in needs no phis, and the next pass should not have to see through them.
+        let lone = function.layout.iter().filter(|&&block| function[block].predecessors.len() == 1);
+        for phi in lone.flat_map(|&block| function.phis(block)).collect::<Vec<_>>() {
+            function.replace(phi, function[phi].operands[0]);
+        }
     }
 }

@@ -54,6 +54,7 @@ pub fn standard_pass(name: &str) -> Option<AnyPass> {
         "function-effects" => AnyPass::CallGraph(call_graph_pass(name, function_effects::of_body)),
 
         "dce" => on_function(dce::run),
+        "dot-cfg" => AnyPass::Function(function_pass(name, dot_cfg::run).required()),
         "dse" => on_function(dse::run),
         "gvn" => on_function(gvn::run),
         "if-convert" => on_function(if_convert::run),

@@ -35,7 +35,8 @@ impl RuntimeFunction {
     pub fn call(&self, builder: &mut Builder, arguments: &[Value]) -> Value {
         let callee = builder.symbol_address(self.symbol);
         let call = builder.call(&self.signature, callee, arguments);
-        builder.flagged(call, Flags::NO_SANITIZE)
+        // Some have the library's names, and must not be folded after the link.
+ builder.flagged(call, Flags::NO_SANITIZE | Flags::NO_BUILTIN)
     }
 }
 

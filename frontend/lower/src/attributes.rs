@@ -2,12 +2,22 @@
 
 use crate::*;
 use ir::Attribute as Ir;
-use sancc_options::{OPTIONAL_PASSES, OptimizationLevel, StackProtector};
+use sancc_options::{EntityKind, OPTIONAL_PASSES, OptimizationLevel, StackProtector};
 
 impl Shared<'_, '_> {
+    /// The sanitizers that a function or variable is spared, by its attributes or by an ignore list.
+    pub fn exemptions_of(&self, global: &Global, kind: EntityKind) -> Sanitizers {
+        let (list, own) = (&self.codegen.lists.ignored, global.attributes.rare().no_sanitize);
+        if list.is_empty() {
+            return own;
+        }
+        let file = String::from_utf8_lossy(self.context.sources.position(global.location).file);
+        own | list.sections_naming(kind, &self.name(global.name)) | list.sections_naming(EntityKind::Source, &file)
+    }
+
     /// The sanitizers that apply to a function.
     pub fn sanitizers_of(&self, global: &Global) -> Sanitizers {
-        let mut excluded = global.attributes.rare().no_sanitize;
+        let mut excluded = self.exemptions_of(global, EntityKind::Function);
         for pair in
             [Sanitizers::ADDRESS | Sanitizers::KERNEL_ADDRESS, Sanitizers::HWADDRESS | Sanitizers::KERNEL_HWADDRESS]
         {

@@ -21,10 +21,17 @@ pub fn run(function: &mut Function, context: &mut Context) -> Changed {
     let dominators = context.dominators(function);
     let mut uses = function.use_counts();
     let mut changed = false;
-    function.rewrite_blocks(dominators.reverse_postorder(), |builder, value| {
-        builder.resolve_operands(value);
-        changed |= Combiner { builder, context, uses: &mut uses, depth: 0 }.visit(value);
-    });
+    let mut instructions = Vec::new();
+    for &block in dominators.reverse_postorder() {
+        instructions.append(&mut function[block].instructions);
+        let mut builder = Builder::new(function, block);
+        let mut combiner = Combiner { builder: &mut builder, context, uses: &mut uses, depth: 0 };
+        for value in instructions.drain(..) {
+            combiner.builder.resolve_operands(value);
+            combiner.builder.location = combiner.builder[value].location;
+            changed |= combiner.visit(value);
+        }
+    }
     pruned.max(Changed::instructions_if(changed)).max(dce::run(function, context))
 }
 

@@ -13,7 +13,7 @@ pub struct Context<'m> {
     pub inferred: Attribute,
     /// Copies of instructions whose uses the manager will put right after the pass.
     pub(crate) duplicates: Duplicates,
-    pub(super) log: String,
+    pub(crate) log: String,
     debug: &'m DebugInfo,
     observer: &'m Observer,
     dominators: Option<Rc<Dominators>>,
@@ -22,6 +22,8 @@ pub struct Context<'m> {
     /// Whether the running pass's remarks are wanted: of what it did, and of what it missed.
     wanted_remarks: [bool; 2],
     running: String,
+    /// The passes that have found nothing to do since the function last changed.
+    exhausted: Vec<u64>,
 }
 
 impl<'m> Context<'m> {
@@ -39,6 +41,7 @@ impl<'m> Context<'m> {
             aliases: None,
             wanted_remarks: [false; 2],
             running: String::new(),
+            exhausted: Vec::new(),
         }
     }
 
@@ -138,7 +141,7 @@ impl<'m> Context<'m> {
             self.has(Attribute::OPTIMIZE_NONE)
                 || (!self.attributes.disabled_passes.is_empty() && self.attributes.disables(pass.base_name()))
         };
-        if !pass.is_required && is_refused() {
+        if !pass.is_required && (is_refused() || self.exhausted.contains(&pass.name_hash)) {
             return;
         }
         let (observer, symbols) = (self.observer, self.symbols);
@@ -150,7 +153,10 @@ impl<'m> Context<'m> {
         let changed = run(function, self);
         self.settle(function, changed);
         observer.after_function(pass, started, changed, function, symbols, &mut self.log);
-        if changed != Changed::Nothing {
+        if changed == Changed::Nothing {
+            self.exhausted.push(pass.name_hash);
+        } else {
+            self.exhausted.clear();
             self.compact(function);
         }
     }

@@ -11,8 +11,10 @@ mod schedule;
 pub use context::{Callees, Context};
 pub use observer::Observer;
 
+use rustc_hash::FxBuildHasher;
 use sancc_ir::{Attribute, Function, LoopId, Module, parallel};
 use std::fmt;
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
 /// How much a pass did, which tells the manager what analyses still hold.
@@ -38,6 +40,7 @@ pub struct Pass<Run: ?Sized> {
     pub name: String,
     /// A required pass runs whatever the function's attributes and the bisection limit say.
     pub is_required: bool,
+    name_hash: u64,
     run: Arc<Run>,
 }
 
@@ -48,7 +51,7 @@ pub type LoopPass = Pass<dyn Fn(&mut Function, LoopId, &mut Context) -> Changed 
 
 impl<Run: ?Sized> Clone for Pass<Run> {
     fn clone(&self) -> Self {
-        Self { name: self.name.clone(), is_required: self.is_required, run: self.run.clone() }
+        Self { name: self.name.clone(), run: self.run.clone(), ..*self }
     }
 }
 
@@ -64,28 +67,28 @@ impl<Run: ?Sized> Pass<Run> {
 }
 
 pub fn module_pass(name: &str, run: impl Fn(&mut Module) + Send + Sync + 'static) -> ModulePass {
-    Pass { name: name.into(), is_required: false, run: Arc::new(run) }
+    Pass { name: name.into(), is_required: false, name_hash: FxBuildHasher.hash_one(name), run: Arc::new(run) }
 }
 
 pub fn call_graph_pass(
     name: &str,
     run: impl Fn(&mut Function, &Callees, &mut Context) -> Changed + Send + Sync + 'static,
 ) -> CallGraphPass {
-    Pass { name: name.into(), is_required: false, run: Arc::new(run) }
+    Pass { name: name.into(), is_required: false, name_hash: FxBuildHasher.hash_one(name), run: Arc::new(run) }
 }
 
 pub fn function_pass(
     name: &str,
     run: impl Fn(&mut Function, &mut Context) -> Changed + Send + Sync + 'static,
 ) -> FunctionPass {
-    Pass { name: name.into(), is_required: false, run: Arc::new(run) }
+    Pass { name: name.into(), is_required: false, name_hash: FxBuildHasher.hash_one(name), run: Arc::new(run) }
 }
 
 pub fn loop_pass(
     name: &str,
     run: impl Fn(&mut Function, LoopId, &mut Context) -> Changed + Send + Sync + 'static,
 ) -> LoopPass {
-    Pass { name: name.into(), is_required: false, run: Arc::new(run) }
+    Pass { name: name.into(), is_required: false, name_hash: FxBuildHasher.hash_one(name), run: Arc::new(run) }
 }
 
 #[derive(Clone)]

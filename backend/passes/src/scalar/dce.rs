@@ -1,4 +1,5 @@
 //! Removes every instruction that nothing observable depends on, dead cycles of phis included.
+//! It can follow other changes before their commit, and so share it.
 
 use crate::analysis::Effects;
 use crate::{Changed, Context};
@@ -21,12 +22,12 @@ pub fn run(function: &mut Function, context: &mut Context) -> Changed {
                 continue;
             }
             is_live[value] = true;
-            function[value].operands.iter().for_each(|&operand| is_live[operand] = true);
+            function[value].operands.iter().for_each(|&operand| is_live[function.resolve(operand)] = true);
         }
     }
     pending.extend(doubtful.iter().filter(|&&value| is_live[value]));
     while let Some(value) = pending.pop() {
-        let operands = function[value].operands.iter().copied();
+        let operands = function[value].operands.iter().map(|&operand| function.resolve(operand));
         pending.extend(operands.filter(|&operand| !std::mem::replace(&mut is_live[operand], true)));
     }
 
@@ -35,7 +36,7 @@ pub fn run(function: &mut Function, context: &mut Context) -> Changed {
         let stays = match function[value].op {
             Op::DebugValue(_) => true,
             op if op.is_lifetime_marker() || op.is_debug() => {
-                let subject = function[value].operands[0];
+                let subject = function.operand(value, 0);
                 is_live[subject] || matches!(function[subject].op, Op::Parameter(_))
             }
             _ => is_live[value],

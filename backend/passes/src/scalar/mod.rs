@@ -1,6 +1,7 @@
 //! Function passes.
 
 pub mod dce;
+pub mod dot_cfg;
 pub mod dse;
 pub mod gvn;
 pub mod if_convert;

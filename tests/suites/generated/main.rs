@@ -1,0 +1,51 @@
+//! Seeded, generated programs, compared with an independent reference. `SANCC_SEEDS=FIRST..END` chooses other seeds.
+
+mod expressions;
+mod signatures;
+
+use libtest_mimic::{Arguments, Trial};
+use sancc_tests::{Checked, Sandbox, is_full_run, sancc};
+
+/// A Csmith program prints gcc's checksum. One that gcc's build cannot finish quickly gives way to another.
+fn csmith(seed: u64) -> Checked {
+    let sandbox = Sandbox::default();
+    let build_and_run = |compiler: &str, flags: &str, seconds: u32| -> Checked<_> {
+        sandbox
+            .shell(&format!("ulimit -v 8000000; {compiler} {flags} -w -I/usr/include/csmith random.c -o random"))
+            .succeeded()?;
+        Ok(sandbox.run("timeout", [&seconds.to_string(), "./random"]))
+    };
+    for attempt in 0..20 {
+        sandbox.run("csmith", ["--seed", &(seed + attempt * 1_000_000).to_string(), "-o", "random.c"]).succeeded()?;
+        let expected = build_and_run("gcc", "-O0", 1)?;
+        if expected.status == 0 {
+            let other_level = ["-O1", "-O3", "-Os", "-Oz", "-Og -g", "-O2 -g"][seed as usize % 6];
+            return ["-O0", "-O2", other_level].into_iter().try_for_each(|level| {
+                let outcome = build_and_run(sancc(), &format!("{level} -verify-each"), 60)?;
+                outcome
+                    .require(
+                        |outcome| outcome.stdout == expected.stdout,
+                        &format!("attempt {attempt} at {level}: gcc's build prints {}", expected.stdout),
+                    )
+                    .map(drop)
+            });
+        }
+    }
+    Err("no generated program finished".into())
+}
+
+fn main() {
+    let chosen = std::env::var("SANCC_SEEDS").ok().and_then(|range| {
+        let (first, end) = range.split_once("..")?;
+        Some(first.parse().ok()?..end.parse().ok()?)
+    });
+    let mut trials = Vec::new();
+    let mut add = |name: &str, check: fn(u64) -> Checked, quick: u64, full: u64| {
+        let seeds = chosen.clone().unwrap_or(0..if is_full_run() { full } else { quick });
+        trials.extend(seeds.map(|seed| Trial::test(format!("{name} {seed}"), move || Ok(check(seed)?))));
+    };
+    add("csmith", csmith, 36, 200);
+    add("signatures", signatures::check, 4, 30);
+    add("expressions", expressions::check, 8, 40);
+    libtest_mimic::run(&Arguments::from_args(), trials).exit();
+}
