@@ -64,8 +64,8 @@ impl EntityList {
     }
 
     pub fn is_empty(&self) -> bool {
- self.entries.is_empty()
- }
+        self.entries.is_empty()
+    }
 
     /// The sanitizers for which the list names this entity.
     pub fn sections_naming(&self, kind: EntityKind, name: &str) -> Sanitizers {

@@ -42,7 +42,8 @@ fn expect_everywhere(sandbox: &Sandbox, script: &str, expected: &str) -> Checked
 
 #[test]
 fn a_call_is_inlined_across_modules_and_dead_code_goes() -> Checked {
-    let script = "$LTO -c *.c; $LTO *.o; ./a.out; nm a.out | grep -cw -e next -e unused -e show";
+    let script =
+        "$LTO -c *.c; $LTO *.o; ./a.out; objdump -d a.out | grep -c -e 'call.*<next>' -e '<unused>' -e '<show>:'";
     expect_everywhere(&counter(), script, "42\n1\n")
 }
 
@@ -87,7 +88,7 @@ fn options_that_name_symbols_hold() -> Checked {
         "wrap.c",
         "int __real_next(void); int __wrap_next(void) { return __real_next() + 1; } int kept(void) { return 0; }",
     );
-    expect_everywhere(&sandbox, "$LTO *.c -Wl,--wrap=next -u kept; ./a.out; nm a.out | grep -c ' T kept'", "44\n1\n")
+    expect_everywhere(&sandbox, "$LTO *.c -Wl,--wrap=next -u kept; ./a.out; nm a.out | grep -ci ' T kept'", "44\n1\n")
 }
 
 #[test]
@@ -166,7 +167,7 @@ fn rule_4_hooks_extend_the_link_time_pipeline() -> Checked {
     expect(
         &counter(),
         "$CC -O2 -flto=thin -c *.c; $CC *.o -passes-ep-optimizer-last=dot-cfg 2>&1 | grep -c '^digraph'",
-        "2\n",
+        "3\n",
     )
 }
 

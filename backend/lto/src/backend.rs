@@ -2,7 +2,7 @@
 
 use crate::format::{Unit, encode};
 use crate::{Plan, mover};
-use sancc_ir::{Linkage, Module};
+use sancc_ir::{Attribute, Linkage, Module, SymbolId};
 use sancc_options::{OptimizationLevel, Visibility};
 use sancc_passes::{Observer, PassBuilder, drop_definitions};
 use xxhash_rust::xxh3::xxh3_128;
@@ -34,7 +34,7 @@ pub struct Job<'u> {
 
 /// The plans are those of the first units.
 pub fn jobs<'u>(units: &'u [Unit], plans: &'u [Plan]) -> Vec<Job<'u>> {
-    let (thin, full): (Vec<_>, Vec<_>) = plans.iter().enumerate().partition(|&(position, _)| units[position].is_thin());
+    let (thin, full): (Vec<_>, Vec<_>) = plans.iter().enumerate().partition(|(_, plan)| !plan.is_merged);
     let groups =
         Some(full).filter(|members| !members.is_empty()).into_iter().chain(thin.into_iter().map(|member| vec![member]));
     groups.map(|members| Job { units, members }).collect()
@@ -44,17 +44,20 @@ pub fn jobs<'u>(units: &'u [Unit], plans: &'u [Plan]) -> Vec<Job<'u>> {
 pub struct Prepared {
     module: Module,
     level: OptimizationLevel,
+    /// These pass for weak while the optimizer runs, which keeps it from relying on their definitions.
+    interposable: Vec<SymbolId>,
 }
 
 impl Job<'_> {
     pub fn prepare(&self, config: &Config) -> Result<Prepared, String> {
         let mut merged: Option<Module> = None;
-        let mut internalized = Vec::new();
+        let (mut internalized, mut interposable) = (Vec::new(), Vec::new());
         for &(position, plan) in &self.members {
             let mut module = self.units[position].module()?;
             drop_definitions(&mut module, |id, _| plan.dropped.binary_search(&id).is_ok());
             plan.promoted.iter().for_each(|&id| mover::promote(&mut module, id, &plan.suffix));
             internalized.extend(plan.internalized.iter().map(|&id| module.symbols[id].name.clone()));
+            interposable.extend(plan.interposable.iter().map(|&id| module.symbols[id].name.clone()));
             for &(id, effects) in &plan.effects {
                 if let Some(function) = module.symbols[id].function_mut() {
                     function.attributes.flags |= effects;
@@ -74,17 +77,24 @@ impl Job<'_> {
             let symbol = &mut module.symbols[id];
             (symbol.linkage, symbol.visibility, symbol.is_dso_local) = (Linkage::Internal, Visibility::Default, true);
         }
+        let interposable: Vec<SymbolId> = interposable.iter().filter_map(|name| module.symbols.find(name)).collect();
+        for &id in &interposable {
+            module.symbols[id].linkage = Linkage::Weak;
+            if let Some(function) = module.symbols[id].function_mut() {
+                function.attributes.flags -= Attribute::EFFECTS | Attribute::NO_RETURN;
+            }
+        }
         // Functions carry their own wishes for size or for no optimization, so the highest level serves them all.
         let rank = |level: &OptimizationLevel| [0, 2, 4, 5, 3, 3, 1][*level as usize];
         let own_level = self.members.iter().map(|&(position, _)| self.units[position].header.level).max_by_key(rank);
-        Ok(Prepared { module, level: config.level.or(own_level).unwrap_or_default() })
+        Ok(Prepared { module, interposable, level: config.level.or(own_level).unwrap_or_default() })
     }
 }
 
 impl Prepared {
     /// A hash of everything that decides the object, given one of the compiler and its options.
     pub fn cache_key(&self, compiler: &str) -> String {
-        format!("{:032x}", xxh3_128(&encode(&(compiler, self.level, &self.module))))
+        format!("{:032x}", xxh3_128(&encode(&(compiler, self.level, &self.interposable, &self.module))))
     }
 
     /// Gives the native object. What the observer has to say goes to `log`.
@@ -96,6 +106,7 @@ impl Prepared {
             None => builder.post_link_pipeline(self.level),
         };
         *log += &pipeline.run(&mut self.module, &config.observer);
+        self.interposable.iter().for_each(|&id| self.module.symbols[id].linkage = Linkage::External);
         (config.pre_codegen_hook)(&mut self.module)?;
         (config.generate_code)(self.module, self.level)
     }

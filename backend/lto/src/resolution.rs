@@ -20,6 +20,7 @@ pub struct Resolution {
     pub(crate) needed: FxHashSet<String>,
     /// The names under which a caller may reach another definition than the link shows.
     pub(crate) interposable: FxHashSet<String>,
+    pub(crate) wrapped: FxHashSet<String>,
     /// A later link may need any symbol.
     pub(crate) is_partial: bool,
 }
@@ -77,10 +78,9 @@ impl Resolution {
 
     /// `--wrap`: calls by this name go elsewhere.
     pub fn wrap(&mut self, name: &str) {
-        for name in [name.to_owned(), format!("__wrap_{name}"), format!("__real_{name}")] {
-            self.needed.insert(name.clone());
-            self.interposable.insert(name);
-        }
+        self.needed.extend([name.to_owned(), format!("__wrap_{name}"), format!("__real_{name}")]);
+        self.interposable.insert(name.into());
+        self.wrapped.insert(name.into());
     }
 
     /// Whether the link took this unit. Each taking counts once, since archives may hold equal members.

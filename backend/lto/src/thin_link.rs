@@ -17,6 +17,10 @@ const IMPORT_LIMIT: u32 = 70;
 pub struct Plan {
     /// Ends the names of the module's locals when other modules come to use them. Edits do not change it.
     pub(crate) suffix: String,
+    /// Whether the module becomes part of the one module of full LTO.
+    pub(crate) is_merged: bool,
+    /// The definitions that merging must not let the optimizer rely on, since a caller may reach another.
+    pub(crate) interposable: Vec<SymbolId>,
     pub(crate) promoted: Vec<SymbolId>,
     pub(crate) internalized: Vec<SymbolId>,
     /// The definitions that are dead, or that another overrides.
@@ -41,11 +45,18 @@ struct Link<'u> {
     resolution: &'u Resolution,
     prevailing: FxHashMap<&'u str, Place>,
     is_live: Vec<EntityVec<SymbolId, bool>>,
+    is_merged: Vec<bool>,
 }
 
 pub fn thin_link(units: &[Unit], resolution: &Resolution) -> Vec<Plan> {
     let is_live = units.iter().map(|unit| unit.header.summary.symbols.side_table(false)).collect();
-    let mut link = Link { units, resolution, prevailing: FxHashMap::default(), is_live };
+    // The linker wraps only references between objects, so a wrapped definition stays in an object of its own.
+    let is_wrapped = |symbol: &SymbolSummary| symbol.is_defined && resolution.wrapped.contains(&symbol.name);
+    let is_merged = units
+        .iter()
+        .map(|unit| !unit.is_thin() && !unit.header.summary.symbols.as_slice().iter().any(is_wrapped))
+        .collect();
+    let mut link = Link { units, resolution, prevailing: FxHashMap::default(), is_live, is_merged };
     link.choose_definitions();
     link.mark_live();
 
@@ -174,8 +185,7 @@ impl<'u> Link<'u> {
     fn exported(&self, imports: &[Vec<Place>]) -> FxHashSet<Place> {
         let mut exported = FxHashSet::default();
         for (user, imports) in imports.iter().enumerate() {
-            let is_apart =
-                |target: &Place| target.0 != user && (self.units[user].is_thin() || self.units[target.0].is_thin());
+            let is_apart = |target: &Place| target.0 != user && !(self.is_merged[user] && self.is_merged[target.0]);
             for place in self.places(user).filter(|place| self.is_live[user][place.1]).chain(imports.iter().copied()) {
                 exported.extend(
                     self.symbol(place)
@@ -190,7 +200,7 @@ impl<'u> Link<'u> {
     }
 
     fn plan(&self, unit: usize, exported: &FxHashSet<Place>) -> Plan {
-        let mut plan = Plan::default();
+        let mut plan = Plan { is_merged: self.is_merged[unit], ..Plan::default() };
         for place in self.places(unit) {
             let (symbol, id) = (self.symbol(place), place.1);
             if !symbol.is_defined {
@@ -205,6 +215,8 @@ impl<'u> Link<'u> {
                 plan.promoted.extend(exported.contains(&place).then_some(id));
             } else if !exported.contains(&place) && !self.is_needed_outside(symbol) {
                 plan.internalized.push(id);
+            } else if plan.is_merged && symbol.linkage == Linkage::External && !self.is_final(symbol) {
+                plan.interposable.push(id);
             }
         }
         plan

@@ -36,7 +36,7 @@ impl RuntimeFunction {
         let callee = builder.symbol_address(self.symbol);
         let call = builder.call(&self.signature, callee, arguments);
         // Some have the library's names, and must not be folded after the link.
- builder.flagged(call, Flags::NO_SANITIZE | Flags::NO_BUILTIN)
+        builder.flagged(call, Flags::NO_SANITIZE | Flags::NO_BUILTIN)
     }
 }
 

@@ -121,13 +121,14 @@ fn trial_link(linker: &Linker, arguments: &[Argument], scratch: &mut Scratch) ->
             )) => {}
             Some(("no-undefined" | "fatal-warnings" | "gc-sections", _)) => {}
             Some(("zdefs", _)) => {}
-            Some(("z", "")) if matches!(remaining.as_slice(), [Argument::Other(keyword), ..] if keyword == "defs") => _ = remaining.next(),
+            Some(("z", "")) if matches!(remaining.as_slice(), [Argument::Other(keyword), ..] if keyword == "defs") => {
+                _ = remaining.next()
+            }
             _ => trial.push(argument.clone()),
         }
     }
     let is_partial = linker.invocation.link.is_relocatable;
-    let extra: &[&str] =
-        if is_partial { &[] } else { &["--emit-relocs", "--unresolved-symbols=ignore-all"] };
+    let extra: &[&str] = if is_partial { &[] } else { &["--emit-relocs", "--unresolved-symbols=ignore-all"] };
     trial.extend(extra.iter().map(|option| Argument::Other(option.into())));
 
     let output = scratch.path(Path::new("trial"))?;

@@ -148,7 +148,9 @@ impl<'l, 'a> Shared<'l, 'a> {
                 && !global.ty.has(Qualifiers::VOLATILE | Qualifiers::ATOMIC)
                 && !is_common,
             thread_local: global.is_thread_local.then_some(model),
-            no_sanitize: self.exemptions_of(global, sancc_options::EntityKind::Global).intersects(Sanitizers::ADDRESS | Sanitizers::HWADDRESS)
+            no_sanitize: self
+                .exemptions_of(global, sancc_options::EntityKind::Global)
+                .intersects(Sanitizers::ADDRESS | Sanitizers::HWADDRESS)
                 || global.attributes.has(Attribute::DISABLE_SANITIZER_INSTRUMENTATION),
             ..Default::default()
         })

@@ -3,6 +3,7 @@
 // flags: -fsanitize=address
 // report: memcpy-param-overlap
 #include "../planted.h"
+#include <string.h>
 
 int main(void) {
     char text[16] = "overlapping";

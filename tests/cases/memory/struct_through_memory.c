@@ -7,7 +7,8 @@
 struct block { int cells[20]; };
 
 __attribute__((noinline)) int is_set(struct block block, int index) {
-    return block.cells[index] ? 1 : 0; // bug
+    if (block.cells[index]) return 1; // bug
+    return 0;
 }
 
 int main(void) {
