@@ -34,8 +34,6 @@ pub enum VariablePlace {
     },
     /// Memory whose address is stored at this offset from the frame base.
     PointedToFromFrame(i64),
-    /// Memory whose address is in a register.
-    PointedTo(u8),
     Constant(i64),
 }
 
@@ -53,10 +51,8 @@ pub struct VariableLocation {
 pub struct FunctionDebug {
     pub scope: ir::ScopeId,
     pub locations: EntityVec<ir::LocationId, ir::Location>,
-    /// Where the source location changes, in order.
+    /// Where the source location changes, in order. The prologue comes before the first.
     pub rows: Vec<(Label, ir::LocationId)>,
-    /// The index of the first row after the prologue.
-    pub first_body_row: usize,
     pub variables: Vec<VariableLocation>,
 }
 

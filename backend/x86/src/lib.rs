@@ -10,8 +10,10 @@ mod emit;
 mod encode;
 mod frame;
 mod machine;
+mod peephole;
 mod prepare;
 mod select;
+mod tracking;
 
 pub use assemble::assemble;
 
@@ -86,5 +88,8 @@ fn compile_function(
     let order = if goals.optimize { Order::estimated(&source, &module.symbols) } else { Order::plain(&source) };
     let mut function = select::select(module, &source, &order, goals)?;
     allocate::allocate(&mut function, goals.optimize, options.verify)?;
+    if goals.optimize {
+        peephole::improve(&mut function);
+    }
     emit::emit(module, source, function, goals, form)
 }

@@ -27,7 +27,7 @@ impl PlacedFunction {
         for (index, &(label, location)) in self.debug.rows.iter().enumerate() {
             let ir::Location { line, column, scope, .. } = self.debug.locations[location];
             let file = info.scopes[scope].file.0 + 1;
-            let ends_prologue = index == self.debug.first_body_row;
+            let ends_prologue = index == 0;
             let is_statement = ends_prologue || (line != 0 && (file, line) != (last.file, last.line));
             if is_statement || (line, column) != (last.line, last.column) {
                 last = LineRow { label, file, line, column, is_statement, ends_prologue };

@@ -204,7 +204,6 @@ fn expression(place: VariablePlace) -> Vec<u8> {
             write(DW_OP_fbreg.0, Some(offset));
             write(DW_OP_deref.0, None);
         }
-        VariablePlace::PointedTo(number) => write(DW_OP_breg0.0 + number, Some(0)),
         VariablePlace::Constant(number) => {
             write(DW_OP_consts.0, Some(number));
             write(DW_OP_stack_value.0, None);

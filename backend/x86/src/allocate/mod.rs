@@ -77,9 +77,11 @@ fn apply(function: &mut Function, output: &Output) {
     let mut new: Vec<Instruction> =
         Vec::with_capacity(old.len() + output.edits.len() + function.setup_instructions.len());
     let mut edits = output.edits.iter().peekable();
+    let mut starts = Vec::with_capacity(if function.stays.is_empty() { 0 } else { old.len() + 1 });
     for block in &mut function.blocks {
         let start = new.len();
         for index in block.instructions.range() {
+            starts.extend((!function.stays.is_empty()).then_some(new.len()));
             let mut instruction = old[index];
             let location = instruction.location;
             let mut add_edits = |new: &mut Vec<Instruction>, point: ProgPoint| {
@@ -124,6 +126,10 @@ fn apply(function: &mut Function, output: &Output) {
             add_edits(&mut new, ProgPoint::after(Inst::new(index)));
         }
         block.instructions = Span::new(start, new.len());
+    }
+    starts.push(new.len());
+    for stay in &mut function.stays {
+        stay.instructions = Span::new(starts[stay.instructions.start as usize], starts[stay.instructions.end as usize]);
     }
     function.written = new.iter().fold(0, |written, instruction| written | instruction.clobbers);
     if function.check_slot.is_some() {

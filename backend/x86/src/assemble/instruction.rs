@@ -148,6 +148,12 @@ impl Match {
                     found.instruction.set_memory_base(Register::RBX);
                     found.instruction.set_memory_index(Register::AL);
                 }
+                if list
+                    .iter()
+                    .any(|operand| is_string && matches!(operand, Operand::Memory(memory) if !memory.base.is_gpr64()))
+                {
+                    return None;
+                }
                 match if is_string && !list.is_empty() { given.next() } else { None } {
                     Some(Operand::Memory(memory)) if kind != Kind::es_rDI && memory.segment != Register::DS => {
                         found.instruction.set_segment_prefix(memory.segment)
@@ -264,7 +270,13 @@ impl Assembler {
         if self.relaxable_jump(&name, &operands) {
             return Ok(());
         }
-        if name.starts_with("enter") {
+        // The short form of an exchange has the accumulator second.
+        let is_short_exchange = name.starts_with("xchg")
+            && matches!(
+                operands.list[..],
+                [Operand::Register(Register::AX | Register::EAX | Register::RAX), Operand::Register(_)]
+            );
+        if name.starts_with("enter") || is_short_exchange {
             operands.list.reverse();
         }
         let name = mnemonic::x87_name(&name, &operands).or_else(|| string_name(&name, &operands)).unwrap_or(name);
@@ -328,7 +340,8 @@ impl Assembler {
                 found.instruction.op_kinds().any(|kind| kind == OpKind::Memory).then(|| info.memory_size().size()),
             );
             // A 16-bit form is never what is meant when another fits, and an AVX-512 one asks more of the processor.
-            let cost = (info.operand_size() == 16, info.encoding() == EncodingKind::EVEX, length);
+            let is_avx512 = info.encoding() == EncodingKind::EVEX;
+            let cost = (info.operand_size() == 16, is_avx512 != mnemonic::is_avx512_by_default(name), length);
             if best.is_none_or(|known| cost < known.0) {
                 best = Some((cost, found));
             }

@@ -91,7 +91,9 @@ pub fn readings(name: &str) -> impl Iterator<Item = Reading> {
     let sized = |stem: &str, size: Option<usize>| Some(Reading { size: Some(size?), ..look_up(stem)? });
     let attempt = move |number: u32| match number {
         0 => look_up(name),
-        1 if name.starts_with("fi") && name.ends_with("ll") => sized(&stem[..stem.len() - 1], Some(8)),
+        1 if name.starts_with("fi") && name.ends_with("ll") && name != "fimull" => {
+            sized(&stem[..stem.len() - 1], Some(8))
+        }
         1 if name.starts_with('f') => {
             let sizes =
                 if name.starts_with("fi") { [("s", 2), ("l", 4), ("q", 8)] } else { [("s", 4), ("l", 8), ("t", 10)] };
@@ -128,6 +130,11 @@ pub fn x87_name(name: &str, operands: &Operands) -> Option<String> {
     let writes_below = pops || matches!(operands.list[..], [Operand::Register(first), _] if first != Register::ST0);
     let is_reversed = is_reversed != (writes_below && matches!(stem, "fsub" | "fdiv"));
     Some([stem, if is_reversed { "r" } else { "" }, if pops { "p" } else { "" }].concat())
+}
+
+/// These gained their VEX forms later, and mean them only after `{vex}`.
+pub fn is_avx512_by_default(name: &str) -> bool {
+    ["vpmadd52", "vpdpbusd", "vpdpwssd", "vcvtneps2bf16"].iter().any(|family| name.starts_with(family))
 }
 
 /// Operand lists to try when the one that was written fits nothing: with what may be left out, or without what

@@ -119,6 +119,15 @@ impl Assembler {
         if self.frame.is_some() {
             return Err(Error { origin: self.origin, message: "the last '.cfi_startproc' has not ended".to_owned() });
         }
+        // A section's name stands for its start.
+        for section in object.sections.keys().filter(|_| !self.is_embedded) {
+            if let Some(id) =
+                object.find_symbol(&object.sections[section].key.name).filter(|&id| !object.symbols[id].is_defined())
+            {
+                let start = object.labels.push(Place { section, position: Position::default() });
+                object.symbols[id] = Symbol { definition: Definition::At(start), ..Symbol::default() };
+            }
+        }
         for &target in self.weak_references.iter().filter(|target| !self.mentioned.contains(target)) {
             let symbol = &mut object.symbols[target];
             if !symbol.is_defined() && symbol.binding == Binding::Unstated {

@@ -4,6 +4,7 @@ mod check;
 mod instruction;
 mod prologue;
 mod statement;
+mod variables;
 
 use crate::Form;
 use crate::arrange::{self, Arrangement};
@@ -44,6 +45,8 @@ struct Emitter<'a> {
     epilogue: Option<Label>,
     canary_failure: Option<Label>,
     location: LocationId,
+    /// Where each instruction starts and each block ends, if variables are located by them.
+    points: Vec<variables::Point>,
     statement_count: u32,
     error: Option<String>,
 }
@@ -85,6 +88,10 @@ pub fn emit(
         epilogue: None,
         canary_failure: None,
         location: LocationId::NONE,
+        points: vec![
+            Default::default();
+            if function.stays.is_empty() { 0 } else { function.instructions.len() + function.blocks.len() }
+        ],
         statement_count: 0,
         error: None,
     };
@@ -101,7 +108,11 @@ impl Emitter<'_> {
         let mut is_placed = vec![false; function.blocks.len()];
         for (position, &block) in arrangement.order.iter().enumerate() {
             let data = &function.blocks[block.index()];
-            if data.is_loop_header && !data.is_cold && !self.goals.favors_size {
+            if data.heads_inner_loop
+                && !data.is_cold
+                && !arrange::is_duplicated(function, block)
+                && !self.goals.favors_size
+            {
                 self.out.stretch(StretchKind::Align {
                     log2: LOOP_ALIGNMENT_LOG2,
                     fill: None,
@@ -132,22 +143,32 @@ impl Emitter<'_> {
         for (&block, label) in function.label_blocks.iter().zip(0..) {
             self.code.exported.push((sancc_mc::label_name(self.code.symbol, ir::Label(label)), label_of(block)));
         }
-        for &FrameVariable { variable, inlined_at, memory, alignment, is_indirect } in &function.variables {
-            let offset = self.frame.offset(&memory).into();
-            let place = if is_indirect {
-                VariablePlace::PointedToFromFrame(offset)
-            } else {
-                VariablePlace::Frame { offset, alignment }
-            };
-            self.code.debug.variables.push(VariableLocation { variable, inlined_at, place, range: None });
+        self.locate_variables();
+    }
+
+    fn note_point(&mut self, index: usize) {
+        let point = self.point();
+        self.points.get_mut(index).into_iter().for_each(|noted| *noted = point);
+    }
+
+    /// Emits a block, given the one that follows it.
+    fn block(&mut self, block: BlockId, next: Option<BlockId>) {
+        let span = self.function.blocks[block.index()].instructions.range();
+        for index in span.start..span.end - 1 {
+            self.note_point(index + block.index());
+            self.instruction(&self.function.instructions[index]);
+        }
+        self.note_point(span.end - 1 + block.index());
+        let copied = self.end_block(block, next);
+        self.note_point(span.end + block.index());
+        if let Some(copied) = copied {
+            self.function.body(copied).iter().for_each(|instruction| self.instruction(instruction));
         }
     }
 
-    fn block(&mut self, block: BlockId, next: Option<BlockId>) {
-        let (terminator, body) = self.function.body(block).split_last().expect("a block has a terminator");
-        for instruction in body {
-            self.instruction(instruction);
-        }
+    /// Emits a terminator, or names a block to copy in place of a jump to it.
+    fn end_block(&mut self, block: BlockId, next: Option<BlockId>) -> Option<BlockId> {
+        let terminator = self.function.terminator(block);
         let successor = |index: usize| self.arrangement.destination[self.function.successors(block)[index].index()];
         let target = match terminator.kind {
             Kind::Jump => successor(0),
@@ -168,16 +189,20 @@ impl Emitter<'_> {
                 self.instruction(terminator);
                 following
             }
-            _ => return self.instruction(terminator),
+            _ => {
+                self.instruction(terminator);
+                return None;
+            }
         };
         if Some(target) == next {
-            return;
+            return None;
         }
         if self.goals.optimize && !self.goals.favors_size && arrange::is_duplicated(self.function, target) {
-            return self.block(target, next);
+            return Some(target);
         }
         self.locate(terminator.location);
         self.jump(None, label_of(target));
+        None
     }
 
     /// Jumps to `taken` if the condition holds, and else goes on, or to `other`.

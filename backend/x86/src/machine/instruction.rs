@@ -101,6 +101,8 @@ pub enum Kind {
     Repeated,
     /// It has operands but no code, as do a function's parameters on entry.
     Nothing,
+    /// Stands for a debug record until selection ends; `immediate` is the record's value in the IR.
+    Record,
     /// Copies the second argument, a vector register, to the first.
     CopyIf(Condition),
     /// [size and result]. Grows the stack; `immediate` is the alignment.

@@ -8,6 +8,7 @@ pub use codes::Condition;
 pub use instruction::*;
 pub use registers::*;
 
+use crate::tracking::{Record, Stay};
 use regalloc2::{Inst, InstRange, Operand, PRegSet, RegClass, VReg};
 use sancc_ir::{self as ir, EntityVec};
 use sancc_mc::{Label, LocalLabel, Target};
@@ -35,6 +36,7 @@ pub struct Block {
     /// Whether it only splits an edge.
     pub is_edge: bool,
     pub is_loop_header: bool,
+    pub heads_inner_loop: bool,
     /// The innermost loop around it.
     pub in_loop: ir::LoopId,
     /// Whether a computed goto can lead here.
@@ -110,6 +112,9 @@ pub struct Function {
     pub label_blocks: Vec<BlockId>,
     pub slots: Vec<Slot>,
     pub variables: Vec<FrameVariable>,
+    /// In order: what is said of variables that are not in memory, and after allocation where that puts them.
+    pub records: Vec<Record>,
+    pub stays: Vec<Stay>,
     /// A byte for the slow paths of checks.
     pub check_slot: Option<u32>,
     pub save_area: Option<RegisterSaveArea>,

@@ -3,6 +3,7 @@
 mod divide;
 mod expand;
 mod order;
+mod sink;
 mod switch;
 
 pub use order::*;
@@ -19,7 +20,6 @@ pub struct Goals {
 }
 
 pub fn legalize(function: &mut Function, goals: Goals) {
-    let mut switches = Vec::new();
     let mut illegal = Vec::new();
     for &block in &function.layout {
         if function[block].instructions.iter().any(|&value| expand::is_needed(function, value, goals)) {
@@ -38,8 +38,11 @@ pub fn legalize(function: &mut Function, goals: Goals) {
         });
     }
     let ends_in_switch = |block: &Block| matches!(function[function.terminator(*block)].op, Op::Switch(_));
-    switches.extend(function.layout.iter().copied().filter(ends_in_switch));
+    let switches: Vec<Block> = function.layout.iter().copied().filter(ends_in_switch).collect();
     if !switches.is_empty() {
         switch::lower_all(function, &switches);
+    }
+    if goals.optimize {
+        sink::sink_steps(function);
     }
 }

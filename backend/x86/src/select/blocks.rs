@@ -1,6 +1,7 @@
 //! The machine function's control flow: blocks, split edges, phis and terminators.
 
 use super::*;
+use crate::tracking::{Held, Record};
 use regalloc2::OperandKind;
 
 /// Up to so many predecessors, finding one among them is quicker than hashing.
@@ -72,6 +73,9 @@ impl Selector<'_> {
                 frequency,
                 is_cold: estimates.is_some_and(|known| known.is_cold[block]),
                 in_loop: estimates.map_or(ir::LoopId::NONE, |known| known.loops.of(block)),
+                heads_inner_loop: estimates.is_some_and(|known| {
+                    known.loops.is_header(block) && known.loops.all[known.loops.of(block)].is_innermost
+                }),
                 is_loop_header: estimates.is_some_and(|known| known.loops.is_header(block)),
                 source_position: position[block],
                 ..machine::Block::default()
@@ -179,8 +183,12 @@ impl Selector<'_> {
             self.select_at(terminator, |selector| selector.terminator(plan, id, block));
         }
         let phi_count = body.iter().take_while(|&&value| self.get(value).op == Op::Phi).count();
-        for &value in body[phi_count..].iter().rev() {
-            self.select_at(value, |selector| selector.select_instruction(value));
+        let prologue_length = if id.index() == 0 && !self.goals.optimize { self.parameter_stores(body) } else { 0 };
+        for (index, &value) in body.iter().enumerate().skip(phi_count).rev() {
+            self.select_at(value, |selector| {
+                selector.location = if index < prologue_length { LocationId::NONE } else { selector.location };
+                selector.select_instruction(value);
+            });
         }
         let start = self.machine.block_values.len();
         for &phi in &body[..phi_count] {
@@ -198,6 +206,25 @@ impl Selector<'_> {
         if id.index() == 0 {
             self.select_at(terminator, Self::receive_parameters);
         }
+    }
+
+    /// How many of the entry's instructions put parameters in their slots. A debugger should stop after them.
+    fn parameter_stores(&self, body: &[Value]) -> usize {
+        let is_parameter = |value: Value| matches!(self.get(value).op, Op::Parameter(_));
+        let stores_parameter = |&value: &Value| {
+            let stored = matches!(self.get(value).op, Op::Store(_)).then(|| self.get(value).operands[1]);
+            stored.is_some_and(|stored| {
+                is_parameter(stored)
+                    || (matches!(self.get(stored).op, Op::Cast(_)) && is_parameter(self.get(stored).operands[0]))
+            })
+        };
+        let line = self.module.debug.scopes.get(self.source.scope).map(|scope| scope.line);
+        let is_on_first_line = |&&value: &&Value| {
+            self.get(value).op.is_debug()
+                || self.source.locations.get(self.get(value).location).is_none_or(|place| Some(place.line) == line)
+        };
+        let leading = if line.is_some() { body.iter().take_while(is_on_first_line).count() } else { 0 };
+        body[..leading].iter().rposition(stores_parameter).map_or(0, |last| last + 1)
     }
 
     fn push_block_value(&mut self, value: Value) {
@@ -296,9 +323,14 @@ impl Selector<'_> {
         }
         // Every use comes before its definition in this order, save through a block's arguments.
         let mut kept = 0;
+        let mut records = Vec::new();
         for block in machine.blocks.iter_mut().rev() {
             let start = kept;
             for index in block.instructions.range() {
+                if machine.instructions[index].kind == Kind::Record {
+                    records.push((Value(machine.instructions[index].immediate as u32), kept));
+                    continue;
+                }
                 let is_removable = machine.instructions[index].kind == Kind::Removable;
                 let mut is_used = true;
                 for operand in &mut machine.operands[machine.instructions[index].operands.range()] {
@@ -321,6 +353,20 @@ impl Selector<'_> {
         for block in &mut machine.blocks {
             block.instructions =
                 Span { start: kept as u32 - block.instructions.end, end: kept as u32 - block.instructions.start };
+        }
+        for (record, following) in records.into_iter().rev() {
+            let record = &self.source[record];
+            let (Op::DebugValue(variable), value) = (record.op, record.operands[0]) else { continue };
+            let number = Some(self.registers[value])
+                .filter(|&number| number != NO_REGISTER && !matches!(self.source[value].ty, Type::I128 | Type::F80));
+            let register = number.and_then(|number| rename(VReg::new(number as usize, RegClass::Int), false));
+            let held = match self.source.signed_constant(value) {
+                Some(number) => Held::Constant(if self.source[value].ty == Type::I1 { -number } else { number }),
+                None => register.map_or(Held::Nowhere, |register| Held::Value(register.vreg() as u32)),
+            };
+            let inlined_at =
+                self.source.locations.get(record.location).map_or(LocationId::NONE, |place| place.inlined_at);
+            machine.records.push(Record { key: (variable, inlined_at), held, instruction: (kept - following) as u32 });
         }
         machine.register_count = count as usize;
     }

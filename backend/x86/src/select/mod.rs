@@ -166,6 +166,13 @@ impl<'a> Selector<'a> {
             Op::DynamicAlloca(alignment) => self.dynamic_alloca(value, alignment),
             Op::Assembly(id) => self.assembly(value, id, &[]),
             Op::DebugAddress(variable) => self.locate_variable(variable, operands[0]),
+            Op::DebugValue(_) if self.goals.optimize => {
+                let start = self.machine.operands.len();
+                self.push(
+                    start,
+                    Instruction { kind: Kind::Record, ..Instruction::new(Code::INVALID, &[]) }.with(value.0.into()),
+                );
+            }
             _ if !is_needed => {}
             Op::Cast(op) => self.cast(value, op, operands[0]),
             Op::Select => self.select(value),
