@@ -1,0 +1,163 @@
+//! Code generation and the assembler, beside gcc, GNU as, gdb and LLVM's DWARF verifier.
+
+use sancc_tests::{CLANG, Outcome, Sandbox, repository};
+
+fn shell(sandbox: &Sandbox, script: &str) -> Outcome {
+    sandbox.shell(&format!("T='{}/tests/codegen'\n{script}", repository().display()))
+}
+
+fn passes(script: &str) -> String {
+    shell(&Sandbox::default(), script).succeeded().unwrap_or_else(|problem| panic!("{problem}")).stdout
+}
+
+fn assert_in_order(text: &str, parts: &[&str]) {
+    let mut rest = text;
+    for part in parts {
+        rest = rest.split_once(part).unwrap_or_else(|| panic!("'{part}' is missing from:\n{text}")).1;
+    }
+}
+
+#[test]
+fn operations_give_what_gcc_gives() {
+    passes(
+        r#"gcc -w "$T/operations.c" -o reference && ./reference >expected
+        for flags in -O0 -O2 -Os "-O2 -msse4.2 -mbmi2 -mlzcnt"; do
+            $CC -w -verify-each $flags "$T/operations.c" -o ours && ./ours | diff expected -
+        done"#,
+    );
+}
+
+#[test]
+fn assembler_gives_the_bytes_of_gnu_as() {
+    passes(
+        r#"as "$T/instructions.s" -o reference.o && $CC -c "$T/instructions.s" -o ours.o
+        diff <(objdump -d reference.o | tail -n +4) <(objdump -d ours.o | tail -n +4)"#,
+    );
+}
+
+#[test]
+fn output_of_compilers_assembles() {
+    passes(&format!(
+        r#"for compiler in gcc {CLANG} $CC; do
+            $compiler -O2 -g -fPIC -S "$T/debugged.c" -o program.s && $CC program.s -o program && ./program
+            addr2line -e program $(nm program | sed -n 's/ T stop//p') | grep debugged.c:8
+        done"#
+    ));
+}
+
+#[test]
+fn bad_assembly_is_refused_at_its_line() {
+    let cases = [
+        ("frob %eax", "unknown instruction 'frob'"),
+        ("addl %rax, %rbx", "invalid operands"),
+        ("inc (%rax)", "needs a size suffix"),
+        ("movb $256, %al", "invalid operands"),
+        ("jmp 1f", "no label '1' comes after"),
+        ("a: a:", "already defined"),
+        (".byte 1 / 0", "division by zero"),
+        (".byte 2f - 1f; 1: .skip 300; 2:", "does not fit in 8 bits"),
+        (".long a; a = b; b = a", "defined in terms of itself"),
+        (".macro m; m; .endm; m", "nested more than"),
+        (".rept 1 << 40; nop; .endr", "expand to more than"),
+        (".intel_syntax", "is not supported"),
+    ];
+    for (text, message) in cases {
+        let sandbox = Sandbox::default();
+        sandbox.write("bad.s", format!("nop\n{text}\n"));
+        let outcome = shell(&sandbox, "$CC -c bad.s").refused(message).unwrap_or_else(|problem| panic!("{problem}"));
+        assert!(outcome.stderr.starts_with("bad.s:2:") && !sandbox.path("bad.o").exists(), "{}", outcome.stderr);
+    }
+}
+
+#[test]
+fn dwarf_verifies() {
+    passes(
+        r#"for flags in "-O0 -g" "-O2 -g" "-O2 -gdwarf-4 -ffunction-sections" "-O1 -gline-tables-only"; do
+            $CC $flags "$T/debugged.c" -o direct && llvm-dwarfdump-19 --verify direct
+            $CC $flags -S "$T/debugged.c" -o text.s && as text.s -o text.o && llvm-dwarfdump-19 --verify text.o
+        done"#,
+    );
+}
+
+fn debug(flags: &str, commands: &[&str]) -> String {
+    let commands: String = commands.iter().map(|command| format!(" -ex '{command}'")).collect();
+    passes(&format!(r#"$CC {flags} "$T/debugged.c" -o program && gdb -batch -nx {commands} ./program 2>&1"#))
+}
+
+#[test]
+fn gdb_sees_unoptimized_code() {
+    let commands = [
+        "break visit",
+        "run",
+        "next",
+        "next",
+        "next",
+        "print name",
+        "print calls",
+        "print *at",
+        "print per_thread",
+        "step",
+        "bt",
+    ];
+    for version in ["-g", "-gdwarf-4"] {
+        let expected = [
+            "colour=GREEN, count=6) at",
+            "debugged.c:18",
+            "= \"abc\"",
+            "= 4",
+            "x = 1, flag = 5, weights = {0.5, 2}",
+            "#1",
+            "main",
+        ];
+        assert_in_order(&debug(version, &commands), &expected);
+    }
+}
+
+#[test]
+fn gdb_sees_inlined_frames_and_live_values() {
+    let expected = [
+        "stop (value=42)",
+        "#1",
+        "scaled (base=6)",
+        "debugged.c:12",
+        "#2",
+        "visit (",
+        "colour=GREEN",
+        "debugged.c:21",
+        "= 42",
+    ];
+    assert_in_order(&debug("-O2 -g", &["break stop", "run", "bt", "up", "print product"]), &expected);
+}
+
+#[test]
+fn debug_information_leaves_the_code_alone() {
+    passes(
+        r#"$CC -w -O2 -c "$T/operations.c" -o plain.o && $CC -w -O2 -g -c "$T/operations.c" -o debug.o
+        cmp <(objdump -d plain.o | tail -n +4) <(objdump -d debug.o | tail -n +4)"#,
+    );
+}
+
+#[test]
+fn thread_local_models_agree_across_a_library() {
+    let sandbox = Sandbox::default();
+    sandbox.write(
+        "library.c",
+        "_Thread_local int shared = 1; static _Thread_local long own[3] = {2, 3, 4};
+         __attribute__((tls_model(\"initial-exec\"))) _Thread_local char quick = 5;
+         int sum(int index) { return shared++ + own[index]++ + quick++; }",
+    );
+    sandbox.write(
+        "main.c",
+        "#include <pthread.h>
+         extern _Thread_local int shared; _Thread_local int local[4]; int sum(int);
+         static void *work(void *unused) { local[shared] += sum(1); return (void *)(long)(local[1] + local[2] + sum(1) + shared); }
+         int main(void) { pthread_t thread; void *result, *own = work(0);
+             pthread_create(&thread, 0, work, 0); pthread_join(thread, &result); return own != (void *)24 || result != own; }",
+    );
+    let script = r#"for level in -O0 -O2; do
+        $CC $level -fPIC -shared library.c -o library.so
+        for model in -fPIE -fPIC "-fno-pic -no-pie"; do $CC $level $model main.c ./library.so -o program && ./program; done
+        $CC $level -fPIC -static main.c library.c -o program && ./program
+    done"#;
+    shell(&sandbox, script).succeeded().unwrap_or_else(|problem| panic!("{problem}"));
+}
