@@ -213,9 +213,7 @@ impl Preprocessor<'_, '_> {
             | "enumerator_attributes"
             | "nullability"
             | "tls" => true,
-            "c_attributes" | "c_fixed_enum" | "gnu_asm" | "gnu_asm_goto_with_outputs" | "overloadable_unmarked" => {
-                as_extension
-            }
+            "c_attributes" | "c_fixed_enum" | "gnu_asm" | "overloadable_unmarked" => as_extension,
             _ => false,
         }
     }

@@ -28,6 +28,7 @@ struct Cursor {
     /// How many parts of the outermost aggregate have been reached.
     length: u64,
     is_full: bool,
+    is_flexible_checked: bool,
 }
 
 #[derive(Default)]
@@ -42,6 +43,8 @@ struct Resolver<'a> {
     covered: u64,
     has_overlaps: bool,
     union_members: FxHashMap<(u64, Type), u64>,
+    /// The offset of the one array without a length that may get elements: the object, or a static one's last member.
+    flexible_offset: Option<u64>,
 }
 
 impl<'a> Resolver<'a> {
@@ -83,7 +86,11 @@ impl<'a> Sema<'_, 'a> {
         syntax: &syntax::Initializer,
         is_static: bool,
     ) -> (&'a Initializer<'a>, Type) {
-        let mut resolver = Resolver::default();
+        let flexible_offset = match self.unit.types.record(ty) {
+            Some(record) => record.fields.last().filter(|_| is_static).map(|last| last.offset),
+            None => Some(0),
+        };
+        let mut resolver = Resolver { flexible_offset, ..Resolver::default() };
         let target = Target { ty, offset: 0, bits: None, is_element: false };
         let length = match syntax {
             syntax::Initializer::Expression(syntax) => {
@@ -100,9 +107,7 @@ impl<'a> Sema<'_, 'a> {
             ty = self.checked_array(element, Length::Fixed(length), syntax.start());
         }
         let size = self.unit.types.size(ty);
-        if !is_static && !ty.is_error() && resolver.high_water > size {
-            self.error(syntax.start(), "initialization of flexible array member is not allowed");
-        }
+
         let is_total = resolver.covered == size && size > 0 && !resolver.has_overlaps;
         (self.keep(Initializer { entries: self.keep_all(&resolver.entries), is_total }), ty)
     }
@@ -208,6 +213,8 @@ impl<'a> Sema<'_, 'a> {
             }
             bytes = &bytes[..(count.min(length) * unit) as usize];
             resolver.reset(arena, target.offset, length * unit);
+        } else {
+            self.check_flexible_part(resolver, target.offset, location);
         }
         resolver.push(arena, target.offset, bytes.len() as u64, EntryValue::Bytes(bytes, unit as u8));
         count
@@ -232,7 +239,12 @@ impl<'a> Sema<'_, 'a> {
         {
             root.ty = self.unit.types.array_of(self.unit.types.element(target.ty), Length::Fixed(2));
         }
-        let mut cursor = Cursor { frames: smallvec![Frame { target: root, index: 0 }], length: 0, is_full: false };
+        let mut cursor = Cursor {
+            frames: smallvec![Frame { target: root, index: 0 }],
+            length: 0,
+            is_full: false,
+            is_flexible_checked: false,
+        };
         for item in items {
             if let syntax::Initializer::Numbers(tokens) = item.value {
                 for token in tokens.iter().step_by(2) {
@@ -338,6 +350,11 @@ impl<'a> Sema<'_, 'a> {
         loop {
             let frame = cursor.frames.last_mut()?;
             if let Some(target) = self.part(frame) {
+                let (is_in_flexible, offset) = (!self.unit.types.is_complete(frame.target.ty), frame.target.offset);
+                if is_in_flexible && !cursor.is_flexible_checked {
+                    cursor.is_flexible_checked = true;
+                    self.check_flexible_part(resolver, offset, location);
+                }
                 self.enter_part(resolver, *frame);
                 cursor.length = cursor.length.max(cursor.frames[0].index.saturating_add(1));
                 return Some(target);
@@ -354,6 +371,12 @@ impl<'a> Sema<'_, 'a> {
             }
             cursor.frames.pop();
             self.advance(cursor);
+        }
+    }
+
+    fn check_flexible_part(&mut self, resolver: &Resolver, offset: u64, location: Location) {
+        if resolver.flexible_offset != Some(offset) {
+            self.error(location, "initialization of flexible array member is not allowed");
         }
     }
 

@@ -16,6 +16,7 @@ pub(crate) struct FunctionState {
     /// What the names in `__label__` declarations meant before.
     pub hidden_names: Vec<(Symbol, Option<LabelId>)>,
     pub labels_defined: u32,
+    pub computed_goto: Option<Location>,
     jumps: Vec<(LabelId, u32, Location)>,
     /// The positions that each statement expression covers.
     pub statement_expressions: Vec<std::ops::Range<u32>>,
@@ -36,6 +37,7 @@ impl FunctionState {
             names: FxHashMap::default(),
             hidden_names: Vec::new(),
             labels_defined: 0,
+            computed_goto: None,
             jumps: Vec::new(),
             statement_expressions: Vec::new(),
             break_label: None,
@@ -119,6 +121,11 @@ impl<'a> Sema<'_, 'a> {
     }
 
     pub(crate) fn finish_jumps(&mut self, first_label: u32) {
+        if let Some(location) = self.state().computed_goto
+            && !self.unit.labels[first_label as usize..].iter().any(|label| label.is_address_taken)
+        {
+            self.error(location, "indirect goto in function with no address-of-label expressions");
+        }
         let mut seen = FxHashSet::default();
         for id in (first_label..self.unit.labels.len() as u32).map(LabelId) {
             let label = self.unit[id];

@@ -109,8 +109,8 @@ impl<'a> Sema<'_, 'a> {
         let (location, labels) = (syntax.location, self.state().labels_defined);
         let kind = match &syntax.kind {
             Syntax::Empty(list) if self.attributes(Attributes::default(), list).has(Attribute::FALLTHROUGH) => {
-                StatementKind::Fallthrough
-            }
+if self.state().switches.is_empty() { self.error(location, "fallthrough annotation is outside switch statement"); }
+StatementKind::Fallthrough }
             Syntax::Empty(_) => return,
             Syntax::Declaration(declaration) => return self.declaration(declaration),
             Syntax::Labelled(statements) => return self.block_items(statements),
@@ -143,7 +143,9 @@ impl<'a> Sema<'_, 'a> {
             }
             Syntax::For(parts) => self
                 .as_one_statement(location, parts.body.location, |sema| {
-                    sema.statement(&parts.start);
+                    if matches!(parts.start.kind, Syntax::Declaration(syntax::Declaration::Names(specifiers, _)) if !matches!(specifiers.storage, syntax::Storage::None | syntax::Storage::Register)) {
+sema.error(parts.start.location, "only local variables may be declared in a 'for' loop"); }
+sema.statement(&parts.start);
                     let (labels, kind) = (
                         sema.state().labels_defined,
                         sema.loop_statement(parts.condition.as_ref(), parts.step.as_ref(), &parts.body, true),
@@ -202,6 +204,7 @@ impl<'a> Sema<'_, 'a> {
                 let (value, constant) = (self.value(&target), self.unit.types.qualified(Type::VOID, Qualifiers::CONST));
                 let pointer = self.unit.types.pointer_to(constant);
                 let value = self.convert_for(Purpose::Argument, value, pointer, location);
+                self.state().computed_goto = Some(location);
                 StatementKind::ComputedGoto(self.keep(value))
             }
             Syntax::Break | Syntax::Continue => {

@@ -37,6 +37,7 @@ macro_rules! warnings {
 warnings! {
     Address "pointer-bool-conversion" On ["address" "bool-conversion" "conversion"],
     ArrayBounds "array-bounds" On [],
+    AtomicAccess "atomic-access" Error [],
     BuiltinMacroRedefined "builtin-macro-redefined" On [],
     C99Extensions "c99-extensions" Off ["pedantic"],
     C11Extensions "c11-extensions" Off ["pedantic"],

@@ -71,6 +71,9 @@ impl Sema<'_, '_> {
             }
             BaseType::Atomic(name) => {
                 let ty = self.type_name(name);
+                if ty != ty.bare() {
+                    self.error(location, format!("_Atomic cannot be applied to qualified type {}", self.show(ty)));
+                }
                 self.qualify(ty, syntax::Qualifiers { is_atomic: true, ..Default::default() }, location)
             }
         };
@@ -155,7 +158,7 @@ impl Sema<'_, '_> {
             && types.pointee(types.innermost_element(ty)).is_none_or(|target| types.function(target).is_some())
         {
             self.error(location, format!("restrict requires a pointer to an object, not {}", self.show(ty)));
-        } else if written.is_atomic && (types.is_array(ty) || types.function(ty).is_some()) {
+        } else if written.is_atomic && (types.is_array(ty) || !types.is_complete(ty) || types.function(ty).is_some()) {
             return self.invalid(location, format!("_Atomic cannot be applied to {}", self.show(ty))).ty;
         }
         self.unit.types.qualified(ty, qualifiers)
@@ -223,6 +226,14 @@ impl Sema<'_, '_> {
         if !self.unit.types.is_complete(element) {
             return self
                 .invalid(array.location, format!("array has incomplete element type {}", self.show(element)))
+                .ty;
+        }
+        if !self.unit.types.size(element).is_multiple_of(self.unit.types.alignment(element).into()) {
+            return self
+                .invalid(
+                    array.location,
+                    format!("size of array element of type {} is not a multiple of its alignment", self.show(element)),
+                )
                 .ty;
         }
         length.map_or(Type::ERROR, |length| self.checked_array(element, length, array.location))
@@ -331,6 +342,9 @@ impl Sema<'_, '_> {
             || specifiers.is_thread_local
         {
             self.error(specifiers.location, "invalid storage class specifier in function declarator");
+        }
+        if !specifiers.alignments.is_empty() {
+            self.error(specifiers.location, "'_Alignas' cannot be applied to a function parameter");
         }
         let written = self.derived_type(base, declarator, true);
         // C17 6.7.6.3p7 and p8.

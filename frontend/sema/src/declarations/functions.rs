@@ -65,6 +65,7 @@ impl Sema<'_, '_> {
                 &format!("no previous prototype for function '{}'", self.name(name.symbol)),
             );
         }
+        self.check_main(name, ty, specifiers.is_inline);
         let global = &mut self.unit[id];
         (global.location, global.builtin, global.is_inline_only) =
             (name.location, None, specifiers.is_inline && specifiers.storage == Storage::Extern);
@@ -95,6 +96,26 @@ impl Sema<'_, '_> {
         (self.unit[id].definition, self.function) = (Definition::Function(function), None);
         if !self.context.diagnostics.has_errors() {
             self.check_function(id, function, result);
+        }
+    }
+
+    /// C17 5.1.2.2.1 and 6.7.4p4.
+    fn check_main(&mut self, name: Name, ty: Type, is_inline: bool) {
+        let types = &self.unit.types;
+        let Some(function) =
+            types.function(ty).filter(|_| self.name(name.symbol) == "main" && !self.language.freestanding)
+        else {
+            return;
+        };
+        let is_string_list =
+            |ty: Type| types.pointee(ty).and_then(|it| types.pointee(it)).is_some_and(|it| types.same(it, Type::CHAR));
+        let suits = |(index, &ty): (usize, &Type)| {
+            ty.is_error() || if index == 0 { types.same(ty, Type::INT) } else { index < 3 && is_string_list(ty) }
+        };
+        if is_inline {
+            self.error(name.location, "'main' is not allowed to be declared inline");
+        } else if !function.parameters.iter().enumerate().all(suits) {
+            self.error(name.location, "the parameters of 'main' must be an 'int' and up to two 'char **'");
         }
     }
 

@@ -187,6 +187,13 @@ impl<'a> Sema<'_, 'a> {
             () if is_local && has_initializer && storage == Storage::Extern => {
                 "a block scope name with linkage cannot have an initializer"
             }
+            () if is_local
+                && is_variable
+                && !matches!(storage, Storage::Static | Storage::Extern)
+                && declared.attributes.rare().section.is_some() =>
+            {
+                "the 'section' attribute cannot be applied to an automatic variable"
+            }
             () if specifiers.is_constexpr && !has_initializer => "constexpr variable must be initialized",
             () if has_linkage && types.is_variably_modified(declared.ty) => {
                 "a name with linkage cannot have a variably modified type"

@@ -120,6 +120,15 @@ impl<'a> Sema<'_, 'a> {
         self.extensions += u32::from(specifiers.is_extension);
         let (base, attributes) = (self.base_type(specifiers), self.specifier_attributes(specifiers));
         match specifiers.base {
+            _ if !specifiers.alignments.is_empty() && declarators.iter().any(|item| item.width.is_some()) => {
+                self.error(specifiers.location, "'_Alignas' cannot be applied to a bit-field")
+            }
+            _ if !specifiers.alignments.is_empty()
+                && (1..self.unit.types.alignment(base)).contains(&attributes.alignment)
+                && declarators.iter().any(|item| item.declarator.derivations.is_empty()) =>
+            {
+                self.error(specifiers.location, "requested alignment is less than the minimum alignment of the type")
+            }
             _ if !declarators.is_empty() => {
                 members.extend(declarators.iter().map(|item| self.member(base, attributes, item)))
             }

@@ -18,7 +18,9 @@ impl<'a> Sema<'_, 'a> {
             }
             _ => return Expr { kind: ExprKind::Load(self.keep(expression)), ty: ty.bare(), location },
         };
-        self.take_address(&expression);
+        if self.take_address(&expression).is_some_and(|id| self.unit[id].is_register) {
+            return self.invalid(location, "address of register variable requested");
+        }
         Expr { kind: ExprKind::Address(self.keep(expression)), ty: self.unit.types.pointer_to(target), location }
     }
 
@@ -122,6 +124,13 @@ impl<'a> Sema<'_, 'a> {
             return self.invalid(
                 location,
                 format!("member reference type {} is a pointer; did you mean to use '->'?", self.show(base.ty)),
+            );
+        }
+        if base.ty.has(Qualifiers::ATOMIC) {
+            self.warn(
+                Warning::AtomicAccess,
+                location,
+                "accessing a member of an atomic structure or union is undefined",
             );
         }
         self.select_member(base, name)

@@ -250,6 +250,7 @@ impl<'a> Sema<'_, 'a> {
             let (types, place) = (&self.unit.types, name.map_or(syntax.start(), |name| name.specifiers.location));
             match ty {
                 None if default.replace(value).is_some() => self.error(place, "duplicate default generic association"),
+                Some(ty) if !types.is_complete(ty) => self.error(place, "type in generic association is incomplete"),
                 Some(ty) if types.is_variably_modified(ty) => {
                     self.error(place, "type in generic association is variably modified")
                 }

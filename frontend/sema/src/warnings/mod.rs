@@ -84,6 +84,7 @@ impl<'a> Sema<'_, 'a> {
         if let (ExprKind::Local(target), ExprKind::Load(&Expr { kind: ExprKind::Local(source), .. })) =
             (place.kind, value.kind)
             && target == source
+            && !value.location.is_in_macro()
             && !place.ty.has(Qualifiers::VOLATILE)
         {
             self.warn_outside_macros(Warning::SelfAssign, location, "explicitly assigning value of variable to itself");
