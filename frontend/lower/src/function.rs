@@ -2,6 +2,7 @@
 
 use crate::abi::{Convention, Transfer};
 use crate::*;
+use std::collections::BTreeSet;
 
 /// The value of an expression.
 #[derive(Clone, Copy)]
@@ -42,11 +43,14 @@ pub struct Lowering<'f, 'l, 'a> {
     locals: Vec<Value>,
     labels: Vec<ir::Block>,
     pub cleanups: Vec<(LocalId, Cleanup<'a>)>,
+    pub has_cleanup_calls: bool,
+    /// The blocks that run the cleanups from a given one down, and go to a given label.
+    pub shared_cleanups: FxHashMap<(LabelId, LocalId, usize), ir::Block>,
     pub result: Transfer,
     /// The block that all returns go through, their results, and the slots that are in scope at any of them.
     exit: ir::Block,
     returned: SmallVec<[Vec<Value>; 2]>,
-    pub live_at_exit: Vec<Value>,
+    live_at_exit: BTreeSet<u32>,
     /// The block that all computed gotos go through, and their targets.
     pub dispatch: Option<(ir::Block, Vec<Value>)>,
     pub bound: Operand,
@@ -82,10 +86,12 @@ pub fn lower<'a>(
         locals: vec![Value::NONE; source.locals.len()],
         labels: vec![ir::Block::NONE; source.labels.len()],
         cleanups: Vec::new(),
+        has_cleanup_calls: false,
+        shared_cleanups: FxHashMap::default(),
         result: convention.result.clone(),
         exit,
         returned: smallvec::smallvec![Vec::new(); convention.signature.results.len()],
-        live_at_exit: Vec::new(),
+        live_at_exit: BTreeSet::new(),
         dispatch: None,
         bound: Operand::Void,
         old_value: Operand::Void,
@@ -156,10 +162,9 @@ impl Lowering<'_, '_, '_> {
                 .zip(&signature.results)
                 .map(|(values, result)| self.merged(result.ty, values))
                 .collect();
-            self.live_at_exit.sort_by_key(|value| value.0);
-            self.live_at_exit.dedup();
+
             for slot in std::mem::take(&mut self.live_at_exit) {
-                self.ir.intrinsic(Intrinsic::LifetimeEnd, ir::Type::Void, &[slot]);
+                self.ir.intrinsic(Intrinsic::LifetimeEnd, ir::Type::Void, &[Value(slot)]);
             }
             self.ir.ret(&results);
         }
@@ -198,11 +203,12 @@ impl Lowering<'_, '_, '_> {
     }
 
     pub fn leave_function(&mut self, results: &[Value]) {
-        for (_, cleanup) in self.cleanups.clone().into_iter().rev() {
-            match cleanup {
-                Cleanup::EndLifetime(slot) => self.live_at_exit.push(slot),
-                Cleanup::RestoreStack(_) => {}
+        for index in (0..self.cleanups.len()).rev() {
+            match self.cleanups[index].1 {
+                // An earlier return has listed this slot, and so all those before it.
+                Cleanup::EndLifetime(slot) if !self.live_at_exit.insert(slot.0) && !self.has_cleanup_calls => break,
                 Cleanup::Call(call) => self.discard(call),
+                _ => {}
             }
         }
         if self.is_live() {

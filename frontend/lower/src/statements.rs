@@ -7,6 +7,8 @@ use sancc_options::AutomaticInitialization;
 
 /// A longer case range is tested by comparisons instead of being listed.
 const LONGEST_LISTED_RANGE: i128 = 256;
+/// Jumps to one label that end more locals than this share the code for it, which keeps its size linear.
+const MOST_REPEATED_CLEANUPS: usize = 8;
 
 impl<'a> Lowering<'_, '_, 'a> {
     pub fn statements(&mut self, statements: &[Statement<'a>]) {
@@ -39,10 +41,18 @@ impl<'a> Lowering<'_, '_, 'a> {
     }
 
     pub fn go_to(&mut self, label: LabelId) {
-        for index in (0..self.cleanups.len()).rev() {
+        let kept = self.cleanups.partition_point(|entry| self.unit[entry.0].is_in_scope_at(self.unit[label].position));
+        let is_shared = self.cleanups.len() - kept > MOST_REPEATED_CLEANUPS && self.is_live();
+        for index in (kept..self.cleanups.len()).rev() {
             let (local, cleanup) = self.cleanups[index];
-            if self.unit[local].is_in_scope_at(self.unit[label].position) {
-                break;
+            if is_shared {
+                let key = (label, local, index);
+                if let Some(&rest) = self.shared_cleanups.get(&key) {
+                    return self.jump(rest);
+                }
+                let block = self.ir.create_block();
+                self.shared_cleanups.insert(key, block);
+                self.start_label(block);
             }
             self.clean_up(cleanup);
         }
@@ -124,6 +134,7 @@ impl<'a> Lowering<'_, '_, 'a> {
             ];
             self.ir.intrinsic(Intrinsic::MemorySet, ir::Type::Void, &operands);
         }
+        self.has_cleanup_calls |= local.cleanup.is_some();
         self.cleanups.extend(local.cleanup.map(|call| (id, Cleanup::Call(call))));
     }
 

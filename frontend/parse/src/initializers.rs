@@ -24,9 +24,16 @@ pub fn initializer<'s>(input: &mut Input<'s, '_>) -> Parsed<Initializer<'s>> {
 
 fn item<'s>(input: &mut Input<'s, '_>) -> Parsed<InitializerItem<'s>> {
     let rest = &input.tokens()[input.position()..];
-    let numbers = rest.chunks_exact(2).take_while(|pair| pair[0].kind == Number && pair[1].kind == Comma).count();
+    let (mut numbers, mut length) = (0, 0);
+    loop {
+        let number = length + usize::from(rest[length].kind == Minus);
+        if rest[number].kind != Number || rest[number + 1].kind != Comma {
+            break;
+        }
+        (numbers, length) = (numbers + 1, number + 2);
+    }
     if numbers > 1 {
-        let run = &rest[..2 * numbers - 1];
+        let run = &rest[..length - 1];
         run.iter().for_each(|_| input.step());
         return Ok(InitializerItem { designators: &[], value: Initializer::Numbers(run) });
     }

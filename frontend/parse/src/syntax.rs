@@ -166,7 +166,7 @@ pub struct Generic<'s> {
 pub enum Initializer<'s> {
     Expression(Expr<'s>),
     List(Location, &'s [InitializerItem<'s>]),
-    /// Only as an item: the tokens `number , number , ...`, which stand for an item each. Huge tables cost no nodes.
+    /// Only as an item: numbers between commas, each an item, perhaps with a `-`. Huge tables cost no nodes.
     Numbers(&'s [Token]),
 }
 

@@ -234,6 +234,7 @@ impl<'a> Preprocessor<'_, 'a> {
                     output.extend(call.slice(&range));
                     if follows_comma {
                         pastes_on = false;
+                        spacing |= output.get(start).map_or(0, |first| first.flags & flag::SPACING);
                         if call.omits_variable_arguments {
                             output[start - 1].kind = TokenKind::Placemarker;
                         }

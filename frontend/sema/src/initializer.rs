@@ -247,9 +247,16 @@ impl<'a> Sema<'_, 'a> {
         };
         for item in items {
             if let syntax::Initializer::Numbers(tokens) = item.value {
-                for token in tokens.iter().step_by(2) {
-                    let value = self.number(token.symbol, token.location);
-                    self.place_value(resolver, &mut cursor, value, token.location);
+                for item in tokens.split(|token| token.kind == sancc_preprocess::TokenKind::Comma) {
+                    let (token, location) = (item[item.len() - 1], item[0].location);
+                    let number =
+                        syntax::Expr { kind: syntax::ExprKind::Number(token.symbol), location: token.location };
+                    let value = if item.len() > 1 {
+                        self.unary(syntax::UnaryOperator::Minus, &number, location)
+                    } else {
+                        self.number(token.symbol, location)
+                    };
+                    self.place_value(resolver, &mut cursor, value, location);
                 }
                 continue;
             }

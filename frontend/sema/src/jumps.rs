@@ -18,8 +18,10 @@ pub(crate) struct FunctionState {
     pub labels_defined: u32,
     pub computed_goto: Option<Location>,
     jumps: Vec<(LabelId, u32, Location)>,
-    /// The positions that each statement expression covers.
-    pub statement_expressions: Vec<std::ops::Range<u32>>,
+    /// The labels that have been placed, less those in statement expressions that have ended.
+    pub placed_labels: Vec<LabelId>,
+    /// For the latter, the positions that the innermost such expression covers.
+    pub enclosed_labels: FxHashMap<LabelId, std::ops::Range<u32>>,
     pub break_label: Option<LabelId>,
     pub continue_label: Option<LabelId>,
     pub switches: Vec<statements::OpenSwitch>,
@@ -39,7 +41,8 @@ impl FunctionState {
             labels_defined: 0,
             computed_goto: None,
             jumps: Vec::new(),
-            statement_expressions: Vec::new(),
+            placed_labels: Vec::new(),
+            enclosed_labels: FxHashMap::default(),
             break_label: None,
             continue_label: None,
             switches: Vec::new(),
@@ -103,6 +106,7 @@ impl<'a> Sema<'_, 'a> {
     }
 
     pub(crate) fn place_label(&mut self, id: LabelId) {
+        self.state().placed_labels.push(id);
         (self.unit[id].position, self.unit[id].innermost_local) = (self.tick(), self.state().innermost_local);
     }
 
@@ -140,22 +144,19 @@ impl<'a> Sema<'_, 'a> {
                 (self.unit[local].is_bypassed, next) = (true, self.unit[local].outer);
             }
         }
-        let mut reported = FxHashSet::default();
+        // For each local, the last forward jump that was followed outwards from it. A later one enters no more.
+        let mut followed = FxHashMap::default();
         for (id, from, location) in std::mem::take(&mut self.state().jumps) {
             let label = self.unit[id];
-            if self
-                .state()
-                .statement_expressions
-                .iter()
-                .any(|range| range.contains(&label.position) && !range.contains(&from))
-            {
+            if self.state().enclosed_labels.get(&id).is_some_and(|range| !range.contains(&from)) {
                 self.error(location, "cannot jump into a statement expression");
             }
             let mut next = label.innermost_local;
-            while let Some(entered) =
-                next.filter(|&local| !self.unit[local].is_in_scope_at(from) && reported.insert((local, from)))
-            {
+            while let Some(entered) = next.filter(|&local| !self.unit[local].is_in_scope_at(from)) {
                 let local = self.unit[entered];
+                if from < local.scope.0 && followed.insert(entered, from).is_some_and(|earlier| earlier <= from) {
+                    break;
+                }
                 (self.unit[entered].is_bypassed, next) = (true, local.outer);
                 if local.cleanup.is_some() || self.unit.types.is_variably_modified(local.ty) {
                     self.error(

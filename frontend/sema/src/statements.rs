@@ -67,7 +67,7 @@ impl<'a> Sema<'_, 'a> {
             return self.invalid(location, "statement expression not allowed at file scope");
         }
         self.extension(Warning::GnuExtension, location, "a statement expression is a GNU extension");
-        let (from, start) = (self.pending_statements.len(), self.tick());
+        let (from, start, labels) = (self.pending_statements.len(), self.tick(), self.state().placed_labels.len());
         let count =
             block.statements.iter().rposition(|last| !matches!(last.kind, Syntax::Empty(_))).map_or(0, |last| last + 1);
         let value = self.in_block(true, |sema| match &block.statements[..count] {
@@ -81,11 +81,8 @@ impl<'a> Sema<'_, 'a> {
             }
         });
         let (block, end) = (self.take_statements(from, block.close), self.tick());
-        if self.state().last_label > start
-            || !self.state().switches.is_empty() && block.statements.iter().any(|statement| statement.has_label)
-        {
-            self.state().statement_expressions.push(start + 1..end);
-        }
+        let state = self.state();
+        state.enclosed_labels.extend(state.placed_labels.drain(labels..).map(|label| (label, start + 1..end)));
         Expr {
             kind: ExprKind::Statements(self.keep(block), value.map(|value| self.keep(value))),
             ty: value.map_or(Type::VOID, |value| value.ty),

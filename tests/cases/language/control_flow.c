@@ -18,6 +18,18 @@ done:
     return 7;
 }
 
+static void leave_many(int how) {
+    GUARD(a, 1); GUARD(b, 0); GUARD(c, 0); GUARD(d, 0); GUARD(e, 0);
+    {
+        GUARD(f, 0); GUARD(g, 0); GUARD(h, 0); GUARD(i, 0); GUARD(j, 0); GUARD(k, 0); GUARD(l, 0); GUARD(m, 0); GUARD(n, 0);
+        if (how) goto done;
+        GUARD(o, 0);
+        goto done;
+    }
+done:
+    a = 3;
+}
+
 static int classify(long value) {
     switch (value) {
         int skipped;
@@ -43,6 +55,11 @@ void never_defined(void);
 
 int main(void) {
     CHECK(leave(0) == 7 && leave(1) == 7 && leave(2) == 2121 && trail == 212121);
+    for (int how = 0; how < 2; how++) {
+        trail = 0;
+        leave_many(how);
+        CHECK(trail == 3);
+    }
     CHECK(classify(-5) == 1 && classify(1L << 39) == 2 && classify(7) == 3 && classify(500) == 3 && classify(6) == 4);
     CHECK(interpret("00112") == 8 && old_style(257, 0.5) == 1.5);
     for (volatile int round = 0; round < 100000; round++) {

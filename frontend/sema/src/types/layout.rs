@@ -2,6 +2,8 @@
 
 use super::*;
 
+const MOST_SEARCHED_MEMBERS: usize = 24;
+
 /// A member before it has a place.
 #[derive(Clone, Copy, Default)]
 pub struct MemberDeclaration {
@@ -84,6 +86,9 @@ impl<'a> Types<'a> {
         }
         let size = u64::try_from(end.div_ceil(8).next_multiple_of(alignment.into())).unwrap_or(u64::MAX);
         self.choose_bit_field_accesses(&mut fields, size, is_union);
+        if fields.len() > MOST_SEARCHED_MEMBERS {
+            self.member_indices.extend(fields.iter().enumerate().map(|(index, field)| ((id, field.name), index)));
+        }
         let any = |test: &dyn Fn(Type, Option<&Record>) -> bool| {
             fields.iter().any(|field| test(field.ty, self.record(self.innermost_element(field.ty))))
         };
@@ -136,7 +141,10 @@ impl<'a> Types<'a> {
 
     /// The members that lead to `name`, through any anonymous ones, innermost first.
     pub(crate) fn find_member(&self, ty: Type, name: Symbol) -> Option<smallvec::SmallVec<[(usize, &'a Field); 2]>> {
-        self.record(ty)?.fields.iter().enumerate().find_map(|(index, field)| {
+        let TypeKind::Record(id) = self.kind(ty) else { return None };
+        let fields = self.records[id as usize].fields;
+        let known = (fields.len() > MOST_SEARCHED_MEMBERS).then(|| self.member_indices.get(&(id, name))).flatten();
+        fields.iter().enumerate().skip(known.copied().unwrap_or(0)).find_map(|(index, field)| {
             let mut path = match field.name {
                 own if own == name => smallvec::SmallVec::new(),
                 Symbol::EMPTY => self.find_member(field.ty, name)?,

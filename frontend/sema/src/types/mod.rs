@@ -247,14 +247,22 @@ pub struct Types<'a> {
     arena: &'a Bump,
     entries: Vec<Entry<'a>>,
     interned: FxHashMap<TypeKind<'a>, Type>,
+    /// Where each named member is, for the records that are too long to search.
+    member_indices: FxHashMap<(u32, Symbol), usize>,
     pub records: Vec<Record<'a>>,
     pub enums: Vec<Enum>,
 }
 
 impl<'a> Types<'a> {
     pub fn new(arena: &'a Bump, unsigned_char: bool) -> Self {
-        let mut types =
-            Self { arena, entries: Vec::new(), interned: FxHashMap::default(), records: Vec::new(), enums: Vec::new() };
+        let mut types = Self {
+            arena,
+            entries: Vec::new(),
+            interned: FxHashMap::default(),
+            member_indices: FxHashMap::default(),
+            records: Vec::new(),
+            enums: Vec::new(),
+        };
         for &(_, kind) in BASIC_TYPES {
             types.add(kind, None);
         }
