@@ -135,7 +135,7 @@ impl<'a> Sema<'_, 'a> {
             let label = self.unit[id];
             if label.position == 0 && label.is_used {
                 self.error(label.location, format!("use of undeclared label '{}'", self.name(label.name)));
-            } else if !label.is_used && !label.name.is_empty() {
+            } else if !label.is_used && !label.name.is_empty() && !self.context.diagnostics.has_errors() {
                 self.warn(Warning::UnusedLabel, label.location, format!("unused label '{}'", self.name(label.name)));
             }
             // A computed goto may come from anywhere.

@@ -228,13 +228,15 @@ impl<'a> Sema<'_, 'a> {
         } else {
             Warning::ImplicitFunctionDeclarationInC89
         };
-        self.warn(
+        if self.linked.get(name.symbol).is_none_or(|id| !self.unit[id].is_implicit) {
+            self.warn(
             warning,
             name.location,
             format!(
                 "call to undeclared function '{spelling}'; C99 and later do not support implicit function declarations"
             ),
         );
+        }
         let id = self.linked.get(name.symbol).unwrap_or_else(|| {
             let ty = match signature(&spelling).filter(|_| self.knows_library_name(&spelling)) {
                 Some((letters, family)) => self.type_of_signature(letters, family),

@@ -162,7 +162,7 @@ impl<'a> Sema<'_, 'a> {
             && types.is_integer(unsigned.ty)
             && !types.is_signed(types.common_real(self.promoted_type(signed), self.promoted_type(unsigned)))
             && self.unit.evaluate_integer(signed).map_or(is_plain(signed), |value| value < 0)
-            && (!is_equality || is_plain(unsigned))
+            && (!is_equality || (is_plain(unsigned) && self.unit.evaluate(unsigned).is_none()))
     }
 
     pub(crate) fn check_constant_conversion(&mut self, value: &Expr, ty: Type, location: Location) {
