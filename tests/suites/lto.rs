@@ -174,9 +174,16 @@ fn rule_4_hooks_extend_the_link_time_pipeline() -> Checked {
 #[test]
 fn rule_6_intents_survive_import() -> Checked {
     let sandbox = project(&[
-        ("range.c", "int pick(int x, int y) { if (x > 16 && x < 32) puts(\"in\"); return x > y ? x : y; }"),
-        ("main.c", "int pick(int, int); int main(int argc, char **argv) { return pick(argc, **argv); }"),
+        (
+            "range.c",
+            "#include \"exempt.h\"\nEXEMPT int pick(int x, int y) { if (x > 16 && x < 32) puts(\"in\"); return x > y ? x : y; }",
+        ),
+        (
+            "main.c",
+            "#include \"exempt.h\"\nint pick(int, int); EXEMPT int main(int argc, char **argv) { return pick(argc, **argv); }",
+        ),
     ]);
+    sandbox.write("exempt.h", "#ifndef EXEMPT\n#define EXEMPT\n#endif\n");
     // Prints whether `pick` was inlined, and whether any code has the merged test or a select.
     let survey = |callee: &str, caller: &str| {
         format!(
@@ -194,7 +201,9 @@ fn rule_6_intents_survive_import() -> Checked {
         expect(&sandbox, &survey(flag, flag), &format!("y{allowed}"))?;
         expect(&sandbox, &survey(flag, ""), &format!("n{allowed}"))?;
     }
-    Ok(())
+    let exempt = r#"'-DEXEMPT=__attribute__((disable_passes("simplifycfg", "if-convert")))'"#;
+    expect(&sandbox, &survey(exempt, exempt), "ynn")?;
+    expect(&sandbox, &survey(exempt, ""), "nnn")
 }
 
 /// What an earlier release stored must keep working. `tests/fixtures/README.md` says how to add a version.

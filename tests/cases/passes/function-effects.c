@@ -8,3 +8,8 @@ int spin(int *p) { while (*p) {} return 0; }
 // CHECK-NOT: @peek
 // CHECK: @spin
 void caller(int *p) { peek(p); spin(p); }
+
+// Each call has its own return address.
+// CHECK: define {{.*}} @place() [[PLACE:#[0-9]+]]
+// CHECK: attributes [[PLACE]] = { nounwind uwtable memory(none) nofree }
+void *place(void) { return __builtin_return_address(0); }

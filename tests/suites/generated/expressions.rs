@@ -74,6 +74,8 @@ struct Function<'r> {
     random: &'r mut Random,
     body: String,
     terms: Vec<Term>,
+    /// Many rules want the same constant twice.
+    last_constant: u128,
 }
 
 impl Function<'_> {
@@ -106,13 +108,69 @@ impl Function<'_> {
         self.define(text, width, |sample| evaluate(operation, flag, width, left.values[sample]?, right.values[sample]?))
     }
 
+    fn fresh_constant(&mut self, width: u32) -> Term {
+        if self.random.below(3) != 0 {
+            self.last_constant = edge(self.random, width);
+        }
+        Self::constant(self.last_constant, width)
+    }
+
     fn operand(&mut self, width: u32, depth: u32) -> Term {
-        if self.random.below(5) < 3 { Self::constant(edge(self.random, width), width) } else { self.term(width, depth) }
+        if self.random.below(5) < 3 { self.fresh_constant(width) } else { self.term(width, depth) }
+    }
+
+    /// Shapes that rules look for, and that chance would seldom make.
+    fn idiom(&mut self, width: u32, depth: u32) -> Term {
+        let (x, y, zero) = (self.term(width, depth), self.term(width, 0), Self::constant(0, width));
+        let [count, other] = [(); 2].map(|()| Self::constant(self.random.pick(&[1, 3, 3, 3, width - 1]).into(), width));
+        let constant = self.fresh_constant(width);
+        let chains: [&[(&str, &str, &Term)]; 12] = [
+            &[("add", "", &y), ("sub", "", &y)],
+            &[("sub", "", &y), ("add", "", &y)],
+            &[("shl", "nsw", &count), ("ashr", "", &other)],
+            &[("ashr", "exact", &count), ("shl", "", &other)],
+            &[("sdiv", "exact", &constant), ("mul", "", &constant)],
+            &[("add", "nsw", &constant), ("add", "nsw", &count)],
+            &[("and", "", &constant), ("sdiv", "", &count)],
+            &[("lshr", "", &count), ("and", "", &constant)],
+            &[("ashr", "", &count), ("and", "", &other)],
+            &[("xor", "", &y)],
+            &[("sub", "", &y)],
+            &[("and", "", &constant)],
+        ];
+        match self.random.below(chains.len() + 4).checked_sub(4) {
+            Some(index) => chains[index]
+                .iter()
+                .fold(x, |left, (operation, flag, right)| self.binary(operation, flag, &left, right)),
+            None if self.random.below(3) == 0 => {
+                let (negated, operation) = (self.binary("sub", "", &zero, &y), self.random.pick(&["add", "sub"]));
+                self.binary(operation, "", &x, &negated)
+            }
+            None if self.random.below(2) == 0 => {
+                let narrow = [x, y].map(|term| self.resize(term, 16)).map(|term| self.resize(term, 64));
+                let operation = self.random.pick(&["udiv", "urem", "sdiv", "srem", "or"]);
+                self.binary(operation, "", &narrow[0], &narrow[1])
+            }
+            None => {
+                let sides = self.random.pick(&[["ugt", "ult"], ["sgt", "slt"], ["sgt", "ult"]]);
+                let [above, below] =
+                    sides.map(|predicate| self.compare(predicate, &x, &y)).map(|test| self.resize(test, 32));
+                let order = self.binary("sub", "", &above, &below);
+                self.compare("eq", &order, &Self::constant(0, 32))
+            }
+        }
     }
 
     fn condition(&mut self, depth: u32) -> Term {
         let (width, predicate) = (self.random.pick(&WIDTHS), self.random.pick(&PREDICATES));
-        let (left, right) = (self.term(width, depth), self.operand(width, depth));
+        let left = self.term(width, depth);
+        let right = if self.random.below(4) == 0 { Self::constant(0, width) } else { self.operand(width, depth) };
+        let test = self.compare(predicate, &left, &right);
+        if self.random.below(6) == 0 { self.binary("xor", "", &test, &Self::constant(1, 1)) } else { test }
+    }
+
+    fn compare(&mut self, predicate: &str, left: &Term, right: &Term) -> Term {
+        let width = left.width;
         let holds = |left: u128, right: u128| {
             let order = if predicate.starts_with('s') {
                 signed(left, width).cmp(&signed(right, width))
@@ -129,20 +187,20 @@ impl Function<'_> {
             ];
             u128::from(outcomes.iter().any(|&(ending, outcome)| outcome && predicate.ends_with(ending)))
         };
-        let test = self.define(format!("icmp {predicate} i{width} {}, {}", left.text, right.text), 1, |sample| {
+        self.define(format!("icmp {predicate} i{width} {}, {}", left.text, right.text), 1, |sample| {
             Some(holds(left.values[sample]?, right.values[sample]?))
-        });
-        if self.random.below(6) == 0 { self.binary("xor", "", &test, &Self::constant(1, 1)) } else { test }
+        })
     }
 
     fn term(&mut self, width: u32, depth: u32) -> Term {
-        let inner = match if depth == 0 { 0 } else { self.random.below(14) } {
+        let inner = match if depth == 0 { 0 } else { self.random.below(17) } {
             0 => self.terms[self.random.below(self.terms.len())].clone(),
             1..=3 => {
                 let other = self.random.pick(&WIDTHS);
                 self.term(other, depth - 1)
             }
             4 => self.condition(depth - 1),
+            7..=9 => self.idiom(width, depth - 1),
             5 => {
                 let (test, left, right) =
                     (self.condition(depth - 1), self.operand(width, depth - 1), self.operand(width, depth - 1));
@@ -199,7 +257,7 @@ pub fn check(seed: u64) -> Checked {
             Term { text: text.into(), width: 64, values: (0..SAMPLES).map(|_| sample(random)).collect() }
         };
         let terms = vec![parameter("%x", &mut random), parameter("%y", &mut random)];
-        let mut function = Function { random: &mut random, body: String::new(), terms };
+        let mut function = Function { random: &mut random, body: String::new(), terms, last_constant: 2 };
         let result = if number % 3 == 0 {
             function.condition(3)
         } else {

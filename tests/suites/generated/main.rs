@@ -1,6 +1,7 @@
 //! Seeded, generated programs, compared with an independent reference. `SANCC_SEEDS=FIRST..END` chooses other seeds.
 
 mod expressions;
+mod planted;
 mod signatures;
 
 use libtest_mimic::{Arguments, Trial};
@@ -45,6 +46,7 @@ fn main() {
         trials.extend(seeds.map(|seed| Trial::test(format!("{name} {seed}"), move || Ok(check(seed)?))));
     };
     add("csmith", csmith, 36, 200);
+    add("planted", planted::check, 2, 20);
     add("signatures", signatures::check, 4, 30);
     add("expressions", expressions::check, 8, 40);
     libtest_mimic::run(&Arguments::from_args(), trials).exit();

@@ -100,7 +100,7 @@ pub fn underlying_object(function: &Function, pointer: Value) -> Value {
         pointer
     };
     let mut object = strip(function.resolve(pointer));
-    // Phis can only cycle in unreachable code, where any answer will do.
+    // Past the limit the answer is a phi, and `for_each_escape` then gives up on the object too.
     for _ in 0..64 {
         let (Op::Phi, &[first, second]) = (function[object].op, &function[object].operands[..]) else { break };
         match [first, second].map(|incoming| strip(function.resolve(incoming))) {
@@ -179,11 +179,17 @@ pub fn for_each_escape(function: &Function, mut escapes: impl FnMut(Value)) {
     for value in function.instructions() {
         let instruction = &function[value];
         let escaping = match instruction.op {
+            // An atomic access has no `Place`, so it must count as reaching only what is exposed.
+            Op::Load(access) | Op::Store(access) if access.ordering != Ordering::NotAtomic => &instruction.operands[..],
             Op::Load(_) | Op::PointerAdd | Op::Compare(_) | Op::Check(_) => continue,
             Op::Store(_) => &instruction.operands[1..],
             Op::Intrinsic(intrinsic) if intrinsic.is_bulk_memory() => continue,
             op if op.is_debug() || op.is_lifetime_marker() => continue,
-            Op::Phi if instruction.ty != Type::Pointer || underlying_object(function, value) != value => continue,
+            Op::Phi
+                if instruction.ty != Type::Pointer || function[underlying_object(function, value)].op != Op::Phi =>
+            {
+                continue;
+            }
             _ => &instruction.operands[..],
         };
         for &operand in escaping.iter().filter(|&&operand| function[operand].ty == Type::Pointer) {

@@ -218,6 +218,10 @@ impl CallGraphPassManager {
                         CallGraphStep::Functions(manager) => manager.run(function, &mut context),
                     }
                 }
+                // Callers weigh the frame, and copy the slots, so none may be left unused.
+                if !function.slots.is_empty() && !context.has(Attribute::OPTIMIZE_NONE) {
+                    function.compact();
+                }
                 (context.log, context.inferred)
             });
             for (function, (text, inferred)) in functions.into_iter().zip(outcomes) {

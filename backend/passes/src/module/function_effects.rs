@@ -48,6 +48,10 @@ pub fn of_body(function: &mut Function, _: &Callees, context: &mut Context) -> C
         if effects.frees && !function[value].op.is_lifetime_marker() {
             inferred -= Attribute::NO_FREE | Attribute::WRITES_NO_MEMORY;
         }
+        if let Op::Intrinsic(Intrinsic::FrameAddress | Intrinsic::ReturnAddress) = function[value].op {
+            // Each call has its own answer.
+            inferred -= Attribute::WILL_RETURN;
+        }
         if function[value].op == Op::Return {
             inferred -= Attribute::NO_RETURN;
         }

@@ -55,7 +55,15 @@ fn final_call(function: &Function, block: Block) -> Option<Value> {
         });
     }
     let passes_result = match (&function.signature.results[..], &function.signatures[signature].results[..]) {
-        ([], _) => true,
+        // A result in memory is returned in `rax` too, and an unused one must leave the x87 stack.
+        ([], callees) => {
+            let returns_in_memory = function
+                .signature
+                .parameters
+                .first()
+                .is_some_and(|first| matches!(first.passing, Passing::StructReturn { .. }));
+            !returns_in_memory && callees.iter().all(|each| each.ty != Type::F80)
+        }
         ([own], [callees]) => own.passing == callees.passing && result == Some(call),
         _ => false,
     };
