@@ -161,3 +161,25 @@ fn thread_local_models_agree_across_a_library() {
     done"#;
     shell(&sandbox, script).succeeded().unwrap_or_else(|problem| panic!("{problem}"));
 }
+
+#[test]
+fn impossible_inline_assembly_is_refused() {
+    let sixteen = ["\"r\"(*p++)"; 16].join(", ");
+    let cases = [
+        (
+            "p[0] = (long)__builtin_frame_address(0); asm volatile(\"\" ::: \"rbp\");".to_owned(),
+            "holds the frame pointer",
+        ),
+        (format!("asm volatile(\"\" :: {sixteen});"), "more registers than there are"),
+        ("asm volatile(\"frob\");".to_owned(), "unknown instruction 'frob'"),
+    ];
+    for (body, message) in cases {
+        let sandbox = Sandbox::default();
+        sandbox.write("bad.c", format!("void f(long *p) {{ {body} }}\n"));
+        for level in ["-O0", "-O2"] {
+            shell(&sandbox, &format!("$CC {level} -w -c bad.c"))
+                .refused(message)
+                .unwrap_or_else(|problem| panic!("{problem}"));
+        }
+    }
+}

@@ -91,9 +91,7 @@ impl Selector<'_> {
         let clobbers =
             statement.clobbers.iter().filter_map(|name| register_named(name)).fold(0, |set, each| set | mask(each));
         let clobbers = clobbers & !operands & !mask(RSP);
-        if (operands | clobbers) & mask(RBP) != 0 && self.machine.needs_frame_pointer {
-            return Err("an assembly statement uses %rbp, which holds the frame pointer here".to_owned());
-        }
+        self.assembly_names_frame_pointer |= (operands | clobbers) & mask(RBP) != 0;
 
         let ties: Vec<usize> = inputs
             .iter()
@@ -270,6 +268,8 @@ impl Selector<'_> {
     }
 
     fn check_register_supply(&self, operands: &[Operand], clobbers: Mask) -> Result<(), String> {
+        // Something not yet selected may still ask for a frame pointer.
+        let allocatable = self.machine.allocatable() & !if self.facts.may_need_frame_pointer { mask(RBP) } else { 0 };
         for (class, all) in [(RegClass::Int, GENERAL), (RegClass::Float, VECTORS)] {
             let live_at = |position: OperandPos, spanning: OperandKind| {
                 let is_live = |operand: &&Operand| {
@@ -278,7 +278,7 @@ impl Selector<'_> {
                 operands.iter().filter(is_live).count() as u32
             };
             let demand = live_at(OperandPos::Early, OperandKind::Use).max(live_at(OperandPos::Late, OperandKind::Def));
-            if demand > (self.machine.allocatable() & all & !clobbers).count_ones() {
+            if demand > (allocatable & all & !clobbers).count_ones() {
                 return Err("an assembly statement needs more registers than there are".to_owned());
             }
         }

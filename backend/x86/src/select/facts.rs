@@ -18,6 +18,7 @@ pub struct Facts {
     values: EntityVec<Value, ValueFacts>,
     pub instruction_count: usize,
     pub moves_stack_pointer: bool,
+    pub may_need_frame_pointer: bool,
     pub calls_returns_twice: bool,
     pub has_wide_values: bool,
 }
@@ -37,6 +38,12 @@ impl Facts {
             values: function.values.side_table(ValueFacts::default()),
             instruction_count: 0,
             moves_stack_pointer: false,
+            may_need_frame_pointer: function
+                .signatures
+                .as_slice()
+                .iter()
+                .flat_map(|signature| &signature.parameters)
+                .any(|parameter| matches!(parameter.passing, ir::Passing::ByValue { alignment: 17.., .. })),
             calls_returns_twice: false,
             has_wide_values: function.values.as_slice().iter().any(|instruction| instruction.ty >= Type::F80),
         };
@@ -63,6 +70,9 @@ impl Facts {
                         }
                     }
                     Op::DynamicAlloca(_) | Op::Intrinsic(Intrinsic::StackRestore) => facts.moves_stack_pointer = true,
+                    Op::Intrinsic(Intrinsic::FrameAddress | Intrinsic::ReturnAddress) => {
+                        facts.may_need_frame_pointer = true
+                    }
                     Op::Call(_) => {
                         let returns_twice = |callee| symbols.attributes(callee).has(Attribute::RETURNS_TWICE);
                         facts.calls_returns_twice |= function.callee(value).is_some_and(returns_twice);

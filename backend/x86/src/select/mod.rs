@@ -59,6 +59,7 @@ struct Selector<'a> {
     constants: FxHashMap<(u128, u8), Label>,
     /// Sixteen bytes for moving between register files.
     scratch_slot: Option<u32>,
+    assembly_names_frame_pointer: bool,
     /// The instruction being selected, at whose position all that it folds is computed.
     current: Value,
     location: LocationId,
@@ -97,11 +98,15 @@ pub fn select(
         x87_slots: FxHashMap::default(),
         constants: FxHashMap::default(),
         scratch_slot: None,
+        assembly_names_frame_pointer: false,
         current: Value::NONE,
         location: LocationId::NONE,
         error: None,
     };
     selector.select_blocks();
+    if selector.assembly_names_frame_pointer && selector.machine.needs_frame_pointer {
+        selector.fail("an assembly statement uses %rbp, which holds the frame pointer here");
+    }
     if goals.optimize && !selector.facts.calls_returns_twice {
         lifetimes::find(source, order, &mut selector.machine.slots);
     }
