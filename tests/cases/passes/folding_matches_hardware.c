@@ -41,6 +41,12 @@ FLOAT_EDGES(float) FLOAT_EDGES(double) FLOAT_EDGES(extended) FLOAT_EDGES(__float
 INTEGER_EDGES(bytes, signed char) INTEGER_EDGES(words, unsigned) INTEGER_EDGES(ints, int)
 INTEGER_EDGES(longs, long) INTEGER_EDGES(sizes, unsigned long) INTEGER_EDGES(wides, __int128)
 
+typedef short shorts __attribute__((vector_size(16)));
+static void lanes_and_pointers(void) {
+    SAME(long, -2, 0x7fff, ({ shorts lanes = {1, 2, 3}; lanes[1] = a, lanes[7] = b; lanes[1] * 3L + lanes[7] + lanes[2]; }))
+    SAME(long, 4096, -8, (long)((char *)a + b)) SAME(long, 0, 5, ((char *)a == 0) + ((char *)b == 0))
+}
+
 // Address arithmetic is regrouped, and small copies and comparisons become loads.
 __attribute__((noinline)) static int addresses(char *bytes, long index) {
     int *cells = (int *)bytes;
@@ -53,7 +59,7 @@ __attribute__((noinline)) static int addresses(char *bytes, long index) {
 
 int main(void) {
     floats_of_float(), floats_of_double(), floats_of_extended(), floats_of___float128();
-    bytes(), words(), ints(), longs(), sizes(), wides();
+    bytes(), words(), ints(), longs(), sizes(), wides(), lanes_and_pointers();
     int buffer[4] = {0};
     return failures || !addresses((char *)buffer, 1);
 }

@@ -10,8 +10,24 @@ pub fn run(function: &mut Function, context: &mut Context) -> Changed {
     if context.has(wants_frames) {
         return Changed::Nothing;
     }
-    let candidates: Vec<(Block, Value)> =
-        function.layout.iter().filter_map(|&block| Some((block, final_call(function, block)?))).collect();
+    let mut candidates: Vec<(Block, Value)> = Vec::new();
+    for &exit in function.layout.iter().filter(|&&block| function[function.terminator(block)].op == Op::Return) {
+        let result = function[function.terminator(exit)].operands.first().copied();
+        candidates.extend(final_call(function, exit, result).map(|call| (exit, call)));
+        if from_the_end(function, exit).count() > 1 {
+            continue;
+        }
+        // Last first, which is the order in which edges are cheap to remove.
+        for (index, &block) in function[exit].predecessors.iter().enumerate().rev() {
+            let through_phi = |value: Value| match function[value].op {
+                Op::Phi if function[value].block == exit => function[value].operands[index],
+                _ => value,
+            };
+            if function[function.terminator(block)].op == Op::Jump {
+                candidates.extend(final_call(function, block, result.map(through_phi)).map(|call| (block, call)));
+            }
+        }
+    }
     if candidates.is_empty() || exposes_frame(function) || function.calls_returns_twice(context.symbols) {
         return Changed::Nothing;
     }
@@ -38,22 +54,10 @@ fn from_the_end(function: &Function, block: Block) -> impl Iterator<Item = Value
     function[block].instructions.iter().rev().copied().filter(move |&value| !is_silent(function[value].op))
 }
 
-/// The call that the block ends with, if all that remains is to return its result.
-fn final_call(function: &Function, block: Block) -> Option<Value> {
-    let mut last = from_the_end(function, block);
-    let (mut exit, call) = (last.next()?, last.next()?);
+/// The call that the block ends with, if returning `result` after it is to return what it returns.
+fn final_call(function: &Function, block: Block, result: Option<Value>) -> Option<Value> {
+    let call = from_the_end(function, block).nth(1)?;
     let Op::Call(signature) = function[call].op else { return None };
-    let mut result = function[exit].operands.first().copied();
-    if function[exit].op == Op::Jump {
-        let next = function[block].successors[0];
-        exit = from_the_end(function, next).take(2).last()?;
-        result = function[exit].operands.first().map(|&value| match function[value].op {
-            Op::Phi if function[value].block == next => {
-                function[value].operands[function.predecessor_index(next, block)]
-            }
-            _ => value,
-        });
-    }
     let passes_result = match (&function.signature.results[..], &function.signatures[signature].results[..]) {
         // A result in memory is returned in `rax` too, and an unused one must leave the x87 stack.
         ([], callees) => {
@@ -67,7 +71,7 @@ fn final_call(function: &Function, block: Block) -> Option<Value> {
         ([own], [callees]) => own.passing == callees.passing && result == Some(call),
         _ => false,
     };
-    (function[exit].op == Op::Return && passes_result).then_some(call)
+    passes_result.then_some(call)
 }
 
 fn exposes_frame(function: &Function) -> bool {
