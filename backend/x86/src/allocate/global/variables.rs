@@ -2,6 +2,10 @@
 
 use super::liveness::Liveness;
 use super::*;
+use rustc_hash::FxHashMap;
+
+/// A variable with so many ranges takes in new ones so many at a time, since each merge moves what it has.
+const BATCH: usize = 256;
 
 fn root(parents: &mut [u32], mut value: u32) -> u32 {
     while parents[value as usize] != value {
@@ -35,16 +39,33 @@ pub(super) fn gather(function: &Function, liveness: Liveness, mut budget: Budget
     let mut parents: Vec<u32> = (0..function.register_count as u32).collect();
     ties.reverse();
     ties.sort_by(|left, right| right.0.total_cmp(&left.0));
+    let mut batches: FxHashMap<usize, Ranges> = FxHashMap::default();
     for &(_, first, second) in &ties {
         let mut pair = [first, second].map(|value| root(&mut parents, value) as usize);
         pair.sort_unstable_by_key(|&value| ranges[value].len());
         let [small, large] = pair;
-        budget.spend(ranges[small].len())?;
-        if small != large && !overlap(&ranges[small], &ranges[large]) {
-            let few = std::mem::take(&mut ranges[small]);
-            budget.spend(merge(&few, &mut ranges[large]) / 16)?;
-            parents[small] = large as u32;
+        if small == large {
+            continue;
         }
+        if ranges[small].len() >= BATCH {
+            budget.spend(merge(&batches.remove(&small).unwrap_or_default(), &mut ranges[small]) / 16)?;
+        }
+        budget.spend(ranges[small].len())?;
+        let batch = (ranges[large].len() >= BATCH).then(|| batches.entry(large).or_default());
+        if overlap(&ranges[small], &ranges[large]) || batch.as_ref().is_some_and(|batch| overlap(&ranges[small], batch))
+        {
+            continue;
+        }
+        let mut joining = std::mem::take(&mut ranges[small]);
+        if let Some(batch) = batch {
+            merge(&joining, batch);
+            joining = if batch.len() >= BATCH { std::mem::take(batch) } else { Ranges::new() };
+        }
+        budget.spend(merge(&joining, &mut ranges[large]) / 16)?;
+        parents[small] = large as u32;
+    }
+    for (value, batch) in batches {
+        merge(&batch, &mut ranges[value]);
     }
 
     let mut pieces = Vec::with_capacity(function.register_count);
