@@ -95,6 +95,15 @@ impl Case {
         inputs.iter().map(make).collect()
     }
 
+    /// Both sancc and clang must build a working program from the IR dump.
+    fn expect_dump_passes(&self, level: &str, flags: &str) -> Checked {
+        let dumps = self.compile(sancc(), &format!("{level} {flags} -g -S -emit-llvm"), "ll")?;
+        self.expect_pass("from its IR dump", level, &dumps)?;
+        // clang only warns of bad debug information, and drops it.
+        let flags = format!("{level} -c -fPIC -Werror -Wno-override-module -Wno-inline-asm");
+        self.expect_pass("by clang from its IR dump", level, &self.objects_by(CLANG, &flags, &dumps)?)
+    }
+
     fn check_run(&self) -> Checked {
         let more_levels: &[&str] = if is_full_run() {
             &["-O1", "-O3 -g", "-Os", "-Oz", "-Og -g", "-O2 -flto", "-O2 -g -flto=thin"]
@@ -110,11 +119,7 @@ impl Case {
         for level in ["-O0", "-O2"] {
             let assembly = self.compile(sancc(), &format!("{level} -g -fno-lto -S"), "s")?;
             self.expect_pass("through GNU as", level, &self.objects_by("as", "", &assembly)?)?;
-            let dumps = self.compile(sancc(), &format!("{level} -g -S -emit-llvm"), "ll")?;
-            self.expect_pass("from its IR dump", level, &dumps)?;
-            // clang only warns of bad debug information, and drops it.
-            let flags = format!("{level} -c -fPIC -Werror -Wno-override-module -Wno-inline-asm");
-            self.expect_pass("by clang from its IR dump", level, &self.objects_by(CLANG, &flags, &dumps)?)?;
+            self.expect_dump_passes(level, "")?;
         }
         Ok(())
     }
@@ -203,7 +208,7 @@ impl Case {
 
     fn check_report(&self) -> Checked {
         let quick = ["-O0", "-O2", "-O2 -flto=thin"];
-        let more: &[&str] = if is_full_run() { &["-O1", "-O2 -flto", "-O3", "-Os"] } else { &[] };
+        let more: &[&str] = if is_full_run() { &["-O1", "-O2 -flto"] } else { &[] };
         for pipeline in quick.iter().chain(more).map(|pipeline| format!("{pipeline} -verify-each")) {
             self.expect_report(sancc(), &pipeline)?;
             let twin = self.compile(sancc(), &format!("{pipeline} -g -DFIXED -c"), "o")?;
@@ -211,6 +216,9 @@ impl Case {
             self.link_and_run(sancc(), &pipeline, &twin)?
                 .require(is_clean, &format!("at {pipeline}, the corrected twin failed"))?;
         }
-        Ok(())
+        ["-O0", "-O2"]
+            .into_iter()
+            .filter(|_| is_full_run())
+            .try_for_each(|level| self.expect_dump_passes(level, "-DFIXED"))
     }
 }

@@ -120,6 +120,13 @@ impl Sandbox {
         }
     }
 
+    /// Requires that a shell command succeeds and prints just this.
+    pub fn expect(&self, script: &str, stdout: &str) -> Checked {
+        self.shell(script)
+            .require(|outcome| outcome.status == 0 && outcome.stdout == stdout, &format!("expected {stdout:?}"))
+            .map(drop)
+    }
+
     /// Runs a shell command, in which `$CC` is sancc.
     pub fn shell(&self, script: &str) -> Outcome {
         self.run("env", [&format!("CC={}", sancc()), "bash", "-e", "-o", "pipefail", "-c", script])

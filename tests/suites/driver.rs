@@ -11,40 +11,33 @@ fn project() -> Sandbox {
     sandbox
 }
 
-fn expect(sandbox: &Sandbox, script: &str, expected: &str) -> Checked {
-    sandbox
-        .shell(script)
-        .require(|outcome| outcome.status == 0 && outcome.stdout == expected, &format!("expected {expected:?}"))
-        .map(drop)
-}
-
 #[test]
 fn each_stage_names_its_output() -> Checked {
     let script = "$CC -fsyntax-only hello.c; $CC -S hello.c; $CC -S -emit-llvm hello.c; $CC -c hello.c; $CC hello.o; ./a.out; ls";
-    expect(&project(), script, "hello\na.out\nhello.c\nhello.ll\nhello.o\nhello.s\nlocal.h\n")
+    project().expect(script, "hello\na.out\nhello.c\nhello.ll\nhello.o\nhello.s\nlocal.h\n")
 }
 
 #[test]
 fn each_stage_is_an_input() -> Checked {
     let script =
         "$CC -E hello.c -o a.i; $CC -S -emit-llvm a.i; $CC -S a.ll; $CC a.s; ./a.out; $CC -xc - < hello.c; ./a.out";
-    expect(&project(), script, "hello\nhello\n")
+    project().expect(script, "hello\nhello\n")
 }
 
 #[test]
 fn only_the_linker_is_run() -> Checked {
-    expect(&project(), "mkdir bin; ln -s $(which ld) bin; PATH=$PWD/bin $CC -O2 -g hello.c; ./a.out", "hello\n")
+    project().expect("mkdir bin; ln -s $(which ld) bin; PATH=$PWD/bin $CC -O2 -g hello.c; ./a.out", "hello\n")
 }
 
 #[test]
 fn macros_apply_in_order() -> Checked {
-    expect(&project(), r#"$CC -DGREETING=1 -U GREETING -D 'GREETING="hi"' hello.c; ./a.out"#, "hi\n")
+    project().expect(r#"$CC -DGREETING=1 -U GREETING -D 'GREETING="hi"' hello.c; ./a.out"#, "hi\n")
 }
 
 #[test]
 fn link_modes_work() -> Checked {
     let script = "for mode in -static -static-pie '-fno-pie -no-pie' -fuse-ld=gold -fuse-ld=lld-19 -fuse-ld=mold; do $CC $mode hello.c; ./a.out; done";
-    expect(&project(), script, &"hello\n".repeat(6))
+    project().expect(script, &"hello\n".repeat(6))
 }
 
 #[test]
@@ -52,8 +45,7 @@ fn shared_libraries_share_data_and_thread_locals() -> Checked {
     let sandbox = Sandbox::default();
     sandbox.write("count.c", "int total = 40; __thread int own = 1; int step(void) { return total += own; }");
     sandbox.write("main.c", "extern int total; extern __thread int own; int step(void); int main(void) { own = 2; return step() != 42 || total != 42; }");
-    expect(
-        &sandbox,
+    sandbox.expect(
         "$CC -O2 -fPIC -shared count.c -o libcount.so; $CC main.c -L. -lcount -Wl,-rpath,$PWD; ./a.out && echo shared",
         "shared\n",
     )
@@ -66,7 +58,7 @@ fn an_error_names_its_place_and_leaves_no_output() -> Checked {
     sandbox.write("bad.o", "stale");
     sandbox.shell("$CC -c bad.c hello.c").refused("bad.c:2:12: error: ")?.refused("return missing;")?;
     sandbox.shell("echo 'int g(void); int main(void) { return g(); }' | $CC -xc -").refused("the linker failed")?;
-    expect(&sandbox, "ls -A", "bad.c\nhello.c\nhello.o\nlocal.h\n")
+    sandbox.expect("ls -A", "bad.c\nhello.c\nhello.o\nlocal.h\n")
 }
 
 #[test]
@@ -94,7 +86,7 @@ fn bad_command_lines_are_refused() -> Checked {
     ] {
         sandbox.shell(&format!("$CC {arguments}")).refused(error)?;
     }
-    expect(&sandbox, "cat hello.c", HELLO)
+    sandbox.expect("cat hello.c", HELLO)
 }
 
 #[test]
@@ -104,13 +96,13 @@ fn probes_get_their_answers() -> Checked {
         $CC -xc -E -v - < /dev/null 2>&1 | grep -c -e 'search starts here' -e '^ /usr/include$' -e 'End of search list'
         $CC -Wl,--version | grep -o 'GNU ld'; test -f $($CC -print-file-name=crtbegin.o); $CC --help | grep -c -e '-isystem DIR'
         $CC -### hello.c 2>&1 | grep -c 'Scrt1.o'; $CC -c hello.c -o /dev/null; test -c /dev/null; ls"#;
-    expect(&project(), script, "clang version 19.1.0\nx86_64-pc-linux-gnu\n2\n4\nGNU ld\n1\n1\nhello.c\nlocal.h\n")
+    project().expect(script, "clang version 19.1.0\nx86_64-pc-linux-gnu\n2\n4\nGNU ld\n1\n1\nhello.c\nlocal.h\n")
 }
 
 #[test]
 fn dependency_rules_name_real_files() -> Checked {
     let script = "mkdir 'a b'; $CC -MMD -MP -c hello.c -o 'a b/x.o'; cat 'a b/x.d'; $CC -M hello.c > Makefile; make -s hello.o; ls hello.o";
-    expect(&project(), script, "a\\ b/x.o: hello.c \\\n  local.h\n\nlocal.h:\nhello.o\n")
+    project().expect(script, "a\\ b/x.o: hello.c \\\n  local.h\n\nlocal.h:\nhello.o\n")
 }
 
 #[test]
@@ -120,7 +112,7 @@ fn response_files_are_read_as_people_save_them() -> Checked {
     sandbox.write("more", "-o my\\ program hello.c");
     sandbox.write("endless", "@endless");
     sandbox.shell("$CC @endless").refused("include itself")?;
-    expect(&sandbox, "$CC @options; './my program'", "a b\n")
+    sandbox.expect("$CC @options; './my program'", "a b\n")
 }
 
 #[test]
@@ -138,7 +130,7 @@ fn toolchains_are_found_in_each_layout() -> Checked {
             .for_each(|name| sandbox.write(format!("{gcc}/{name}"), ""));
         let script =
             format!("$CC --sysroot={root} -### hello.c 2>&1 | grep -o -e '[^\"]*/Scrt1.o' -e '[^\"]*/crtbeginS.o'");
-        expect(&sandbox, &script, &format!("{libc}/Scrt1.o\n{gcc}/14.2.1/crtbeginS.o\n"))?;
+        sandbox.expect(&script, &format!("{libc}/Scrt1.o\n{gcc}/14.2.1/crtbeginS.o\n"))?;
     }
     Ok(())
 }
@@ -154,7 +146,7 @@ fn output_is_the_same_for_any_thread_count() -> Checked {
     };
     sandbox.write("many.c", (0..1500).map(function).collect::<String>());
     let script = "for n in 1 2 5; do $CC -O2 -g -fsanitize=address,fuzzer-no-link -fthreads=$n -c many.c; sha1sum many.o; done | uniq | wc -l";
-    expect(&sandbox, script, "1\n")
+    sandbox.expect(script, "1\n")
 }
 
 #[test]
@@ -162,7 +154,7 @@ fn a_printed_pipeline_is_the_same_pipeline() -> Checked {
     let script = r#"flags="-O2 -fsanitize=address,fuzzer-no-link -S -emit-llvm -o -"; text=$($CC $flags -print-pipeline-passes)
         test "$($CC "-passes=$text" -print-pipeline-passes)" = "$text"; cmp <($CC $flags hello.c) <($CC $flags "-passes=$text" hello.c)
         for level in 1 2 3 s z g; do $CC -O$level -print-pipeline-passes; done | sort -u | wc -l"#;
-    expect(&project(), script, "6\n")
+    project().expect(script, "6\n")
 }
 
 #[test]
@@ -171,7 +163,7 @@ fn rule_3_instrumentation_runs_once() -> Checked {
     sandbox.write("get.c", "int table[4]; int get(int *p) { return *p; }");
     let script = "$CC -O1 -fsanitize=address -S -emit-llvm get.c; $CC -O1 -fsanitize=address -S -emit-llvm get.ll -o - | grep -c 'call void @__asan_'
         grep -c 'call void @__asan_' get.ll";
-    expect(&sandbox, script, "5\n5\n")
+    sandbox.expect(script, "5\n5\n")
 }
 
 #[test]
@@ -181,15 +173,14 @@ fn damaged_ir_gets_an_error() -> Checked {
     sandbox.shell("$CC -c bad.ll").refused("does not define %absent")?;
     let script = "$CC -O2 -g -fsanitize=address -S -emit-llvm hello.c
         for line in $(seq $(wc -l < hello.ll)); do sed ${line}d hello.ll > cut.ll; $CC -c cut.ll 2> /dev/null || test $? = 1; done; echo survived";
-    expect(&sandbox, script, "survived\n")
+    sandbox.expect(script, "survived\n")
 }
 
 #[test]
 fn bpf_ir_is_accepted_by_llc() -> Checked {
     let sandbox = Sandbox::default();
     sandbox.write("filter.c", "int filter(int *p, int x) { return x > 16 && x < 32 ? p[x] : 0; }");
-    expect(
-        &sandbox,
+    sandbox.expect(
         "$CC --target=bpfel -O2 -S -emit-llvm filter.c; llc-19 -march=bpfel filter.ll -o - | grep -c '^filter:'",
         "1\n",
     )
@@ -202,7 +193,7 @@ fn ignore_lists_exempt_what_they_name() -> Checked {
     sandbox.write("list", "# comment\r\n[thread]\r\nsrc:*\r\n[address|coverage]\r\nfun:old_*\r\n");
     let script = "$CC -fsanitize=address -fsanitize-ignorelist=list -S -emit-llvm two.c -o - | grep -c 'call void @__asan_load4'
         $CC -fsanitize-coverage=func,trace-pc -fsanitize-coverage-ignorelist=list -S -emit-llvm two.c -o - | grep -c 'call void @__san'";
-    expect(&sandbox, script, "1\n1\n")
+    sandbox.expect(script, "1\n1\n")
 }
 
 #[test]
@@ -214,7 +205,7 @@ fn libfuzzer_finds_a_guarded_trap() -> Checked {
             "$CC {flags} '{}'; ./a.out -seed=1 -runs=2000000 2> log || head -c 6 crash-*; rm -f crash-*",
             target.display()
         );
-        expect(&sandbox, &script, "SEED#1")?;
+        sandbox.expect(&script, "SEED#1")?;
     }
     Ok(())
 }
@@ -227,7 +218,7 @@ fn sanitized_objects_link_with_clangs() -> Checked {
     sandbox.write("main.c", format!("{shared}int main(void) {{ struct pair p; p.b = 7; return make(1, p).b != 7; }}"));
     let script = "for s in address memory thread undefined; do for split in 'make main' 'main make'; do set -- $split
         clang-19 -O1 -fsanitize=$s -c $1.c; $CC -O1 -fsanitize=$s $2.c $1.o; ./a.out 2>&1; done; done; echo clean";
-    expect(&sandbox, script, "clean\n")
+    sandbox.expect(script, "clean\n")
 }
 
 #[test]
@@ -236,7 +227,7 @@ fn the_readme_example_reports_its_bug() -> Checked {
         "CC=$CC '{}' 2>&1 | grep -c -e 'ERROR: AddressSanitizer: heap-buffer-overflow' -e '#0 .* in total .*total.c:[1-9]'",
         repository().join("examples/run").display()
     );
-    expect(&Sandbox::default(), &script, "2\n")
+    Sandbox::default().expect(&script, "2\n")
 }
 
 /// Every header of the C library that clang takes alone, we take too.
@@ -251,5 +242,5 @@ fn system_headers_compile() -> Checked {
             done
         done; test -f one.o; echo checked"#
     );
-    expect(&Sandbox::default(), &script, "checked\n")
+    Sandbox::default().expect(&script, "checked\n")
 }

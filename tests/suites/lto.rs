@@ -24,19 +24,12 @@ fn counter() -> Sandbox {
     ])
 }
 
-fn expect(sandbox: &Sandbox, script: &str, expected: &str) -> Checked {
-    sandbox
-        .shell(script)
-        .require(|outcome| outcome.status == 0 && outcome.stdout == expected, &format!("expected {expected:?}"))
-        .map(drop)
-}
-
 /// Runs the script with `$LTO` as the compiler, for each mode and linker.
 fn expect_everywhere(sandbox: &Sandbox, script: &str, expected: &str) -> Checked {
     let mut ways =
         ["-flto=thin", "-flto"].into_iter().flat_map(|mode| LINKERS.map(|linker| format!("{mode} -fuse-ld={linker}")));
     ways.try_for_each(|way| {
-        expect(sandbox, &format!("rm -f *.a *.o; LTO=\"$CC -O2 -g -verify-each {way}\"; {script}"), expected)
+        sandbox.expect(&format!("rm -f *.a *.o; LTO=\"$CC -O2 -g -verify-each {way}\"; {script}"), expected)
     })
 }
 
@@ -51,7 +44,7 @@ fn a_call_is_inlined_across_modules_and_dead_code_goes() -> Checked {
 fn modes_and_native_objects_mix() -> Checked {
     let script = "$CC -O2 -flto -c next.c; $CC -O0 -flto=thin -c main.c; $CC -flto -ffat-lto-objects -c show.c; $CC *.o; ./a.out
         $CC -r main.o show.o -o joined.obj; $CC joined.obj next.o; ./a.out; ld -r main.o next.o -o stubs.obj; $CC stubs.obj show.o; ./a.out";
-    expect(&counter(), script, "42\n42\n42\n")
+    counter().expect(script, "42\n42\n42\n")
 }
 
 #[test]
@@ -137,7 +130,7 @@ fn the_cache_spares_unchanged_back_ends() -> Checked {
     let script = "link() { $CC -O2 -flto=thin -v -Wl,--thinlto-cache-dir=cache $1 *.c 2>&1 | grep -c 'LTO back end' || true; ./a.out; }
         link; link; sed -i 's/%d/=%d/' show.c; link; truncate -s 100 cache/*; link
         link -Wl,--thinlto-cache-policy=cache_size_files=2; ls cache | wc -l";
-    expect(&counter(), script, "3\n42\n0\n42\n1\n=42\n3\n=42\n0\n=42\n2\n")
+    counter().expect(script, "3\n42\n0\n42\n1\n=42\n3\n=42\n0\n=42\n2\n")
 }
 
 #[test]
@@ -148,7 +141,7 @@ fn distributed_back_ends_need_only_their_listed_inputs() -> Checked {
             (cd $object.d; $CC -x ir $object -fthinlto-index=$object.thinlto.bc -c -o native.o)
         done
         $CC *.d/native.o -o apart; cmp whole apart; ./apart";
-    expect(&counter(), script, "next.o\n42\n")
+    counter().expect(script, "next.o\n42\n")
 }
 
 #[test]
@@ -159,16 +152,13 @@ fn rule_5_code_generation_lowers_hints_without_the_optimizer() -> Checked {
         int main(int argc, char **argv) { printf(\"%d\\n\", __builtin_expect(f(argc), 0) != 0); }",
     )]);
     let script = "$CC -O2 -flto=thin -Xclang -disable-llvm-passes -c hints.c; for how in -Wl,--lto-O0 -passes=dce -O2; do $CC $how hints.o; ./a.out; done";
-    expect(&sandbox, script, "1\n1\n1\n")
+    sandbox.expect(script, "1\n1\n1\n")
 }
 
 #[test]
 fn rule_4_hooks_extend_the_link_time_pipeline() -> Checked {
-    expect(
-        &counter(),
-        "$CC -O2 -flto=thin -c *.c; $CC *.o -passes-ep-optimizer-last=dot-cfg 2>&1 | grep -c '^digraph'",
-        "3\n",
-    )
+    counter()
+        .expect("$CC -O2 -flto=thin -c *.c; $CC *.o -passes-ep-optimizer-last=dot-cfg 2>&1 | grep -c '^digraph'", "3\n")
 }
 
 #[test]
@@ -191,19 +181,19 @@ fn rule_6_intents_survive_import() -> Checked {
             for sign in 'inlined into' ', -17' select; do grep -q -e \"$sign\" log && echo -n y || echo -n n; done"
         )
     };
-    expect(&sandbox, &survey("", ""), "yyy")?;
+    sandbox.expect(&survey("", ""), "yyy")?;
     for (flag, allowed) in [
         ("-foptimize-for-fuzzing", "nn"),
         ("-fno-simplify-cfg", "nn"),
         ("-fno-speculative-code-motion", "nn"),
         ("-frefine-value-range-with-original-var", "ny"),
     ] {
-        expect(&sandbox, &survey(flag, flag), &format!("y{allowed}"))?;
-        expect(&sandbox, &survey(flag, ""), &format!("n{allowed}"))?;
+        sandbox.expect(&survey(flag, flag), &format!("y{allowed}"))?;
+        sandbox.expect(&survey(flag, ""), &format!("n{allowed}"))?;
     }
     let exempt = r#"'-DEXEMPT=__attribute__((disable_passes("simplifycfg", "if-convert")))'"#;
-    expect(&sandbox, &survey(exempt, exempt), "ynn")?;
-    expect(&sandbox, &survey(exempt, ""), "nnn")
+    sandbox.expect(&survey(exempt, exempt), "ynn")?;
+    sandbox.expect(&survey(exempt, ""), "nnn")
 }
 
 /// What an earlier release stored must keep working. `tests/fixtures/README.md` says how to add a version.
@@ -217,5 +207,5 @@ fn stored_files_of_every_format_version_still_link() -> Checked {
         done | sort | uniq -c | awk '{{ print $1 % 3, $2, $3 }}'",
         repository().join("tests/fixtures").display()
     );
-    expect(&Sandbox::default(), &script, "0 stored 42\n")
+    Sandbox::default().expect(&script, "0 stored 42\n")
 }
