@@ -24,7 +24,11 @@ static void fill(int round, int avoids_nan) {
 static void mix(const void *bytes, size_t size) { while (size--) sum = sum * 1000003 + ((const char *)bytes)[size]; }
 #define TEST(name, floats, call) do { \
     state = sum = 1; \
-    for (int round = 0; round < 200; round++) { fill(round, floats); __auto_type result = call; mix(&result, sizeof result); mix(&out, 16); } \
+    for (int round = 0; round < 200; round++) { \
+        fill(round, floats); \
+        __auto_type result = call; \
+        mix(&result, sizeof result), mix(&out, 16); \
+    } \
     printf("%s %llx\n", name, sum); } while (0)
 "#;
 
@@ -118,9 +122,9 @@ fn intrinsics_agree_with_gcc() -> Checked {
         // Which NaN an operation passes on depends on the order that the compiler gives its operands.
         let floats = u8::from(["_ps", "_pd", "_ss", "_sd"].iter().any(|suffix| name.ends_with(suffix)));
         let _ = writeln!(program, "static void test{index}(void) {{ TEST(\"{name}\", {floats}, {call}); }}");
-        let _ = write!(main, "test{index}, ");
+        let _ = writeln!(main, "test{index}();");
     }
-    sandbox.write("calls.c", format!("{program}void (*tests[])(void) = {{{main}0}};\nint main(void) {{ for (int at = 0; tests[at]; at++) tests[at](); }}"));
+    sandbox.write("calls.c", format!("{program}int main(void) {{\n{main}}}"));
     let script = "flags='-w -msse4.2 -maes -mpclmul -mbmi -mbmi2 -mlzcnt -mpopcnt'
         gcc $flags calls.c && ./a.out > expected
         for level in -O0 -O2; do $CC $flags $level calls.c; ./a.out | diff expected -; done";

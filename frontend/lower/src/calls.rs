@@ -180,7 +180,7 @@ impl<'a> Lowering<'_, '_, 'a> {
         let address = if integers + floats == 0 {
             from_stack(self)
         } else {
-            // For each kind of register: where its offset is kept, the size of one, the end of them, and how many we need.
+            // For each kind of register: the field with its offset, its size, where they end, and how many we need.
             let kinds = [(list, 8, 48, integers), (self.displaced(list, 4), 16, 176, floats)];
             let (mut offsets, mut fits) = ([Value::NONE; 2], None);
             for (offset, &(field, step, end, count)) in offsets.iter_mut().zip(&kinds).filter(|entry| entry.1.3 > 0) {

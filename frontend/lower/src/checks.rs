@@ -388,12 +388,12 @@ impl<'a> Lowering<'_, '_, 'a> {
         if !self.sanitizers.contains(Sanitizers::ARRAY_BOUNDS) || subtracts {
             return;
         }
-        // A last member may be a flexible array in all but name.
-        let is_last = matches!(array.kind, ExprKind::Member(base, field) if self.types.record(base.ty).is_some_and(|record| record.is_union || record.fields.last().is_some_and(|last| std::ptr::eq(last, field))));
+        let is_last = matches!(array.kind, ExprKind::Member(base, field) if self.types.ends_with(base.ty, field));
         let length = match self.types.kind(array.ty) {
             TypeKind::Array(_, Length::Fixed(length)) if !is_last => self.word(length),
             TypeKind::Array(_, Length::Variable(id)) => {
-                Some(self.local(id)).map_or(index, |place| self.load_scalar(place, ir::Type::I64))
+                let place = self.local(id);
+                self.load_scalar(place, ir::Type::I64)
             }
             _ => return,
         };

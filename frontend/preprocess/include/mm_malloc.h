@@ -7,7 +7,8 @@ int posix_memalign(void **, size_t, size_t);
 
 static __inline__ void *_mm_malloc(size_t __size, size_t __alignment) {
     void *__memory;
-    return posix_memalign(&__memory, __alignment < sizeof(void *) ? sizeof(void *) : __alignment, __size) ? 0 : __memory;
+    if (__alignment < sizeof(void *)) __alignment = sizeof(void *);
+    return posix_memalign(&__memory, __alignment, __size) ? 0 : __memory;
 }
 
 static __inline__ void _mm_free(void *__memory) { free(__memory); }

@@ -80,7 +80,9 @@ impl FloatKind {
         if self == to {
             return bits;
         }
-        in_format!(self, F => in_format!(to, G => FloatConvert::<G>::convert(F::from_bits(bits), &mut false).value.to_bits()))
+        in_format!(self, F => in_format!(to, G => {
+            FloatConvert::<G>::convert(F::from_bits(bits), &mut false).value.to_bits()
+        }))
     }
 
     pub(crate) fn nearest_to_integer(self, value: i128, is_signed: bool) -> u128 {
@@ -91,7 +93,8 @@ impl FloatKind {
     pub(crate) fn truncate(self, bits: u128, to: Integer) -> (i128, bool) {
         in_format!(self, F => {
             let (value, width) = (F::from_bits(bits), usize::from(to.bits));
-            let result = if to.is_signed { value.to_i128(width) } else { value.to_u128(width).map(|value| value as i128) };
+            let result =
+                if to.is_signed { value.to_i128(width) } else { value.to_u128(width).map(|value| value as i128) };
             (to.wrap(result.value), !result.status.contains(Status::INVALID_OP))
         })
     }

@@ -106,8 +106,11 @@ impl<'a> Sema<'_, 'a> {
         let (location, labels) = (syntax.location, self.state().labels_defined);
         let kind = match &syntax.kind {
             Syntax::Empty(list) if self.attributes(Attributes::default(), list).has(Attribute::FALLTHROUGH) => {
-if self.state().switches.is_empty() { self.error(location, "fallthrough annotation is outside switch statement"); }
-StatementKind::Fallthrough }
+                if self.state().switches.is_empty() {
+                    self.error(location, "fallthrough annotation is outside switch statement");
+                }
+                StatementKind::Fallthrough
+            }
             Syntax::Empty(_) => return,
             Syntax::Declaration(declaration) => return self.declaration(declaration),
             Syntax::Labelled(statements) => return self.block_items(statements),
@@ -140,9 +143,12 @@ StatementKind::Fallthrough }
             }
             Syntax::For(parts) => self
                 .as_one_statement(location, parts.body.location, |sema| {
-                    if matches!(parts.start.kind, Syntax::Declaration(syntax::Declaration::Names(specifiers, _)) if !matches!(specifiers.storage, syntax::Storage::None | syntax::Storage::Register)) {
-sema.error(parts.start.location, "only local variables may be declared in a 'for' loop"); }
-sema.statement(&parts.start);
+                    if let Syntax::Declaration(syntax::Declaration::Names(specifiers, _)) = parts.start.kind
+                        && !matches!(specifiers.storage, syntax::Storage::None | syntax::Storage::Register)
+                    {
+                        sema.error(parts.start.location, "only local variables may be declared in a 'for' loop");
+                    }
+                    sema.statement(&parts.start);
                     let (labels, kind) = (
                         sema.state().labels_defined,
                         sema.loop_statement(parts.condition.as_ref(), parts.step.as_ref(), &parts.body, true),

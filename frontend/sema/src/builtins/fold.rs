@@ -69,15 +69,8 @@ impl<'a> Evaluator<'_, 'a> {
             },
             ExprKind::Local(_) | ExprKind::String(_) => Some((size?, 0)),
             ExprKind::Dereference(pointer) => self.extent_at(pointer, of_member),
-            // A last member may be a flexible array in all but name.
-            ExprKind::Member(base, field)
-                if of_member
-                    && !types.record(base.ty).is_some_and(|record| {
-                        record.is_union || record.fields.last().is_some_and(|last| std::ptr::eq(last, field))
-                    }) =>
-            {
-                Some((size?, 0))
-            }
+
+            ExprKind::Member(base, field) if of_member && !types.ends_with(base.ty, field) => Some((size?, 0)),
             ExprKind::Member(base, field) => {
                 self.extent_of(base, of_member).map(|(size, offset)| (size, offset.wrapping_add(field.offset as i64)))
             }

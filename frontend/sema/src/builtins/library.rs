@@ -59,7 +59,8 @@ const FUNCTIONS: &[(&str, &str)] = &[
     ("ipiSV", "__vfprintf_chk"),
 ];
 
-/// These come for `double`, and with `f` and `l` after the name. `T` is that type, `C` its complex type, `t` a pointer to it.
+/// These come for `double`, and with `f` and `l` after the name.
+/// `T` is that type, `C` its complex type, `t` a pointer to it.
 const MATHEMATICS: &[(&str, &str)] = &[
     (
         "TT",

@@ -209,10 +209,10 @@ fn float_constant(name: &str) -> Option<(&str, Type)> {
 /// The builtins with rules of their own, by their least number of arguments.
 const GENERIC: [&str; 7] = [
     "LINE FILE FUNCTION",
-    "constant_p classify_type assume unpredictable va_end extract_return_addr cpu_supports isnan isinf isinf_sign isfinite \
-     isnormal signbit signbitf signbitl popcountg elementwise_sqrt",
-    "va_start object_size dynamic_object_size assume_aligned __clear_cache complex shufflevector isgreater isgreaterequal \
-     isless islessequal islessgreater isunordered",
+    "constant_p classify_type assume unpredictable va_end extract_return_addr cpu_supports isnan isinf isinf_sign \
+     isfinite isnormal signbit signbitf signbitl popcountg elementwise_sqrt",
+    "va_start object_size dynamic_object_size assume_aligned __clear_cache complex shufflevector isgreater \
+     isgreaterequal isless islessequal islessgreater isunordered",
     "add_overflow sub_overflow mul_overflow",
     "",
     "",
@@ -220,9 +220,9 @@ const GENERIC: [&str; 7] = [
 ];
 
 /// In the order of their bits in libgcc's `__cpu_model`.
-const CPU_FEATURES: &str = "cmov mmx popcnt sse sse2 sse3 ssse3 sse4.1 sse4.2 avx avx2 sse4a fma4 xop fma avx512f bmi bmi2 aes \
-    pclmul avx512vl avx512bw avx512dq avx512cd avx512er avx512pf avx512vbmi avx512ifma avx5124vnniw avx5124fmaps \
-    avx512vpopcntdq avx512vbmi2";
+const CPU_FEATURES: &str = "cmov mmx popcnt sse sse2 sse3 ssse3 sse4.1 sse4.2 avx avx2 sse4a fma4 xop fma avx512f \
+    bmi bmi2 aes pclmul avx512vl avx512bw avx512dq avx512cd avx512er avx512pf avx512vbmi avx512ifma avx5124vnniw \
+    avx5124fmaps avx512vpopcntdq avx512vbmi2";
 
 pub(crate) fn is_known(name: &str) -> bool {
     let is_operation = |name: &str| {

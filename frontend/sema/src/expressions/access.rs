@@ -133,10 +133,7 @@ impl<'a> Sema<'_, 'a> {
                 "accessing a member of an atomic structure or union is undefined",
             );
         }
-        self.select_member(base, name)
-    }
 
-    fn select_member(&mut self, mut base: Expr<'a>, name: Name) -> Expr<'a> {
         let Some(path) = self.member_path(base.ty, name) else { return Expr::invalid(name.location) };
         for &(_, field) in path.iter().rev() {
             let ty = self.unit.types.qualified(field.ty, base.ty.qualifiers() - Qualifiers::ATOMIC);

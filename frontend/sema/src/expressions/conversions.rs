@@ -37,7 +37,7 @@ impl<'a> Sema<'_, 'a> {
     fn conversion(&mut self, value: Expr<'a>, ty: Type, is_implicit: bool) -> Expr<'a> {
         let constant = match value.kind {
             _ if value.ty.is_error() || ty.is_error() => return Expr::invalid(value.location),
-            // Only integer literals and casts of them are folded, so that a folded node is an integer constant expression.
+            // Only literals and casts of them are folded, so that a folded node is an integer constant expression.
             ExprKind::Integer(bits)
                 if self.unit.types.is_integer(value.ty) || self.unit.types.is_pointer(ty) && is_implicit =>
             {

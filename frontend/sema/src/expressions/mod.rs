@@ -193,7 +193,10 @@ impl<'a> Sema<'_, 'a> {
     fn measured(&mut self, operand: Operand, keyword: &str, location: Location) -> Option<(Type, Option<Expr<'a>>)> {
         let (ty, value) = match operand {
             Operand::Type(name) => (self.type_name(name), None),
-            Operand::Expression(syntax) => Some(self.expression(syntax)).map(|value| (value.ty, Some(value)))?,
+            Operand::Expression(syntax) => {
+                let value = self.expression(syntax);
+                (value.ty, Some(value))
+            }
         };
         let types = &self.unit.types;
         if let Some(ExprKind::Member(_, Field { bits: Some(_), .. })) = value.map(|value| value.kind) {

@@ -139,6 +139,12 @@ impl<'a> Types<'a> {
         }
     }
 
+    /// Whether nothing follows a member of a record, so that it may be a flexible array in all but name.
+    pub fn ends_with(&self, ty: Type, field: &Field) -> bool {
+        self.record(ty)
+            .is_some_and(|record| record.is_union || record.fields.last().is_some_and(|last| std::ptr::eq(last, field)))
+    }
+
     /// The members that lead to `name`, through any anonymous ones, innermost first.
     pub(crate) fn find_member(&self, ty: Type, name: Symbol) -> Option<smallvec::SmallVec<[(usize, &'a Field); 2]>> {
         let TypeKind::Record(id) = self.kind(ty) else { return None };
