@@ -258,10 +258,16 @@ pub fn recovering<'s, T>(
 ) -> Result<T, &'s [Token]> {
     let (checkpoint, start) = (input.save(), input.position());
     rule(input).map_err(|_| {
-        input.rewind(checkpoint);
+        // At the end there is nothing to skip, and every construct around this one is about to fail there too.
+        if input.kind() != TokenKind::End {
+            input.rewind(checkpoint);
+        }
         let _ = input.fail::<()>("syntax error");
         let failed_at = input.shared().failure.take().map_or(start, |(position, error)| {
-            input.shared().errors.extend(Some(error).filter(|error| !error.message.is_empty()));
+            let errors = &mut input.shared().errors;
+            if !error.message.is_empty() && errors.last().is_none_or(|last| last.location != error.location) {
+                errors.push(error);
+            }
             position
         });
         skip_construct(input, failed_at);
