@@ -150,6 +150,18 @@ fn output_is_the_same_for_any_thread_count() -> Checked {
 }
 
 #[test]
+fn debug_information_does_not_change_the_code() -> Checked {
+    let sandbox = Sandbox::default();
+    sandbox.write(
+        "labels.c",
+        "int g(int *); int f(int x) { if (x) { int a[2]; again: if (g(a)) goto again; } return g(0); }",
+    );
+    let script =
+        "for flags in '' -g; do $CC -O2 $flags -c labels.c; objdump -d labels.o | sha1sum; done | uniq | wc -l";
+    sandbox.expect(script, "1\n")
+}
+
+#[test]
 fn a_printed_pipeline_is_the_same_pipeline() -> Checked {
     let script = r#"flags="-O2 -fsanitize=address,fuzzer-no-link -S -emit-llvm -o -"; text=$($CC $flags -print-pipeline-passes)
         test "$($CC "-passes=$text" -print-pipeline-passes)" = "$text"; cmp <($CC $flags hello.c) <($CC $flags "-passes=$text" hello.c)

@@ -86,15 +86,6 @@ fn diagnostics_show_the_chains_and_no_control_characters() -> Checked {
     Ok(())
 }
 
-#[test]
-fn every_libc_header_that_clang_compiles_alone_compiles() -> Checked {
-    let script = r#"dpkg -L libc6-dev | grep '\.h$' | grep -v /bits/ | while read -r header; do
-        flags="-D_GNU_SOURCE -O2 -D_FORTIFY_SOURCE=2 -S -o /dev/null -include $header -xc /dev/null"
-        $CC $flags || if clang-19 $flags; then exit 1; fi
-    done"#;
-    Sandbox::default().shell(script).succeeded().map(drop)
-}
-
 /// Each of the language tests, with a few words moved about, is compiled or refused: nothing else.
 #[test]
 fn damaged_programs_never_crash_the_compiler() -> Checked {

@@ -36,6 +36,8 @@ pub struct Function {
     #[serde(skip)]
     pub(crate) floating: FxHashMap<(Op, Type), Value>,
     #[serde(skip)]
+    wide_indices: FxHashMap<u128, usize>,
+    #[serde(skip)]
     pub(crate) has_pending_changes: bool,
 }
 
@@ -124,7 +126,10 @@ impl Function {
         if ty.bits() <= 64 {
             return self.floating_value(Op::Constant(bits as u64), ty);
         }
-        let index = self.wide_constants.iter().position(|&known| known == bits).unwrap_or_else(|| {
+        if self.wide_indices.len() < self.wide_constants.len() {
+            self.wide_indices = self.wide_constants.iter().copied().zip(0..).collect();
+        }
+        let index = *self.wide_indices.entry(bits).or_insert_with(|| {
             self.wide_constants.push(bits);
             self.wide_constants.len() - 1
         });

@@ -373,6 +373,19 @@ keywords! {
     }
 }
 
+impl CheckKind {
+    /// What a function that wants such checks is marked with.
+    pub fn attribute(self) -> Attribute {
+        match self {
+            Self::Address => Attribute::SANITIZE_ADDRESS,
+            Self::Tag => Attribute::SANITIZE_HWADDRESS,
+            Self::Thread => Attribute::SANITIZE_THREAD,
+            Self::Bounds => Attribute::SANITIZE_BOUNDS,
+            Self::Initialized => Attribute::SANITIZE_MEMORY,
+        }
+    }
+}
+
 /// A sanitizer's check of an access that follows it. It is observable, and writes no memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Check {

@@ -6,7 +6,7 @@ void unknown(void);
 // CHECK-LABEL: @overwritten(
 // CHECK-NOT: store i32 1
 // CHECK: store i32 2
-void overwritten(int *p, float *f) { *p = 1; *f += 1; *p = 2; }
+void overwritten(int *p) { *p = 1; p[1] += 1; *p = 2; }
 
 // CHECK-LABEL: @seen_by_call(
 // CHECK: store i32 1

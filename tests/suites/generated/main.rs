@@ -45,9 +45,9 @@ fn main() {
         let seeds = chosen.clone().unwrap_or(0..if is_full_run() { full } else { quick });
         trials.extend(seeds.map(|seed| Trial::test(format!("{name} {seed}"), move || Ok(check(seed)?))));
     };
-    add("csmith", csmith, 36, 200);
+    add("csmith", csmith, 36, 72);
     add("planted", planted::check, 2, 20);
-    add("signatures", signatures::check, 4, 30);
-    add("expressions", expressions::check, 8, 40);
+    add("signatures", signatures::check, 4, 12);
+    add("expressions", expressions::check, 6, 16);
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }

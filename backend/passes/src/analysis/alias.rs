@@ -120,8 +120,11 @@ pub struct Aliases<'m> {
 impl<'m> Aliases<'m> {
     pub fn new(function: &Function, symbols: &'m Symbols) -> Self {
         let mut private = EntityVec::default();
-        let is_exclusive =
-            |parameter: &Parameter| parameter.no_alias || matches!(parameter.passing, Passing::ByValue { .. });
+        // A call that ends in `longjmp` comes back by an edge that the graph lacks, with memory as it was at that call.
+        let trusts_restrict = || !function.calls_returns_twice(symbols);
+        let is_exclusive = |parameter: &Parameter| {
+            (parameter.no_alias && trusts_restrict()) || matches!(parameter.passing, Passing::ByValue { .. })
+        };
         if !function.slots.is_empty() || function.signature.parameters.iter().any(is_exclusive) {
             let is_candidate = |op: Op| match op {
                 Op::Parameter(index) => is_exclusive(&function.signature.parameters[index as usize]),

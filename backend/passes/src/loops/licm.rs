@@ -127,6 +127,9 @@ impl Hoister<'_> {
         }
         if !is_certain {
             function[value].flags -= Flags::PROMISES;
+            if let Op::Load(access) = &mut function[value].op {
+                access.alignment_log2 = 0;
+            }
         }
         function.move_before_terminator(value, self.preheader);
     }

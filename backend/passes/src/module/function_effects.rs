@@ -28,7 +28,9 @@ pub fn of_library(module: &mut Module) {
 }
 
 pub fn of_body(function: &mut Function, _: &Callees, context: &mut Context) -> Changed {
-    if !context.symbols[function.symbol].has_exact_definition() || context.has(Attribute::NAKED) {
+    // A call of an inline definition reaches the external one, which may do something else.
+    let symbol = &context.symbols[function.symbol];
+    if !symbol.has_exact_definition() || !symbol.is_emitted() || context.has(Attribute::NAKED) {
         return Changed::Nothing;
     }
     let mut inferred = Attribute::EFFECTS | Attribute::NO_RETURN;

@@ -89,7 +89,9 @@ pub fn run(function: &mut Function, callees: &Callees, context: &mut Context, ba
             continue;
         }
         context.remark(function, call, || format!("'{name}' inlined into '{own_name}'"));
+        let first_copy = function.values.len();
         let revealed = Copier::new(function, callee, call).inline(call, &mut placements);
+        drop_unwanted_checks(function, first_copy, symbols.attributes(callee.symbol).flags - context.attributes.flags);
         pending.extend(
             revealed
                 .into_iter()
@@ -104,6 +106,21 @@ pub fn run(function: &mut Function, callees: &Callees, context: &mut Context, ba
     placements.reverse();
     function.place_blocks(&placements);
     Changed::ControlFlow
+}
+
+/// An `always_inline` callee comes with its checks. Those of the sanitizers that the caller is exempt from must go.
+fn drop_unwanted_checks(function: &mut Function, first_copy: usize, exempt_from: Attribute) {
+    let watchers = Attribute::SANITIZE_ADDRESS | Attribute::SANITIZE_HWADDRESS | Attribute::SANITIZE_THREAD;
+    for value in (first_copy..function.values.len())
+        .map(Value::from_index)
+        .take_while(|_| exempt_from.intersects(Attribute::SANITIZERS))
+    {
+        match function[value].op {
+            Op::Check(check) if exempt_from.contains(check.kind.attribute()) => function.remove(value),
+            Op::Intrinsic(_) if exempt_from.intersects(watchers) => function[value].flags -= Flags::OBSERVED,
+            _ => {}
+        }
+    }
 }
 
 fn is_cold(function: &Function, block: Block) -> bool {

@@ -35,7 +35,8 @@ pub fn run(function: &mut Function, context: &mut Context) -> Changed {
                 stores_to_private_slots
                     .extend(slot.filter(|_| !is_marker && aliases.is_private(place.object)).map(|slot| (slot, value)));
                 if overwritten.len() < TRACKING_LIMIT && (is_marker || place.size != UNKNOWN_SIZE) {
-                    overwritten.push(place);
+                    // Allocated memory can change its type, so this store's says nothing of what an earlier one wrote.
+                    overwritten.push(Place { tag: AliasTag::ANY, ..place });
                 }
             }
             if effects.reads {

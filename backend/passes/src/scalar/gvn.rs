@@ -156,9 +156,11 @@ impl Facts {
             }
             let place = if function[value].op == Op::Phi { function[block].predecessors[index] } else { block };
             let is_constant = |fact: &Comparison| {
+                // Any address but null would lose what the pointer was derived from.
+                let is_usable = |bits: u128| bits == 0 || function[operand].ty != Type::Pointer;
                 fact.predicate == Predicate::Equal
                     && fact.left == operand
-                    && function.constant_bits(fact.right).is_some()
+                    && function.constant_bits(fact.right).is_some_and(is_usable)
             };
             if let Some(fact) = self.about(operand, place, dominators).find(is_constant) {
                 function[value].operands[index] = fact.right;

@@ -103,6 +103,8 @@ impl Edge<'_> {
         if let Some(Comparison { predicate, left, right }) = question
             && is_local
             && left != function[value].operands[0]
+            // Until uses are repaired, a split phi also stands for its copies, and its operands tell only part of its bits.
+            && (function[left].ty == Type::Pointer || self.context.duplicates.is_empty())
             && let Some(truth) = simplify::compare(function, predicate, left, right, self.context)
         {
             return Some(truth.into());

@@ -101,7 +101,8 @@ impl<'m> Memory<'m> {
         if let (Op::Store(_), Some(place)) = (op, place)
             && function[value].is_plain_access()
         {
-            let stored = function[value].operands[1];
+            // Types tell a read from a write, but never two writes apart.
+            let (stored, place) = (function[value].operands[1], Place { tag: AliasTag::ANY, ..place });
             self.budget = 16;
             if matches!(function[stored].op, Op::Load(_))
                 && self.scan(function, self.ranges[block].start..index, &place, function[stored].ty)

@@ -61,8 +61,12 @@ fn end_at_calls_that_never_return(function: &mut Function, symbols: &Symbols) ->
 
 /// The first instruction that does anything.
 fn first_real(function: &Function, block: Block) -> Value {
-    let is_real =
-        |&value: &Value| !matches!(function[value].op, Op::Phi | Op::DebugValue(_) | Op::Removed | Op::ReplacedBy(_));
+    let is_real = |&value: &Value| {
+        !matches!(
+            function[value].op,
+            Op::Phi | Op::DebugAddress(_) | Op::DebugValue(_) | Op::Removed | Op::ReplacedBy(_)
+        )
+    };
     function[block].instructions.iter().copied().find(is_real).expect("a block has a terminator")
 }
 
@@ -233,11 +237,14 @@ impl Simplifier {
         }
         if function[block].predecessors.is_empty() {
             function.remove_predecessor(target, block);
-            std::mem::take(&mut function[block]).instructions.into_iter().for_each(|value| {
-                if function[value].block == block {
-                    function.remove(value);
+            for value in std::mem::take(&mut function[block]).instructions {
+                match function[value].op {
+                    _ if function[value].block != block => {}
+                    // It holds wherever it stands.
+                    Op::DebugAddress(_) => function.move_before_terminator(value, function.entry()),
+                    _ => function.remove(value),
                 }
-            });
+            }
             self.absorbed_by[block] = target;
         }
         changed
