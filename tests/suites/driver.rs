@@ -236,7 +236,7 @@ fn sanitized_objects_link_with_clangs() -> Checked {
 #[test]
 fn the_readme_example_reports_its_bug() -> Checked {
     let script = format!(
-        "CC=$CC '{}' 2>&1 | grep -c -e 'ERROR: AddressSanitizer: heap-buffer-overflow' -e '#0 .* in total .*total.c:[1-9]'",
+        "SANCC=$CC '{}' 2>&1 | grep -c -e 'ERROR: AddressSanitizer: heap-buffer-overflow' -e '#0 .* in total .*total.c:[1-9]'",
         repository().join("examples/run").display()
     );
     Sandbox::default().expect(&script, "2\n")
