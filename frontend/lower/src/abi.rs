@@ -61,6 +61,14 @@ fn mark(types: &Types, ty: Type, offset: u64, classes: &mut [Class; 2]) {
                     continue;
                 };
                 let first = (offset + field.offset) * 8 + u64::from(bits.shift);
+                // gcc takes a union's bit-field, and one that fills a whole aligned integer, for that integer.
+                let unit = u64::from(bits.width).next_power_of_two().max(8);
+                let fills_unit = u64::from(bits.width) == unit
+                    && (first - offset * 8).is_multiple_of(unit)
+                    && u64::from(types.alignment(ty)) * 8 >= unit;
+                if (types.records[id as usize].is_union || fills_unit) && !first.is_multiple_of(unit) {
+                    classes[0] = Class::Memory;
+                }
                 for word in (first / 64..(first + u64::from(bits.width)).div_ceil(64)).filter(|_| bits.width > 0) {
                     classes[word as usize] = merge(classes[word as usize], Class::Integer);
                 }
