@@ -55,9 +55,10 @@ fn mark(types: &Types, ty: Type, offset: u64, classes: &mut [Class; 2]) {
                 .for_each(|at| mark(types, element, offset + at, classes));
         }
         TypeKind::Record(id) => {
+            let mut own = [Class::None; 2];
             for field in types.records[id as usize].fields {
                 let Some(bits) = field.bits else {
-                    mark(types, field.ty, offset + field.offset, classes);
+                    mark(types, field.ty, offset + field.offset, &mut own);
                     continue;
                 };
                 let first = (offset + field.offset) * 8 + u64::from(bits.shift);
@@ -67,11 +68,18 @@ fn mark(types: &Types, ty: Type, offset: u64, classes: &mut [Class; 2]) {
                     && (first - offset * 8).is_multiple_of(unit)
                     && u64::from(types.alignment(ty)) * 8 >= unit;
                 if (types.records[id as usize].is_union || fills_unit) && !first.is_multiple_of(unit) {
-                    classes[0] = Class::Memory;
+                    own[0] = Class::Memory;
                 }
                 for word in (first / 64..(first + u64::from(bits.width)).div_ceil(64)).filter(|_| bits.width > 0) {
-                    classes[word as usize] = merge(classes[word as usize], Class::Integer);
+                    own[word as usize] = merge(own[word as usize], Class::Integer);
                 }
+            }
+            // The clean-up after merging applies to each nested record, before another member can hide its result.
+            if own[1] == Class::X87Up && own[0] != Class::X87 {
+                own[0] = Class::Memory;
+            }
+            for (class, new) in classes.iter_mut().zip(own).filter(|(_, new)| *new != Class::None) {
+                *class = merge(*class, new);
             }
             return;
         }
