@@ -10,19 +10,19 @@ pub struct Program {
     pub name: &'static str,
     package: &'static str,
     folder: &'static str,
-    /// Without any, every C file in the folder.
+    /// Files in the folder, or folders in it whose every C and assembly file is meant.
     files: &'static [&'static str],
     definitions: &'static [&'static str],
     /// The workload's argument in the benchmark. The tests use 1.
     pub benchmark_scale: u32,
 }
 
-pub const PROGRAMS: [Program; 4] = [
+pub const PROGRAMS: [Program; 5] = [
     Program {
         name: "sqlite",
         package: "libsqlite3-sys",
         folder: "sqlite3",
-        files: &["sqlite3"],
+        files: &["sqlite3.c"],
         definitions: &[],
         benchmark_scale: 12,
     },
@@ -30,7 +30,7 @@ pub const PROGRAMS: [Program; 4] = [
         name: "lua",
         package: "lua-src",
         folder: "lua-5.4.9",
-        files: &[],
+        files: &["."],
         definitions: &["-DLUA_USE_LINUX"],
         benchmark_scale: 30,
     },
@@ -38,7 +38,7 @@ pub const PROGRAMS: [Program; 4] = [
         name: "zlib",
         package: "libz-sys",
         folder: "src/zlib",
-        files: &[],
+        files: &["."],
         definitions: &["-DHAVE_UNISTD_H"],
         benchmark_scale: 12,
     },
@@ -46,11 +46,29 @@ pub const PROGRAMS: [Program; 4] = [
         name: "bzip2",
         package: "bzip2-sys",
         folder: "bzip2-1.0.8",
-        files: &["blocksort", "bzlib", "compress", "crctable", "decompress", "huffman", "randtable"],
+        files: &["blocksort.c", "bzlib.c", "compress.c", "crctable.c", "decompress.c", "huffman.c", "randtable.c"],
         definitions: &[],
         benchmark_scale: 16,
     },
+    Program {
+        name: "zstd",
+        package: "zstd-sys",
+        folder: "zstd/lib",
+        files: &["common", "compress", "decompress"],
+        definitions: &[],
+        benchmark_scale: 12,
+    },
 ];
+
+/// Mostly intrinsics, and too many files for every build that the others get.
+pub const LIBWEBP: Program = Program {
+    name: "libwebp",
+    package: "libwebp-sys",
+    folder: "vendor",
+    files: &["sharpyuv", "src/dec", "src/dsp", "src/enc", "src/utils"],
+    definitions: &[],
+    benchmark_scale: 4,
+};
 
 static METADATA: LazyLock<serde_json::Value> = LazyLock::new(|| {
     let mut command = Command::new(env!("CARGO"));
@@ -74,18 +92,15 @@ impl Program {
 
     /// The library's own sources.
     pub fn sources(&self) -> Vec<PathBuf> {
-        let is_wanted = |path: &PathBuf| {
-            path.extension().is_some_and(|extension| extension == "c")
-                && (self.files.is_empty() || self.files.iter().any(|name| path.file_stem() == Some(name.as_ref())))
-        };
-        let mut sources: Vec<PathBuf> = self
-            .folder()
-            .read_dir()
-            .expect("the package has the folder")
-            .flatten()
-            .map(|entry| entry.path())
-            .filter(is_wanted)
-            .collect();
+        let mut sources = Vec::new();
+        for name in self.files {
+            let path: PathBuf = self.folder().join(name).components().collect();
+            match path.read_dir() {
+                Ok(entries) => sources.extend(entries.flatten().map(|entry| entry.path())),
+                Err(_) => sources.push(path),
+            }
+        }
+        sources.retain(|path| path.extension().is_some_and(|extension| extension == "c" || extension == "S"));
         sources.sort();
         sources
     }
