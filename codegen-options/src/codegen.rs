@@ -8,6 +8,8 @@ pub struct CodeGenOptions {
     pub target: Target,
     pub optimization: OptimizationLevel,
     pub lto: LtoMode,
+    /// `-ffat-lto-objects`: an LTO object has native code too.
+    pub fat_lto_objects: bool,
     pub sanitizers: SanitizerOptions,
     pub lists: SanitizerLists,
     pub passes: PassOptions,

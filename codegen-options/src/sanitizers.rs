@@ -1,10 +1,9 @@
 //! The sanitizers and coverage modes, and the names that flags and attributes know them by.
 
 use bitflags::bitflags;
-use serde::{Deserialize, Serialize};
 
 bitflags! {
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct Sanitizers: u64 {
         const ADDRESS = 1 << 0;
         const KERNEL_ADDRESS = 1 << 1;
@@ -73,7 +72,20 @@ fn flag_named<F: bitflags::Flags>(name: &str) -> Option<F> {
     F::from_name(&name.to_ascii_uppercase().replace('-', "_"))
 }
 
+fn user_name(constant: &str) -> String {
+    constant.to_ascii_lowercase().replace('_', "-")
+}
+
 impl Sanitizers {
+    /// Each of these owns the address space, or the allocator, in its own way, and has a pass of its own.
+    pub const EXCLUSIVE: Self = Self::ADDRESS
+        .union(Self::KERNEL_ADDRESS)
+        .union(Self::HWADDRESS)
+        .union(Self::KERNEL_HWADDRESS)
+        .union(Self::MEMORY)
+        .union(Self::THREAD)
+        .union(Self::SAFE_STACK);
+
     /// The checks that lowering emits, and that report through the UBSan runtime.
     pub const LANGUAGE_CHECKS: Self = Self::UNDEFINED.union(Self::INTEGER).union(Self::FLOAT_DIVIDE_BY_ZERO);
 
@@ -84,12 +96,12 @@ impl Sanitizers {
 
     /// The user's name for the first sanitizer of the set.
     pub fn first_name(self) -> String {
-        self.iter_names().next().map_or_else(String::new, |(name, _)| name.to_ascii_lowercase().replace('_', "-"))
+        self.iter_names().next().map_or_else(String::new, |(name, _)| user_name(name))
     }
 }
 
 bitflags! {
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub struct Coverage: u32 {
         const FUNC = 1 << 0;
         const BB = 1 << 1;
@@ -114,7 +126,15 @@ impl Coverage {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+/// When, under LTO, the instrumentation that follows optimization runs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum LtoPhase {
+    #[default]
+    Prelink,
+    Postlink,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct SanitizerOptions {
     pub enabled: Sanitizers,
     /// The checks after whose report the program goes on.
@@ -129,4 +149,44 @@ pub struct SanitizerOptions {
     /// 0, 1 or 2, as in `-fsanitize-memory-track-origins=`.
     pub track_origins: u8,
     pub hwaddress_aliasing: bool,
+    pub lto_phase: LtoPhase,
+}
+
+impl SanitizerOptions {
+    /// The options that matter after optimization, as words that a stored module can carry to the link.
+    /// It is empty if there is nothing to do there.
+    pub fn awaited_text(&self) -> String {
+        let enabled = self.enabled & Sanitizers::EXCLUSIVE;
+        let sanitizers =
+            |key: &str, set: Sanitizers| Vec::from_iter(set.iter().map(|each| format!("{key}={}", each.first_name())));
+        let mut words = [sanitizers("sanitize", enabled), sanitizers("recover", self.recover & enabled)].concat();
+        words.extend(self.coverage.iter_names().map(|(name, _)| format!("coverage={}", user_name(name))));
+        let switches = [
+            (self.no_use_after_scope, "no-use-after-scope"),
+            (self.no_use_after_return, "no-use-after-return"),
+            (self.hwaddress_aliasing, "aliasing"),
+            (self.track_origins == 1, "origins=1"),
+            (self.track_origins == 2, "origins=2"),
+        ];
+        words.extend(switches.into_iter().filter(|each| each.0 && !enabled.is_empty()).map(|each| each.1.into()));
+        words.join(" ")
+    }
+
+    pub fn from_awaited_text(text: &str) -> Result<Self, String> {
+        let mut options = Self::default();
+        for word in text.split_whitespace() {
+            let unknown = || format!("the module awaits instrumentation with '{word}', which is from a newer sancc");
+            match word.split_once('=').unwrap_or((word, "")) {
+                ("sanitize", name) => options.enabled |= Sanitizers::named(name).ok_or_else(unknown)?,
+                ("recover", name) => options.recover |= Sanitizers::named(name).ok_or_else(unknown)?,
+                ("coverage", name) => options.coverage |= Coverage::named(name).ok_or_else(unknown)?,
+                ("origins", level) => options.track_origins = level.parse().map_err(|_| unknown())?,
+                ("no-use-after-scope", "") => options.no_use_after_scope = true,
+                ("no-use-after-return", "") => options.no_use_after_return = true,
+                ("aliasing", "") => options.hwaddress_aliasing = true,
+                _ => return Err(unknown()),
+            }
+        }
+        Ok(options)
+    }
 }

@@ -20,7 +20,6 @@ pub struct Invocation {
     pub jobs: Option<usize>,
     /// `-fthinlto-index=`.
     pub thin_index: Option<PathBuf>,
-    pub fat_lto_objects: bool,
     pub frontend: FrontendOptions,
     pub codegen: CodeGenOptions,
     pub dependencies: DependencyOptions,

@@ -3,6 +3,9 @@
 use crate::{CLANG, Checked, Outcome, Sandbox, is_full_run, sancc};
 use std::path::{Path, PathBuf};
 
+/// A pipeline with this flag is a distributed one.
+const INDEX_ONLY: &str = "-Wl,--thinlto-index-only";
+
 pub struct Case {
     path: String,
     text: String,
@@ -74,8 +77,18 @@ impl Case {
     }
 
     fn link_and_run(&self, compiler: &str, flags: &str, inputs: &[String]) -> Checked<Outcome> {
-        let arguments = [words(flags), inputs.to_vec(), self.flags(), words("-lm -o program")];
-        self.sandbox.run(compiler, arguments.concat()).succeeded()?;
+        let link = |flags: &str, inputs: &[String]| {
+            let arguments = [words(flags), inputs.to_vec(), self.flags(), words("-lm -o program")];
+            self.sandbox.run(compiler, arguments.concat()).succeeded()
+        };
+        link(flags, inputs)?;
+        if flags.contains(INDEX_ONLY) {
+            let back_end = |input: &String| {
+                let flags = format!("-verify-each -x ir -c -fthinlto-index={input}.thinlto.bc");
+                self.objects_by(compiler, &flags, std::slice::from_ref(input))
+            };
+            link("", &inputs.iter().map(back_end).collect::<Checked<Vec<_>>>()?.concat())?;
+        }
         Ok(self.sandbox.run("env", [words(&self.directives("environment").join(" ")), words("./program")].concat()))
     }
 
@@ -207,9 +220,13 @@ impl Case {
     }
 
     fn check_report(&self) -> Checked {
-        let quick = ["-O0", "-O2", "-O2 -flto=thin"];
-        let more: &[&str] = if is_full_run() { &["-O1", "-O2 -flto"] } else { &[] };
-        for pipeline in quick.iter().chain(more).map(|pipeline| format!("{pipeline} -verify-each")) {
+        let (thin, postlink) = ("-O2 -flto=thin", "-O2 -flto=thin -fsanitize-lto-phase=postlink");
+        let mut pipelines = Vec::from(["-O0", "-O2", thin, postlink].map(String::from));
+        if is_full_run() {
+            pipelines.extend(["-O1", "-O2 -flto", "-O2 -flto -fsanitize-lto-phase=postlink"].map(String::from));
+            pipelines.extend([thin, postlink].map(|phase| format!("{phase} {INDEX_ONLY}")));
+        }
+        for pipeline in pipelines.iter().map(|pipeline| format!("{pipeline} -verify-each")) {
             self.expect_report(sancc(), &pipeline)?;
             let twin = self.compile(sancc(), &format!("{pipeline} -g -DFIXED -c"), "o")?;
             let is_clean = |outcome: &Outcome| outcome.status == 0 && outcome.stderr.is_empty();

@@ -82,6 +82,10 @@ static METADATA: LazyLock<serde_json::Value> = LazyLock::new(|| {
 });
 
 impl Program {
+    pub fn named(name: &str) -> &'static Self {
+        PROGRAMS.iter().find(|program| program.name == name).expect("a real program's name")
+    }
+
     fn folder(&self) -> PathBuf {
         let package =
             METADATA["packages"].as_array().into_iter().flatten().find(|package| package["name"] == self.package);

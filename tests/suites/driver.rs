@@ -209,31 +209,6 @@ fn ignore_lists_exempt_what_they_name() -> Checked {
 }
 
 #[test]
-fn libfuzzer_finds_a_guarded_trap() -> Checked {
-    let sandbox = Sandbox::default();
-    let target = repository().join("examples/fuzz_target.c");
-    for flags in ["-O0 -fsanitize=fuzzer", "-O2 -fsanitize=fuzzer,address", "-O2 -flto=thin -fsanitize=fuzzer,memory"] {
-        let script = format!(
-            "$CC {flags} '{}'; ./a.out -seed=1 -runs=2000000 2> log || head -c 6 crash-*; rm -f crash-*",
-            target.display()
-        );
-        sandbox.expect(&script, "SEED#1")?;
-    }
-    Ok(())
-}
-
-#[test]
-fn sanitized_objects_link_with_clangs() -> Checked {
-    let sandbox = Sandbox::default();
-    let shared = "#include <stdarg.h>\nstruct pair { long a, b; }; struct pair make(int, ...);\n";
-    sandbox.write("make.c", format!("{shared}int calls; struct pair make(int n, ...) {{ va_list l; va_start(l, n); calls++; return va_arg(l, struct pair); }}"));
-    sandbox.write("main.c", format!("{shared}int main(void) {{ struct pair p; p.b = 7; return make(1, p).b != 7; }}"));
-    let script = "for s in address memory thread undefined; do for split in 'make main' 'main make'; do set -- $split
-        clang-19 -O1 -fsanitize=$s -c $1.c; $CC -O1 -fsanitize=$s $2.c $1.o; ./a.out 2>&1; done; done; echo clean";
-    sandbox.expect(script, "clean\n")
-}
-
-#[test]
 fn the_readme_example_reports_its_bug() -> Checked {
     let script = format!(
         "SANCC=$CC '{}' 2>&1 | grep -c -e 'ERROR: AddressSanitizer: heap-buffer-overflow' -e '#0 .* in total .*total.c:[1-9]'",

@@ -48,6 +48,77 @@ fn modes_and_native_objects_mix() -> Checked {
 }
 
 #[test]
+fn fat_objects_serve_any_link_and_join_an_lto_one() -> Checked {
+    let script = "count() { ./a.out; objdump -d a.out | grep -c 'call.*<next>' || true; readelf -S a.out | grep -c sancc || true; }
+        sed -i 's/void unused.*//' next.c; $LTO -ffat-lto-objects -c *.c; strip -g show.o
+        ar rcs liball.a next.o show.o; ar rcsT libthin.a next.o show.o
+        gcc *.o; count; $LTO -fno-lto main.o liball.a; count
+        for library in 'next.o show.o' '-L. -lall' libthin.a '-Wl,--whole-archive liball.a -Wl,--no-whole-archive'; do
+            $LTO main.o $library; count
+        done";
+    expect_everywhere(&counter(), script, &("42\n2\n0\n".repeat(2) + &"42\n0\n0\n".repeat(4)))
+}
+
+#[test]
+fn a_fat_object_that_another_tool_changed_counts_as_native() -> Checked {
+    let script = "sed -i 's/void unused.*//' next.c; $CC -O2 -flto -ffat-lto-objects -c next.c main.c; $CC -c show.c
+        ld -r next.o show.o -o joined.obj; $CC -flto main.o joined.obj; ./a.out
+        objcopy --redefine-sym next=renamed next.o; objcopy --redefine-sym next=renamed main.o; $CC -flto *.o; ./a.out; nm a.out | grep -c renamed";
+    counter().expect(script, "42\n42\n1\n")
+}
+
+#[test]
+fn symbols_that_assembly_names_or_defines_survive() -> Checked {
+    let get = r#"static __attribute__((used)) int own = VALUE; int NAME(void) { int n; __asm__("movl own(%%rip), %0" : "=r"(n)); return n; }"#;
+    let sandbox = project(&[
+        ("first.c", &get.replace("VALUE", "1").replace("NAME", "first")),
+        ("second.c", &get.replace("VALUE", "2").replace("NAME", "second")),
+        ("named.c", "int named = 3;"),
+        (
+            "inside.c",
+            r#"void holder(void) { __asm__ volatile(".pushsection .data; .globl inside; inside: .long 4; .popsection"); }"#,
+        ),
+        ("top.c", r#"__asm__(".text; .globl top; top: jmp reached");"#),
+        (
+            "main.c",
+            r#"int first(void), second(void), top(void); extern int inside; int reached(void) { return 5; }
+            int main(void) { int n; __asm__("movl named(%%rip), %0" : "=r"(n)); printf("%d %d %d %d %d\n", first(), second(), n, inside, top()); }"#,
+        ),
+    ]);
+    let script = "$LTO -c *.c; $LTO *.o; ./a.out; ar rcs liball.a first.o second.o named.o inside.o top.o; $LTO main.o liball.a; ./a.out";
+    expect_everywhere(&sandbox, script, &"1 2 3 4 5\n".repeat(2))
+}
+
+#[test]
+fn callbacks_that_only_late_instrumentation_calls_are_linked() -> Checked {
+    let sandbox = project(&[
+        ("callback.c", "void __sanitizer_cov_trace_pc(void) { puts(\"edge\"); }"),
+        ("main.c", "int main(void) {}"),
+    ]);
+    let script =
+        "$LTO -fsanitize-coverage=func,trace-pc -fsanitize-lto-phase=postlink -c *.c; ar rcs libcallback.a callback.o
+        $LTO *.o; ./a.out; $LTO main.o libcallback.a; ./a.out";
+    expect_everywhere(&sandbox, script, "edge\nedge\n")
+}
+
+#[test]
+fn each_function_keeps_its_own_options() -> Checked {
+    let sandbox = project(&[
+        ("wraps.c", "int grows(int n) { return n + 1 > n; }"),
+        ("plain.c", "int unoptimized(int n) { int copy = n; return copy; }"),
+        ("counts.c", "int ones(unsigned n) { return __builtin_popcount(n); }"),
+        ("checked.c", "int doubled(int n) { return n * 2; }"),
+        ("main.c", "int grows(int), unoptimized(int), ones(unsigned), doubled(int);
+            int main(int argc, char **argv) { int most = 2147483646 + argc; printf(\"%d %d %d\\n\", grows(most), unoptimized(argc), ones(most)); doubled(most); }"),
+    ]);
+    let script = "$LTO -fwrapv -c wraps.c; $LTO -O0 -c plain.c; $LTO -mpopcnt -c counts.c; $LTO -fsanitize=undefined -c checked.c; $LTO -g0 -c main.c
+        $LTO -g0 -fsanitize=undefined *.o; ./a.out 2> log; grep -c 'checked.c:2.*overflow' log
+        objdump -d --disassemble=main a.out | grep -c -e popcnt -e 'call.*<unoptimized>' -e 'call.*<ones>'
+        gdb -batch -ex 'info scope unoptimized' a.out | grep -c copy";
+    expect_everywhere(&sandbox, script, "0 1 31\n1\n2\n1\n")
+}
+
+#[test]
 fn archives_give_only_the_members_that_are_needed() -> Checked {
     let sandbox = counter();
     sandbox.write(
@@ -129,19 +200,108 @@ fn unreadable_objects_are_named() -> Checked {
 fn the_cache_spares_unchanged_back_ends() -> Checked {
     let script = "link() { $CC -O2 -flto=thin -v -Wl,--thinlto-cache-dir=cache $1 *.c 2>&1 | grep -c 'LTO back end' || true; ./a.out; }
         link; link; sed -i 's/%d/=%d/' show.c; link; truncate -s 100 cache/*; link
-        link -Wl,--thinlto-cache-policy=cache_size_files=2; ls cache | wc -l";
+        link -Wl,--thinlto-cache-policy=cache_size=50%:cache_size_files=2; ls cache | wc -l";
     counter().expect(script, "3\n42\n0\n42\n1\n=42\n3\n=42\n0\n=42\n2\n")
 }
 
 #[test]
+fn concurrent_links_share_a_cache() -> Checked {
+    let script = "$CC -O2 -flto=thin -c *.c; for n in 1 2 3 4 5 6; do $CC *.o -Wl,--thinlto-cache-dir=cache -o app$n & done; wait
+        for n in 1 2 3 4 5 6; do cmp app1 app$n; done; ./app1; ls cache | wc -l";
+    counter().expect(script, "42\n3\n")
+}
+
+#[test]
 fn distributed_back_ends_need_only_their_listed_inputs() -> Checked {
-    let script = "$CC -O2 -flto=thin -c *.c; $CC *.o -o whole; $CC *.o -Wl,--thinlto-index-only=list,--thinlto-emit-imports-files; cat main.o.imports
+    // A cache entry is a back end's object and a checksum.
+    let script = "$CC -O2 -flto=thin $flags -c *.c; $CC $flags *.o -Wl,--thinlto-cache-dir=cache -o whole
+        $CC $flags *.o -Wl,--thinlto-index-only=list,--thinlto-emit-imports-files; cat main.o.imports
         for object in $(cat list); do
             mkdir $object.d; cp $object $object.thinlto.bc $(cat $object.imports) $object.d
             (cd $object.d; $CC -x ir $object -fthinlto-index=$object.thinlto.bc -c -o native.o)
         done
-        $CC *.d/native.o -o apart; cmp whole apart; ./apart";
-    counter().expect(script, "next.o\n42\n")
+        cmp <(for entry in cache/*; do head -c -16 $entry | sha1sum; done | sort) <(for object in *.d/native.o; do sha1sum < $object; done | sort)
+        $CC $flags *.d/native.o -o apart; cmp whole apart; ./apart";
+    ["", "-g -fsanitize=address", "-g -fsanitize=address -fsanitize-lto-phase=postlink"]
+        .into_iter()
+        .try_for_each(|flags| counter().expect(&format!("flags='{flags}'; {script}"), "next.o\n42\n"))
+}
+
+#[test]
+fn the_ninja_file_in_the_docs_runs_a_distributed_build() -> Checked {
+    let manual = std::fs::read_to_string(repository().join("docs/lto.md")).map_err(|error| error.to_string())?;
+    let (_, rest) = manual.split_once("```ninja\n").ok_or("the page has no ninja file")?;
+    let sandbox = project(&[
+        ("main.c", "int total(int); int main(void) { printf(\"%d\\n\", total(2)); }"),
+        ("total.c", "int total(int n) { return n + 40; }"),
+    ]);
+    sandbox.write("build.ninja", rest.split("```").next().unwrap_or(rest));
+    // The last edit takes the file out of LTO, which the build need not know.
+    let script = r#"mkdir bin; ln -s $CC bin/sancc; PATH=$PWD/bin:$PATH
+        ninja > log; ./app; ninja; sed -i s/40/50/ total.c; ninja > log; ./app; echo '__asm__("nop");' >> total.c; ninja > log; ./app"#;
+    sandbox.expect(script, "42\nninja: no work to do.\n52\n52\n")
+}
+
+/// `fill` is not inlined, and reaches the local only through a third module.
+fn overflow_across_modules() -> Sandbox {
+    project(&[
+        ("set.c", "__attribute__((noinline)) void set(char *cell) { *cell = 1; }"),
+        (
+            "fill.c",
+            "void set(char *); __attribute__((noinline)) void fill(char *cells) { set(cells); set(cells + 7); }",
+        ),
+        ("main.c", "void fill(char *); int main(void) { char cells[SIZE]; fill(cells); return cells[0] - 1; }"),
+    ])
+}
+
+#[test]
+fn stack_safety_drops_redzones_across_modules_only_where_proved() -> Checked {
+    let script = "for size in 8 7; do for phase in prelink postlink; do
+            $LTO -fsanitize=address -fsanitize-lto-phase=$phase -DSIZE=$size *.c
+            echo $(objdump -d --disassemble=main a.out | grep -c stack_malloc) $(./a.out 2>&1 | grep -c 'ERROR.*stack-buffer-overflow')
+        done; done";
+    for mode in ["-flto=thin", "-flto"] {
+        let script = format!("set +o pipefail; LTO=\"$CC -O2 -verify-each {mode}\"; {script}");
+        overflow_across_modules().expect(&script, "1 0\n0 0\n1 1\n1 1\n")?;
+    }
+    Ok(())
+}
+
+#[test]
+fn no_link_skips_awaited_instrumentation() -> Checked {
+    let script = "flags='-O2 -DSIZE=7 -fsanitize=address -fsanitize-lto-phase=postlink'; $CC $flags -flto=thin -c *.c
+        report() { (./a.out 2>&1 || true) | grep -c 'ERROR.*stack-buffer-overflow'; }
+        for how in -Wl,--lto-O0 -passes=dce -fsanitize-lto-phase=prelink; do $CC -fsanitize=address $how *.o; report; done
+        $CC -r *.o -o joined.obj; $CC -fsanitize=address joined.obj; report
+        $CC $flags -flto=thin -S -emit-llvm *.c; grep -l awaits-instrumentation *.ll | wc -l; $CC -c *.ll; $CC -fsanitize=address *.o; report
+        $CC $flags -flto -ffat-lto-objects -c *.c; $CC -fsanitize=address *.o; report
+        $CC $flags -flto -c main.c set.c; $CC -O2 -flto -c fill.c; $CC -fsanitize=address *.o; report";
+    let sandbox = overflow_across_modules();
+    sandbox.expect(script, "1\n1\n1\n1\n3\n1\n1\n1\n")?;
+    sandbox.shell("$CC *.o").refused("__asan_init").map(drop)
+}
+
+#[test]
+fn rule_3_instrumentation_runs_once_in_either_phase() -> Checked {
+    let script = "for mode in thin full; do for phase in prelink postlink; do
+            flags=\"-O2 -flto=$mode -fsanitize=thread -fsanitize-coverage=func,trace-pc -fsanitize-lto-phase=$phase\"
+            $CC $flags -DSIZE=8 -c *.c; $CC $flags -r *.o -o joined.obj
+            objdump -dr joined.obj | sed -n '/<set>:/,/^$/p' | grep -c -e __tsan_func_entry -e __tsan_write1 -e __sanitizer_cov_trace_pc
+        done; done";
+    overflow_across_modules().expect(script, &"3\n".repeat(4))
+}
+
+#[test]
+fn rule_7_the_link_trusts_no_effect_from_before_instrumentation() -> Checked {
+    let sandbox = project(&[
+        ("get.c", "__attribute__((noinline)) int get(int *cells, int i) { return cells[i]; }"),
+        ("main.c", "void *malloc(unsigned long); int get(int *, int); int main(void) { get(malloc(8), 2); }"),
+    ]);
+    let script = "for mode in thin full; do for caller in prelink postlink; do for callee in prelink postlink; do
+            flags=\"-O2 -flto=$mode -fsanitize=address\"; $CC $flags -fsanitize-lto-phase=$caller -c main.c
+            $CC $flags -fsanitize-lto-phase=$callee -c get.c; $CC $flags *.o; (./a.out 2>&1 || true) | grep -c 'ERROR.*heap-buffer-overflow'
+        done; done; done";
+    sandbox.expect(script, &"1\n".repeat(8))
 }
 
 #[test]

@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 
 const BUILDS: [&str; 3] = ["-O0", "-O2 -verify-each", "-O2 -g -flto=thin -fsanitize=address"];
 
-const FULL_BUILDS: [&str; 10] = [
+const FULL_BUILDS: [&str; 14] = [
     "-O1 -g -verify-each",
     "-O3 -verify-each",
     "-Os -verify-each",
@@ -18,6 +18,10 @@ const FULL_BUILDS: [&str; 10] = [
     "-O2 -fsanitize=memory -verify-each",
     "-O2 -fsanitize=thread",
     "-O2 -fsanitize=safe-stack",
+    "-O2 -flto=thin -fsanitize=address,fuzzer-no-link -fsanitize-lto-phase=postlink -verify-each",
+    "-O2 -flto=thin -fsanitize=memory -fsanitize-memory-track-origins -fsanitize-lto-phase=postlink -verify-each",
+    "-O2 -fsanitize=hwaddress -fsanitize-hwaddress-experimental-aliasing",
+    "-O2 -fsanitize=undefined -verify-each",
 ];
 
 fn output(sandbox: &Sandbox) -> Checked<String> {

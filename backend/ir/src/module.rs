@@ -24,6 +24,10 @@ pub struct Module {
     pub debug: DebugInfo,
     /// The instrumenting passes that the module has been through, so that none runs twice.
     pub instrumented_by: Vec<String>,
+    /// The instrumentation that must still run before code is made, as `SanitizerOptions::awaited_text` spells it.
+    pub awaited_instrumentation: String,
+    /// From the thin link: for functions that other modules define, how far they reach from each argument.
+    pub foreign_reaches: Vec<(SymbolId, Vec<Reach>)>,
 }
 
 /// The choices that code generation needs for the module as a whole.
@@ -100,6 +104,8 @@ pub enum SymbolKind {
     Alias(SymbolId),
     /// An `ifunc`, with its resolver.
     Indirect(SymbolId),
+    /// A name for an address so many bytes past a variable of this module, as a tagged address is.
+    OffsetAlias(SymbolId, i64),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -216,7 +222,7 @@ impl Symbol {
         match &self.kind {
             SymbolKind::Function(function) => function.is_defined,
             SymbolKind::Variable(variable) => variable.data.is_some(),
-            SymbolKind::Alias(_) | SymbolKind::Indirect(_) => true,
+            SymbolKind::Alias(_) | SymbolKind::Indirect(_) | SymbolKind::OffsetAlias(..) => true,
         }
     }
 
@@ -302,7 +308,7 @@ impl Symbols {
                 thread_local: variable.thread_local,
                 ..Variable::default()
             }),
-            SymbolKind::Alias(target) => self.declaration_like(*target),
+            SymbolKind::Alias(target) | SymbolKind::OffsetAlias(target, _) => self.declaration_like(*target),
             SymbolKind::Indirect(_) => SymbolKind::Function(FunctionSymbol {
                 signature: Arc::default(),
                 attributes: Attributes::default(),
@@ -389,7 +395,9 @@ impl Symbol {
                     visit(variable.associated);
                 }
             }
-            SymbolKind::Alias(target) | SymbolKind::Indirect(target) => visit(*target),
+            SymbolKind::Alias(target) | SymbolKind::Indirect(target) | SymbolKind::OffsetAlias(target, _) => {
+                visit(*target)
+            }
         }
         if let Some(comdat) = self.comdat {
             visit(comdat.key);

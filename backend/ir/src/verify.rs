@@ -19,6 +19,9 @@ pub fn verify_module(module: &Module) -> Result<(), String> {
         let is_sound = match &symbol.kind {
             SymbolKind::Function(function) => bodies[id] == u32::from(function.is_defined),
             SymbolKind::Variable(_) => symbol.alignment.is_power_of_two(),
+            &SymbolKind::OffsetAlias(target, _) => {
+                module.symbols[target].variable().is_some() && module.symbols[target].is_emitted()
+            }
             SymbolKind::Alias(_) | SymbolKind::Indirect(_) => {
                 let next = |&link: &SymbolId| match module.symbols[link].kind {
                     SymbolKind::Alias(target) | SymbolKind::Indirect(target) => Some(target),

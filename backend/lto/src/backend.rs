@@ -7,8 +7,8 @@ use sancc_options::{OptimizationLevel, Visibility};
 use sancc_passes::{Observer, PassBuilder, drop_definitions};
 use xxhash_rust::xxh3::xxh3_128;
 
-pub type PassBuilderHook<'c> = Box<dyn Fn(&mut PassBuilder) -> Result<(), String> + Sync + 'c>;
-pub type PreCodegenHook<'c> = Box<dyn Fn(&mut Module) -> Result<(), String> + Sync + 'c>;
+pub type PassBuilderHook<'c> = Box<dyn Fn(&mut PassBuilder, &Module) -> Result<(), String> + Sync + 'c>;
+pub type PreCodegenHook<'c> = Box<dyn Fn(&mut Module, &Observer, &mut String) -> Result<(), String> + Sync + 'c>;
 pub type CodeGenerator<'c> = Box<dyn Fn(Module, OptimizationLevel) -> Result<Vec<u8>, String> + Sync + 'c>;
 
 /// How the back ends are to run, and how others extend them.
@@ -18,14 +18,14 @@ pub struct Config<'c> {
     /// Runs in place of the post-link pipeline.
     pub custom_pipeline: Option<String>,
     pub observer: Observer,
-    /// May register callbacks before each pipeline is built.
+    /// May register callbacks before the pipeline for a module is built.
     pub pass_builder_hook: PassBuilderHook<'c>,
-    /// Sees each module after its pipeline, whichever that was.
+    /// Sees each module after its pipeline, whichever that was, and may add to the log.
     pub pre_codegen_hook: PreCodegenHook<'c>,
     pub generate_code: CodeGenerator<'c>,
 }
 
-/// The work that makes one native object: one thin unit, or all the units of full LTO.
+/// The work that makes one native object: one thin unit, or the units of full LTO that await the same instrumentation.
 pub struct Job<'u> {
     units: &'u [Unit],
     /// Each member's position among the units, and its plan.
@@ -34,10 +34,16 @@ pub struct Job<'u> {
 
 /// The plans are those of the first units.
 pub fn jobs<'u>(units: &'u [Unit], plans: &'u [Plan]) -> Vec<Job<'u>> {
-    let (thin, full): (Vec<_>, Vec<_>) = plans.iter().enumerate().partition(|(_, plan)| !plan.is_merged);
-    let groups =
-        Some(full).filter(|members| !members.is_empty()).into_iter().chain(thin.into_iter().map(|member| vec![member]));
-    groups.map(|members| Job { units, members }).collect()
+    let (mut merged, mut apart) = (Vec::<Job>::new(), Vec::new());
+    for member @ (position, plan) in plans.iter().enumerate() {
+        let awaits_the_same = |job: &&mut Job| units[job.members[0].0].awaits_the_same_as(&units[position]);
+        match merged.iter_mut().find(awaits_the_same).filter(|_| plan.is_merged) {
+            Some(job) => job.members.push(member),
+            None if plan.is_merged => merged.push(Job { units, members: vec![member] }),
+            None => apart.push(Job { units, members: vec![member] }),
+        }
+    }
+    merged.into_iter().chain(apart).collect()
 }
 
 /// A job's module, complete with its imports, before any pass has run.
@@ -84,6 +90,10 @@ impl Job<'_> {
                 function.attributes.flags -= Attribute::EFFECTS | Attribute::NO_RETURN;
             }
         }
+        for (name, reaches) in self.members.iter().flat_map(|(_, plan)| &plan.reaches) {
+            let declared = module.symbols.find(name).filter(|&id| !module.symbols[id].is_emitted());
+            module.foreign_reaches.extend(declared.map(|id| (id, reaches.clone())));
+        }
         // Functions carry their own wishes for size or for no optimization, so the highest level serves them all.
         let rank = |level: &OptimizationLevel| [0, 2, 4, 5, 3, 3, 1][*level as usize];
         let own_level = self.members.iter().map(|&(position, _)| self.units[position].header.level).max_by_key(rank);
@@ -100,14 +110,14 @@ impl Prepared {
     /// Gives the native object. What the observer has to say goes to `log`.
     pub fn compile(mut self, config: &Config, log: &mut String) -> Result<Vec<u8>, String> {
         let mut builder = PassBuilder::default();
-        (config.pass_builder_hook)(&mut builder)?;
+        (config.pass_builder_hook)(&mut builder, &self.module)?;
         let pipeline = match &config.custom_pipeline {
             Some(text) => builder.parse_pipeline(text)?,
             None => builder.post_link_pipeline(self.level),
         };
         *log += &pipeline.run(&mut self.module, &config.observer);
         self.interposable.iter().for_each(|&id| self.module.symbols[id].linkage = Linkage::External);
-        (config.pre_codegen_hook)(&mut self.module)?;
+        (config.pre_codegen_hook)(&mut self.module, &config.observer, log)?;
         (config.generate_code)(self.module, self.level)
     }
 }

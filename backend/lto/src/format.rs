@@ -2,6 +2,8 @@
 //!
 //! The data's layout is that of the Rust types. Adding a variant at the end of an enum, or a flag, keeps it; any
 //! other change to a stored type needs a new `VERSION`, and a reader for the old one.
+//!
+//! Version 1 lacks the last three fields of a `Summary`, the last two of a `Module` and the last of a `Plan`.
 
 use crate::Plan;
 use crate::summary::Summary;
@@ -11,7 +13,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const UNIT_MAGIC: &[u8; 8] = b"SANCCLTO";
 const INDEX_MAGIC: &[u8; 8] = b"SANCCIDX";
 
@@ -22,8 +24,21 @@ fn frame(magic: &[u8; 8], payload: &[u8]) -> Vec<u8> {
     [magic, &VERSION.to_le_bytes()[..], &length.to_le_bytes(), &xxh3_128(payload).to_le_bytes(), payload].concat()
 }
 
-/// Takes one frame off the front of `bytes`, and gives its checksum and payload.
-fn unframe<'b>(magic: &[u8; 8], bytes: &mut &'b [u8]) -> Result<(Identity, &'b [u8]), String> {
+struct Frame<'b> {
+    version: u64,
+    checksum: Identity,
+    payload: &'b [u8],
+}
+
+impl Frame<'_> {
+    /// `tail` is the end of the payload. Each field that version 1 lacks there is a list, which a zero makes empty.
+    fn completed(&self, tail: &[u8], later_fields: usize) -> Vec<u8> {
+        [tail, &vec![0; if self.version == 1 { later_fields } else { 0 }]].concat()
+    }
+}
+
+/// Takes one frame off the front of `bytes`.
+fn unframe<'b>(magic: &[u8; 8], bytes: &mut &'b [u8]) -> Result<Frame<'b>, String> {
     let mut take = |length: usize| bytes.split_off(..length).ok_or("it is truncated");
     let number = |bytes: &[u8]| bytes.iter().rev().fold(0, |number, &byte| number << 8 | u64::from(byte));
     if take(8)? != magic {
@@ -34,9 +49,13 @@ fn unframe<'b>(magic: &[u8; 8], bytes: &mut &'b [u8]) -> Result<(Identity, &'b [
         return Err(format!("it has format version {version}, from a newer sancc; this one reads up to {VERSION}"));
     }
     let length = number(take(8)?) as usize;
-    let (checksum, payload) = (take(16)?, take(length)?);
-    let identity = xxh3_128(payload).to_le_bytes();
-    if checksum == identity { Ok((identity, payload)) } else { Err("it is damaged: its checksum is wrong".into()) }
+    let (stored, payload) = (take(16)?, take(length)?);
+    let checksum = xxh3_128(payload).to_le_bytes();
+    if stored == checksum {
+        Ok(Frame { version, checksum, payload })
+    } else {
+        Err("it is damaged: its checksum is wrong".into())
+    }
 }
 
 pub(crate) fn encode(value: &impl Serialize) -> Vec<u8> {
@@ -71,9 +90,26 @@ impl Unit {
     }
 
     pub(crate) fn decode(name: &str, bytes: &mut &[u8]) -> Result<Self, String> {
-        let (identity, payload) = unframe(UNIT_MAGIC, bytes)?;
-        let (header, encoded_module) = decode(payload)?;
-        Ok(Self { name: name.into(), identity, header, encoded_module: encoded_module.to_vec() })
+        let frame = unframe(UNIT_MAGIC, bytes)?;
+        let (header, module) = if frame.version == 1 {
+            let ((mode, level, source_name, instrumented_by, symbols), module) = decode(frame.payload)?;
+            let summary = Summary { source_name, instrumented_by, symbols, ..Summary::default() };
+            (Header { mode, level, summary }, module)
+        } else {
+            decode(frame.payload)?
+        };
+        Ok(Self { name: name.into(), identity: frame.checksum, header, encoded_module: frame.completed(module, 2) })
+    }
+
+    /// The names that other objects can refer to.
+    pub fn defined_names(&self) -> impl Iterator<Item = &str> {
+        let symbols = self.header.summary.symbols.as_slice().iter();
+        symbols.filter(|symbol| symbol.is_defined && !symbol.linkage.is_local()).map(|symbol| &*symbol.name)
+    }
+
+    /// Only then can code move between the two, as a module is instrumented in one way.
+    pub(crate) fn awaits_the_same_as(&self, other: &Self) -> bool {
+        self.header.summary.awaited_instrumentation == other.header.summary.awaited_instrumentation
     }
 
     pub fn is_thin(&self) -> bool {
@@ -88,9 +124,10 @@ impl Unit {
 }
 
 /// All that a distributed back end needs to know of the thin link.
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Index {
     /// The path and identity of the back end's own object, and then of each that it imports from.
+    /// There are none if its own is native already.
     pub objects: Vec<(Vec<u8>, Identity)>,
     /// Its imports are numbered as in `objects`.
     pub plan: Plan,
@@ -111,7 +148,8 @@ impl Index {
     }
 
     pub fn decode(mut bytes: &[u8]) -> Result<Self, String> {
-        decode(unframe(INDEX_MAGIC, &mut bytes)?.1).map(|(index, _)| index)
+        let frame = unframe(INDEX_MAGIC, &mut bytes)?;
+        decode(&frame.completed(frame.payload, 1)).map(|(index, _)| index)
     }
 
     /// Whether a unit is the one that the thin link saw as object number `position`.

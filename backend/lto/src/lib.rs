@@ -6,6 +6,7 @@
 //! post-link pipeline (`backend`).
 
 mod backend;
+mod fat;
 mod format;
 mod mover;
 mod resolution;
@@ -14,7 +15,9 @@ mod summary;
 mod thin_link;
 
 pub use backend::{Config, Job, Prepared, jobs};
+pub use fat::{FAT_MARKER_SYMBOL, embedded_stub, write_fat_object};
 pub use format::{Index, Unit};
 pub use resolution::Resolution;
 pub use stub::{MARKER_SYMBOL, is_llvm_bitcode, read_units, trial_helper, write_object};
+pub use summary::can_summarize;
 pub use thin_link::{Plan, thin_link};

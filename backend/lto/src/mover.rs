@@ -17,13 +17,13 @@ struct Mover<'m> {
 
 /// Makes a local symbol known to the other objects of the link, under a name that none of them has.
 pub fn promote(module: &mut Module, id: SymbolId, suffix: &str) {
-    module.symbols.rename(id, promoted_name(&module.symbols[id], suffix));
+    module.symbols.rename(id, promoted_name(&module.symbols[id].name, suffix));
     (module.symbols[id].linkage, module.symbols[id].visibility) = (Linkage::External, Visibility::Hidden);
 }
 
-fn promoted_name(symbol: &Symbol, suffix: &str) -> String {
+pub fn promoted_name(name: &str, suffix: &str) -> String {
     // A name that starts with `.L` would be taken for an assembler's label.
-    format!("{}{suffix}", symbol.name.replacen(".L", "_L", usize::from(symbol.name.starts_with(".L"))))
+    format!("{}{suffix}", name.replacen(".L", "_L", usize::from(name.starts_with(".L"))))
 }
 
 /// Gives `into` copies of some of the functions of `from`, for inlining.
@@ -99,7 +99,7 @@ impl<'m> Mover<'m> {
             (source.visibility, source.is_dso_local, source.alignment);
         match self.local_suffix {
             Some(suffix) if source.linkage.is_local() => {
-                (declaration.name, declaration.visibility) = (promoted_name(source, suffix), Visibility::Hidden)
+                (declaration.name, declaration.visibility) = (promoted_name(&source.name, suffix), Visibility::Hidden)
             }
             None if source.linkage.is_local() => {
                 self.symbols[id] = self.into.symbols.add(Symbol { linkage: source.linkage, ..declaration });
@@ -150,7 +150,9 @@ impl<'m> Mover<'m> {
         symbol.comdat = symbol.comdat.map(|comdat| Comdat { key: self.symbol(comdat.key), ..comdat });
         match &mut symbol.kind {
             SymbolKind::Function(_) => {}
-            SymbolKind::Alias(aliased) | SymbolKind::Indirect(aliased) => *aliased = self.symbol(*aliased),
+            SymbolKind::Alias(aliased) | SymbolKind::Indirect(aliased) | SymbolKind::OffsetAlias(aliased, _) => {
+                *aliased = self.symbol(*aliased)
+            }
             SymbolKind::Variable(variable) => {
                 let addresses = variable.data.iter_mut().flat_map(Data::addresses_mut).map(Address::symbol_mut);
                 addresses

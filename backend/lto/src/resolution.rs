@@ -4,7 +4,7 @@
 //! Nothing here depends on a linker's messages, so it holds for all of them.
 
 use crate::format::{Identity, Unit};
-use crate::stub::{IDENTITY_SECTION, LATE_CALLEES};
+use crate::stub::IDENTITY_SECTION;
 use object::elf::{FileHeader64, SHT_DYNSYM};
 use object::read::elf::{ElfFile64, SectionHeader};
 use object::{Endianness, Object, ObjectSection, ObjectSymbol, SymbolIndex};
@@ -14,6 +14,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub struct Resolution {
     /// How many times the link took each unit.
     taken: FxHashMap<Identity, usize>,
+    defined: FxHashSet<String>,
     /// For each symbol that a stub defines in the output, that stub.
     pub(crate) definers: FxHashMap<String, Identity>,
     /// The names that something other than the IR needs.
@@ -39,6 +40,9 @@ impl Resolution {
         }
         for symbol in file.symbols() {
             let Some(section) = symbol.section_index() else { continue };
+            if symbol.is_global() {
+                resolution.defined.insert(plain_name(symbol.name_bytes()?));
+            }
             let pointee = file
                 .section_by_index(section)?
                 .data_range(symbol.address(), 16)?
@@ -67,8 +71,13 @@ impl Resolution {
             resolution.interposable.extend(is_shared.then(|| name.clone()));
             resolution.needed.insert(name);
         }
-        resolution.needed.extend(LATE_CALLEES.into_iter().chain(["_start", "_init", "_fini"]).map(String::from));
+        resolution.needed.extend(["_start", "_init", "_fini"].map(String::from));
         Ok(resolution)
+    }
+
+    /// Whether the trial's output has a definition of this name.
+    pub fn defines(&self, name: &str) -> bool {
+        self.defined.contains(name)
     }
 
     /// Keeps a symbol that an option or a linker script may name.

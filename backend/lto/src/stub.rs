@@ -24,9 +24,6 @@ pub const MARKER_SYMBOL: &str = "__sancc_lto_object";
 /// Every stub needs it and only a trial link has it, so a link that would take stubs for code fails, and says why.
 const GUARD_SYMBOL: &str = "link this LTO object with sancc, or compile it with -ffat-lto-objects";
 
-/// Code generation may call these though the IR does not name them.
-pub(crate) const LATE_CALLEES: [&str; 5] = ["memcpy", "memmove", "memset", "__stack_chk_fail", "__tls_get_addr"];
-
 fn new_object() -> write::Object<'static> {
     let mut object = write::Object::new(BinaryFormat::Elf, Architecture::X86_64, Endianness::Little);
     object.add_section(Vec::new(), b".note.GNU-stack".to_vec(), SectionKind::Other);

@@ -1,15 +1,21 @@
 //! What the thin link knows of a module: each symbol's linkage, size, effects, calls and references.
 
 use sancc_ir::*;
-use sancc_passes::analysis::size_of_block;
+use sancc_passes::analysis::{parameter_uses, size_of_block};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Summary {
     pub source_name: String,
     /// Code moves only between modules that have been through the same instrumentation.
     pub instrumented_by: Vec<String>,
     pub symbols: EntityVec<SymbolId, SymbolSummary>,
+    pub awaited_instrumentation: String,
+    /// The words of the inline assembly templates, sorted. Any may be the name of a symbol.
+    pub assembly_words: Vec<String>,
+    /// For stack safety, and so only if instrumentation is awaited.
+    pub parameter_uses: Vec<(SymbolId, Vec<ParameterUse>)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -29,12 +35,31 @@ pub struct SymbolSummary {
     pub references: Vec<SymbolId>,
 }
 
+fn assembly_words(module: &Module) -> impl Iterator<Item = &str> {
+    let statements = module.functions.iter().flat_map(|function| function.assemblies.as_slice());
+    let is_separator = |character: char| !character.is_alphanumeric() && !"_.%".contains(character);
+    let is_name = |word: &&str| word.starts_with(|first: char| !first.is_ascii_digit() && first != '%');
+    statements.flat_map(move |statement| statement.template.split(is_separator)).filter(is_name)
+}
+
+/// A summary cannot see the symbols that assembly defines, so a module that has any is compiled at once.
+pub fn can_summarize(module: &Module) -> bool {
+    let defines_symbol = |word: &str| matches!(word, ".globl" | ".global" | ".weak" | ".comm" | ".symver");
+    module.assembly.is_empty() && !assembly_words(module).any(defines_symbol)
+}
+
 impl Summary {
+    pub fn is_named_by_assembly(&self, symbol: &SymbolSummary) -> bool {
+        self.assembly_words.binary_search(&symbol.name).is_ok()
+    }
+
     pub fn new(module: &Module) -> Self {
+        let words: BTreeSet<&str> = assembly_words(module).collect();
         let describe = |(id, symbol): (SymbolId, &Symbol)| {
             let mut references = Vec::new();
             symbol.for_each_reference(|target| references.push(target));
-            let is_root = symbol.is_used || symbol.is_retained || symbol.section.is_some();
+            let is_root =
+                symbol.is_used || symbol.is_retained || symbol.section.is_some() || words.contains(&*symbol.name);
             let is_weak_thread_local = symbol.linkage == Linkage::Weak
                 && symbol.variable().is_some_and(|variable| variable.thread_local.is_some());
             SymbolSummary {
@@ -63,8 +88,11 @@ impl Summary {
                 .iter()
                 .any(|(_, instruction)| matches!(instruction.op, Op::LabelAddress(_) | Op::IndirectJump));
             // Assembly may name a local symbol, or define a label that must stand only once.
-            let has_assembly =
-                function.assemblies.iter().any(|(_, assembly)| !assembly.is_pure() && !assembly.template.is_empty());
+            let can_move = |assembly: &InlineAssembly| {
+                let names_own = |word: &&str| module.symbols.find(word).is_some() && assembly.template.contains(word);
+                assembly.template.is_empty() || (assembly.is_pure() && !words.iter().any(names_own))
+            };
+            let has_assembly = !function.assemblies.as_slice().iter().all(can_move);
             let size = || {
                 if attributes.has(Attribute::ALWAYS_INLINE) {
                     0
@@ -97,6 +125,15 @@ impl Summary {
                 list.dedup();
             }
         }
-        Self { source_name: module.source_name.clone(), instrumented_by: module.instrumented_by.clone(), symbols }
+        let bodies = module.functions.iter().filter(|_| !module.awaited_instrumentation.is_empty());
+        let uses = bodies.map(|function| (function.symbol, parameter_uses(function, &module.symbols)));
+        Self {
+            source_name: module.source_name.clone(),
+            instrumented_by: module.instrumented_by.clone(),
+            symbols,
+            awaited_instrumentation: module.awaited_instrumentation.clone(),
+            assembly_words: words.into_iter().map(String::from).collect(),
+            parameter_uses: uses.filter(|(_, uses)| !uses.is_empty()).collect(),
+        }
     }
 }

@@ -2,11 +2,13 @@
 
 use crate::Resolution;
 use crate::format::Unit;
+use crate::mover::promoted_name;
 use crate::summary::SymbolSummary;
 use rustc_hash::{FxHashMap, FxHashSet};
-use sancc_ir::{Attribute, EntityVec, Linkage, SymbolId};
+use sancc_ir::{Attribute, EntityVec, Linkage, ParameterUse, Reach, SymbolId};
+use sancc_passes::analysis::solve_reaches;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use xxhash_rust::xxh3::xxh3_64;
 
 /// The size up to which a callee is imported. It shrinks for the callees of what is imported.
@@ -28,6 +30,8 @@ pub struct Plan {
     /// What is known of functions that other modules define.
     pub(crate) effects: Vec<(SymbolId, Attribute)>,
     pub imports: Vec<Import>,
+    /// How far the callees in other modules reach from each argument. An import's callees have only a name here.
+    pub(crate) reaches: Vec<(String, Vec<Reach>)>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -46,17 +50,23 @@ struct Link<'u> {
     prevailing: FxHashMap<&'u str, Place>,
     is_live: Vec<EntityVec<SymbolId, bool>>,
     is_merged: Vec<bool>,
+    assembly_words: FxHashSet<&'u str>,
 }
 
 pub fn thin_link(units: &[Unit], resolution: &Resolution) -> Vec<Plan> {
     let is_live = units.iter().map(|unit| unit.header.summary.symbols.side_table(false)).collect();
-    // The linker wraps only references between objects, so a wrapped definition stays in an object of its own.
-    let is_wrapped = |symbol: &SymbolSummary| symbol.is_defined && resolution.wrapped.contains(&symbol.name);
-    let is_merged = units
-        .iter()
-        .map(|unit| !unit.is_thin() && !unit.header.summary.symbols.as_slice().iter().any(is_wrapped))
-        .collect();
-    let mut link = Link { units, resolution, prevailing: FxHashMap::default(), is_live, is_merged };
+    let can_merge = |unit: &Unit| {
+        // The linker wraps only references between objects, and merging may rename a local that assembly names.
+        let needs_own_object = |symbol: &SymbolSummary| match symbol.linkage.is_local() {
+            true => unit.header.summary.is_named_by_assembly(symbol),
+            false => symbol.is_defined && resolution.wrapped.contains(&symbol.name),
+        };
+        !unit.is_thin() && !unit.header.summary.symbols.as_slice().iter().any(needs_own_object)
+    };
+    let is_merged = units.iter().map(can_merge).collect();
+    let assembly_words =
+        units.iter().flat_map(|unit| &unit.header.summary.assembly_words).map(String::as_str).collect();
+    let mut link = Link { units, resolution, prevailing: FxHashMap::default(), is_live, is_merged, assembly_words };
     link.choose_definitions();
     link.mark_live();
 
@@ -72,8 +82,10 @@ pub fn thin_link(units: &[Unit], resolution: &Resolution) -> Vec<Plan> {
         .collect();
     let imports: Vec<Vec<Place>> = (0..units.len()).map(|unit| link.choose_imports(unit)).collect();
     let exported = link.exported(&imports);
+    let reaches = link.reaches();
     let plan = |(unit, imports): (usize, &Vec<Place>)| {
         let mut plan = link.plan(unit, &exported);
+        plan.reaches = link.foreign_reaches(unit, imports, &reaches, &suffixes);
         let import = |group: &[Place]| Import {
             unit: group[0].0,
             suffix: suffixes[group[0].0].clone(),
@@ -118,8 +130,11 @@ impl<'u> Link<'u> {
     }
 
     fn is_needed_outside(&self, symbol: &SymbolSummary) -> bool {
-        !symbol.linkage.is_local()
-            && (self.resolution.is_partial || symbol.is_pinned || self.resolution.needed.contains(&symbol.name))
+        let name = &*symbol.name;
+        // Instrumentation and code generation add calls of their own after the link.
+        let may_be_called_late = name.starts_with("__") || matches!(name, "memcpy" | "memmove" | "memset");
+        let is_named = self.resolution.needed.contains(name) || self.assembly_words.contains(name);
+        !symbol.linkage.is_local() && (self.resolution.is_partial || symbol.is_pinned || is_named || may_be_called_late)
     }
 
     /// Whether a call of this definition's name is sure to reach it.
@@ -151,6 +166,7 @@ impl<'u> Link<'u> {
                 && unit.is_thin()
                 && optimize
                 && own.header.summary.instrumented_by == unit.header.summary.instrumented_by
+                && own.awaits_the_same_as(unit)
         };
         let mut pending: Vec<(Place, u32)> = self
             .places(importer)
@@ -181,11 +197,56 @@ impl<'u> Link<'u> {
         chosen.into_keys().collect()
     }
 
-    /// The definitions that another object will refer to. The modules of full LTO become one object.
+    fn share_object(&self, first: usize, second: usize) -> bool {
+        first == second
+            || (self.is_merged[first]
+                && self.is_merged[second]
+                && self.units[first].awaits_the_same_as(&self.units[second]))
+    }
+
+    fn final_definition(&self, place: Place) -> Option<Place> {
+        self.definition(place).filter(|&definition| self.is_final(self.symbol(definition)))
+    }
+
+    /// How far each function reaches from its arguments, through callees in any module.
+    fn reaches(&self) -> FxHashMap<Place, Vec<Reach>> {
+        let mut functions: Vec<(Place, &[ParameterUse])> = Vec::new();
+        for (position, unit) in self.units.iter().enumerate() {
+            functions.extend(unit.header.summary.parameter_uses.iter().map(|(id, uses)| ((position, *id), &uses[..])));
+        }
+        solve_reaches(&functions, |(unit, _), callee| self.final_definition((unit, callee)))
+    }
+
+    /// The part of `reaches` that concerns what a unit calls, itself or through its imports.
+    fn foreign_reaches(
+        &self,
+        unit: usize,
+        imports: &[Place],
+        reaches: &FxHashMap<Place, Vec<Reach>>,
+        suffixes: &[String],
+    ) -> Vec<(String, Vec<Reach>)> {
+        if self.units[unit].header.summary.awaited_instrumentation.is_empty() {
+            return Vec::new();
+        }
+        let callers = self.places(unit).filter(|place| self.is_live[unit][place.1]).chain(imports.iter().copied());
+        let callees: BTreeSet<Place> = callers
+            .flat_map(|caller| self.symbol(caller).calls.iter().map(move |&id| (caller.0, id)))
+            .filter_map(|callee| self.final_definition(callee))
+            .collect();
+        let describe = |callee: Place| {
+            let known = reaches.get(&callee).filter(|all| all.iter().any(|&reach| reach != Reach::ANYWHERE))?;
+            let SymbolSummary { name, linkage, .. } = self.symbol(callee);
+            let name = if linkage.is_local() { promoted_name(name, &suffixes[callee.0]) } else { name.clone() };
+            Some((name, known.clone()))
+        };
+        callees.into_iter().filter(|callee| !self.share_object(unit, callee.0)).filter_map(describe).collect()
+    }
+
+    /// The definitions that another object will refer to.
     fn exported(&self, imports: &[Vec<Place>]) -> FxHashSet<Place> {
         let mut exported = FxHashSet::default();
         for (user, imports) in imports.iter().enumerate() {
-            let is_apart = |target: &Place| target.0 != user && !(self.is_merged[user] && self.is_merged[target.0]);
+            let is_apart = |target: &Place| !self.share_object(user, target.0);
             for place in self.places(user).filter(|place| self.is_live[user][place.1]).chain(imports.iter().copied()) {
                 exported.extend(
                     self.symbol(place)
@@ -204,10 +265,13 @@ impl<'u> Link<'u> {
         for place in self.places(unit) {
             let (symbol, id) = (self.symbol(place), place.1);
             if !symbol.is_defined {
-                let known = self
-                    .definition(place)
-                    .map(|definition| self.symbol(definition))
-                    .filter(|definition| self.is_final(definition));
+                // Instrumentation will change what a function does, which matters unless the caller's comes as late.
+                let will_hold = |definition: &Place| {
+                    let definer = &self.units[definition.0];
+                    definer.header.summary.awaited_instrumentation.is_empty()
+                        || definer.awaits_the_same_as(&self.units[unit])
+                };
+                let known = self.final_definition(place).filter(will_hold).map(|definition| self.symbol(definition));
                 plan.effects.extend(known.filter(|known| !known.effects.is_empty()).map(|known| (id, known.effects)));
             } else if !self.is_live[unit][id] {
                 plan.dropped.push(id);

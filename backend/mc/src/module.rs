@@ -51,7 +51,7 @@ impl<'m> ModuleWriter<'m> {
                 SymbolKind::Variable(variable) if variable.thread_local.is_some() => SymbolType::ThreadLocal,
                 _ if !symbol.is_emitted() => SymbolType::None,
                 SymbolKind::Function(_) => SymbolType::Function,
-                SymbolKind::Variable(_) => SymbolType::Data,
+                SymbolKind::Variable(_) | SymbolKind::OffsetAlias(..) => SymbolType::Data,
                 SymbolKind::Indirect(_) => SymbolType::Indirect,
                 SymbolKind::Alias(_) => SymbolType::None,
             };
@@ -306,6 +306,10 @@ impl<'m> ModuleWriter<'m> {
             match &symbol.kind {
                 SymbolKind::Variable(variable @ ir::Variable { data: Some(data), .. }) => {
                     self.add_variable(id, variable, data)?;
+                }
+                &SymbolKind::OffsetAlias(other, offset) => {
+                    let value = Expression::Sum(Sum::of(target_of(other), offset));
+                    self.define(SymbolId(id.0), Definition::Equal(Box::new(value)))?;
                 }
                 &SymbolKind::Alias(other) | &SymbolKind::Indirect(other) => {
                     self.define(SymbolId(id.0), Definition::Equal(Box::new(Expression::of(target_of(other)))))?;

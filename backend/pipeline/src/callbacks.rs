@@ -3,38 +3,50 @@
 //! Each sanitizer is registered once, at extension points that every pipeline has, so the O0, optimized and
 //! ThinLTO prelink pipelines cannot disagree about what is instrumented.
 
-use sancc_options::{CodeGenOptions, LtoMode, Sanitizers};
-use sancc_passes::{AnyPass, ModulePassManager, PassBuilder};
+use sancc_ir::Module;
+use sancc_options::{CodeGenOptions, LtoMode, LtoPhase, SanitizerLists, SanitizerOptions, Sanitizers};
+use sancc_passes::{AnyPass, FunctionPassManager, ModulePass, ModulePassManager, PassBuilder};
 use sancc_sanitize as sanitize;
 
-/// The pipeline for compiling a source file.
-pub fn pipeline(options: &CodeGenOptions) -> Result<ModulePassManager, String> {
+/// The pipeline for compiling a source file, for the given kind of link.
+pub fn pipeline(options: &CodeGenOptions, lto: LtoMode) -> Result<ModulePassManager, String> {
     let mut builder = PassBuilder::default();
     register_user_passes(&mut builder, options)?;
-    register_sanitizers(&mut builder, options);
+    register_sanitizers(&mut builder, options, lto);
 
     let level = options.optimization;
     Ok(match &options.passes.custom_pipeline {
         _ if options.passes.disable_all => ModulePassManager::default(),
         Some(text) => builder.parse_pipeline(text)?,
         None if !level.optimizes() => builder.o0_pipeline(),
-        None if options.lto == LtoMode::Thin => builder.thin_lto_prelink_pipeline(level),
+        None if lto == LtoMode::Thin => builder.thin_lto_prelink_pipeline(level),
         None => builder.per_module_pipeline(level),
     })
 }
 
-/// The LTO configuration's pass-builder hook. The prelink has instrumented each module already, whatever the link's
-/// own flags say; what importing can still do for the sanitizers is to show more checks to be redundant.
-pub fn extend_post_link(builder: &mut PassBuilder, options: &CodeGenOptions) -> Result<(), String> {
+/// The LTO configuration's pass-builder hook. What the sanitizers still have to do is for the module to say, not the
+/// link's own flags. Even if that is nothing, importing may show more checks to be redundant.
+pub fn extend_post_link(builder: &mut PassBuilder, module: &Module, options: &CodeGenOptions) -> Result<(), String> {
+    let awaited = SanitizerOptions::from_awaited_text(&module.awaited_instrumentation)?;
     register_user_passes(builder, options)?;
-    register_check_removal(builder, options);
+    register_check_removal(builder, &awaited);
+    register_last(builder, last_passes(&awaited, &SanitizerLists::default()));
     Ok(())
 }
 
-fn register_sanitizers(builder: &mut PassBuilder, options: &CodeGenOptions) {
+/// What runs last, whichever pipeline a module has been through. A custom one may have left awaited work undone.
+pub fn pre_codegen_pipeline(module: &Module) -> Result<ModulePassManager, String> {
+    let awaited = SanitizerOptions::from_awaited_text(&module.awaited_instrumentation)?;
+    let mut passes = ModulePassManager::of(last_passes(&awaited, &SanitizerLists::default()));
+    if !module.instrumented_by.is_empty() {
+        passes.add(FunctionPassManager::of([sanitize::keep_faults()]));
+    }
+    Ok(passes)
+}
+
+fn register_sanitizers(builder: &mut PassBuilder, options: &CodeGenOptions, lto: LtoMode) {
     let (sanitizers, enabled) = (&options.sanitizers, options.sanitizers.enabled);
-    let has_coverage = !sanitizers.coverage.is_empty();
-    if enabled.is_empty() && !has_coverage {
+    if enabled.is_empty() && sanitizers.coverage.is_empty() {
         return;
     }
 
@@ -43,29 +55,40 @@ fn register_sanitizers(builder: &mut PassBuilder, options: &CodeGenOptions) {
     builder.pipeline_start.register(move |passes, _| _ = passes.add(marks.clone()));
 
     // The optimizer may then remove a check only by proof.
-    register_check_removal(builder, options);
+    register_check_removal(builder, sanitizers);
 
     // Object sizes are best known once a function has been simplified.
     if enabled.contains(Sanitizers::LOCAL_BOUNDS) {
         builder.scalar_optimizer_late.register(|passes, _| _ = passes.add(sanitize::local_bounds()));
     }
 
-    // Coverage goes before the others: it must not count their branches, and they skip its accesses.
-    let last = [
-        (has_coverage, sanitize::coverage(sanitizers, &options.lists)),
-        (enabled.contains(Sanitizers::MEMORY), sanitize::memory(sanitizers)),
-        (enabled.contains(Sanitizers::THREAD), sanitize::thread(sanitizers)),
-        (enabled.intersects(Sanitizers::ADDRESS | Sanitizers::KERNEL_ADDRESS), sanitize::address(sanitizers)),
-        (enabled.contains(Sanitizers::HWADDRESS), sanitize::hwaddress(sanitizers)),
-        (enabled.contains(Sanitizers::SAFE_STACK), sanitize::safe_stack(sanitizers)),
-    ];
-    for (_, pass) in last.into_iter().filter(|(is_enabled, _)| *is_enabled) {
-        builder.optimizer_last.register(move |passes, _| _ = passes.add(pass.clone()));
+    if lto != LtoMode::None && sanitizers.lto_phase == LtoPhase::Postlink {
+        register_last(builder, vec![sanitize::defer(sanitizers, &options.lists)]);
+    } else {
+        register_last(builder, last_passes(sanitizers, &options.lists));
     }
 }
 
-fn register_check_removal(builder: &mut PassBuilder, options: &CodeGenOptions) {
-    let pass = sanitize::redundant_checks(&options.sanitizers);
+/// Coverage goes before the others: it must not count their branches, and they skip its accesses.
+fn last_passes(sanitizers: &SanitizerOptions, lists: &SanitizerLists) -> Vec<ModulePass> {
+    let has = |any_of: Sanitizers| sanitizers.enabled.intersects(any_of);
+    let passes = [
+        (!sanitizers.coverage.is_empty(), sanitize::coverage(sanitizers, lists)),
+        (has(Sanitizers::MEMORY), sanitize::memory(sanitizers)),
+        (has(Sanitizers::THREAD), sanitize::thread(sanitizers)),
+        (has(Sanitizers::ADDRESS | Sanitizers::KERNEL_ADDRESS), sanitize::address(sanitizers)),
+        (has(Sanitizers::HWADDRESS | Sanitizers::KERNEL_HWADDRESS), sanitize::hwaddress(sanitizers)),
+        (has(Sanitizers::SAFE_STACK), sanitize::safe_stack(sanitizers)),
+    ];
+    passes.into_iter().filter_map(|(is_enabled, pass)| is_enabled.then_some(pass)).collect()
+}
+
+fn register_last(builder: &mut PassBuilder, last: Vec<ModulePass>) {
+    builder.optimizer_last.register(move |passes, _| last.iter().for_each(|pass| _ = passes.add(pass.clone())));
+}
+
+fn register_check_removal(builder: &mut PassBuilder, sanitizers: &SanitizerOptions) {
+    let pass = sanitize::redundant_checks(sanitizers);
     builder.peephole.register(move |passes, level| {
         if level.optimizes() {
             passes.add(pass.clone());
@@ -84,9 +107,8 @@ fn register_user_passes(builder: &mut PassBuilder, options: &CodeGenOptions) -> 
         sanitize::hwaddress,
         sanitize::safe_stack,
     ];
-    for pass in
-        on_modules.map(|make| make(sanitizers)).into_iter().chain([sanitize::coverage(sanitizers, &options.lists)])
-    {
+    let with_lists = [sanitize::coverage, sanitize::defer].map(|make| make(sanitizers, &options.lists));
+    for pass in on_modules.map(|make| make(sanitizers)).into_iter().chain(with_lists) {
         builder.name_pass(AnyPass::Module(pass));
     }
     for pass in [sanitize::redundant_checks(sanitizers), sanitize::local_bounds()] {

@@ -8,7 +8,7 @@ use sancc_ir::{CheckKind, Module, Op};
 use sancc_options::{CodeGenOptions, LtoMode, Machine, OptimizationLevel};
 use sancc_passes::Observer;
 use sancc_x86::Form;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Output {
@@ -20,42 +20,46 @@ pub enum Output {
 
 /// The pipeline in the form that `-passes=` takes.
 pub fn describe(options: &CodeGenOptions) -> Result<String, String> {
-    Ok(callbacks::pipeline(options)?.to_string())
+    Ok(callbacks::pipeline(options, options.lto)?.to_string())
 }
 
 /// What the user asked to be told goes to `log`.
-pub fn compile(
-    mut module: Module,
-    options: &CodeGenOptions,
-    output: Output,
-    log: &mut String,
-) -> Result<Vec<u8>, String> {
+pub fn compile(module: Module, options: &CodeGenOptions, output: Output, log: &mut String) -> Result<Vec<u8>, String> {
     if options.passes.verify_each {
         sancc_ir::verify_module(&module).map_err(|problem| format!("invalid IR before the first pass: {problem}"))?;
     }
     let (observer, start) = (Observer::new(&options.passes)?, Instant::now());
-    *log += &callbacks::pipeline(options)?.run(&mut module, &observer);
-    let optimized = Instant::now();
-    let result = match output {
-        Output::IrText => Ok(sancc_ir::print_module(&module).into_bytes()),
-        // What top-level assembly defines and uses is hidden from a summary, so such a file is compiled now.
-        Output::Object if options.lto != LtoMode::None && module.assembly.is_empty() => {
-            sancc_lto::write_object(module, options.lto, options.optimization)
+    let mut optimizing = Duration::ZERO;
+    let mut optimize = |mut module: Module, lto: LtoMode| -> Result<Module, String> {
+        let start = Instant::now();
+        *log += &callbacks::pipeline(options, lto)?.run(&mut module, &observer);
+        if lto == LtoMode::None && output != Output::IrText {
+            finish_instrumentation(&mut module, &observer, log)?;
         }
-        _ => {
-            refuse_unfinished(&module)?;
-            generate_code(
-                module,
-                options.optimization,
-                options,
-                if output == Output::Object { Form::Object } else { Form::Text },
-            )
+        optimizing += start.elapsed();
+        Ok(module)
+    };
+    let (level, lto) = (options.optimization, options.lto);
+    let result = match output {
+        Output::IrText => Ok(sancc_ir::print_module(&optimize(module, lto)?).into_bytes()),
+        Output::Assembly => generate_code(optimize(module, LtoMode::None)?, level, options, Form::Text),
+        Output::Object if lto == LtoMode::None => generate_code(optimize(module, lto)?, level, options, Form::Object),
+        Output::Object if sancc_lto::can_summarize(&module) && !options.fat_lto_objects => {
+            sancc_lto::write_object(optimize(module, lto)?, lto, level)
+        }
+        Output::Object => {
+            let stub = match sancc_lto::can_summarize(&module) {
+                true => sancc_lto::write_object(optimize(module.clone(), lto)?, lto, level)?,
+                false => Vec::new(),
+            };
+            let generate = |module: Module| generate_code(module, level, options, Form::Object);
+            sancc_lto::write_fat_object(optimize(module, LtoMode::None)?, &stub, generate)
         }
     };
     if options.passes.time_report {
         let phases = [
-            ("all passes (wall time)".to_owned(), optimized - start),
-            ("output (wall time)".to_owned(), optimized.elapsed()),
+            ("all passes (wall time)".to_owned(), optimizing),
+            ("output (wall time)".to_owned(), start.elapsed() - optimizing),
         ];
         for (name, time) in observer.times().into_iter().chain(phases) {
             *log += &format!("{:10.1} ms  {name}\n", time.as_secs_f64() * 1e3);
@@ -70,17 +74,20 @@ pub fn lto_config(options: &CodeGenOptions, level: Option<OptimizationLevel>) ->
         level,
         custom_pipeline: options.passes.custom_pipeline.clone(),
         observer: Observer::new(&options.passes)?,
-        pass_builder_hook: Box::new(|builder| callbacks::extend_post_link(builder, options)),
-        pre_codegen_hook: Box::new(|module| refuse_unfinished(module)),
+        pass_builder_hook: Box::new(|builder, module| callbacks::extend_post_link(builder, module, options)),
+        pre_codegen_hook: Box::new(finish_instrumentation),
         generate_code: Box::new(|module, level| generate_code(module, level, options, Form::Object)),
     })
 }
 
-/// A custom pipeline can mark accesses and then leave out the pass that gives the marks their meaning.
-fn refuse_unfinished(module: &Module) -> Result<(), String> {
+/// Whatever the pipeline was, no code is made for a module that still lacks some of its instrumentation.
+fn finish_instrumentation(module: &mut Module, observer: &Observer, log: &mut String) -> Result<(), String> {
     if module.settings.machine != Machine::X86_64Linux {
         return Err(format!("no machine code can be made for {}", module.settings.machine.triple()));
     }
+    *log += &callbacks::pre_codegen_pipeline(module)?.run(module, observer);
+
+    // A custom pipeline can mark accesses and then leave out the pass that gives the marks their meaning.
     let functions = module.functions.iter().filter(|_| !module.instrumented_by.is_empty());
     let unfinished = functions.flat_map(|function| function.instructions().map(|value| function[value].op)).find_map(
         |op| match op {

@@ -41,15 +41,24 @@ struct Instrumenter {
     trace_division: [RuntimeFunction; 2],
 }
 
-pub fn run(module: &mut Module, modes: Coverage, lists: &SanitizerLists) {
-    if !lists.covers(EntityKind::Source, &module.source_name) {
-        return;
+/// Marks the functions that the lists leave out.
+pub fn exempt(module: &mut Module, lists: &SanitizerLists) {
+    let covers_source = lists.covers(EntityKind::Source, &module.source_name);
+    for body in &module.functions {
+        let symbol = &mut module.symbols[body.symbol];
+        if !(covers_source && lists.covers(EntityKind::Function, &symbol.name))
+            && let Some(function) = symbol.function_mut()
+        {
+            function.attributes.flags |= Attribute::NO_SANITIZE_COVERAGE;
+        }
     }
+}
+
+pub fn run(module: &mut Module, modes: Coverage, lists: &SanitizerLists) {
+    exempt(module, lists);
     let chosen = for_each_function(module, |function, attributes, symbols| {
-        let name = &symbols[function.symbol].name;
-        let is_wanted = !attributes.has(Attribute::NO_SANITIZE_COVERAGE)
-            && !name.starts_with("__sanitizer_")
-            && lists.covers(EntityKind::Function, name);
+        let is_callback = symbols[function.symbol].name.starts_with("__sanitizer_");
+        let is_wanted = !attributes.has(Attribute::NO_SANITIZE_COVERAGE) && !is_callback;
         if is_wanted { choose_blocks(function, modes) } else { Vec::new() }
     });
     let mut plans = module.symbols.table().side_table(Plan::default());

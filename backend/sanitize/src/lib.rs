@@ -6,6 +6,7 @@
 mod address;
 mod bounds;
 mod coverage;
+mod faults;
 mod hwaddress;
 mod marks;
 mod memory;
@@ -13,6 +14,7 @@ mod redundant;
 mod runtime;
 mod safe_stack;
 mod scopes;
+mod stack_safety;
 mod thread;
 
 use sancc_ir::{Attribute, Module};
@@ -55,6 +57,10 @@ pub fn redundant_checks(options: &SanitizerOptions) -> FunctionPass {
     function_pass("redundant-checks", move |function, context| redundant::run(function, context, &options))
 }
 
+pub fn keep_faults() -> FunctionPass {
+    function_pass("keep-faults", faults::run).required()
+}
+
 pub fn local_bounds() -> FunctionPass {
     function_pass("local-bounds", bounds::run).required()
 }
@@ -62,6 +68,18 @@ pub fn local_bounds() -> FunctionPass {
 pub fn coverage(options: &SanitizerOptions, lists: &SanitizerLists) -> ModulePass {
     let lists = lists.clone();
     once("sancov", options, move |module, options| coverage::run(module, options.coverage, &lists))
+}
+
+/// Leaves a note in the module in place of the passes below, for a link-time back end to act on.
+pub fn defer(options: &SanitizerOptions, lists: &SanitizerLists) -> ModulePass {
+    let (text, lists) = (options.awaited_text(), lists.clone());
+    let run = move |module: &mut Module| {
+        coverage::exempt(module, &lists);
+        if module.awaited_instrumentation.is_empty() {
+            module.awaited_instrumentation = text.clone();
+        }
+    };
+    module_pass("defer-sanitizers", run).required()
 }
 
 pub fn address(options: &SanitizerOptions) -> ModulePass {

@@ -22,18 +22,21 @@ pub fn access_check(attributes: &Attributes, options: &SanitizerOptions) -> Opti
 
 pub fn run(module: &mut Module, options: &SanitizerOptions) {
     // The runtime's interceptors check a library call, whoever makes it.
-    let has_interceptors = options
-        .enabled
-        .intersects(Sanitizers::ADDRESS | Sanitizers::HWADDRESS | Sanitizers::MEMORY | Sanitizers::THREAD);
+    let has_interceptors = options.enabled.intersects(Sanitizers::EXCLUSIVE - Sanitizers::SAFE_STACK);
     let is_intercepted = |symbol: &Symbol| {
         has_interceptors
             && library_attributes(&symbol.name).is_some_and(|known| !known.contains(Attribute::READS_NO_MEMORY))
     };
     let intercepted: EntityVec<SymbolId, bool> =
         module.symbols.iter().map(|(_, symbol)| is_intercepted(symbol)).collect();
+    if options.enabled.contains(Sanitizers::MEMORY)
+        && (options.track_origins > 0 || options.recover.contains(Sanitizers::MEMORY))
+    {
+        crate::memory::pin_unset_locals(module);
+    }
     for_each_function(module, |function, attributes, symbols| {
         let access = access_check(attributes, options);
-        if matches!(access, Some((CheckKind::Address, _))) {
+        if matches!(access, Some((CheckKind::Address | CheckKind::Tag, _))) {
             copy_arguments_to_slots(function);
         }
         let marker = Marker {

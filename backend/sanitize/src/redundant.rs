@@ -2,7 +2,7 @@
 //! wider one on every path, with nothing between that may free or poison memory.
 
 use crate::marks::{access_check, is_unshared};
-use crate::scopes::Scopes;
+use crate::scopes::SlotFlags;
 use sancc_ir::*;
 use sancc_options::SanitizerOptions;
 use sancc_passes::analysis::{Aliases, Effects, Place, underlying_object};
@@ -62,7 +62,7 @@ pub fn run(function: &mut Function, context: &mut Context, options: &SanitizerOp
         symbols: context.symbols,
         aliases: &aliases,
         access: access_check(context.attributes, options),
-        scopes: Scopes::new(function, dominators.reverse_postorder()),
+        ended: SlotFlags::out_of_scope(function, dominators.reverse_postorder()),
         passed: PassedChecks::new(),
         changed: false,
     };
@@ -79,7 +79,7 @@ pub fn run(function: &mut Function, context: &mut Context, options: &SanitizerOp
         if !predecessors.iter().filter(|from| is_reached_again(from)).all(is_own_back_edge) {
             prover.forget_memory();
         }
-        prover.scopes.enter(block);
+        prover.ended.enter(block);
         let instructions = std::mem::take(&mut function[block].instructions);
         let mut builder = Builder::new(function, block);
         instructions.into_iter().for_each(|value| prover.visit(&mut builder, value));
@@ -92,7 +92,7 @@ struct Prover<'p> {
     symbols: &'p Symbols,
     aliases: &'p Aliases<'p>,
     access: Option<(CheckKind, bool)>,
-    scopes: Scopes,
+    ended: SlotFlags,
     passed: PassedChecks,
     changed: bool,
 }
@@ -107,7 +107,7 @@ impl Prover<'_> {
         match kind {
             CheckKind::Initialized => false,
             CheckKind::Thread => is_unshared(function, self.aliases, place),
-            _ => place.is_in_bounds(function, self.symbols) && self.scopes.is_in_scope(place.object),
+            _ => place.is_in_bounds(function, self.symbols) && self.ended.may_be_raised(place.object) != Some(true),
         }
     }
 
@@ -123,7 +123,7 @@ impl Prover<'_> {
                 self.reduce_bulk(builder, value, intrinsic)
             }
             op if op.is_lifetime_marker() => {
-                self.scopes.step(builder, value);
+                self.ended.step(builder, value);
                 // Only a pointer that may be into this slot is affected.
                 let (slot, aliases) = (builder[value].operands[0], self.aliases);
                 if op == Op::Intrinsic(Intrinsic::LifetimeEnd) {

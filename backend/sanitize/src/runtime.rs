@@ -120,6 +120,16 @@ pub fn add_global(
     module.symbols.add(Symbol::new_variable(name, linkage, alignment, variable))
 }
 
+/// Programs walk named sections as arrays, and the linker may merge or replace a common or weak variable.
+pub fn can_pad(symbol: &Symbol) -> bool {
+    let is_plain =
+        |variable: &Variable| !variable.no_sanitize && variable.thread_local.is_none() && variable.size() > 0;
+    symbol.is_emitted()
+        && symbol.has_exact_definition()
+        && symbol.section.is_none()
+        && symbol.variable().is_some_and(is_plain)
+}
+
 pub fn add_string(module: &mut Module, text: &str) -> SymbolId {
     add_global(module, ".sancc.text", Linkage::Private, 1, Data::bytes(&[text.as_bytes(), &[0]].concat()), true)
 }
@@ -166,11 +176,12 @@ pub fn add_initializer(
 }
 
 /// Adds a constructor that starts the runtime before any other runs.
-pub fn start_runtime_first(module: &mut Module, prefix: &str) {
+pub fn start_runtime_first(module: &mut Module, prefix: &str) -> SymbolId {
     let start = RuntimeFunction::declare(module, &format!("__{prefix}_init"), Type::Void, &[]);
     let constructor =
         add_initializer(module, &format!("{prefix}.module_ctor"), 0, true, |builder| _ = start.call(builder, &[]));
     module.constructors.push(constructor);
+    constructor.function
 }
 
 /// Runs `instrument` in parallel on every function that may be instrumented at all.
@@ -204,23 +215,6 @@ pub fn rewrite_with_prologue<State>(
         visit(builder, value, state.as_mut().expect("the entry block comes first"));
     });
     state.expect("a function has an instruction")
-}
-
-/// The slots whose address escapes, or that `is_doubtful` says are reached by an access that may be out of bounds.
-pub fn exposed_slots(function: &Function, is_doubtful: impl Fn(Value) -> bool) -> Vec<Value> {
-    let mut objects = Vec::new();
-    if !function.slots.is_empty() {
-        sancc_passes::analysis::for_each_escape(function, |object| objects.push(object));
-        let doubtful = function
-            .instructions()
-            .filter(|&value| is_doubtful(value))
-            .flat_map(|value| function[value].operands.iter().copied());
-        objects.extend(doubtful.map(|pointer| sancc_passes::analysis::underlying_object(function, pointer)));
-    }
-    objects.retain(|&object| matches!(function[object].op, Op::Slot(_)));
-    objects.sort_unstable();
-    objects.dedup();
-    objects
 }
 
 pub fn slot_of(function: &Function, address: Value) -> &Slot {

@@ -1,9 +1,9 @@
 //! SafeStack: moves the locals that may be overrun to a second stack, away from return addresses and spills.
 
 use crate::runtime::{
-    declare_variable, exposed_slots, for_each_function, rewrite_with_prologue, slot_of, thread_local_address,
-    use_moved_slots,
+    declare_variable, for_each_function, rewrite_with_prologue, slot_of, thread_local_address, use_moved_slots,
 };
+use crate::stack_safety::StackSafety;
 use sancc_ir::*;
 use sancc_passes::analysis::Place;
 
@@ -11,9 +11,10 @@ const STACK_ALIGNMENT: u32 = 16;
 
 pub fn run(module: &mut Module) {
     let pointer = declare_variable(module, "__safestack_unsafe_stack_ptr", Some(TlsModel::InitialExec));
+    let safety = StackSafety::new(module);
     for_each_function(module, |function, attributes, symbols| {
         if attributes.has(Attribute::SAFE_STACK) {
-            instrument(function, pointer, symbols);
+            instrument(function, pointer, &safety, symbols);
         }
     });
     // LLVM would do the work again for a dump that still asked for it.
@@ -44,12 +45,12 @@ fn allocate(builder: &mut Builder, pointer: SymbolId, size: Value, alignment: u3
     object
 }
 
-fn instrument(function: &mut Function, pointer: SymbolId, symbols: &Symbols) {
+fn instrument(function: &mut Function, pointer: SymbolId, safety: &StackSafety, symbols: &Symbols) {
     let may_overrun = |value: Value| {
         let mut places = [Place::of(function, value), Place::read_by(function, value)].into_iter().flatten();
         !function[value].op.is_lifetime_marker() && places.any(|place| !place.is_in_bounds(function, symbols))
     };
-    let slots = exposed_slots(function, may_overrun);
+    let slots = safety.exposed_slots(function, may_overrun);
     let has_allocas = function.instructions().any(|value| matches!(function[value].op, Op::DynamicAlloca(_)));
     if slots.is_empty() && !has_allocas && !function.calls_returns_twice(symbols) {
         return;

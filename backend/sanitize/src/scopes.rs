@@ -1,46 +1,49 @@
-//! Which slots are certainly in scope at each point, by a forward analysis of the lifetime markers.
+//! A forward analysis of one flag for each slot, and its main use: which slots are certainly in scope at each point.
 
 use sancc_ir::*;
 
-/// The sets grow with blocks times slots. Past this many words, no slot that has markers counts as in scope.
+/// The sets grow with blocks times slots. Past this many words, every flag counts as raised.
 const SIZE_LIMIT: usize = 1 << 22;
 
-pub struct Scopes {
-    /// Each marked slot's bit.
+/// Gives the slot whose flag an instruction raises or lowers, and which of the two it does.
+type Event = fn(&Function, Value) -> Option<(Value, bool)>;
+
+/// Every flag starts raised.
+pub struct SlotFlags {
+    event: Event,
+    /// The bit of each slot that has any event.
     bits: EntityVec<Value, Option<usize>>,
     words: usize,
-    /// For each block, the slots that may be out of scope at its start.
+    /// For each block, the flags that may be raised at its start.
     at_start: Vec<u64>,
     current: Vec<u64>,
 }
 
-impl Scopes {
-    pub fn new(function: &Function, order: &[Block]) -> Self {
+impl SlotFlags {
+    pub fn new(function: &Function, order: &[Block], event: Event) -> Self {
         let mut bits = function.values.side_table(None);
-        let markers: Vec<Value> = order
-            .iter()
-            .flat_map(|&block| function[block].instructions.iter().copied())
-            .filter(|&value| function[value].op.is_lifetime_marker())
-            .collect();
-        let mut count = 0usize;
-        for &marker in &markers {
-            let bit = *bits[function[marker].operands[0]].get_or_insert(count);
-            count += usize::from(bit == count);
+        let (mut events, mut count) = (Vec::new(), 0usize);
+        for value in order.iter().flat_map(|&block| function[block].instructions.iter().copied()) {
+            if let Some((slot, _)) = event(function, value) {
+                let bit = *bits[slot].get_or_insert(count);
+                count += usize::from(bit == count);
+                events.push(value);
+            }
         }
         let words = Some(count.div_ceil(64)).filter(|words| words * function.blocks.len() <= SIZE_LIMIT).unwrap_or(0);
-        let mut scopes = Self { bits, words, at_start: vec![0; words * function.blocks.len()], current: Vec::new() };
-        scopes.at_start[order[0].index() * words..][..words].fill(u64::MAX);
+        let at_start = vec![0; words * function.blocks.len()];
+        let mut flags = Self { event, bits, words, at_start, current: Vec::new() };
+        flags.at_start[order[0].index() * words..][..words].fill(u64::MAX);
         let mut changed = words > 0;
         while std::mem::take(&mut changed) {
-            let mut markers = markers.iter().copied().peekable();
+            let mut events = events.iter().copied().peekable();
             for &block in order {
-                scopes.enter(block);
-                while let Some(marker) = markers.next_if(|&marker| function[marker].block == block) {
-                    scopes.step(function, marker);
+                flags.enter(block);
+                while let Some(value) = events.next_if(|&value| function[value].block == block) {
+                    flags.step(function, value);
                 }
                 for &successor in &function[block].successors {
-                    for (word, &incoming) in
-                        scopes.at_start[successor.index() * words..].iter_mut().zip(&scopes.current)
+                    for (word, &incoming) in flags.at_start[successor.index() * words..].iter_mut().zip(&flags.current)
                     {
                         changed |= incoming & !*word != 0;
                         *word |= incoming;
@@ -48,7 +51,7 @@ impl Scopes {
                 }
             }
         }
-        scopes
+        flags
     }
 
     pub fn enter(&mut self, block: Block) {
@@ -56,22 +59,37 @@ impl Scopes {
         self.current.extend_from_slice(&self.at_start[block.index() * self.words..][..self.words]);
     }
 
-    /// Moves past a lifetime marker.
-    pub fn step(&mut self, function: &Function, marker: Value) {
-        if let Some(bit) = self.bits[function[marker].operands[0]]
+    /// Moves past an instruction.
+    pub fn step(&mut self, function: &Function, value: Value) {
+        if let Some((slot, is_raised)) = (self.event)(function, value)
+            && let Some(bit) = self.bits[slot]
             && let Some(word) = self.current.get_mut(bit / 64)
         {
-            let has_ended = function[marker].op == Op::Intrinsic(Intrinsic::LifetimeEnd);
-            *word = *word & !(1 << (bit % 64)) | u64::from(has_ended) << (bit % 64);
+            *word = *word & !(1 << (bit % 64)) | u64::from(is_raised) << (bit % 64);
         }
     }
 
-    /// Anything but a marked slot is always in scope.
-    pub fn is_in_scope(&self, object: Value) -> bool {
-        self.bits
-            .get(object)
-            .copied()
-            .flatten()
-            .is_none_or(|bit| self.current.get(bit / 64).is_some_and(|word| word >> (bit % 64) & 1 == 0))
+    /// `None` for anything that has no event.
+    pub fn may_be_raised(&self, object: Value) -> Option<bool> {
+        let bit = self.bits.get(object).copied().flatten()?;
+        Some(self.current.get(bit / 64).is_none_or(|word| word >> (bit % 64) & 1 == 1))
     }
+
+    /// The flags of the slots that are out of scope.
+    pub fn out_of_scope(function: &Function, order: &[Block]) -> Self {
+        Self::new(function, order, |function, value| {
+            let Instruction { op, ref operands, .. } = function[value];
+            op.is_lifetime_marker().then(|| (operands[0], op == Op::Intrinsic(Intrinsic::LifetimeEnd)))
+        })
+    }
+}
+
+/// The slots whose life starts at a marker, and not with the function's.
+pub fn marked_slots(function: &Function) -> EntityVec<Value, bool> {
+    let mut is_marked = function.values.side_table(false);
+    for marker in function.instructions().filter(|&value| function[value].op == Op::Intrinsic(Intrinsic::LifetimeStart))
+    {
+        is_marked[function[marker].operands[0]] = true;
+    }
+    is_marked
 }

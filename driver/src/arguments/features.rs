@@ -1,7 +1,9 @@
 //! The `-f` options. Each has its effect, is listed as harmless to ignore, or is refused.
 
 use super::{Applied, State, number, sanitizers, text, with_suggestion};
-use sancc_options::{AutomaticInitialization, EntityList, LtoMode, RelocationModel, StackProtector, Visibility};
+use sancc_options::{
+    AutomaticInitialization, EntityList, LtoMode, LtoPhase, RelocationModel, StackProtector, Visibility,
+};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
@@ -22,7 +24,7 @@ const SWITCHES: &[Switch] = &[
     ("data-sections", |state, on| state.invocation.codegen.data_sections = on),
     ("debug-pass-manager", |state, on| state.invocation.codegen.passes.trace = on),
     ("diagnostics-color", |state, on| state.color = Some(on)),
-    ("fat-lto-objects", |state, on| state.invocation.fat_lto_objects = on),
+    ("fat-lto-objects", |state, on| state.invocation.codegen.fat_lto_objects = on),
     ("freestanding", |state, on| freestanding(state, on)),
     ("function-sections", |state, on| state.invocation.codegen.function_sections = on),
     ("gnu89-inline", |state, on| state.gnu89_inline = Some(on)),
@@ -98,6 +100,10 @@ const SETTINGS: &[Setting] = &[
         |state, path| read_list(state.invocation.codegen.lists.coverage_allowed.get_or_insert_default(), path)),
     ("sanitize-coverage-ignorelist=", |state, path| read_list(&mut state.invocation.codegen.lists.coverage_ignored, path)),
     ("sanitize-ignorelist=", |state, path| read_list(&mut state.invocation.codegen.lists.ignored, path)),
+    ("sanitize-lto-phase=", |state, value| {
+        let choices = [("prelink", LtoPhase::Prelink), ("postlink", LtoPhase::Postlink)];
+        choose(value, &choices).map(|phase| state.invocation.codegen.sanitizers.lto_phase = phase)
+    }),
     ("sanitize-memory-track-origins=", |state, value| {
         choose(value, &[("0", 0), ("1", 1), ("2", 2)]).map(|level| state.invocation.codegen.sanitizers.track_origins = level)
     }),

@@ -15,7 +15,7 @@ use crate::link;
 use clap::builder::PossibleValuesParser;
 use clap::error::{ContextKind, ErrorKind};
 use clap::{Arg, ArgAction, Command, value_parser};
-use sancc_options::{LtoMode, Machine, OptimizationLevel, Sanitizers, Standard};
+use sancc_options::{Machine, OptimizationLevel, Sanitizers, Standard};
 use std::ffi::{OsStr, OsString};
 use std::io::IsTerminal;
 use std::os::unix::ffi::OsStrExt;
@@ -205,7 +205,7 @@ impl State {
                 self.invocation.items.push(item);
             }
         }
-        let Invocation { frontend, codegen, .. } = &mut self.invocation;
+        let Invocation { frontend, codegen, stage, .. } = &mut self.invocation;
         let variable = |name: &str| std::env::var_os(name).filter(|value| !value.is_empty());
         let directories =
             |name: &str| variable(name).map_or_else(Vec::new, |list| std::env::split_paths(&list).collect());
@@ -241,10 +241,8 @@ impl State {
             codegen.intents.no_speculative_code_motion = true;
             codegen.intents.refine_value_range_with_original_variable = true;
         }
-        // Such an object is plain native code, which any linker takes.
-        if self.invocation.fat_lto_objects && self.invocation.stage == Stage::Object {
-            self.invocation.codegen.lto = LtoMode::None;
-        }
+        // An object that is made only to be linked at once needs no native code.
+        codegen.fat_lto_objects &= *stage == Stage::Object;
         self.invocation.link.search_directories.extend(directories("LIBRARY_PATH"));
 
         let invocation = self.invocation;

@@ -4,15 +4,6 @@ use super::{Applied, State, text};
 use sancc_options::{Coverage, Sanitizers};
 use std::ffi::OsStr;
 
-/// Each of these owns the address space, or the allocator, in its own way.
-const EXCLUSIVE: Sanitizers = Sanitizers::ADDRESS
-    .union(Sanitizers::KERNEL_ADDRESS)
-    .union(Sanitizers::HWADDRESS)
-    .union(Sanitizers::KERNEL_HWADDRESS)
-    .union(Sanitizers::MEMORY)
-    .union(Sanitizers::THREAD)
-    .union(Sanitizers::SAFE_STACK);
-
 const RECOVERING_BY_DEFAULT: Sanitizers =
     Sanitizers::LANGUAGE_CHECKS.union(Sanitizers::KERNEL_ADDRESS).union(Sanitizers::KERNEL_HWADDRESS);
 
@@ -49,7 +40,7 @@ pub fn trap(state: &mut State, set: Sanitizers, on: bool) {
 
 pub fn finish(state: &mut State) -> Applied {
     let options = &mut state.invocation.codegen.sanitizers;
-    let exclusive = options.enabled & EXCLUSIVE;
+    let exclusive = options.enabled & Sanitizers::EXCLUSIVE;
     let has_leak_checker = Sanitizers::ADDRESS | Sanitizers::HWADDRESS;
     let clashing = exclusive
         | if exclusive.intersects(has_leak_checker) { Sanitizers::empty() } else { options.enabled & Sanitizers::LEAK };
@@ -66,13 +57,8 @@ pub fn finish(state: &mut State) -> Applied {
         return Err(format!("'-fsanitize={}' cannot be used with '-static'", needs_dynamic_linker.first_name()));
     }
 
-    if options.enabled.contains(Sanitizers::KERNEL_HWADDRESS)
-        || (options.enabled.contains(Sanitizers::HWADDRESS) && !options.hwaddress_aliasing)
-    {
-        return Err(
-            "tagged addresses are not supported; use -fsanitize=hwaddress -fsanitize-hwaddress-experimental-aliasing"
-                .into(),
-        );
+    if options.hwaddress_aliasing && options.enabled.contains(Sanitizers::KERNEL_HWADDRESS) {
+        return Err("'-fsanitize=kernel-hwaddress' has no aliasing mode".into());
     }
 
     options.recover = (options.recover | (RECOVERING_BY_DEFAULT - state.no_recovery)) & options.enabled;

@@ -15,12 +15,19 @@ const PREFIX: &str = "sancc-lto-";
 pub struct Policy {
     prune_after: Duration,
     maximum_bytes: u64,
+    /// Of the space that the cache has or could get. Zero means no limit.
+    maximum_percentage: u64,
     maximum_files: u64,
 }
 
 impl Default for Policy {
     fn default() -> Self {
-        Self { prune_after: Duration::from_secs(7 * 24 * 3600), maximum_bytes: u64::MAX, maximum_files: 1_000_000 }
+        Self {
+            prune_after: Duration::from_secs(7 * 24 * 3600),
+            maximum_bytes: u64::MAX,
+            maximum_percentage: 75,
+            maximum_files: 1_000_000,
+        }
     }
 }
 
@@ -43,12 +50,16 @@ impl Policy {
                     policy.maximum_bytes =
                         unless_zero(scaled(&[("k", 1 << 10), ("m", 1 << 20), ("g", 1 << 30), ("", 1)])?)
                 }
+                "cache_size" => {
+                    let percentage = Some(scaled(&[("%", 1)])?).filter(|&percentage| percentage <= 100);
+                    policy.maximum_percentage = percentage.ok_or("the cache policy's cache_size is over 100%")?
+                }
                 "cache_size_files" => policy.maximum_files = unless_zero(scaled(&[("", 1)])?),
                 // Pruning is cheap enough to do after every link.
                 "prune_interval" => _ = seconds()?,
                 _ => {
                     return Err(format!(
-                        "unsupported cache policy '{setting}'; use prune_after, cache_size_bytes or cache_size_files"
+                        "unsupported cache policy '{setting}'; use prune_after, cache_size, cache_size_bytes or cache_size_files"
                     ));
                 }
             }
@@ -97,10 +108,14 @@ impl Cache {
         };
         let mut entries: Vec<(Duration, u64, PathBuf)> = own.filter_map(describe).collect();
         entries.sort();
+        let free = rustix::fs::statvfs(&self.directory).ok().filter(|_| policy.maximum_percentage > 0);
+        let used: u64 = entries.iter().map(|entry| entry.1).sum();
+        let share =
+            free.map_or(u64::MAX, |free| (free.f_bavail * free.f_frsize + used) / 100 * policy.maximum_percentage);
         let mut total = 0;
         for (count, (age, size, path)) in (1..).zip(entries) {
             total += size;
-            if age > policy.prune_after || total > policy.maximum_bytes || count > policy.maximum_files {
+            if age > policy.prune_after || total > policy.maximum_bytes.min(share) || count > policy.maximum_files {
                 let _ = std::fs::remove_file(path);
             }
         }

@@ -1,10 +1,11 @@
 //! Finds the LTO units among a link's objects and archives. For an archive without any, only its index is read.
 
 use super::Argument;
+use super::archive::{self, Member};
 use crate::files;
 use object::read::archive::{ArchiveFile, ArchiveMember};
 use object::{Object, ObjectSymbol, ReadCache, ReadRef};
-use sancc_lto::{MARKER_SYMBOL, Unit};
+use sancc_lto::{FAT_MARKER_SYMBOL, MARKER_SYMBOL, Unit};
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -16,17 +17,27 @@ pub struct LtoInput {
     pub path: PathBuf,
     pub units: Vec<Unit>,
     pub kind: InputKind,
+    /// What to link in its place: the same, with each fat object's stub for its code.
+    pub substitute: Option<Vec<u8>>,
 }
 
 pub enum InputKind {
     Object,
+    /// It was compiled for LTO, but has only native code.
+    Native,
     /// It stays in the final link for its native members. Nothing is left there to pull a stub in.
     Archive,
     /// The linker would take its stubs again, so its native members, listed here by name, take its place.
-    WholeArchive(Vec<(PathBuf, Vec<u8>)>),
+    WholeArchive(Vec<Member>),
 }
 
-pub fn scan(arguments: &[Argument], search_directories: &[PathBuf], is_static: bool) -> Result<Vec<LtoInput>, String> {
+/// Fat objects count as native unless the link `wants_fat`.
+pub fn scan(
+    arguments: &[Argument],
+    search_directories: &[PathBuf],
+    is_static: bool,
+    wants_fat: bool,
+) -> Result<Vec<LtoInput>, String> {
     let others = arguments.iter().filter_map(|argument| {
         if let Argument::Other(text) = argument { text.as_bytes().strip_prefix(b"-L") } else { None }
     });
@@ -57,9 +68,8 @@ pub fn scan(arguments: &[Argument], search_directories: &[PathBuf], is_static: b
                     .and_then(|name| find_library(OsStr::from_bytes(name), &directories, wants_static))
             }
         };
-        if let Some(path) = path.filter(|path| may_hold_units(path)) {
-            let (units, kind) = read(&path, is_whole)?;
-            inputs.extend((!units.is_empty()).then_some(LtoInput { position, path, units, kind }));
+        if let Some(path) = path.filter(|path| may_hold_units(path, wants_fat)) {
+            inputs.extend(read(position, path, is_whole, wants_fat)?);
         }
     }
     Ok(inputs)
@@ -77,39 +87,53 @@ fn find_library(name: &OsStr, directories: &[&Path], wants_static: bool) -> Opti
 }
 
 /// A file that cannot be read is left for the linker to complain of, unless it may be a damaged LTO object.
-fn may_hold_units(path: &Path) -> bool {
+fn may_hold_units(path: &Path, wants_fat: bool) -> bool {
+    let is_marker =
+        |name: &[u8]| name == MARKER_SYMBOL.as_bytes() || (wants_fat && name == FAT_MARKER_SYMBOL.as_bytes());
     let Ok(file) = std::fs::File::open(path) else { return false };
     let data = &ReadCache::new(file);
     match data.read_bytes_at(0, 4).unwrap_or_default() {
         b"\x7fELF" => object::File::parse(data)
-            .map_or(true, |file| file.symbols().any(|symbol| symbol.name() == Ok(MARKER_SYMBOL))),
+            .map_or(true, |file| file.symbols().any(|symbol| symbol.name_bytes().is_ok_and(is_marker))),
         magic if sancc_lto::is_llvm_bitcode(magic) => true,
         _ => match ArchiveFile::parse(data).and_then(|archive| archive.symbols()) {
-            Ok(Some(symbols)) => symbols.flatten().any(|symbol| symbol.name() == MARKER_SYMBOL.as_bytes()),
+            Ok(Some(symbols)) => symbols.flatten().any(|symbol| is_marker(symbol.name())),
             without_index => without_index.is_ok(),
         },
     }
 }
 
-fn read(path: &Path, is_whole: bool) -> Result<(Vec<Unit>, InputKind), String> {
-    let (bytes, name) = (files::read(path)?, path.display());
+fn read(position: usize, path: PathBuf, is_whole: bool, wants_fat: bool) -> Result<Option<LtoInput>, String> {
+    let (bytes, name) = (files::read(&path)?, path.display().to_string());
+    let stub_in = |object: &[u8]| sancc_lto::embedded_stub(object).filter(|_| wants_fat).map(<[u8]>::to_vec);
     let Ok(archive) = ArchiveFile::parse(&bytes[..]) else {
-        return Ok((sancc_lto::read_units(&name.to_string(), &bytes)?, InputKind::Object));
+        let (units, kind, substitute) = match stub_in(&bytes) {
+            Some(stub) if stub.is_empty() => (Vec::new(), InputKind::Native, None),
+            stub => (sancc_lto::read_units(&name, stub.as_deref().unwrap_or(&bytes))?, InputKind::Object, stub),
+        };
+        let is_wanted = !units.is_empty() || matches!(kind, InputKind::Native);
+        return Ok(is_wanted.then_some(LtoInput { position, path, units, kind, substitute }));
     };
     let damaged = |error: object::Error| format!("cannot read '{name}': {error}");
     let contents = |member: &ArchiveMember| match member.is_thin() {
         true => files::read(&path.with_file_name(OsStr::from_bytes(member.name()))),
         false => member.data(&bytes[..]).map(<[u8]>::to_vec).map_err(damaged),
     };
-    let (mut units, mut native) = (Vec::new(), Vec::new());
+    let (mut units, mut objects, mut native, mut has_fat) = (Vec::new(), Vec::new(), Vec::new(), false);
     for member in archive.members() {
         let member = member.map_err(damaged)?;
-        let (contents, member_name) = (contents(&member)?, Path::new(OsStr::from_bytes(member.name())));
+        let (mut contents, member_name) = (contents(&member)?, PathBuf::from(OsStr::from_bytes(member.name())));
+        if let Some(stub) = stub_in(&contents).filter(|stub| !stub.is_empty()) {
+            (contents, has_fat) = (stub, true);
+        }
         if contents.starts_with(b"\x7fELF") || sancc_lto::is_llvm_bitcode(&contents) {
             let found = sancc_lto::read_units(&format!("{name}({})", member_name.display()), &contents)?;
-            native.extend((found.is_empty() && is_whole).then(|| (member_name.to_owned(), contents)));
+            native.extend((found.is_empty() && is_whole).then(|| (member_name.clone(), contents.clone())));
             units.extend(found);
+            objects.push((member_name, contents));
         }
     }
-    Ok((units, if is_whole { InputKind::WholeArchive(native) } else { InputKind::Archive }))
+    let substitute = has_fat.then(|| archive::write(&objects)).transpose()?;
+    let kind = if is_whole { InputKind::WholeArchive(native) } else { InputKind::Archive };
+    Ok((!units.is_empty()).then_some(LtoInput { position, path, units, kind, substitute }))
 }

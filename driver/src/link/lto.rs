@@ -1,15 +1,17 @@
 //! Turns a link's LTO objects into native ones: a trial link, the thin link, and the back ends.
-//! Also the two steps of a distributed build, which run those apart.
 
 use super::cache::{Cache, Policy};
+use super::distributed::write_indices;
 use super::inputs::{self, InputKind, LtoInput};
 use super::{Argument, Linker, cannot_run};
 use crate::files::{self, Scratch};
 use crate::invocation::Invocation;
 use crate::report::{self, Failure};
-use sancc_lto::{Index, Plan, Resolution, Unit};
-use sancc_options::OptimizationLevel;
-use std::ffi::{OsStr, OsString};
+use object::{Object, ObjectSymbol};
+use sancc_lto::{Plan, Resolution, Unit};
+use sancc_options::{LtoMode, OptimizationLevel};
+use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
@@ -52,37 +54,48 @@ impl LtoOptions {
 /// Gives the arguments for the final link, or `None` if there is to be none.
 pub fn make_native(
     linker: &Linker,
-    arguments: Vec<Argument>,
+    mut arguments: Vec<Argument>,
     scratch: &mut Scratch,
 ) -> Result<Option<Vec<Argument>>, Failure> {
     let (invocation, options) = (linker.invocation, &linker.invocation.link.lto);
     let is_static = invocation.link.is_static || invocation.link.is_static_pie;
-    let mut inputs = inputs::scan(&arguments, &linker.search_directories(), is_static)?;
-    if inputs.is_empty() && options.index_only.is_none() {
-        return Ok(Some(arguments));
+    let wants_fat = invocation.codegen.lto != LtoMode::None || options.index_only.is_some();
+    let mut inputs = inputs::scan(&arguments, &linker.search_directories(), is_static, wants_fat)?;
+    if options.index_only.is_none() {
+        inputs.retain(|input| !input.units.is_empty());
+        if inputs.is_empty() {
+            return Ok(Some(arguments));
+        }
     }
-    let mut resolution = trial_link(linker, &arguments, scratch)?;
-    let (mut units, mut origins) = (Vec::new(), Vec::new());
-    for (index, input) in inputs.iter_mut().enumerate() {
-        units.extend(std::mem::take(&mut input.units).into_iter().filter(|unit| resolution.claim(unit)));
-        origins.resize(units.len(), index);
-    }
-    if resolution.has_unclaimed() {
-        return Err(
-            "the linker took an LTO object that the command line does not name, as through a script; name it".into()
-        );
-    }
-    let plans = sancc_lto::thin_link(&units, &resolution);
-    if let Some(list) = &options.index_only {
-        let origins: Vec<&LtoInput> = origins.into_iter().map(|index| &inputs[index]).collect();
-        write_indices(&units, &plans, &origins, list.as_deref(), options.emits_imports)?;
-        return Ok(None);
+    for input in &mut inputs {
+        if let Some(contents) = input.substitute.take() {
+            arguments[input.position] = Argument::File(scratch.write(&input.path, &contents)?);
+        }
     }
 
-    let mut objects = Vec::new();
-    for (name, object) in run_back_ends(&units, &plans, invocation)? {
-        objects.push(Argument::File(scratch.write(Path::new(&format!("{name}.lto.o")), &object)?));
-    }
+    // The back ends' code may need an archive member that the stubs did not show a need for. Then the link asks for
+    // that by name, and starts over.
+    let mut late_names = BTreeSet::<String>::new();
+    let objects = loop {
+        let mut resolution = trial_link(linker, &arguments, &late_names, scratch)?;
+        let (units, origins) = take_claimed(&mut inputs, &mut resolution)?;
+        let plans = sancc_lto::thin_link(&units, &resolution);
+        if let Some(list) = &options.index_only {
+            write_indices(&inputs, &units, &origins, &plans, list.as_deref(), options.emits_imports)?;
+            return Ok(None);
+        }
+        let (objects, known) = (run_back_ends(&units, &plans, invocation)?, late_names.len());
+        late_names.extend(names_left_behind(&objects, &inputs, &resolution));
+        if late_names.len() == known {
+            break objects;
+        }
+        units.into_iter().zip(origins).for_each(|(unit, origin)| inputs[origin].units.push(unit));
+    };
+    let write = |(name, object): &(String, Vec<u8>)| {
+        scratch.write(Path::new(&format!("{name}.lto.o")), object).map(Argument::File)
+    };
+    let mut objects = objects.iter().map(write).collect::<Result<Vec<_>, _>>()?;
+
     // Importing moves references between modules, so all go where the first stood: before any archive that they need.
     let mut inputs = inputs.into_iter().peekable();
     let mut native = Vec::new();
@@ -92,7 +105,7 @@ pub fn make_native(
             native.append(&mut objects);
         }
         match input.map(|input| input.kind) {
-            None | Some(InputKind::Archive) => native.push(argument),
+            None | Some(InputKind::Archive | InputKind::Native) => native.push(argument),
             Some(InputKind::Object) => {}
             Some(InputKind::WholeArchive(members)) => {
                 for (name, contents) in members {
@@ -104,9 +117,43 @@ pub fn make_native(
     Ok(Some(native))
 }
 
+/// Moves out the units that the trial link took, and gives the position of each one's input.
+fn take_claimed(inputs: &mut [LtoInput], resolution: &mut Resolution) -> Result<(Vec<Unit>, Vec<usize>), String> {
+    let (mut units, mut origins) = (Vec::new(), Vec::new());
+    for (index, input) in inputs.iter_mut().enumerate() {
+        units.extend(input.units.extract_if(.., |unit| resolution.claim(unit)));
+        origins.resize(units.len(), index);
+    }
+    if resolution.has_unclaimed() {
+        return Err(
+            "the linker took an LTO object that the command line does not name, as through a script; name it".into()
+        );
+    }
+    Ok((units, origins))
+}
+
+/// The names that the native objects need and that only a unit which was not taken defines.
+fn names_left_behind(objects: &[(String, Vec<u8>)], inputs: &[LtoInput], resolution: &Resolution) -> Vec<String> {
+    let untaken = inputs.iter().flat_map(|input| &input.units).flat_map(Unit::defined_names);
+    let offered: BTreeSet<&str> = untaken.filter(|name| !resolution.defines(name)).collect();
+    let mut names = Vec::new();
+    for file in objects.iter().filter(|_| !offered.is_empty()).flat_map(|(_, bytes)| object::File::parse(&bytes[..])) {
+        let undefined = file.symbols().filter(|symbol| symbol.is_undefined() && !symbol.is_weak());
+        names
+            .extend(undefined.flat_map(|symbol| symbol.name()).filter(|name| offered.contains(name)).map(String::from));
+    }
+    names
+}
+
 /// Links the stubs with the user's own arguments, so that the linker answers by its own rules.
-fn trial_link(linker: &Linker, arguments: &[Argument], scratch: &mut Scratch) -> Result<Resolution, Failure> {
+fn trial_link(
+    linker: &Linker,
+    arguments: &[Argument],
+    late_names: &BTreeSet<String>,
+    scratch: &mut Scratch,
+) -> Result<Resolution, Failure> {
     let mut trial = vec![Argument::File(scratch.write(Path::new("guard.o"), &sancc_lto::trial_helper()?)?)];
+    trial.extend(late_names.iter().map(|name| Argument::Other(format!("--undefined={name}").into())));
     let mut remaining = arguments.iter();
     while let Some(argument) = remaining.next() {
         let text = if let Argument::Other(text) = argument { text.to_string_lossy() } else { "".into() };
@@ -176,7 +223,11 @@ fn keep_named_symbols(resolution: &mut Resolution, arguments: &[Argument]) {
 }
 
 /// Gives each native object, with the name of the first unit in it.
-fn run_back_ends(units: &[Unit], plans: &[Plan], invocation: &Invocation) -> Result<Vec<(String, Vec<u8>)>, String> {
+pub fn run_back_ends(
+    units: &[Unit],
+    plans: &[Plan],
+    invocation: &Invocation,
+) -> Result<Vec<(String, Vec<u8>)>, String> {
     report::set_activity("optimizing at link time".into());
     let options = &invocation.link.lto;
     let config = sancc_pipeline::lto_config(&invocation.codegen, options.level)?;
@@ -206,60 +257,4 @@ fn run_back_ends(units: &[Unit], plans: &[Plan], invocation: &Invocation) -> Res
 fn compiler_identity(invocation: &Invocation) -> Result<String, String> {
     let own = files::read(&std::env::current_exe().map_err(|error| error.to_string())?)?;
     Ok(format!("{:x} {:?}", xxhash_rust::xxh3::xxh3_128(&own), invocation.codegen.passes))
-}
-
-fn write_indices(
-    units: &[Unit],
-    plans: &[Plan],
-    origins: &[&LtoInput],
-    list: Option<&Path>,
-    emits_imports: bool,
-) -> Result<(), String> {
-    let is_lone = |position: usize| {
-        matches!(origins[position].kind, InputKind::Object)
-            && origins.iter().filter(|other| other.path == origins[position].path).count() == 1
-    };
-    if let Some(position) = (0..units.len()).find(|&position| !units[position].is_thin() || !is_lone(position)) {
-        return Err(format!(
-            "'{}' cannot join a distributed build, which takes only separate -flto=thin objects",
-            units[position].name
-        ));
-    }
-    let path = |position: usize| origins[position].path.as_os_str().as_bytes().to_vec();
-    let lines = |positions: &mut dyn Iterator<Item = usize>| {
-        positions.flat_map(|position| [path(position), vec![b'\n']].concat()).collect::<Vec<u8>>()
-    };
-    for (position, plan) in plans.iter().enumerate() {
-        let beside =
-            |ending: &str| PathBuf::from(OsString::from_iter([origins[position].path.as_os_str(), ending.as_ref()]));
-        files::write(&beside(".thinlto.bc"), &Index::new(position, plan, units, path).encode())?;
-        if emits_imports {
-            files::write(&beside(".imports"), &lines(&mut plan.imports.iter().map(|import| import.unit)))?;
-        }
-    }
-    list.map_or(Ok(()), |list| files::write(list, &lines(&mut (0..units.len()))))
-}
-
-/// One back end of a distributed build: `sancc -x ir X.o -fthinlto-index=X.o.thinlto.bc -c`.
-pub fn distributed_back_end(
-    path: &Path,
-    object: &[u8],
-    index_path: &Path,
-    invocation: &Invocation,
-) -> Result<Vec<u8>, String> {
-    let index = Index::decode(&files::read(index_path)?)
-        .map_err(|problem| format!("cannot read '{}': {problem}", index_path.display()))?;
-    let mut units = Vec::new();
-    for (position, (listed, _)) in index.objects.iter().enumerate() {
-        let path = if position == 0 { path } else { Path::new(OsStr::from_bytes(listed)) };
-        let bytes = if position == 0 { object.to_vec() } else { files::read(path)? };
-        let unit = sancc_lto::read_units(&path.display().to_string(), &bytes)?
-            .into_iter()
-            .find(|unit| index.expects(position, unit));
-        units.push(unit.ok_or_else(|| {
-            format!("'{}' is not the object that '{}' was made for", path.display(), index_path.display())
-        })?);
-    }
-    let objects = run_back_ends(&units, std::slice::from_ref(&index.plan), invocation)?;
-    Ok(objects.into_iter().flat_map(|(_, object)| object).collect())
 }

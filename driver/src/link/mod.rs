@@ -1,11 +1,14 @@
 //! Builds the linker's command line, and runs it.
 
+mod archive;
 mod cache;
+mod distributed;
 mod inputs;
 mod lto;
 mod runtimes;
 
-pub use lto::{LtoOptions, distributed_back_end};
+pub use distributed::distributed_back_end;
+pub use lto::LtoOptions;
 
 use crate::files::{self, Scratch};
 use crate::invocation::Invocation;

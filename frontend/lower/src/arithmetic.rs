@@ -91,7 +91,12 @@ impl Lowering<'_, '_, '_> {
         }
         let result = self.ir.pointer_add(base, bytes);
         if is_checked {
-            self.check_pointer_overflow(base, result, bytes, (!self.types.is_signed(count_type)).then_some(subtracts));
+            self.check_pointer_overflow(
+                [base, result],
+                bytes,
+                (count, element),
+                (!self.types.is_signed(count_type)).then_some(subtracts),
+            );
         }
         if is_promised { self.ir.flagged(result, Flags::IN_BOUNDS) } else { result }
     }
@@ -131,7 +136,12 @@ impl Lowering<'_, '_, '_> {
             Operand::Complex(real, imaginary) => {
                 Operand::Complex(if is_negation { self.negated(real) } else { real }, self.negated(imaginary))
             }
-            Operand::Scalar(value) if is_negation && self.types.is_signed(ty) => {
+            Operand::Scalar(value)
+                if is_negation
+                    && (self.types.is_signed(ty)
+                        || (self.types.is_integer(ty)
+                            && self.sanitizers.contains(Sanitizers::UNSIGNED_INTEGER_OVERFLOW))) =>
+            {
                 let zero = self.zero_like(value);
                 Operand::Scalar(self.integer_operation(Op::Subtract, zero, value, ty, true))
             }

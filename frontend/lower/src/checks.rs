@@ -357,9 +357,9 @@ impl<'a> Lowering<'_, '_, 'a> {
     /// `unsigned_direction` is present for an unsigned count, and says whether it is subtracted.
     pub fn check_pointer_overflow(
         &mut self,
-        base: Value,
-        result: Value,
+        [base, result]: [Value; 2],
         bytes: Value,
+        (count, element): (Value, Type),
         unsigned_direction: Option<bool>,
     ) {
         self.check(Sanitizers::POINTER_OVERFLOW, ("pointer_overflow", 19), &[], &[base, result], |this| {
@@ -373,7 +373,14 @@ impl<'a> Lowering<'_, '_, 'a> {
             let (wraps, [was_null, is_null]) =
                 (this.ir.select(should_fall, rose, fell), [before, after].map(|number| this.is_zero(number)));
             let has_null = this.ir.binary(BinaryOp::Or, was_null, is_null);
-            this.ir.binary(BinaryOp::Or, wraps, has_null)
+            let is_wrong = this.ir.binary(BinaryOp::Or, wraps, has_null);
+            let size = this.size_of(element);
+            if this.ir.constant_bits(size).is_some_and(|size| size <= 1) {
+                return is_wrong;
+            }
+            // The count of bytes may itself have wrapped, and so look small.
+            let (_, overflows) = this.with_overflow(Op::Multiply, count, size, true);
+            this.ir.binary(BinaryOp::Or, is_wrong, overflows)
         });
     }
 
@@ -385,7 +392,7 @@ impl<'a> Lowering<'_, '_, 'a> {
         subtracts: bool,
         is_accessed: bool,
     ) {
-        if !self.sanitizers.contains(Sanitizers::ARRAY_BOUNDS) || subtracts {
+        if !self.sanitizers.contains(Sanitizers::ARRAY_BOUNDS) {
             return;
         }
         let is_last = matches!(array.kind, ExprKind::Member(base, field) if self.types.ends_with(base.ty, field));
@@ -397,6 +404,7 @@ impl<'a> Lowering<'_, '_, 'a> {
             }
             _ => return,
         };
+        let index = if subtracts { self.negated(index) } else { index };
         let predicate = if is_accessed { Predicate::UnsignedGreaterOrEqual } else { Predicate::UnsignedGreater };
         self.check(
             Sanitizers::ARRAY_BOUNDS,

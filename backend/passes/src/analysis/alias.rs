@@ -1,6 +1,6 @@
 //! Alias analysis, from offsets, distinct objects, escape, `restrict` and the source's types.
 
-use super::known_bits;
+use super::offsets_from_root;
 use sancc_ir::*;
 
 /// The bytes that an access touches.
@@ -64,16 +64,9 @@ impl Place {
 
     /// Whether the place lies within its object, whatever value an index in it takes.
     pub fn is_in_bounds(&self, function: &Function, symbols: &Symbols) -> bool {
-        let (mut pointer, mut lowest, mut highest) = (self.base, i128::from(self.offset), i128::from(self.offset));
-        while function[pointer].op == Op::PointerAdd {
-            let step = function.operand(pointer, 1);
-            let constant = function.signed_constant(step).map(i128::from);
-            lowest += constant.unwrap_or(0);
-            highest += constant.unwrap_or_else(|| known_bits(function, step).maximum(Type::I64) as i128);
-            pointer = function.operand(pointer, 0);
-        }
-        size_of_object(function, pointer, symbols)
-            .is_some_and(|size| lowest >= 0 && highest + i128::from(self.size) <= size.into())
+        let ((root, lowest, highest), offset) = (offsets_from_root(function, self.base), i128::from(self.offset));
+        size_of_object(function, root, symbols)
+            .is_some_and(|size| offset + lowest >= 0 && offset + highest + i128::from(self.size) <= size.into())
     }
 }
 

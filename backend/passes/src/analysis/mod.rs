@@ -5,9 +5,11 @@ mod bits;
 mod effects;
 mod library;
 mod range;
+mod reach;
 
 pub use alias::*;
 pub use bits::*;
 pub use effects::*;
 pub use library::*;
 pub use range::*;
+pub use reach::*;

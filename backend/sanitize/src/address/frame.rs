@@ -1,6 +1,8 @@
 //! Lays out the locals that need redzones in one frame, and works out its shadow bytes.
 
-use crate::runtime::{exposed_slots, slot_of};
+use crate::runtime::slot_of;
+use crate::scopes::marked_slots;
+use crate::stack_safety::StackSafety;
 use sancc_ir::*;
 use std::ops::Range;
 
@@ -51,19 +53,12 @@ pub struct Frame {
 }
 
 impl Frame {
-    pub fn lay_out(function: &Function, checks_scopes: bool) -> Option<Self> {
-        let slots = exposed_slots(function, |value| {
-            matches!(function[value].op, Op::Check(_)) || function[value].flags.contains(Flags::OBSERVED)
-        });
+    pub fn lay_out(function: &Function, safety: &StackSafety, checks_scopes: bool) -> Option<Self> {
+        let slots = safety.checked_slots(function);
         if slots.is_empty() {
             return None;
         }
-        let mut is_marked = function.values.side_table(false);
-        for marker in
-            function.instructions().filter(|&value| function[value].op == Op::Intrinsic(Intrinsic::LifetimeStart))
-        {
-            is_marked[function[marker].operands[0]] = checks_scopes;
-        }
+        let is_marked = marked_slots(function);
         let mut frame =
             Self { locals: Vec::new(), size: HEADER_SIZE, alignment: 32, description: slots.len().to_string() };
         for slot in slots {
@@ -71,7 +66,7 @@ impl Frame {
             let (size, offset) = (size.max(1), frame.size.next_multiple_of(alignment.max(16).into()));
             let name = origin.as_ref().map_or_else(|| "temporary".into(), |(name, line)| format!("{name}:{line}"));
             frame.description += &format!(" {offset} {size} {} {name}", name.len());
-            frame.locals.push(Local { slot, offset, size, is_scoped: is_marked[slot] });
+            frame.locals.push(Local { slot, offset, size, is_scoped: checks_scopes && is_marked[slot] });
             frame.size = offset + size_with_redzone(size);
             frame.alignment = frame.alignment.max(alignment);
         }

@@ -1,6 +1,6 @@
 //! Pads each global with a redzone, and registers them all with the runtime.
 
-use crate::runtime::{RuntimeFunction, add_global, add_initializer, add_string, section_bounds};
+use crate::runtime::{RuntimeFunction, add_global, add_initializer, add_string, can_pad, section_bounds};
 use sancc_ir::*;
 use sancc_options::Visibility;
 
@@ -10,7 +10,7 @@ const DESCRIPTOR_SECTION: &str = "asan_globals";
 
 pub fn protect(module: &mut Module, is_kernel: bool) {
     let protected: Vec<SymbolId> =
-        module.symbols.iter().filter(|(_, symbol)| can_protect(symbol)).map(|(id, _)| id).collect();
+        module.symbols.iter().filter(|(_, symbol)| can_pad(symbol)).map(|(id, _)| id).collect();
     let source_name = add_string(module, &module.source_name.clone());
     let descriptors: Vec<Data> = protected.iter().map(|&id| pad_and_describe(module, id, source_name)).collect();
 
@@ -51,16 +51,6 @@ pub fn protect(module: &mut Module, is_kernel: bool) {
         let destructor = add_initializer(module, "asan.module_dtor", 1, false, |builder| call(&unregister, builder));
         module.destructors.push(destructor);
     }
-}
-
-/// Programs walk named sections as arrays, and the linker may merge or replace a common or weak variable.
-fn can_protect(symbol: &Symbol) -> bool {
-    let is_plain =
-        |variable: &Variable| !variable.no_sanitize && variable.thread_local.is_none() && variable.size() > 0;
-    symbol.is_emitted()
-        && symbol.has_exact_definition()
-        && symbol.section.is_none()
-        && symbol.variable().is_some_and(is_plain)
 }
 
 fn pad_and_describe(module: &mut Module, id: SymbolId, source_name: SymbolId) -> Data {

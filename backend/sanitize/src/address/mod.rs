@@ -8,6 +8,7 @@ mod stack;
 use crate::runtime::{
     BulkFunctions, RuntimeFunction, add_string, declare_variable, for_each_function, rewrite_with_prologue,
 };
+use crate::stack_safety::StackSafety;
 use frame::Frame;
 use sancc_ir::*;
 use sancc_options::{SanitizerOptions, Sanitizers};
@@ -53,10 +54,11 @@ impl Runtime {
 
 pub fn run(module: &mut Module, options: &SanitizerOptions) {
     let runtime = Runtime::declare(module, options);
+    let safety = StackSafety::new(module);
     let frames = for_each_function(module, |function, attributes, _| {
         attributes
             .has(Attribute::SANITIZE_ADDRESS)
-            .then(|| Frame::lay_out(function, !options.no_use_after_scope))
+            .then(|| Frame::lay_out(function, &safety, !options.no_use_after_scope))
             .flatten()
     });
     let mut described = module.symbols.table().side_table(None);

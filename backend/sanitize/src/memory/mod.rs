@@ -5,8 +5,12 @@
 
 mod calls;
 mod propagate;
+mod unset;
+
+pub use unset::pin_unset_locals;
 
 use crate::runtime::*;
+use crate::scopes::marked_slots;
 use Type::{I8, I16, I32, I64, I128, Pointer, Void};
 use sancc_ir::*;
 use sancc_options::{SanitizerOptions, Sanitizers};
@@ -184,14 +188,9 @@ impl<'s> Shadower<'s> {
     fn instrument(mut self, function: &mut Function) {
         let mut unmarked: Vec<Value> =
             function.values.keys().filter(|&value| matches!(function[value].op, Op::Slot(_))).collect();
-        let mut is_marked = function.values.side_table(false);
-        let mut is_variadic = false;
-        for instruction in function.instructions().map(|value| &function[value]) {
-            is_variadic |= instruction.op == Op::Intrinsic(Intrinsic::VariadicStart);
-            if instruction.op == Op::Intrinsic(Intrinsic::LifetimeStart) {
-                is_marked[instruction.operands[0]] = true;
-            }
-        }
+        let is_marked = marked_slots(function);
+        let is_variadic =
+            function.instructions().any(|value| function[value].op == Op::Intrinsic(Intrinsic::VariadicStart));
         unmarked.retain(|&slot| !is_marked[slot]);
         let order = function.reverse_postorder();
         let enter = |builder: &mut Builder| {

@@ -153,7 +153,7 @@ impl Parser<'_> {
         }
     }
 
-    fn addend(&mut self) -> Parsed<i64> {
+    pub(super) fn addend(&mut self) -> Parsed<i64> {
         self.cursor.expect(", i64")?;
         let addend = self.cursor.number()?;
         self.cursor.expect(")").map(|()| addend)

@@ -59,7 +59,11 @@ impl Parser<'_> {
         variable.is_mergeable = self.cursor.eat("unnamed_addr");
         if let Token::Word(kind @ ("alias" | "ifunc")) = self.cursor.token {
             let target = self.skip_to_symbol().and_then(|name| self.symbol_named(name))?;
-            symbol.kind = if kind == "alias" { SymbolKind::Alias(target) } else { SymbolKind::Indirect(target) };
+            symbol.kind = match kind {
+                "ifunc" => SymbolKind::Indirect(target),
+                _ if self.cursor.peek() == Token::Word("i64") => SymbolKind::OffsetAlias(target, self.addend()?),
+                _ => SymbolKind::Alias(target),
+            };
             self.fill_in(id, symbol);
             return Ok(());
         }

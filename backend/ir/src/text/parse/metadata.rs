@@ -119,6 +119,7 @@ impl<'t> Parser<'t> {
                 ("data-sections", []) => module.settings.data_sections = true,
                 ("shadow-offset", [Node::Number(offset)]) => module.settings.shadow_offset = Some(*offset as u64),
                 ("instrumented-by", [Node::Text(pass)]) => module.instrumented_by.push(pass.clone()),
+                ("awaits-instrumentation", [Node::Text(text)]) => module.awaited_instrumentation = text.clone(),
                 _ => return self.cursor.error("this IR was printed by a newer sancc"),
             }
         }

@@ -82,6 +82,8 @@ impl Printer<'_> {
         own.extend(settings.data_sections.then(|| "!\"data-sections\"".into()));
         own.extend(settings.shadow_offset.map(|offset| format!("!\"shadow-offset\", i64 {}", offset as i64)));
         own.extend(module.instrumented_by.iter().map(|pass| format!("!\"instrumented-by\", !{}", quoted(pass))));
+        let awaited = Some(&module.awaited_instrumentation).filter(|text| !text.is_empty());
+        own.extend(awaited.map(|text| format!("!\"awaits-instrumentation\", !{}", quoted(text))));
         let own = join(own.into_iter().map(|fields| self.node(format!("!{{{fields}}}"))));
         put!(self, "\n!llvm.module.flags = !{{{flags}}}\n!sancc = !{{{own}}}\n");
 

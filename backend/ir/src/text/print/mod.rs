@@ -156,7 +156,11 @@ impl<'m> Printer<'m> {
         self.initializers("llvm.global_ctors", &module.constructors);
         self.initializers("llvm.global_dtors", &module.destructors);
         for (list, is_retained) in [("llvm.compiler.used", false), ("llvm.used", true)] {
-            let is_listed = |symbol: &Symbol| if is_retained { symbol.is_retained } else { symbol.is_used };
+            // LLVM's optimizer does not keep a variable for the sake of the one that it is associated with.
+            let is_kept = |symbol: &Symbol| {
+                symbol.is_used || symbol.variable().is_some_and(|variable| variable.associated.is_some())
+            };
+            let is_listed = |symbol: &Symbol| if is_retained { symbol.is_retained } else { is_kept(symbol) };
             let listed = shown().filter(|(_, symbol)| symbol.is_emitted() && is_listed(symbol));
             let entries: BTreeSet<String> = listed.map(|(id, _)| format!("ptr {}", self.symbol(id))).collect();
             if !entries.is_empty() {
@@ -231,6 +235,11 @@ impl<'m> Printer<'m> {
             SymbolKind::Variable(variable) => variable,
             SymbolKind::Indirect(resolver) => {
                 return put!(self, "{start} ifunc void (), ptr {}\n", self.symbol(*resolver));
+            }
+            SymbolKind::OffsetAlias(target, offset) => {
+                let size = self.symbols[*target].variable().map_or(0, Variable::size);
+                let target = self.symbol(*target);
+                return put!(self, "{start} alias [{size} x i8], getelementptr (i8, ptr {target}, i64 {offset})\n");
             }
             SymbolKind::Alias(target) => {
                 let (storage, ty) = match self.symbols[*target].variable() {
