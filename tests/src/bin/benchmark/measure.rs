@@ -1,0 +1,32 @@
+//! Times commands, and prints the heads of tables.
+
+use sancc_tests::{Checked, Sandbox};
+
+/// The machine may be busy, so the least of several runs counts.
+pub const RUNS: usize = 5;
+
+/// Runs a command, and gives its CPU seconds and peak megabytes.
+pub fn measure(sandbox: &Sandbox, program: &str, arguments: &[String]) -> Checked<(f64, f64)> {
+    // The shell counts milliseconds where `time` counts hundredths.
+    let script = r#"TIMEFORMAT='%3U %3S'; time /usr/bin/time -f %M "$@" >/dev/null"#;
+    let outcome = sandbox
+        .run("bash", ["-c", script, "-", program].into_iter().chain(arguments.iter().map(String::as_str)))
+        .succeeded()?;
+    match outcome.stderr.split_whitespace().rev().take(3).filter_map(|word| word.parse().ok()).collect::<Vec<f64>>()[..]
+    {
+        [system, user, kilobytes] => Ok((user + system, kilobytes / 1024.0)),
+        _ => outcome.fail("cannot read the timing"),
+    }
+}
+
+pub fn short_name(compiler: &str) -> &str {
+    compiler.rsplit('/').next().unwrap_or(compiler)
+}
+
+pub fn words(text: &str) -> Vec<String> {
+    text.split_whitespace().map(String::from).collect()
+}
+
+pub fn start_table(caption: &str, columns: &[&str]) {
+    println!("\n{caption}\n\n| {} |\n|{}", columns.join(" | "), "---|".repeat(columns.len()));
+}

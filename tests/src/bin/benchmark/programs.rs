@@ -1,0 +1,109 @@
+//! Builds and runs the real programs in several ways in turn, and prints each figure as a ratio to the first way's.
+
+use crate::Choices;
+use crate::measure::{RUNS, measure, short_name, start_table, words};
+use sancc_tests::programs::Program;
+use sancc_tests::{CLANG, Checked, Sandbox, sancc};
+
+/// Slow builds are not repeated.
+const REPEATED_BUILD_SECONDS: f64 = 3.0;
+
+/// One way to build a program.
+pub struct Contender<'c> {
+    pub label: &'c str,
+    pub compiler: &'c str,
+    pub flags: &'c str,
+}
+
+struct Build {
+    sandbox: Sandbox,
+    /// CPU seconds to compile, peak megabytes, kilobytes of machine code, and CPU seconds to run.
+    figures: [f64; 4],
+}
+
+fn build(program: &Program, &Contender { compiler, flags, .. }: &Contender) -> Checked<Build> {
+    let sandbox = Sandbox::default();
+    let (sources, mut seconds, mut megabytes, mut spent) = (program.sources(), f64::MAX, 0.0f64, 0.0);
+    let objects: Vec<String> = (0..sources.len()).map(|index| format!("{index}.o")).collect();
+    // Under LTO the link does half of the compiling, and makes the code.
+    let is_lto = flags.contains("-flto");
+    let flags = &format!("{flags}{}", if is_lto && compiler == CLANG { " -fuse-ld=lld" } else { "" });
+    let mut commands: Vec<Vec<String>> =
+        sources.iter().zip(&objects).map(|(source, object)| program.compile_arguments(flags, source, object)).collect();
+    if is_lto {
+        commands.push(program.compile_arguments(flags, &program.workload(), "workload.o"));
+        commands.push(words(&format!("{flags} workload.o {} -lm -o program", objects.join(" "))));
+    }
+    for _ in 0..RUNS {
+        let measures =
+            commands.iter().map(|arguments| measure(&sandbox, compiler, arguments)).collect::<Checked<Vec<_>>>()?;
+        let total: f64 = measures.iter().map(|measure| measure.0).sum();
+        (seconds, spent) = (seconds.min(total), spent + total);
+        megabytes = measures.iter().fold(megabytes, |peak, measure| peak.max(measure.1));
+        if spent > REPEATED_BUILD_SECONDS {
+            break;
+        }
+    }
+    if !is_lto {
+        program.link(&sandbox, compiler, flags, &objects)?;
+    }
+    let sections = sandbox
+        .shell(&format!("size -A {}", if is_lto { "program".into() } else { objects.join(" ") }))
+        .succeeded()?
+        .stdout;
+    let code = sections
+        .lines()
+        .filter(|line| line.starts_with(".text"))
+        .filter_map(|line| line.split_whitespace().nth(1)?.parse::<f64>().ok());
+    Ok(Build { sandbox, figures: [seconds, megabytes, code.sum::<f64>() / 1024.0, f64::MAX] })
+}
+
+pub fn compare(caption: &str, programs: impl Iterator<Item = &'static Program>, contenders: &[Contender]) -> Checked {
+    start_table(
+        &format!("{caption}; in parentheses, the ratio to {}", contenders[0].label),
+        &["Program", "Build", "Compile, CPU s", "Peak memory, MB", "Code, KB", "Run, CPU s"],
+    );
+    let mut ratios = vec![Vec::<[f64; 4]>::new(); contenders.len()];
+    for program in programs {
+        let mut builds = contenders.iter().map(|contender| build(program, contender)).collect::<Checked<Vec<_>>>()?;
+        for index in (0..RUNS * contenders.len()).map(|turn| turn % contenders.len()) {
+            let Build { sandbox, figures } = &mut builds[index];
+            figures[3] = figures[3].min(measure(sandbox, "./program", &[program.benchmark_scale.to_string()])?.0);
+        }
+        for ((build, contender), ratios) in builds.iter().zip(contenders).zip(&mut ratios) {
+            let ratio: [f64; 4] = std::array::from_fn(|column| build.figures[column] / builds[0].figures[column]);
+            let cells = [0, 1, 2, 3]
+                .map(|column| format!("{:.*} ({:.3})", [3, 0, 0, 3][column], build.figures[column], ratio[column]));
+            println!("| {} | {} | {} |", program.name, contender.label, cells.join(" | "));
+            ratios.push(ratio);
+        }
+    }
+    for (contender, ratios) in contenders.iter().zip(ratios).skip(1) {
+        let mean =
+            |column: usize| (ratios.iter().map(|ratio| ratio[column].ln()).sum::<f64>() / ratios.len() as f64).exp();
+        let cells = [0, 1, 2, 3].map(|column| format!("({:.3})", mean(column)));
+        println!("| geometric mean | {} | {} |", contender.label, cells.join(" | "));
+    }
+    Ok(())
+}
+
+pub fn run(choices: &Choices) -> Checked {
+    for flags in choices.flags_or(&["-O0", "-O2", "-O2 -g -fsanitize=address,fuzzer-no-link"]) {
+        let can_take_flags = |compiler: &&str| match *compiler {
+            "gcc" => !flags.contains("fuzzer") && !flags.contains("=thin") && !flags.contains("memory"),
+            "tcc" => !flags.contains("-f"),
+            _ => true,
+        };
+        let others = [sancc(), "gcc", "tcc"]
+            .into_iter()
+            .filter(can_take_flags)
+            .filter(|compiler| choices.has_compiler(compiler));
+        let contenders: Vec<Contender> = [CLANG]
+            .into_iter()
+            .chain(others)
+            .map(|compiler| Contender { label: short_name(compiler), compiler, flags })
+            .collect();
+        compare(&format!("`{flags}`"), choices.programs(), &contenders)?;
+    }
+    Ok(())
+}
