@@ -141,7 +141,10 @@ impl<'m> Memory<'m> {
         let (block, ty) = (function[load].block, function[load].ty);
         let place = Place::of(function, load).filter(|_| function[load].is_plain_access())?;
         let index = self.advance_to(function, block);
-        self.events[index as usize].place = Some(place);
+        // A load that was moved here has no event of its own.
+        if let Some(event) = self.events.get_mut(index as usize).filter(|event| event.instruction == load) {
+            event.place = Some(place);
+        }
         self.budget = BUDGET;
         match self.scan(function, self.ranges[block].start..index, &place, ty) {
             Found::Value(value) => return Some(value),
