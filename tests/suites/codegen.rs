@@ -59,7 +59,12 @@ fn bad_assembly_is_refused_at_its_line() {
         (".long a; a = b; b = a", "defined in terms of itself"),
         (".macro m; m; .endm; m", "nested more than"),
         (".rept 1 << 40; nop; .endr", "expand to more than"),
-        (".intel_syntax", "is not supported"),
+        (".code32", "is not supported"),
+        (".intel_syntax; mov eax, [rax + rbx + rcx]", "too many registers"),
+        (".intel_syntax; mov eax, [rax - rbx]", "cannot be used so"),
+        (".intel_syntax; mov eax, [rax", "do not match"),
+        (".reloc 99, R_X86_64_NONE", "within a section"),
+        (".altmacro; .macro m a; .endm; m <1", "no matching '>'"),
     ];
     for (text, message) in cases {
         let sandbox = Sandbox::default();

@@ -83,6 +83,7 @@ impl<'m> ModuleWriter<'m> {
             group: self.group_of(id),
             linked_to: associated.map_or(SymbolId::NONE, |other| SymbolId(other.0)),
             unique: (symbol.is_retained && symbol.section.is_some()).then_some(id.0),
+            subsection: 0,
         };
         let section = self.object.section(key, kind);
         // A named section may hold constants and variables alike.

@@ -106,6 +106,8 @@ pub struct SectionKey {
     /// The symbol whose section this one is kept with, or `NONE`.
     pub linked_to: SymbolId,
     pub unique: Option<u32>,
+    /// Sections that differ only in this become one, in its order.
+    pub subsection: u32,
 }
 
 impl SectionKey {
@@ -160,6 +162,15 @@ pub struct Section {
     pub contents: Contents,
 }
 
+/// A relocation that assembly text asks for by its type.
+#[derive(Debug)]
+pub struct StatedRelocation {
+    pub place: Sum,
+    pub ty: ::object::elf::RelocationType,
+    pub value: Sum,
+    pub origin: u32,
+}
+
 #[derive(Debug, Default)]
 pub struct Object {
     pub source_name: String,
@@ -168,6 +179,7 @@ pub struct Object {
     pub labels: EntityVec<Label, Place>,
     pub frames: Vec<Frame>,
     pub lines: LineTable,
+    pub stated_relocations: Vec<StatedRelocation>,
     /// Text to print before everything else.
     pub preamble: String,
     section_ids: FxHashMap<SectionKey, SectionId>,
@@ -210,6 +222,35 @@ impl Object {
     pub fn plain_section(&mut self, name: &str) -> SectionId {
         let kind = SectionKind::conventional(name).unwrap_or(SectionKind::bits(SectionFlags(0)));
         self.section(SectionKey::named(name), kind)
+    }
+
+    pub fn subsection(&mut self, section: SectionId, number: u32) -> SectionId {
+        let Section { key, kind, .. } = &self.sections[section];
+        self.section(SectionKey { subsection: number, ..key.clone() }, *kind)
+    }
+
+    /// Appends each subsection to its section. The sections get new numbers.
+    pub fn join_subsections(&mut self) {
+        if self.sections.iter().all(|(_, section)| section.key.subsection == 0) {
+            return;
+        }
+        let mut order: Vec<SectionId> = self.sections.keys().collect();
+        order.sort_by_key(|&id| self.sections[id].key.subsection);
+        let mut starts = self.sections.side_table(Place::default());
+        let mut parts = std::mem::take(&mut self.sections);
+        self.section_ids.clear();
+        for id in order {
+            let part = &mut parts[id];
+            let section = self.section(SectionKey { subsection: 0, ..part.key.clone() }, part.kind);
+            let whole = &mut self.sections[section];
+            starts[id] = Place { section, position: whole.contents.position() };
+            whole.alignment = whole.alignment.max(part.alignment);
+            whole.contents.append(std::mem::take(&mut part.contents), |target| target);
+        }
+        for place in self.labels.as_mut_slice().iter_mut().filter(|place| place.section.is_some()) {
+            let start = starts[place.section];
+            *place = Place { section: start.section, position: place.position.after(start.position) };
+        }
     }
 
     #[inline]

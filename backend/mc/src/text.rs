@@ -1,6 +1,7 @@
 //! Prints an object as assembly text for GNU as.
 
 use crate::*;
+use rustc_hash::FxHashMap;
 use sancc_ir::EntityVec;
 use std::borrow::Cow;
 use std::fmt::Write;
@@ -66,10 +67,21 @@ impl Object {
         if !self.preamble.is_empty() {
             line!(printer, "\t.text\n{}", self.preamble);
         }
-        let (is_mentioned, mut events) = self.events();
+        let (mut is_mentioned, mut events) = self.events();
         for (id, section) in self.sections.iter() {
             events[id].sort_by_key(|event| event.0);
             printer.print_section(section, &events[id]);
+        }
+        // Assembly that is printed as written names its symbols only in words.
+        let has_attributes =
+            |symbol: &Symbol| symbol.binding == Binding::Weak || symbol.visibility != Visibility::Default;
+        let doubtful =
+            self.symbols.iter().filter(|&(id, it)| !is_mentioned[id] && !it.is_defined() && has_attributes(it));
+        let doubtful: FxHashMap<&str, SymbolId> = doubtful.map(|(id, symbol)| (symbol.name.as_str(), id)).collect();
+        if !doubtful.is_empty() {
+            let words =
+                printer.text.split(|each: char| each.is_ascii() && !each.is_alphanumeric() && !"_.$".contains(each));
+            words.filter_map(|word| doubtful.get(word.trim_start_matches('$'))).for_each(|&id| is_mentioned[id] = true);
         }
         for (id, symbol) in self.symbols.iter() {
             let name = quoted_name(&symbol.name);

@@ -11,8 +11,8 @@ use ::object::write::elf::{Encoder, FileHeader, FileHeaderLayout, Rel, SectionHe
 use ::object::{Endianness, elf};
 use rustc_hash::FxHashMap;
 use sancc_ir::EntityVec;
-pub use section::write_no_ops;
 use section::{Image, Referent};
+pub use section::{relocation_named, write_no_ops};
 use symbols::SymbolTable;
 
 const GOT_SYMBOL: &str = "_GLOBAL_OFFSET_TABLE_";
@@ -68,6 +68,10 @@ fn write(layout: &Layout) -> Result<Vec<u8>, Error> {
     let object = layout.object;
     let images = object.sections.keys().map(|id| Image::new(layout, id));
     let mut images = images.collect::<Result<EntityVec<SectionId, Image>, Error>>()?;
+    for stated in &object.stated_relocations {
+        let (section, relocation) = section::place_relocation(layout, stated)?;
+        images[section].relocations.push(relocation);
+    }
 
     let mut groups: Vec<(Group, Vec<SectionId>)> = Vec::new();
     let mut group_index = FxHashMap::default();

@@ -9,6 +9,7 @@ const LARGEST_SECTION: u64 = 1 << 32;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Referent {
+    Nothing,
     Symbol(SymbolId),
     Section(SectionId),
     /// A position that needs a symbol of its own.
@@ -167,6 +168,38 @@ impl Image {
         self.bytes[offset as usize..][..size].copy_from_slice(&number.to_le_bytes()[..size]);
         Ok(())
     }
+}
+
+pub(super) fn place_relocation(layout: &Layout, stated: &StatedRelocation) -> Result<(SectionId, Relocation), Error> {
+    let locate = |sum: Sum| {
+        let (section, address) = layout.locate(sum.plus.filter(|_| sum.minus.is_none())?)?;
+        Some((section, address.wrapping_add_signed(sum.addend)))
+    };
+    let place = locate(layout.evaluate(stated.place, stated.origin)?).filter(|place| place.1 <= layout.size(place.0));
+    let (section, offset) = place.ok_or_else(|| Error::new(stated.origin, "a relocation must lie within a section"))?;
+    let value = layout.evaluate(stated.value, stated.origin)?;
+    let (referent, addend) = match (value.plus, value.minus, locate(value)) {
+        (None, None, _) => (Referent::Nothing, value.addend),
+        (Some(target @ Target::Symbol(id)), None, _) if layout.is_linked_by_name(target) => {
+            (Referent::Symbol(id), value.addend)
+        }
+        (_, _, Some((home, address))) => {
+            (Referent::Position(home, address.wrapping_sub(value.addend as u64)), value.addend)
+        }
+        _ => return Err(Error::new(stated.origin, "no relocation has this form")),
+    };
+    Ok((section, Relocation { offset, ty: stated.ty, referent, addend }))
+}
+
+/// Looks up the psABI's name of a type, or one of the names that GNU as has for every processor.
+pub fn relocation_named(name: &str) -> Option<RelocationType> {
+    const BY_NUMBER: &str = "NONE 64 PC32 GOT32 PLT32 COPY GLOB_DAT JUMP_SLOT RELATIVE GOTPCREL 32 32S 16 PC16 8 PC8 \
+        DTPMOD64 DTPOFF64 TPOFF64 TLSGD TLSLD DTPOFF32 GOTTPOFF TPOFF32 PC64 GOTOFF64 GOTPC32 GOT64 GOTPCREL64 GOTPC64 \
+        GOTPLT64 PLTOFF64 SIZE32 SIZE64 GOTPC32_TLSDESC TLSDESC_CALL TLSDESC IRELATIVE RELATIVE64 PC32_BND PLT32_BND \
+        GOTPCRELX REX_GOTPCRELX";
+    let general = name.strip_prefix("BFD_RELOC_").filter(|name| ["NONE", "8", "16", "32", "64"].contains(name));
+    let name = name.strip_prefix("R_X86_64_").or(general)?;
+    BY_NUMBER.split(' ').position(|known| known == name).map(|number| RelocationType(number as u32))
 }
 
 fn relocation_type(modifier: Modifier, fixup: &Fixup, is_relative: bool) -> Option<RelocationType> {

@@ -78,6 +78,7 @@ impl SymbolTable {
 
     pub fn index(&self, referent: Referent) -> u32 {
         match referent {
+            Referent::Nothing => 0,
             Referent::Symbol(symbol) => self.of_symbol[symbol],
             Referent::Section(section) => self.of_section[section],
             Referent::Position(section, address) => self.of_position[&(section, address)],

@@ -21,11 +21,10 @@ pub fn read_file(cursor: &mut Cursor) -> Result<(String, Vec<u8>)> {
 impl Assembler {
     pub(super) fn directive(&mut self, name: &str, cursor: &mut Cursor) -> Result<()> {
         match name {
-            ".text" | ".data" | ".bss" | ".subsection" if !cursor.is_at_end() && self.constant(cursor)? != 0 => {
-                return Err("subsections are not supported".to_owned());
-            }
-            ".text" | ".data" | ".bss" => {
-                self.previous = std::mem::replace(&mut self.section, self.object.plain_section(name))
+            ".text" | ".data" | ".bss" | ".subsection" => {
+                let whole = if name == ".subsection" { self.section } else { self.object.plain_section(name) };
+                let number = if cursor.is_at_end() { 0 } else { self.constant_of(cursor)? };
+                self.previous = std::mem::replace(&mut self.section, self.object.subsection(whole, number));
             }
             ".section" | ".pushsection" => {
                 self.section_stack.extend((name == ".pushsection").then_some((self.section, self.previous)));
@@ -120,10 +119,15 @@ impl Assembler {
             ".purgem" => drop(self.macros.remove(&cursor.keyword())),
             ".error" => return Err(shown(&cursor.string().unwrap_or_else(|_| b"'.error' was reached".to_vec()))),
             ".err" | ".abort" => return Err(format!("'{name}' was reached")),
-            ".att_syntax" if cursor.keyword() != "noprefix" => {}
+            ".att_syntax" if cursor.keyword() != "noprefix" => self.is_intel = false,
+            ".intel_syntax" => {
+                cursor.keyword();
+                self.is_intel = true;
+            }
+            ".altmacro" | ".noaltmacro" => self.has_alternate_macros = name == ".altmacro",
+            ".reloc" => self.relocation(cursor)?,
             // None of these changes the object's meaning.
-            ".subsection" | ".ident" | ".addrsig" | ".addrsig_sym" | ".extern" | ".arch" | ".code64"
-            | ".noaltmacro" | ".warning" | ".print" => {
+            ".ident" | ".addrsig" | ".addrsig_sym" | ".extern" | ".arch" | ".code64" | ".warning" | ".print" => {
                 cursor.take_rest();
             }
             ".file" => self.file(cursor)?,
@@ -156,6 +160,11 @@ impl Assembler {
     fn named_section(&mut self, cursor: &mut Cursor) -> Result<SectionId> {
         let mut key = SectionKey::named(cursor.name_of(|byte| byte != b',' && !byte.is_ascii_whitespace())?);
         let mut kind = SectionKind::conventional(&key.name).unwrap_or(SectionKind::bits(SectionFlags(0)));
+        let mut ahead = *cursor;
+        if ahead.eat(b',') && ahead.peek().is_some_and(|byte| byte.is_ascii_digit()) {
+            *cursor = ahead;
+            key.subsection = self.constant_of(cursor)?;
+        }
         let letters = if cursor.eat(b',') { cursor.string()? } else { Vec::new() };
         for letter in &letters {
             kind.flags |= match letter {
@@ -258,6 +267,11 @@ impl Assembler {
         if name == "." {
             return self.advance_to(cursor);
         }
+        if let Some(register) = self.register(cursor)? {
+            self.register_names.insert(name.to_owned(), register);
+            return Ok(());
+        }
+        self.register_names.remove(name);
         let value = self.sum(cursor)?;
         let mut symbol = self.object.symbol(name);
         // What has referred to the symbol so far keeps the old value, which loses the name.
@@ -269,6 +283,22 @@ impl Assembler {
             self.object.symbols[symbol] = attributes;
         }
         self.define(symbol, Definition::Equal(Box::new(Expression::Sum(value))))
+    }
+
+    fn relocation(&mut self, cursor: &mut Cursor) -> Result<()> {
+        let mut place = self.sum(cursor)?;
+        place.plus = place.plus.or_else(|| Some(self.section_start()));
+        cursor.expect(b',')?;
+        let name = cursor.name()?;
+        let ty =
+            relocation_named(&name).ok_or_else(|| format!("unknown relocation type '{}'", shown(name.as_bytes())))?;
+        let value = if cursor.eat(b',') { self.sum(cursor)? } else { Sum::number(0) };
+        self.object.stated_relocations.push(StatedRelocation { place, ty, value, origin: self.origin });
+        Ok(())
+    }
+
+    fn section_start(&mut self) -> Target {
+        Target::Label(self.object.labels.push(Place { section: self.section, position: Position::default() }))
     }
 
     fn values(&mut self, cursor: &mut Cursor, size: u8) -> Result<()> {
@@ -308,9 +338,7 @@ impl Assembler {
     fn advance_to(&mut self, cursor: &mut Cursor) -> Result<()> {
         let mut target = self.sum(cursor)?;
         if target.as_number().is_some() {
-            target.plus = Some(Target::Label(
-                self.object.labels.push(Place { section: self.section, position: Position::default() }),
-            ));
+            target.plus = Some(self.section_start());
         }
         let operands = [Expression::Sum(target), Expression::of(Target::Label(self.here()))];
         self.space(Expression::Binary(Operator::Subtract, Box::new(operands)), cursor)

@@ -214,7 +214,9 @@ impl Match {
         };
         // This form is the no-op, which leaves the upper half of the register alone.
         let is_no_op = info.code() == Code::Xchg_r32_EAX && instruction.op0_register() == Register::EAX;
-        (!is_decorated || info.encoding() == EncodingKind::EVEX)
+        let size = if operands.broadcast.is_some() { info.broadcast_memory_size() } else { info.memory_size() }.size();
+        operands.memory_size.is_none_or(|given| size == given || size == 0)
+            && (!is_decorated || info.encoding() == EncodingKind::EVEX)
             && operands.broadcast.is_none_or(fills_vector)
             && demands.encoding.is_none_or(|encoding| encoding == info.encoding())
             && !is_no_op
@@ -236,7 +238,7 @@ fn fits_suffix(info: &OpCodeInfo, list: &[Operand], reading: Reading) -> bool {
         || (info.table() == iced_x86::OpCodeTableKind::Normal && matches!(info.op_code(), 0xd8..=0xdf));
     match (reading.size, memory_size) {
         (None, _) => true,
-        (Some(size), _) if is_x87 || size >= 16 => info.memory_size().size() == size,
+        (Some(size), _) if is_x87 || size > 8 => info.memory_size().size() == size,
         (Some(size), Some(memory_size)) => memory_size == size,
         (Some(size), None) if sizes().next().is_some() => sizes().any(|each| each == size),
         (Some(size), None) => matches!((info.operand_size(), size), (0, _) | (16, 2) | (32, 4) | (64, 8)),
@@ -276,10 +278,12 @@ impl Assembler {
                 operands.list[..],
                 [Operand::Register(Register::AX | Register::EAX | Register::RAX), Operand::Register(_)]
             );
-        if name.starts_with("enter") || is_short_exchange {
+        if (name.starts_with("enter") && !self.is_intel) || is_short_exchange {
             operands.list.reverse();
         }
-        let name = mnemonic::x87_name(&name, &operands).or_else(|| string_name(&name, &operands)).unwrap_or(name);
+        let name = mnemonic::x87_name(&name, &operands, self.is_intel)
+            .or_else(|| string_name(&name, &operands))
+            .unwrap_or(name);
         let mut problem = format!("unknown instruction '{name}'");
         for reading in mnemonic::readings(&name) {
             let (is_absolute, is_far) =
@@ -377,7 +381,9 @@ impl Assembler {
 
 /// A string instruction without a suffix takes its size from its register.
 fn string_name(name: &str, operands: &Operands) -> Option<String> {
-    let register = operands.list.iter().map(Operand::register).find(|register| register.is_gpr())?;
-    matches!(name, "stos" | "lods" | "scas")
-        .then(|| format!("{name}{}", ["b", "w", "l", "q"][register.size().ilog2() as usize]))
+    let register = operands.list.iter().map(Operand::register).find(|register| register.is_gpr());
+    let size = operands.memory_size.or(register.map(Register::size))?;
+    let suffix = ["b", "w", "l", "q"].get(size.ilog2() as usize)?;
+    (matches!(name, "stos" | "lods" | "scas") || (matches!(name, "movs" | "cmps") && register.is_none()))
+        .then(|| format!("{name}{suffix}"))
 }

@@ -212,7 +212,7 @@ impl Assembler {
                 (position, *cursor) = (named, ahead);
             }
             let parameter = parameters.get(position).ok_or("a macro is given too many arguments")?;
-            let value = if parameter.takes_rest { cursor.take_rest().to_vec() } else { argument(cursor) };
+            let value = if parameter.takes_rest { cursor.take_rest().to_vec() } else { self.actual_argument(cursor)? };
             if !value.is_empty() {
                 bindings[position].1 = value;
             }
@@ -223,10 +223,44 @@ impl Assembler {
         {
             return Err(format!("the macro's parameter '{}' needs a value", cursor::shown(&missing.name)));
         }
+        let mut body = &definition.body[..];
+        while let [first, rest @ ..] = body
+            && let mut names = Cursor::new(&first.text)
+            && self.has_alternate_macros
+            && names.keyword() == "local"
+        {
+            for name in names.rest().split(|&byte| !is_word_byte(byte)).filter(|name| !name.is_empty()) {
+                bindings.push((name, format!(".Llocal{}_{}", self.invocations, bindings.len()).into_bytes()));
+            }
+            body = rest;
+        }
         bindings.push((b"@", self.invocations.to_string().into_bytes()));
         self.invocations += 1;
-        let ending = self.expand(&definition.body, &bindings, depth)?;
+        let ending = self.expand(body, &bindings, depth)?;
         Ok(if ending == Ending::ExitMacro { Ending::Normal } else { ending })
+    }
+
+    /// After `.altmacro`, `%expression` stands for its value and `<text>` for the text.
+    fn actual_argument(&mut self, cursor: &mut Cursor) -> Result<Vec<u8>> {
+        let mut ahead = *cursor;
+        let value = match cursor.peek().filter(|_| self.has_alternate_macros) {
+            Some(b'%') if !matches!(self.register(&mut ahead), Ok(Some(_))) => {
+                cursor.skip(1);
+                self.constant(cursor)?.to_string().into_bytes()
+            }
+            Some(b'<') => {
+                let (mut text, mut bytes) = (Vec::new(), cursor.rest()[1..].iter());
+                while let Some(&byte) = Some(bytes.next().ok_or("there is no matching '>'")?).filter(|&&it| it != b'>')
+                {
+                    text.extend(if byte == b'!' { bytes.next().copied() } else { Some(byte) });
+                }
+                *cursor = Cursor::new(bytes.as_slice());
+                text
+            }
+            _ => return Ok(argument(cursor)),
+        };
+        cursor.eat(b',');
+        Ok(value)
     }
 
     fn repeat(&mut self, directive: &str, cursor: &mut Cursor, body: &[Statement], depth: u32) -> Result<Ending> {
@@ -235,7 +269,7 @@ impl Assembler {
             name = cursor.name()?.into_bytes();
             cursor.eat(b',');
             while !cursor.is_at_end() {
-                let value = argument(cursor);
+                let value = self.actual_argument(cursor)?;
                 if directive == ".irp" {
                     values.push(value)
                 } else {
@@ -269,7 +303,8 @@ impl Assembler {
         let mut expanded = Vec::with_capacity(body.len());
         for statement in body {
             self.spend(statement.text.len() + STATEMENT_COST)?;
-            let mut parts = statement.text.split(|&byte| byte == b'\\');
+            let marked = self.has_alternate_macros.then(|| mark_parameters(&statement.text, bindings));
+            let mut parts = marked.as_ref().unwrap_or(&statement.text).split(|&byte| byte == b'\\');
             let mut text = parts.next().unwrap_or_default().to_vec();
             for part in parts {
                 let length = if part.starts_with(b"@") {
@@ -301,4 +336,20 @@ impl Assembler {
 
 fn ends_in_parameter(text: &[u8]) -> bool {
     text.iter().rev().find(|&&byte| !is_word_byte(byte)) == Some(&b'\\')
+}
+
+/// Gives a backslash to each parameter that has none, and takes an `&` beside one for a separator.
+fn mark_parameters(text: &[u8], bindings: &[(&[u8], Vec<u8>)]) -> Vec<u8> {
+    let (mut marked, mut follows_parameter) = (Vec::new(), false);
+    let is_name_byte = |byte: u8| is_word_byte(byte) && byte != b'$';
+    for word in text.chunk_by(|&left, &right| is_name_byte(left) && is_name_byte(right)) {
+        let is_parameter = is_name_byte(word[0]) && bindings.iter().any(|binding| binding.0 == word);
+        if is_parameter && marked.last() != Some(&b'\\') {
+            marked.pop_if(|last| *last == b'&');
+            marked.push(b'\\');
+        }
+        marked.extend(if follows_parameter && word == b"&" { b"\\()" } else { word });
+        follows_parameter = is_parameter;
+    }
+    marked
 }

@@ -54,6 +54,10 @@ fn look_up(name: &str) -> Option<Reading> {
             name = format!("{family}{}", &format!("{:?}", condition.set().mnemonic())["Set".len()..]);
         }
     }
+    if let Some(condition) = name.strip_prefix("cmp").and_then(|rest| Condition::named(rest.strip_suffix("xadd")?)) {
+        let spelling = "o no b nb z nz be nbe s ns p np l nl le nle".split(' ').nth(condition as usize)?;
+        name = format!("cmp{spelling}xadd");
+    }
     CODES.get(&name).map(|codes| Reading { codes, ..Reading::default() })
 }
 
@@ -63,7 +67,7 @@ fn integer_size(letter: &str) -> Option<usize> {
 
 /// A mnemonic that has its immediate in its name.
 fn with_predicate(name: &str) -> Option<Reading> {
-    let (prefix, rest) = ["cmp", "vcmp", "vpcmp", "pclmul", "vpclmul"]
+    let (prefix, rest) = ["cmp", "vcmp", "vpcmp", "vpcom", "pclmul", "vpclmul"]
         .iter()
         .find_map(|prefix| Some((*prefix, name.strip_prefix(prefix)?)))?;
     let (plain, number) = if prefix.ends_with("clmul") {
@@ -72,10 +76,11 @@ fn with_predicate(name: &str) -> Option<Reading> {
     } else {
         let predicates = match prefix {
             "vpcmp" => &INTEGER_PREDICATES[..],
+            "vpcom" => &["lt", "le", "gt", "ge", "eq", "neq", "false", "true"],
             "cmp" => &FLOAT_PREDICATES[..8],
             _ => &FLOAT_PREDICATES[..],
         };
-        let is_signed_integer = prefix == "vpcmp" && !rest[..rest.len().checked_sub(1)?].ends_with('u');
+        let is_signed_integer = prefix.starts_with("vp") && !rest[..rest.len().checked_sub(1)?].ends_with('u');
         let (predicate, suffix) = rest.split_at(rest.len().checked_sub(if is_signed_integer { 1 } else { 2 })?);
         (
             format!("{prefix}{suffix}"),
@@ -93,6 +98,10 @@ pub fn readings(name: &str) -> impl Iterator<Item = Reading> {
         0 => look_up(name),
         1 if name.starts_with("fi") && name.ends_with("ll") && name != "fimull" => {
             sized(&stem[..stem.len() - 1], Some(8))
+        }
+        1 if stem.ends_with("env") => sized(stem, [("s", 14), ("l", 28)].iter().find(|it| it.0 == last).map(|it| it.1)),
+        1 if ["fsave", "fnsave", "frstor"].contains(&stem) => {
+            sized(stem, [("s", 94), ("l", 108)].iter().find(|it| it.0 == last).map(|it| it.1))
         }
         1 if name.starts_with('f') => {
             let sizes =
@@ -117,7 +126,7 @@ pub fn readings(name: &str) -> impl Iterator<Item = Reading> {
 
 /// AT&T syntax has the two orders of x87 subtraction and division the other way round when the destination is not
 /// the top of the stack, and lets a bare name mean the popping form.
-pub fn x87_name(name: &str, operands: &Operands) -> Option<String> {
+pub fn x87_name(name: &str, operands: &Operands, is_intel: bool) -> Option<String> {
     let stem = ["fadd", "fmul", "fsub", "fdiv"].into_iter().find(|stem| name.starts_with(stem))?;
     let (is_reversed, pops) = match &name[4..] {
         "" => (false, false),
@@ -128,7 +137,7 @@ pub fn x87_name(name: &str, operands: &Operands) -> Option<String> {
     };
     let pops = pops || operands.list.is_empty();
     let writes_below = pops || matches!(operands.list[..], [Operand::Register(first), _] if first != Register::ST0);
-    let is_reversed = is_reversed != (writes_below && matches!(stem, "fsub" | "fdiv"));
+    let is_reversed = is_reversed != (!is_intel && writes_below && matches!(stem, "fsub" | "fdiv"));
     Some([stem, if is_reversed { "r" } else { "" }, if pops { "p" } else { "" }].concat())
 }
 

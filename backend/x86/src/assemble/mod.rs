@@ -1,4 +1,4 @@
-//! The assembler, for AT&T syntax as GNU as reads it. It adds to the same kind of object as code generation does,
+//! The assembler, for AT&T and Intel syntax as GNU as reads them. It adds to the same kind of object as code generation does,
 //! and so also takes a module's top-level and inline assembly. `docs/assembly.md` lists what it knows.
 
 mod cursor;
@@ -6,6 +6,7 @@ mod debug;
 mod directive;
 mod expression;
 mod instruction;
+mod intel;
 mod macros;
 mod mnemonic;
 mod operand;
@@ -40,6 +41,11 @@ pub struct Assembler {
     origin: u32,
     numeric_labels: FxHashMap<u64, NumericLabels>,
     macros: FxHashMap<String, std::rc::Rc<macros::Macro>>,
+    /// Whether `.altmacro` holds.
+    has_alternate_macros: bool,
+    is_intel: bool,
+    /// The names that were set to registers.
+    register_names: FxHashMap<String, iced_x86::Register>,
     invocations: u64,
     expanded_bytes: usize,
     /// The symbols that expressions have named.
@@ -78,6 +84,9 @@ impl Assembler {
             origin: 0,
             numeric_labels: FxHashMap::default(),
             macros: FxHashMap::default(),
+            has_alternate_macros: false,
+            is_intel: false,
+            register_names: FxHashMap::default(),
             invocations: 0,
             expanded_bytes: 0,
             mentioned: Vec::new(),
@@ -119,6 +128,7 @@ impl Assembler {
         if self.frame.is_some() {
             return Err(Error { origin: self.origin, message: "the last '.cfi_startproc' has not ended".to_owned() });
         }
+        object.join_subsections();
         // A section's name stands for its start.
         for section in object.sections.keys().filter(|_| !self.is_embedded) {
             if let Some(id) =

@@ -22,6 +22,13 @@ pub enum Operand {
     Memory(MemoryOperand),
 }
 
+impl MemoryOperand {
+    pub fn zero() -> Self {
+        let displacement = Reference { value: Sum::number(0), modifier: Modifier::None };
+        Self { segment: Register::None, base: Register::None, index: Register::None, scale: 1, displacement }
+    }
+}
+
 impl Operand {
     pub fn number(value: i64) -> Self {
         Self::Immediate(Reference { value: Sum::number(value), modifier: Modifier::None })
@@ -38,6 +45,8 @@ pub struct Operands {
     pub list: Vec<Operand>,
     /// Whether one has the `*` of an indirect branch.
     pub is_indirect: bool,
+    /// What `ptr` gives in Intel syntax.
+    pub memory_size: Option<usize>,
     pub mask: Register,
     pub zeroes: bool,
     pub broadcast: Option<usize>,
@@ -70,12 +79,34 @@ pub fn register(cursor: &mut Cursor) -> Result<Register> {
 }
 
 impl Assembler {
+    /// Reads a register if one comes next, by its own name or by one that was set to it.
+    pub(super) fn register(&self, cursor: &mut Cursor) -> Result<Option<Register>> {
+        let is_marked = cursor.eat(b'%');
+        let mut ahead = *cursor;
+        if !self.register_names.is_empty()
+            && let Some(&register) = self.register_names.get(&*String::from_utf8_lossy(ahead.word()))
+        {
+            *cursor = ahead;
+            return Ok(Some(register));
+        }
+        if is_marked {
+            return register(cursor).map(Some);
+        }
+        ahead = *cursor;
+        Ok(self.is_intel.then(|| register(&mut ahead).ok()).flatten().inspect(|_| *cursor = ahead))
+    }
+
     pub(super) fn operands(&mut self, cursor: &mut Cursor) -> Result<Operands> {
         let mut operands = Operands::default();
         while !cursor.is_at_end() {
             operands.is_indirect |= cursor.eat(b'*');
             if cursor.peek() != Some(b'{') {
-                operands.list.push(self.operand(cursor)?);
+                let operand =
+                    if self.is_intel { self.intel_operand(cursor, &mut operands) } else { self.operand(cursor) }?;
+                if matches!(operand, Operand::Memory(memory) if !matches!(memory.scale, 1 | 2 | 4 | 8)) {
+                    return Err("a scale must be 1, 2, 4 or 8".to_owned());
+                }
+                operands.list.push(operand);
             }
             while cursor.eat(b'{') {
                 decoration(cursor, &mut operands)?;
@@ -85,7 +116,9 @@ impl Assembler {
                 break;
             }
         }
-        operands.list.reverse();
+        if !self.is_intel {
+            operands.list.reverse();
+        }
         Ok(operands)
     }
 
@@ -93,40 +126,29 @@ impl Assembler {
         if cursor.eat(b'$') {
             return self.reference(cursor).map(Operand::Immediate);
         }
-        let displacement = Reference { value: Sum::number(0), modifier: Modifier::None };
-        let mut memory = MemoryOperand {
-            segment: Register::None,
-            base: Register::None,
-            index: Register::None,
-            scale: 1,
-            displacement,
-        };
-        if cursor.eat(b'%') {
-            let register = register(cursor)?;
+        let mut memory = MemoryOperand::zero();
+        if let Some(register) = self.register(cursor)? {
             if !register.is_segment_register() || !cursor.eat(b':') {
                 return Ok(Operand::Register(register));
             }
             memory.segment = register;
         }
         let mut ahead = *cursor;
-        if !(ahead.eat(b'(') && matches!(ahead.peek(), Some(b'%' | b','))) {
+        if !(ahead.eat(b'(') && (ahead.peek() == Some(b',') || self.register(&mut ahead)?.is_some())) {
             memory.displacement = self.reference(cursor)?;
         }
         if cursor.eat(b'(') {
-            if cursor.eat(b'%') {
-                memory.base = register(cursor)?;
-            }
-            if cursor.eat(b',') && cursor.eat(b'%') {
-                memory.index = register(cursor)?;
+            memory.base = self.register(cursor)?.unwrap_or_default();
+            if cursor.eat(b',')
+                && let Some(index) = self.register(cursor)?
+            {
+                memory.index = index;
                 cursor.eat(b',');
             }
             if cursor.peek() != Some(b')') {
                 memory.scale = self.constant_of(cursor)?;
             }
             cursor.expect(b')')?;
-        }
-        if !matches!(memory.scale, 1 | 2 | 4 | 8) {
-            return Err("a scale must be 1, 2, 4 or 8".to_owned());
         }
         // A port may be written as if it were an address.
         Ok(if memory.base == Register::DX { Operand::Register(Register::DX) } else { Operand::Memory(memory) })
@@ -135,7 +157,7 @@ impl Assembler {
 
 /// Reads what is within the braces of an AVX-512 operand.
 fn decoration(cursor: &mut Cursor, operands: &mut Operands) -> Result<()> {
-    if cursor.eat(b'%') {
+    if cursor.eat(b'%') || cursor.peek() == Some(b'k') {
         operands.mask = Some(register(cursor)?)
             .filter(|mask| mask.is_k() && *mask != Register::K0)
             .ok_or("expected a mask register")?;
