@@ -52,6 +52,10 @@ bitflags! {
         const AES = 1 << 8;
         const PCLMUL = 1 << 9;
         const CX16 = 1 << 10;
+        const ADX = 1 << 11;
+        const SHA = 1 << 12;
+        const RDRND = 1 << 13;
+        const RDSEED = 1 << 14;
     }
 }
 

@@ -1,13 +1,14 @@
-//! Calls each intrinsic of our headers on edge and seeded random values, and compares the results with gcc's.
+//! Calls each intrinsic that gcc's headers have for our extensions on edge and seeded random values, and compares the
+//! results with those of gcc's build.
 
-use sancc_tests::{Checked, Sandbox, repository};
+use sancc_tests::{Checked, Sandbox};
 use std::fmt::Write;
 
 const PRELUDE: &str = r#"
 #include <stdio.h>
 #include <string.h>
 #include <x86intrin.h>
-static union { __m128i i; __m128 s; __m128d d; long long n; unsigned short halves[8]; } v[3], out;
+static union { __m128i i; __m128 s; __m128d d; __m64 m; long long n; unsigned short halves[8]; } v[3], out;
 static unsigned long long state, sum;
 static unsigned next(void) { return (state = state * 6364136223846793005ULL + 1442695040888963407ULL) >> 40; }
 static void fill(int round, int avoids_nan) {
@@ -19,6 +20,8 @@ static void fill(int round, int avoids_nan) {
         }
     if (round % 5 == 0) v[1].n = next() % 70;
     if (round % 7 == 0) v[1] = v[0];
+    if (round % 11 == 3) v[round % 2].s = (__m128){(int)next() % 700 / 2.f, -2.5f, 3.5f, (int)next() - 0x800000};
+    if (round % 11 == 6) v[round % 2].d = (__m128d){(int)next() % 700 / 2., -2.5};
     out = v[2];
 }
 static void mix(const void *bytes, size_t size) { while (size--) sum = sum * 1000003 + ((const char *)bytes)[size]; }
@@ -32,76 +35,117 @@ static void mix(const void *bytes, size_t size) { while (size--) sum = sum * 100
     printf("%s %llx\n", name, sum); } while (0)
 "#;
 
-/// These have no result that two runs must agree on, or no counterpart in gcc's headers.
-const LEFT_OUT: [&str; 9] =
-    ["fence", "pause", "csr", "clflush", "rdtsc", "xgetbv", "mulx_u32", "_mm_malloc", "_mm_free"];
+const FLAGS: &str = "-w -msse4.2 -maes -mpclmul -mbmi -mbmi2 -mlzcnt -mpopcnt -madx -msha";
 
-fn argument(position: usize, ty: &str) -> String {
-    let field = match ty {
-        _ if ty.contains('*') => return "(void *)&out".to_owned(),
-        _ if ty.contains("__m128i") => "i",
-        _ if ty.contains("__m128d") => "d",
-        _ if ty.contains("__m128") => "s",
-        _ => return format!("(v[{}].n >> {})", position % 3, position / 3 * 8),
-    };
-    format!("v[{}].{field}", position % 3)
+/// gcc's headers, without `intrin.h`.
+const HEADERS: [&str; 14] =
+    ["mm", "xmm", "emm", "pmm", "tmm", "smm", "wmm", "popcnt", "bmi", "bmi2", "lzcnt", "adx", "sha", "ia32"];
+
+/// These have no result that two runs must agree on, need privileges, or would change the state for the others.
+/// They are compiled, and not run.
+const NOT_RUN: [&str; 10] = [
+    "undefined",
+    "_MM_SET_",
+    "_mm_setcsr",
+    "_mm_getcsr",
+    "_MM_GET_EXCEPTION_STATE",
+    "rdtsc",
+    "rdpmc",
+    "eflags",
+    "monitor",
+    "mwait",
+];
+
+/// Those that are macros in gcc's headers too.
+const MACROS: [&str; 20] = [
+    "_mm_ceil_ps(v[0].s)",
+    "_mm_ceil_pd(v[0].d)",
+    "_mm_ceil_ss(v[0].s, v[1].s)",
+    "_mm_ceil_sd(v[0].d, v[1].d)",
+    "_mm_floor_ps(v[0].s)",
+    "_mm_floor_pd(v[0].d)",
+    "_mm_floor_ss(v[0].s, v[1].s)",
+    "_mm_floor_sd(v[0].d, v[1].d)",
+    "_mm_test_all_zeros(v[0].i, v[1].i)",
+    "_mm_test_all_ones(_mm_cmpeq_epi8(v[0].i, v[1].i))",
+    "_mm_test_mix_ones_zeros(v[0].i, v[1].i)",
+    "_rotl(v[0].n, v[1].n & 31) + _rotr(v[2].n, v[1].n & 31)",
+    "_lrotl(v[0].n, v[1].n & 63) + _lrotr(v[2].n, v[1].n & 63)",
+    "_rotwl(v[0].n, v[1].n & 15) + _rotwr(v[2].n, v[1].n & 15)",
+    "_bswap(v[0].n) + _bswap64(v[1].n)",
+    "_popcnt32(v[0].n) + _popcnt64(v[1].n)",
+    "_bit_scan_forward(v[0].n | 1 << 20) * 64 + _bit_scan_reverse(v[1].n | 8)",
+    "({ float x; _MM_EXTRACT_FLOAT(x, v[0].s, 2); x; })",
+    "_mm_add_ps(_MM_PICK_OUT_PS(v[0].s, 3), _mm_insert_ps(v[0].s, v[1].s, _MM_MK_INSERTPS_NDX(1, 2, 9)))",
+    "({ _MM_TRANSPOSE4_PS(v[0].s, v[1].s, v[2].s, out.s); (__m128i)v[0].s ^ v[1].i + v[2].i; })",
+];
+
+/// The values to try for the last parameter, if that must be a constant.
+fn constants(name: &str) -> &'static [u32] {
+    let has = |parts: &str| parts.split(' ').any(|part| name.contains(part));
+    match () {
+        _ if has("blend_pd shuffle_pd sha1rnds4 prefetch _pextrw _pinsrw") => &[0, 1, 2, 3],
+        _ if has("extract_epi64 insert_epi64") => &[0, 1],
+        _ if has("extract_epi8 insert_epi8 blend_ps") => &[0, 5, 15],
+        _ if has("extract_epi16 insert_epi16") => &[0, 5, 7],
+        _ if has("_mm_extract insert_epi32 insert_pi16") => &[0, 1, 3],
+        _ if has("_round_") => &[8, 9, 10, 11, 4],
+        _ if has("_cmpestr _cmpistr") => &[0, 0x0c, 0x19, 0x46, 0x7b],
+        _ if has("clmulepi64") => &[0, 1, 0x10, 0x11],
+        _ if has("lli_si128 rli_si128 alignr") => &[0, 3, 9, 16, 21, 40],
+        _ if has(
+            "shuffle_ps shuffle_epi32 shufflehi shufflelo shuffle_pi16 pshufw blend_epi16 insert_ps _dp_ mpsadbw keygen",
+        ) =>
+        {
+            &[0, 0x1b, 0x74, 0xff]
+        }
+        _ => &[],
+    }
 }
 
-/// A call of each function that the preprocessed header defines.
-fn function_calls(header: &str) -> Vec<(String, String)> {
-    let calls = header.split("__nodebug__))").skip(1).filter_map(|definition| {
-        let (head, rest) = definition.split_once('(')?;
-        let (name, parameters) = (head.split_whitespace().last()?, rest.split_once(')')?.0);
-        let arguments: Vec<String> = parameters
-            .split(',')
-            .filter(|&ty| ty != "void")
-            .enumerate()
-            .map(|(index, ty)| argument(index, ty))
-            .collect();
-        let call = format!("{name}({})", arguments.join(", "));
-        Some((name.to_owned(), if head.trim_start().starts_with("void") { format!("({call}, 0)") } else { call }))
+fn argument(name: &str, position: usize, ty: &str) -> String {
+    let source = format!("v[{}]", position % 3);
+    match ty {
+        _ if ty.contains('*') => "(void *)&out".to_owned(),
+        _ if ty.contains("__m128i") => source + ".i",
+        _ if ty.contains("__m128d") => source + ".d",
+        _ if ty.contains("__m128") => source + ".s",
+        _ if ty.contains("__m64") => source + ".m",
+        _ if name.contains("cmpestr") => format!("{source}.n % 20"),
+        // A bit scan of zero has no defined result.
+        _ if name.starts_with("__bsf") || name.starts_with("__bsr") => format!("{source}.n | 1 << 20"),
+        _ => format!("({source}.n >> {})", position / 3 * 8),
+    }
+}
+
+/// The text that comes from the headers of our extensions.
+fn own_text(preprocessed: &str) -> String {
+    let mut is_own = false;
+    let lines = preprocessed.lines().filter(|line| {
+        if line.starts_with("# ") {
+            is_own = HEADERS.iter().any(|header| line.contains(&format!("/{header}intrin.h")));
+        }
+        is_own && !line.starts_with('#')
     });
-    calls.filter(|call| !LEFT_OUT.iter().any(|word| call.0.contains(word))).collect()
+    lines.collect::<Vec<_>>().join(" ")
 }
 
-/// Calls of each macro that takes a constant.
-fn macro_calls(headers: &str) -> Vec<(String, String)> {
+/// Calls of each function that the text defines.
+fn calls(text: &str) -> Vec<String> {
     let mut calls = Vec::new();
-    for (name, rest) in headers
-        .lines()
-        .filter(|line| line.contains("__simd_"))
-        .filter_map(|line| line.strip_prefix("#define _mm_")?.split_once('('))
-    {
-        let vector = if name.ends_with("_ps") || name.ends_with("_ss") {
-            "__m128"
-        } else if name.ends_with('d') {
-            "__m128d"
-        } else {
-            "__m128i"
-        };
-        let parameters = rest.split(')').next().unwrap_or_default().replace("...", "a, length, b, length, control");
-        for constant in [
-            0,
-            1,
-            if parameters.contains("index") {
-                1
-            } else if parameters.contains("count") {
-                40
-            } else {
-                3
-            },
-        ] {
-            let arguments: Vec<String> = parameters
-                .split(", ")
-                .enumerate()
-                .map(|(index, parameter)| match parameter {
-                    "a" | "b" => argument(usize::from(parameter == "b"), vector),
-                    "value" => argument(index, "long"),
-                    "length" => "v[2].n & 15".to_owned(),
-                    _ => constant.to_string(),
-                })
-                .collect();
-            calls.push((format!("_mm_{name}"), format!("_mm_{name}({})", arguments.join(", "))));
+    for definition in text.split("extern __inline").skip(1) {
+        let Some((before, after)) = definition.split_once("__attribute__") else { continue };
+        let Some((head, rest)) = after.split_once("))").and_then(|parts| parts.1.split_once('(')) else { continue };
+        let (name, parameters) = (head.split_whitespace().last().unwrap_or_default(), rest.split(')').next());
+        let parameters = parameters.unwrap_or_default().split(',').filter(|ty| !matches!(ty.trim(), "void" | ""));
+        let arguments: Vec<String> = parameters.enumerate().map(|(index, ty)| argument(name, index, ty)).collect();
+        let is_shift =
+            ["_slli_", "_srli_", "_srai_"].iter().any(|part| name.contains(part)) && constants(name).is_empty();
+        let fixed = if is_shift { &[0, 5, 31, 70] } else { constants(name) };
+        let lists = fixed.iter().map(|last| [&arguments[..arguments.len() - 1], &[last.to_string()]].concat());
+        for list in lists.chain((is_shift || fixed.is_empty()).then(|| arguments.clone())) {
+            let call = format!("{name}({})", list.join(", "));
+            calls.push(if before.trim() == "void" || head.contains("void") { format!("({call}, 0)") } else { call });
         }
     }
     calls
@@ -110,23 +154,41 @@ fn macro_calls(headers: &str) -> Vec<(String, String)> {
 #[test]
 fn intrinsics_agree_with_gcc() -> Checked {
     let sandbox = Sandbox::default();
-    let header = sandbox.shell("echo '#include <x86intrin.h>' | $CC -E -P -").succeeded()?.stdout;
-    let macros = sandbox
-        .shell(&format!("cat '{}'/frontend/preprocess/include/*intrin.h", repository().display()))
-        .succeeded()?
-        .stdout;
-    let calls = [function_calls(&header), macro_calls(&macros)].concat();
-    assert!(calls.len() > 500, "only {} calls were found", calls.len());
+    // Only when it optimizes does gcc make functions of those that take constants.
+    let header = sandbox.shell("echo '#include <x86intrin.h>' | gcc -E -O2 -").succeeded()?.stdout;
+    let calls = [calls(&own_text(&header)), MACROS.map(String::from).into()].concat();
+    assert!(calls.len() > 950, "only {} calls were found", calls.len());
     let (mut program, mut main) = (PRELUDE.to_owned(), String::new());
-    for (index, (name, call)) in calls.iter().enumerate() {
+    for (index, call) in calls.iter().enumerate() {
         // Which NaN an operation passes on depends on the order that the compiler gives its operands.
-        let floats = u8::from(["_ps", "_pd", "_ss", "_sd"].iter().any(|suffix| name.ends_with(suffix)));
-        let _ = writeln!(program, "static void test{index}(void) {{ TEST(\"{name}\", {floats}, {call}); }}");
-        let _ = writeln!(main, "test{index}();");
+        // For a NaN, gcc 12's `comi` functions give the bare flags, and not what Intel specifies.
+        let floats = ["_ps(", "_pd(", "_ss(", "_sd("].iter().any(|suffix| call.contains(suffix));
+        let floats =
+            u8::from(floats && ["add", "sub", "mul", "div", "_dp_", "comi"].iter().any(|part| call.contains(part)));
+        let _ = writeln!(program, "void test{index}(void) {{ TEST(\"{call}\", {floats}, ({call})); }}");
+        if call.contains("_sha") {
+            let _ = writeln!(main, "if (has_sha) test{index}();");
+        } else if !NOT_RUN.iter().any(|word| call.contains(word)) {
+            let _ = writeln!(main, "test{index}();");
+        }
     }
-    sandbox.write("calls.c", format!("{program}int main(void) {{\n{main}}}"));
-    let script = "flags='-w -msse4.2 -maes -mpclmul -mbmi -mbmi2 -mlzcnt -mpopcnt'
-        gcc $flags calls.c && ./a.out > expected
-        for level in -O0 -O2; do $CC $flags $level calls.c; ./a.out | diff expected -; done";
-    sandbox.shell(script).succeeded().map(drop)
+    let start = "int main(void) { int has_sha = __builtin_cpu_supports(\"sha\");";
+    sandbox.write("calls.c", format!("{program}{start}\n{main}}}"));
+    let script = format!(
+        "gcc {FLAGS} calls.c && ./a.out > expected
+        for flags in -O0 -O2 '-O1 -fsanitize=memory'; do $CC {FLAGS} $flags -verify-each calls.c; ./a.out | diff expected -; done"
+    );
+    sandbox.shell(&script).succeeded().map(drop)
+}
+
+#[test]
+fn processor_queries_agree_with_gcc() -> Checked {
+    let features = "sse4.2 avx2 bmi2 avx512vbmi2 gfni vpclmulqdq adx clzero f16c lzcnt movbe pku rdpid rdrnd rdseed sha \
+        vaes xsavec avxvnni x86-64 x86-64-v2 x86-64-v3 x86-64-v4";
+    let tests = features.split(' ').map(|name| ("supports", name)).chain([("is", "intel"), ("is", "amd")]);
+    let body: String =
+        tests.map(|(query, name)| format!("printf(\"{name} %d\\n\", !!__builtin_cpu_{query}(\"{name}\"));")).collect();
+    let sandbox = Sandbox::default();
+    sandbox.write("ask.c", format!("#include <stdio.h>\nint main(void) {{ __builtin_cpu_init(); {body} }}"));
+    sandbox.shell("gcc ask.c && ./a.out > expected; $CC ask.c && ./a.out | diff expected -").succeeded().map(drop)
 }

@@ -5,7 +5,8 @@ use sancc_options::Features;
 
 const LEVEL_2: Features = Features::SSE4_2.union(Features::CX16);
 const LEVEL_3: Features = LEVEL_2.union(Features::BMI).union(Features::BMI2).union(Features::LZCNT);
-const CRYPTOGRAPHY: Features = Features::AES.union(Features::PCLMUL);
+const HASWELL: Features = LEVEL_3.union(Features::PCLMUL).union(Features::RDRND);
+const BROADWELL: Features = HASWELL.union(Features::ADX).union(Features::RDSEED);
 
 pub fn apply(state: &mut State, name: &str) -> Applied {
     let codegen = &mut state.invocation.codegen;
@@ -19,9 +20,12 @@ pub fn apply(state: &mut State, name: &str) -> Applied {
     } else {
         match name {
             "red-zone" | "no-red-zone" => codegen.no_red_zone = name != "red-zone",
+            "no-sse4" => *features -= Features::SSE4_1 | Features::SSE4_2,
             "sse4" => *features |= Features::SSE4_2.with_implied(),
             // Each of these says what holds anyway.
-            "64" | "sse" | "sse2" | "fpmath=sse" | "cmodel=small" | "no-avx" | "no-avx2" | "no-avx512f" => {}
+            "64" | "sse" | "sse2" | "fpmath=sse" | "cmodel=small" | "asm=att" => {}
+            _ if is_unused(name.strip_prefix("no-").unwrap_or(name))
+                || name.strip_prefix("no-").is_some_and(is_absent) => {}
             "omit-leaf-frame-pointer" | "no-omit-leaf-frame-pointer" => {}
             _ if name.starts_with("tune=") => {}
             _ => return Err(format!("unknown or unsupported argument '-m{name}'")),
@@ -30,17 +34,35 @@ pub fn apply(state: &mut State, name: &str) -> Applied {
     Ok(())
 }
 
+/// Extensions whose intrinsics work with or without the flag, and which code generation never chooses.
+fn is_unused(name: &str) -> bool {
+    ["mmx", "crc32", "movbe", "fxsr", "xsave", "sahf", "prfchw"].contains(&name)
+}
+
+/// Extensions that have no intrinsics here, and so can only be turned off.
+fn is_absent(name: &str) -> bool {
+    name.starts_with("avx")
+        || ["fma", "fma4", "f16c", "xop", "sse4a", "3dnow", "vaes", "vpclmulqdq", "gfni"].contains(&name)
+}
+
 /// Those of a processor's features that sancc can use.
 fn of_processor(name: &str) -> Option<Features> {
     Some(match name {
-        "x86-64" | "k8" => Features::empty(),
+        "x86-64" | "k8" | "opteron" | "athlon64" => Features::empty(),
         "nocona" => Features::SSE3 | Features::CX16,
-        "core2" => Features::SSSE3 | Features::CX16,
+        "core2" | "atom" | "bonnell" => Features::SSSE3 | Features::CX16,
+        "penryn" => Features::SSE4_1 | Features::CX16,
         "x86-64-v2" | "nehalem" | "corei7" => LEVEL_2,
-        "westmere" | "sandybridge" | "ivybridge" => LEVEL_2 | Features::PCLMUL,
+        "westmere" | "sandybridge" | "corei7-avx" => LEVEL_2 | Features::PCLMUL,
+        "ivybridge" | "core-avx-i" | "silvermont" => LEVEL_2 | Features::PCLMUL | Features::RDRND,
         "x86-64-v3" | "x86-64-v4" => LEVEL_3,
-        "haswell" | "broadwell" => LEVEL_3 | Features::PCLMUL,
-        "skylake" | "alderlake" | "znver1" | "znver2" | "znver3" | "znver4" => LEVEL_3 | CRYPTOGRAPHY,
+        "haswell" | "core-avx2" => HASWELL,
+        "broadwell" => BROADWELL,
+        "skylake" | "skylake-avx512" | "cascadelake" | "cooperlake" => BROADWELL | Features::AES,
+        "icelake-client" | "icelake-server" | "tigerlake" | "rocketlake" | "sapphirerapids" | "alderlake"
+        | "raptorlake" | "meteorlake" | "znver1" | "znver2" | "znver3" | "znver4" | "znver5" => {
+            BROADWELL | Features::AES | Features::SHA
+        }
         "native" => of_this_processor(),
         _ => return None,
     })
@@ -60,6 +82,10 @@ fn of_this_processor() -> Features {
         (is_x86_feature_detected!("aes"), Features::AES),
         (is_x86_feature_detected!("pclmulqdq"), Features::PCLMUL),
         (is_x86_feature_detected!("cmpxchg16b"), Features::CX16),
+        (is_x86_feature_detected!("adx"), Features::ADX),
+        (is_x86_feature_detected!("sha"), Features::SHA),
+        (is_x86_feature_detected!("rdrand"), Features::RDRND),
+        (is_x86_feature_detected!("rdseed"), Features::RDSEED),
     ];
     detected.into_iter().filter(|entry| entry.0).map(|entry| entry.1).collect()
 }

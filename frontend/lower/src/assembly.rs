@@ -50,7 +50,14 @@ impl<'a> Lowering<'_, '_, 'a> {
                     let value = self.value(expression);
                     (constraint.to_owned(), self.in_register(value, ty))
                 }
-                OperandPlace::Memory => ("*m".to_owned(), self.place(expression).address),
+                OperandPlace::Memory => {
+                    let address = self.place(expression).address;
+                    if operand.is_output && self.shared.codegen.sanitizers.enabled.contains(Sanitizers::MEMORY) {
+                        let size = self.word(self.types.size(ty));
+                        self.call_runtime("__msan_unpoison", &[], &[address, size]);
+                    }
+                    ("*m".to_owned(), address)
+                }
                 OperandPlace::Immediate => (
                     "i".to_owned(),
                     match self.unit.evaluate_integer(expression) {
@@ -76,39 +83,34 @@ impl<'a> Lowering<'_, '_, 'a> {
             assembly.inputs.push(constraint);
             inputs.push(value);
         }
-        for &piece in source.template {
-            assembly.template += &match piece {
-                TemplatePiece::Character(special @ ('$' | '{' | '|' | '}')) => format!(
-                    "${}",
-                    match special {
-                        '{' => '(',
-                        '}' => ')',
-                        other => other,
-                    }
-                ),
-                TemplatePiece::Character(character) => character.to_string(),
-                TemplatePiece::Operand(index, None) => format!("${{{}}}", numbers[index]),
-                TemplatePiece::Operand(index, Some(modifier)) => format!("${{{}:{modifier}}}", numbers[index]),
-                TemplatePiece::Label(index) => format!("${{{}:l}}", result_count + inputs.len() + index),
-                TemplatePiece::UniqueNumber => "${:uid}".to_owned(),
-            };
-        }
         self.locate(location);
-        let (ty, id) = (assembly.result_type(), self.ir.assemblies.push(assembly));
-        if !source.labels.is_empty() {
-            // Each label is reached through a block that leaves the scopes on the way.
-            let blocks: Vec<_> = (0..=source.labels.len()).map(|_| self.ir.create_block()).collect();
-            self.terminate(ir::Op::AssemblyGoto(id), &inputs, &blocks);
-            for (&block, &label) in blocks[1..].iter().zip(source.labels) {
-                self.start(block);
+        if source.labels.is_empty() {
+            assembly.template = template(source.template, |index| numbers[index], |_| String::new());
+            let (ty, id) = (assembly.result_type(), self.ir.assemblies.push(assembly));
+            let all = self.ir.emit(ir::Op::Assembly(id), ty, &inputs);
+            let values = (0..result_count)
+                .map(|index| if result_count > 1 { self.ir.extract(all, index) } else { all })
+                .collect();
+            return self.store_outputs(&results, values);
+        }
+        let outputs = self.pass_outputs_through_memory(&mut assembly, &mut inputs, source, &numbers);
+        // Each label is reached through a block that stores the outputs and leaves the scopes on the way.
+        let blocks: Vec<_> = (0..=source.labels.len()).map(|_| self.ir.create_block()).collect();
+        let id = self.ir.assemblies.push(assembly);
+        self.terminate(ir::Op::AssemblyGoto(id), &inputs, &blocks);
+        let labelled = blocks[1..].iter().zip(source.labels.iter().map(Some));
+        for (&block, label) in labelled.chain([(&blocks[0], None)]) {
+            self.start(block);
+            let values = outputs.iter().map(|&(place, ty)| self.load_scalar(place, ty)).collect();
+            self.store_outputs(&results, values);
+            if let Some(&label) = label {
                 self.go_to(label);
             }
-            return self.start(blocks[0]);
         }
-        let all = self.ir.emit(ir::Op::Assembly(id), ty, &inputs);
-        let values: Vec<Value> =
-            (0..result_count).map(|index| if result_count > 1 { self.ir.extract(all, index) } else { all }).collect();
-        for ((place, register, ty), value) in results.into_iter().zip(values) {
+    }
+
+    fn store_outputs(&mut self, results: &[(Place, Type, Type)], values: Vec<Value>) {
+        for (&(place, register, ty), value) in results.iter().zip(values) {
             let value = if self.types.is_integer(ty) {
                 self.convert(Operand::Scalar(value), register, ty)
             } else {
@@ -117,4 +119,20 @@ impl<'a> Lowering<'_, '_, 'a> {
             self.store(place, value, ty);
         }
     }
+}
+
+/// The template in the IR's spelling, given each operand's number there and the text for each label.
+pub fn template(pieces: &[TemplatePiece], number: impl Fn(usize) -> usize, label: impl Fn(usize) -> String) -> String {
+    let mut text = String::new();
+    for &piece in pieces {
+        match piece {
+            TemplatePiece::Character('$') => text += "$$",
+            TemplatePiece::Character(character) => text.push(character),
+            TemplatePiece::Operand(index, None) => text += &format!("${{{}}}", number(index)),
+            TemplatePiece::Operand(index, Some(modifier)) => text += &format!("${{{}:{modifier}}}", number(index)),
+            TemplatePiece::Label(index) => text += &label(index),
+            TemplatePiece::UniqueNumber => text += "${:uid}",
+        }
+    }
+    text
 }

@@ -21,6 +21,8 @@ impl<'a> Lowering<'_, '_, 'a> {
         self.locate(location);
         match builtin {
             Builtin::VaArg => self.variable_argument(operands[0].scalar(), ty),
+            Builtin::Machine(index) => self.machine_builtin(MachineBuiltin::at(index), &operands, ty),
+            Builtin::SetJump => Operand::Scalar(self.set_jump(operands[0].scalar())),
             Builtin::MakeComplex => Operand::Complex(operands[0].scalar(), operands[1].scalar()),
             Builtin::Shuffle => {
                 let picks: Vec<u32> = arguments[2..]
@@ -72,28 +74,12 @@ impl<'a> Lowering<'_, '_, 'a> {
                 ];
                 self.ir.intrinsic(Intrinsic::Prefetch, ir::Type::Void, &operands)
             }
-            Builtin::Pause => self.instruction("pause", &[]),
+            Builtin::LongJump => return self.long_jump(values[0]),
             _ => self.call_runtime("__cpu_indicator_init", &[], &[]),
         };
         if builtin == Builtin::Trap {
             self.unreachable();
         }
-    }
-
-    /// Fixed assembly with 32-bit results in the given registers.
-    fn instruction(&mut self, template: &str, registers: &[&str]) -> Value {
-        let outputs = registers
-            .iter()
-            .map(|&register| ir::AssemblyOutput {
-                constraint: register.to_owned(),
-                ty: ir::Type::I32,
-                early_clobber: false,
-            })
-            .collect();
-        let assembly =
-            ir::InlineAssembly { template: template.to_owned(), outputs, is_volatile: true, ..Default::default() };
-        let (ty, id) = (assembly.result_type(), self.ir.assemblies.push(assembly));
-        self.ir.emit(ir::Op::Assembly(id), ty, &[])
     }
 
     fn scalar_builtin(&mut self, builtin: Builtin, arguments: &[Expr<'a>], values: &[Value]) -> Value {
@@ -114,6 +100,15 @@ impl<'a> Lowering<'_, '_, 'a> {
             Builtin::ObjectSize(is_minimum, is_dynamic) => {
                 let operands = [first, self.ir.boolean(is_minimum), self.ir.boolean(is_dynamic)];
                 return self.ir.intrinsic(Intrinsic::ObjectSize, ir::Type::I64, &operands);
+            }
+            Builtin::Align(kind) => return self.aligned(kind, first, values[1]),
+            Builtin::LeadingZeros | Builtin::TrailingZeros if values.len() == 2 => {
+                let is_leading = builtin == Builtin::LeadingZeros;
+                let intrinsic = if is_leading { Intrinsic::CountLeadingZeros } else { Intrinsic::CountTrailingZeros };
+                let (is_set, count) =
+                    (self.is_nonzero(Operand::Scalar(first)), self.ir.intrinsic(intrinsic, ty, &[first]));
+                let count = self.ir.resize(count, ir::Type::I32, false);
+                return self.ir.select(is_set, count, values[1]);
             }
             Builtin::LeadingZeros | Builtin::TrailingZeros => {
                 self.check_bit_count(first, builtin == Builtin::LeadingZeros);
@@ -193,49 +188,21 @@ impl<'a> Lowering<'_, '_, 'a> {
         self.ir.intrinsic(intrinsic, ty, values)
     }
 
-    fn machine_query(&mut self, builtin: Builtin) -> Value {
-        match builtin {
-            Builtin::ThreadPointer => self.ir.intrinsic(Intrinsic::ThreadPointer, ir::Type::Pointer, &[]),
-            Builtin::CycleCounter => {
-                let pair = self.instruction("rdtsc", &["{ax}", "{dx}"]);
-                let [low, high] = [0, 1]
-                    .map(|index| self.ir.extract(pair, index))
-                    .map(|half| self.ir.resize(half, ir::Type::I64, false));
-                let high = self.shifted(BinaryOp::ShiftLeft, high, 32);
-                self.ir.binary(BinaryOp::Or, low, high)
-            }
-            Builtin::CpuSupports(bit) => {
-                const FEATURES_OFFSET: u64 = 12;
-                let symbols = &mut self.shared.module.symbols;
-                let model = symbols.find("__cpu_model").unwrap_or_else(|| {
-                    symbols.add(ir::Symbol::new_variable("__cpu_model", ir::Linkage::External, 4, Default::default()))
-                });
-                let model = Place::plain(self.ir.symbol_address(model), 4);
-                let field = self.displaced(model, FEATURES_OFFSET);
-                let features = self.load_scalar(field, ir::Type::I32);
-                let wanted = self.ir.binary_with_constant(BinaryOp::And, features, 1 << bit);
-                self.is_nonzero(Operand::Scalar(wanted))
-            }
-            _ => {
-                // A table of two-bit entries turns the rounding field of the control register into `FLT_ROUNDS`.
-                let control = self.ir.add_slot(ir::Slot::new(4, 4));
-                let id = self.ir.assemblies.push(ir::InlineAssembly {
-                    template: "stmxcsr $0".to_owned(),
-                    inputs: vec!["*m".to_owned()],
-                    is_volatile: true,
-                    ..Default::default()
-                });
-                self.ir.emit(ir::Op::Assembly(id), ir::Type::Void, &[control]);
-                let (control, table) = (
-                    self.load_scalar(Place::plain(control, 4), ir::Type::I32),
-                    self.ir.integer(ir::Type::I32, 0b00_10_11_01),
-                );
-                let field = self.shifted(BinaryOp::LogicalShiftRight, control, 12);
-                let index = self.ir.binary_with_constant(BinaryOp::And, field, 6);
-                let entry = self.ir.binary(BinaryOp::LogicalShiftRight, table, index);
-                self.narrowed(entry, 2, false)
-            }
-        }
+    fn aligned(&mut self, kind: Alignment, value: Value, alignment: Value) -> Value {
+        let is_pointer = self.ir[value].ty == ir::Type::Pointer;
+        let number = if is_pointer { self.ir.reinterpret(value, ir::Type::I64) } else { value };
+        let ty = self.ir[number].ty;
+        let alignment = self.ir.resize(alignment, ty, false);
+        let mask = self.ir.binary_with_constant(BinaryOp::Add, alignment, -1);
+        let zero = self.ir.integer(ty, 0);
+        let from = if kind == Alignment::Up { self.ir.binary(BinaryOp::Subtract, zero, number) } else { number };
+        let distance = self.ir.binary(BinaryOp::And, from, mask);
+        let step = match kind {
+            Alignment::Up => distance,
+            Alignment::Down => self.ir.binary(BinaryOp::Subtract, zero, distance),
+            Alignment::Test => return self.ir.compare(Predicate::Equal, distance, zero),
+        };
+        if is_pointer { self.ir.pointer_add(value, step) } else { self.ir.binary(BinaryOp::Add, value, step) }
     }
 
     fn float_test(&mut self, test: FloatTest, values: &[Value], ty: Type) -> Value {

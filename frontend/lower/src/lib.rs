@@ -3,6 +3,7 @@
 mod abi;
 mod arithmetic;
 mod assembly;
+mod assembly_goto;
 mod atomics;
 mod attributes;
 mod builtins;
@@ -14,6 +15,7 @@ mod expressions;
 mod function;
 mod globals;
 mod initializers;
+mod machine;
 mod places;
 mod statements;
 

@@ -9,6 +9,9 @@ typedef __m128d __m128d_u __attribute__((__aligned__(1)));
 typedef long long __m128i __attribute__((__vector_size__(16), __may_alias__));
 typedef __m128i __m128i_u __attribute__((__aligned__(1)));
 typedef long long __m64 __attribute__((__vector_size__(8), __may_alias__));
+typedef char __v8qi __attribute__((__vector_size__(8)));
+typedef short __v4hi __attribute__((__vector_size__(8)));
+typedef int __v2si __attribute__((__vector_size__(8)));
 typedef char __v16qi __attribute__((__vector_size__(16)));
 typedef signed char __v16qs __attribute__((__vector_size__(16)));
 typedef unsigned char __v16qu __attribute__((__vector_size__(16)));
@@ -28,6 +31,28 @@ typedef long long __long_u __attribute__((__aligned__(1), __may_alias__));
 
 #define __SIMD static __inline__ __attribute__((__always_inline__, __nodebug__))
 
+/* What comes before an instruction tells MemorySanitizer how uninitialized bits get through it. */
+#if __has_feature(memory_sanitizer)
+#define __SIMD_LANES(bits) "/* shadow lanes " #bits " */"
+#define __SIMD_PAIRS(bits) "/* shadow pairs " #bits " */"
+#define __SIMD_STEERED(bits) "/* shadow steered " #bits " */"
+#define __SIMD_MOVES "/* shadow moves 0 */"
+#else
+#define __SIMD_LANES(bits)
+#define __SIMD_PAIRS(bits)
+#define __SIMD_STEERED(bits)
+#define __SIMD_MOVES
+#endif
+
+/* The sanitizers see a store only if it is an ordinary one. */
+#if __has_feature(address_sanitizer) || __has_feature(hwaddress_sanitizer) || __has_feature(memory_sanitizer) \
+    || __has_feature(thread_sanitizer)
+#define __SIMD_STREAM(name, type, instruction, place) __SIMD void name(void *__p, type __a) { *(type *)__p = __a; }
+#else
+#define __SIMD_STREAM(name, type, instruction, place) \
+    __SIMD void name(void *__p, type __a) { __asm__(instruction " %1, %0" : "=m"(*(type *)__p) : place(__a)); }
+#endif
+
 /* Each of these defines a function. */
 #define __SIMD_OPERATOR(name, type, lanes, operator) \
     __SIMD type name(type __a, type __b) { return (type)((lanes)__a operator (lanes)__b); }
@@ -37,6 +62,16 @@ typedef long long __long_u __attribute__((__aligned__(1), __may_alias__));
     __SIMD result name(type __a) { result __r; __asm__(instruction " %1, %0" : "=x"(__r) : "x"(__a)); return __r; }
 #define __SIMD_TO_INTEGER(name, result, type, instruction) \
     __SIMD result name(type __a) { result __r; __asm__(instruction " %1, %0" : "=r"(__r) : "x"(__a)); return __r; }
+#define __SIMD_FIRST_TO_INTEGER(name, result, type, instruction) \
+    __SIMD result name(type __a) { result __r; __asm__(instruction " %1, %0" : "=r"(__r) : "x"(__a[0])); return __r; }
+#define __SIMD_WIDEN(name, type, instruction) __SIMD __m128d name(type __a) { \
+    __m128d __r; __asm__(__SIMD_LANES(128) instruction " %1, %0" : "=x"(__r) : "x"(((__m128d)__a)[0])); return __r; }
+/* An MMX intrinsic works in the low half of an SSE register, so that none disturbs the x87 state. */
+#define __SIMD_HALF(name, whole) \
+    __SIMD __m64 name(__m64 __a, __m64 __b) { return (__m64){whole((__m128i){__a[0]}, (__m128i){__b[0]})[0]}; }
+/* For one that makes its result of both operands' lanes in turn. */
+#define __SIMD_HALF_JOINED(name, whole) __SIMD __m64 name(__m64 __a, __m64 __b) { \
+    __m128i __both = {__a[0], __b[0]}; return (__m64){whole(__both, __both)[0]}; }
 
 /* These are expressions, for instructions that take a constant. */
 #define __simd_binary_with(type, instruction, a, b, control) __extension__({ \

@@ -41,9 +41,36 @@
 #define bit_SHA 0x20000000
 #define bit_AVX512BW 0x40000000
 #define bit_AVX512VL 0x80000000
+#define bit_FSGSBASE 0x1
+#define bit_HLE 0x10
+#define bit_RTM 0x800
+#define bit_AVX512IFMA 0x200000
+#define bit_CLFLUSHOPT 0x800000
+#define bit_CLWB 0x1000000
+/* Leaf 7, ecx. */
+#define bit_AVX512VBMI 0x2
+#define bit_AVX512VBMI2 0x40
+#define bit_GFNI 0x100
+#define bit_VAES 0x200
+#define bit_VPCLMULQDQ 0x400
+#define bit_AVX512VNNI 0x800
+#define bit_AVX512BITALG 0x1000
+#define bit_AVX512VPOPCNTDQ 0x4000
 /* Leaf 0x80000001, ecx. */
+#define bit_LAHF_LM 0x1
+#define bit_SSE4a 0x40
+#define bit_PRFCHW 0x100
+#define bit_XOP 0x800
+#define bit_FMA4 0x10000
 #define bit_LZCNT 0x20
 #define bit_ABM 0x20
+/* Leaf 0: the maker's name, four letters to a register. */
+#define signature_INTEL_ebx 0x756e6547
+#define signature_INTEL_edx 0x49656e69
+#define signature_INTEL_ecx 0x6c65746e
+#define signature_AMD_ebx 0x68747541
+#define signature_AMD_edx 0x69746e65
+#define signature_AMD_ecx 0x444d4163
 
 #define __cpuid_count(leaf, subleaf, a, b, c, d) \
     __asm__ __volatile__("cpuid" : "=a"(a), "=b"(b), "=c"(c), "=d"(d) : "0"(leaf), "2"(subleaf))

@@ -1,6 +1,7 @@
 /* All the intrinsics: the vector ones up to SSE4.2, and BMI, BMI2, LZCNT and the other scalar ones. */
 #ifndef __SANCC_IMMINTRIN_H
 #define __SANCC_IMMINTRIN_H
+#include <shaintrin.h>
 #include <smmintrin.h>
 #include <wmmintrin.h>
 
@@ -17,18 +18,10 @@ __SIMD unsigned _lzcnt_u32(unsigned __a) { return __a ? __builtin_clz(__a) : 32;
 __SIMD unsigned _andn_u32(unsigned __a, unsigned __b) { return ~__a & __b; }
 #define __andn_u32 _andn_u32
 #define _mm_tzcnt_32 _tzcnt_u32
-__SIMD unsigned _pdep_u32(unsigned __a, unsigned __b) {
-    unsigned __r; __asm__("pdep %2, %1, %0" : "=r"(__r) : "r"(__a), "r"(__b)); return __r;
-}
-__SIMD unsigned _pext_u32(unsigned __a, unsigned __b) {
-    unsigned __r; __asm__("pext %2, %1, %0" : "=r"(__r) : "r"(__a), "r"(__b)); return __r;
-}
-__SIMD unsigned _bzhi_u32(unsigned __a, unsigned __b) {
-    unsigned __r; __asm__("bzhi %2, %1, %0" : "=r"(__r) : "r"(__a), "r"(__b)); return __r;
-}
-__SIMD unsigned __bextr_u32(unsigned __a, unsigned __b) {
-    unsigned __r; __asm__("bextr %2, %1, %0" : "=r"(__r) : "r"(__a), "r"(__b)); return __r;
-}
+#define _pdep_u32 __builtin_ia32_pdep_si
+#define _pext_u32 __builtin_ia32_pext_si
+#define _bzhi_u32 __builtin_ia32_bzhi_si
+#define __bextr_u32 __builtin_ia32_bextr_u32
 __SIMD unsigned _bextr_u32(unsigned __a, unsigned __start, unsigned __length) {
     return __bextr_u32(__a, (__start & 255) | (__length & 255) << 8);
 }
@@ -58,18 +51,10 @@ __SIMD unsigned long long _lzcnt_u64(unsigned long long __a) { return __a ? __bu
 __SIMD unsigned long long _andn_u64(unsigned long long __a, unsigned long long __b) { return ~__a & __b; }
 #define __andn_u64 _andn_u64
 #define _mm_tzcnt_64 _tzcnt_u64
-__SIMD unsigned long long _pdep_u64(unsigned long long __a, unsigned long long __b) {
-    unsigned long long __r; __asm__("pdep %2, %1, %0" : "=r"(__r) : "r"(__a), "r"(__b)); return __r;
-}
-__SIMD unsigned long long _pext_u64(unsigned long long __a, unsigned long long __b) {
-    unsigned long long __r; __asm__("pext %2, %1, %0" : "=r"(__r) : "r"(__a), "r"(__b)); return __r;
-}
-__SIMD unsigned long long _bzhi_u64(unsigned long long __a, unsigned long long __b) {
-    unsigned long long __r; __asm__("bzhi %2, %1, %0" : "=r"(__r) : "r"(__a), "r"(__b)); return __r;
-}
-__SIMD unsigned long long __bextr_u64(unsigned long long __a, unsigned long long __b) {
-    unsigned long long __r; __asm__("bextr %2, %1, %0" : "=r"(__r) : "r"(__a), "r"(__b)); return __r;
-}
+#define _pdep_u64 __builtin_ia32_pdep_di
+#define _pext_u64 __builtin_ia32_pext_di
+#define _bzhi_u64 __builtin_ia32_bzhi_di
+#define __bextr_u64 __builtin_ia32_bextr_u64
 __SIMD unsigned long long _bextr_u64(unsigned long long __a, unsigned __start, unsigned __length) {
     return __bextr_u64(__a, (__start & 255) | (__length & 255) << 8);
 }
@@ -91,17 +76,57 @@ __SIMD unsigned long long __rdtscp(unsigned *__processor) {
     __asm__ __volatile__("rdtscp" : "=a"(__low), "=d"(__high), "=c"(*__processor));
     return (unsigned long long)__high << 32 | __low;
 }
-__SIMD unsigned long long _xgetbv(unsigned __index) {
-    unsigned __low, __high;
-    __asm__ __volatile__("xgetbv" : "=a"(__low), "=d"(__high) : "c"(__index));
-    return (unsigned long long)__high << 32 | __low;
-}
+#define _rdtscp __rdtscp
+#define _xgetbv __builtin_ia32_xgetbv
+#define _XCR_XFEATURE_ENABLED_MASK 0
+#define __SIMD_RANDOM(name, type, instruction) __SIMD int name(type *__p) { \
+    _Bool __is_ready; type __r; \
+    __asm__ __volatile__(instruction " %0" : "=r"(__r), "=@ccc"(__is_ready)); \
+    *__p = __r; return __is_ready; }
+__SIMD_RANDOM(_rdrand16_step, unsigned short, "rdrand")
+__SIMD_RANDOM(_rdrand32_step, unsigned, "rdrand")
+__SIMD_RANDOM(_rdrand64_step, unsigned long long, "rdrand")
+__SIMD_RANDOM(_rdseed16_step, unsigned short, "rdseed")
+__SIMD_RANDOM(_rdseed32_step, unsigned, "rdseed")
+__SIMD_RANDOM(_rdseed64_step, unsigned long long, "rdseed")
+__SIMD unsigned short _tzcnt_u16(unsigned short __a) { return __builtin_ctzg(__a, 16); }
+#define __tzcnt_u16 _tzcnt_u16
+__SIMD unsigned short __lzcnt16(unsigned short __a) { return __builtin_clzg(__a, 16); }
+#define _addcarryx_u32 _addcarry_u32
+#define _addcarryx_u64 _addcarry_u64
+#define __rdpmc __builtin_ia32_rdpmc
+#define _rdpmc __builtin_ia32_rdpmc
+#define __readeflags __builtin_ia32_readeflags_u64
+__SIMD void __writeeflags(unsigned long long __flags) { __asm__ __volatile__("push %0; popfq" : : "r"(__flags) : "cc"); }
+#define __pause __builtin_ia32_pause
+#define __bsfd __builtin_ctz
+#define __bsfq __builtin_ctzll
+#define __bsrd _bit_scan_reverse
+#define __bsrq(value) (63 - __builtin_clzll(value))
+#define __bswapd _bswap
+#define __bswapq _bswap64
+#define __popcntd __builtin_popcount
+#define __popcntq _popcnt64
+#define __crc32b _mm_crc32_u8
+#define __rolb __builtin_rotateleft8
+#define __rorb __builtin_rotateright8
+#define __crc32w _mm_crc32_u16
+#define __rolw __builtin_rotateleft16
+#define __rorw __builtin_rotateright16
+#define __crc32d _mm_crc32_u32
+#define __rold __builtin_rotateleft32
+#define __rord __builtin_rotateright32
+#define __crc32q _mm_crc32_u64
+#define __rolq __builtin_rotateleft64
+#define __rorq __builtin_rotateright64
+#define _rotwl __rolw
+#define _rotwr __rorw
 #define __rdtsc __builtin_ia32_rdtsc
 #define _rdtsc __builtin_ia32_rdtsc
-#define _bswap __builtin_bswap32
-#define _bswap64 __builtin_bswap64
+#define _bswap(value) ((int)__builtin_bswap32(value))
+#define _bswap64(value) ((long long)__builtin_bswap64(value))
 #define _popcnt32 __builtin_popcount
-#define _popcnt64 __builtin_popcountll
+#define _popcnt64 _mm_popcnt_u64
 #define _rotl __builtin_rotateleft32
 #define _rotr __builtin_rotateright32
 #define _lrotl __builtin_rotateleft64

@@ -17,66 +17,66 @@
 #define _MM_FROUND_TRUNC 3
 #define _MM_FROUND_RINT 4
 #define _MM_FROUND_NEARBYINT 12
-#define _mm_round_ps(a, control) __simd_unary_with(__m128, __m128, "=x", "roundps", a, control)
-#define _mm_round_ss(a, b, control) __simd_binary_with(__m128, "roundss", a, b, control)
-#define _mm_blend_ps(a, b, control) __simd_binary_with(__m128, "blendps", a, b, control)
-#define _mm_dp_ps(a, b, control) __simd_binary_with(__m128, "dpps", a, b, control)
+#define _mm_round_ps(a, control) __simd_unary_with(__m128, __m128, "=x", __SIMD_LANES(32) "roundps", a, control)
+#define _mm_round_ss(a, b, control) __simd_binary_with(__m128, __SIMD_LANES(32) "roundss", a, b, control)
+#define _mm_blend_ps(a, b, control) __simd_binary_with(__m128, __SIMD_MOVES "blendps", a, b, control)
+#define _mm_dp_ps(a, b, control) __simd_binary_with(__m128, __SIMD_LANES(128) "dpps", a, b, control)
 #define _mm_floor_ps(a) _mm_round_ps(a, _MM_FROUND_FLOOR)
 #define _mm_floor_ss(a, b) _mm_round_ss(a, b, _MM_FROUND_FLOOR)
 #define _mm_ceil_ps(a) _mm_round_ps(a, _MM_FROUND_CEIL)
 #define _mm_ceil_ss(a, b) _mm_round_ss(a, b, _MM_FROUND_CEIL)
-#define _mm_round_pd(a, control) __simd_unary_with(__m128d, __m128d, "=x", "roundpd", a, control)
-#define _mm_round_sd(a, b, control) __simd_binary_with(__m128d, "roundsd", a, b, control)
-#define _mm_blend_pd(a, b, control) __simd_binary_with(__m128d, "blendpd", a, b, control)
-#define _mm_dp_pd(a, b, control) __simd_binary_with(__m128d, "dppd", a, b, control)
+#define _mm_round_pd(a, control) __simd_unary_with(__m128d, __m128d, "=x", __SIMD_LANES(64) "roundpd", a, control)
+#define _mm_round_sd(a, b, control) __simd_binary_with(__m128d, __SIMD_LANES(64) "roundsd", a, b, control)
+#define _mm_blend_pd(a, b, control) __simd_binary_with(__m128d, __SIMD_MOVES "blendpd", a, b, control)
+#define _mm_dp_pd(a, b, control) __simd_binary_with(__m128d, __SIMD_LANES(128) "dppd", a, b, control)
 #define _mm_floor_pd(a) _mm_round_pd(a, _MM_FROUND_FLOOR)
 #define _mm_floor_sd(a, b) _mm_round_sd(a, b, _MM_FROUND_FLOOR)
 #define _mm_ceil_pd(a) _mm_round_pd(a, _MM_FROUND_CEIL)
 #define _mm_ceil_sd(a, b) _mm_round_sd(a, b, _MM_FROUND_CEIL)
 __SIMD __m128 _mm_blendv_ps(__m128 __a, __m128 __b, __m128 __mask) {
     register __m128 __selector __asm__("xmm0") = __mask;
-    __asm__("blendvps %2, %1, %0" : "+x"(__a) : "x"(__b), "x"(__selector));
+    __asm__(__SIMD_STEERED(32) "blendvps %2, %1, %0" : "+x"(__a) : "x"(__b), "x"(__selector));
     return __a;
 }
 __SIMD __m128d _mm_blendv_pd(__m128d __a, __m128d __b, __m128d __mask) {
     register __m128d __selector __asm__("xmm0") = __mask;
-    __asm__("blendvpd %2, %1, %0" : "+x"(__a) : "x"(__b), "x"(__selector));
+    __asm__(__SIMD_STEERED(64) "blendvpd %2, %1, %0" : "+x"(__a) : "x"(__b), "x"(__selector));
     return __a;
 }
 __SIMD __m128i _mm_blendv_epi8(__m128i __a, __m128i __b, __m128i __mask) {
     register __m128i __selector __asm__("xmm0") = __mask;
-    __asm__("pblendvb %2, %1, %0" : "+x"(__a) : "x"(__b), "x"(__selector));
+    __asm__(__SIMD_STEERED(8) "pblendvb %2, %1, %0" : "+x"(__a) : "x"(__b), "x"(__selector));
     return __a;
 }
-#define _mm_blend_epi16(a, b, control) __simd_binary_with(__m128i, "pblendw", a, b, control)
-#define _mm_mpsadbw_epu8(a, b, control) __simd_binary_with(__m128i, "mpsadbw", a, b, control)
-#define _mm_insert_ps(a, b, control) __simd_binary_with(__m128, "insertps", a, b, control)
-__SIMD_UNARY(_mm_minpos_epu16, __m128i, __m128i, "phminposuw")
-__SIMD_BINARY(_mm_mullo_epi32, __m128i, "pmulld")
-__SIMD_BINARY(_mm_mul_epi32, __m128i, "pmuldq")
-__SIMD_BINARY(_mm_packus_epi32, __m128i, "packusdw")
-__SIMD_BINARY(_mm_cmpeq_epi64, __m128i, "pcmpeqq")
-__SIMD_BINARY(_mm_cmpgt_epi64, __m128i, "pcmpgtq")
-__SIMD_BINARY(_mm_min_epi8, __m128i, "pminsb")
-__SIMD_BINARY(_mm_min_epi32, __m128i, "pminsd")
-__SIMD_BINARY(_mm_min_epu16, __m128i, "pminuw")
-__SIMD_BINARY(_mm_min_epu32, __m128i, "pminud")
-__SIMD_BINARY(_mm_max_epi8, __m128i, "pmaxsb")
-__SIMD_BINARY(_mm_max_epi32, __m128i, "pmaxsd")
-__SIMD_BINARY(_mm_max_epu16, __m128i, "pmaxuw")
-__SIMD_BINARY(_mm_max_epu32, __m128i, "pmaxud")
-__SIMD_UNARY(_mm_cvtepi8_epi16, __m128i, __m128i, "pmovsxbw")
-__SIMD_UNARY(_mm_cvtepu8_epi16, __m128i, __m128i, "pmovzxbw")
-__SIMD_UNARY(_mm_cvtepi8_epi32, __m128i, __m128i, "pmovsxbd")
-__SIMD_UNARY(_mm_cvtepu8_epi32, __m128i, __m128i, "pmovzxbd")
-__SIMD_UNARY(_mm_cvtepi8_epi64, __m128i, __m128i, "pmovsxbq")
-__SIMD_UNARY(_mm_cvtepu8_epi64, __m128i, __m128i, "pmovzxbq")
-__SIMD_UNARY(_mm_cvtepi16_epi32, __m128i, __m128i, "pmovsxwd")
-__SIMD_UNARY(_mm_cvtepu16_epi32, __m128i, __m128i, "pmovzxwd")
-__SIMD_UNARY(_mm_cvtepi16_epi64, __m128i, __m128i, "pmovsxwq")
-__SIMD_UNARY(_mm_cvtepu16_epi64, __m128i, __m128i, "pmovzxwq")
-__SIMD_UNARY(_mm_cvtepi32_epi64, __m128i, __m128i, "pmovsxdq")
-__SIMD_UNARY(_mm_cvtepu32_epi64, __m128i, __m128i, "pmovzxdq")
+#define _mm_blend_epi16(a, b, control) __simd_binary_with(__m128i, __SIMD_MOVES "pblendw", a, b, control)
+#define _mm_mpsadbw_epu8(a, b, control) __simd_binary_with(__m128i, __SIMD_LANES(128) "mpsadbw", a, b, control)
+#define _mm_insert_ps(a, b, control) __simd_binary_with(__m128, __SIMD_MOVES "insertps", a, b, control)
+__SIMD_UNARY(_mm_minpos_epu16, __m128i, __m128i, __SIMD_LANES(128) "phminposuw")
+__SIMD_BINARY(_mm_mullo_epi32, __m128i, __SIMD_LANES(32) "pmulld")
+__SIMD_BINARY(_mm_mul_epi32, __m128i, __SIMD_LANES(64) "pmuldq")
+__SIMD_BINARY(_mm_packus_epi32, __m128i, __SIMD_PAIRS(16) "packusdw")
+__SIMD_BINARY(_mm_cmpeq_epi64, __m128i, __SIMD_LANES(64) "pcmpeqq")
+__SIMD_BINARY(_mm_cmpgt_epi64, __m128i, __SIMD_LANES(64) "pcmpgtq")
+__SIMD_BINARY(_mm_min_epi8, __m128i, __SIMD_LANES(8) "pminsb")
+__SIMD_BINARY(_mm_min_epi32, __m128i, __SIMD_LANES(32) "pminsd")
+__SIMD_BINARY(_mm_min_epu16, __m128i, __SIMD_LANES(16) "pminuw")
+__SIMD_BINARY(_mm_min_epu32, __m128i, __SIMD_LANES(32) "pminud")
+__SIMD_BINARY(_mm_max_epi8, __m128i, __SIMD_LANES(8) "pmaxsb")
+__SIMD_BINARY(_mm_max_epi32, __m128i, __SIMD_LANES(32) "pmaxsd")
+__SIMD_BINARY(_mm_max_epu16, __m128i, __SIMD_LANES(16) "pmaxuw")
+__SIMD_BINARY(_mm_max_epu32, __m128i, __SIMD_LANES(32) "pmaxud")
+__SIMD_UNARY(_mm_cvtepi8_epi16, __m128i, __m128i, __SIMD_MOVES "pmovsxbw")
+__SIMD_UNARY(_mm_cvtepu8_epi16, __m128i, __m128i, __SIMD_MOVES "pmovzxbw")
+__SIMD_UNARY(_mm_cvtepi8_epi32, __m128i, __m128i, __SIMD_MOVES "pmovsxbd")
+__SIMD_UNARY(_mm_cvtepu8_epi32, __m128i, __m128i, __SIMD_MOVES "pmovzxbd")
+__SIMD_UNARY(_mm_cvtepi8_epi64, __m128i, __m128i, __SIMD_MOVES "pmovsxbq")
+__SIMD_UNARY(_mm_cvtepu8_epi64, __m128i, __m128i, __SIMD_MOVES "pmovzxbq")
+__SIMD_UNARY(_mm_cvtepi16_epi32, __m128i, __m128i, __SIMD_MOVES "pmovsxwd")
+__SIMD_UNARY(_mm_cvtepu16_epi32, __m128i, __m128i, __SIMD_MOVES "pmovzxwd")
+__SIMD_UNARY(_mm_cvtepi16_epi64, __m128i, __m128i, __SIMD_MOVES "pmovsxwq")
+__SIMD_UNARY(_mm_cvtepu16_epi64, __m128i, __m128i, __SIMD_MOVES "pmovzxwq")
+__SIMD_UNARY(_mm_cvtepi32_epi64, __m128i, __m128i, __SIMD_MOVES "pmovsxdq")
+__SIMD_UNARY(_mm_cvtepu32_epi64, __m128i, __m128i, __SIMD_MOVES "pmovzxdq")
 #define _mm_extract_epi8(a, index) ((int)__simd_extract(__v16qu, a, index))
 #define _mm_insert_epi8(a, value, index) __simd_insert(__v16qu, a, value, index)
 #define _mm_extract_epi32(a, index) ((int)__simd_extract(__v4si, a, index))
@@ -84,32 +84,27 @@ __SIMD_UNARY(_mm_cvtepu32_epi64, __m128i, __m128i, "pmovzxdq")
 #define _mm_extract_epi64(a, index) ((long long)__simd_extract(__v2di, a, index))
 #define _mm_insert_epi64(a, value, index) __simd_insert(__v2di, a, value, index)
 __SIMD int _mm_testz_si128(__m128i __a, __m128i __b) {
-    _Bool __r; __asm__("ptest %2, %1" : "=@ccz"(__r) : "x"(__a), "x"(__b)); return __r;
+    _Bool __r; __asm__(__SIMD_LANES(128) "ptest %2, %1" : "=@ccz"(__r) : "x"(__a), "x"(__b)); return __r;
 }
 __SIMD int _mm_testc_si128(__m128i __a, __m128i __b) {
-    _Bool __r; __asm__("ptest %2, %1" : "=@ccc"(__r) : "x"(__a), "x"(__b)); return __r;
+    _Bool __r; __asm__(__SIMD_LANES(128) "ptest %2, %1" : "=@ccc"(__r) : "x"(__a), "x"(__b)); return __r;
 }
 __SIMD int _mm_testnzc_si128(__m128i __a, __m128i __b) {
-    _Bool __r; __asm__("ptest %2, %1" : "=@cca"(__r) : "x"(__a), "x"(__b)); return __r;
+    _Bool __r; __asm__(__SIMD_LANES(128) "ptest %2, %1" : "=@cca"(__r) : "x"(__a), "x"(__b)); return __r;
 }
 #define _mm_extract_ps _mm_extract_epi32
 #define _mm_test_all_zeros _mm_testz_si128
 #define _mm_test_mix_ones_zeros _mm_testnzc_si128
 #define _mm_test_all_ones(a) _mm_testc_si128(a, _mm_set1_epi32(-1))
 #define _mm_stream_load_si128(address) _mm_load_si128((const __m128i *)(address))
+#define _MM_EXTRACT_FLOAT(result, a, index) ((result) = __simd_extract(__v4sf, a, index))
+#define _MM_MK_INSERTPS_NDX(from, to, zeroed) ((from) << 6 | (to) << 4 | (zeroed))
+#define _MM_PICK_OUT_PS(a, index) _mm_set_ss(__simd_extract(__v4sf, a, index))
 
-__SIMD unsigned _mm_crc32_u8(unsigned __sum, unsigned char __a) {
-    __asm__("crc32b %1, %0" : "+r"(__sum) : "r"(__a)); return __sum;
-}
-__SIMD unsigned _mm_crc32_u16(unsigned __sum, unsigned short __a) {
-    __asm__("crc32w %1, %0" : "+r"(__sum) : "r"(__a)); return __sum;
-}
-__SIMD unsigned _mm_crc32_u32(unsigned __sum, unsigned __a) {
-    __asm__("crc32l %1, %0" : "+r"(__sum) : "r"(__a)); return __sum;
-}
-__SIMD unsigned long long _mm_crc32_u64(unsigned long long __sum, unsigned long long __a) {
-    __asm__("crc32q %1, %0" : "+r"(__sum) : "r"(__a)); return __sum;
-}
+#define _mm_crc32_u8 __builtin_ia32_crc32qi
+#define _mm_crc32_u16 __builtin_ia32_crc32hi
+#define _mm_crc32_u32 __builtin_ia32_crc32si
+#define _mm_crc32_u64 __builtin_ia32_crc32di
 #define _SIDD_UBYTE_OPS 0
 #define _SIDD_UWORD_OPS 1
 #define _SIDD_SBYTE_OPS 2

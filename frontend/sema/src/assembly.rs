@@ -69,10 +69,9 @@ impl<'a> Sema<'_, 'a> {
             self.jump_to(id, from, location);
             labels.push(id);
         }
-        if !labels.is_empty()
-            && operands.iter().any(|operand| operand.is_output && operand.place != OperandPlace::Memory)
-        {
-            self.error(location, "'asm goto' with outputs in registers is not supported");
+        let is_on_x87_stack = |operand: &AssemblyOperand| matches!(operand.place, OperandPlace::Register(name) if name.starts_with("{st"));
+        if !labels.is_empty() && operands.iter().any(is_on_x87_stack) {
+            self.error(location, "'asm goto' cannot have x87 operands");
         }
         let text = self.text_of(&syntax.template)?;
         let template = if syntax.is_basic {

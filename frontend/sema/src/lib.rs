@@ -17,7 +17,7 @@ mod types;
 mod warnings;
 
 pub use attributes::{Attribute, Attributes};
-pub use builtins::{AtomicUpdate, Builtin, FloatTest};
+pub use builtins::{Alignment, AtomicUpdate, Builtin, FloatTest, MachineBuiltin};
 pub use constant::{Base, Constant};
 pub use static_data::{Relocation, StaticData};
 pub use tree::*;

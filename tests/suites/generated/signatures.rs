@@ -8,6 +8,7 @@ const FUNCTIONS: usize = 60;
 const WIDE: [&str; 7] = ["int", "long", "double", "void *", "long double", "__int128", "_Complex double"];
 const NARROW: [&str; 8] =
     ["char", "unsigned char", "short", "unsigned short", "float", "float", "_Bool", "_Complex float"];
+const LANES: [(&str, usize); 6] = [("char", 1), ("short", 2), ("int", 4), ("long", 8), ("float", 4), ("double", 8)];
 
 #[derive(Clone)]
 struct CType {
@@ -23,7 +24,19 @@ struct Generator {
 }
 
 impl Generator {
+    fn vector(&mut self) -> CType {
+        let (lane, lane_size) = self.random.pick(&LANES);
+        let size = self.random.pick(&[2, 4, 8, 8, 16, 16, 16, 32, 64]).max(lane_size);
+        self.count += 1;
+        let name = format!("v{}", self.count);
+        self.declarations += &format!("typedef {lane} {name} __attribute__((vector_size({size})));\n");
+        CType { name, leaves: (0..size / lane_size).map(|index| (format!("[{index}]"), lane)).collect() }
+    }
+
     fn scalar(&mut self, allows_narrow: bool) -> CType {
+        if self.random.below(7) == 0 {
+            return self.vector();
+        }
         let name = if allows_narrow && self.random.below(2) == 0 {
             self.random.pick(&NARROW)
         } else {

@@ -4,6 +4,7 @@
 //! theirs through the runtime's thread-local arrays. A `no_sanitize` function makes everything that it touches clean.
 
 mod calls;
+mod instructions;
 mod propagate;
 mod unset;
 
@@ -261,6 +262,9 @@ impl<'s> Shadower<'s> {
             Op::Intrinsic(Intrinsic::LifetimeStart) => return self.start_life(builder, first),
             Op::Intrinsic(Intrinsic::VariadicStart) => return self.start_variadic(builder, first),
             Op::DynamicAlloca(_) => return self.set_range(builder, value, first),
+            Op::Assembly(id) if self.is_checked && instructions::rule_of(&builder.assemblies[id]).is_some() => {
+                self.propagate(builder, value)
+            }
             Op::Assembly(id) => return self.clean_assembly_outputs(builder, value, id),
             _ if !self.is_checked || ty == Void => None,
             Op::Load(_) => {

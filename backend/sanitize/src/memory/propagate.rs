@@ -22,7 +22,7 @@ pub fn any(builder: &mut Builder, bits: Value) -> Value {
 }
 
 /// All ones in each lane that has any bit set.
-fn smear(builder: &mut Builder, bits: Value, ty: Type) -> Value {
+pub fn smear(builder: &mut Builder, bits: Value, ty: Type) -> Value {
     if builder.constant_bits(bits) == Some(0) {
         return builder.constant(ty, 0);
     }
@@ -33,7 +33,7 @@ fn smear(builder: &mut Builder, bits: Value, ty: Type) -> Value {
     builder.resize(is_poisoned, ty, true)
 }
 
-fn or(builder: &mut Builder, left: Value, right: Value) -> Value {
+pub fn or(builder: &mut Builder, left: Value, right: Value) -> Value {
     match (builder.constant_bits(left), builder.constant_bits(right)) {
         (Some(0), _) => right,
         (_, Some(0)) => left,
@@ -90,6 +90,7 @@ impl Shadower<'_> {
                 let (moved, count) = (builder.emit(op, ty, &[of[0], operands[1]]), smear(builder, of[1], ty));
                 or(builder, moved, count)
             }
+            Op::Assembly(id) => super::instructions::shadow(builder, value, id, &of, ty),
             Op::Shuffle => builder.emit(op, ty, &[of[0], of[1], operands[2]]),
             Op::Select => {
                 let (chosen, all) = (builder.select(operands[0], of[1], of[2]), builder.constant(ty, u128::MAX));

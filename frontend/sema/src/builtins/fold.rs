@@ -86,6 +86,10 @@ fn fold_bits(builtin: Builtin, ty: Integer, values: &[i128]) -> Option<i128> {
     Some(match builtin {
         Builtin::LeadingZeros if bits != 0 => (bits.leading_zeros() - unused).into(),
         Builtin::TrailingZeros if bits != 0 => bits.trailing_zeros().into(),
+        Builtin::LeadingZeros | Builtin::TrailingZeros => *values.get(1)?,
+        Builtin::Align(Alignment::Up) => values[0].wrapping_add(values[1] - 1) & -values[1],
+        Builtin::Align(Alignment::Down) => values[0] & -values[1],
+        Builtin::Align(Alignment::Test) => (values[0] & (values[1] - 1) == 0).into(),
         Builtin::CountOnes => bits.count_ones().into(),
         Builtin::Parity => (bits.count_ones() % 2).into(),
         Builtin::FirstSet => {

@@ -65,10 +65,11 @@ const MATHEMATICS: &[(&str, &str)] = &[
     (
         "TT",
         "acos acosh asin asinh atan atanh cbrt ceil cos cosh erf erfc exp exp2 exp10 expm1 fabs floor lgamma log log10 \
-        log1p log2 logb nearbyint rint round sin sinh sqrt tan tanh tgamma trunc",
+        log1p log2 logb nearbyint rint round roundeven sin sinh sqrt tan tanh tgamma trunc",
     ),
     ("TTT", "atan2 copysign fdim fmax fmin fmod hypot nextafter pow remainder"),
     ("TTTT", "fma"),
+    ("vTtt", "sincos"),
     ("TTi", "ldexp scalbn"),
     ("TTl", "scalbln"),
     ("TTI", "frexp"),
@@ -78,7 +79,7 @@ const MATHEMATICS: &[(&str, &str)] = &[
     ("lT", "lrint lround"),
     ("xT", "llrint llround"),
     ("TC", "cabs carg cimag creal"),
-    ("CC", "ccos cexp clog conj cproj csin csqrt ctan"),
+    ("CC", "cacos cacosh casin casinh catan catanh ccos ccosh cexp clog conj cproj csin csinh csqrt ctan ctanh"),
     ("CCC", "cpow"),
 ];
 

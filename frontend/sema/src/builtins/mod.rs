@@ -3,6 +3,9 @@
 mod atomic;
 mod fold;
 mod library;
+mod machine;
+
+pub use machine::MachineBuiltin;
 
 use crate::attributes::is_listed;
 use crate::*;
@@ -25,6 +28,7 @@ pub enum Builtin {
     Unreachable,
     Trap,
     DebugTrap,
+    /// This and the next may have a second argument, the result for zero.
     LeadingZeros,
     TrailingZeros,
     CountOnes,
@@ -51,12 +55,18 @@ pub enum Builtin {
     Prefetch,
     MakeComplex,
     Shuffle,
-    Pause,
-    CycleCounter,
+    /// With its index for `MachineBuiltin::at`.
+    Machine(u8),
+    SetJump,
+    LongJump,
+    /// [integer or pointer, alignment as `size_t`].
+    Align(Alignment),
     RoundingMode,
     CpuInit,
     /// With the feature's bit in libgcc's `__cpu_model`.
     CpuSupports(u8),
+    /// With the maker's number there.
+    CpuIs(u8),
     /// [pointer, order].
     AtomicLoad,
     /// [pointer, value, order].
@@ -74,6 +84,13 @@ pub enum Builtin {
     StringCompare,
     ComplexPart(bool),
     Conjugate,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Alignment {
+    Up,
+    Down,
+    Test,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -126,6 +143,7 @@ impl Builtin {
                 | CopySign
                 | SquareRoot
                 | FloatTest(_)
+                | Align(_)
                 | MakeComplex
                 | Shuffle
         )
@@ -135,6 +153,9 @@ impl Builtin {
 /// A builtin with a fixed signature, in the letters of the library's table, and the type for its `T`.
 fn fixed(name: &str) -> Option<(Builtin, &'static str, Type)> {
     use Builtin::*;
+    if let Some(index) = MachineBuiltin::named(name) {
+        return Some((Machine(index), MachineBuiltin::at(index).signature, MachineBuiltin::at(index).family));
+    }
     let stem = name.trim_end_matches(|digit: char| digit.is_ascii_digit());
     if let Some(ty) = name[stem.len()..].parse().ok().and_then(|bits| Types::integer_of(bits, false)) {
         return match stem {
@@ -178,8 +199,8 @@ fn fixed(name: &str) -> Option<(Builtin, &'static str, Type)> {
         "return_address" => (ReturnAddress, "pu"),
         "thread_pointer" => (ThreadPointer, "p"),
         "prefetch" => (Prefetch, "vP."),
-        "ia32_pause" => (Pause, "v"),
-        "readcyclecounter" | "ia32_rdtsc" => (CycleCounter, "T"),
+        "setjmp" => (SetJump, "ip"),
+        "longjmp" => (LongJump, "vpi"),
         "flt_rounds" => (RoundingMode, "i"),
         "cpu_init" => (CpuInit, "v"),
         "alloca_uninitialized" => (Alloca, "pL"),
@@ -208,21 +229,17 @@ fn float_constant(name: &str) -> Option<(&str, Type)> {
 
 /// The builtins with rules of their own, by their least number of arguments.
 const GENERIC: [&str; 7] = [
-    "LINE FILE FUNCTION",
+    "LINE COLUMN FILE FILE_NAME FUNCTION",
     "constant_p classify_type assume unpredictable va_end extract_return_addr cpu_supports isnan isinf isinf_sign \
-     isfinite isnormal signbit signbitf signbitl popcountg elementwise_sqrt",
+     isfinite isnormal signbit signbitf signbitl popcountg elementwise_sqrt clzg ctzg cpu_is \
+     frob_return_addr nontemporal_load",
     "va_start object_size dynamic_object_size assume_aligned __clear_cache complex shufflevector isgreater \
-     isgreaterequal isless islessequal islessgreater isunordered",
+     isgreaterequal isless islessequal islessgreater isunordered align_up align_down is_aligned nontemporal_store",
     "add_overflow sub_overflow mul_overflow",
     "",
     "",
     "fpclassify",
 ];
-
-/// In the order of their bits in libgcc's `__cpu_model`.
-const CPU_FEATURES: &str = "cmov mmx popcnt sse sse2 sse3 ssse3 sse4.1 sse4.2 avx avx2 sse4a fma4 xop fma avx512f \
-    bmi bmi2 aes pclmul avx512vl avx512bw avx512dq avx512cd avx512er avx512pf avx512vbmi avx512ifma avx5124vnniw \
-    avx5124fmaps avx512vpopcntdq avx512vbmi2";
 
 pub(crate) fn is_known(name: &str) -> bool {
     let is_operation = |name: &str| {
@@ -246,6 +263,11 @@ impl<'a> Sema<'_, 'a> {
             let callee = Expr::integer(0, self.unit.types.pointer_to(function), location);
             let checked = self.finish_call(callee, &arguments, location, call.close);
             let ExprKind::Call([_, arguments @ ..]) = checked.kind else { return Some(checked) };
+            if builtin == Builtin::LongJump
+                && arguments.get(1).is_some_and(|it| self.unit.evaluate_integer(it) != Some(1))
+            {
+                self.error(location, "argument to __builtin_longjmp must be a constant 1");
+            }
             let constants = match builtin {
                 Builtin::FrameAddress | Builtin::ReturnAddress => arguments,
                 Builtin::Prefetch => &arguments[1..],
@@ -264,8 +286,12 @@ impl<'a> Sema<'_, 'a> {
             None => GENERIC.iter().position(|list| is_listed(list, name))?,
         };
         let arguments = self.arguments(call);
-        let is_sound =
-            self.require_argument_count(count, is_listed("assume_aligned shufflevector", name), &arguments, call.close);
+        let is_sound = self.require_argument_count(
+            count,
+            is_listed("assume_aligned shufflevector clzg ctzg", name),
+            &arguments,
+            call.close,
+        );
         let values: Vec<Expr> = arguments.iter().map(|argument| argument.0).collect();
         if !is_sound || values.iter().any(|value| value.ty.is_error()) {
             return Some(Expr::invalid(location));
@@ -309,9 +335,14 @@ impl<'a> Sema<'_, 'a> {
         }
         Some(match (name, values) {
             ("LINE", _) => Expr::integer(self.context.sources.position(location).line.into(), Type::UNSIGNED, location),
-            ("FILE" | "FUNCTION", _) => {
-                let text = if name == "FILE" {
-                    self.string_of(self.context.sources.position(location).file.to_vec(), Type::CHAR, location)
+            ("COLUMN", _) => {
+                Expr::integer(self.context.sources.position(location).column.into(), Type::UNSIGNED, location)
+            }
+            ("FILE" | "FILE_NAME" | "FUNCTION", _) => {
+                let text = if name != "FUNCTION" {
+                    let path = self.context.sources.position(location).file;
+                    let last = path.rsplit(|&byte| byte == b'/').next().filter(|_| name == "FILE_NAME");
+                    self.string_of(last.unwrap_or(path).to_vec(), Type::CHAR, location)
                 } else {
                     self.function_name(location)
                 };
@@ -339,7 +370,7 @@ impl<'a> Sema<'_, 'a> {
                 Some(self.binary(Op::Comma, start, end, location)).map(|both| self.cast(both, Type::VOID, location))?
             }
             ("unpredictable", &[value]) => self.cast(value, Type::LONG, location),
-            ("extract_return_addr" | "assume_aligned", &[pointer, ..]) => {
+            ("extract_return_addr" | "frob_return_addr" | "assume_aligned", &[pointer, ..]) => {
                 self.cast(pointer, Type::VOID_POINTER, location)
             }
             ("va_start", &[list, _]) if types.same(list.ty, self.va_list) => {
@@ -350,12 +381,41 @@ impl<'a> Sema<'_, 'a> {
                 make(Builtin::VaStart, &[list], Type::VOID)
             }
             ("cpu_supports", [feature]) => {
-                let feature = self.unit.evaluator(true, true).string(feature)?;
-                make(
-                    Builtin::CpuSupports(CPU_FEATURES.split(' ').position(|known| known.as_bytes() == feature)? as u8),
-                    &[],
-                    Type::BOOL,
-                )
+                let bit = machine::feature_bit(self.unit.evaluator(true, true).string(feature)?)?;
+                make(Builtin::CpuSupports(bit), &[], Type::BOOL)
+            }
+            ("cpu_is", [maker]) => {
+                let number = machine::maker_number(self.unit.evaluator(true, true).string(maker)?)?;
+                make(Builtin::CpuIs(number), &[], Type::BOOL)
+            }
+            ("nontemporal_load", &[pointer]) if types.is_pointer(pointer.ty) => {
+                let place = self.dereference(pointer, location);
+                self.rvalue(place)
+            }
+            ("nontemporal_store", &[value, pointer]) if types.is_pointer(pointer.ty) => {
+                let place = self.dereference(pointer, location);
+                let stored = self.require_modifiable(&place, location).then(|| self.assign(place, value, location))?;
+                self.cast(stored, Type::VOID, location)
+            }
+            ("clzg" | "ctzg", [value, for_zero @ ..])
+                if types
+                    .integer(value.ty)
+                    .is_some_and(|it| !it.is_signed && u64::from(it.bits) == 8 * types.size(value.ty))
+                    && for_zero.len() < 2
+                    && for_zero.iter().all(|result| types.same(result.ty, Type::INT)) =>
+            {
+                make(if name == "clzg" { Builtin::LeadingZeros } else { Builtin::TrailingZeros }, values, Type::INT)
+            }
+            ("align_up" | "align_down" | "is_aligned", &[value, alignment])
+                if (types.is_integer(value.ty) || types.is_pointer(value.ty)) && types.is_integer(alignment.ty) =>
+            {
+                self.unit.evaluate_integer(&alignment).is_none_or(|it| it > 0 && it.count_ones() == 1).then_some(())?;
+                let (kind, ty) = match name {
+                    "align_up" => (Alignment::Up, value.ty),
+                    "align_down" => (Alignment::Down, value.ty),
+                    _ => (Alignment::Test, Type::BOOL),
+                };
+                make(Builtin::Align(kind), &[value, self.convert(alignment, Type::SIZE)], ty)
             }
             ("object_size" | "dynamic_object_size", [pointer, kind]) if types.is_pointer(pointer.ty) => {
                 let kind = self.unit.evaluate_integer(kind).filter(|kind| (0..4).contains(kind))?;

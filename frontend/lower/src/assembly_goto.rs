@@ -1,0 +1,68 @@
+//! Outputs of `asm goto`. A terminator defines no value in the IR, so the statement's text is wrapped in code that
+//! borrows an input's register for each output, and on every way out stores the output and puts the register back.
+
+use crate::assembly::template;
+use crate::*;
+
+impl Lowering<'_, '_, '_> {
+    /// Gives the statement its template, and leaves it without outputs. Gives the places where those are found.
+    /// `numbers` are those of the source's operands while the outputs come first.
+    pub fn pass_outputs_through_memory(
+        &mut self,
+        assembly: &mut ir::InlineAssembly,
+        inputs: &mut Vec<Value>,
+        source: &Assembly,
+        numbers: &[usize],
+    ) -> Vec<(Place, ir::Type)> {
+        let outputs = std::mem::take(&mut assembly.outputs);
+        let (mut entry, mut exit, mut carriers, mut places) = (String::new(), String::new(), Vec::new(), Vec::new());
+        for (index, output) in outputs.iter().enumerate() {
+            let mut add_input = |assembly: &mut ir::InlineAssembly, constraint: &str, value: Value| {
+                assembly.inputs.push(constraint.to_owned());
+                inputs.push(value);
+                inputs.len() - 1
+            };
+            let (place, zero) = (self.scratch_place(), self.ir.constant(output.ty, 0));
+            let result = add_input(assembly, "*m", place.address);
+            places.push((place, output.ty));
+            if let Some(condition) = output.constraint.strip_prefix("{@cc") {
+                exit += &format!("set{} ${result}\n", condition.trim_end_matches('}'));
+                carriers.push(result);
+                continue;
+            }
+            let is_shared = |constraint: &String| {
+                *constraint == index.to_string() || (constraint.starts_with('{') && *constraint == output.constraint)
+            };
+            let carrier = assembly.inputs.iter().position(is_shared).unwrap_or_else(|| add_input(assembly, "", zero));
+            assembly.inputs[carrier] = output.constraint.clone();
+            carriers.push(carrier);
+            let saved = add_input(assembly, "*m", self.scratch_place().address);
+            let is_vector = output.constraint == "x" || output.constraint.starts_with("{xmm");
+            let (copy, register) =
+                if is_vector { ("movups", format!("${carrier}")) } else { ("movq", format!("${{{carrier}:q}}")) };
+            entry += &format!("{copy} {register}, ${saved}\n");
+            exit += &format!("{copy} {register}, ${result}\n{copy} ${saved}, {register}\n");
+        }
+        let number =
+            |index: usize| numbers[index].checked_sub(outputs.len()).unwrap_or_else(|| carriers[numbers[index]]);
+        let label = |index: usize| format!("${{{}:l}}", inputs.len() + index);
+        if outputs.is_empty() {
+            assembly.template = template(source.template, number, label);
+            return places;
+        }
+        let way_out = |index: usize| format!(".Lexit${{:uid}}_{index}");
+        let (count, body) = (source.labels.len(), template(source.template, number, way_out));
+        let jumps: String =
+            (0..count).map(|index| format!("{}:\n{exit}jmp {}\n", way_out(index), label(index))).collect();
+        assembly.template = format!("{entry}{body}\njmp {0}\n{jumps}{0}:\n{exit}", way_out(count));
+        places
+    }
+
+    /// Room for any register. It is set, since MemorySanitizer does not see the statement write it.
+    fn scratch_place(&mut self) -> Place {
+        let place = Place::plain(self.ir.add_slot(ir::Slot::new(16, 16)), 16);
+        let zero = self.ir.constant(ir::Type::I64x2, 0);
+        self.store_scalar(place, zero);
+        place
+    }
+}

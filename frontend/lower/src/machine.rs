@@ -1,0 +1,125 @@
+//! The builtins that stand for x86 instructions or ask about the processor.
+
+use crate::*;
+
+/// All that a call may change or must preserve, but for the stack and frame pointers and the result.
+const OTHER_REGISTERS: &str = "bx cx dx si di r8 r9 r10 r11 r12 r13 r14 r15 xmm0 xmm1 xmm2 xmm3 xmm4 xmm5 xmm6 xmm7 \
+    xmm8 xmm9 xmm10 xmm11 xmm12 xmm13 xmm14 xmm15";
+
+impl Lowering<'_, '_, '_> {
+    /// A statement whose one output, unless `ty` is void, has the first of the constraints.
+    fn fixed_assembly(
+        &mut self,
+        mut assembly: ir::InlineAssembly,
+        constraints: &[&str],
+        ty: ir::Type,
+        inputs: &[Value],
+    ) -> Value {
+        let mut constraints = constraints.iter().map(|&constraint| constraint.to_owned());
+        if ty != ir::Type::Void {
+            let output =
+                constraints.next().map(|constraint| ir::AssemblyOutput { constraint, ty, early_clobber: false });
+            assembly.outputs.extend(output);
+        }
+        assembly.inputs.extend(constraints);
+        let id = self.ir.assemblies.push(assembly);
+        self.ir.emit(ir::Op::Assembly(id), ty, inputs)
+    }
+
+    pub fn machine_builtin(&mut self, builtin: &MachineBuiltin, operands: &[Operand], ty: Type) -> Operand {
+        let assembly = ir::InlineAssembly {
+            template: builtin.template.to_owned(),
+            clobbers: builtin.clobbers.iter().map(|&name| name.to_owned()).collect(),
+            is_volatile: builtin.is_volatile,
+            ..Default::default()
+        };
+        let inputs: calls::Values = operands.iter().map(|operand| operand.scalar()).collect();
+        let ty = value_type(self.types, ty);
+        let result = self.fixed_assembly(assembly, builtin.constraints, ty.unwrap_or(ir::Type::Void), &inputs);
+        ty.map_or(Operand::Void, |_| Operand::Scalar(result))
+    }
+
+    /// The buffer gets the frame pointer, the place to resume and the stack pointer, as with gcc and clang.
+    pub fn set_jump(&mut self, buffer: Value) -> Value {
+        // The IR has no edge for the second return. It is harmless while every local stays in a slot of its own.
+        let symbol = self.ir.symbol;
+        if let ir::SymbolKind::Function(function) = &mut self.shared.module.symbols[symbol].kind {
+            let flags = &mut function.attributes.flags;
+            *flags -= ir::Attribute::ALWAYS_INLINE | ir::Attribute::OPTIMIZE_FOR_SIZE | ir::Attribute::MINIMIZE_SIZE;
+            *flags |= ir::Attribute::OPTIMIZE_NONE | ir::Attribute::NO_INLINE | ir::Attribute::FRAME_POINTER;
+        }
+        let landing = if self.shared.module.settings.branch_protection { "endbr64; " } else { "" };
+        let assembly = ir::InlineAssembly {
+            template: format!(
+                "mov %rbp, (%rax); mov %rsp, 16(%rax); lea .Lresume${{:uid}}(%rip), %rcx; mov %rcx, 8(%rax); \
+                 xor %eax, %eax; jmp .Lset${{:uid}}; .Lresume${{:uid}}: {landing}mov $$1, %eax; .Lset${{:uid}}:"
+            ),
+            clobbers: OTHER_REGISTERS.split(' ').chain(["memory"]).map(String::from).collect(),
+            is_volatile: true,
+            ..Default::default()
+        };
+        self.fixed_assembly(assembly, &["{ax}", "{ax}"], ir::Type::I32, &[buffer])
+    }
+
+    pub fn long_jump(&mut self, buffer: Value) {
+        if self.shared.codegen.sanitizers.enabled.contains(Sanitizers::ADDRESS) {
+            self.call_runtime("__asan_handle_no_return", &[], &[]);
+        }
+        let assembly = ir::InlineAssembly {
+            template: "mov 8(%rax), %rcx; mov (%rax), %rbp; mov 16(%rax), %rsp; jmp *%rcx".to_owned(),
+            clobbers: vec!["memory".to_owned()],
+            is_volatile: true,
+            ..Default::default()
+        };
+        self.fixed_assembly(assembly, &["{ax}"], ir::Type::Void, &[buffer]);
+        self.unreachable();
+    }
+
+    /// A 32-bit word of one of libgcc's variables.
+    fn runtime_word(&mut self, name: &str, index: u64) -> Value {
+        let symbols = &mut self.shared.module.symbols;
+        let variable = symbols.find(name).unwrap_or_else(|| {
+            symbols.add(ir::Symbol::new_variable(name, ir::Linkage::External, 4, Default::default()))
+        });
+        let start = Place::plain(self.ir.symbol_address(variable), 4);
+        let word = self.displaced(start, 4 * index);
+        self.load_scalar(word, ir::Type::I32)
+    }
+
+    pub fn machine_query(&mut self, builtin: Builtin) -> Value {
+        match builtin {
+            Builtin::ThreadPointer => self.ir.intrinsic(Intrinsic::ThreadPointer, ir::Type::Pointer, &[]),
+            Builtin::CpuIs(maker) => {
+                let own = self.runtime_word("__cpu_model", 0);
+                self.ir.compare_with_constant(Predicate::Equal, own, maker.into())
+            }
+            Builtin::CpuSupports(bit) => {
+                let features = match u64::from(bit / 32) {
+                    0 => self.runtime_word("__cpu_model", 3),
+                    word => self.runtime_word("__cpu_features2", word - 1),
+                };
+                let wanted = self.ir.binary_with_constant(BinaryOp::And, features, 1 << (bit % 32));
+                self.is_nonzero(Operand::Scalar(wanted))
+            }
+            _ => {
+                // A table of two-bit entries turns the rounding field of the control register into `FLT_ROUNDS`.
+                let control = self.ir.add_slot(ir::Slot::new(4, 4));
+                let id = self.ir.assemblies.push(ir::InlineAssembly {
+                    template: "stmxcsr $0".to_owned(),
+                    inputs: vec!["*m".to_owned()],
+                    is_volatile: true,
+                    ..Default::default()
+                });
+                self.ir.emit(ir::Op::Assembly(id), ir::Type::Void, &[control]);
+                let (control, table) = (
+                    self.load_scalar(Place::plain(control, 4), ir::Type::I32),
+                    self.ir.integer(ir::Type::I32, 0b00_10_11_01),
+                );
+                let field = self.shifted(BinaryOp::LogicalShiftRight, control, 12);
+                let index = self.ir.binary_with_constant(BinaryOp::And, field, 6);
+                let entry = self.ir.binary(BinaryOp::LogicalShiftRight, table, index);
+                self.narrowed(entry, 2, false)
+            }
+        }
+    }
+}
