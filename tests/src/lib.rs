@@ -4,6 +4,7 @@ pub mod case;
 pub mod programs;
 mod random;
 mod sandbox;
+pub mod shapes;
 
 pub use random::Random;
 pub use sandbox::*;
