@@ -38,6 +38,8 @@ pub struct LanguageOptions {
     /// `-fcommon`: tentative definitions become common symbols.
     pub common_symbols: bool,
     pub math_errno: bool,
+    /// `-fexceptions`. Unwinding passes through any function; only `cleanup` would need more, and is refused.
+    pub exceptions: bool,
     /// `-pthread`.
     pub threads: bool,
 }
@@ -57,6 +59,7 @@ impl Default for LanguageOptions {
             strict_aliasing: true,
             common_symbols: false,
             math_errno: true,
+            exceptions: false,
             threads: false,
         }
     }
@@ -107,6 +110,8 @@ pub struct DiagnosticOptions {
     pub suppress_warnings: bool,
     pub pedantic_errors: bool,
     pub color: bool,
+    /// `-fdiagnostics-format=sarif`.
+    pub sarif: bool,
     /// Stop after this many errors; 0 means never.
     pub error_limit: usize,
 }

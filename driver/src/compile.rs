@@ -2,23 +2,21 @@
 
 use crate::files::{self, Scratch};
 use crate::frontend::{self, Goal, Input, Product};
-use crate::invocation::{Invocation, LANGUAGES, Language, Source, Stage};
+use crate::invocation::{Invocation, Language, Source, Stage};
 use crate::report::{self, Failure};
-use crate::{dependencies, link};
+use crate::{dependencies, fault, link};
 use sancc_ir::Module;
 use sancc_pipeline::Output;
 use std::ffi::OsString;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 /// Gives the object for the linker, if there is to be a link.
 pub fn source(source: &Source, invocation: &Invocation, scratch: &mut Scratch) -> Result<Option<PathBuf>, Failure> {
-    report::set_activity(format!("compiling '{}'", source.path.display()));
     let job = Job { source, invocation };
     let is_linked = invocation.stage == Stage::Link && source.language != Language::Header;
     let destination = if is_linked { scratch.path(&job.named_with("o"))? } else { job.destination() };
     if invocation.dry_run {
-        let language = LANGUAGES.iter().find(|entry| entry.0 == source.language).map_or("", |entry| entry.1);
+        let language = source.language.name();
         let words = [
             "sancc".as_ref(),
             "-x".as_ref(),
@@ -29,8 +27,7 @@ pub fn source(source: &Source, invocation: &Invocation, scratch: &mut Scratch) -
         ];
         report::print(&format!(" (in-process)\n{}", link::command_text(words, true)));
     } else {
-        let result = job
-            .run()
+        let result = fault::guard(Some(source), invocation, || job.run())
             .and_then(|contents| Ok(contents.map_or(Ok(()), |contents| files::write(&destination, &contents))?));
         if result.is_err() && invocation.stage != Stage::CheckSyntax {
             files::remove_stale(&destination);
@@ -131,11 +128,15 @@ impl Job<'_> {
         Ok(if wanted.replaces_output { Product::Nothing } else { product })
     }
 
-    /// A precompiled header is text that includes its source: reading C is fast enough.
+    /// A precompiled header is text that includes its source, after any `-include`: reading C is fast enough.
     fn precompile(&self, contents: Vec<u8>) -> Result<Vec<u8>, Failure> {
         self.translate(contents, Goal::CheckSyntax)?;
-        let path = std::path::absolute(&self.source.path).map_err(|error| error.to_string())?;
-        Ok([b"#include \"", path.as_os_str().as_bytes(), b"\"\n"].concat())
+        let include = |path: &PathBuf| {
+            let path = std::path::absolute(path).ok().filter(|path| path.exists()).unwrap_or_else(|| path.clone());
+            sancc_preprocess::include_directive(&path)
+        };
+        let forced = &self.invocation.frontend.preprocessor.forced_includes;
+        Ok(forced.iter().chain([&self.source.path]).flat_map(include).collect())
     }
 
     fn assemble(&self, text: &[u8]) -> Result<Option<Vec<u8>>, Failure> {
@@ -184,6 +185,6 @@ impl Job<'_> {
 
 /// Prints an error that names its own place.
 fn located(diagnostics: &str) -> Failure {
-    report::print(&(report::printable(diagnostics.trim_end()) + "\n"));
+    report::print(&format!("{}\n", diagnostics.trim_end()));
     Failure::Reported
 }

@@ -1,21 +1,57 @@
 //! Reading inputs, and writing outputs so that they appear whole or not at all.
 
+use crate::signals;
 use std::fs::{self, Permissions};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, OnceLock, PoisonError};
 use tempfile::TempDir;
 
-/// `-` is standard input.
+/// Keeps an endless input, such as a device, from filling memory.
+const STREAM_LIMIT: u64 = 1 << 30;
+
+/// `-` is standard input, which gives the same bytes each time.
 pub fn read(path: &Path) -> Result<Vec<u8>, String> {
+    static STANDARD_INPUT: OnceLock<Result<Vec<u8>, String>> = OnceLock::new();
+    let explain = |error: io::Error| format!("cannot read '{}': {}", path.display(), describe(&error));
+    match path {
+        _ if path.as_os_str() == "-" => {
+            STANDARD_INPUT.get_or_init(|| read_stream(io::stdin()).map_err(explain)).clone()
+        }
+        _ if path.is_file() => fs::read(path).map_err(explain),
+        _ => fs::File::open(path).and_then(read_stream).map_err(explain),
+    }
+}
+
+fn read_stream(stream: impl Read) -> io::Result<Vec<u8>> {
     let mut contents = Vec::new();
-    let result =
-        if path.as_os_str() == "-" { io::stdin().read_to_end(&mut contents).map(|_| contents) } else { fs::read(path) };
-    result.map_err(|error| format!("cannot read '{}': {}", path.display(), describe(&error)))
+    match stream.take(STREAM_LIMIT).read_to_end(&mut contents)? as u64 {
+        STREAM_LIMIT => Err(io::Error::other(format!("it exceeds the limit of {STREAM_LIMIT} bytes"))),
+        _ => Ok(contents),
+    }
+}
+
+static INPUTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+/// Marks a file as an input, which no output may replace.
+pub fn protect(path: &Path) {
+    INPUTS.lock().unwrap_or_else(PoisonError::into_inner).push(path.to_owned());
+}
+
+pub fn refuse_input(output: &Path) -> Result<(), String> {
+    let identity =
+        |path: &Path| fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|file| (file.dev(), file.ino()));
+    let Some(existing) = identity(output).filter(|_| output.as_os_str() != "-") else { return Ok(()) };
+    match INPUTS.lock().unwrap_or_else(PoisonError::into_inner).iter().find(|input| identity(input) == Some(existing)) {
+        Some(input) => Err(format!("input file '{}' is the same as the output file", input.display())),
+        None => Ok(()),
+    }
 }
 
 /// `-` is standard output.
 pub fn write(path: &Path, contents: &[u8]) -> Result<(), String> {
+    refuse_input(path)?;
     let result = if path.as_os_str() == "-" {
         io::stdout().write_all(contents).and_then(|()| io::stdout().flush())
     } else if is_replaceable(path) {
@@ -26,13 +62,16 @@ pub fn write(path: &Path, contents: &[u8]) -> Result<(), String> {
     result.map_err(|error| format!("cannot write '{}': {}", path.display(), describe(&error)))
 }
 
-/// A device, a pipe or a link such as `/dev/stdout` is written through, not replaced.
-fn is_replaceable(path: &Path) -> bool {
-    fs::symlink_metadata(path).ok().is_none_or(|metadata| metadata.is_file())
+/// A device, a pipe or one of the system's links, such as `/dev/stdout`, is written through, not replaced.
+pub fn is_replaceable(path: &Path) -> bool {
+    let is_system_link = (path.starts_with("/dev") || path.starts_with("/proc")) && path.is_symlink();
+    !is_system_link && fs::metadata(path).ok().is_none_or(|metadata| metadata.is_file())
 }
 
 fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     let directory = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    // Writing is quick, so a signal can wait until the file has its name or is gone.
+    let _no_signal = signals::unfinished();
     // Made by hand, since the crate's own errors would name the temporary file.
     let mut file = tempfile::Builder::new()
         .prefix(".sancc-")
@@ -45,7 +84,7 @@ fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
 
 /// Removes what an earlier run left, so that a build cannot take it for this run's result.
 pub fn remove_stale(path: &Path) {
-    if path.as_os_str() != "-" && is_replaceable(path) {
+    if path.as_os_str() != "-" && is_replaceable(path) && refuse_input(path).is_ok() {
         let _ = fs::remove_file(path);
     }
 }
@@ -55,12 +94,6 @@ pub fn describe(error: &io::Error) -> String {
         io::ErrorKind::NotFound => "no such file or directory".into(),
         _ => error.to_string().split(" (os error").next().unwrap_or_default().to_lowercase(),
     }
-}
-
-pub fn is_same_regular_file(left: &Path, right: &Path) -> bool {
-    let identity =
-        |path: &Path| fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|file| (file.dev(), file.ino()));
-    identity(left).is_some_and(|left| Some(left) == identity(right))
 }
 
 /// A folder for intermediate files, made on first use and removed on drop.
@@ -75,9 +108,13 @@ impl Scratch {
     pub fn path(&mut self, hint: &Path) -> Result<PathBuf, String> {
         let directory = match &mut self.directory {
             Some(directory) => directory,
-            empty => empty.insert(
-                TempDir::with_prefix("sancc-").map_err(|error| format!("cannot make a temporary folder: {error}"))?,
-            ),
+            empty => {
+                let mut unfinished = signals::unfinished();
+                let directory = TempDir::with_prefix("sancc-")
+                    .map_err(|error| format!("cannot make a temporary folder: {error}"))?;
+                unfinished.add(directory.path());
+                empty.insert(directory)
+            }
         };
         self.count += 1;
         let name: String = hint.file_name().unwrap_or_default().to_string_lossy().chars().take(50).collect();
@@ -86,14 +123,14 @@ impl Scratch {
 
     pub fn write(&mut self, hint: &Path, contents: &[u8]) -> Result<PathBuf, String> {
         let path = self.path(hint)?;
-        fs::write(&path, contents)
-            .map_err(|error| format!("cannot write '{}': {}", path.display(), describe(&error)))?;
+        write(&path, contents)?;
         Ok(path)
     }
 }
 
 /// Reads a list that a person wrote: without its byte order mark, and with `\n` for every kind of line end.
 pub fn read_text(path: &Path) -> Result<Vec<u8>, String> {
+    protect(path);
     let contents = read(path)?;
     if contents.starts_with(b"\xff\xfe") || contents.starts_with(b"\xfe\xff") || contents.contains(&0) {
         return Err(format!("'{}' is UTF-16 or binary; save it as UTF-8", path.display()));

@@ -1,5 +1,6 @@
 //! Runs the front end's stages on one input.
 
+use sancc_ir::fault::Suspect;
 use sancc_options::{CodeGenOptions, FrontendOptions};
 use sancc_preprocess::Preprocessor;
 use sancc_source::Context;
@@ -38,13 +39,16 @@ pub fn run(
 ) -> Option<(Product, Vec<Dependency>)> {
     let arena = bumpalo::Bump::new();
     let mut context = Context::new(&arena, &frontend.diagnostics);
+    let _preprocessing = Suspect(|| "the preprocessor".into());
     let mut preprocessor = Preprocessor::new(&mut context, frontend, codegen, sancc_sema::CAPABILITIES);
     let (stream, mut product) = match goal {
         Goal::Preprocess => (None, Product::Text(preprocessor.print(&input.path, &mut input.contents))),
         _ => (Some(preprocessor.tokenize(&input.path, &mut input.contents)), Product::Nothing),
     };
-    let dependencies =
-        preprocessor.into_dependencies().into_iter().map(|(path, is_system)| Dependency { path, is_system });
+    let dependencies = preprocessor.into_dependencies();
+    dependencies.iter().for_each(|(path, _)| crate::files::protect(path));
+    let dependencies = dependencies.into_iter().map(|(path, is_system)| Dependency { path, is_system });
+    let _analysis = Suspect(|| "the parser or semantic analysis".into());
     let unit = stream.map(|stream| sancc_sema::analyze(&mut context, &stream, &frontend.language));
     // There is nowhere to report a failure to write to stderr.
     let _ = std::io::stderr().write_all(context.render_diagnostics().as_bytes());
@@ -52,6 +56,7 @@ pub fn run(
         return None;
     }
     if let (Goal::Lower, Some(unit)) = (goal, unit) {
+        let _lowering = Suspect(|| "lowering".into());
         product = Product::Module(sancc_lower::lower(
             &unit,
             &context,

@@ -20,6 +20,8 @@ pub struct Invocation {
     pub jobs: Option<usize>,
     /// `-fthinlto-index=`.
     pub thin_index: Option<PathBuf>,
+    /// The options that still matter once the source is preprocessed, for the report of an internal error.
+    pub reproducing_options: Vec<OsString>,
     pub frontend: FrontendOptions,
     pub codegen: CodeGenOptions,
     pub dependencies: DependencyOptions,
@@ -67,7 +69,7 @@ pub enum Language {
     Ir,
 }
 
-/// The name that `-x` knows each language by, and its file extension.
+/// The name that `-x` knows each language by, and its file extension, in the enum's order.
 pub const LANGUAGES: [(Language, &str, &str); 6] = [
     (Language::C, "c", "c"),
     (Language::Header, "c-header", "h"),
@@ -77,7 +79,20 @@ pub const LANGUAGES: [(Language, &str, &str); 6] = [
     (Language::Ir, "ir", "ll"),
 ];
 
+impl Language {
+    pub fn name(self) -> &'static str {
+        LANGUAGES[self as usize].1
+    }
+
+    pub fn extension(self) -> &'static str {
+        LANGUAGES[self as usize].2
+    }
+}
+
 pub enum Query {
+    ManualPage,
+    /// For this shell.
+    Completions(String),
     Help,
     Pipeline,
     Version,

@@ -23,6 +23,8 @@ pub fn answer(invocation: &Invocation, toolchain: &Toolchain) -> Result<bool, St
         let text = match query {
             Query::Pipeline => sancc_pipeline::describe(&invocation.codegen)?,
             Query::Help => arguments::help(),
+            Query::ManualPage => arguments::manual_page(),
+            Query::Completions(shell) => arguments::completions(shell),
             Query::Version => version(),
             Query::DumpMachine => triple.into(),
             Query::DumpVersion => CLANG_VERSION.into(),

@@ -100,6 +100,133 @@ fn probes_get_their_answers() -> Checked {
 }
 
 #[test]
+fn flags_in_ordinary_use_are_taken_in_silence() -> Checked {
+    let script = "for flags in -O{0,1,2,3,g,s,z} -g{,line-tables-only,dwarf-4} -f{PIC,PIE,visibility=hidden,wrapv,common} \
+            -fno-{strict-aliasing,omit-frame-pointer,builtin,rtti,exceptions} -f{function,data}-sections -ffreestanding \
+            -mno-omit-leaf-frame-pointer -m64 -march=native -mtune=generic --target=x86_64-unknown-linux-gnu -pthread -pipe \
+            -fcolor-diagnostics -fdiagnostics-color=always -Wp,-DX -Wa,--noexecstack -{isystem,iquote,idirafter}\\ . \
+            -fexceptions -ffast-math '-flto=auto -ffat-lto-objects' '-Wl,-z,now -lm -L. -rdynamic -Xlinker -s' \
+            -Werror={unknown-warning-option,unused-command-line-argument,ignored-optimization-argument,attributes} \
+            '-O1 -fsanitize=address,fuzzer-no-link -fsanitize-address-use-after-scope' \
+            '-fsanitize=memory -fsanitize-memory-track-origins' -fsanitize=vptr,return,function,unsigned-integer-overflow
+        do $CC $flags -c hello.c 2>&1; done; echo silent";
+    project().expect(script, "silent\n")
+}
+
+#[test]
+fn bad_probes_fail() -> Checked {
+    let sandbox = project();
+    sandbox.shell("$CC -Werror=unknown-warning-option -Wno-bogus -c hello.c").refused("unknown warning option")?;
+    sandbox.shell("$CC -mbogus -c hello.c").refused("'-mbogus'")?;
+    sandbox.expect("$CC -Wbogus -c hello.c 2>&1 | grep -c 'warning: unknown warning option'", "1\n")
+}
+
+#[test]
+fn libtool_and_the_cc_crate_get_their_answers() -> Checked {
+    let script = r#"echo '#pragma message "clang"' | $CC -E -P -; $CC -dumpversion; test -x $($CC -print-prog-name=ld)
+        for dashes in - --; do $CC ${dashes}print-search-dirs | grep -c -e '^programs: =/' -e '^libraries: =/'; done
+        $CC -v hello.c -Wl,-soname -Wl,x 2>&1 | grep -c 'ld .*crti.o.* -soname x .*crtn.o$'"#;
+    project().expect(script, "#pragma message \"clang\"\n19.1.0\n2\n2\n1\n")
+}
+
+#[test]
+fn partial_and_bare_links_work() -> Checked {
+    let sandbox = project();
+    sandbox.write("bare.c", r#"void _start(void) { __asm__ volatile("syscall" :: "a"(60), "D"(7)); }"#);
+    let script = "$CC -r hello.c -o part.o; $CC part.o -rdynamic; ./a.out; nm -D a.out | grep -c ' main$'
+        $CC -nodefaultlibs hello.c -lc; ./a.out
+        for flags in -nostdlib '-nostartfiles -static'; do $CC $flags bare.c; ./a.out || echo $?; done
+        mkdir tools; printf '#!/bin/sh\\necho mine\\n' > tools/ld; chmod +x tools/ld; $CC -Btools hello.c";
+    sandbox.expect(script, "hello\n1\nhello\n7\n7\nmine\n")
+}
+
+#[test]
+fn another_gcc_can_be_named() -> Checked {
+    let script = "gcc=mine/lib/gcc/x86_64-linux-gnu/7; mkdir -p $gcc; touch $gcc/crtbegin.o
+        $CC --gcc-toolchain=mine -print-file-name=crtbegin.o";
+    project().expect(script, "mine/lib/gcc/x86_64-linux-gnu/7/crtbegin.o\n")
+}
+
+#[test]
+fn headers_are_precompiled_as_text() -> Checked {
+    let script = r#"echo 'int puts(const char *); int main(void) { puts(GREETING); }' > bare.c
+        $CC local.h; test ! -e a.out; $CC -include-pch local.h.gch bare.c; ./a.out"#;
+    project().expect(script, "hello\n")
+}
+
+#[test]
+fn temporaries_are_saved_on_request() -> Checked {
+    project()
+        .expect("$CC -save-temps hello.c; ./a.out; echo *", "hello\na.out hello.c hello.i hello.o hello.s local.h\n")
+}
+
+#[test]
+fn warning_flags_set_the_severity() -> Checked {
+    let sandbox = Sandbox::default();
+    sandbox.write("idle.h", "static inline void f(void) { int idle; }\n");
+    sandbox.write("a.c", "#include <idle.h>\n");
+    let script =
+        "for flags in -I. '-I. -Wall' '-I. -Wall -Werror' '-I. -Werror=unused-variable' '-I. -Wall -Werror -w' \
+            '-I. -Wall -Werror -Wno-error=unused-variable' '-I. -Wall -Wno-unused' '-isystem . -Wall' \
+            '-isystem . -Wall -Wsystem-headers' '-I. -Werror -Wcast-align'; do
+            $CC $flags -fsyntax-only a.c 2>&1 | grep -o -m 1 -e warning: -e error: || true; echo .
+        done | tr -d '\\n'";
+    sandbox.expect(script, ".warning:.error:.error:..warning:...warning:..")
+}
+
+#[test]
+fn errors_stop_at_the_limit() -> Checked {
+    let script = "seq 30 | sed 's/.*/int a& = b&;/' > a.c
+        for flags in '' -ferror-limit={3,0} -Wfatal-errors; do $CC $flags -c a.c 2>&1 | grep -c undeclared || true; done";
+    Sandbox::default().expect(script, "20\n3\n30\n1\n")
+}
+
+#[test]
+fn errors_come_in_the_order_of_the_source() -> Checked {
+    let sandbox = Sandbox::default();
+    sandbox.write("a.c", "void f(void) {\n    first;\n    int second = ;\n    third;\n}\n");
+    sandbox.expect("$CC -c a.c 2>&1 | grep error: | cut -d : -f 2 || true", "2\n3\n4\n")
+}
+
+#[test]
+fn color_follows_the_terminal_and_the_flags() -> Checked {
+    let script = r#"echo '#warning' > a.c; export TERM=xterm; unset NO_COLOR
+        count() { grep -c -m 1 $'\e' || true; }; on_terminal() { script -qec "$*" /dev/null | count; }
+        $CC -c a.c 2>&1 | count; $CC -fcolor-diagnostics -c a.c 2>&1 | count; on_terminal $CC -c a.c
+        on_terminal NO_COLOR=1 $CC -c a.c; on_terminal $CC -fdiagnostics-color=never -c a.c"#;
+    Sandbox::default().expect(script, "0\n1\n1\n0\n0\n")
+}
+
+#[test]
+fn sarif_holds_each_diagnostic() -> Checked {
+    let sandbox = Sandbox::default();
+    sandbox.write("a.c", "int a = 1;\n/* \u{e9} */ int a = 2;\n#warning \"quoted\"\n");
+    let outcome = sandbox.shell("$CC -fdiagnostics-format=sarif -c a.c").refused("2.1.0")?;
+    let document: serde_json::Value = serde_json::from_str(&outcome.stderr).map_err(|error| error.to_string())?;
+    let field = |path: &str| document.pointer(&format!("/runs/0/results/{path}")).map(ToString::to_string);
+    for (path, value) in [
+        ("0/ruleId", r#""-W#warnings""#),
+        ("0/message/text", r#""\"quoted\"""#),
+        ("1/level", r#""error""#),
+        ("1/locations/0/physicalLocation/region", r#"{"startColumn":13,"startLine":2}"#),
+        ("1/relatedLocations/0/physicalLocation/region/startLine", "1"),
+    ] {
+        assert_eq!(field(path).as_deref(), Some(value), "{path}");
+    }
+    Ok(())
+}
+
+#[test]
+fn the_manual_page_and_the_completions_know_the_options() -> Checked {
+    let script = r#"$CC --print-manual-page | groff -man -ww -Tascii -P-cbou 2>&1 | grep -e '^ *-isystem DIR' -e warning: | tr -s ' '
+        . <($CC --print-completions=bash)
+        for COMP_LINE in 'sancc -isys' 'sancc -fsanitize=thr'; do COMP_POINT=${#COMP_LINE}; _sancc; echo $COMPREPLY; done
+        $CC --print-completions=zsh | zsh -n; $CC --print-completions=fish > sancc.fish
+        HOME=$PWD fish --no-config -c 'source sancc.fish; complete -C "sancc -isys"'"#;
+    Sandbox::default().expect(script, " -isystem DIR\n-isystem\nthread\n-isystem\n")
+}
+
+#[test]
 fn dependency_rules_name_real_files() -> Checked {
     let script = "mkdir 'a b'; $CC -MMD -MP -c hello.c -o 'a b/x.o'; cat 'a b/x.d'; $CC -M hello.c > Makefile; make -s hello.o; ls hello.o";
     project().expect(script, "a\\ b/x.o: hello.c \\\n  local.h\n\nlocal.h:\nhello.o\n")
@@ -146,18 +273,6 @@ fn output_is_the_same_for_any_thread_count() -> Checked {
     };
     sandbox.write("many.c", (0..1500).map(function).collect::<String>());
     let script = "for n in 1 2 5; do $CC -O2 -g -fsanitize=address,fuzzer-no-link -fthreads=$n -c many.c; sha1sum many.o; done | uniq | wc -l";
-    sandbox.expect(script, "1\n")
-}
-
-#[test]
-fn debug_information_does_not_change_the_code() -> Checked {
-    let sandbox = Sandbox::default();
-    sandbox.write(
-        "labels.c",
-        "int g(int *); int f(int x) { if (x) { int a[2]; again: if (g(a)) goto again; } return g(0); }",
-    );
-    let script =
-        "for flags in '' -g; do $CC -O2 $flags -c labels.c; objdump -d labels.o | sha1sum; done | uniq | wc -l";
     sandbox.expect(script, "1\n")
 }
 

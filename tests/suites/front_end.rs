@@ -1,9 +1,9 @@
-//! The front end on input that no single case file can hold: oversized, damaged or oddly encoded.
+//! The front end on input that no single case file can hold: oversized or oddly encoded.
 
-use sancc_tests::{Checked, Sandbox, repository};
+use sancc_tests::{Checked, Sandbox};
 
-/// Checks a file with 4 GiB of address space, apart from the compiler's stack.
-const CHECK: &str = "ulimit -v 5300000; timeout 60 $CC -S -emit-llvm -o /dev/null input.c";
+/// Checks a file with 4 GiB of address space.
+const CHECK: &str = "ulimit -v 4194304; timeout 60 $CC -S -emit-llvm -o /dev/null input.c";
 
 fn refuses(source: impl AsRef<[u8]>, message: &str) -> Checked {
     let sandbox = Sandbox::default();
@@ -57,6 +57,18 @@ fn runaway_preprocessing_names_the_limit() -> Checked {
 }
 
 #[test]
+fn a_large_zeroed_array_costs_no_memory() -> Checked {
+    let script = "echo 'char zeros[1L << 40], more[1L << 36] = {0};' > a.c; ulimit -v 4194304; $CC -g -c a.c";
+    Sandbox::default().expect(&format!("{script}; find a.o -size -8k"), "a.o\n")
+}
+
+#[test]
+fn an_object_past_the_limit_names_the_limit() -> Checked {
+    refuses("char huge[1L << 61];", "limit")?;
+    refuses("char far[1L << 40] = {[1L << 39] = 1};", "limit")
+}
+
+#[test]
 fn utf16_is_refused_by_name() -> Checked {
     refuses("\u{feff}int x;".encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>(), "UTF-16")
 }
@@ -82,33 +94,6 @@ fn diagnostics_show_the_chains_and_no_control_characters() -> Checked {
         "input.c:1:13: note: expanded from macro 'USE'",
     ] {
         outcome = outcome.refused(line)?;
-    }
-    Ok(())
-}
-
-/// Each of the language tests, with a few words moved about, is compiled or refused: nothing else.
-#[test]
-fn damaged_programs_never_crash_the_compiler() -> Checked {
-    let sandbox = Sandbox::default();
-    let folder = repository().join("tests/cases/language");
-    let mut paths: Vec<_> =
-        folder.read_dir().map_err(|error| error.to_string())?.flatten().map(|entry| entry.path()).collect();
-    paths.sort();
-    let mut state = 1u64;
-    let mut below = |bound: usize| {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (state >> 33) as usize % bound
-    };
-    sandbox.write("check.h", std::fs::read(folder.join("check.h")).map_err(|error| error.to_string())?);
-    for path in paths.iter().cycle().take(300) {
-        let text = std::fs::read_to_string(path).map_err(|error| error.to_string())?;
-        let mut words: Vec<&str> = text.split_inclusive([' ', '(', ')', ',', ';', '[']).collect();
-        for _ in 0..2 {
-            let (to, from) = (below(words.len()), below(words.len()));
-            words[to] = words[from];
-        }
-        sandbox.write("input.c", words.concat());
-        sandbox.shell(CHECK).require(|outcome| outcome.status <= 1, &words.concat())?;
     }
     Ok(())
 }

@@ -11,6 +11,7 @@ mod debug;
 mod dominators;
 mod edges;
 mod entity;
+pub mod fault;
 mod function;
 mod instruction;
 mod intrinsic;
@@ -22,6 +23,7 @@ mod signature;
 mod text;
 mod types;
 mod verify;
+mod verify_tables;
 
 pub use assembly::*;
 pub use attributes::*;

@@ -6,10 +6,12 @@
 //! 4. Operands are of the number and types that the operation needs.
 //! 5. In reachable code, a definition dominates its uses; for a phi, the end of the matching predecessor.
 //! 6. A function symbol says it is defined exactly if it has one body, and aliases lead to definitions.
+//! 7. Every index names an entry of its table (`verify_tables`).
 
 use crate::*;
 
 pub fn verify_module(module: &Module) -> Result<(), String> {
+    crate::verify_tables::verify_tables(module)?;
     let mut bodies = module.symbols.table().side_table(0);
     for function in &module.functions {
         bodies[function.symbol] += 1;
@@ -18,7 +20,7 @@ pub fn verify_module(module: &Module) -> Result<(), String> {
     for (id, symbol) in module.symbols.iter() {
         let is_sound = match &symbol.kind {
             SymbolKind::Function(function) => bodies[id] == u32::from(function.is_defined),
-            SymbolKind::Variable(_) => symbol.alignment.is_power_of_two(),
+            SymbolKind::Variable(_) => true,
             &SymbolKind::OffsetAlias(target, _) => {
                 module.symbols[target].variable().is_some() && module.symbols[target].is_emitted()
             }

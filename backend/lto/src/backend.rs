@@ -60,6 +60,13 @@ impl Job<'_> {
         let (mut internalized, mut interposable) = (Vec::new(), Vec::new());
         for &(position, plan) in &self.members {
             let mut module = self.units[position].module()?;
+            let named = [&plan.promoted, &plan.internalized, &plan.interposable].into_iter().flatten();
+            if named
+                .chain(plan.effects.iter().map(|entry| &entry.0))
+                .any(|&id| module.symbols.table().get(id).is_none())
+            {
+                return Err("an LTO plan names a symbol that is not there".into());
+            }
             drop_definitions(&mut module, |id, _| plan.dropped.binary_search(&id).is_ok());
             plan.promoted.iter().for_each(|&id| mover::promote(&mut module, id, &plan.suffix));
             internalized.extend(plan.internalized.iter().map(|&id| module.symbols[id].name.clone()));

@@ -11,6 +11,7 @@ use sancc_ir::Module;
 use sancc_options::{LtoMode, OptimizationLevel};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use std::sync::OnceLock;
 use xxhash_rust::xxh3::xxh3_128;
 
 const VERSION: u32 = 2;
@@ -81,6 +82,8 @@ pub struct Unit {
     pub(crate) identity: Identity,
     pub(crate) header: Header,
     encoded_module: Vec<u8>,
+    /// The verifier's, reached when the module is first decoded.
+    verdict: OnceLock<Result<(), String>>,
 }
 
 impl Unit {
@@ -91,14 +94,17 @@ impl Unit {
 
     pub(crate) fn decode(name: &str, bytes: &mut &[u8]) -> Result<Self, String> {
         let frame = unframe(UNIT_MAGIC, bytes)?;
-        let (header, module) = if frame.version == 1 {
+        let (header, module): (Header, _) = if frame.version == 1 {
             let ((mode, level, source_name, instrumented_by, symbols), module) = decode(frame.payload)?;
             let summary = Summary { source_name, instrumented_by, symbols, ..Summary::default() };
             (Header { mode, level, summary }, module)
         } else {
             decode(frame.payload)?
         };
-        Ok(Self { name: name.into(), identity: frame.checksum, header, encoded_module: frame.completed(module, 2) })
+        if !header.summary.is_sound() {
+            return Err("its summary is malformed".into());
+        }
+        Ok(Self { name: name.into(), identity: frame.checksum, header, encoded_module: frame.completed(module, 2), verdict: OnceLock::new() })
     }
 
     /// The names that other objects can refer to.
@@ -118,7 +124,9 @@ impl Unit {
 
     pub(crate) fn module(&self) -> Result<Module, String> {
         decode(&self.encoded_module)
-            .map(|(module, _)| module)
+            .and_then(|(module, _)| {
+                self.verdict.get_or_init(|| sancc_ir::verify_module(&module)).clone().map(|()| module)
+            })
             .map_err(|problem| format!("cannot read '{}': {problem}", self.name))
     }
 }
@@ -149,7 +157,9 @@ impl Index {
 
     pub fn decode(mut bytes: &[u8]) -> Result<Self, String> {
         let frame = unframe(INDEX_MAGIC, &mut bytes)?;
-        decode(&frame.completed(frame.payload, 1)).map(|(index, _)| index)
+        let index: Self = decode(&frame.completed(frame.payload, 1))?.0;
+        let last_used = index.plan.imports.iter().map(|import| import.unit).max().unwrap_or(0);
+        if last_used < index.objects.len() { Ok(index) } else { Err("it is malformed".into()) }
     }
 
     /// Whether a unit is the one that the thin link saw as object number `position`.

@@ -53,6 +53,12 @@ impl Summary {
         self.assembly_words.binary_search(&symbol.name).is_ok()
     }
 
+    /// Whether every symbol that it names is there. One that was read from a file may hold any numbers.
+    pub fn is_sound(&self) -> bool {
+        let named = self.symbols.as_slice().iter().flat_map(|symbol| symbol.calls.iter().chain(&symbol.references));
+        named.max().is_none_or(|&last| self.symbols.get(last).is_some())
+    }
+
     pub fn new(module: &Module) -> Self {
         let words: BTreeSet<&str> = assembly_words(module).collect();
         let describe = |(id, symbol): (SymbolId, &Symbol)| {

@@ -324,6 +324,9 @@ impl<'m> ModuleWriter<'m> {
         if !self.object.lines.files.is_empty() {
             dwarf::add_unit(&mut self.object, module, &self.functions);
         }
+        let strings = SectionKind { entry_size: 1, ..SectionKind::bits(SHF_MERGE | SHF_STRINGS) };
+        let comment = self.object.section(SectionKey::named(".comment"), strings);
+        self.object.contents(comment).bytes.extend(concat!("sancc ", env!("CARGO_PKG_VERSION"), "\0").bytes());
         self.object.plain_section(".note.GNU-stack");
         Ok(self.object)
     }

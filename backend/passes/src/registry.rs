@@ -68,6 +68,8 @@ pub fn standard_pass(name: &str) -> Option<AnyPass> {
         "sink" => on_function(sink::run),
         "sroa" => on_function(sroa::run),
         "tail-calls" => on_function(tail_calls::run),
+        // As in LLVM, this shows what an internal error looks like.
+        "trigger-crash" => AnyPass::Function(function_pass(name, |_, _| panic!("a crash was asked for")).required()),
 
         "indvars" => AnyPass::Loop(loop_pass(name, loops::indvars::run)),
         "licm" => AnyPass::Loop(loop_pass(name, loops::licm::run)),

@@ -42,6 +42,7 @@ pub fn compile_module(mut module: Module, options: &Options, form: Form) -> Resu
     functions.retain(|function| module.symbols[function.symbol].is_emitted());
     let compiled = sancc_ir::parallel::map(&mut functions, |function| {
         let name = &module.symbols[function.symbol].name;
+        let _suspect = sancc_ir::fault::Suspect(|| format!("code generation for '{name}'"));
         compile_function(&module, std::mem::take(function), options, form)
             .map_err(|message| format!("in function '{name}': {message}"))
     });

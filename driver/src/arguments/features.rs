@@ -24,6 +24,7 @@ const SWITCHES: &[Switch] = &[
     ("data-sections", |state, on| state.invocation.codegen.data_sections = on),
     ("debug-pass-manager", |state, on| state.invocation.codegen.passes.trace = on),
     ("diagnostics-color", |state, on| state.color = Some(on)),
+    ("exceptions", |state, on| state.invocation.frontend.language.exceptions = on),
     ("fat-lto-objects", |state, on| state.invocation.codegen.fat_lto_objects = on),
     ("freestanding", |state, on| freestanding(state, on)),
     ("function-sections", |state, on| state.invocation.codegen.function_sections = on),
@@ -72,6 +73,10 @@ const SETTINGS: &[Setting] = &[
     ("debug-prefix-map=", |state, value| prefix_map(state, value, true, false)),
     ("diagnostics-color=", |state, value| {
         choose(value, &[("always", Some(true)), ("never", Some(false)), ("auto", None)]).map(|color| state.color = color)
+    }),
+    ("diagnostics-format=", |state, value| {
+        let is_sarif = choose(value, &[("clang", false), ("text", false), ("sarif", true), ("SARIF", true)]);
+        is_sarif.map(|is_sarif| state.invocation.frontend.diagnostics.sarif = is_sarif)
     }),
     ("error-limit=",
         |state, limit| number(text(limit)?).map(|limit| state.invocation.frontend.diagnostics.error_limit = limit)),
@@ -137,16 +142,18 @@ const SETTINGS: &[Setting] = &[
 /// These, and their `-fno-` forms, change nothing that a correct C program can see, or ask for what sancc does anyway.
 #[rustfmt::skip]
 const IGNORED_SWITCHES: &[&str] = &[
-    "addrsig", "asynchronous-unwind-tables", "caret-diagnostics", "diagnostics-show-option", "ident",
-    "integrated-as", "merge-all-constants", "pch-instantiate-templates", "plt", "rtti", "show-column",
-    "slp-vectorize", "standalone-debug", "strict-enums", "tree-vectorize", "unroll-loops", "unwind-tables",
-    "vectorize", "visibility-inlines-hidden",
+    "addrsig", "align-functions", "associative-math", "asynchronous-unwind-tables", "caret-diagnostics",
+    "debug-macro", "diagnostics-absolute-paths", "diagnostics-show-option", "eliminate-unused-debug-types",
+    "fast-math", "finite-math-only", "ident", "integrated-as", "limit-debug-info", "merge-all-constants",
+    "pch-instantiate-templates", "plt", "reciprocal-math", "rtti", "show-column", "signed-zeros", "slp-vectorize",
+    "standalone-debug", "strict-enums", "tree-vectorize", "unroll-loops", "unsafe-math-optimizations",
+    "unwind-tables", "vectorize", "visibility-inlines-hidden",
 ];
 
 /// Harmless only as spelt here.
 #[rustfmt::skip]
 const IGNORED: &[&str] = &[
-    "no-exceptions", "no-fast-math", "no-semantic-interposition", "no-trapping-math", "no-finite-math-only",
+    "dollars-in-identifiers", "no-semantic-interposition", "no-trapping-math", "signed-bitfields",
     "fp-contract=off", "fp-contract=on", "fp-contract=fast", "excess-precision=standard", "message-length=0",
     "sanitize-address-globals-dead-stripping", "sanitize-address-use-odr-indicator", "sanitize-memory-param-retval",
 ];
@@ -176,18 +183,21 @@ pub fn apply(state: &mut State, argument: &OsStr) -> Applied {
     ))
 }
 
-pub fn help() -> String {
-    let section = |title: &str, prefix: &str, names: Vec<&str>| {
-        let lines = names.chunks(3).map(|row| row.iter().map(|name| format!(" {prefix}{name}")).collect::<String>());
-        lines.fold(format!("{title}\n"), |text, line| format!("{text} {line}\n"))
-    };
+/// The flags in groups, each with its title.
+pub fn sections() -> [(&'static str, Vec<String>); 3] {
+    let flag = |name: &str| format!("-f{name}");
+    let ignored = IGNORED_SWITCHES.iter().map(|name| format!("-f[no-]{name}")).chain(IGNORED.iter().copied().map(flag));
     [
-        section("Features that -fno- turns off:", "-f", SWITCHES.iter().map(|switch| switch.0).collect()),
-        section("Features that take a value:", "-f", SETTINGS.iter().map(|setting| setting.0).collect()),
-        section("Accepted and ignored:", "-f[no-]", IGNORED_SWITCHES.to_vec())
-            + section("", "-f", IGNORED.to_vec()).trim_start_matches('\n'),
+        ("Features that -fno- turns off", SWITCHES.iter().map(|switch| flag(switch.0)).collect()),
+        ("Features that take a value", SETTINGS.iter().map(|setting| flag(setting.0)).collect()),
+        ("Accepted and ignored", ignored.collect()),
     ]
-    .join("\n")
+}
+
+/// The flags that have an effect.
+pub fn spellings() -> impl Iterator<Item = String> {
+    let switches = SWITCHES.iter().flat_map(|switch| [format!("-f{}", switch.0), format!("-fno-{}", switch.0)]);
+    switches.chain(SETTINGS.iter().map(|setting| format!("-f{}", setting.0)))
 }
 
 fn choose<T: Copy>(value: &OsStr, choices: &[(&str, T)]) -> Result<T, String> {

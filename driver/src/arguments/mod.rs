@@ -6,9 +6,13 @@
 
 mod features;
 mod machine;
+mod manual;
 mod response;
 mod sanitizers;
 mod table;
+
+pub use manual::{completions, help, page as manual_page, spellings};
+pub use response::{quote as quote_for_response_file, split as split_response_file};
 
 use crate::invocation::{Invocation, Item, LANGUAGES, Language, Source, Stage};
 use crate::link;
@@ -20,7 +24,7 @@ use std::ffi::{OsStr, OsString};
 use std::io::IsTerminal;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
-use table::{OPTIONS, Shape, Specification};
+use table::{FORWARDERS, OPTIONS, Shape, Specification};
 
 /// The invocation so far, and the choices whose defaults depend on options that may yet come.
 #[derive(Default)]
@@ -48,31 +52,14 @@ pub fn parse(arguments: impl Iterator<Item = OsString>) -> Result<Invocation, St
 
 fn command<'s>(options: impl Iterator<Item = &'s Specification>) -> Command {
     let argument = |option: &Specification| {
-        let argument = Arg::new(option.spelling).long(option.long_name()).help(option.help).action(ArgAction::Append);
-        let argument = argument.value_name(option.value_name).require_equals(true).hide(option.help.is_empty());
+        let argument = Arg::new(option.spelling).long(option.long_name()).action(ArgAction::Append);
         match option.choices {
             [] => argument.value_parser(value_parser!(OsString)),
-            choices => {
-                argument.value_parser(PossibleValuesParser::new(choices)).hide_possible_values(choices.len() > 8)
-            }
+            choices => argument.value_parser(PossibleValuesParser::new(choices)),
         }
     };
-    let inputs =
-        Arg::new(INPUTS).long(INPUTS).action(ArgAction::Append).value_parser(value_parser!(OsString)).hide(true);
+    let inputs = Arg::new(INPUTS).long(INPUTS).action(ArgAction::Append).value_parser(value_parser!(OsString));
     Command::new("sancc").no_binary_name(true).disable_help_flag(true).args(options.map(argument)).arg(inputs)
-}
-
-/// clap's help, with each option as the user spells it.
-pub fn help() -> String {
-    let about =
-        "A C compiler for x86-64 Linux that stands in for clang.\n\nUsage: sancc [options] FILE...\n\n{options}";
-    let mut text = command(OPTIONS.iter()).help_template(about).next_line_help(true).render_help().to_string();
-    for option in OPTIONS {
-        let gap = if matches!(option.shape, Shape::Flag | Shape::Joined) { "" } else { " " };
-        let rendered = format!("    --{}=<{}>\n", option.long_name(), option.value_name);
-        text = text.replace(&rendered, &format!("{}{gap}{}\n", option.spelling, option.value_name));
-    }
-    text + "\n" + &features::help()
 }
 
 /// The option that an argument starts with, and the rest of the argument.
@@ -111,7 +98,7 @@ fn with_suggestion(message: String, suggestion: Option<String>) -> String {
 fn describe(error: &clap::Error) -> String {
     let context = |kind| error.get(kind).map(ToString::to_string).unwrap_or_default();
     let rendered = context(ContextKind::InvalidArg);
-    let option = OPTIONS.iter().find(|option| rendered.starts_with(&format!("--{}=", option.long_name())));
+    let option = OPTIONS.iter().find(|option| rendered.starts_with(&format!("--{} ", option.long_name())));
     match (error.kind(), option) {
         (ErrorKind::InvalidValue, Some(option)) => {
             let value = context(ContextKind::InvalidValue);
@@ -149,7 +136,9 @@ impl State {
                 let is_next = rest.is_empty()
                     && !matches!(option.shape, Shape::Flag | Shape::Joined)
                     && !argument.as_bytes().ends_with(b"=");
-                let value = if is_next { arguments.next() } else { Some(rest.to_owned()) };
+                // `-Xclang -include -Xclang FILE` forwards an option and its value word by word.
+                let is_forwarding = |word: &OsString| FORWARDERS.iter().any(|forwarder| word == forwarder);
+                let value = if is_next { arguments.find(|word| !is_forwarding(word)) } else { Some(rest.to_owned()) };
                 (option.long_name(), value.ok_or_else(|| format!("argument to '{}' is missing", option.spelling))?)
             };
             rewritten.push(OsString::from_iter([OsStr::new("--"), OsStr::new(name), OsStr::new("="), &value]));
@@ -167,7 +156,10 @@ impl State {
         }
         ordered.sort_by_key(|entry| entry.0);
         ordered.into_iter().try_for_each(|(_, option, value)| match option {
-            Some(option) => (option.apply)(self, value),
+            Some(option) => {
+                self.invocation.reproducing_options.extend(option.for_reproducer(value));
+                (option.apply)(self, value)
+            }
             None => self.add_input(value.into()),
         })
     }

@@ -32,7 +32,14 @@ pub fn expand(arguments: impl Iterator<Item = OsString>) -> Result<Vec<OsString>
     Ok(expanded)
 }
 
-fn split(text: &[u8]) -> Vec<OsString> {
+pub fn quote(word: &OsStr) -> Vec<u8> {
+    let escape = |&byte: &u8| {
+        (byte.is_ascii_whitespace() || b"\\\"'".contains(&byte)).then_some(b'\\').into_iter().chain([byte])
+    };
+    word.as_bytes().iter().flat_map(escape).collect()
+}
+
+pub fn split(text: &[u8]) -> Vec<OsString> {
     let (mut words, mut word, mut quote) = (Vec::new(), None::<Vec<u8>>, None);
     let mut bytes = text.iter().copied();
     while let Some(byte) = bytes.next() {

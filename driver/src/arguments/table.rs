@@ -39,6 +39,17 @@ impl Specification {
         self.spelling.trim_matches(['-', '='])
     }
 
+    /// The option as one word, unless it concerns only the preprocessor, the linker or where files go.
+    pub fn for_reproducer(&self, value: &OsStr) -> Option<OsString> {
+        let word = |separator: &str| OsString::from_iter([self.spelling.as_ref(), separator.as_ref(), value]);
+        match (self.spelling, self.shape) {
+            ("--target", _) => Some(word("=")),
+            ("-c" | "-Wl," | "-Wp," | "-M" | "-MM" | "-MD" | "-MMD" | "-Xclang" | "-save-temps", _) => None,
+            (_, Shape::Flag | Shape::Joined) => Some(word("")),
+            _ => None,
+        }
+    }
+
     const fn or(self, aliases: &'static [&'static str]) -> Self {
         Self { aliases, ..self }
     }
@@ -75,6 +86,9 @@ const STANDARDS: &[&str] = &[
     "gnu89", "gnu90", "gnu99", "gnu9x", "gnu11", "gnu1x", "gnu17", "gnu18", "gnu23", "gnu2x",
     "iso9899:1990", "iso9899:199409", "iso9899:1999", "iso9899:2011", "iso9899:2017", "iso9899:2018",
 ];
+
+/// clang's ways to reach its inner options. sancc has one level, so what follows is read as any other argument.
+pub const FORWARDERS: &[&str] = &["-Xclang", "-mllvm", "-Xpreprocessor"];
 
 #[rustfmt::skip]
 pub const OPTIONS: &[Specification] = &[
@@ -177,8 +191,7 @@ pub const OPTIONS: &[Specification] = &[
         let hexadecimal = offset.strip_prefix("0x").and_then(|digits| u64::from_str_radix(digits, 16).ok());
         state.invocation.codegen.sanitizers.shadow_offset = Some(hexadecimal.map_or_else(|| number(offset), Ok)?);
     }),
-    // clang's way to reach its inner options. sancc has one level, so what follows is read as any other argument.
-    option!(Flag "-Xclang", "", |_| {}).or(&["-mllvm", "-Xpreprocessor"]),
+    option!(Flag "-Xclang", "", |_| {}).or(FORWARDERS),
     option!(Flag "-pipe", "", |_| {}).or(&["-Qunused-arguments", "-emit-pch", "-no-canonical-prefixes", "-integrated-as"]),
     option!(Long "--param" "NAME=VALUE", "", |_, _| {}),
     option!(Joined "-Wa," "OPTIONS", "", |_, list| text(list)?.split(',').try_for_each(assembler_option)?),
@@ -227,6 +240,9 @@ pub const OPTIONS: &[Specification] = &[
     option!(Flag "-###", "Print the jobs and run none", |state| state.invocation.dry_run = true),
     option!(Flag "--version", "Print the version", |state| state.invocation.queries.push(Query::Version)),
     option!(Flag "--help", "Print this help", |state| state.invocation.queries.push(Query::Help)).or(&["-help"]),
+    option!(Flag "--print-manual-page", "Print the manual page", |state| state.invocation.queries.push(Query::ManualPage)),
+    option!(Joined "--print-completions=" "SHELL", "Print completions for bash, zsh or fish",
+        |state, shell| state.invocation.queries.push(Query::Completions(text(shell)?.into()))).among(&["bash", "zsh", "fish"]),
     option!(Flag "-dumpmachine", "Print the target", |state| state.invocation.queries.push(Query::DumpMachine))
         .or(&["-print-target-triple", "--print-target-triple"]),
     option!(Flag "-dumpversion", "", |state| state.invocation.queries.push(Query::DumpVersion)),
@@ -324,7 +340,9 @@ fn debug(state: &mut State, kind: &str) -> Applied {
             debug.dwarf_version = if kind.ends_with('4') { 4 } else { 5 };
             if debug.level == DebugLevel::None { DebugLevel::Full } else { debug.level }
         }
-        "column-info" | "record-gcc-switches" | "no-record-gcc-switches" | "no-split-dwarf" => debug.level,
+        "column-info" | "record-gcc-switches" | "no-record-gcc-switches" | "no-split-dwarf" | "z" | "z=none" => {
+            debug.level
+        }
         _ => return Err(format!("unknown argument '-g{kind}'")),
     };
     Ok(())

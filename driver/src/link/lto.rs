@@ -14,6 +14,7 @@ use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::process::Stdio;
 
 /// The linker options that are meant for us, in lld's spelling.
 #[derive(Default)]
@@ -180,7 +181,8 @@ fn trial_link(
 
     let output = scratch.path(Path::new("trial"))?;
     let mut command = linker.command(&trial, &output)?;
-    let outcome = command.output().map_err(|error| cannot_run(&command, &error))?;
+    let outcome = crate::signals::run(command.stdout(Stdio::null()).stderr(Stdio::piped()))
+        .map_err(|error| cannot_run(&command, &error))?;
     if !outcome.status.success() {
         report::print(&String::from_utf8_lossy(&outcome.stderr));
         return Err(format!("the linker failed ({})", outcome.status).into());
@@ -228,7 +230,6 @@ pub fn run_back_ends(
     plans: &[Plan],
     invocation: &Invocation,
 ) -> Result<Vec<(String, Vec<u8>)>, String> {
-    report::set_activity("optimizing at link time".into());
     let options = &invocation.link.lto;
     let config = sancc_pipeline::lto_config(&invocation.codegen, options.level)?;
     let cache = options.cache.as_deref().map(Cache::open).transpose()?;

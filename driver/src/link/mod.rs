@@ -13,6 +13,7 @@ pub use lto::LtoOptions;
 use crate::files::{self, Scratch};
 use crate::invocation::Invocation;
 use crate::report::{self, Failure};
+use crate::signals;
 use crate::toolchain::Toolchain;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
@@ -33,9 +34,9 @@ pub fn link(
     toolchain: &Toolchain,
     scratch: &mut Scratch,
 ) -> Result<(), Failure> {
-    report::set_activity("linking".into());
     let linker = Linker { invocation, toolchain };
     let output = invocation.output.as_deref().unwrap_or(Path::new("a.out"));
+    files::refuse_input(output)?;
     let native = if invocation.dry_run { Ok(Some(arguments)) } else { lto::make_native(&linker, arguments, scratch) };
     let Some(arguments) = native.inspect_err(|_| files::remove_stale(output))? else { return Ok(()) };
     let mut command = linker.command(&arguments, output)?;
@@ -48,7 +49,12 @@ pub fn link(
     if invocation.dry_run {
         return Ok(());
     }
-    let status = command.status().map_err(|error| cannot_run(&command, &error))?;
+    // The linker writes its output in place.
+    if files::is_replaceable(output) {
+        signals::unfinished().add(output);
+    }
+    let status = signals::run(&mut command).map_err(|error| cannot_run(&command, &error))?.status;
+    signals::unfinished().forget(output);
     if !status.success() {
         files::remove_stale(output);
         return Err(format!("the linker failed ({status}); -v shows its command").into());
@@ -67,7 +73,7 @@ pub fn command_text<'w>(words: impl IntoIterator<Item = &'w OsStr>, quote_all: b
         let escaped = word.replace('\\', "\\\\").replace('"', "\\\"").replace('$', "\\$");
         if quote_all || escaped != word || word.contains(' ') { format!(" \"{escaped}\"") } else { format!(" {word}") }
     };
-    report::printable(&words.into_iter().map(quoted).collect::<String>()) + "\n"
+    words.into_iter().map(quoted).collect::<String>() + "\n"
 }
 
 struct Linker<'i> {

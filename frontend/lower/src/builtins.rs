@@ -90,7 +90,13 @@ impl<'a> Lowering<'_, '_, 'a> {
                 self.check_array_length(first, arguments[0].ty);
                 return self.convert_scalar(first, arguments[0].ty, Type::SIZE);
             }
-            Builtin::Alloca => return self.ir.emit(ir::Op::DynamicAlloca(16), ir::Type::Pointer, values),
+            Builtin::Alloca => {
+                let address = self.ir.emit(ir::Op::DynamicAlloca(16), ir::Type::Pointer, values);
+                if self.fills_locals() {
+                    self.fill_local(address, first, false);
+                }
+                return address;
+            }
             Builtin::Expect
                 if self.ir.constant_bits(values[1]).is_some() && self.shared.codegen.optimization.optimizes() =>
             {

@@ -35,7 +35,7 @@ impl<'a> Shared<'_, 'a> {
         self.file(self.context.arena.alloc_slice_copy(main_file.as_bytes()));
     }
 
-    fn mapped_path(&self, path: &[u8]) -> String {
+    pub(crate) fn mapped_path(&self, path: &[u8]) -> String {
         String::from_utf8_lossy(&sancc_options::map_path_prefix(&self.codegen.debug.prefix_map, path)).into_owned()
     }
 

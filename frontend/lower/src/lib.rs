@@ -24,7 +24,7 @@ use ir::{BinaryOp, CastOp, Flags, Intrinsic, Predicate, SymbolId, Value};
 use places::Place;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sancc_ir as ir;
-use sancc_options::{CodeGenOptions, LanguageOptions, Sanitizers};
+use sancc_options::{CodeGenOptions, LanguageOptions, Sanitizers, map_path_prefix};
 use sancc_sema::*;
 use sancc_source::{Context, Location, Symbol};
 use smallvec::SmallVec;
@@ -39,7 +39,7 @@ pub fn lower<'a>(
     codegen: &CodeGenOptions,
 ) -> ir::Module {
     let module = ir::Module {
-        source_name: name.to_owned(),
+        source_name: String::from_utf8_lossy(&map_path_prefix(&codegen.debug.prefix_map, name.as_bytes())).into_owned(),
         settings: ir::Settings::new(codegen),
         assembly: unit.assembly.clone(),
         ..Default::default()

@@ -116,26 +116,32 @@ impl<'a> Lowering<'_, '_, 'a> {
             }
         }
         self.describe_local(id, 0);
-        let filling = codegen.hardening.automatic_initialization;
         if let Some(initializer) = initializer.filter(|_| self.is_live()) {
             let place = self.local(id);
             self.initialize(place, local.ty, initializer, local.is_bypassed);
-        } else if filling != AutomaticInitialization::Uninitialized && !local.stays_uninitialized {
-            // All ones is a NaN, and 0xaa repeated is no address.
-            let pattern = if self.types.float(self.types.element(self.types.innermost_element(local.ty))).is_some() {
-                0xff
-            } else {
-                0xaa
-            };
-            let operands = [
-                self.local(id).address,
-                self.ir.constant(ir::Type::I8, if filling == AutomaticInitialization::Zero { 0 } else { pattern }),
-                self.size_of(local.ty),
-            ];
-            self.ir.intrinsic(Intrinsic::MemorySet, ir::Type::Void, &operands);
+        } else if self.fills_locals() && !local.stays_uninitialized {
+            let is_float = self.types.float(self.types.element(self.types.innermost_element(local.ty))).is_some();
+            let (address, size) = (self.local(id).address, self.size_of(local.ty));
+            self.fill_local(address, size, is_float);
         }
         self.has_cleanup_calls |= local.cleanup.is_some();
         self.cleanups.extend(local.cleanup.map(|call| (id, Cleanup::Call(call))));
+    }
+
+    pub(crate) fn fills_locals(&self) -> bool {
+        self.shared.codegen.hardening.automatic_initialization != AutomaticInitialization::Uninitialized
+    }
+
+    /// Does what `-ftrivial-auto-var-init=` asks for.
+    pub(crate) fn fill_local(&mut self, address: ir::Value, size: ir::Value, is_float: bool) {
+        let byte = match self.shared.codegen.hardening.automatic_initialization {
+            // All ones is a NaN, and 0xaa repeated is no address.
+            AutomaticInitialization::Pattern if is_float => 0xff,
+            AutomaticInitialization::Pattern => 0xaa,
+            _ => 0,
+        };
+        let operands = [address, self.ir.constant(ir::Type::I8, byte), size];
+        self.ir.intrinsic(Intrinsic::MemorySet, ir::Type::Void, &operands);
     }
 
     fn return_statement(&mut self, expression: Option<&Expr<'a>>, location: Location) {

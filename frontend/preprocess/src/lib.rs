@@ -16,6 +16,7 @@ mod print;
 mod token;
 
 pub use pragma::{Pragma, PragmaKind};
+pub use predefined::include_directive;
 pub use token::{Token, TokenKind};
 
 use define::Macro;

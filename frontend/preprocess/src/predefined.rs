@@ -136,10 +136,13 @@ pub(crate) fn command_line(options: &PreprocessorOptions) -> Vec<u8> {
         }
     }
     let mut text = text.0.into_bytes();
-    for path in &options.forced_includes {
-        let path = path.as_os_str().as_bytes();
-        let (open, close) = if path.contains(&b'"') { (b"<", b">") } else { (b"\"", b"\"") };
-        text.extend([&b"#include "[..], open, path, close, b"\n"].concat());
-    }
+    text.extend(options.forced_includes.iter().flat_map(|path| include_directive(path)));
     text
+}
+
+/// The line that includes a file.
+pub fn include_directive(path: &std::path::Path) -> Vec<u8> {
+    let path = path.as_os_str().as_bytes();
+    let (open, close) = if path.contains(&b'"') { (b"<", b">") } else { (b"\"", b"\"") };
+    [&b"#include "[..], open, path, close, b"\n"].concat()
 }

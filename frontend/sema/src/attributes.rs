@@ -55,8 +55,8 @@ pub struct Attributes<'a> {
     pub visibility: Option<Visibility>,
     /// Bit N says that argument N, counted from 0, may not be null.
     pub nonnull: u32,
-    /// For a function like `printf`: the positions, from 1, of the format and of its first argument.
-    pub(crate) format: Option<(u8, u8)>,
+    /// For a function like `printf` or `scanf`: the positions, from 1, of the format and of its first argument.
+    pub(crate) format: Option<(FormatKind, u8, u8)>,
     rare: Option<&'a RareAttributes<'a>>,
 }
 
@@ -148,8 +148,13 @@ impl<'a> Sema<'_, 'a> {
                 result.alignment = result.alignment.max(self.checked_alignment(alignment, location)?);
             }
             "format" => {
-                let positions = (self.number_argument(attribute, 1)? as u8, self.number_argument(attribute, 2)? as u8);
-                result.format = (plain_name(&self.word_argument(attribute)?) == "printf").then_some(positions);
+                let (text, first) =
+                    (self.number_argument(attribute, 1)? as u8, self.number_argument(attribute, 2)? as u8);
+                result.format = match plain_name(&self.word_argument(attribute)?) {
+                    "printf" => Some((FormatKind::Print, text, first)),
+                    "scanf" => Some((FormatKind::Scan, text, first)),
+                    _ => None,
+                };
             }
             "visibility" => match Visibility::named(self.string_argument(attribute, 0)?.as_bytes()) {
                 None => self.warn(Warning::IgnoredAttributes, location, "unknown visibility ignored"),
@@ -205,6 +210,12 @@ impl<'a> Sema<'_, 'a> {
                 *(if name == "constructor" { &mut rare.constructor } else { &mut rare.destructor }) = Some(priority);
             }
             "cleanup" => {
+                if self.language.exceptions {
+                    self.error(
+                        location,
+                        "'cleanup' is not supported with -fexceptions: it would not run during unwinding",
+                    );
+                }
                 let function = self.argument(attribute, 0).map(|argument| self.value(argument))?;
                 rare.cleanup = function.addressed_global().map(|id| (id, location));
                 if rare.cleanup.is_none() && !function.ty.is_error() {
@@ -384,4 +395,10 @@ impl<'a> Sema<'_, 'a> {
             Err(_) => Some(lane),
         }
     }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum FormatKind {
+    Print,
+    Scan,
 }

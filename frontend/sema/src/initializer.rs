@@ -431,7 +431,10 @@ impl<'a> Sema<'_, 'a> {
                     self.feature_of(Standard::C99, location, "a designator");
                     let first = self.integer_constant(first, "array designator")?.0;
                     let last = match last {
-                        Some(last) => self.integer_constant(last, "array designator")?.0,
+                        Some(last) => {
+                            self.extension(Warning::GnuDesignator, location, "a range of indices is a GNU extension");
+                            self.integer_constant(last, "array designator")?.0
+                        }
                         None => first,
                     };
                     let (frame, count) = (cursor.frames.last_mut()?, last.wrapping_sub(first).wrapping_add(1) as u64);

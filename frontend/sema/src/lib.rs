@@ -52,6 +52,9 @@ pub fn analyze<'a>(context: &mut Context<'a>, stream: &TokenStream, language: &L
         prototype: declarations::Prototype::None,
         extensions: 0,
         unevaluated: 0,
+        run_time_warnings: Vec::new(),
+        past_the_end: None,
+        spare_enumerators: Vec::new(),
         overloads: Default::default(),
         va_list: Type::ERROR,
     };
@@ -59,12 +62,19 @@ pub fn analyze<'a>(context: &mut Context<'a>, stream: &TokenStream, language: &L
     let mut syntax_arena = Bump::new();
     loop {
         sema.position = parser.position();
-        match parser.next(&syntax_arena, sema.context) {
+        let (mark, errors) = (sema.context.diagnostics.mark(), sema.context.diagnostics.error_count());
+        let declaration = parser.next(&syntax_arena, sema.context);
+        let has_syntax_errors = sema.context.diagnostics.error_count() > errors;
+        match declaration {
             _ if sema.context.diagnostics.is_stopped() => return sema.unit,
             Some(ExternalDeclaration::Declaration(declaration)) => sema.declaration(&declaration),
             Some(ExternalDeclaration::Function(definition)) => sema.function_definition(definition),
             Some(ExternalDeclaration::Asm(text)) => sema.top_level_assembly(&text),
             None => break,
+        }
+        sema.report_run_time_warnings();
+        if has_syntax_errors {
+            sema.context.diagnostics.sort_from(mark, &sema.context.sources);
         }
         sema.pending_lengths.clear();
         syntax_arena.reset();
@@ -95,6 +105,12 @@ struct Sema<'s, 'a> {
     extensions: u32,
     /// How many operands that never run enclose it. Warnings about what would happen at run time are off there.
     unevaluated: u32,
+    /// Those warnings wait here until the function's end, when it is known which statements can run.
+    run_time_warnings: Vec<(Warning, Location, String)>,
+    /// The last subscript to draw one by naming the element just past its array.
+    past_the_end: Option<Location>,
+    /// The enumerators marked `unused`, which a `switch` need not handle.
+    spare_enumerators: Vec<Symbol>,
     overloads: rustc_hash::FxHashMap<Symbol, Vec<GlobalId>>,
     /// What a `va_list` decays to.
     va_list: Type,

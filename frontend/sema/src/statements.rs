@@ -66,7 +66,7 @@ impl<'a> Sema<'_, 'a> {
         if self.function.is_none() {
             return self.invalid(location, "statement expression not allowed at file scope");
         }
-        self.extension(Warning::GnuExtension, location, "a statement expression is a GNU extension");
+        self.extension(Warning::GnuStatementExpression, location, "a statement expression is a GNU extension");
         let (from, start, labels) = (self.pending_statements.len(), self.tick(), self.state().placed_labels.len());
         let count =
             block.statements.iter().rposition(|last| !matches!(last.kind, Syntax::Empty(_))).map_or(0, |last| last + 1);
@@ -196,7 +196,12 @@ impl<'a> Sema<'_, 'a> {
                 self.state().labels_defined += 1;
                 StatementKind::Label(id)
             }
-            Syntax::Case(first, last) => self.case_label(Some((first, last)), location)?,
+            Syntax::Case(first, last) => {
+                if last.is_some() {
+                    self.extension(Warning::GnuCaseRange, location, "a case range is a GNU extension");
+                }
+                self.case_label(Some((first, last)), location)?
+            }
             Syntax::Default => self.case_label(None, location)?,
             Syntax::Goto(name) => {
                 let (id, from) = (self.label_named(name), self.tick());
@@ -204,6 +209,7 @@ impl<'a> Sema<'_, 'a> {
                 StatementKind::Goto(id)
             }
             Syntax::ComputedGoto(target) => {
+                self.extension(Warning::GnuLabelAsValue, location, "an indirect goto is a GNU extension");
                 let (value, constant) = (self.value(&target), self.unit.types.qualified(Type::VOID, Qualifiers::CONST));
                 let pointer = self.unit.types.pointer_to(constant);
                 let value = self.convert_for(Purpose::Argument, value, pointer, location);

@@ -22,6 +22,7 @@ pub struct Diagnostic {
 pub struct Diagnostics {
     pub(crate) list: Vec<Diagnostic>,
     pub(crate) color: bool,
+    pub(crate) sarif: bool,
     error_count: usize,
     error_limit: usize,
     suppress_warnings: bool,
@@ -48,6 +49,7 @@ impl Diagnostics {
         let mut diagnostics = Self {
             list: Vec::new(),
             color: options.color,
+            sarif: options.sarif,
             error_count: 0,
             error_limit: options.error_limit,
             suppress_warnings: options.suppress_warnings,
@@ -96,6 +98,8 @@ impl Diagnostics {
     }
 
     pub(crate) fn report(&mut self, severity: Severity, location: Location, message: String, warning: Option<Warning>) {
+        let is_fatal = severity == Severity::Error && self.states[0].errors_are_fatal;
+        let severity = if is_fatal { Severity::Fatal } else { severity };
         if severity != Severity::Note {
             self.last_was_shown = !self.stopped;
         }
@@ -110,6 +114,25 @@ impl Diagnostics {
         self.error_count += usize::from(severity >= Severity::Error);
         self.stopped |= severity == Severity::Fatal;
         self.list.push(Diagnostic { severity, location, message, warning });
+    }
+
+    /// Stands for the diagnostics so far.
+    pub fn mark(&self) -> usize {
+        self.list.len()
+    }
+
+    /// Puts those that came after `mark` in the order of the source, each with its notes.
+    pub fn sort_from(&mut self, mark: usize, sources: &Sources) {
+        let mut key = (false, Location::NONE);
+        let with_key = |diagnostic: Diagnostic| {
+            if diagnostic.severity != Severity::Note {
+                key = (diagnostic.severity == Severity::Fatal, sources.file_location(diagnostic.location));
+            }
+            (key, diagnostic)
+        };
+        let mut keyed: Vec<_> = self.list.drain(mark..).map(with_key).collect();
+        keyed.sort_by_key(|entry| entry.0);
+        self.list.extend(keyed.into_iter().map(|entry| entry.1));
     }
 
     pub(crate) fn drop_following_notes(&mut self) {

@@ -6,6 +6,7 @@ pub mod limits;
 mod names;
 mod normalize;
 mod render;
+mod sarif;
 mod warnings;
 
 pub use diagnostics::*;
@@ -55,8 +56,11 @@ impl<'a> Context<'a> {
         self.diagnostics.report(Severity::Note, location, message.into(), None);
     }
 
-    /// All diagnostics so far, as they are to appear on a terminal.
+    /// All diagnostics so far, as they are to be printed.
     pub fn render_diagnostics(&self) -> String {
-        render::render(&self.diagnostics, &self.sources, &self.names)
+        match self.diagnostics.sarif {
+            true => sarif::render(&self.diagnostics, &self.sources),
+            false => render::render(&self.diagnostics, &self.sources, &self.names),
+        }
     }
 }

@@ -38,6 +38,7 @@ warnings! {
     Address "pointer-bool-conversion" On ["address" "bool-conversion" "conversion"],
     ArrayBounds "array-bounds" On [],
     AtomicAccess "atomic-access" Error [],
+    BitwiseOperatorParentheses "bitwise-op-parentheses" Off ["parentheses" "all"],
     BuiltinMacroRedefined "builtin-macro-redefined" On [],
     C99Extensions "c99-extensions" Off ["pedantic"],
     C11Extensions "c11-extensions" Off ["pedantic"],
@@ -60,8 +61,13 @@ warnings! {
     FormatInsufficientArguments "format-insufficient-args" On ["format" "all" "most"],
     FormatInvalidSpecifier "format-invalid-specifier" On ["format" "all" "most"],
     FormatSecurity "format-security" On ["format" "all" "most" "format=2"],
-    GnuExtension "gnu" Off ["pedantic"],
+    GnuCaseRange "gnu-case-range" Off ["gnu" "pedantic"],
+    GnuDesignator "gnu-designator" Off ["gnu" "pedantic"],
+    GnuEmptyStruct "gnu-empty-struct" Off ["gnu" "pedantic"],
     GnuFoldingConstant "gnu-folding-constant" On ["gnu" "pedantic"],
+    GnuLabelAsValue "gnu-label-as-value" Off ["gnu" "pedantic"],
+    GnuOmittedOperand "gnu-conditional-omitted-operand" Off ["gnu" "pedantic"],
+    GnuStatementExpression "gnu-statement-expression" Off ["gnu" "pedantic" "gnu-statement-expression-from-macro-expansion"],
     IgnoredAttributes "ignored-attributes" On ["attributes"],
     IgnoredPragmas "ignored-pragmas" On ["pragmas"],
     ImplicitFallthrough "implicit-fallthrough" Off [],
@@ -77,7 +83,7 @@ warnings! {
     InvalidNoreturn "invalid-noreturn" On [],
     LiteralConversion "literal-conversion" On ["conversion"],
     LiteralRange "literal-range" On [],
-    LogicalOperatorParentheses "logical-op-parentheses" Off ["parentheses"],
+    LogicalOperatorParentheses "logical-op-parentheses" Off ["parentheses" "all"],
     LongLong "long-long" Off ["pedantic"],
     MacroRedefined "macro-redefined" On ["pedantic"],
     MissingDeclarations "missing-declarations" On ["pedantic"],
@@ -98,6 +104,8 @@ warnings! {
     Shadow "shadow" Off ["shadow-all"],
     ShiftCountNegative "shift-count-negative" On [],
     ShiftCountOverflow "shift-count-overflow" On [],
+    ShiftNegativeValue "shift-negative-value" On [],
+    ShiftOverflow "shift-overflow" On [],
     ShiftOperatorParentheses "shift-op-parentheses" On ["parentheses" "all"],
     SignCompare "sign-compare" Off ["extra"],
     SizeofArrayArgument "sizeof-array-argument" On ["all" "most"],
@@ -105,6 +113,7 @@ warnings! {
     StringCompare "string-compare" On ["address"],
     Switch "switch" On ["all"],
     TentativeArray "tentative-definition-array" On [],
+    TypedefRedefinition "typedef-redefinition" On ["pedantic"],
     Undef "undef" Off [],
     UndefinedInternal "undefined-internal" On [],
     Uninitialized "uninitialized" Off ["all" "most"],
@@ -113,6 +122,7 @@ warnings! {
     UnknownPragmas "unknown-pragmas" Off ["all" "most" "pragmas"],
     UnknownSanitizers "unknown-sanitizers" On [],
     UnknownWarningOption "unknown-warning-option" On [],
+    UnusedButSetParameter "unused-but-set-parameter" Off ["extra"],
     UnusedButSetVariable "unused-but-set-variable" Off ["unused" "all" "most"],
     UnusedComparison "unused-comparison" On ["unused-value" "unused" "all" "most"],
     UnusedConstVariable "unused-const-variable" Off ["unused-variable" "unused" "all" "most"],
@@ -151,6 +161,7 @@ pub(crate) struct WarningState {
     /// Whether the warning is an error, if that does not follow `-Werror`.
     is_error: [Option<bool>; Warning::COUNT],
     all_are_errors: bool,
+    pub errors_are_fatal: bool,
     pub system_headers: bool,
 }
 
@@ -163,6 +174,7 @@ impl Default for WarningState {
                 warning => (warning.level() == Level::Error).then_some(true),
             }),
             all_are_errors: false,
+            errors_are_fatal: false,
             system_headers: false,
         }
     }
@@ -180,7 +192,7 @@ impl WarningState {
         match name {
             "error" => self.all_are_errors = positive,
             "system-headers" => self.system_headers = positive,
-            "fatal-errors" => {}
+            "fatal-errors" => self.errors_are_fatal = positive,
             "" => return self.update("extra", Some(positive), None),
             _ => {
                 return match name.strip_prefix("error=").or_else(|| name.strip_prefix("error-")) {

@@ -37,6 +37,15 @@ void mistakes(int number, unsigned size, const char *text) {
     }
     printf("%d %s %lu %.*f\n", number, mutable, sizeof number, 2, 1.0);
     printf("%s\n", number); // warning: does not suit
+    scanf("%d %*s %3[]a-z] %hhd %lf", &number, mutable, mutable, &(double){0});
+    scanf("%ld", &number); // warning: does not suit
+    printf("%s", &number); // warning: does not suit
+    array[2] = 1; // warning: outside the array
+    number = &array[2] - array;
+    number = 3 << 31; // warning: needs more bits
+    number = -1 << 2; // warning: shifting a negative
+    number = number & 1 | 2; // warning: '&' within
+    number = number && size || *text; // warning: '&&' within
     printf(text); // warning: not a string literal
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
@@ -49,4 +58,11 @@ void mistakes(int number, unsigned size, const char *text) {
     case 2: number++;
     default: break; // warning: unannotated fall-through
     }
+}
+
+struct packet { char head[2], tail[1]; };
+
+int members(struct packet *packet, int ignored) { // warning: parameter is set but not used
+    ignored = packet->tail[9];
+    return packet->head[2]; // warning: outside the array
 }

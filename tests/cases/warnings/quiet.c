@@ -18,3 +18,24 @@ int odd(int number, long word) {
     if (number != masks[0]) return word;
     assert(0);
 }
+
+_Noreturn void die(void);
+struct handlers { void (*fail)(void) __attribute__((noreturn)); };
+enum kind { ONLY, COUNT __attribute__((unused)) };
+
+int through_pointer(struct handlers *handlers) { handlers->fail(); }
+int in_argument(void) { odd((die(), 0), 0); }
+int in_assertion(int number) { assert(number && 0); }
+int endless(int number) { while (number || 1) number++; }
+int one_case(void) { switch (sizeof(int)) { case 4: return 1; case 8: return 1 << 40; } }
+int spare_enumerator(enum kind kind) { switch (kind) { case ONLY: return 1; } }
+int either_grouping(int a, int b) { return a || b && "why"; }
+
+int never_reached(int number) {
+    int unset, pair[2] = {0};
+    while (0) number <<= 40;
+    if (sizeof(int) == 4) return number;
+    return pair[5] + number / 0 + unset;
+}
+
+_Static_assert(1.0, "any scalar will do");

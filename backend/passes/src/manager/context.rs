@@ -150,6 +150,8 @@ impl<'m> Context<'m> {
         if self.wanted_remarks != [false; 2] {
             self.running = pass.base_name().to_owned();
         }
+        let symbol = function.symbol;
+        let _suspect = fault::Suspect(|| format!("the pass '{pass}' on '{}'", symbols[symbol].name));
         let changed = run(function, self);
         self.settle(function, changed);
         observer.after_function(pass, started, changed, function, symbols, &mut self.log);

@@ -96,6 +96,7 @@ impl Observer {
     pub(super) fn run_on_module(&self, pass: &ModulePass, module: &mut Module, log: &mut String) {
         let Some(started) = self.before(pass, "[module]", log) else { return };
         let before = self.options.print_changed.then(|| print_module(module));
+        let _suspect = sancc_ir::fault::Suspect(|| format!("the pass '{pass}'"));
         (pass.run)(module);
         if self.after(pass, started, before.is_some_and(|before| before != print_module(module))) {
             *log += &format!("; *** IR Dump After {pass} on [module] ***\n{}", print_module(module));

@@ -4,7 +4,7 @@ use super::inline_cost::{self, Site};
 use crate::{Callees, Changed, Context};
 use sancc_ir::*;
 
-/// Past this many values a caller takes only what it must, which bounds the growth from chains of calls.
+/// Past this many instructions a caller takes only what it must, which bounds the growth from chains of calls.
 const CALLER_LIMIT: usize = 30_000;
 
 /// `always_inline` functions that each call the last one twice would otherwise fill memory.
@@ -69,12 +69,12 @@ pub fn run(function: &mut Function, callees: &Callees, context: &mut Context, ba
     };
     // Taking the last call first keeps short the part of a block that each split has to move.
     let mut pending: Vec<(Value, Site, u32)> = calls.into_iter().map(describe).collect();
-    let mut placements = Vec::new();
+    let (mut placements, mut size) = (Vec::new(), instruction_count(function));
     while let Some((call, site, depth)) = pending.pop() {
         let Some(callee) = function.callee(call).and_then(|callee| callees.body(callee)) else { continue };
         let is_worthwhile = || match base_limit {
-            _ if is_forced(callee.symbol) => function.values.len() < FORCED_CALLER_LIMIT,
-            Some(base) if function.values.len() < CALLER_LIMIT => {
+            _ if is_forced(callee.symbol) => size < FORCED_CALLER_LIMIT,
+            Some(base) if size < CALLER_LIMIT => {
                 inline_cost::fits(function, call, callee, inline_cost::limit(&site, callee, base, context))
             }
             Some(_) => inline_cost::fits(function, call, callee, 0),
@@ -89,6 +89,7 @@ pub fn run(function: &mut Function, callees: &Callees, context: &mut Context, ba
             continue;
         }
         context.remark(function, call, || format!("'{name}' inlined into '{own_name}'"));
+        size += instruction_count(callee);
         let first_copy = function.values.len();
         let revealed = Copier::new(function, callee, call).inline(call, &mut placements);
         drop_unwanted_checks(function, first_copy, symbols.attributes(callee.symbol).flags - context.attributes.flags);
@@ -106,6 +107,11 @@ pub fn run(function: &mut Function, callees: &Callees, context: &mut Context, ba
     placements.reverse();
     function.place_blocks(&placements);
     Changed::ControlFlow
+}
+
+/// Debug records do not count, so that `-g` does not change what is inlined.
+fn instruction_count(function: &Function) -> usize {
+    function.instructions().filter(|&value| !function[value].op.is_debug()).count()
 }
 
 /// An `always_inline` callee comes with its checks. Those of the sanitizers that the caller is exempt from must go.

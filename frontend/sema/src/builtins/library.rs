@@ -1,6 +1,7 @@
 //! The C library's functions that the compiler knows by name, with or without `__builtin_` in front.
 
 use super::Builtin;
+use crate::attributes::FormatKind;
 use crate::attributes::is_listed;
 use crate::*;
 
@@ -148,8 +149,10 @@ impl<'a> Sema<'_, 'a> {
             "abort" | "exit" | "_exit" | "_Exit" | "longjmp" | "siglongjmp" if self.language.builtins => {
                 attributes.flags |= Attribute::NORETURN
             }
-            "printf" => attributes.format = Some((1, 2)),
-            "fprintf" | "sprintf" => attributes.format = Some((2, 3)),
+            "printf" => attributes.format = Some((FormatKind::Print, 1, 2)),
+            "fprintf" | "sprintf" => attributes.format = Some((FormatKind::Print, 2, 3)),
+            "scanf" => attributes.format = Some((FormatKind::Scan, 1, 2)),
+            "fscanf" | "sscanf" => attributes.format = Some((FormatKind::Scan, 2, 3)),
             "memcpy" => builtin = Some(Builtin::MemoryCopy),
             "memmove" => builtin = Some(Builtin::MemoryMove),
             "memset" => builtin = Some(Builtin::MemorySet),

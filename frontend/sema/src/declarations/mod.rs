@@ -99,7 +99,7 @@ impl<'a> Sema<'_, 'a> {
         match *declaration {
             Declaration::StaticAssert { location, condition, message } => {
                 self.feature_of(Standard::C11, location, "'_Static_assert'");
-                if let Some((0, _)) = self.integer_constant(condition, "static assertion expression") {
+                if self.asserted_truth(condition) == Some(false) {
                     let text = message
                         .and_then(|message| self.text_of(message))
                         .map_or_else(String::new, |text| format!(": {text}"));
@@ -232,6 +232,17 @@ impl<'a> Sema<'_, 'a> {
         }
     }
 
+    /// As in clang, any scalar constant will do.
+    fn asserted_truth(&mut self, syntax: &syntax::Expr) -> Option<bool> {
+        let value = self.value(syntax);
+        let value = self.require_scalar(value, syntax.start());
+        let truth = self.unit.evaluator(true, true).truth(&value);
+        if truth.is_none() && !value.ty.is_error() {
+            self.error(syntax.start(), "static assertion expression is not an integer constant expression");
+        }
+        truth
+    }
+
     fn declare_typedef(&mut self, Declared { name, ty, attributes, .. }: Declared) {
         if let (true, TypeKind::Record(id)) = (attributes.has(Attribute::TRANSPARENT_UNION), self.unit.types.kind(ty)) {
             self.make_transparent(id, name.location);
@@ -251,6 +262,8 @@ impl<'a> Sema<'_, 'a> {
                 name,
                 location,
             );
+        } else if !self.is_at_least(Standard::C11) && !self.context.sources.is_in_system_header(location) {
+            self.warn(Warning::TypedefRedefinition, name.location, "redefinition of a typedef is a C11 feature");
         }
         self.bind(name, entity);
     }

@@ -76,7 +76,7 @@ impl<'a> Sema<'_, 'a> {
             }
         }
         if members.is_empty() {
-            self.extension(Warning::GnuExtension, location, "an empty struct or union is a GNU extension");
+            self.extension(Warning::GnuEmptyStruct, location, "an empty struct or union is a GNU extension");
         }
         let pack = self
             .pragma_before(syntax.position, |kind| if let PragmaKind::Pack(limit) = kind { Some(limit) } else { None });
@@ -234,6 +234,9 @@ impl<'a> Sema<'_, 'a> {
                     }),
             };
             self.unit.types.enums[index].enumerators.push((enumerator.name.symbol, value));
+            if self.attributes(Attributes::default(), enumerator.attributes).has(Attribute::UNUSED) {
+                self.spare_enumerators.push(enumerator.name.symbol);
+            }
             self.bind_unique(enumerator.name, Entity::Enumerator(id, position, own_type));
             (lowest, highest, next) = (value.min(lowest), value.max(highest), value.wrapping_add(1));
         }

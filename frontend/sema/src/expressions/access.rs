@@ -29,6 +29,7 @@ impl<'a> Sema<'_, 'a> {
         while let ExprKind::Member(base, _) | ExprKind::Part(base, _) | ExprKind::Lane(base, _) = place.kind {
             place = base;
         }
+        self.allow_address_past_the_end(place.location);
         let ExprKind::Local(id) = place.kind else { return None };
         self.unit[id].is_address_taken = true;
         Some(id)

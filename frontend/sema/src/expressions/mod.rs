@@ -59,7 +59,10 @@ impl<'a> Sema<'_, 'a> {
             Syntax::Alignof(operand) => self.alignment_of(operand, location),
             Syntax::Generic(selection) => self.generic_selection(selection, location),
             Syntax::Statements(block) => self.statement_expression(block, location),
-            Syntax::LabelAddress(name) => self.label_address(name),
+            Syntax::LabelAddress(name) => {
+                self.extension(Warning::GnuLabelAsValue, location, "the address of a label is a GNU extension");
+                self.label_address(name)
+            }
             Syntax::VaArg(list, name) => self.variable_argument(list, name, location),
             Syntax::Offsetof(name, path) => self.offset_of(name, path, location),
             Syntax::TypesCompatible(first, second) => {

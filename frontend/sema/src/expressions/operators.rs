@@ -97,13 +97,8 @@ impl<'a> Sema<'_, 'a> {
         {
             match fold_integers(operator, integer, first, second) {
                 Some((value, false)) => return Expr::integer(value, ty, location),
-                Some((value, true))
-                    if !operator.is_shift()
-                        && !self.language.wrapping_arithmetic
-                        && !location.is_in_macro()
-                        && self.unevaluated == 0 =>
-                {
-                    self.warn(
+                Some((value, true)) if !operator.is_shift() && !self.language.wrapping_arithmetic => {
+                    self.warn_if_it_runs(
                         Warning::IntegerOverflow,
                         location,
                         format!("overflow in expression; result is {value} with type {}", self.show(ty)),
@@ -325,6 +320,9 @@ impl<'a> Sema<'_, 'a> {
     pub(crate) fn conditional(&mut self, syntax: &syntax::Conditional, location: Location) -> Expr<'a> {
         let condition = self.value(&syntax.condition);
         let condition = self.require_scalar(condition, location);
+        if syntax.then.is_none() {
+            self.extension(Warning::GnuOmittedOperand, location, "'?:' without a middle operand is a GNU extension");
+        }
         // GNU's `a ?: b` evaluates `a` once.
         let is_bound = syntax.then.is_none() && self.unit.evaluate(&condition).is_none();
         let test = if is_bound { Expr { kind: ExprKind::Bound, ..condition } } else { condition };

@@ -1,4 +1,5 @@
-//! Warnings that depend on where control can go: a missing `return`, and falling into a `case`.
+//! Warnings that depend on where control can go: a missing `return`, falling into a `case`, and those about what
+//! happens at run time, which code that never runs does not draw.
 
 use crate::*;
 use rustc_hash::FxHashSet;
@@ -11,49 +12,80 @@ struct Flow<'f, 'a> {
     /// A statement has run since the last label or `[[fallthrough]]`.
     has_work: bool,
     fallthroughs: Vec<Location>,
+    /// Where each statement starts, and whether it can run.
+    liveness: Vec<(Location, bool)>,
 }
 
+/// The evaluation of an expression does not come back.
+struct NeverReturns;
+
 impl<'a> Flow<'_, 'a> {
-    fn never_returns(&self, value: &Expr<'a>) -> bool {
+    /// Follows an expression. Gives its truth if that is wanted and known, as it is for `x || 1`.
+    fn follow(&mut self, value: &Expr<'a>, wants_truth: bool) -> Result<Option<bool>, NeverReturns> {
         match value.kind {
-            ExprKind::Call([callee, ..]) => {
-                callee.addressed_global().is_some_and(|id| self.unit[id].attributes.has(Attribute::NORETURN))
+            ExprKind::Call([callee, ..])
+                if callee.addressed_global().is_some_and(|id| self.unit[id].attributes.has(Attribute::NORETURN)) =>
+            {
+                Err(NeverReturns)
             }
-            ExprKind::Builtin(builtin, _) => matches!(builtin, Builtin::Unreachable | Builtin::Trap),
-            ExprKind::Convert { operand, .. } | ExprKind::Assign(_, operand) => self.never_returns(operand),
-            ExprKind::Binary(BinaryOperator::Comma, left, right) => {
-                self.never_returns(left) || self.never_returns(right)
+            ExprKind::Builtin(Builtin::Unreachable | Builtin::Trap, _) => Err(NeverReturns),
+            ExprKind::Not(operand) => Ok(self.follow(operand, wants_truth)?.map(|truth| !truth)),
+            ExprKind::Binary(operator @ (BinaryOperator::LogicalAnd | BinaryOperator::LogicalOr), left, right) => {
+                let deciding = Some(operator == BinaryOperator::LogicalOr);
+                match self.follow(left, true)? {
+                    first if first == deciding => Ok(first),
+                    Some(_) => self.follow(right, wants_truth),
+                    None => Ok(self.follow(right, true).unwrap_or(deciding).filter(|&truth| Some(truth) == deciding)),
+                }
             }
-            ExprKind::Binary(BinaryOperator::LogicalOr, left, right) => {
-                self.unit.evaluate_truth(left) == Some(false) && self.never_returns(right)
-            }
-            ExprKind::Conditional([condition, then, otherwise]) => {
-                let truth = self.unit.evaluator(true, true).truth(condition);
-                (truth == Some(false) || self.never_returns(then))
-                    && (truth == Some(true) || self.never_returns(otherwise))
-            }
+            ExprKind::Conditional([condition, then, otherwise]) => match self.follow(condition, true)? {
+                Some(truth) => self.follow(if truth { then } else { otherwise }, wants_truth),
+                None => self.follow(then, false).or(self.follow(otherwise, false)).map(|_| None),
+            },
             ExprKind::Statements(block, value) => {
-                let mut inner = Flow {
-                    unit: self.unit,
-                    reached: FxHashSet::default(),
-                    is_live: true,
-                    has_work: false,
-                    fallthroughs: Vec::new(),
-                };
-                block.statements.iter().for_each(|statement| inner.visit(statement));
-                !inner.is_live || value.is_some_and(|value| self.never_returns(value))
+                let was_live = self.is_live;
+                self.block(block.statements);
+                if !std::mem::replace(&mut self.is_live, was_live) {
+                    return Err(NeverReturns);
+                }
+                value.map_or(Ok(None), |value| self.follow(value, wants_truth))
             }
-            _ => false,
+            _ => {
+                value.operands().into_iter().try_for_each(|operand| self.follow(operand, false).map(drop))?;
+                Ok(wants_truth.then(|| self.unit.evaluator(true, true).truth(value)).flatten())
+            }
+        }
+    }
+
+    fn run(&mut self, value: &Expr<'a>, wants_truth: bool) -> Option<bool> {
+        self.follow(value, wants_truth).inspect_err(|_| self.is_live = false).unwrap_or(None)
+    }
+
+    fn block(&mut self, statements: &[Statement<'a>]) {
+        for (index, statement) in statements.iter().enumerate() {
+            self.visit(statement);
+            // Types do not record `noreturn`, so a call through a pointer with nothing after it may be such a call.
+            if let StatementKind::Expression(&Expr { kind: ExprKind::Call([callee, ..]), ty, .. }) = statement.kind
+                && callee.addressed_global().is_none()
+                && self.unit.types.is_void(ty)
+            {
+                self.is_live &=
+                    statements.get(index + 1).is_some_and(|next| !matches!(next.kind, StatementKind::Label(_)));
+            }
         }
     }
 
     fn visit(&mut self, statement: &Statement<'a>) {
         let had_work = std::mem::replace(&mut self.has_work, true);
+        self.liveness.push((statement.location, self.is_live));
         match statement.kind {
-            StatementKind::Expression(value) => self.is_live &= !self.never_returns(value),
+            StatementKind::Expression(value) => _ = self.run(value, false),
+            StatementKind::Declare(_, Some(initializer)) => {
+                initializer.expressions().for_each(|value| _ = self.run(value, false))
+            }
             StatementKind::Block(block) => {
                 self.has_work = had_work;
-                block.statements.iter().for_each(|statement| self.visit(statement));
+                self.block(block.statements);
             }
             StatementKind::Fallthrough => self.has_work = false,
             StatementKind::Label(id) => {
@@ -63,42 +95,45 @@ impl<'a> Flow<'_, 'a> {
                 self.is_live |= self.reached.contains(&id);
                 self.has_work = false;
             }
-            StatementKind::If(branches, otherwise) => {
-                let (mut goes_on, mut completes, mut has_work) = (self.is_live, false, false);
-                for (condition, body) in branches {
-                    let truth = self.unit.evaluate_truth(condition);
-                    (self.is_live, self.has_work) = (goes_on && truth != Some(false), true);
-                    self.visit(body);
-                    (goes_on, completes, has_work) = (
-                        goes_on && truth != Some(true),
-                        completes || self.is_live,
-                        has_work || (self.is_live && self.has_work),
-                    );
-                }
-                (self.is_live, self.has_work) = (goes_on, true);
-                otherwise.into_iter().for_each(|body| self.visit(body));
-                (self.is_live, self.has_work) =
-                    (completes || self.is_live, has_work || (self.is_live && self.has_work));
-            }
-            StatementKind::Switch(switch) => {
-                let was_live = std::mem::take(&mut self.is_live);
-                self.reached
-                    .extend(switch.cases.iter().map(|case| case.label).chain(switch.default).filter(|_| was_live));
-                self.visit(&switch.body);
-                self.is_live |=
-                    self.reached.contains(&switch.end) || (was_live && switch.default.is_none() && !switch.covers_enum);
-            }
+            StatementKind::If(branches, otherwise) => self.choice(branches, otherwise),
+            StatementKind::Switch(switch) => self.switch(switch),
             StatementKind::Loop(parts) => {
                 let was_live = self.is_live;
+                let truth = parts.condition.map_or(Some(true), |value| self.follow(&value, true).unwrap_or(Some(true)));
+                self.is_live &= !parts.tests_first || truth != Some(false);
                 self.visit(&parts.body);
                 let is_tested = self.is_live || self.reached.contains(&parts.next) || (was_live && parts.tests_first);
-                self.is_live = self.reached.contains(&parts.end)
-                    || (is_tested && parts.condition.is_some_and(|it| self.unit.evaluate_truth(&it) != Some(true)));
+                self.is_live = self.reached.contains(&parts.end) || (is_tested && truth != Some(true));
             }
             StatementKind::Goto(id) => self.reached.extend(std::mem::take(&mut self.is_live).then_some(id)),
             StatementKind::ComputedGoto(_) | StatementKind::Return(_) => self.is_live = false,
             _ => {}
         }
+    }
+
+    fn choice(&mut self, branches: &[(Expr<'a>, Statement<'a>)], otherwise: Option<&Statement<'a>>) {
+        let (mut completes, mut has_work) = (false, false);
+        for (condition, body) in branches {
+            self.liveness.push((condition.location, self.is_live));
+            let (truth, goes_on) = (self.run(condition, true), self.is_live);
+            (self.is_live, self.has_work) = (goes_on && truth != Some(false), true);
+            self.block(std::slice::from_ref(body));
+            (completes, has_work) = (completes || self.is_live, has_work || (self.is_live && self.has_work));
+            (self.is_live, self.has_work) = (goes_on && truth != Some(true), true);
+        }
+        otherwise.into_iter().for_each(|body| self.block(std::slice::from_ref(body)));
+        (self.is_live, self.has_work) = (completes || self.is_live, has_work || (self.is_live && self.has_work));
+    }
+
+    fn switch(&mut self, switch: &Switch<'a>) {
+        let (was_live, constant) = (std::mem::take(&mut self.is_live), self.unit.evaluate_integer(&switch.value));
+        let may_match = |case: &&Case| constant.is_none_or(|value| (case.first..=case.last).contains(&value));
+        let cases = switch.cases.iter().filter(may_match).map(|case| case.label);
+        let may_miss = constant.is_none() || cases.clone().next().is_none();
+        self.reached.extend(cases.chain(switch.default.filter(|_| may_miss)).filter(|_| was_live));
+        self.visit(&switch.body);
+        let is_skipped = was_live && may_miss && switch.default.is_none() && !switch.covers_enum;
+        self.is_live |= is_skipped || self.reached.contains(&switch.end);
     }
 }
 
@@ -110,18 +145,25 @@ impl<'a> Sema<'_, 'a> {
             && !global.attributes.has(Attribute::NAKED);
         let ends_in_return =
             matches!(function.body.statements.last(), Some(Statement { kind: StatementKind::Return(_), .. }));
-        if (!needs_value || ends_in_return) && !self.context.diagnostics.may_warn(Warning::ImplicitFallthrough) {
+        if (!needs_value || ends_in_return)
+            && self.run_time_warnings.is_empty()
+            && !self.context.diagnostics.may_warn(Warning::ImplicitFallthrough)
+        {
             return;
         }
-        let mut flow = Flow {
-            unit: &self.unit,
-            reached: FxHashSet::default(),
-            is_live: true,
-            has_work: false,
-            fallthroughs: Vec::new(),
-        };
-        function.body.statements.iter().for_each(|statement| flow.visit(statement));
-        let Flow { is_live, fallthroughs, .. } = flow;
+        let (reached, fallthroughs, liveness) = Default::default();
+        let mut flow = Flow { unit: &self.unit, reached, is_live: true, has_work: false, fallthroughs, liveness };
+        flow.block(function.body.statements);
+        let Flow { is_live, fallthroughs, mut liveness, .. } = flow;
+
+        let sources = &self.context.sources;
+        liveness.iter_mut().for_each(|entry| entry.0 = sources.file_location(entry.0));
+        liveness.sort_by_key(|entry| entry.0);
+        self.run_time_warnings.retain(|&(_, location, _)| {
+            let earlier = &liveness[..liveness.partition_point(|entry| entry.0 <= sources.file_location(location))];
+            earlier.last().is_none_or(|statement| statement.1)
+        });
+        self.report_run_time_warnings();
         for location in fallthroughs {
             self.warn(Warning::ImplicitFallthrough, location, "unannotated fall-through between switch labels");
         }

@@ -75,9 +75,9 @@ impl<'a> Sema<'_, 'a> {
         let mut search = Search { unit: &self.unit, unset: FxHashSet::default(), reads: Vec::new() };
         function.body.statements.iter().for_each(|statement| search.statement(statement));
         for (id, location) in search.reads {
-            self.warn(
+            self.warn_if_it_runs(
                 Warning::Uninitialized,
-                location,
+                self.context.sources.file_location(location),
                 format!("variable '{}' is uninitialized when used here", self.name(self.unit[id].name)),
             );
         }

@@ -47,6 +47,12 @@ impl<'t> Parser<'t> {
     }
 }
 
+impl<'t> Reader<'t> for Body<'_, 't, '_> {
+    fn cursor(&mut self) -> &mut Cursor<'t> {
+        &mut self.parser.cursor
+    }
+}
+
 impl<'t> Body<'_, 't, '_> {
     fn expect(&mut self, texts: &str) -> Parsed<()> {
         self.parser.cursor.expect(texts)
@@ -54,15 +60,6 @@ impl<'t> Body<'_, 't, '_> {
 
     fn eat(&mut self, text: &str) -> bool {
         self.parser.cursor.eat(text)
-    }
-
-    fn list<T>(&mut self, close: &str, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
-        let mut items = Vec::new();
-        while !self.eat(close) {
-            self.eat(",");
-            items.push(item(self)?);
-        }
-        Ok(items)
     }
 
     fn finish(mut self) -> Parsed<()> {
@@ -464,7 +461,8 @@ impl<'t> Body<'_, 't, '_> {
         }
         self.expect("[")?;
         let ty = self.builder[operand].ty;
-        let cases = self.list("]", |body| {
+        // Only white space stands between the cases.
+        let cases = self.sequence("]", |body, _| {
             body.expect(ty.keyword())?;
             let case = body.parser.constant(ty)? as u64;
             body.expect(",")?;

@@ -62,6 +62,36 @@ struct Parser<'t> {
     metadata: metadata::Metadata<'t>,
 }
 
+/// The parser of a module, or of a function's body.
+trait Reader<'t>: Sized {
+    fn cursor(&mut self) -> &mut Cursor<'t>;
+
+    /// Reads items, each told how many came before it, and the mark that closes them.
+    fn sequence<T>(&mut self, close: &str, mut item: impl FnMut(&mut Self, usize) -> Parsed<T>) -> Parsed<Vec<T>> {
+        let mut items = Vec::new();
+        while !self.cursor().eat(close) {
+            items.push(item(self, items.len())?);
+        }
+        Ok(items)
+    }
+
+    /// A sequence with commas between the items.
+    fn list<T>(&mut self, close: &str, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+        self.sequence(close, |reader, position| {
+            if position > 0 {
+                reader.cursor().expect(",")?;
+            }
+            item(reader)
+        })
+    }
+}
+
+impl<'t> Reader<'t> for Parser<'t> {
+    fn cursor(&mut self) -> &mut Cursor<'t> {
+        &mut self.cursor
+    }
+}
+
 /// Intrinsics and LLVM's lists of constructors are not symbols.
 fn is_reserved(name: &str) -> bool {
     name.starts_with("llvm.") || name.starts_with("sancc.check.")
@@ -159,18 +189,6 @@ impl<'t> Parser<'t> {
             _ => return self.cursor.expected("a global, a function or metadata"),
         }
         Ok(())
-    }
-
-    /// Reads items with commas between them, and the mark that closes the list.
-    fn list<T>(&mut self, close: &str, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
-        let mut items = Vec::new();
-        while !self.cursor.eat(close) {
-            if !items.is_empty() {
-                self.cursor.expect(",")?;
-            }
-            items.push(item(self)?);
-        }
-        Ok(items)
     }
 
     /// Function attributes, written out or as a group's number.

@@ -1,0 +1,97 @@
+//! The option tables as `--help`, as a manual page, and as completions for a shell.
+
+use super::features;
+use super::table::{OPTIONS, Shape, Specification};
+use sancc_source::Warning;
+
+const SUMMARY: &str = "a C compiler for x86-64 Linux that stands in for clang";
+
+const ENVIRONMENT: &[(&str, &str)] = &[
+    ("CPATH, C_INCLUDE_PATH", "More folders of headers, and of system headers"),
+    ("LIBRARY_PATH", "More folders of libraries"),
+    ("SOURCE_DATE_EPOCH", "The time that __DATE__ and __TIME__ give, in seconds since 1970"),
+    ("TMPDIR", "Where temporary files and reproducers go"),
+    ("NO_COLOR", "If set, diagnostics are in color only on request"),
+    ("MAKEFLAGS", "Names make's jobserver, which limits the threads"),
+];
+
+const STATUSES: &[(&str, &str)] = &[("0", "Success"), ("1", "An error in the input"), ("70", "A fault in sancc")];
+
+/// Each listed option as the user spells it, with what it does.
+fn entries() -> impl Iterator<Item = (String, &'static str)> {
+    let usage = |option: &Specification| {
+        let gap = if matches!(option.shape, Shape::Flag | Shape::Joined) { "" } else { " " };
+        format!("{}{gap}{}", option.spelling, option.value_name)
+    };
+    OPTIONS.iter().filter(|option| !option.help.is_empty()).map(move |option| (usage(option), option.help))
+}
+
+pub fn help() -> String {
+    let mut text = format!("sancc: {SUMMARY}\n\nUsage: sancc [options] FILE...\n\n");
+    text.extend(entries().map(|(usage, help)| format!("  {usage:<28} {help}\n")));
+    for (title, flags) in features::sections() {
+        text += &format!("\n{title}:\n");
+        text.extend(flags.chunks(3).map(|row| format!("  {}\n", row.join(" "))));
+    }
+    text
+}
+
+pub fn page() -> String {
+    let escape = |text: &str| format!("\\&{}", text.replace('\\', "\\e").replace('-', "\\-"));
+    let item = |term: &str, meaning: &str| format!(".TP\n\\fB{}\\fR\n{}.\n", escape(term), escape(meaning));
+    let items = |list: &[(&str, &str)]| list.iter().map(|(term, meaning)| item(term, meaning)).collect::<String>();
+    let mut text = format!(".TH SANCC 1 \"\" \"sancc {}\"\n.nh\n.ad l\n", env!("CARGO_PKG_VERSION"));
+    text +=
+        &format!(".SH NAME\nsancc \\- {SUMMARY}\n.SH SYNOPSIS\n.B sancc\n.RI [ options ] \\ file ...\n.SH OPTIONS\n");
+    text.extend(entries().map(|(usage, help)| item(&usage, help)));
+    for (title, flags) in features::sections() {
+        text += &format!(".SS {}\n", escape(title));
+        text.extend(flags.iter().map(|flag| escape(flag) + "\n"));
+    }
+    text + ".SH ENVIRONMENT\n" + &items(ENVIRONMENT) + ".SH EXIT STATUS\n" + &items(STATUSES)
+}
+
+/// Every option, and the values of those that have a fixed set.
+pub fn spellings() -> Vec<String> {
+    let with_values = |option: &'static Specification| {
+        let choices = option.choices.iter().filter(|_| option.shape == Shape::Joined);
+        choices.map(|choice| format!("{}{choice}", option.spelling)).chain([option.spelling.to_owned()])
+    };
+    let warnings = Warning::ALL.iter().map(|warning| warning.name()).filter(|name| !name.starts_with('#'));
+    let warnings =
+        warnings.chain(["all", "extra", "error"]).flat_map(|name| [format!("-W{name}"), format!("-Wno-{name}")]);
+    let sanitizers = sancc_options::Sanitizers::all().iter().map(|each| format!("-fsanitize={}", each.first_name()));
+    let common =
+        ["-fsanitize=undefined", "-flto=thin", "-O0", "-O1", "-O2", "-O3", "-Os", "-Oz", "-Og"].map(String::from);
+    let options = OPTIONS.iter().flat_map(with_values);
+    let mut words: Vec<String> =
+        options.chain(features::spellings()).chain(warnings).chain(sanitizers).chain(common).collect();
+    words.sort();
+    words.dedup();
+    words
+}
+
+pub fn completions(shell: &str) -> String {
+    let words = spellings().join(" ");
+    match shell {
+        "zsh" => format!(
+            "#compdef sancc\nlocal -a words=({})\nif [[ $PREFIX == -* ]]; then\n    \
+             compadd -S '' -- ${{(M)words:#*[=,]}}\n    compadd -- ${{words:#*[=,]}}\nelse\n    _files\nfi\n",
+            spellings().iter().map(|word| format!("'{word}'")).collect::<Vec<_>>().join(" ")
+        ),
+        "fish" => format!("complete -c sancc -n 'string match -q -- \"-*\" (commandline -ct)' -f -a '{words}'\n"),
+        // bash splits words at `=`, and replaces only the last part.
+        _ => format!(
+            r#"_sancc() {{
+    local line=${{COMP_LINE:0:COMP_POINT}}
+    local word=${{line##* }}
+    [[ $word == -* ]] || return 0
+    mapfile -t COMPREPLY < <(compgen -W '{words}' -- "$word")
+    [[ ${{COMPREPLY[*]}} != *[=,] ]] || compopt -o nospace 2> /dev/null
+    [[ $word != *=* || $COMP_WORDBREAKS != *=* ]] || COMPREPLY=("${{COMPREPLY[@]#*=}}")
+}}
+complete -o default -F _sancc sancc
+"#
+        ),
+    }
+}

@@ -1,0 +1,85 @@
+//! Warnings about values, variables and functions that nothing uses.
+
+use crate::*;
+use syntax::ExprKind as Syntax;
+
+impl<'a> Sema<'_, 'a> {
+    pub(crate) fn check_discarded(&mut self, syntax: &syntax::Expr, value: &Expr) {
+        let location = syntax.location;
+        match value.kind {
+            ExprKind::Call([callee, ..]) => {
+                if callee
+                    .addressed_global()
+                    .is_some_and(|id| self.unit[id].attributes.has(Attribute::WARN_UNUSED_RESULT))
+                    && !self.unit.types.is_void(value.ty)
+                {
+                    self.warn(
+                        Warning::UnusedResult,
+                        value.location,
+                        "ignoring return value of function declared with 'warn_unused_result' attribute",
+                    );
+                }
+            }
+            ExprKind::Assign(&Expr { kind: ExprKind::Local(id), .. }, _) => self.unit[id].stores += 1,
+            _ if location.is_in_macro() || self.unit.types.is_void(value.ty) || value.ty.is_error() => {}
+            ExprKind::Binary(operator, ..) if operator.is_comparison() => {
+                self.warn(Warning::UnusedComparison, location, "comparison result unused")
+            }
+            _ if matches!(
+                syntax.without_parens().kind,
+                Syntax::Call(_) | Syntax::Cast(..) | Syntax::Conditional(_)
+            ) || value.has_side_effects() => {}
+            _ => self.warn(Warning::UnusedValue, location, "expression result unused"),
+        }
+    }
+
+    pub(super) fn check_unused_locals(&mut self, function: &Function<'a>) {
+        for index in function.locals.clone() {
+            let local = &self.unit[LocalId(index)];
+            let is_own_parameter = || function.parameters.iter().any(|parameter| parameter.0.0 == index);
+            let (warning, text) = match local.references {
+                _ if local.name.is_empty() || local.may_be_unused => continue,
+                0 if !local.is_parameter => (Warning::UnusedVariable, "unused variable"),
+                0 if is_own_parameter() => (Warning::UnusedParameter, "unused parameter"),
+                count if count == local.stores && !local.is_parameter && !local.ty.has(Qualifiers::VOLATILE) => {
+                    (Warning::UnusedButSetVariable, "variable is set but not used:")
+                }
+                count if count == local.stores && is_own_parameter() && !local.ty.has(Qualifiers::VOLATILE) => {
+                    (Warning::UnusedButSetParameter, "parameter is set but not used:")
+                }
+                _ => continue,
+            };
+            if self.context.diagnostics.may_warn(warning) {
+                self.warn(warning, local.location, format!("{text} '{}'", self.name(local.name)));
+            }
+        }
+    }
+
+    pub(crate) fn check_unused_globals(&mut self) {
+        for id in (0..self.unit.globals.len() as u32).map(GlobalId) {
+            let (global, rare) = (self.unit[id], self.unit[id].attributes.rare());
+            let is_kept = global.attributes.has(Attribute::UNUSED | Attribute::USED)
+                || rare.constructor.or(rare.destructor).is_some();
+            let (warning, text) = match global.definition {
+                _ if global.is_external || global.name.is_empty() || is_kept => continue,
+                Definition::None if global.is_referenced => {
+                    (Warning::UndefinedInternal, "function has internal linkage but is not defined:")
+                }
+                _ if global.is_referenced
+                    || self.context.diagnostics.has_errors()
+                    || !self.context.sources.is_in_main_file(global.location)
+                    || global.location.is_in_macro() =>
+                {
+                    continue;
+                }
+                Definition::Function(_) => (Warning::UnusedFunction, "unused function"),
+                Definition::Data(_) if global.ty.has(Qualifiers::CONST) && global.owner.is_none() => {
+                    (Warning::UnusedConstVariable, "unused variable")
+                }
+                Definition::Data(_) | Definition::Tentative => (Warning::UnusedVariable, "unused variable"),
+                _ => continue,
+            };
+            self.warn(warning, global.location, format!("{text} '{}'", self.name(global.name)));
+        }
+    }
+}

@@ -1,0 +1,2 @@
+extern int factor;
+int scale(int number);

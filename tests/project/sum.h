@@ -1,0 +1,2 @@
+#include <stddef.h>
+int sum(const int *numbers, size_t count);

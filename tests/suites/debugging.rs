@@ -1,0 +1,114 @@
+//! Debug information, as gdb, valgrind, the sanitizers and LLVM's verifier read it.
+
+use sancc_tests::programs::PROGRAMS;
+use sancc_tests::{Checked, Sandbox, repository, sancc};
+
+/// Runs each command in gdb, and requires that its output holds the text beside it.
+fn debug(source: &str, flags: &str, session: &[(&str, &str)]) -> Checked {
+    let sandbox = Sandbox::default();
+    let commands: String = session.iter().map(|(command, _)| format!("{command}\necho @@@\\n\n")).collect();
+    sandbox.write("commands", commands);
+    let source = repository().join("tests/codegen").join(source);
+    let script = format!("$CC {flags} '{}'; timeout 60 gdb -batch -nx -x commands ./a.out 2>&1", source.display());
+    let outcome = sandbox.shell(&script).succeeded()?;
+    let answers: Vec<&str> = outcome.stdout.split("@@@").collect();
+    match session.iter().zip(answers).find(|((_, expected), answer)| !answer.contains(expected)) {
+        Some(((command, expected), answer)) => {
+            Err(format!("with {flags}, '{command}' gave {answer:?}, not {expected:?}"))
+        }
+        None => Ok(()),
+    }
+}
+
+#[test]
+fn gdb_prints_each_kind_of_variable() -> Checked {
+    let session = [
+        ("break types.c:35", "line 35"),
+        ("run", "inspect (large=..., ratio=0.5, length=2)"),
+        ("print large", "{parts = {1, 2, 3, 4}}"),
+        ("print grid", "{{1, 2, 3}, {4, 5, 6}}"),
+        ("print variable[1]", "= 8"),
+        ("print function", "(int (*)(int, ...)) 0x"),
+        ("print bits", "{low = -2, flag = true}"),
+        ("print sign", "NEGATIVE"),
+        ("print wide", "2.5"),
+        ("print complex", "1 + 2i"),
+        ("print huge", "1267650600228229401496703205376"),
+        ("print lanes", "{1, 2, 3, 4}"),
+        ("print shared", "= 9"),
+        ("print per_thread", "= 11"),
+        ("print last.name", "\"last\""),
+        ("print last.bytes", r"\004\003\002\001"),
+        ("ptype node", "int tail[];"),
+        ("print shadowed", "= 2"),
+        ("step", "total (count=2)"),
+        ("backtrace", "in main () at"),
+        ("finish", "Value returned is"),
+        ("next", "// outer"),
+        ("print shadowed", "= 1"),
+    ];
+    ["-g", "-gdwarf-4"].iter().try_for_each(|flags| debug("types.c", flags, &session))
+}
+
+#[test]
+fn gdb_finds_locals_under_address_sanitizer() -> Checked {
+    let session = [
+        ("break types.c:35", "line 35"),
+        ("run", "ratio=0.5, length=2)"),
+        ("print grid", "{{1, 2, 3}, {4, 5, 6}}"),
+        ("print large", "{parts = {1, 2, 3, 4}}"),
+        ("print variable[1]", "= 8"),
+    ];
+    debug("types.c", "-g -fsanitize=address", &session)
+}
+
+#[test]
+fn gdb_breaks_in_and_leaves_an_inlined_function() -> Checked {
+    let session = [
+        ("break scaled", "debugged.c"),
+        ("run", "scaled (base=6)"),
+        ("backtrace", "debugged.c:21"),
+        ("up", "colour=GREEN"),
+        ("print origin.weights", "{0.5, 2}"),
+        ("continue", "exited normally"),
+    ];
+    ["-O2 -g", "-O2 -g -flto=thin"].iter().try_for_each(|flags| debug("debugged.c", flags, &session))
+}
+
+#[test]
+fn debug_records_do_not_count_against_inlining() -> Checked {
+    let sandbox = Sandbox::default();
+    let callee = "void use(int); static void step(int a) { int b = a, c = b, d = c, e = d; use(e); use(1); use(2); }";
+    sandbox.write("a.c", format!("{callee} void many(int x) {{ {} }}", "step(x);".repeat(4000)));
+    let script = "for flags in '' -g; do $CC -O2 $flags -c a.c; objdump -dr a.o | sha1sum; done | uniq | wc -l";
+    sandbox.expect(script, "1\n")
+}
+
+const OVERFLOW: &str = "#include <stdlib.h>
+static inline __attribute__((always_inline)) int inner(volatile int *numbers, int index) {
+    return numbers[index];
+}
+int main(int count, char **arguments) {
+    return inner(malloc(4), count);
+}
+";
+
+#[test]
+fn reports_show_inlined_frames() -> Checked {
+    let sandbox = Sandbox::default();
+    sandbox.write("a.c", OVERFLOW);
+    let script = r"$CC -O2 -g a.c; valgrind -q ./a.out 2> log || true; grep -o -m 2 '[a-z]* (a.c:.)' log
+        $CC -O2 -gline-tables-only -fsanitize=address a.c; ./a.out 2> log || sed -nE 's/.*#[01] .* in (inner|main) .*(a.c:.).*/\1 \2/p' log | head -2";
+    sandbox.expect(script, "inner (a.c:3)\nmain (a.c:6)\ninner a.c:3\nmain a.c:6\n")
+}
+
+#[test]
+fn dwarf_of_sqlite_verifies() -> Checked {
+    let sqlite = PROGRAMS.iter().find(|program| program.name == "sqlite").ok_or("SQLite is missing")?;
+    ["-O0 -g", "-O2 -g"].iter().try_for_each(|flags| {
+        let sandbox = Sandbox::default();
+        let objects = sqlite.compile(&sandbox, sancc(), flags)?;
+        let script = format!("llvm-dwarfdump-19 --verify {0} | tail -1", objects[0]);
+        sandbox.expect(&script, "No errors.\n")
+    })
+}
