@@ -104,7 +104,13 @@ impl Unit {
         if !header.summary.is_sound() {
             return Err("its summary is malformed".into());
         }
-        Ok(Self { name: name.into(), identity: frame.checksum, header, encoded_module: frame.completed(module, 2), verdict: OnceLock::new() })
+        Ok(Self {
+            name: name.into(),
+            identity: frame.checksum,
+            header,
+            encoded_module: frame.completed(module, 2),
+            verdict: OnceLock::new(),
+        })
     }
 
     /// The names that other objects can refer to.
@@ -158,8 +164,8 @@ impl Index {
     pub fn decode(mut bytes: &[u8]) -> Result<Self, String> {
         let frame = unframe(INDEX_MAGIC, &mut bytes)?;
         let index: Self = decode(&frame.completed(frame.payload, 1))?.0;
-        let last_used = index.plan.imports.iter().map(|import| import.unit).max().unwrap_or(0);
-        if last_used < index.objects.len() { Ok(index) } else { Err("it is malformed".into()) }
+        let is_sound = index.plan.imports.iter().all(|import| import.unit < index.objects.len());
+        if is_sound { Ok(index) } else { Err("it is malformed".into()) }
     }
 
     /// Whether a unit is the one that the thin link saw as object number `position`.

@@ -175,7 +175,6 @@ impl<'m> Mover<'m> {
                     *variable = self.variable(*variable)
                 }
                 op if op.is_debug() => function.remove(value),
-                _ if !self.into.debug.is_enabled() => function[value].location = LocationId::NONE,
                 _ => {}
             }
         }
@@ -189,6 +188,7 @@ impl<'m> Mover<'m> {
                 .for_each(|location| location.scope = self.scope(location.scope));
         } else {
             (function.scope, function.locations) = Default::default();
+            function.values.as_mut_slice().iter_mut().for_each(|instruction| instruction.location = LocationId::NONE);
         }
         self.into.define(function);
     }
