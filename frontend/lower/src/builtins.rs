@@ -169,12 +169,21 @@ impl<'a> Lowering<'_, '_, 'a> {
                 self.store_scalar(Place::plain(values[3], ty.size()), carry);
                 return result;
             }
+            Builtin::AssumeAligned => {
+                self.check_assumed_alignment(first, values[1], values[2]);
+                return first;
+            }
             Builtin::MemorySet => {
+                self.check_memory_arguments(&values[..1], arguments);
                 let byte = self.ir.resize(values[1], ir::Type::I8, false);
                 self.ir.intrinsic(Intrinsic::MemorySet, ir::Type::Void, &[first, byte, values[2]]);
                 return first;
             }
             Builtin::MemoryCopy | Builtin::MemoryMove => {
+                self.check_memory_arguments(&values[..2], arguments);
+                if self.sanitizers.contains(Sanitizers::ALIGNMENT) {
+                    self.check_copy_alignment(&values[..2], arguments);
+                }
                 self.ir.intrinsic(
                     if builtin == Builtin::MemoryCopy { Intrinsic::MemoryCopy } else { Intrinsic::MemoryMove },
                     ir::Type::Void,

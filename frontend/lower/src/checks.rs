@@ -11,6 +11,16 @@ pub const FUNCTION_SIGNATURE: u32 = 0xc105_cafe;
 /// The runtime's routine, and the number that a trap carries.
 type Handler = (&'static str, u8);
 
+const TYPE_MISMATCH: Handler = ("type_mismatch_v1", 22);
+
+/// Such a pointer is not null, and is as aligned as its object, which may be packed.
+fn is_derived_from_object(pointer: &Expr) -> bool {
+    matches!(
+        pointer.kind,
+        ExprKind::Address(_) | ExprKind::PointerAdd { pointer: Expr { kind: ExprKind::Address(_), .. }, .. }
+    )
+}
+
 /// A field of the data that a handler gets after the place of the check.
 #[derive(Clone, Copy)]
 enum Detail {
@@ -328,6 +338,51 @@ impl<'a> Lowering<'_, '_, 'a> {
         );
     }
 
+    /// The pointers that `memcpy` and its kin take may not be null, even for no bytes (C17 7.24.1p2).
+    pub fn check_memory_arguments(&mut self, pointers: &[Value], arguments: &[Expr<'a>]) {
+        if self.sanitizers.contains(Sanitizers::NONNULL_ATTRIBUTE) {
+            let call = self.location;
+            for (index, (&pointer, argument)) in pointers.iter().zip(arguments).enumerate() {
+                self.check_nonnull_argument(pointer, index, argument.location, call);
+            }
+            self.locate(call);
+        }
+    }
+
+    /// A copy's pointers must suit the types that they had before they became `void *`.
+    pub fn check_copy_alignment(&mut self, pointers: &[Value], arguments: &[Expr<'a>]) {
+        for ((&address, argument), access) in pointers.iter().zip(arguments).zip([1, 0]) {
+            let pointer = argument.without_implicit_conversions();
+            if let Some(pointee) = self.types.pointee(pointer.ty).filter(|&pointee| self.types.is_complete(pointee))
+                && !is_derived_from_object(pointer)
+            {
+                self.check_alignment(address, pointer.ty, self.types.alignment(pointee), access);
+            }
+        }
+    }
+
+    fn check_alignment(&mut self, address: Value, ty: Type, alignment: u32, access: u8) {
+        let details = [Detail::Type(ty), Detail::Byte(alignment.ilog2() as u8), Detail::Byte(access)];
+        let kind = if alignment > 1 { Sanitizers::ALIGNMENT } else { Sanitizers::empty() };
+        self.check(kind, TYPE_MISMATCH, &details, &[address], |this| {
+            let number = this.reinterpret_scalar(address, ir::Type::I64);
+            let excess = this.narrowed(number, alignment.ilog2(), false);
+            this.is_nonzero(Operand::Scalar(excess))
+        });
+    }
+
+    pub fn check_assumed_alignment(&mut self, pointer: Value, alignment: Value, offset: Value) {
+        let details = [Detail::Place(self.location), Detail::Type(Type::VOID_POINTER)];
+        let values = [pointer, alignment, offset];
+        self.check(Sanitizers::ALIGNMENT, ("alignment_assumption", 23), &details, &values, |this| {
+            let address = this.reinterpret_scalar(pointer, ir::Type::I64);
+            let start = this.ir.binary(BinaryOp::Subtract, address, offset);
+            let low_bits = this.ir.binary_with_constant(BinaryOp::Subtract, alignment, 1);
+            let excess = this.ir.binary(BinaryOp::And, start, low_bits);
+            this.is_nonzero(Operand::Scalar(excess))
+        });
+    }
+
     pub fn check_nonnull_result(&mut self, pointer: Value) {
         if !self.sanitizers.contains(Sanitizers::RETURNS_NONNULL_ATTRIBUTE) {
             return;
@@ -424,26 +479,12 @@ impl<'a> Lowering<'_, '_, 'a> {
             return self.place(expression);
         };
         let place = self.pointed_place(pointer, ty, true);
-        let (address, alignment, handler) = (place.address, place.alignment, ("type_mismatch_v1", 22));
+        let (address, alignment, handler) = (place.address, place.alignment, TYPE_MISMATCH);
         let details = [Detail::Type(ty), Detail::Byte(alignment.ilog2() as u8), Detail::Byte(access)];
         self.locate(expression.location);
-        if !matches!(
-            pointer.kind,
-            ExprKind::Address(_) | ExprKind::PointerAdd { pointer: Expr { kind: ExprKind::Address(_), .. }, .. }
-        ) && !place.is_volatile
-        {
+        if !is_derived_from_object(pointer) && !place.is_volatile {
             self.check(Sanitizers::NULL, handler, &details, &[address], |this| this.is_zero(address));
-            self.check(
-                if alignment > 1 { Sanitizers::ALIGNMENT } else { Sanitizers::empty() },
-                handler,
-                &details,
-                &[address],
-                |this| {
-                    let number = this.reinterpret_scalar(address, ir::Type::I64);
-                    let excess = this.narrowed(number, alignment.ilog2(), false);
-                    this.is_nonzero(Operand::Scalar(excess))
-                },
-            );
+            self.check_alignment(address, ty, alignment, access);
         }
         if self.shared.codegen.optimization.optimizes() && !self.types.is_void(ty) {
             self.check(Sanitizers::OBJECT_SIZE, handler, &details, &[address], |this| {

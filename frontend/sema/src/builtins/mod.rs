@@ -22,6 +22,8 @@ pub enum Builtin {
     VaCopy,
     Alloca,
     Expect,
+    /// [pointer, alignment, offset]. Gives the pointer, which less the offset is so aligned.
+    AssumeAligned,
     IsConstant,
     /// [pointer], with "minimum" and "dynamic".
     ObjectSize(bool, bool),
@@ -370,7 +372,13 @@ impl<'a> Sema<'_, 'a> {
                 Some(self.binary(Op::Comma, start, end, location)).map(|both| self.cast(both, Type::VOID, location))?
             }
             ("unpredictable", &[value]) => self.cast(value, Type::LONG, location),
-            ("extract_return_addr" | "frob_return_addr" | "assume_aligned", &[pointer, ..]) => {
+            ("assume_aligned", &[pointer, alignment, ref offset @ ..]) => {
+                let pointer = self.cast(pointer, Type::VOID_POINTER, location);
+                let [alignment, offset] = [alignment, offset.first().copied().unwrap_or_else(|| integer(0))]
+                    .map(|number| self.cast(number, Type::UNSIGNED_LONG, location));
+                make(Builtin::AssumeAligned, &[pointer, alignment, offset], Type::VOID_POINTER)
+            }
+            ("extract_return_addr" | "frob_return_addr", &[pointer]) => {
                 self.cast(pointer, Type::VOID_POINTER, location)
             }
             ("va_start", &[list, _]) if types.same(list.ty, self.va_list) => {
