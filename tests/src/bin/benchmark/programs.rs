@@ -66,9 +66,12 @@ pub fn compare(caption: &str, programs: impl Iterator<Item = &'static Program>, 
     let mut ratios = vec![Vec::<[f64; 4]>::new(); contenders.len()];
     for program in programs {
         let mut builds = contenders.iter().map(|contender| build(program, contender)).collect::<Checked<Vec<_>>>()?;
+        // Sanitized code is several times slower, so less work takes as long.
+        let is_sanitized = contenders[0].flags.contains("-fsanitize=");
+        let scale = program.benchmark_scale.div_ceil(if is_sanitized { 5 } else { 1 }).to_string();
         for index in (0..RUNS * contenders.len()).map(|turn| turn % contenders.len()) {
             let Build { sandbox, figures } = &mut builds[index];
-            figures[3] = figures[3].min(measure(sandbox, "./program", &[program.benchmark_scale.to_string()])?.0);
+            figures[3] = figures[3].min(measure(sandbox, "./program", std::slice::from_ref(&scale))?.0);
         }
         for ((build, contender), ratios) in builds.iter().zip(contenders).zip(&mut ratios) {
             let ratio: [f64; 4] = std::array::from_fn(|column| build.figures[column] / builds[0].figures[column]);
