@@ -4,6 +4,7 @@
 //! theirs through the runtime's thread-local arrays. A `no_sanitize` function makes everything that it touches clean.
 
 mod calls;
+mod checks;
 mod instructions;
 mod propagate;
 mod unset;
@@ -13,6 +14,7 @@ pub use unset::pin_unset_locals;
 use crate::runtime::*;
 use crate::scopes::marked_slots;
 use Type::{I8, I16, I32, I64, I128, Pointer, Void};
+use checks::always_clean;
 use sancc_ir::*;
 use sancc_options::{SanitizerOptions, Sanitizers};
 
@@ -161,11 +163,30 @@ fn store_bits(builder: &mut Builder, ty: Type, to: Value, bits: Value) {
     }
 }
 
+/// Whether a comparison is reported can depend on the bits that it gets, which must not vary with the registers.
+fn settle_undefined_values(function: &mut Function) {
+    for user in function.instructions().collect::<Vec<_>>() {
+        for index in 0..function[user].operands.len() {
+            let Instruction { op, ty, .. } = function[function[user].operands[index]];
+            if op == Op::Undefined && !function[user].op.is_debug() {
+                function[user].operands[index] = function.constant(ty, 0);
+            }
+        }
+    }
+}
+
 struct Shadower<'s> {
     runtime: &'s Runtime,
     is_checked: bool,
     slot_origins: &'s SlotOrigins,
     shadows: EntityVec<Value, Option<Shadow>>,
+    /// The phis among these need no shadow.
+    is_always_clean: EntityVec<Value, bool>,
+    /// For each value, a block in which it passed a check. From there on it is clean.
+    checked_in: EntityVec<Value, Block>,
+    dominators: Dominators,
+    /// The block that is being visited, as it was before checks split it.
+    block: Block,
     /// The shadows of the parts of the latest call's result.
     tuple: Vec<Shadow>,
     phis: Vec<Value>,
@@ -180,6 +201,10 @@ impl<'s> Shadower<'s> {
             is_checked,
             slot_origins,
             shadows: function.values.side_table(None),
+            is_always_clean: always_clean(function),
+            checked_in: function.values.side_table(Block::NONE),
+            dominators: Dominators::new(function),
+            block: function.entry(),
             tuple: Vec::new(),
             phis: Vec::new(),
             saved_variadic: None,
@@ -202,15 +227,16 @@ impl<'s> Shadower<'s> {
         let mut this =
             rewrite_with_prologue(function, &order, enter, |builder, value, this| this.visit(builder, value));
         for phi in std::mem::take(&mut this.phis) {
-            let own = this.shadow(function, phi);
+            let own = this.unchecked_shadow(function, phi);
             for incoming in function[phi].operands.clone() {
-                let shadow = this.shadow(function, incoming);
+                let shadow = this.unchecked_shadow(function, incoming);
                 function[own.bits].operands.push(shadow.bits);
                 if this.runtime.tracks_origins {
                     function[own.origin].operands.push(shadow.origin);
                 }
             }
         }
+        settle_undefined_values(function);
     }
 
     fn clean(&self, function: &mut Function, ty: Type) -> Shadow {
@@ -218,6 +244,15 @@ impl<'s> Shadower<'s> {
     }
 
     fn shadow(&self, function: &mut Function, value: Value) -> Shadow {
+        match self.checked_in.get(value) {
+            Some(&block) if block.is_some() && self.dominators.dominates(block, self.block) => {
+                self.clean(function, function[value].ty)
+            }
+            _ => self.unchecked_shadow(function, value),
+        }
+    }
+
+    fn unchecked_shadow(&self, function: &mut Function, value: Value) -> Shadow {
         let ty = function[value].ty;
         match self.shadows.get(value).copied().flatten() {
             Some(shadow) => shadow,
@@ -229,7 +264,8 @@ impl<'s> Shadower<'s> {
     }
 
     fn visit(&mut self, builder: &mut Builder, value: Value) {
-        let Instruction { op, ty, flags, .. } = builder[value];
+        let Instruction { op, ty, flags, block, .. } = builder[value];
+        self.block = block;
         let first = builder[value].operands.first().copied().unwrap_or_default();
         if flags.contains(Flags::NO_SANITIZE) && op != Op::Phi {
             return builder.keep(value);
@@ -272,6 +308,7 @@ impl<'s> Shadower<'s> {
                 Some(self.load(builder, ty, from, |builder| origin_address(builder, from)))
             }
             Op::Extract(index) if matches!(builder[first].op, Op::Call(_)) => self.tuple.get(index as usize).copied(),
+            Op::Phi if self.is_always_clean[value] => None,
             Op::Phi => {
                 self.phis.push(value);
                 let origin = if self.runtime.tracks_origins {
@@ -284,19 +321,6 @@ impl<'s> Shadower<'s> {
             _ if op.is_pure() && !matches!(op, Op::Extract(_)) => self.propagate(builder, value),
             _ => None,
         };
-    }
-
-    fn check(&self, builder: &mut Builder, value: Value) {
-        let shadow = self.shadow(builder, value);
-        if builder.constant_bits(shadow.bits) != Some(0) {
-            let is_poisoned = propagate::any(builder, shadow.bits);
-            builder.rarely(is_poisoned, |builder| {
-                self.runtime.warn.call(builder, &[shadow.origin]);
-                if !self.runtime.recovers {
-                    builder.unreachable();
-                }
-            });
-        }
     }
 
     fn load(

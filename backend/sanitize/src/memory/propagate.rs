@@ -93,8 +93,13 @@ impl Shadower<'_> {
             Op::Assembly(id) => super::instructions::shadow(builder, value, id, &of, ty),
             Op::Shuffle => builder.emit(op, ty, &[of[0], of[1], operands[2]]),
             Op::Select => {
-                let (chosen, all) = (builder.select(operands[0], of[1], of[2]), builder.constant(ty, u128::MAX));
-                if builder.constant_bits(of[0]) == Some(0) { chosen } else { builder.select(of[0], all, chosen) }
+                let chosen = builder.select(operands[0], of[1], of[2]);
+                if builder.constant_bits(of[0]) == Some(0) {
+                    chosen
+                } else {
+                    let either = either_choice(builder, [operands[1], operands[2]], [of[1], of[2]]);
+                    builder.select(of[0], either, chosen)
+                }
             }
             _ => of.iter().fold(builder.constant(ty, 0), |total, &bits| {
                 let tainted = smear(builder, bits, ty);
@@ -103,6 +108,17 @@ impl Shadower<'_> {
         };
         Some(Shadow { bits, origin })
     }
+}
+
+/// The bits on which two values agree are known, whichever is chosen.
+fn either_choice(builder: &mut Builder, values: [Value; 2], [left, right]: [Value; 2]) -> Value {
+    let ty = builder[left].ty;
+    if builder[values[0]].ty.bits() != ty.bits() {
+        return builder.constant(ty, u128::MAX);
+    }
+    let [first, second] = values.map(|value| builder.reinterpret(value, ty));
+    let (difference, unknown) = (builder.binary(Xor, first, second), or(builder, left, right));
+    or(builder, difference, unknown)
 }
 
 fn binary(builder: &mut Builder, op: BinaryOp, values: [Value; 2], [left, right]: [Value; 2]) -> Value {

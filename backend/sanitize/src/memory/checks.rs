@@ -1,0 +1,78 @@
+//! Turns a mark into a test of a shadow, and keeps the tests few and short.
+
+use super::propagate::{any, or};
+use super::{Shadow, Shadower};
+use sancc_ir::*;
+
+/// The values that nothing uninitialized can flow into, such as a loop's counter.
+pub fn always_clean(function: &Function) -> EntityVec<Value, bool> {
+    let may_be_clean = |instruction: &Instruction| match instruction.op {
+        Op::Undefined => false,
+        Op::Parameter(index) => function.signature.parameters[index as usize].no_undefined,
+        op => op.is_floating() || op.is_pure() || op == Op::Phi,
+    };
+    let mut is_clean: EntityVec<Value, bool> = function.values.as_slice().iter().map(may_be_clean).collect();
+    let mut uses: Vec<(Value, Value)> = (function.instructions().filter(|&user| is_clean[user]))
+        .flat_map(|user| function[user].operands.iter().map(move |&operand| (operand, user)))
+        .collect();
+    uses.sort_unstable();
+    let mut pending: Vec<Value> = is_clean.keys().filter(|&value| !is_clean[value]).collect();
+    while let Some(value) = pending.pop() {
+        let own = uses[uses.partition_point(|each| each.0 < value)..].iter().take_while(|each| each.0 == value);
+        pending.extend(own.map(|each| each.1).filter(|&user| std::mem::take(&mut is_clean[user])));
+    }
+    is_clean
+}
+
+impl Shadower<'_> {
+    pub(super) fn check(&mut self, builder: &mut Builder, value: Value) {
+        let shadow = self.shadow(builder, value);
+        if builder.constant_bits(shadow.bits) == Some(0) {
+            return;
+        }
+        if let (Op::Compare(_), Type::I1, &[left, right]) =
+            (builder[value].op, builder[value].ty, &builder[value].operands[..])
+        {
+            // A comparison's exact shadow is costly, and matters only if an operand has any poison.
+            let [left, right] = [left, right].map(|operand| self.shadow(builder, operand).bits);
+            let unknown = or(builder, left, right);
+            let is_doubtful = any(builder, unknown);
+            builder.rarely(is_doubtful, |builder| {
+                if let Some(exact) = self.propagate(builder, value) {
+                    self.warn_if_poisoned(builder, exact);
+                }
+            });
+        } else {
+            self.warn_if_poisoned(builder, shadow);
+        }
+        if !self.runtime.recovers {
+            self.note_checked(builder, value);
+        }
+    }
+
+    fn warn_if_poisoned(&self, builder: &mut Builder, shadow: Shadow) {
+        let is_poisoned = any(builder, shadow.bits);
+        builder.rarely(is_poisoned, |builder| {
+            self.runtime.warn.call(builder, &[shadow.origin]);
+            if !self.runtime.recovers {
+                builder.unreachable();
+            }
+        });
+    }
+
+    /// An address has the poison of its base and of its offset, so those have passed along with it.
+    fn note_checked(&mut self, function: &Function, mut value: Value) {
+        while let Some(block) = self.checked_in.get(value).copied().filter(|_| function[value].op != Op::Undefined) {
+            if block.is_some() && self.dominators.dominates(block, self.block) {
+                return;
+            }
+            self.checked_in[value] = self.block;
+            let (Op::PointerAdd, &[base, offset]) = (function[value].op, &function[value].operands[..]) else { return };
+            if function[value].flags.contains(Flags::NO_SANITIZE) {
+                return;
+            }
+            self.note_checked(function, offset);
+            value = base;
+        }
+    }
+}
