@@ -3,14 +3,16 @@
 use sancc_ir::Module;
 use sancc_options::{CodeGenOptions, LtoMode, OptimizationLevel, Sanitizers};
 use sancc_pipeline::Output;
-use sancc_tests::{case, repository};
+
+const REPOSITORY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 
 fn read(path: &str) -> Vec<u8> {
-    std::fs::read(repository().join(path)).expect("the repository has the file")
+    std::fs::read(format!("{REPOSITORY}/{path}")).expect("the repository has the file")
 }
 
 fn cases() -> impl Iterator<Item = String> {
-    let paths = case::find(&repository().join("tests/cases")).into_iter();
+    let paths =
+        glob::glob(&format!("{}/tests/cases/*/*.c", glob::Pattern::escape(REPOSITORY))).into_iter().flatten().flatten();
     paths.flat_map(std::fs::read).map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
 }
 
