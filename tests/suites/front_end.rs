@@ -41,6 +41,9 @@ fn input_below_the_limits_compiles() -> Checked {
         format!("int f(int x) {{ return x{}; }}", " && x".repeat(99_000)),
         format!("int f(int x) {{ {} return 0; }}", "if (x) x++; else ".repeat(50_000)),
         "char zeros[1L << 40] = {1};".to_owned(),
+        (0..60).fold("typedef char u0;".to_owned(), |text, n| {
+            format!("{text} typedef union {{ u{n} a, b; }} u{};", n + 1)
+        }) + "void f(u60 doubled) {}",
     ];
     deep.iter().chain(&long).try_for_each(|source| {
         sandbox.write("input.c", source);
@@ -65,6 +68,7 @@ fn a_large_zeroed_array_costs_no_memory() -> Checked {
 #[test]
 fn an_object_past_the_limit_names_the_limit() -> Checked {
     refuses("char huge[1L << 61];", "limit")?;
+    refuses("void f(void) { char first[1L << 60], second[1L << 60]; }", "local variables exceed the limit")?;
     refuses("char far[1L << 40] = {[1L << 39] = 1};", "limit")
 }
 

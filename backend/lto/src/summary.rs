@@ -56,7 +56,10 @@ impl Summary {
     /// Whether every symbol that it names is there. One that was read from a file may hold any numbers.
     pub fn is_sound(&self) -> bool {
         let named = self.symbols.as_slice().iter().flat_map(|symbol| symbol.calls.iter().chain(&symbol.references));
-        named.max().is_none_or(|&last| self.symbols.get(last).is_some())
+        let uses = self.parameter_uses.iter().flat_map(|(function, uses)| {
+            uses.iter().flat_map(|each| &each.passed).map(|passed| &passed.callee).chain([function])
+        });
+        named.chain(uses).max().is_none_or(|&last| self.symbols.get(last).is_some())
     }
 
     pub fn new(module: &Module) -> Self {

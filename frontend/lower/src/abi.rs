@@ -33,6 +33,8 @@ pub struct Convention {
     pub signature: Arc<ir::Signature>,
 }
 
+type Seen = rustc_hash::FxHashMap<(Type, u64), [Class; 2]>;
+
 fn merge(old: Class, new: Class) -> Class {
     use Class::*;
     match (old, new) {
@@ -45,20 +47,22 @@ fn merge(old: Class, new: Class) -> Class {
     }
 }
 
-fn mark(types: &Types, ty: Type, offset: u64, classes: &mut [Class; 2]) {
+/// `seen` holds the unions met so far, with their offsets: unions of unions would otherwise take exponential time.
+fn mark(types: &Types, ty: Type, offset: u64, classes: &mut [Class; 2], seen: &mut Seen) {
     let size = types.size(ty);
     let pair = match types.kind(ty) {
         _ if size == 0 => return,
         TypeKind::Array(element, _) | TypeKind::Complex(element) => {
             return (0..size)
                 .step_by(types.size(element) as usize)
-                .for_each(|at| mark(types, element, offset + at, classes));
+                .for_each(|at| mark(types, element, offset + at, classes, seen));
         }
         TypeKind::Record(id) => {
-            let mut own = [Class::None; 2];
-            for field in types.records[id as usize].fields {
+            let known = seen.get(&(ty, offset)).copied();
+            let mut own = known.unwrap_or([Class::None; 2]);
+            for field in types.records[id as usize].fields.iter().take_while(|_| known.is_none()) {
                 let Some(bits) = field.bits else {
-                    mark(types, field.ty, offset + field.offset, &mut own);
+                    mark(types, field.ty, offset + field.offset, &mut own, seen);
                     continue;
                 };
                 let first = (offset + field.offset) * 8 + u64::from(bits.shift);
@@ -77,6 +81,9 @@ fn mark(types: &Types, ty: Type, offset: u64, classes: &mut [Class; 2]) {
             // The clean-up after merging applies to each nested record, before another member can hide its result.
             if own[1] == Class::X87Up && own[0] != Class::X87 {
                 own[0] = Class::Memory;
+            }
+            if types.records[id as usize].is_union {
+                seen.insert((ty, offset), own);
             }
             for (class, new) in classes.iter_mut().zip(own).filter(|(_, new)| *new != Class::None) {
                 *class = merge(*class, new);
@@ -109,7 +116,7 @@ pub fn classify(types: &Types, ty: Type, is_result: bool) -> Transfer {
     let mut classes = [Class::None; 2];
     match size {
         0 => {}
-        1..=16 => mark(types, ty, 0, &mut classes),
+        1..=16 => mark(types, ty, 0, &mut classes, &mut Seen::default()),
         _ => return Transfer::Memory,
     }
     let piece = |(class, offset): (Class, u64)| {

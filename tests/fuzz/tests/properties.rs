@@ -28,15 +28,20 @@ fn damage(input: &[u8], random: &mut Random) -> Vec<u8> {
 #[test]
 fn damaged_input_never_panics() {
     with_large_stack(|| {
+        let mut findings = Vec::new();
         for target in &TARGETS {
             let seeds: Vec<Vec<u8>> = (target.seeds)().into_iter().filter(|seed| !seed.is_empty()).collect();
             assert!(seeds.len() > 10, "{} has too few seeds", target.name);
-            for (number, seed) in (0..if is_full_run() { 20_000 } else { 1000 }).zip(seeds.iter().cycle()) {
+            for (number, seed) in (0..if is_full_run() { 50_000 } else { 1000 }).zip(seeds.iter().cycle()) {
                 let input = damage(seed, &mut Random(number));
-                let outcome = std::panic::catch_unwind(|| (target.run)(&input));
-                assert!(outcome.is_ok(), "{}, on: {}", target.name, String::from_utf8_lossy(&input));
+                if std::panic::catch_unwind(|| (target.run)(&input)).is_err() {
+                    let path = format!("{}/{}.{number}", env!("CARGO_TARGET_TMPDIR"), target.name);
+                    std::fs::write(&path, input).unwrap();
+                    findings.push(path);
+                }
             }
         }
+        assert!(findings.is_empty(), "these inputs cause a panic: {findings:#?}");
     });
 }
 

@@ -94,6 +94,10 @@ impl Sema<'_, '_> {
             labels: first_label..self.unit.labels.len() as u32,
         });
         (self.unit[id].definition, self.function) = (Definition::Function(function), None);
+        let sizes = self.unit.locals[first_local as usize..].iter().map(|local| self.unit.types.size(local.ty));
+        if sizes.fold(0, u64::saturating_add) > limits::OBJECT_SIZE {
+            self.error(name.location, format!("local variables exceed the limit of {} bytes", limits::OBJECT_SIZE));
+        }
         if !self.context.diagnostics.has_errors() {
             self.check_function(id, function, result);
         }
