@@ -102,7 +102,8 @@ fn every_instruction_assembles() -> Checked {
         let info = code.op_code();
         // These two are assembled in their 32-bit forms, which do the same.
         let is_redundant = matches!(code, Code::EVEX_Vmovw_xmm_r64m16 | Code::EVEX_Vmovw_r64m16_xmm);
-        !is_redundant && info.is_instruction() && info.mode64() && !info.is_reserved_nop()
+        let is_for_knights_corner = code.cpuid_features().contains(&iced_x86::CpuidFeature::KNC);
+        !is_redundant && !is_for_knights_corner && info.is_instruction() && info.mode64() && !info.is_reserved_nop()
     };
     let mut examples: Vec<_> = Code::values()
         .filter(is_current)
@@ -110,7 +111,7 @@ fn every_instruction_assembles() -> Checked {
         .flatten()
         .collect();
     examples.sort();
-    examples.dedup_by(|later, earlier| later.0 == earlier.0);
+    examples.dedup();
     assert!(examples.len() > 5000, "only {} examples", examples.len());
     let (mut text, mut bytes) = (String::new(), String::new());
     for (line, encoding) in &examples {

@@ -2,13 +2,15 @@
 
 use super::operand::{Operand, Operands};
 use crate::machine::Condition;
-use iced_x86::{Code, Mnemonic, Register};
+use iced_x86::{Code, CpuidFeature, Mnemonic, Register};
 use rustc_hash::FxHashMap;
 use std::sync::LazyLock;
 
 static CODES: LazyLock<FxHashMap<String, Vec<Code>>> = LazyLock::new(|| {
     let mut by_mnemonic: FxHashMap<Mnemonic, Vec<Code>> = FxHashMap::default();
-    for code in Code::values().filter(|code| code.op_code().is_instruction() && code.op_code().mode64()) {
+    // Knights Corner has encodings of its own for `lzcnt` and others, which no other processor runs.
+    let is_general = |code: &Code| !code.cpuid_features().contains(&CpuidFeature::KNC);
+    for code in Code::values().filter(|code| code.op_code().is_instruction() && code.op_code().mode64()).filter(is_general) {
         by_mnemonic.entry(code.mnemonic()).or_default().push(code);
     }
     by_mnemonic.into_iter().map(|(mnemonic, codes)| (format!("{mnemonic:?}").to_ascii_lowercase(), codes)).collect()
