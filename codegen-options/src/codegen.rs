@@ -23,6 +23,8 @@ pub struct CodeGenOptions {
     /// `-fno-inline`: only `always_inline` functions are inlined.
     pub no_inlining: bool,
     pub no_red_zone: bool,
+    /// For the variables that have no `tls_model` attribute, and spelled as that is.
+    pub tls_model: Option<&'static str>,
     pub function_sections: bool,
     pub data_sections: bool,
     pub hardening: Hardening,

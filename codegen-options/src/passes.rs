@@ -44,5 +44,4 @@ pub struct PassOptions {
     pub remarks: Option<String>,
     /// `-Rpass-missed=`.
     pub missed_remarks: Option<String>,
-    pub time_report: bool,
 }

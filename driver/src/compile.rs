@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 /// Gives the object for the linker, if there is to be a link.
 pub fn source(source: &Source, invocation: &Invocation, scratch: &mut Scratch) -> Result<Option<PathBuf>, Failure> {
     let job = Job { source, invocation };
+    invocation.timing.start();
     let is_linked = invocation.stage == Stage::Link && source.language != Language::Header;
     let destination = if is_linked { scratch.path(&job.named_with("o"))? } else { job.destination() };
     if invocation.dry_run {
@@ -33,6 +34,8 @@ pub fn source(source: &Source, invocation: &Invocation, scratch: &mut Scratch) -
             files::remove_stale(&destination);
         }
         result?;
+        let has_own_name = !is_linked && destination.as_os_str() != "-";
+        invocation.timing.finish(&if has_own_name { destination.clone() } else { job.named_with("o") })?;
     }
     Ok(is_linked.then_some(destination))
 }
@@ -143,7 +146,7 @@ impl Job<'_> {
         if self.invocation.stage < Stage::Object {
             return Ok(None);
         }
-        sancc_pipeline::assemble(text, &self.source.path.to_string_lossy())
+        sancc_ir::timing::phase("assemble", || sancc_pipeline::assemble(text, &self.source.path.to_string_lossy()))
             .map(Some)
             .map_err(|diagnostics| located(&diagnostics))
     }

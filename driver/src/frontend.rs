@@ -1,6 +1,7 @@
 //! Runs the front end's stages on one input.
 
 use sancc_ir::fault::Suspect;
+use sancc_ir::timing;
 use sancc_options::{CodeGenOptions, FrontendOptions};
 use sancc_preprocess::Preprocessor;
 use sancc_source::Context;
@@ -41,15 +42,17 @@ pub fn run(
     let mut context = Context::new(&arena, &frontend.diagnostics);
     let _preprocessing = Suspect(|| "the preprocessor".into());
     let mut preprocessor = Preprocessor::new(&mut context, frontend, codegen, sancc_sema::CAPABILITIES);
-    let (stream, mut product) = match goal {
+    let (stream, mut product) = timing::phase("preprocess", || match goal {
         Goal::Preprocess => (None, Product::Text(preprocessor.print(&input.path, &mut input.contents))),
         _ => (Some(preprocessor.tokenize(&input.path, &mut input.contents)), Product::Nothing),
-    };
+    });
     let dependencies = preprocessor.into_dependencies();
     dependencies.iter().for_each(|(path, _)| crate::files::protect(path));
     let dependencies = dependencies.into_iter().map(|(path, is_system)| Dependency { path, is_system });
     let _analysis = Suspect(|| "the parser or semantic analysis".into());
-    let unit = stream.map(|stream| sancc_sema::analyze(&mut context, &stream, &frontend.language));
+    let unit = stream.map(|stream| {
+        timing::phase("parse and check", || sancc_sema::analyze(&mut context, &stream, &frontend.language))
+    });
     // There is nowhere to report a failure to write to stderr.
     let _ = std::io::stderr().write_all(context.render_diagnostics().as_bytes());
     if context.diagnostics.has_errors() {
@@ -57,13 +60,8 @@ pub fn run(
     }
     if let (Goal::Lower, Some(unit)) = (goal, unit) {
         let _lowering = Suspect(|| "lowering".into());
-        product = Product::Module(sancc_lower::lower(
-            &unit,
-            &context,
-            &input.path.to_string_lossy(),
-            &frontend.language,
-            codegen,
-        ));
+        let lower = || sancc_lower::lower(&unit, &context, &input.path.to_string_lossy(), &frontend.language, codegen);
+        product = Product::Module(timing::phase("lower", lower));
     }
     Some((product, dependencies.collect()))
 }

@@ -18,6 +18,7 @@ pub struct Invocation {
     pub dry_run: bool,
     pub save_temporaries: bool,
     pub jobs: Option<usize>,
+    pub timing: crate::timing::TimingOptions,
     /// `-fthinlto-index=`.
     pub thin_index: Option<PathBuf>,
     /// The options that still matter once the source is preprocessed, for the report of an internal error.

@@ -12,6 +12,7 @@ mod queries;
 mod report;
 mod signals;
 mod threads;
+mod timing;
 mod toolchain;
 
 pub use arguments::{spellings as option_spellings, split_response_file};

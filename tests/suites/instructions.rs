@@ -129,7 +129,8 @@ fn every_instruction_assembles() -> Checked {
             sandbox.shell(&script).succeeded()?.stdout.lines().filter_map(|line| line.split_once(':'))
         {
             if let Ok(address) = usize::from_str_radix(address.trim(), 16) {
-                found[address / SPACING] += &instruction.trim().replace("int3", "");
+                found[address / SPACING] +=
+                    &instruction.split('#').next().unwrap_or_default().trim().replace("int3", "");
             }
         }
         Ok(found)

@@ -59,6 +59,14 @@ impl Function {
         self.floating.clear();
     }
 
+    /// Gives back what the tables took in order to grow, for the next function to be built in.
+    pub fn release_spare_memory(&mut self) {
+        self.values.release_spare_memory();
+        self.blocks.release_spare_memory();
+        self.locations.release_spare_memory();
+        self.floating = Default::default();
+    }
+
     /// Gives each symbol that the function mentions another number, as when it moves to another module.
     pub fn renumber_symbols(&mut self, mut renumber: impl FnMut(SymbolId) -> SymbolId) {
         self.symbol = renumber(self.symbol);

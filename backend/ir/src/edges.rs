@@ -7,7 +7,15 @@ impl Function {
     /// The position of `predecessor` among the block's predecessors, and so among each phi's operands.
     #[inline]
     pub fn predecessor_index(&self, block: Block, predecessor: Block) -> usize {
-        self[block].predecessors.iter().rposition(|&each| each == predecessor).expect("the edge exists")
+        // The block after a large `switch` has thousands. A test without an early exit takes several at a time.
+        const GROUP: usize = 64;
+        let mut rest = &self[block].predecessors[..];
+        while let Some((before, last)) = rest.split_last_chunk::<GROUP>()
+            && !last.iter().fold(false, |found, &each| found | (each == predecessor))
+        {
+            rest = before;
+        }
+        rest.iter().rposition(|&each| each == predecessor).expect("the edge exists")
     }
 
     /// The block's successors, each once.

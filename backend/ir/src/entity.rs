@@ -137,6 +137,13 @@ impl<K: Entity, V> EntityVec<K, V> {
         K::from_index(self.items.len())
     }
 
+    /// Moves to a block of the exact size. The allocator would shrink one in place, and free nothing.
+    pub fn release_spare_memory(&mut self) {
+        let mut exact = Vec::with_capacity(self.items.len());
+        exact.append(&mut self.items);
+        self.items = exact;
+    }
+
     pub fn reserve(&mut self, additional: usize) {
         self.items.reserve(additional);
     }

@@ -21,6 +21,7 @@ pub mod parallel;
 mod reach;
 mod signature;
 mod text;
+pub mod timing;
 mod types;
 mod verify;
 mod verify_tables;

@@ -4,11 +4,10 @@ mod callbacks;
 
 pub use sancc_x86::assemble;
 
-use sancc_ir::{CheckKind, Module, Op};
+use sancc_ir::{CheckKind, Module, Op, timing};
 use sancc_options::{CodeGenOptions, LtoMode, Machine, OptimizationLevel};
 use sancc_passes::Observer;
 use sancc_x86::Form;
-use std::time::{Duration, Instant};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Output {
@@ -28,19 +27,17 @@ pub fn compile(module: Module, options: &CodeGenOptions, output: Output, log: &m
     if options.passes.verify_each {
         sancc_ir::verify_module(&module).map_err(|problem| format!("invalid IR before the first pass: {problem}"))?;
     }
-    let (observer, start) = (Observer::new(&options.passes)?, Instant::now());
-    let mut optimizing = Duration::ZERO;
+    let observer = Observer::new(&options.passes)?;
     let mut optimize = |mut module: Module, lto: LtoMode| -> Result<Module, String> {
-        let start = Instant::now();
-        *log += &callbacks::pipeline(options, lto)?.run(&mut module, &observer);
+        let pipeline = callbacks::pipeline(options, lto)?;
+        *log += &timing::phase("optimize", || pipeline.run(&mut module, &observer));
         if lto == LtoMode::None && output != Output::IrText {
             finish_instrumentation(&mut module, &observer, log)?;
         }
-        optimizing += start.elapsed();
         Ok(module)
     };
     let (level, lto) = (options.optimization, options.lto);
-    let result = match output {
+    match output {
         Output::IrText => Ok(sancc_ir::print_module(&optimize(module, lto)?).into_bytes()),
         Output::Assembly => generate_code(optimize(module, LtoMode::None)?, level, options, Form::Text),
         Output::Object if lto == LtoMode::None => generate_code(optimize(module, lto)?, level, options, Form::Object),
@@ -55,17 +52,7 @@ pub fn compile(module: Module, options: &CodeGenOptions, output: Output, log: &m
             let generate = |module: Module| generate_code(module, level, options, Form::Object);
             sancc_lto::write_fat_object(optimize(module, LtoMode::None)?, &stub, generate)
         }
-    };
-    if options.passes.time_report {
-        let phases = [
-            ("all passes (wall time)".to_owned(), optimizing),
-            ("output (wall time)".to_owned(), start.elapsed() - optimizing),
-        ];
-        for (name, time) in observer.times().into_iter().chain(phases) {
-            *log += &format!("{:10.1} ms  {name}\n", time.as_secs_f64() * 1e3);
-        }
     }
-    result
 }
 
 /// `level` overrides the one that each module was compiled at.

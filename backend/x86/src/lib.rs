@@ -19,7 +19,7 @@ pub use assemble::assemble;
 
 use assemble::Assembler;
 use prepare::{Goals, Order};
-use sancc_ir::{Attribute, Function, Module};
+use sancc_ir::{Attribute, Function, Module, timing};
 use sancc_mc::{FunctionCode, ModuleWriter};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -40,13 +40,19 @@ pub enum Form {
 pub fn compile_module(mut module: Module, options: &Options, form: Form) -> Result<Vec<u8>, String> {
     let mut functions = std::mem::take(&mut module.functions);
     functions.retain(|function| module.symbols[function.symbol].is_emitted());
-    let compiled = sancc_ir::parallel::map(&mut functions, |function| {
+    let compile = |function: &mut Function| {
         let name = &module.symbols[function.symbol].name;
         let _suspect = sancc_ir::fault::Suspect(|| format!("code generation for '{name}'"));
         compile_function(&module, std::mem::take(function), options, form)
             .map_err(|message| format!("in function '{name}': {message}"))
-    });
-    let mut writer = ModuleWriter::new(&module);
+    };
+    let compiled = timing::phase("generate code", || sancc_ir::parallel::map(&mut functions, compile));
+    drop(functions);
+    timing::phase("lay out", || write(&module, compiled, form))
+}
+
+fn write(module: &Module, compiled: Vec<Result<FunctionCode, String>>, form: Form) -> Result<Vec<u8>, String> {
+    let mut writer = ModuleWriter::new(module);
     let mut assembler = Assembler::new(true);
     if form == Form::Text {
         writer.object.preamble = module.assembly.clone();
@@ -85,12 +91,15 @@ fn compile_function(
         favors_size: attributes.has(Attribute::OPTIMIZE_FOR_SIZE | Attribute::MINIMIZE_SIZE),
         features: attributes.features,
     };
-    prepare::legalize(&mut source, goals);
-    let order = if goals.optimize { Order::estimated(&source, &module.symbols) } else { Order::plain(&source) };
-    let mut function = select::select(module, &source, &order, goals)?;
-    allocate::allocate(&mut function, goals.optimize, options.verify)?;
+    let name = &module.symbols[source.symbol].name;
+    let order = timing::step("prepare", name, || {
+        prepare::legalize(&mut source, goals);
+        if goals.optimize { Order::estimated(&source, &module.symbols) } else { Order::plain(&source) }
+    });
+    let mut function = timing::step("select", name, || select::select(module, &source, &order, goals))?;
+    timing::step("allocate", name, || allocate::allocate(&mut function, goals.optimize, options.verify))?;
     if goals.optimize {
-        peephole::improve(&mut function);
+        timing::step("peephole", name, || peephole::improve(&mut function));
     }
-    emit::emit(module, source, function, goals, form)
+    timing::step("emit", name, || emit::emit(module, source, function, goals, form))
 }

@@ -56,7 +56,8 @@ const SWITCHES: &[Switch] = &[
     ("stack-protector-strong", |state, on| stack_protector(state, on, StackProtector::Strong)),
     ("strict-aliasing", |state, on| state.invocation.frontend.language.strict_aliasing = on),
     ("strict-overflow", |state, on| state.invocation.frontend.language.wrapping_arithmetic = !on),
-    ("time-report", |state, on| state.invocation.codegen.passes.time_report = on),
+    ("time-report", |state, on| state.invocation.timing.reports = on),
+    ("time-trace", |state, on| state.invocation.timing.trace = on.then(Default::default)),
     ("unsigned-char", |state, on| state.invocation.frontend.language.unsigned_char = on),
     ("wrapv", |state, on| state.invocation.frontend.language.wrapping_arithmetic = on),
 ];
@@ -131,6 +132,16 @@ const SETTINGS: &[Setting] = &[
         let is_path = name.as_bytes().contains(&b'/') || name == "ld";
         state.invocation.toolchain.linker = Some([OsStr::new(if is_path { "" } else { "ld." }), name].into_iter().collect());
         Ok(())
+    }),
+    ("time-trace-granularity=",
+        |state, length| number(text(length)?).map(|length| state.invocation.timing.granularity = Some(length))),
+    ("time-trace=", |state, path| {
+        state.invocation.timing.trace = Some(path.into());
+        Ok(())
+    }),
+    ("tls-model=", |state, value| {
+        let models = ["global-dynamic", "local-dynamic", "initial-exec", "local-exec"].map(|name| (name, name));
+        choose(value, &models).map(|model| state.invocation.codegen.tls_model = Some(model))
     }),
     ("visibility=", |state, value| {
         use Visibility::{Default, Hidden, Protected};

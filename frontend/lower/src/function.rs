@@ -108,6 +108,7 @@ pub fn lower<'a>(
         shared.module.symbols[symbol].linkage = ir::Linkage::External;
         return None;
     }
+    function.release_spare_memory();
     Some(function)
 }
 

@@ -134,7 +134,7 @@ impl<'l, 'a> Shared<'l, 'a> {
             });
         }
         let rare = global.attributes.rare();
-        let model = match rare.tls_model {
+        let model = match rare.tls_model.or(self.codegen.tls_model) {
             Some("local-dynamic") => ir::TlsModel::LocalDynamic,
             Some("initial-exec") => ir::TlsModel::InitialExec,
             Some("local-exec") => ir::TlsModel::LocalExec,

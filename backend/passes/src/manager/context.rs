@@ -145,16 +145,21 @@ impl<'m> Context<'m> {
             return;
         }
         let (observer, symbols) = (self.observer, self.symbols);
-        let Some(started) = observer.before(pass, &symbols[function.symbol].name, &mut self.log) else { return };
+        let name = &symbols[function.symbol].name;
+        if !observer.before(pass, name, &mut self.log) {
+            return;
+        }
         self.wanted_remarks = observer.wanted_remarks(pass);
         if self.wanted_remarks != [false; 2] {
             self.running = pass.base_name().to_owned();
         }
-        let symbol = function.symbol;
-        let _suspect = fault::Suspect(|| format!("the pass '{pass}' on '{}'", symbols[symbol].name));
-        let changed = run(function, self);
-        self.settle(function, changed);
-        observer.after_function(pass, started, changed, function, symbols, &mut self.log);
+        let _suspect = fault::Suspect(|| format!("the pass '{pass}' on '{name}'"));
+        let changed = timing::step(&pass.name, name, || {
+            let changed = run(function, self);
+            self.settle(function, changed);
+            changed
+        });
+        observer.after_function(pass, changed, function, symbols, &mut self.log);
         if changed == Changed::Nothing {
             self.exhausted.push(pass.name_hash);
         } else {

@@ -1,23 +1,16 @@
-//! Watches passes run: tracing, printing, verifying, timing, bisecting, and choosing remarks.
+//! Watches passes run: tracing, printing, verifying, bisecting, and choosing remarks.
 
 use super::{Changed, ModulePass, Pass};
 use regex_lite::Regex;
 use sancc_ir::{Function, Module, Symbols, print_function, print_module, verify_function, verify_module};
 use sancc_options::PassOptions;
-use std::collections::BTreeMap;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::{Duration, Instant};
 
 pub struct Observer {
     options: PassOptions,
     remarks: [Option<Regex>; 2],
     optional_runs: AtomicUsize,
-    times: Mutex<BTreeMap<String, Duration>>,
 }
-
-/// When a pass began, if passes are timed.
-pub struct Started(Option<Instant>);
 
 impl Observer {
     pub fn new(options: &PassOptions) -> Result<Self, String> {
@@ -28,12 +21,7 @@ impl Observer {
                 .transpose()
         };
         let remarks = [compile(&options.remarks)?, compile(&options.missed_remarks)?];
-        Ok(Self { options: options.clone(), remarks, optional_runs: AtomicUsize::new(0), times: Mutex::default() })
-    }
-
-    /// The time spent in each pass, summed over threads.
-    pub fn times(&self) -> BTreeMap<String, Duration> {
-        self.times.lock().map(|times| times.clone()).unwrap_or_default()
+        Ok(Self { options: options.clone(), remarks, optional_runs: AtomicUsize::new(0) })
     }
 
     pub(super) fn is_bisecting(&self) -> bool {
@@ -46,42 +34,36 @@ impl Observer {
             .map(|pattern| pattern.as_ref().is_some_and(|pattern| pattern.is_match(pass.base_name())))
     }
 
-    /// Gives `None` if the pass is not to run.
-    pub(super) fn before<Run: ?Sized>(&self, pass: &Pass<Run>, subject: &str, log: &mut String) -> Option<Started> {
+    /// Says whether the pass is to run.
+    pub(super) fn before<Run: ?Sized>(&self, pass: &Pass<Run>, subject: &str, log: &mut String) -> bool {
         if let Some(limit) = self.options.bisect_limit.filter(|_| !pass.is_required) {
             let number = self.optional_runs.fetch_add(1, Ordering::Relaxed) + 1;
             let verdict = if number > limit { "NOT running" } else { "running" };
             *log += &format!("BISECT: {verdict} pass ({number}) {pass} on {subject}\n");
             if number > limit {
-                return None;
+                return false;
             }
         }
         if self.options.trace {
             *log += &format!("Running pass: {pass} on {subject}\n");
         }
-        Some(Started(self.options.time_report.then(Instant::now)))
+        true
     }
 
     /// Says whether the IR is to be printed after the pass.
-    fn after<Run: ?Sized>(&self, pass: &Pass<Run>, started: Started, changed: bool) -> bool {
-        if let Some(start) = started.0
-            && let Ok(mut times) = self.times.lock()
-        {
-            *times.entry(pass.base_name().to_owned()).or_default() += start.elapsed();
-        }
+    fn after<Run: ?Sized>(&self, pass: &Pass<Run>, changed: bool) -> bool {
         (changed && self.options.print_changed) || self.options.print_after.iter().any(|name| name == pass.base_name())
     }
 
     pub(super) fn after_function<Run: ?Sized>(
         &self,
         pass: &Pass<Run>,
-        started: Started,
         changed: Changed,
         function: &Function,
         symbols: &Symbols,
         log: &mut String,
     ) {
-        if self.after(pass, started, changed != Changed::Nothing) {
+        if self.after(pass, changed != Changed::Nothing) {
             *log += &format!(
                 "; *** IR Dump After {pass} on {} ***\n{}",
                 symbols[function.symbol].name,
@@ -94,11 +76,13 @@ impl Observer {
     }
 
     pub(super) fn run_on_module(&self, pass: &ModulePass, module: &mut Module, log: &mut String) {
-        let Some(started) = self.before(pass, "[module]", log) else { return };
+        if !self.before(pass, "[module]", log) {
+            return;
+        }
         let before = self.options.print_changed.then(|| print_module(module));
         let _suspect = sancc_ir::fault::Suspect(|| format!("the pass '{pass}'"));
-        (pass.run)(module);
-        if self.after(pass, started, before.is_some_and(|before| before != print_module(module))) {
+        sancc_ir::timing::step(&pass.name, "", || (pass.run)(module));
+        if self.after(pass, before.is_some_and(|before| before != print_module(module))) {
             *log += &format!("; *** IR Dump After {pass} on [module] ***\n{}", print_module(module));
         }
         if self.options.verify_each {

@@ -10,7 +10,9 @@ static CODES: LazyLock<FxHashMap<String, Vec<Code>>> = LazyLock::new(|| {
     let mut by_mnemonic: FxHashMap<Mnemonic, Vec<Code>> = FxHashMap::default();
     // Knights Corner has encodings of its own for `lzcnt` and others, which no other processor runs.
     let is_general = |code: &Code| !code.cpuid_features().contains(&CpuidFeature::KNC);
-    for code in Code::values().filter(|code| code.op_code().is_instruction() && code.op_code().mode64()).filter(is_general) {
+    for code in
+        Code::values().filter(|code| code.op_code().is_instruction() && code.op_code().mode64()).filter(is_general)
+    {
         by_mnemonic.entry(code.mnemonic()).or_default().push(code);
     }
     by_mnemonic.into_iter().map(|(mnemonic, codes)| (format!("{mnemonic:?}").to_ascii_lowercase(), codes)).collect()

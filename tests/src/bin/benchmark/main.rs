@@ -1,8 +1,10 @@
 //! Measures sancc beside other compilers, in one run, and prints tables. It asserts nothing.
 //!
-//! Usage: `tests/benchmark [SECTION] [--programs=sqlite,lua] [--compilers=sancc,gcc] ["FLAGS"...]`
+//! Usage: `tests/benchmark [SECTION] [--programs=sqlite,lua] [--compilers=sancc,gcc] [--chart=FILE.svg] ["FLAGS"...]`
 
 mod bugs;
+mod chart;
+mod compiling;
 mod fuzzing;
 mod lto;
 mod measure;
@@ -14,8 +16,12 @@ use sancc_tests::programs::{PROGRAMS, Program};
 type Section = fn(&Choices) -> Checked;
 
 /// The first is the default.
-const SECTIONS: [(&str, Section); 5] = [
+const SECTIONS: [(&str, Section); 9] = [
     ("programs", programs::run),
+    ("compile", compiling::compare_flags),
+    ("start-up", compiling::compare_start_up),
+    ("threads", compiling::compare_threads),
+    ("growth", compiling::compare_sizes),
     ("bugs", bugs::run),
     ("fuzzing", fuzzing::run),
     ("lto", lto::run),
@@ -28,9 +34,12 @@ pub struct Choices {
 }
 
 impl Choices {
-    fn has(&self, option: &str, name: &str) -> bool {
-        let list = self.arguments.iter().find_map(|argument| argument.strip_prefix(option));
-        list.is_none_or(|list| list.split(',').any(|each| each == name))
+    pub fn value(&self, option: &str) -> Option<&str> {
+        self.arguments.iter().find_map(|argument| argument.strip_prefix(option))
+    }
+
+    pub fn has(&self, option: &str, name: &str) -> bool {
+        self.value(option).is_none_or(|list| list.split(',').any(|each| each == name))
     }
 
     pub fn has_compiler(&self, compiler: &str) -> bool {

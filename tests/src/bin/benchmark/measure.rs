@@ -19,6 +19,26 @@ pub fn measure(sandbox: &Sandbox, program: &str, arguments: &[String]) -> Checke
     }
 }
 
+/// Runs a compiler once with each list of arguments, up to `RUNS` times over. Gives the least CPU seconds of a round,
+/// and the peak megabytes.
+pub fn measure_build(sandbox: &Sandbox, compiler: &str, commands: &[Vec<String>]) -> Checked<(f64, f64)> {
+    /// Slow builds are not repeated.
+    const ENOUGH_SECONDS: f64 = 3.0;
+    let quoted = |word: &str| format!("'{}' ", word.replace('\'', r"'\''"));
+    let line =
+        |words: &Vec<String>| quoted(compiler) + &words.iter().map(|word| quoted(word)).collect::<String>() + "\n";
+    sandbox.write("build.sh", commands.iter().map(line).collect::<String>());
+    let (mut least, mut peak, mut spent) = (f64::MAX, 0.0f64, 0.0);
+    for _ in 0..RUNS {
+        let (seconds, megabytes) = measure(sandbox, "sh", &words("-e build.sh"))?;
+        (least, peak, spent) = (least.min(seconds), peak.max(megabytes), spent + seconds);
+        if spent > ENOUGH_SECONDS {
+            break;
+        }
+    }
+    Ok((least, peak))
+}
+
 pub fn short_name(compiler: &str) -> &str {
     compiler.rsplit('/').next().unwrap_or(compiler)
 }

@@ -1,12 +1,9 @@
 //! Builds and runs the real programs in several ways in turn, and prints each figure as a ratio to the first way's.
 
-use crate::Choices;
-use crate::measure::{RUNS, measure, short_name, start_table, words};
+use crate::measure::{RUNS, measure, measure_build, short_name, start_table, words};
+use crate::{Choices, chart};
 use sancc_tests::programs::Program;
 use sancc_tests::{CLANG, Checked, Sandbox, sancc};
-
-/// Slow builds are not repeated.
-const REPEATED_BUILD_SECONDS: f64 = 3.0;
 
 /// One way to build a program.
 pub struct Contender<'c> {
@@ -23,7 +20,7 @@ struct Build {
 
 fn build(program: &Program, &Contender { compiler, flags, .. }: &Contender) -> Checked<Build> {
     let sandbox = Sandbox::default();
-    let (sources, mut seconds, mut megabytes, mut spent) = (program.sources(), f64::MAX, 0.0f64, 0.0);
+    let sources = program.sources();
     let objects: Vec<String> = (0..sources.len()).map(|index| format!("{index}.o")).collect();
     // Under LTO the link does half of the compiling, and makes the code.
     let is_lto = flags.contains("-flto");
@@ -34,16 +31,7 @@ fn build(program: &Program, &Contender { compiler, flags, .. }: &Contender) -> C
         commands.push(program.compile_arguments(flags, &program.workload(), "workload.o"));
         commands.push(words(&format!("{flags} workload.o {} -lm -o program", objects.join(" "))));
     }
-    for _ in 0..RUNS {
-        let measures =
-            commands.iter().map(|arguments| measure(&sandbox, compiler, arguments)).collect::<Checked<Vec<_>>>()?;
-        let total: f64 = measures.iter().map(|measure| measure.0).sum();
-        (seconds, spent) = (seconds.min(total), spent + total);
-        megabytes = measures.iter().fold(megabytes, |peak, measure| peak.max(measure.1));
-        if spent > REPEATED_BUILD_SECONDS {
-            break;
-        }
-    }
+    let (seconds, megabytes) = measure_build(&sandbox, compiler, &commands)?;
     if !is_lto {
         program.link(&sandbox, compiler, flags, &objects)?;
     }
@@ -59,11 +47,21 @@ fn build(program: &Program, &Contender { compiler, flags, .. }: &Contender) -> C
 }
 
 pub fn compare(caption: &str, programs: impl Iterator<Item = &'static Program>, contenders: &[Contender]) -> Checked {
+    tabulate(caption, programs, contenders).map(drop)
+}
+
+/// Gives each contender's geometric means of the seconds to compile and to run.
+fn tabulate(
+    caption: &str,
+    programs: impl Iterator<Item = &'static Program>,
+    contenders: &[Contender],
+) -> Checked<Vec<(f64, f64)>> {
     start_table(
         &format!("{caption}; in parentheses, the ratio to {}", contenders[0].label),
         &["Program", "Build", "Compile, CPU s", "Peak memory, MB", "Code, KB", "Run, CPU s"],
     );
-    let mut ratios = vec![Vec::<[f64; 4]>::new(); contenders.len()];
+    let mut all = vec![Vec::<[f64; 4]>::new(); contenders.len()];
+    let mut without_sqlite = vec![0.0; contenders.len()];
     for program in programs {
         let mut builds = contenders.iter().map(|contender| build(program, contender)).collect::<Checked<Vec<_>>>()?;
         // Sanitized code is several times slower, so less work takes as long.
@@ -73,24 +71,30 @@ pub fn compare(caption: &str, programs: impl Iterator<Item = &'static Program>, 
             let Build { sandbox, figures } = &mut builds[index];
             figures[3] = figures[3].min(measure(sandbox, "./program", std::slice::from_ref(&scale))?.0);
         }
-        for ((build, contender), ratios) in builds.iter().zip(contenders).zip(&mut ratios) {
+        for (index, (build, contender)) in builds.iter().zip(contenders).enumerate() {
             let ratio: [f64; 4] = std::array::from_fn(|column| build.figures[column] / builds[0].figures[column]);
             let cells = [0, 1, 2, 3]
                 .map(|column| format!("{:.*} ({:.3})", [3, 0, 0, 3][column], build.figures[column], ratio[column]));
             println!("| {} | {} | {} |", program.name, contender.label, cells.join(" | "));
-            ratios.push(ratio);
+            all[index].push(build.figures);
+            without_sqlite[index] += if program.name == "sqlite" { 0.0 } else { build.figures[0] };
         }
     }
-    for (contender, ratios) in contenders.iter().zip(ratios).skip(1) {
-        let mean =
-            |column: usize| (ratios.iter().map(|ratio| ratio[column].ln()).sum::<f64>() / ratios.len() as f64).exp();
-        let cells = [0, 1, 2, 3].map(|column| format!("({:.3})", mean(column)));
+    let mean = |index: usize, column: usize| {
+        (all[index].iter().map(|figures| figures[column].ln()).sum::<f64>() / all[index].len() as f64).exp()
+    };
+    for (index, contender) in contenders.iter().enumerate().skip(1) {
+        let cells = [0, 1, 2, 3].map(|column| format!("({:.3})", mean(index, column) / mean(0, column)));
         println!("| geometric mean | {} | {} |", contender.label, cells.join(" | "));
     }
-    Ok(())
+    for (contender, sum) in contenders.iter().zip(&without_sqlite).skip(1).filter(|entry| *entry.1 > 0.0) {
+        println!("| sum without sqlite | {} | {sum:.3} ({:.3}) | | | |", contender.label, sum / without_sqlite[0]);
+    }
+    Ok((0..contenders.len()).map(|index| (mean(index, 0), mean(index, 3))).collect())
 }
 
 pub fn run(choices: &Choices) -> Checked {
+    let mut points = Vec::new();
     for flags in choices.flags_or(&["-O0", "-O2", "-O2 -g -fsanitize=address,fuzzer-no-link"]) {
         let can_take_flags = |compiler: &&str| match *compiler {
             "gcc" => !flags.contains("fuzzer") && !flags.contains("=thin") && !flags.contains("memory"),
@@ -106,7 +110,11 @@ pub fn run(choices: &Choices) -> Checked {
             .chain(others)
             .map(|compiler| Contender { label: short_name(compiler), compiler, flags })
             .collect();
-        compare(&format!("`{flags}`"), choices.programs(), &contenders)?;
+        let means = tabulate(&format!("`{flags}`"), choices.programs(), &contenders)?;
+        for (contender, (compiling, running)) in contenders.iter().zip(means) {
+            points.push(chart::Point { compiler: contender.label, flags, compiling, running });
+        }
     }
-    Ok(())
+    let write = |path: &str| std::fs::write(path, chart::draw(&points)).map_err(|error| format!("{path}: {error}"));
+    choices.value("--chart=").map_or(Ok(()), write)
 }

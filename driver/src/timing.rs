@@ -1,0 +1,73 @@
+//! `-ftime-report` and `-ftime-trace`.
+
+use crate::{files, report};
+use sancc_ir::timing::{self, Kind, Record};
+use serde_json::json;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+/// In microseconds, as in clang.
+const USUAL_GRANULARITY: u64 = 500;
+
+#[derive(Clone, Debug, Default)]
+pub struct TimingOptions {
+    pub reports: bool,
+    /// A file or a folder; if empty, the trace goes beside the output.
+    pub trace: Option<PathBuf>,
+    pub granularity: Option<u64>,
+}
+
+impl TimingOptions {
+    pub fn start(&self) {
+        let shortest = Duration::from_micros(self.granularity.unwrap_or(USUAL_GRANULARITY));
+        if self.reports || self.trace.is_some() {
+            timing::enable(if self.trace.is_some() { shortest } else { Duration::MAX });
+        }
+    }
+
+    /// Tells of the work since the last call, which made `output`.
+    pub fn finish(&self, output: &Path) -> Result<(), String> {
+        let record = timing::take();
+        if self.reports {
+            report::print(&summary(&record));
+        }
+        let Some(given) = self.trace.as_ref().filter(|_| !record.totals.is_empty()) else { return Ok(()) };
+        let beside = output.with_extension("json");
+        let path = match given {
+            _ if given.as_os_str().is_empty() => beside,
+            _ if given.is_dir() => given.join(beside.file_name().unwrap_or_default()),
+            _ => given.clone(),
+        };
+        if path == output {
+            return Err(format!("the time trace would replace the output '{}'", output.display()));
+        }
+        files::write(&path, trace(&record).as_bytes())
+    }
+}
+
+fn summary(record: &Record) -> String {
+    let mut text = String::new();
+    for (kind, title) in [(Kind::Phase, "Phases"), (Kind::Step, "Passes and steps within them, summed over threads")] {
+        let mut rows: Vec<_> = record.totals.iter().filter(|entry| entry.0.0 == kind).collect();
+        rows.sort_by_key(|entry| std::cmp::Reverse(entry.1));
+        text.extend((!rows.is_empty()).then(|| format!("{title}:\n")));
+        text.extend(
+            rows.into_iter().map(|((_, name), time)| format!("{:10.1} ms  {name}\n", time.as_secs_f64() * 1e3)),
+        );
+    }
+    text
+}
+
+/// In the Trace Event Format, which Chrome and Perfetto read. Each total has a row of its own, after the threads'.
+fn trace(record: &Record) -> String {
+    let event = |name: &str, subject: &str, row: u32, start: Duration, length: Duration| {
+        let (start, length) = (start.as_micros() as u64, length.as_micros() as u64);
+        json!({"ph": "X", "pid": 1, "tid": row, "ts": start, "dur": length, "name": name, "args": {"detail": subject}})
+    };
+    let first_free_row = record.events.iter().map(|each| each.thread + 1).max().unwrap_or(0);
+    let totals = record.totals.iter().zip(first_free_row..);
+    let totals = totals.map(|(((_, name), &time), row)| event(&format!("Total {name}"), "", row, Duration::ZERO, time));
+    let events =
+        record.events.iter().map(|each| event(&each.name, &each.subject, each.thread, each.start, each.length));
+    json!({"traceEvents": events.chain(totals).collect::<Vec<_>>()}).to_string()
+}
