@@ -132,6 +132,19 @@ fn archives_give_only_the_members_that_are_needed() -> Checked {
 }
 
 #[test]
+fn a_lazy_object_that_was_inlined_away_still_starts() -> Checked {
+    let sandbox = project(&[
+        (
+            "zero.c",
+            "int zero(void) { return 0; } __attribute__((constructor)) static void start(void) { puts(\"started\"); }",
+        ),
+        ("main.c", "int zero(void); int main(void) { return zero(); }"),
+    ]);
+    let script = "$CC -O2 -flto=thin -c *.c; $CC -fuse-ld=lld-19 -Wl,--start-lib zero.o -Wl,--end-lib main.o; ./a.out";
+    sandbox.expect(script, "started\n")
+}
+
+#[test]
 fn the_linker_chooses_among_weak_common_and_aliased_symbols() -> Checked {
     let sandbox = project(&[
         ("a.c", "#define WEAK __attribute__((weak))

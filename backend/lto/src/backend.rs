@@ -77,7 +77,7 @@ impl Job<'_> {
                 }
             }
             for import in &plan.imports {
-                mover::import(&mut module, &self.units[import.unit].module()?, &import.functions, &import.suffix);
+                mover::import(&mut module, self.units[import.unit].import_source()?, &import.functions, &import.suffix);
             }
             match &mut merged {
                 Some(merged) => mover::merge(merged, &module),

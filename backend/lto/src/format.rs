@@ -7,7 +7,8 @@
 
 use crate::Plan;
 use crate::summary::Summary;
-use sancc_ir::Module;
+use crate::thin_link::IMPORT_LIMIT;
+use sancc_ir::{Data, Function, Module};
 use sancc_options::{LtoMode, OptimizationLevel};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -84,6 +85,7 @@ pub struct Unit {
     encoded_module: Vec<u8>,
     /// The verifier's, reached when the module is first decoded.
     verdict: OnceLock<Result<(), String>>,
+    import_source: OnceLock<Result<Module, String>>,
 }
 
 impl Unit {
@@ -110,6 +112,7 @@ impl Unit {
             header,
             encoded_module: frame.completed(module, 2),
             verdict: OnceLock::new(),
+            import_source: OnceLock::new(),
         })
     }
 
@@ -126,6 +129,22 @@ impl Unit {
 
     pub fn is_thin(&self) -> bool {
         self.header.mode == LtoMode::Thin
+    }
+
+    /// The module as its importers need it. Many may, so it is decoded once, and kept without its bulk.
+    pub(crate) fn import_source(&self) -> Result<&Module, String> {
+        let reduce = |mut module: Module| {
+            let summaries = &self.header.summary.symbols;
+            let size = |function: &Function| summaries.get(function.symbol)?.inlinable_size;
+            module.functions.retain(|function| size(function).is_some_and(|size| size <= IMPORT_LIMIT));
+            for id in module.symbols.keys() {
+                if let Some(data) = module.symbols[id].variable_mut().and_then(|variable| variable.data.as_mut()) {
+                    *data = Data::zeros(data.size());
+                }
+            }
+            module
+        };
+        self.import_source.get_or_init(|| self.module().map(reduce)).as_ref().map_err(String::clone)
     }
 
     pub(crate) fn module(&self) -> Result<Module, String> {

@@ -12,7 +12,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use xxhash_rust::xxh3::xxh3_64;
 
 /// The size up to which a callee is imported. It shrinks for the callees of what is imported.
-const IMPORT_LIMIT: u32 = 70;
+pub const IMPORT_LIMIT: u32 = 70;
 
 /// What a back end does to its module before it optimizes.
 #[derive(Clone, Default, Serialize, Deserialize)]

@@ -99,11 +99,19 @@ pub fn make_native(
 
     // Importing moves references between modules, so all go where the first stood: before any archive that they need.
     let mut inputs = inputs.into_iter().peekable();
-    let mut native = Vec::new();
+    let (mut native, mut is_lazy) = (Vec::new(), false);
     for (position, argument) in arguments.into_iter().enumerate() {
         let input = inputs.next_if(|input| input.position == position);
-        if input.is_some() {
+        if let Argument::Other(option) = &argument
+            && (option == "--start-lib" || option == "--end-lib")
+        {
+            is_lazy = option == "--start-lib";
+        }
+        if input.is_some() && !objects.is_empty() {
+            // The trial has taken them already, though inlining may have left no reference that would.
+            native.extend(is_lazy.then(|| Argument::Other("--end-lib".into())));
             native.append(&mut objects);
+            native.extend(is_lazy.then(|| Argument::Other("--start-lib".into())));
         }
         match input.map(|input| input.kind) {
             None | Some(InputKind::Archive | InputKind::Native) => native.push(argument),
