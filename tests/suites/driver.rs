@@ -74,6 +74,8 @@ fn bad_command_lines_are_refused() -> Checked {
         ("'-?'", "unknown argument '-?'"),
         ("-emit-lvm hello.c", "did you mean '-emit-llvm'?"),
         ("-fsanitise=address hello.c", "did you mean '-fsanitize=address'?"),
+        ("-include $'local.h\\n#error' hello.c", "cannot be included"),
+        ("-fexceptions '-Dmain=f(int *); int g __attribute__((cleanup(f))); int main' hello.c", "with -fexceptions"),
         ("-fopenmp hello.c", "unsupported argument '-fopenmp'"),
         ("-std=c18x hello.c", "invalid value 'c18x' for '-std='"),
         ("--target=aarch64-linux-gnu hello.c", "is not supported"),
@@ -172,6 +174,17 @@ fn warning_flags_set_the_severity() -> Checked {
             $CC $flags -fsyntax-only a.c 2>&1 | grep -o -m 1 -e warning: -e error: || true; echo .
         done | tr -d '\\n'";
     sandbox.expect(script, ".warning:.error:.error:..warning:...warning:..")
+}
+
+#[test]
+fn the_manual_lists_each_warning() -> Checked {
+    let script = format!(
+        r"for name in $($CC --print-completions=fish | grep -oP -- '-Wno-\K[\w-]+'); do
+            grep -qF -e \`$name\` -e \`-W$name\` '{}/docs/warnings.md' && echo listed || echo $name
+        done | uniq",
+        repository().display()
+    );
+    Sandbox::default().expect(&script, "listed\n")
 }
 
 #[test]

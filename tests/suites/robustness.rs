@@ -99,6 +99,7 @@ fn odd_paths_stay_data() -> Checked {
             { cat a.c; echo 'const char *file = __FILE__; int idle(void) { int unused; return 0; }'; } > "$source"
             $CC -g -fsanitize=address -flto=thin "$source" -o "./$name/app"; "./$name/app"
             $CC -E "$source" -o a.i; $CC -g -S -emit-llvm a.i; llvm-as-19 a.ll; $CC -S a.ll; as a.s; $CC a.s; ./a.out
+            echo 'int answer = ANSWER;' | $CC -include "./$name/a.h" -xc -fsyntax-only -
             $CC -g -S "$source" -o a.s; $CC a.s; grep -aqF -- "$name/$name.c" a.out
             $CC -Wall -fsyntax-only "$source" 2>&1 | { ! grep $'\e'; }
             $CC -Wall -fsyntax-only -fdiagnostics-format=sarif "$source" 2>&1 | /usr/bin/python3 -c '

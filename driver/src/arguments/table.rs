@@ -116,8 +116,8 @@ pub const OPTIONS: &[Specification] = &[
     option!(Either "-isystem" "DIR", "Search DIR for system headers",
         |state, path| state.invocation.frontend.preprocessor.system_directories.push(path.into())),
     option!(Either "-idirafter" "DIR", "Search DIR last", |state, path| state.late_include_directories.push(path.into())),
-    option!(Either "-include" "FILE", "Include FILE before the source", |state, path| force_include(state, path)),
-    option!(Separate "-include-pch" "FILE", "Include a precompiled header", |state, path| force_include(state, path)),
+    option!(Either "-include" "FILE", "Include FILE before the source", |state, path| force_include(state, path)?),
+    option!(Separate "-include-pch" "FILE", "Include a precompiled header", |state, path| force_include(state, path)?),
     option!(Flag "-nostdinc", "Search no standard folder for headers", |state| {
         state.invocation.toolchain.no_library_includes = true;
         state.invocation.toolchain.no_builtin_includes = true;
@@ -269,7 +269,14 @@ fn warning(state: &mut State, name: &str) {
     state.invocation.frontend.diagnostics.warning_flags.push(name.into());
 }
 
-fn force_include(state: &mut State, path: &OsStr) {
+fn force_include(state: &mut State, path: &OsStr) -> Applied {
+    // The name goes into an `#include` line, which has no escapes: with a quote, it needs angle brackets.
+    let has = |bytes: &[u8]| path.as_bytes().iter().any(|byte| bytes.contains(byte));
+    if has(b"\r\n") || (has(b"\"") && has(b">")) {
+        return Err(format!("'{}' cannot be included, as no #include could name it", path.display()));
+    }
+    let absolute = has(b"\"").then(|| std::path::absolute(path).ok().filter(|path| path.exists())).flatten();
+    let path = absolute.as_ref().map_or(path, |path| path.as_os_str());
     // A precompiled header is text that includes its source, which CMake then names as well.
     let includes = &mut state.invocation.frontend.preprocessor.forced_includes;
     let is_precompiled =
@@ -277,6 +284,7 @@ fn force_include(state: &mut State, path: &OsStr) {
     if !includes.last().is_some_and(is_precompiled) {
         includes.push(path.into());
     }
+    Ok(())
 }
 
 fn dependencies(state: &mut State, replaces_output: bool, omit_system_headers: bool) {

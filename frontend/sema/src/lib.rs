@@ -54,7 +54,7 @@ pub fn analyze<'a>(context: &mut Context<'a>, stream: &TokenStream, language: &L
         unevaluated: 0,
         run_time_warnings: Vec::new(),
         past_the_end: None,
-        spare_enumerators: Vec::new(),
+        spare_names: Vec::new(),
         overloads: Default::default(),
         va_list: Type::ERROR,
     };
@@ -109,8 +109,8 @@ struct Sema<'s, 'a> {
     run_time_warnings: Vec<(Warning, Location, String)>,
     /// The last subscript to draw one by naming the element just past its array.
     past_the_end: Option<Location>,
-    /// The enumerators marked `unused`, which a `switch` need not handle.
-    spare_enumerators: Vec<Symbol>,
+    /// The enumerators and typedefs marked `unused`. A `switch` need not handle the one, nor a variable of the other be used.
+    spare_names: Vec<Symbol>,
     overloads: rustc_hash::FxHashMap<Symbol, Vec<GlobalId>>,
     /// What a `va_list` decays to.
     va_list: Type,

@@ -26,6 +26,8 @@ enum kind { ONLY, COUNT __attribute__((unused)) };
 int through_pointer(struct handlers *handlers) { handlers->fail(); }
 int in_argument(void) { odd((die(), 0), 0); }
 int in_assertion(int number) { assert(number && 0); }
+int assumed(void) { __builtin_assume(0); }
+void spare_type(void) { typedef int guard __attribute__((unused)); guard held; }
 int endless(int number) { while (number || 1) number++; }
 int one_case(void) { switch (sizeof(int)) { case 4: return 1; case 8: return 1 << 40; } }
 int spare_enumerator(enum kind kind) { switch (kind) { case ONLY: return 1; } }

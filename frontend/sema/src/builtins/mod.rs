@@ -366,6 +366,9 @@ impl<'a> Sema<'_, 'a> {
                     }
                 }
             }),
+            ("assume", &[condition]) if condition.as_integer() == Some(0) => {
+                Expr { kind: ExprKind::Builtin(Builtin::Unreachable, &[]), ty: Type::VOID, location }
+            }
             ("assume", _) => self.cast(integer(0), Type::VOID, location),
             ("va_end", &[list]) if types.same(list.ty, self.va_list) => self.cast(list, Type::VOID, location),
             ("__clear_cache", &[start, end]) => {

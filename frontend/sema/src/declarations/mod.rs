@@ -247,6 +247,7 @@ impl<'a> Sema<'_, 'a> {
         if let (true, TypeKind::Record(id)) = (attributes.has(Attribute::TRANSPARENT_UNION), self.unit.types.kind(ty)) {
             self.make_transparent(id, name.location);
         }
+        self.spare_names.extend(attributes.has(Attribute::UNUSED).then_some(name.symbol));
         let typedef = Typedef { name: name.symbol, location: name.location, base: ty };
         let entity =
             Entity::Type(self.unit.types.typedef(typedef, attributes.alignment, attributes.has(Attribute::MAY_ALIAS)));

@@ -235,7 +235,7 @@ impl<'a> Sema<'_, 'a> {
             };
             self.unit.types.enums[index].enumerators.push((enumerator.name.symbol, value));
             if self.attributes(Attributes::default(), enumerator.attributes).has(Attribute::UNUSED) {
-                self.spare_enumerators.push(enumerator.name.symbol);
+                self.spare_names.push(enumerator.name.symbol);
             }
             self.bind_unique(enumerator.name, Entity::Enumerator(id, position, own_type));
             (lowest, highest, next) = (value.min(lowest), value.max(highest), value.wrapping_add(1));

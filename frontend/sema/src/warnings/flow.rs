@@ -29,6 +29,9 @@ impl<'a> Flow<'_, 'a> {
                 Err(NeverReturns)
             }
             ExprKind::Builtin(Builtin::Unreachable | Builtin::Trap, _) => Err(NeverReturns),
+            ExprKind::Binary(BinaryOperator::Comma, left, right) => {
+                self.follow(left, false).and_then(|_| self.follow(right, wants_truth))
+            }
             ExprKind::Not(operand) => Ok(self.follow(operand, wants_truth)?.map(|truth| !truth)),
             ExprKind::Binary(operator @ (BinaryOperator::LogicalAnd | BinaryOperator::LogicalOr), left, right) => {
                 let deciding = Some(operator == BinaryOperator::LogicalOr);

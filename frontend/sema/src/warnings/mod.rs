@@ -194,7 +194,7 @@ impl<'a> Sema<'_, 'a> {
         let TypeKind::Enum(id) = self.unit.types.kind(ty) else { return false };
         let is_missing = |entry: &&(Symbol, i128)| {
             cases.get(cases.partition_point(|case| case.last < entry.1)).is_none_or(|case| case.first > entry.1)
-                && !self.spare_enumerators.contains(&entry.0)
+                && !self.spare_names.contains(&entry.0)
         };
         let Some(&(name, _)) = self.unit.types.enums[id as usize].enumerators.iter().find(is_missing) else {
             return true;

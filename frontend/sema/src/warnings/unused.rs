@@ -49,7 +49,9 @@ impl<'a> Sema<'_, 'a> {
                 }
                 _ => continue,
             };
-            if self.context.diagnostics.may_warn(warning) {
+            let has_spare_type =
+                || self.unit.types.typedef_of(local.ty).is_some_and(|it| self.spare_names.contains(&it.name));
+            if self.context.diagnostics.may_warn(warning) && !has_spare_type() {
                 self.warn(warning, local.location, format!("{text} '{}'", self.name(local.name)));
             }
         }
