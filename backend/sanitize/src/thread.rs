@@ -43,6 +43,7 @@ pub fn run(module: &mut Module) {
     let entry = RuntimeFunction::declare(module, "__tsan_func_entry", Void, &[Pointer]);
     let exit = RuntimeFunction::declare(module, "__tsan_func_exit", Void, &[]);
 
+    redirect_long_jumps(module);
     for_each_function(module, |function, _, symbols| {
         let can_be_on_a_stack = function
             .instructions()
@@ -83,6 +84,23 @@ pub fn run(module: &mut Module) {
         });
     });
     start_runtime_first(module, "tsan");
+}
+
+/// The runtime unwinds its own record of the stack only in `longjmp`, and that would overflow after enough jumps under
+/// glibc's other names for the same function.
+fn redirect_long_jumps(module: &mut Module) {
+    for name in ["_longjmp", "__longjmp_chk"] {
+        let Some(unseen) = module.symbols.find(name).filter(|&id| !module.symbols[id].is_defined()) else { continue };
+        let signature = Signature::simple(Void, &[Pointer, I32]);
+        let seen = module.symbols.declare_function("longjmp", signature, Attribute::NO_RETURN);
+        for_each_function(module, |function, _, _| {
+            let calls: Vec<Value> =
+                function.instructions().filter(|&call| function.callee(call) == Some(unseen)).collect();
+            for call in calls {
+                function[call].operands[0] = function.symbol_address(seen);
+            }
+        });
+    }
 }
 
 /// As C11 numbers them.
