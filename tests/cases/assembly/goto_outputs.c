@@ -29,6 +29,11 @@ again:
     __asm__ goto("addsd %2, %0; dec %1; jnz %l5" : "+x"(sum), "+r"(rounds) : "x"(1.5) : : again);
     assert(sum == 10.5 && rounds == 0);
 
+    long cells[3] = {0, seven}, *volatile escaped = cells, *walker = escaped, copy;
+    __asm__ goto("add $8, %0; mov %2, %1" : "+&r"(walker), "=&r"(copy) : "m"(walker[1]) : "cc" : moved);
+moved:
+    assert(copy == 7 && walker == cells + 1);
+
     int bits;
     __asm__("mov $1|4, %0" : "=r"(bits));
     assert(bits == 5);

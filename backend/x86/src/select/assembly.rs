@@ -188,8 +188,8 @@ impl Selector<'_> {
                     let mut memory = address.memory;
                     for (register, argument) in [(address.base, &mut memory.base), (address.index, &mut memory.index)] {
                         if let Some(register) = register {
-                            // It may be used after an output is written.
-                            let register = if outputs.is_empty() { register } else { self.copy(register) };
+                            // It may be used after an output is written, and an `asm goto` writes its outputs to inputs.
+                            let register = if outputs.is_empty() && !is_goto { register } else { self.copy(register) };
                             *argument = add(register, OperandConstraint::Reg, OperandKind::Use, true, Size::Quad);
                         }
                     }
