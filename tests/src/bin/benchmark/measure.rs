@@ -4,6 +4,8 @@ use sancc_tests::{Checked, Sandbox};
 
 /// The machine may be busy, so the least of several runs counts.
 pub const RUNS: usize = 5;
+/// What has taken so many CPU seconds in all is not repeated again.
+pub const ENOUGH_SECONDS: f64 = 3.0;
 
 /// Runs a command, and gives its CPU seconds and peak megabytes.
 pub fn measure(sandbox: &Sandbox, program: &str, arguments: &[String]) -> Checked<(f64, f64)> {
@@ -22,8 +24,6 @@ pub fn measure(sandbox: &Sandbox, program: &str, arguments: &[String]) -> Checke
 /// Runs a compiler once with each list of arguments, up to `RUNS` times over. Gives the least CPU seconds of a round,
 /// and the peak megabytes.
 pub fn measure_build(sandbox: &Sandbox, compiler: &str, commands: &[Vec<String>]) -> Checked<(f64, f64)> {
-    /// Slow builds are not repeated.
-    const ENOUGH_SECONDS: f64 = 3.0;
     let quoted = |word: &str| format!("'{}' ", word.replace('\'', r"'\''"));
     let line =
         |words: &Vec<String>| quoted(compiler) + &words.iter().map(|word| quoted(word)).collect::<String>() + "\n";

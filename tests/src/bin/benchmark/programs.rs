@@ -1,6 +1,6 @@
 //! Builds and runs the real programs in several ways in turn, and prints each figure as a ratio to the first way's.
 
-use crate::measure::{RUNS, measure, measure_build, short_name, start_table, words};
+use crate::measure::{ENOUGH_SECONDS, RUNS, measure, measure_build, short_name, start_table, words};
 use crate::{Choices, chart};
 use sancc_tests::programs::Program;
 use sancc_tests::{CLANG, Checked, Sandbox, sancc};
@@ -67,9 +67,15 @@ fn tabulate(
         // Sanitized code is several times slower, so less work takes as long.
         let is_sanitized = contenders[0].flags.contains("-fsanitize=");
         let scale = program.benchmark_scale.div_ceil(if is_sanitized { 5 } else { 1 }).to_string();
-        for index in (0..RUNS * contenders.len()).map(|turn| turn % contenders.len()) {
-            let Build { sandbox, figures } = &mut builds[index];
-            figures[3] = figures[3].min(measure(sandbox, "./program", std::slice::from_ref(&scale))?.0);
+        let mut spent = 0.0;
+        for _ in 0..RUNS {
+            for Build { sandbox, figures } in &mut builds {
+                let (seconds, _) = measure(sandbox, "./program", std::slice::from_ref(&scale))?;
+                (figures[3], spent) = (figures[3].min(seconds), spent + seconds);
+            }
+            if spent > ENOUGH_SECONDS * builds.len() as f64 {
+                break;
+            }
         }
         for (index, (build, contender)) in builds.iter().zip(contenders).enumerate() {
             let ratio: [f64; 4] = std::array::from_fn(|column| build.figures[column] / builds[0].figures[column]);
