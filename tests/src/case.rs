@@ -226,7 +226,10 @@ impl Case {
             pipelines.extend(["-O1", "-O2 -flto", "-O2 -flto -fsanitize-lto-phase=postlink"].map(String::from));
             pipelines.extend([thin, postlink].map(|phase| format!("{phase} {INDEX_ONLY}")));
         }
-        for pipeline in pipelines.iter().map(|pipeline| format!("{pipeline} -verify-each")) {
+        for pipeline in pipelines {
+            // Most of the time goes to linking the runtime, which lld does faster.
+            let linker = if pipeline == "-O0" || pipeline == thin { "bfd" } else { "lld-19" };
+            let pipeline = format!("{pipeline} -verify-each -fuse-ld={linker}");
             self.expect_report(sancc(), &pipeline)?;
             let twin = self.compile(sancc(), &format!("{pipeline} -g -DFIXED -c"), "o")?;
             let is_clean = |outcome: &Outcome| outcome.status == 0 && outcome.stderr.is_empty();

@@ -8,6 +8,9 @@ extern __thread void *__safestack_unsafe_stack_ptr;
 static jmp_buf resume;
 
 __attribute__((noinline)) static int is_unsafe(char *address) {
+    // An array that no access can overrun would stay where it is.
+    volatile int unknown = 0;
+    address[unknown] = 0;
     return address >= (char *)__safestack_unsafe_stack_ptr && address < (char *)__safestack_unsafe_stack_ptr + 4096;
 }
 
