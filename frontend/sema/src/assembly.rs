@@ -13,6 +13,9 @@ const REGISTERS: [(&str, &str); 8] = [
     ("sp", "spl"),
 ];
 
+/// The general registers, less the stack pointer and the frame pointer.
+const USABLE_REGISTERS: usize = 14;
+
 /// The one name that the IR has for a register, whatever part of it is named.
 fn register_name(written: &str) -> Option<String> {
     let name = written.trim_start_matches('%');
@@ -46,11 +49,6 @@ impl<'a> Sema<'_, 'a> {
     }
 
     pub(crate) fn assembly_statement(&mut self, syntax: &syntax::Asm, location: Location) -> Option<&'a Assembly<'a>> {
-        let mut operands = Vec::new();
-        for (index, operand) in syntax.outputs.iter().chain(syntax.inputs).enumerate() {
-            let checked = self.assembly_operand(operand, index < syntax.outputs.len(), syntax, &operands)?;
-            operands.push(checked);
-        }
         let mut clobbers = Vec::new();
         for clobber in syntax.clobbers {
             match self.text_of(clobber)? {
@@ -62,6 +60,11 @@ impl<'a> Sema<'_, 'a> {
                     None => self.error(clobber.location, format!("unknown register name '{name}' in asm")),
                 },
             }
+        }
+        let (mut operands, spilled) = (Vec::new(), self.spilled_operands(syntax, &clobbers)?);
+        for (index, operand) in syntax.outputs.iter().chain(syntax.inputs).enumerate() {
+            let is_output = index < syntax.outputs.len();
+            operands.push(self.assembly_operand(operand, is_output, spilled[index], syntax, &operands)?);
         }
         let mut labels = Vec::new();
         for &name in syntax.labels {
@@ -90,10 +93,30 @@ impl<'a> Sema<'_, 'a> {
         }))
     }
 
+    /// Tells, for each operand that may be in a register or in memory, whether registers are too scarce for it.
+    fn spilled_operands(&mut self, syntax: &syntax::Asm, clobbers: &[&str]) -> Option<Vec<bool>> {
+        let operands = || syntax.outputs.iter().chain(syntax.inputs);
+        let constraints: Vec<&str> =
+            operands().map(|operand| self.text_of(&operand.constraint)).collect::<Option<_>>()?;
+        let has = |constraint: &str, set: &str| !constraint.contains('@') && constraint.contains(|it| set.contains(it));
+        let is_general = |name: &&&str| name.starts_with('r') || REGISTERS.iter().any(|entry| entry.0 == **name);
+        let wanted = constraints.iter().filter(|it| !it.starts_with('[') && has(it, "rRlpgqQaAbcdSD")).count();
+        let is_scarce = wanted + clobbers.iter().filter(is_general).count() > USABLE_REGISTERS;
+        // An input that matches an output passes its value in that output's register.
+        let is_matched = |index: usize, name: &str| {
+            constraints.iter().any(|it| it.trim_start_matches('%').parse() == Ok(index) || *it == format!("[{name}]"))
+        };
+        let spills = |(index, operand): (usize, &syntax::AsmOperand)| {
+            is_scarce && has(constraints[index], "mog") && !is_matched(index, &self.name(operand.name))
+        };
+        Some(operands().enumerate().map(spills).collect())
+    }
+
     fn assembly_operand(
         &mut self,
         syntax: &syntax::AsmOperand,
         is_output: bool,
+        is_spilled: bool,
         statement: &syntax::Asm,
         earlier: &[AssemblyOperand],
     ) -> Option<AssemblyOperand<'a>> {
@@ -154,6 +177,13 @@ impl<'a> Sema<'_, 'a> {
                 if it.place == OperandPlace::Memory { OperandPlace::Memory } else { OperandPlace::SameAs(index) }
             }),
             _ if !is_output && has("inIJKLMNOeZsgX") && constant.is_some() => Some(OperandPlace::Immediate),
+            _ if is_spilled
+                && variable.is_none()
+                && !matches!(value.kind, ExprKind::Member(_, Field { bits: Some(_), .. }))
+                && !self.unit.types.is_array(value.ty) =>
+            {
+                Some(OperandPlace::Memory)
+            }
             (_, Some(class)) if !(has("m") && self.unit.types.size(value.ty) > 8 && !is_sse) => {
                 Some(OperandPlace::Register(variable.map_or(class, |name| arena.alloc_str(&format!("{{{name}}}")))))
             }
