@@ -37,6 +37,7 @@ impl Lowering<'_, '_, '_> {
             assembly.inputs[carrier] = output.constraint.clone();
             carriers.push(carrier);
             let saved = add_input(assembly, "*m", self.scratch_place().address);
+            inputs[carrier] = self.distinct_copy(inputs[carrier], &output.constraint);
             let is_vector = output.constraint == "x" || output.constraint.starts_with("{xmm");
             let (copy, register) =
                 if is_vector { ("movups", format!("${carrier}")) } else { ("movq", format!("${{{carrier}:q}}")) };
@@ -56,6 +57,18 @@ impl Lowering<'_, '_, '_> {
             (0..count).map(|index| format!("{}:\n{exit}jmp {}\n", way_out(index), label(index))).collect();
         assembly.template = format!("{entry}{body}\njmp {0}\n{jumps}{0}:\n{exit}", way_out(count));
         places
+    }
+
+    /// LLVM, given the dump, would put equal inputs in one register, which a borrower then changes for both.
+    fn distinct_copy(&mut self, value: Value, constraint: &str) -> Value {
+        let ty = self.ir[value].ty;
+        let id = self.ir.assemblies.push(ir::InlineAssembly {
+            outputs: vec![ir::AssemblyOutput { constraint: constraint.into(), ty, early_clobber: false }],
+            inputs: vec!["0".into()],
+            is_volatile: true,
+            ..Default::default()
+        });
+        self.ir.emit(ir::Op::Assembly(id), ty, &[value])
     }
 
     /// Room for any register. It is set, since MemorySanitizer does not see the statement write it.
