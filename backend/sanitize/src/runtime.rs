@@ -184,6 +184,23 @@ pub fn start_runtime_first(module: &mut Module, prefix: &str) -> SymbolId {
     constructor.function
 }
 
+/// TSan's and HWASan's runtimes intercept `_setjmp`, but of glibc's names for its counterpart only `longjmp`. Under
+/// the others, the first one's record of the stack overflows, and the second's jump buffer is misread.
+pub fn redirect_long_jumps(module: &mut Module) {
+    for name in ["_longjmp", "__longjmp_chk"] {
+        let Some(unseen) = module.symbols.find(name).filter(|&id| !module.symbols[id].is_defined()) else { continue };
+        let signature = Signature::simple(Type::Void, &[Type::Pointer, Type::I32]);
+        let seen = module.symbols.declare_function("longjmp", signature, Attribute::NO_RETURN);
+        for_each_function(module, |function, _, _| {
+            let calls: Vec<Value> =
+                function.instructions().filter(|&call| function.callee(call) == Some(unseen)).collect();
+            for call in calls {
+                function[call].operands[0] = function.symbol_address(seen);
+            }
+        });
+    }
+}
+
 /// Runs `instrument` in parallel on every function that may be instrumented at all.
 pub fn for_each_function<R: Default + Send>(
     module: &mut Module,

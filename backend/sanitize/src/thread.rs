@@ -2,7 +2,8 @@
 //! reports its entry and exit. A `no_sanitize` function keeps the last two, or its synchronization would go unseen.
 
 use crate::runtime::{
-    AccessFunctions, BulkFunctions, RuntimeFunction, for_each_function, rewrite_with_prologue, start_runtime_first,
+    AccessFunctions, BulkFunctions, RuntimeFunction, for_each_function, redirect_long_jumps, rewrite_with_prologue,
+    start_runtime_first,
 };
 use Type::{I8, I16, I32, I64, Pointer, Void};
 use sancc_ir::*;
@@ -84,23 +85,6 @@ pub fn run(module: &mut Module) {
         });
     });
     start_runtime_first(module, "tsan");
-}
-
-/// The runtime unwinds its own record of the stack only in `longjmp`, and that would overflow after enough jumps under
-/// glibc's other names for the same function.
-fn redirect_long_jumps(module: &mut Module) {
-    for name in ["_longjmp", "__longjmp_chk"] {
-        let Some(unseen) = module.symbols.find(name).filter(|&id| !module.symbols[id].is_defined()) else { continue };
-        let signature = Signature::simple(Void, &[Pointer, I32]);
-        let seen = module.symbols.declare_function("longjmp", signature, Attribute::NO_RETURN);
-        for_each_function(module, |function, _, _| {
-            let calls: Vec<Value> =
-                function.instructions().filter(|&call| function.callee(call) == Some(unseen)).collect();
-            for call in calls {
-                function[call].operands[0] = function.symbol_address(seen);
-            }
-        });
-    }
 }
 
 /// As C11 numbers them.

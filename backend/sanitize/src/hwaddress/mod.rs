@@ -6,7 +6,9 @@
 mod globals;
 mod stack;
 
-use crate::runtime::{AccessFunctions, BulkFunctions, RuntimeFunction, for_each_function, start_runtime_first};
+use crate::runtime::{
+    AccessFunctions, BulkFunctions, RuntimeFunction, for_each_function, redirect_long_jumps, start_runtime_first,
+};
 use crate::stack_safety::StackSafety;
 use sancc_ir::*;
 use sancc_options::{SanitizerOptions, Sanitizers};
@@ -48,6 +50,7 @@ pub fn run(module: &mut Module, options: &SanitizerOptions) {
         });
     });
     if !is_kernel {
+        redirect_long_jumps(module);
         let constructor = start_runtime_first(module, "hwasan");
         if !options.hwaddress_aliasing {
             globals::tag(module);
