@@ -60,7 +60,7 @@ pub fn run(
     }
     if let (Goal::Lower, Some(unit)) = (goal, unit) {
         let _lowering = Suspect(|| "lowering".into());
-        let lower = || sancc_lower::lower(&unit, &context, &input.path.to_string_lossy(), &frontend.language, codegen);
+        let lower = || sancc_lower::lower(&unit, &context, &input.path, &frontend.language, codegen);
         product = Product::Module(timing::phase("lower", lower));
     }
     Some((product, dependencies.collect()))

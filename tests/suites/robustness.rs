@@ -114,6 +114,28 @@ assert urllib.parse.unquote_to_bytes(place["artifactLocation"]["uri"]) == os.fse
     expect(script, "     10 1\n")
 }
 
+#[test]
+fn paths_that_are_not_utf8_keep_their_bytes() -> Checked {
+    let script = r#"export LC_ALL=C; name=$'caf\xe9'; mkdir $name
+        echo 'static inline int twice(int x) { return x * 2; }' > $name/$name.h
+        printf '#include "%s.h"\nint table[4]; int other(int x) { return twice(table[x]); }' $name > $name/$name.c
+        echo 'int other(int); int main(int count, char **words) { return other(count); }' > main.c
+        exact() { grep -aqF $name/$name.c $1; grep -aqF $name/$name.h $1; if grep -aq $'\xef\xbf\xbd' $1; then exit 1; fi; }
+        for flags in -g -gdwarf-4 -fsanitize=address,undefined; do
+            $CC $flags -c $name/$name.c -o direct.o; exact direct.o
+            $CC $flags -S $name/$name.c -o a.s; $CC -c a.s -o assembled.o; exact assembled.o
+            $CC $flags -S -emit-llvm $name/$name.c -o a.ll; llvm-as-19 a.ll; $CC -c a.ll -o parsed.o; exact parsed.o
+            for mode in thin full; do
+                $CC $flags -O1 -flto=$mode -c $name/$name.c -o unit.o; exact unit.o
+                $CC $flags -O1 -flto=$mode main.c unit.o -o linked; ./linked; grep -aqF $name/$name.h linked
+            done
+        done
+        printf '.ascii "included "' > $name/text.s; echo embedded > $name/bytes
+        printf '.data\n.include "%s/text.s"\n.incbin "%s/bytes"' $name $name > b.s; $CC -c b.s
+        grep -ao 'included embedded' b.o"#;
+    expect(script, "included embedded\n")
+}
+
 /// A comment, a macro and a string that each span lines, a name outside ASCII, and a check of the line number.
 const SAVED: &str = "// caf\u{e9} \\\nstill a comment\n#define TWICE(x) \\\n    (2 * (x))\nconst char text[] = \"a\\\nb\";\n\
     int gr\u{f6}\u{df}e = TWICE(sizeof text);\n_Static_assert(__LINE__ == 8, \"\");\n#if 1\nint last;\n#endif\n";

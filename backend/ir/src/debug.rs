@@ -10,9 +10,9 @@ pub struct DebugInfo {
     pub level: DebugLevel,
     pub dwarf_version: u8,
     pub is_optimized: bool,
-    pub directory: String,
+    pub directory: SourcePath,
     /// Paths as the source named them. The first is the main file.
-    pub files: EntityVec<FileId, String>,
+    pub files: EntityVec<FileId, SourcePath>,
     pub scopes: EntityVec<ScopeId, Scope>,
     pub variables: EntityVec<VariableId, DebugVariable>,
     pub types: EntityVec<DebugTypeId, DebugType>,

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Module {
-    pub source_name: String,
+    pub source_name: SourcePath,
     pub settings: Settings,
     pub symbols: Symbols,
     /// In the order in which they are emitted.

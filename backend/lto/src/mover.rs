@@ -196,11 +196,7 @@ impl<'m> Mover<'m> {
     fn file(&mut self, id: FileId) -> FileId {
         if id.is_some() && self.files[id].is_none() {
             let (path, directory) = (&self.from.debug.files[id], &self.from.debug.directory);
-            let path = if *directory == self.into.debug.directory || path.starts_with('/') {
-                path.clone()
-            } else {
-                format!("{directory}/{path}")
-            };
+            let path = if *directory == self.into.debug.directory { path.clone() } else { path.within(directory) };
             let known = self.into.debug.files.iter().find(|(_, known)| **known == path).map(|(known, _)| known);
             self.files[id] = known.unwrap_or_else(|| self.into.debug.files.push(path));
         }

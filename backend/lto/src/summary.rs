@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Summary {
-    pub source_name: String,
+    pub source_name: SourcePath,
     /// Code moves only between modules that have been through the same instrumentation.
     pub instrumented_by: Vec<String>,
     pub symbols: EntityVec<SymbolId, SymbolSummary>,

@@ -70,9 +70,9 @@ pub fn thin_link(units: &[Unit], resolution: &Resolution) -> Vec<Plan> {
     link.choose_definitions();
     link.mark_live();
 
-    let mut seen = FxHashMap::<&str, u32>::default();
+    let mut seen = FxHashMap::<&[u8], u32>::default();
     let suffix = |unit: &'_ Unit, repeats: u32| {
-        format!(".sancc.{:x}", xxh3_64(format!("{repeats} {}", unit.header.summary.source_name).as_bytes()))
+        format!(".sancc.{:x}", xxh3_64(&[format!("{repeats} ").as_bytes(), &unit.header.summary.source_name].concat()))
     };
     let suffixes: Vec<String> = units
         .iter()

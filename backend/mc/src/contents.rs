@@ -192,8 +192,8 @@ impl Contents {
         self.bytes.extend_from_slice(&number.to_le_bytes()[..size.into()]);
     }
 
-    pub fn string(&mut self, string: &str) {
-        self.bytes.extend_from_slice(string.as_bytes());
+    pub fn string(&mut self, string: impl AsRef<[u8]>) {
+        self.bytes.extend_from_slice(string.as_ref());
         self.bytes.push(0);
     }
 

@@ -3,6 +3,7 @@
 use crate::layout::Layout;
 use crate::*;
 use gimli::constants::*;
+use sancc_ir::SourcePath;
 
 const LINE_BASE: i64 = -5;
 const LINE_RANGE: i64 = 14;
@@ -23,9 +24,9 @@ pub struct LineRow {
 #[derive(Clone, Debug, Default)]
 pub struct LineTable {
     pub version: u8,
-    pub directory: String,
+    pub directory: SourcePath,
     /// Paths by number. Number 0 is the main file, which only version 5 lists.
-    pub files: Vec<String>,
+    pub files: Vec<SourcePath>,
     /// In order within each section.
     pub rows: Vec<LineRow>,
 }
@@ -64,21 +65,21 @@ fn encode_header(out: &mut Contents, table: &LineTable) {
     }
     out.bytes.extend([1, LINE_BASE as u8, LINE_RANGE as u8, OPCODE_BASE as u8]);
     out.bytes.extend(OPERAND_COUNTS);
-    let name = |path: &'_ String| if path.is_empty() { "<unknown>".to_owned() } else { path.clone() };
+    let names = table.files.iter().map(|path| if path.is_empty() { b"<unknown>" } else { &path[..] });
     if table.version >= 5 {
         let path = [DW_LNCT_path.0 as u8, DW_FORM_string.0 as u8];
         out.bytes.extend([1, path[0], path[1], 1]);
-        out.string(&table.directory);
+        out.string(&*table.directory);
         out.bytes.extend([2, path[0], path[1], DW_LNCT_directory_index.0 as u8, DW_FORM_udata.0 as u8]);
         out.unsigned_leb128(table.files.len() as u64);
-        for file in &table.files {
-            out.string(&name(file));
+        for name in names {
+            out.string(name);
             out.bytes.push(0);
         }
     } else {
         out.bytes.push(0);
-        for file in &table.files[1..] {
-            out.string(&name(file));
+        for name in names.skip(1) {
+            out.string(name);
             out.bytes.extend([0, 0, 0]);
         }
         out.bytes.push(0);

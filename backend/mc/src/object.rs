@@ -7,7 +7,7 @@ pub use ::object::elf::{
     SHT_X86_64_UNWIND, SectionFlags, SectionType,
 };
 use rustc_hash::FxHashMap;
-use sancc_ir::{EntityVec, entities};
+use sancc_ir::{EntityVec, SourcePath, entities};
 
 entities! {
     SymbolId;
@@ -173,7 +173,7 @@ pub struct StatedRelocation {
 
 #[derive(Debug, Default)]
 pub struct Object {
-    pub source_name: String,
+    pub source_name: SourcePath,
     pub sections: EntityVec<SectionId, Section>,
     pub symbols: EntityVec<SymbolId, Symbol>,
     pub labels: EntityVec<Label, Place>,

@@ -172,13 +172,13 @@ impl<'o> Printer<'o> {
     }
 
     fn print_files(&mut self) {
-        line!(self, "\t.file\t{}", quoted_bytes(self.object.source_name.as_bytes()));
+        line!(self, "\t.file\t{}", quoted_bytes(&self.object.source_name));
         let table = &self.object.lines;
         for (number, file) in table.files.iter().enumerate() {
-            let file = quoted_bytes(file.as_bytes());
+            let file = quoted_bytes(file);
             match number {
                 0 if table.version < 5 => {}
-                0 => line!(self, "\t.file\t0 {} {file}", quoted_bytes(table.directory.as_bytes())),
+                0 => line!(self, "\t.file\t0 {} {file}", quoted_bytes(&table.directory)),
                 _ => line!(self, "\t.file\t{number} {file}"),
             }
         }

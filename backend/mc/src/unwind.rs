@@ -130,7 +130,7 @@ fn encode_common(out: &mut Contents, common: FrameCommon, language_data: Option<
     let (personality, data) = (letter(common.personality.is_some(), "P"), letter(language_data.is_some(), "L"));
     out.number(0, 4);
     out.bytes.push(1);
-    out.string(&["z", personality, data, "R", letter(common.is_signal, "S")].concat());
+    out.string(["z", personality, data, "R", letter(common.is_signal, "S")].concat());
     out.unsigned_leb128(1);
     out.signed_leb128(DATA_ALIGNMENT.into());
     out.unsigned_leb128(RETURN_ADDRESS);

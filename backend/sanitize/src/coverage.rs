@@ -43,7 +43,7 @@ struct Instrumenter {
 
 /// Marks the functions that the lists leave out.
 pub fn exempt(module: &mut Module, lists: &SanitizerLists) {
-    let covers_source = lists.covers(EntityKind::Source, &module.source_name);
+    let covers_source = lists.covers(EntityKind::Source, &module.source_name.to_string());
     for body in &module.functions {
         let symbol = &mut module.symbols[body.symbol];
         if !(covers_source && lists.covers(EntityKind::Function, &symbol.name))

@@ -130,8 +130,8 @@ pub fn can_pad(symbol: &Symbol) -> bool {
         && symbol.variable().is_some_and(is_plain)
 }
 
-pub fn add_string(module: &mut Module, text: &str) -> SymbolId {
-    add_global(module, ".sancc.text", Linkage::Private, 1, Data::bytes(&[text.as_bytes(), &[0]].concat()), true)
+pub fn add_string(module: &mut Module, text: impl AsRef<[u8]>) -> SymbolId {
+    add_global(module, ".sancc.text", Linkage::Private, 1, Data::bytes(&[text.as_ref(), &[0]].concat()), true)
 }
 
 pub fn declare_variable(module: &mut Module, name: &str, thread_local: Option<TlsModel>) -> SymbolId {

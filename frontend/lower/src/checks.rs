@@ -76,7 +76,8 @@ impl Shared<'_, '_> {
                 Detail::Type(ty) => data.push_address(self.type_descriptor(ty), 0),
                 Detail::Place(location) => {
                     let position = self.context.sources.position(location);
-                    let name = self.context.arena.alloc_slice_copy((self.mapped_path(position.file) + "\0").as_bytes());
+                    let name =
+                        self.context.arena.alloc_slice_copy(&[self.mapped_path(position.file), vec![0]].concat());
                     data.push_address(self.string(name, 1), 0);
                     data.push_bytes([position.line, position.column].map(u32::to_le_bytes).as_flattened());
                 }

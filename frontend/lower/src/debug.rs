@@ -1,7 +1,7 @@
 //! Debug information: locations, scopes, variables and types.
 
 use crate::*;
-use ir::{DebugType, DebugTypeId, FileId, ScopeId, ScopeKind};
+use ir::{DebugType, DebugTypeId, FileId, ScopeId, ScopeKind, SourcePath};
 use sancc_options::DebugLevel;
 
 #[derive(Default)]
@@ -19,12 +19,12 @@ pub struct Tables<'a> {
 pub struct Cursor<'a>(Option<(ScopeId, &'a [u8])>);
 
 impl<'a> Shared<'_, 'a> {
-    pub fn start_debug_info(&mut self, main_file: &str) {
+    pub fn start_debug_info(&mut self, main_file: &[u8]) {
         let options = &self.codegen.debug;
         if options.level == DebugLevel::None {
             return;
         }
-        let directory = self.mapped_path(options.compilation_directory.as_bytes());
+        let directory = SourcePath(self.mapped_path(options.compilation_directory.as_ref()));
         self.module.debug = ir::DebugInfo {
             level: options.level,
             dwarf_version: options.dwarf_version,
@@ -32,16 +32,16 @@ impl<'a> Shared<'_, 'a> {
             directory,
             ..Default::default()
         };
-        self.file(self.context.arena.alloc_slice_copy(main_file.as_bytes()));
+        self.file(self.context.arena.alloc_slice_copy(main_file));
     }
 
-    pub(crate) fn mapped_path(&self, path: &[u8]) -> String {
-        String::from_utf8_lossy(&sancc_options::map_path_prefix(&self.codegen.debug.prefix_map, path)).into_owned()
+    pub(crate) fn mapped_path(&self, path: &[u8]) -> Vec<u8> {
+        sancc_options::map_path_prefix(&self.codegen.debug.prefix_map, path)
     }
 
     fn file(&mut self, name: &'a [u8]) -> FileId {
         if !self.debug.files.contains_key(name) {
-            let path = self.mapped_path(name);
+            let path = SourcePath(self.mapped_path(name));
             self.debug.files.insert(name, self.module.debug.files.push(path));
         }
         self.debug.files[name]

@@ -28,18 +28,20 @@ use sancc_options::{CodeGenOptions, LanguageOptions, Sanitizers, map_path_prefix
 use sancc_sema::*;
 use sancc_source::{Context, Location, Symbol};
 use smallvec::SmallVec;
+use std::path::Path;
 use std::rc::Rc;
 
 /// The unit must be free of errors.
 pub fn lower<'a>(
     unit: &Unit<'a>,
     context: &Context<'a>,
-    name: &str,
+    path: impl AsRef<Path>,
     language: &LanguageOptions,
     codegen: &CodeGenOptions,
 ) -> ir::Module {
+    let name = path.as_ref().as_os_str().as_encoded_bytes();
     let module = ir::Module {
-        source_name: String::from_utf8_lossy(&map_path_prefix(&codegen.debug.prefix_map, name.as_bytes())).into_owned(),
+        source_name: ir::SourcePath(map_path_prefix(&codegen.debug.prefix_map, name)),
         settings: ir::Settings::new(codegen),
         assembly: unit.assembly.clone(),
         ..Default::default()

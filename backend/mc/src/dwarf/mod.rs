@@ -98,8 +98,8 @@ impl Unit<'_> {
         let attributes = [
             (DW_AT_producer, Attribute::String(concat!("sancc ", env!("CARGO_PKG_VERSION")))),
             (DW_AT_language, Attribute::Unsigned(language.0.into())),
-            (DW_AT_name, Attribute::String(&self.info.files.as_slice()[0])),
-            (DW_AT_comp_dir, Attribute::String(&self.info.directory)),
+            (DW_AT_name, Attribute::Path(&self.info.files.as_slice()[0])),
+            (DW_AT_comp_dir, Attribute::Path(&self.info.directory)),
             (DW_AT_stmt_list, Attribute::Offset(lines)),
             code[0],
             code[1],

@@ -14,6 +14,7 @@ pub(super) enum Attribute<'a> {
     Unsigned(u64),
     Signed(i64),
     String(&'a str),
+    Path(&'a [u8]),
     Address(Label),
     Length(Label, Label),
     Entry(Label),
@@ -34,11 +35,11 @@ impl Attribute<'_> {
 
     fn form(self) -> Option<DwForm> {
         Some(match self {
-            Self::Absent | Self::String("") => return None,
+            Self::Absent | Self::String("") | Self::Path([]) => return None,
             Self::Flag => DW_FORM_flag_present,
             Self::Unsigned(_) => DW_FORM_udata,
             Self::Signed(_) => DW_FORM_sdata,
-            Self::String(_) => DW_FORM_string,
+            Self::String(_) | Self::Path(_) => DW_FORM_string,
             Self::Address(_) => DW_FORM_addr,
             Self::Length(..) => DW_FORM_data4,
             Self::Entry(_) => DW_FORM_ref4,
@@ -112,10 +113,11 @@ impl<'o> Writer<'o> {
         out.unsigned_leb128(code);
         for &(_, value) in attributes {
             match value {
-                Attribute::Absent | Attribute::Flag | Attribute::String("") => {}
+                Attribute::Absent | Attribute::Flag | Attribute::String("") | Attribute::Path([]) => {}
                 Attribute::Unsigned(number) => out.unsigned_leb128(number),
                 Attribute::Signed(number) => out.signed_leb128(number),
                 Attribute::String(string) => out.string(string),
+                Attribute::Path(path) => out.string(path),
                 Attribute::Address(label) => out.value(Sum::label(label), 8),
                 Attribute::Length(start, end) => out.value(Sum::distance(start, end), 4),
                 Attribute::Entry(label) => out.value(Sum::distance(self.unit, label), 4),

@@ -40,9 +40,9 @@ impl Object {
     }
 }
 
-fn add_name(table: &mut Vec<u8>, parts: &[&str]) -> u32 {
+fn add_name(table: &mut Vec<u8>, parts: &[impl AsRef<[u8]>]) -> u32 {
     let offset = table.len() as u32;
-    parts.iter().for_each(|part| table.extend_from_slice(part.as_bytes()));
+    parts.iter().for_each(|part| table.extend_from_slice(part.as_ref()));
     table.push(0);
     offset
 }

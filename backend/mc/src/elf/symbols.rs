@@ -35,7 +35,7 @@ impl SymbolTable {
             of_position: FxHashMap::default(),
         };
         if !object.source_name.is_empty() {
-            table.add(&object.source_name, Sym { st_shndx: elf::SHN_ABS, ..entry(elf::STB_LOCAL, elf::STT_FILE) });
+            table.add(&*object.source_name, Sym { st_shndx: elf::SHN_ABS, ..entry(elf::STB_LOCAL, elf::STT_FILE) });
         }
         let mut is_needed = object.symbols.side_table(false);
         for relocation in images.as_slice().iter().flat_map(|image| &image.relocations) {
@@ -70,8 +70,8 @@ impl SymbolTable {
         Ok(table)
     }
 
-    fn add(&mut self, name: &str, entry: Sym) -> u32 {
-        let st_name = if name.is_empty() { 0 } else { super::add_name(&mut self.names, &[name]) };
+    fn add(&mut self, name: impl AsRef<[u8]>, entry: Sym) -> u32 {
+        let st_name = if name.as_ref().is_empty() { 0 } else { super::add_name(&mut self.names, &[name]) };
         self.entries.push(Sym { st_name, ..entry });
         self.entries.len() as u32
     }

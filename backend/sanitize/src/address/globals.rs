@@ -11,7 +11,7 @@ const DESCRIPTOR_SECTION: &str = "asan_globals";
 pub fn protect(module: &mut Module, is_kernel: bool) {
     let protected: Vec<SymbolId> =
         module.symbols.iter().filter(|(_, symbol)| can_pad(symbol)).map(|(id, _)| id).collect();
-    let source_name = add_string(module, &module.source_name.clone());
+    let source_name = add_string(module, module.source_name.to_vec());
     let descriptors: Vec<Data> = protected.iter().map(|&id| pad_and_describe(module, id, source_name)).collect();
 
     // With a section for each global, a descriptor goes when the linker drops its global.

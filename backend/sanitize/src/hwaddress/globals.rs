@@ -12,7 +12,7 @@ const LARGEST_DESCRIBED: u64 = 0xff_fff0;
 
 pub fn tag(module: &mut Module) {
     // Files start at different tags, so that neighbors across their ends are likely to differ too.
-    let first: i64 = module.source_name.bytes().map(i64::from).sum();
+    let first: i64 = module.source_name.iter().copied().map(i64::from).sum();
     let chosen: Vec<SymbolId> = module.symbols.iter().filter(|(_, symbol)| can_pad(symbol)).map(|(id, _)| id).collect();
     for (id, count) in chosen.into_iter().zip(first..) {
         tag_variable(module, id, LOWEST_TAG + count % (TAG_MASK + 1 - LOWEST_TAG));

@@ -3,13 +3,16 @@
 use super::*;
 use crate::machine::{self, dwarf_number};
 use iced_x86::Register;
+use sancc_ir::SourcePath;
 
 const MOST_FILES: usize = 1 << 20;
 const OMITTED_POINTER: u8 = 0xff;
 
 impl Assembler {
     pub(super) fn file(&mut self, cursor: &mut Cursor) -> Result<()> {
-        let text = |cursor: &mut Cursor| cursor.string().map(|bytes| String::from_utf8_lossy(&bytes).replace('\0', ""));
+        let text = |cursor: &mut Cursor| {
+            cursor.string().map(|bytes| SourcePath(bytes.into_iter().filter(|&byte| byte != 0).collect()))
+        };
         if self.is_embedded {
             cursor.take_rest();
             return Ok(());
@@ -22,7 +25,7 @@ impl Assembler {
         if number >= MOST_FILES {
             return Err(format!("a file's number must be less than {MOST_FILES}"));
         }
-        let (mut directory, mut path) = (String::new(), text(cursor)?);
+        let (mut directory, mut path) = (SourcePath::default(), text(cursor)?);
         if cursor.peek() == Some(b'"') {
             directory = std::mem::replace(&mut path, text(cursor)?);
         }
@@ -32,10 +35,10 @@ impl Assembler {
         table.version = table.version.max(if number == 0 { 5 } else { 4 });
         if number == 0 {
             table.directory = directory;
-        } else if !directory.is_empty() && !path.starts_with('/') && directory != table.directory {
-            path = format!("{directory}/{path}");
+        } else if directory != table.directory {
+            path = path.within(&directory);
         }
-        table.files.resize(table.files.len().max(number + 1), String::new());
+        table.files.resize(table.files.len().max(number + 1), SourcePath::default());
         table.files[number] = path;
         Ok(())
     }

@@ -2,20 +2,23 @@
 
 use super::cursor::{is_word_byte, parse_number, shown};
 use super::*;
+use std::ffi::OsString;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 
 /// Up to this size a fill is written out, which lets distances across it be known at once.
 const SMALL_FILL: u64 = 256;
 const LARGEST_PATTERN: u64 = 1 << 28;
 const LARGEST_ALIGNMENT_LOG2: u32 = 31;
 
+/// Reads the file that is named next. Gives its name as messages show it, and its contents.
 pub fn read_file(cursor: &mut Cursor) -> Result<(String, Vec<u8>)> {
-    let path = String::from_utf8_lossy(&cursor.string()?).into_owned();
+    let path = OsString::from_vec(cursor.string()?);
     let unreadable = |reason: &dyn std::fmt::Display| format!("cannot read '{}': {reason}", shown(path.as_bytes()));
     if !std::fs::metadata(&path).map_err(|error| unreadable(&error))?.is_file() {
         return Err(unreadable(&"it is not a regular file"));
     }
     let contents = std::fs::read(&path).map_err(|error| unreadable(&error))?;
-    Ok((path, contents))
+    Ok((path.display().to_string(), contents))
 }
 
 impl Assembler {

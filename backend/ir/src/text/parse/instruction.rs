@@ -242,7 +242,7 @@ impl<'t> Body<'_, 't, '_> {
                 instruction.flags |= if taken > other { Flags::LIKELY } else { Flags::UNLIKELY };
             }
             ("sancc.origin", Op::Slot(slot), [Node::Text(name), Node::Number(line)]) => {
-                self.builder.function.slots[*slot].origin = Some((name.as_str().into(), *line as u32));
+                self.builder.function.slots[*slot].origin = Some((unescaped_string(name).into(), *line as u32));
             }
             _ => match FLAG_ATTACHMENTS.iter().find(|entry| entry.1 == kind) {
                 Some((flag, _)) => instruction.flags |= *flag,

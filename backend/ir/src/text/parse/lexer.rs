@@ -138,15 +138,24 @@ impl<'t> Cursor<'t> {
         self.named_if(sigil).map_or_else(|| self.expected(&format!("a name after '{}'", char::from(sigil))), Ok)
     }
 
-    pub fn bytes(&mut self) -> Parsed<Vec<u8>> {
+    /// A string, with its escapes.
+    pub fn quoted(&mut self) -> Parsed<&'t str> {
         let Token::Text(text) = self.token else { return self.expected("a string") };
         self.advance();
-        Ok(unescape(text))
+        Ok(text)
+    }
+
+    pub fn bytes(&mut self) -> Parsed<Vec<u8>> {
+        self.quoted().map(unescape)
     }
 
     pub fn string(&mut self) -> Parsed<String> {
-        Ok(String::from_utf8_lossy(&self.bytes()?).into_owned())
+        self.quoted().map(unescaped_string)
     }
+}
+
+pub fn unescaped_string(text: &str) -> String {
+    String::from_utf8_lossy(&unescape(text)).into_owned()
 }
 
 pub fn unescape(text: &str) -> Vec<u8> {

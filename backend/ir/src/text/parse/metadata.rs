@@ -9,7 +9,8 @@ pub enum Node<'t> {
     Null,
     Reference(u32),
     Number(i128),
-    Text(String),
+    /// With its escapes.
+    Text(&'t str),
     Symbol(&'t str),
     /// Keywords, joined by `|` in the text.
     Words(Vec<&'t str>),
@@ -50,14 +51,12 @@ impl<'t> Parser<'t> {
         if depth > 32 {
             return self.cursor.error("metadata nests more than 32 deep");
         }
-        if let Token::Text(_) = self.cursor.token {
-            return self.cursor.string().map(Node::Text);
-        }
         Ok(match self.cursor.advance() {
+            Token::Text(text) => Node::Text(text),
             Token::Punctuation(b'!') if self.cursor.eat("{") => {
                 Node::Tuple(self.list("}", |parser| parser.node(depth + 1))?)
             }
-            Token::Punctuation(b'!') => Node::Text(self.cursor.string()?),
+            Token::Punctuation(b'!') => Node::Text(self.cursor.quoted()?),
             Token::Named(b'!', kind) if self.cursor.eat("(") => {
                 let field = |parser: &mut Self| {
                     let key = parser.cursor.word("a field", Some)?;
@@ -100,7 +99,7 @@ impl<'t> Parser<'t> {
         }
         for flag in entries("llvm.module.flags") {
             let [_, Node::Text(key), Node::Number(value)] = flag else { continue };
-            match key.as_str() {
+            match *key {
                 "PIC Level" if module.settings.relocation_model == RelocationModel::Static => {
                     module.settings.relocation_model = RelocationModel::Pic
                 }
@@ -113,13 +112,15 @@ impl<'t> Parser<'t> {
         }
         for setting in entries("sancc") {
             let [Node::Text(key), values @ ..] = setting else { continue };
-            match (key.as_str(), values) {
+            match (*key, values) {
                 ("version", [Node::Number(..=VERSION)]) => {}
                 ("function-sections", []) => module.settings.function_sections = true,
                 ("data-sections", []) => module.settings.data_sections = true,
                 ("shadow-offset", [Node::Number(offset)]) => module.settings.shadow_offset = Some(*offset as u64),
-                ("instrumented-by", [Node::Text(pass)]) => module.instrumented_by.push(pass.clone()),
-                ("awaits-instrumentation", [Node::Text(text)]) => module.awaited_instrumentation = text.clone(),
+                ("instrumented-by", [Node::Text(pass)]) => module.instrumented_by.push(unescaped_string(pass)),
+                ("awaits-instrumentation", [Node::Text(text)]) => {
+                    module.awaited_instrumentation = unescaped_string(text)
+                }
                 _ => return self.cursor.error("this IR was printed by a newer sancc"),
             }
         }
@@ -150,7 +151,11 @@ impl<'t> Metadata<'t> {
     }
 
     fn text(&self, node: &Node<'t>, key: &str) -> String {
-        if let Node::Text(text) = self.field(node, key) { text.clone() } else { String::new() }
+        if let Node::Text(text) = self.field(node, key) { unescaped_string(text) } else { String::new() }
+    }
+
+    fn path(&self, node: &Node<'t>, key: &str) -> SourcePath {
+        if let Node::Text(text) = self.field(node, key) { SourcePath(unescape(text)) } else { SourcePath::default() }
     }
 
     fn words<'n>(&'n self, node: &'n Node<'t>, key: &str) -> &'n [&'t str] {
@@ -175,7 +180,7 @@ impl<'t> Metadata<'t> {
     }
 
     pub fn alias_tag(&self, base: &Node<'t>, scalar: &Node<'t>) -> AliasTag {
-        let name = |node| if let [Node::Text(name), ..] = self.items(node) { name.as_str() } else { "" };
+        let name = |node| if let [Node::Text(name), ..] = self.items(node) { *name } else { "" };
         AliasTag {
             class: AliasClass::from_keyword(name(scalar)).unwrap_or(AliasClass::Any),
             member: name(base).strip_prefix("member.").and_then(|hash| hash.parse().ok()).unwrap_or(0),
@@ -224,8 +229,8 @@ impl<'t> Metadata<'t> {
                     debug.is_optimized = self.words(node, "isOptimized") == ["true"];
                 }
                 "DIFile" => {
-                    debug.directory = self.text(node, "directory");
-                    debug.files.push(self.text(node, "filename"));
+                    debug.directory = self.path(node, "directory");
+                    debug.files.push(self.path(node, "filename"));
                 }
                 "DISubprogram" => add_scope(ScopeKind::Function {
                     name,

@@ -11,7 +11,7 @@ mod metadata;
 
 use super::*;
 use crate::*;
-use lexer::{Cursor, Token, unescape};
+use lexer::{Cursor, Token, unescape, unescaped_string};
 use rustc_hash::FxHashMap;
 use sancc_options::{Features, Machine};
 
@@ -97,10 +97,6 @@ fn is_reserved(name: &str) -> bool {
     name.starts_with("llvm.") || name.starts_with("sancc.check.")
 }
 
-fn unescaped_name(name: &str) -> String {
-    String::from_utf8_lossy(&unescape(name)).into_owned()
-}
-
 impl<'t> Parser<'t> {
     fn read_ahead(&mut self) -> Parsed<()> {
         let mut offset = 0;
@@ -137,7 +133,7 @@ impl<'t> Parser<'t> {
     }
 
     fn reserve_symbol(&mut self) -> Parsed<()> {
-        let name = unescaped_name(self.skip_to_symbol()?);
+        let name = unescaped_string(self.skip_to_symbol()?);
         if self.module.symbols.find(&name).is_some() {
             return self.cursor.error(format!("@{} appears twice", name.escape_debug()));
         }
@@ -148,7 +144,7 @@ impl<'t> Parser<'t> {
     }
 
     fn symbol_named(&self, name: &str) -> Parsed<SymbolId> {
-        let name = unescaped_name(name);
+        let name = unescaped_string(name);
         let missing =
             || self.cursor.error(format!("@{} is not declared at the start of any line", name.escape_debug()));
         self.module.symbols.find(&name).map_or_else(missing, Ok)
@@ -173,7 +169,7 @@ impl<'t> Parser<'t> {
             }
             Token::Word("source_filename") => {
                 self.cursor.expect("source_filename =")?;
-                self.module.source_name = self.cursor.string()?;
+                self.module.source_name = SourcePath(self.cursor.bytes()?);
             }
             Token::Word("target") if self.cursor.peek() == Token::Word("datalayout") => self.cursor.skip_line(),
             Token::Word("target") => {

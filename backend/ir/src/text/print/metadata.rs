@@ -116,9 +116,12 @@ impl Printer<'_> {
             if debug.level == DebugLevel::Full { "FullDebug" } else { "LineTablesOnly" },
             join(globals.keys().map(|&id| self.global_variable_expression(id))),
         )];
-        let directory = quoted(&debug.directory);
+        let directory = quoted(&*debug.directory);
         nodes.extend(
-            debug.files.iter().map(|(_, path)| format!("!DIFile(filename: {}, directory: {directory})", quoted(path))),
+            debug
+                .files
+                .iter()
+                .map(|(_, path)| format!("!DIFile(filename: {}, directory: {directory})", quoted(&**path))),
         );
         nodes.extend(debug.scopes.iter().map(|(_, scope)| self.scope_node(scope)));
         nodes.extend(debug.variables.iter().map(|(id, variable)| {

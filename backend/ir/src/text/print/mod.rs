@@ -138,7 +138,7 @@ impl<'m> Printer<'m> {
             Machine::X86_64Linux => "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128",
             Machine::Bpf => "e-m:e-p:64:64-i64:64-i128:128-n32:64-S128",
         };
-        put!(self, "source_filename = {}\ntarget datalayout = \"{layout}\"\n", quoted(&module.source_name));
+        put!(self, "source_filename = {}\ntarget datalayout = \"{layout}\"\n", quoted(&*module.source_name));
         put!(self, "target triple = \"{}\"\n\n", module.settings.machine.triple());
         for line in module.assembly.lines() {
             put!(self, "module asm {}\n", quoted(line));
