@@ -1,0 +1,270 @@
+//! The builtins that no signature describes: each has rules of its own for its arguments and its result.
+
+use super::{machine, operator_named};
+use crate::attributes::is_listed;
+use crate::*;
+use BinaryOperator as Op;
+
+/// `inf`, `huge_val`, `nan` or `nans`, and the type that its suffix gives.
+fn float_constant(name: &str) -> Option<(&str, Type)> {
+    let suffixes = [("", Type::DOUBLE), ("f", Type::FLOAT), ("l", Type::LONG_DOUBLE), ("f128", Type::FLOAT128)];
+    suffixes.into_iter().find_map(|(suffix, ty)| {
+        Some((name.strip_suffix(suffix).filter(|stem| is_listed("inf huge_val nan nans", stem))?, ty))
+    })
+}
+
+/// By their least number of arguments.
+const GENERIC: [&str; 7] = [
+    "LINE COLUMN FILE FILE_NAME FUNCTION",
+    "constant_p classify_type assume unpredictable va_end extract_return_addr cpu_supports isnan isinf isinf_sign \
+     isfinite isnormal signbit signbitf signbitl popcountg elementwise_sqrt clzg ctzg cpu_is \
+     frob_return_addr nontemporal_load",
+    "va_start object_size dynamic_object_size assume_aligned __clear_cache complex shufflevector isgreater \
+     isgreaterequal isless islessequal islessgreater isunordered align_up align_down is_aligned nontemporal_store",
+    "add_overflow sub_overflow mul_overflow",
+    "",
+    "",
+    "fpclassify",
+];
+
+/// Nothing if the name is not that of one of these builtins.
+pub(super) fn least_argument_count(name: &str) -> Option<usize> {
+    match float_constant(name) {
+        Some((stem, _)) => Some(usize::from(stem.starts_with("nan"))),
+        None => GENERIC.iter().position(|list| is_listed(list, name)),
+    }
+}
+
+pub(super) fn takes_more_arguments(name: &str) -> bool {
+    is_listed("assume_aligned shufflevector clzg ctzg", name)
+}
+
+impl<'a> Sema<'_, 'a> {
+    /// Nothing if the arguments do not suit it.
+    pub(super) fn generic_builtin(&mut self, name: &str, values: &[Expr<'a>], location: Location) -> Option<Expr<'a>> {
+        let (types, arena) = (&self.unit.types, self.context.arena);
+        let make = |builtin: Builtin, arguments: &[Expr<'a>], ty: Type| Expr {
+            kind: ExprKind::Builtin(builtin, arena.alloc_slice_copy(arguments)),
+            ty,
+            location,
+        };
+        let integer = |value: i128| Expr::integer(value, Type::INT, location);
+        if let Some((stem, ty)) = float_constant(name) {
+            let bits = match values {
+                [text] => {
+                    let text = self.unit.evaluator(true, true).string(text)?;
+                    let payload = sancc_preprocess::literal::number(text).ok().and_then(|it| {
+                        if let sancc_preprocess::literal::Number::Integer(it) = it { Some(it.value) } else { None }
+                    });
+                    types.float(ty)?.nan(stem == "nans", payload.filter(|_| !text.is_empty()))
+                }
+                _ => types.float(ty)?.infinity(),
+            };
+            return Some(Expr { kind: ExprKind::Float(Bits::new(bits as i128)), ty, location });
+        }
+        Some(match (name, values) {
+            ("LINE", _) => Expr::integer(self.context.sources.position(location).line.into(), Type::UNSIGNED, location),
+            ("COLUMN", _) => {
+                Expr::integer(self.context.sources.position(location).column.into(), Type::UNSIGNED, location)
+            }
+            ("FILE" | "FILE_NAME" | "FUNCTION", _) => {
+                let text = if name != "FUNCTION" {
+                    let path = self.context.sources.position(location).file;
+                    let last = path.rsplit(|&byte| byte == b'/').next().filter(|_| name == "FILE_NAME");
+                    self.string_of(last.unwrap_or(path).to_vec(), Type::CHAR, location)
+                } else {
+                    self.function_name(location)
+                };
+                self.rvalue(text)
+            }
+            ("constant_p", _) => make(Builtin::IsConstant, values, Type::INT),
+            ("classify_type", [value]) => integer(match types.kind(value.ty) {
+                TypeKind::Void => 0,
+                TypeKind::Pointer(_) => 5,
+                TypeKind::Float(_) => 8,
+                TypeKind::Complex(_) => 9,
+                TypeKind::Vector(..) => 19,
+                TypeKind::Record(id) => 12 + i128::from(types.records[id as usize].is_union),
+                _ => {
+                    if types.is_bool(value.ty) {
+                        4
+                    } else {
+                        1
+                    }
+                }
+            }),
+            ("assume", &[condition]) if condition.as_integer() == Some(0) => {
+                Expr { kind: ExprKind::Builtin(Builtin::Unreachable, &[]), ty: Type::VOID, location }
+            }
+            ("assume", _) => self.cast(integer(0), Type::VOID, location),
+            ("va_end", &[list]) if types.same(list.ty, self.va_list) => self.cast(list, Type::VOID, location),
+            ("__clear_cache", &[start, end]) => {
+                Some(self.binary(Op::Comma, start, end, location)).map(|both| self.cast(both, Type::VOID, location))?
+            }
+            ("unpredictable", &[value]) => self.cast(value, Type::LONG, location),
+            ("assume_aligned", &[pointer, alignment, ref offset @ ..]) => {
+                let pointer = self.cast(pointer, Type::VOID_POINTER, location);
+                let [alignment, offset] = [alignment, offset.first().copied().unwrap_or_else(|| integer(0))]
+                    .map(|number| self.cast(number, Type::UNSIGNED_LONG, location));
+                make(Builtin::AssumeAligned, &[pointer, alignment, offset], Type::VOID_POINTER)
+            }
+            ("extract_return_addr" | "frob_return_addr", &[pointer]) => {
+                self.cast(pointer, Type::VOID_POINTER, location)
+            }
+            ("va_start", &[list, _]) if types.same(list.ty, self.va_list) => {
+                let function = types.function(self.unit[self.function.as_ref()?.id].ty)?;
+                if !function.is_variadic {
+                    self.error(location, "'va_start' used in function with fixed args");
+                }
+                make(Builtin::VaStart, &[list], Type::VOID)
+            }
+            ("cpu_supports", [feature]) => {
+                let bit = machine::feature_bit(self.unit.evaluator(true, true).string(feature)?)?;
+                make(Builtin::CpuSupports(bit), &[], Type::BOOL)
+            }
+            ("cpu_is", [maker]) => {
+                let number = machine::maker_number(self.unit.evaluator(true, true).string(maker)?)?;
+                make(Builtin::CpuIs(number), &[], Type::BOOL)
+            }
+            ("nontemporal_load", &[pointer]) if types.is_pointer(pointer.ty) => {
+                let place = self.dereference(pointer, location);
+                self.rvalue(place)
+            }
+            ("nontemporal_store", &[value, pointer]) if types.is_pointer(pointer.ty) => {
+                let place = self.dereference(pointer, location);
+                let stored = self.require_modifiable(&place, location).then(|| self.assign(place, value, location))?;
+                self.cast(stored, Type::VOID, location)
+            }
+            ("clzg" | "ctzg", [value, for_zero @ ..])
+                if types
+                    .integer(value.ty)
+                    .is_some_and(|it| !it.is_signed && u64::from(it.bits) == 8 * types.size(value.ty))
+                    && for_zero.len() < 2
+                    && for_zero.iter().all(|result| types.same(result.ty, Type::INT)) =>
+            {
+                make(if name == "clzg" { Builtin::LeadingZeros } else { Builtin::TrailingZeros }, values, Type::INT)
+            }
+            ("align_up" | "align_down" | "is_aligned", &[value, alignment])
+                if (types.is_integer(value.ty) || types.is_pointer(value.ty)) && types.is_integer(alignment.ty) =>
+            {
+                self.unit.evaluate_integer(&alignment).is_none_or(|it| it > 0 && it.count_ones() == 1).then_some(())?;
+                let (kind, ty) = match name {
+                    "align_up" => (Alignment::Up, value.ty),
+                    "align_down" => (Alignment::Down, value.ty),
+                    _ => (Alignment::Test, Type::BOOL),
+                };
+                make(Builtin::Align(kind), &[value, self.convert(alignment, Type::SIZE)], ty)
+            }
+            ("object_size" | "dynamic_object_size", [pointer, kind]) if types.is_pointer(pointer.ty) => {
+                let kind = self.unit.evaluate_integer(kind).filter(|kind| (0..4).contains(kind))?;
+                let unknown = (kind == 3 || pointer.has_side_effects()).then_some(if kind < 2 { u64::MAX } else { 0 });
+                match self.unit.evaluator(true, false).object_size(pointer, kind & 1 == 1).or(unknown) {
+                    Some(size) => Expr::integer(size.into(), Type::SIZE, location),
+                    None => make(Builtin::ObjectSize(kind == 2, name != "object_size"), &values[..1], Type::SIZE),
+                }
+            }
+            ("complex", [real, imaginary]) if types.same(real.ty, imaginary.ty) && types.float(real.ty).is_some() => {
+                make(Builtin::MakeComplex, values, self.unit.types.intern(TypeKind::Complex(real.ty)))
+            }
+            ("popcountg", [value]) if types.is_integer(value.ty) && !types.is_signed(value.ty) => {
+                make(Builtin::CountOnes, values, Type::INT)
+            }
+            ("elementwise_sqrt", [value])
+                if types.float(types.element(value.ty)) <= Some(FloatKind::Double)
+                    && types.size(value.ty) == 16
+                    && types.vector(value.ty).is_some_and(|it| !types.is_integer(it.0)) =>
+            {
+                make(Builtin::SquareRoot, values, value.ty)
+            }
+            ("shufflevector", [first, second, picks @ ..]) if types.same(first.ty, second.ty) => {
+                let (lane, count) = types.vector(first.ty)?;
+                picks
+                    .iter()
+                    .all(|pick| {
+                        self.unit.evaluate_integer(pick).is_some_and(|pick| (-1..2 * i128::from(count)).contains(&pick))
+                    })
+                    .then_some(())?;
+                make(
+                    Builtin::Shuffle,
+                    values,
+                    self.vector_type(lane, i128::from(types.size(lane)) * picks.len() as i128, location)?,
+                )
+            }
+            ("add_overflow" | "sub_overflow" | "mul_overflow", [left, right, result]) => {
+                let target = types.pointee(result.ty).filter(|target| !target.has(Qualifiers::CONST))?;
+                [left.ty, right.ty, target]
+                    .iter()
+                    .all(|&ty| types.is_integer(ty))
+                    .then(|| make(Builtin::Overflow(operator_named(name)), values, Type::BOOL))?
+            }
+            (_, &[left, right]) if name.starts_with("is") && types.is_real(left.ty) && types.is_real(right.ty) => {
+                let (left, right, ty) = self.balance(left, right);
+                self.unit.types.float(ty)?;
+                match name {
+                    "isgreater" => self.binary(Op::Greater, left, right, location),
+                    "isgreaterequal" => self.binary(Op::GreaterEqual, left, right, location),
+                    "isless" => self.binary(Op::Less, left, right, location),
+                    "islessequal" => self.binary(Op::LessEqual, left, right, location),
+                    _ => make(
+                        Builtin::FloatTest(if name == "isunordered" {
+                            FloatTest::Unordered
+                        } else {
+                            FloatTest::LessOrGreater
+                        }),
+                        &[left, right],
+                        Type::INT,
+                    ),
+                }
+            }
+            (_, [results @ .., value])
+                if types.float(value.ty).is_some() && results.iter().all(|result| types.is_integer(result.ty)) =>
+            {
+                let test = match name {
+                    "isnan" => FloatTest::Nan,
+                    "isinf" => FloatTest::Infinite,
+                    "isinf_sign" => FloatTest::SignedInfinite,
+                    "isfinite" => FloatTest::Finite,
+                    "isnormal" => FloatTest::Normal,
+                    "signbit" | "signbitf" | "signbitl" => FloatTest::SignBit,
+                    "fpclassify" => FloatTest::Classify,
+                    _ => return None,
+                };
+                let arguments: Vec<_> =
+                    results.iter().map(|&result| self.convert(result, Type::INT)).chain([*value]).collect();
+                make(Builtin::FloatTest(test), &arguments, Type::INT)
+            }
+            _ => return None,
+        })
+    }
+
+    pub(crate) fn variable_argument(
+        &mut self,
+        list: &syntax::Expr,
+        name: &syntax::TypeName,
+        location: Location,
+    ) -> Expr<'a> {
+        let (list, ty) = (self.value(list), self.type_name(name).bare());
+        let types = &self.unit.types;
+        if !types
+            .pointee(list.ty)
+            .zip(types.pointee(self.va_list))
+            .is_some_and(|(given, wanted)| types.same(given, wanted))
+        {
+            return self.invalid(
+                location,
+                format!("first argument to 'va_arg' is of type {} and not 'va_list'", self.show(list.ty)),
+            );
+        }
+        if !types.is_complete(ty) || types.is_array(ty) || types.function(ty).is_some() {
+            return self.invalid(location, format!("'va_arg' cannot give a value of type {}", self.show(ty)));
+        }
+        if !types.compatible_unqualified(types.promoted_argument(ty), ty) {
+            self.warn(
+                Warning::Varargs,
+                location,
+                format!("second argument to 'va_arg' is of promotable type {}", self.show(ty)),
+            );
+        }
+        Expr { kind: ExprKind::Builtin(Builtin::VaArg, self.keep_all(&[list])), ty, location }
+    }
+}

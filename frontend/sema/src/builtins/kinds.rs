@@ -1,0 +1,144 @@
+//! What a builtin is in the typed tree.
+
+use crate::BinaryOperator;
+
+/// Arguments are listed in brackets where they are not those of the builtin of the same name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Builtin {
+    /// [integer]. Converts the length of a variable array to `size_t`.
+    ArrayLength,
+    /// [list].
+    VaStart,
+    VaArg,
+    VaCopy,
+    Alloca,
+    Expect,
+    /// [pointer, alignment, offset]. Gives the pointer, which less the offset is so aligned.
+    AssumeAligned,
+    IsConstant,
+    /// [pointer], with "minimum" and "dynamic".
+    ObjectSize(bool, bool),
+    Unreachable,
+    Trap,
+    DebugTrap,
+    /// This and the next may have a second argument, the result for zero.
+    LeadingZeros,
+    TrailingZeros,
+    CountOnes,
+    Parity,
+    FirstSet,
+    SignBits,
+    ByteSwap,
+    BitReverse,
+    RotateLeft,
+    RotateRight,
+    Absolute,
+    CopySign,
+    SquareRoot,
+    FloatTest(FloatTest),
+    Overflow(BinaryOperator),
+    /// [left, right, carry in, pointer to carry out].
+    WithCarry(BinaryOperator),
+    MemoryCopy,
+    MemoryMove,
+    MemorySet,
+    FrameAddress,
+    ReturnAddress,
+    ThreadPointer,
+    Prefetch,
+    MakeComplex,
+    Shuffle,
+    /// With its index for `MachineBuiltin::at`.
+    Machine(u8),
+    SetJump,
+    LongJump,
+    /// [integer or pointer, alignment as `size_t`].
+    Align(Alignment),
+    RoundingMode,
+    CpuInit,
+    /// With the feature's bit in libgcc's `__cpu_model`.
+    CpuSupports(u8),
+    /// With the maker's number there.
+    CpuIs(u8),
+    /// [pointer, order].
+    AtomicLoad,
+    /// [pointer, value, order].
+    AtomicStore,
+    /// [pointer, value, order], and whether it gives the new value.
+    AtomicUpdate(AtomicUpdate, bool),
+    /// [pointer, pointer to the expected value, new value, order for success, order for failure].
+    CompareExchange,
+    /// [pointer, expected value, new value]. Gives the old value, or (when `true`) whether it was the expected one.
+    CompareAndSwap(bool),
+    /// [order], against other threads or (when `true`) only signal handlers.
+    Fence(bool),
+    /// This and the rest never appear in the tree: they mark library functions whose calls become something else.
+    StringLength,
+    StringCompare,
+    ComplexPart(bool),
+    Conjugate,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Alignment {
+    Up,
+    Down,
+    Test,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum AtomicUpdate {
+    Exchange,
+    Add,
+    Subtract,
+    And,
+    Nand,
+    Or,
+    Xor,
+    Maximum,
+    Minimum,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum FloatTest {
+    Nan,
+    Infinite,
+    SignedInfinite,
+    Finite,
+    Normal,
+    SignBit,
+    /// [the results for NaN, infinite, normal, subnormal and zero; the value].
+    Classify,
+    Unordered,
+    LessOrGreater,
+}
+
+impl Builtin {
+    pub(crate) fn is_pure(self) -> bool {
+        use Builtin::*;
+        matches!(
+            self,
+            ArrayLength
+                | Expect
+                | IsConstant
+                | ObjectSize(..)
+                | LeadingZeros
+                | TrailingZeros
+                | CountOnes
+                | Parity
+                | FirstSet
+                | SignBits
+                | ByteSwap
+                | BitReverse
+                | RotateLeft
+                | RotateRight
+                | Absolute
+                | CopySign
+                | SquareRoot
+                | FloatTest(_)
+                | Align(_)
+                | MakeComplex
+                | Shuffle
+        )
+    }
+}
