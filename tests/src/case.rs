@@ -1,4 +1,4 @@
-//! A test that is one `.c` or `.ll` file, holding its flags and its expected result. `docs/testing.md` has the format.
+//! A test that is one source file, holding its flags and its expected result. `docs/testing.md` has the format.
 
 use crate::{CLANG, Checked, Outcome, Sandbox, is_full_run, sancc};
 use std::path::{Path, PathBuf};

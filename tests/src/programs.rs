@@ -1,6 +1,6 @@
 //! The real programs: where their sources are, and how each is built with its workload.
 
-use crate::{Checked, Sandbox, repository};
+use crate::{Checked, Outcome, Sandbox, repository};
 use std::path::PathBuf;
 use std::process::Command;
 use std::sync::LazyLock;
@@ -132,6 +132,12 @@ impl Program {
         self.sources().iter().enumerate().map(compile).collect()
     }
 
+    pub fn build_and_run(&self, compiler: &str, flags: &str) -> Checked<String> {
+        let sandbox = Sandbox::default();
+        self.link(&sandbox, compiler, flags, &self.compile(&sandbox, compiler, flags)?)?;
+        workload_output(&sandbox)
+    }
+
     /// Links the workload with the library, in whatever form, into `./program`.
     pub fn link(&self, sandbox: &Sandbox, compiler: &str, flags: &str, library: &[String]) -> Checked {
         sandbox.run(compiler, self.compile_arguments(flags, &self.workload(), "workload.o")).succeeded()?;
@@ -140,5 +146,19 @@ impl Program {
             .run(compiler, flags.split_whitespace().chain(inputs).chain(["-lm", "-ldl", "-lpthread", "-o", "program"]))
             .succeeded()
             .map(drop)
+    }
+}
+
+/// What the `./program` that `Program::link` made prints at the tests' scale.
+pub fn workload_output(sandbox: &Sandbox) -> Checked<String> {
+    let is_clean = |outcome: &Outcome| outcome.status == 0 && outcome.stderr.is_empty() && !outcome.stdout.is_empty();
+    Ok(sandbox.run("./program", ["1"]).require(is_clean, "the workload failed")?.stdout)
+}
+
+pub fn require_same(reference: &str, found: &str) -> Checked {
+    if reference == found {
+        Ok(())
+    } else {
+        Err(format!("the reference prints\n{reference}\nbut this build prints\n{found}"))
     }
 }

@@ -90,6 +90,12 @@ impl Default for Sandbox {
 }
 
 impl Sandbox {
+    pub fn with_files(files: &[(&str, &str)]) -> Self {
+        let sandbox = Self::default();
+        files.iter().for_each(|(name, text)| sandbox.write(name, format!("{text}\n")));
+        sandbox
+    }
+
     pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
         self.directory.path().join(name)
     }

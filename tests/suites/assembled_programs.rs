@@ -1,20 +1,8 @@
 //! The real programs as tests of the assembler and of intrinsics.
 
 use libtest_mimic::{Arguments, Trial};
-use sancc_tests::programs::{LIBWEBP, PROGRAMS, Program};
+use sancc_tests::programs::{LIBWEBP, PROGRAMS, Program, require_same, workload_output};
 use sancc_tests::{CLANG, Checked, Sandbox, is_full_run, sancc};
-
-fn output(program: &Program, sandbox: &Sandbox, compiler: &str, flags: &str, objects: &[String]) -> Checked<String> {
-    program.link(sandbox, compiler, flags, objects)?;
-    let outcome = sandbox.run("./program", ["1"]).succeeded()?;
-    Ok(outcome
-        .require(|outcome| outcome.stderr.is_empty() && !outcome.stdout.is_empty(), "the workload failed")?
-        .stdout)
-}
-
-fn require_same(expected: &str, found: &str) -> Checked {
-    if expected == found { Ok(()) } else { Err(format!("expected\n{expected}\nbut this build prints\n{found}")) }
-}
 
 /// A compiler's assembly text must make the same program, with the same source lines, through sancc and GNU as.
 fn check_assembly(program: &Program, compiler: &str, flags: &str) -> Checked {
@@ -33,7 +21,8 @@ fn check_assembly(program: &Program, compiler: &str, flags: &str) -> Checked {
     let mut results = Vec::new();
     for assembler in [reference, sancc()] {
         sandbox.shell(&format!("for text in *.s; do {assembler} -w -c $text -o $text.o; done")).succeeded()?;
-        let printed = output(program, &sandbox, sancc(), "-O2", &objects)?;
+        program.link(&sandbox, sancc(), "-O2", &objects)?;
+        let printed = workload_output(&sandbox)?;
         let lines = "nm program | awk '$2 == \"T\" { print $1 }' | llvm-addr2line-19 -e program";
         results.push(printed + &sandbox.shell(lines).succeeded()?.stdout);
     }
@@ -41,14 +30,10 @@ fn check_assembly(program: &Program, compiler: &str, flags: &str) -> Checked {
 }
 
 fn check_libwebp() -> Checked {
-    let build = |compiler: &str, flags: &str| {
-        let sandbox = Sandbox::default();
-        output(&LIBWEBP, &sandbox, compiler, flags, &LIBWEBP.compile(&sandbox, compiler, flags)?)
-    };
-    let expected = build(CLANG, "-O1")?;
+    let expected = LIBWEBP.build_and_run(CLANG, "-O1")?;
     ["-O0", "-O2 -verify-each", "-O2 -msse4.1 -flto=thin -fsanitize=address", "-O2 -msse4.1 -fsanitize=memory"]
         .iter()
-        .try_for_each(|flags| require_same(&expected, &build(sancc(), flags)?))
+        .try_for_each(|flags| require_same(&expected, &LIBWEBP.build_and_run(sancc(), flags)?))
 }
 
 fn main() {

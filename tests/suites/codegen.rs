@@ -1,4 +1,4 @@
-//! Code generation and the assembler, beside gcc, GNU as, gdb and LLVM's DWARF verifier.
+//! Code generation and the assembler, beside gcc and GNU as.
 
 use sancc_tests::{CLANG, Outcome, Sandbox, repository};
 
@@ -6,15 +6,8 @@ fn shell(sandbox: &Sandbox, script: &str) -> Outcome {
     sandbox.shell(&format!("T='{}/tests/codegen'\n{script}", repository().display()))
 }
 
-fn passes(script: &str) -> String {
-    shell(&Sandbox::default(), script).succeeded().unwrap_or_else(|problem| panic!("{problem}")).stdout
-}
-
-fn assert_in_order(text: &str, parts: &[&str]) {
-    let mut rest = text;
-    for part in parts {
-        rest = rest.split_once(part).unwrap_or_else(|| panic!("'{part}' is missing from:\n{text}")).1;
-    }
+fn passes(script: &str) {
+    shell(&Sandbox::default(), script).succeeded().unwrap_or_else(|problem| panic!("{problem}"));
 }
 
 #[test]
@@ -72,74 +65,6 @@ fn bad_assembly_is_refused_at_its_line() {
         let outcome = shell(&sandbox, "$CC -c bad.s").refused(message).unwrap_or_else(|problem| panic!("{problem}"));
         assert!(outcome.stderr.starts_with("bad.s:2:") && !sandbox.path("bad.o").exists(), "{}", outcome.stderr);
     }
-}
-
-#[test]
-fn dwarf_verifies() {
-    passes(
-        r#"for flags in "-O0 -g" "-O2 -g" "-O2 -gdwarf-4 -ffunction-sections" "-O1 -gline-tables-only"; do
-            $CC $flags "$T/debugged.c" -o direct && llvm-dwarfdump-19 --verify direct
-            $CC $flags -S "$T/debugged.c" -o text.s && as text.s -o text.o && llvm-dwarfdump-19 --verify text.o
-        done"#,
-    );
-}
-
-fn debug(flags: &str, commands: &[&str]) -> String {
-    let commands: String = commands.iter().map(|command| format!(" -ex '{command}'")).collect();
-    passes(&format!(r#"$CC {flags} "$T/debugged.c" -o program && gdb -batch -nx {commands} ./program 2>&1"#))
-}
-
-#[test]
-fn gdb_sees_unoptimized_code() {
-    let commands = [
-        "break visit",
-        "run",
-        "next",
-        "next",
-        "next",
-        "print name",
-        "print calls",
-        "print *at",
-        "print per_thread",
-        "step",
-        "bt",
-    ];
-    for version in ["-g", "-gdwarf-4"] {
-        let expected = [
-            "colour=GREEN, count=6) at",
-            "debugged.c:18",
-            "= \"abc\"",
-            "= 4",
-            "x = 1, flag = 5, weights = {0.5, 2}",
-            "#1",
-            "main",
-        ];
-        assert_in_order(&debug(version, &commands), &expected);
-    }
-}
-
-#[test]
-fn gdb_sees_inlined_frames_and_live_values() {
-    let expected = [
-        "stop (value=42)",
-        "#1",
-        "scaled (base=6)",
-        "debugged.c:12",
-        "#2",
-        "visit (",
-        "colour=GREEN",
-        "debugged.c:21",
-        "= 42",
-    ];
-    assert_in_order(&debug("-O2 -g", &["break stop", "run", "bt", "up", "print product"]), &expected);
-}
-
-#[test]
-fn debug_information_leaves_the_code_alone() {
-    passes(
-        r#"$CC -w -O2 -c "$T/operations.c" -o plain.o && $CC -w -O2 -g -c "$T/operations.c" -o debug.o
-        cmp <(objdump -d plain.o | tail -n +4) <(objdump -d debug.o | tail -n +4)"#,
-    );
 }
 
 #[test]

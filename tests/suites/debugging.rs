@@ -1,6 +1,6 @@
 //! Debug information, as gdb, valgrind, the sanitizers and LLVM's verifier read it.
 
-use sancc_tests::programs::PROGRAMS;
+use sancc_tests::programs::Program;
 use sancc_tests::{Checked, Sandbox, repository, sancc};
 
 /// Runs each command in gdb, and requires that its output holds the text beside it.
@@ -48,6 +48,35 @@ fn gdb_prints_each_kind_of_variable() -> Checked {
         ("print shadowed", "= 1"),
     ];
     ["-g", "-gdwarf-4"].iter().try_for_each(|flags| debug("types.c", flags, &session))
+}
+
+#[test]
+fn gdb_steps_through_unoptimized_code() -> Checked {
+    let session = [
+        ("break visit", "debugged.c"),
+        ("run", "colour=GREEN, count=6) at"),
+        ("frame", "debugged.c:18"),
+        ("next 3", "\t"),
+        ("print name", "= \"abc\""),
+        ("print calls", "= 4"),
+        ("print *at", "x = 1, flag = 5, weights = {0.5, 2}"),
+        ("backtrace", "in main"),
+    ];
+    ["-g", "-gdwarf-4"].iter().try_for_each(|flags| debug("debugged.c", flags, &session))
+}
+
+#[test]
+fn gdb_sees_inlined_frames_and_live_values() -> Checked {
+    let session = [
+        ("break stop", "debugged.c"),
+        ("run", "stop (value=42)"),
+        ("up", "scaled (base=6)"),
+        ("frame", "debugged.c:12"),
+        ("print product", "= 42"),
+        ("up", "colour=GREEN"),
+        ("frame", "debugged.c:21"),
+    ];
+    debug("debugged.c", "-O2 -g", &session)
 }
 
 #[test]
@@ -103,8 +132,31 @@ fn reports_show_inlined_frames() -> Checked {
 }
 
 #[test]
+fn debug_information_leaves_the_code_alone() -> Checked {
+    let source = repository().join("tests/codegen/operations.c");
+    let script = format!(
+        "for flags in '' -g; do $CC -w -O2 $flags -c '{}' -o a.o; objdump -d a.o | sha1sum; done | uniq | wc -l",
+        source.display()
+    );
+    Sandbox::default().expect(&script, "1\n")
+}
+
+#[test]
+fn dwarf_verifies_direct_and_through_gnu_as() -> Checked {
+    let script = format!(
+        "cp '{}/tests/codegen/debugged.c' a.c
+        for flags in '-O0 -g' '-O2 -g' '-O2 -gdwarf-4 -ffunction-sections' '-O1 -gline-tables-only'; do
+            $CC $flags a.c -o direct; $CC $flags -S a.c; as a.s -o text.o
+            for file in direct text.o; do llvm-dwarfdump-19 --verify $file | tail -1; done
+        done",
+        repository().display()
+    );
+    Sandbox::default().expect(&script, &"No errors.\n".repeat(8))
+}
+
+#[test]
 fn dwarf_of_sqlite_verifies() -> Checked {
-    let sqlite = PROGRAMS.iter().find(|program| program.name == "sqlite").ok_or("SQLite is missing")?;
+    let sqlite = Program::named("sqlite");
     ["-O0 -g", "-O2 -g"].iter().try_for_each(|flags| {
         let sandbox = Sandbox::default();
         let objects = sqlite.compile(&sandbox, sancc(), flags)?;

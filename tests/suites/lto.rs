@@ -4,14 +4,14 @@ use sancc_tests::{Checked, Sandbox, repository};
 
 const LINKERS: [&str; 4] = ["bfd", "gold", "lld-19", "mold"];
 
-fn project(files: &[(&str, &str)]) -> Sandbox {
-    let sandbox = Sandbox::default();
-    files.iter().for_each(|(name, text)| sandbox.write(name, format!("#include <stdio.h>\n{text}\n")));
-    sandbox
+/// Sources that can all print.
+fn with_stdio(files: &[(&str, &str)]) -> Sandbox {
+    let texts = Vec::from_iter(files.iter().map(|file| format!("#include <stdio.h>\n{}", file.1)));
+    Sandbox::with_files(&Vec::from_iter(files.iter().zip(&texts).map(|(file, text)| (file.0, text.as_str()))))
 }
 
 fn counter() -> Sandbox {
-    project(&[
+    with_stdio(&[
         (
             "next.c",
             "static int count = 40; int next(void) { return ++count; } void unused(void) { void absent(void); absent(); }",
@@ -70,7 +70,7 @@ fn a_fat_object_that_another_tool_changed_counts_as_native() -> Checked {
 #[test]
 fn symbols_that_assembly_names_or_defines_survive() -> Checked {
     let get = r#"static __attribute__((used)) int own = VALUE; int NAME(void) { int n; __asm__("movl own(%%rip), %0" : "=r"(n)); return n; }"#;
-    let sandbox = project(&[
+    let sandbox = with_stdio(&[
         ("first.c", &get.replace("VALUE", "1").replace("NAME", "first")),
         ("second.c", &get.replace("VALUE", "2").replace("NAME", "second")),
         ("named.c", "int named = 3;"),
@@ -91,7 +91,7 @@ fn symbols_that_assembly_names_or_defines_survive() -> Checked {
 
 #[test]
 fn callbacks_that_only_late_instrumentation_calls_are_linked() -> Checked {
-    let sandbox = project(&[
+    let sandbox = with_stdio(&[
         ("callback.c", "void __sanitizer_cov_trace_pc(void) { puts(\"edge\"); }"),
         ("main.c", "int main(void) {}"),
     ]);
@@ -103,7 +103,7 @@ fn callbacks_that_only_late_instrumentation_calls_are_linked() -> Checked {
 
 #[test]
 fn each_function_keeps_its_own_options() -> Checked {
-    let sandbox = project(&[
+    let sandbox = with_stdio(&[
         ("wraps.c", "int grows(int n) { return n + 1 > n; }"),
         ("plain.c", "int unoptimized(int n) { int copy = n; return copy; }"),
         ("counts.c", "int ones(unsigned n) { return __builtin_popcount(n); }"),
@@ -133,7 +133,7 @@ fn archives_give_only_the_members_that_are_needed() -> Checked {
 
 #[test]
 fn a_lazy_object_that_was_inlined_away_still_starts() -> Checked {
-    let sandbox = project(&[
+    let sandbox = with_stdio(&[
         (
             "zero.c",
             "int zero(void) { return 0; } __attribute__((constructor)) static void start(void) { puts(\"started\"); }",
@@ -146,7 +146,7 @@ fn a_lazy_object_that_was_inlined_away_still_starts() -> Checked {
 
 #[test]
 fn the_linker_chooses_among_weak_common_and_aliased_symbols() -> Checked {
-    let sandbox = project(&[
+    let sandbox = with_stdio(&[
         ("a.c", "#define WEAK __attribute__((weak))
             WEAK int by_strong(void) { return 0; } WEAK int by_native(void) { return 0; } WEAK int by_first(void) { return 3; }
             int shared[1], other_name(void), calls_back(void); WEAK int absent(void); int called_back(void) { return 5; }
@@ -170,7 +170,7 @@ fn options_that_name_symbols_hold() -> Checked {
 
 #[test]
 fn a_shared_library_exports_by_its_script_and_can_be_interposed() -> Checked {
-    let sandbox = project(&[
+    let sandbox = with_stdio(&[
         ("hook.c", "int hook(void) { return 1; } int secret(void) { return 10; }"),
         ("api.c", "int hook(void), secret(void); int api(void) { return hook() + secret(); }"),
         ("main.c", "int api(void); int hook(void) { return 2; } int main(void) { printf(\"%d\\n\", api()); }"),
@@ -244,7 +244,7 @@ fn distributed_back_ends_need_only_their_listed_inputs() -> Checked {
 fn the_ninja_file_in_the_docs_runs_a_distributed_build() -> Checked {
     let manual = std::fs::read_to_string(repository().join("docs/lto.md")).map_err(|error| error.to_string())?;
     let (_, rest) = manual.split_once("```ninja\n").ok_or("the page has no ninja file")?;
-    let sandbox = project(&[
+    let sandbox = with_stdio(&[
         ("main.c", "int total(int); int main(void) { printf(\"%d\\n\", total(2)); }"),
         ("total.c", "int total(int n) { return n + 40; }"),
     ]);
@@ -257,7 +257,7 @@ fn the_ninja_file_in_the_docs_runs_a_distributed_build() -> Checked {
 
 /// `fill` is not inlined, and reaches the local only through a third module.
 fn overflow_across_modules() -> Sandbox {
-    project(&[
+    with_stdio(&[
         ("set.c", "__attribute__((noinline)) void set(char *cell) { *cell = 1; }"),
         (
             "fill.c",
@@ -306,7 +306,7 @@ fn rule_3_instrumentation_runs_once_in_either_phase() -> Checked {
 
 #[test]
 fn rule_7_the_link_trusts_no_effect_from_before_instrumentation() -> Checked {
-    let sandbox = project(&[
+    let sandbox = with_stdio(&[
         ("get.c", "__attribute__((noinline)) int get(int *cells, int i) { return cells[i]; }"),
         ("main.c", "void *malloc(unsigned long); int get(int *, int); int main(void) { get(malloc(8), 2); }"),
     ]);
@@ -319,7 +319,7 @@ fn rule_7_the_link_trusts_no_effect_from_before_instrumentation() -> Checked {
 
 #[test]
 fn rule_5_code_generation_lowers_hints_without_the_optimizer() -> Checked {
-    let sandbox = project(&[(
+    let sandbox = with_stdio(&[(
         "hints.c",
         "__attribute__((optnone)) int f(int x) { char a[2]; return __builtin_expect_with_probability(x, 1, 0.9) + __builtin_constant_p(x) + !__builtin_object_size(a + x, 0); }
         int main(int argc, char **argv) { printf(\"%d\\n\", __builtin_expect(f(argc), 0) != 0); }",
@@ -336,7 +336,7 @@ fn rule_4_hooks_extend_the_link_time_pipeline() -> Checked {
 
 #[test]
 fn rule_6_intents_survive_import() -> Checked {
-    let sandbox = project(&[
+    let sandbox = with_stdio(&[
         (
             "range.c",
             "#include \"exempt.h\"\nEXEMPT int pick(int x, int y) { if (x > 16 && x < 32) puts(\"in\"); return x > y ? x : y; }",

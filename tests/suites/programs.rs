@@ -1,7 +1,7 @@
 //! Builds the real programs in several ways, and requires each to print what gcc's build prints.
 
 use libtest_mimic::{Arguments, Trial};
-use sancc_tests::programs::{PROGRAMS, Program};
+use sancc_tests::programs::{PROGRAMS, require_same, workload_output};
 use sancc_tests::{Checked, Sandbox, is_full_run, sancc};
 use std::sync::OnceLock;
 
@@ -24,26 +24,9 @@ const FULL_BUILDS: [&str; 14] = [
     "-O2 -fsanitize=undefined -verify-each",
 ];
 
-fn output(sandbox: &Sandbox) -> Checked<String> {
-    let is_clean =
-        |outcome: &sancc_tests::Outcome| outcome.status == 0 && outcome.stderr.is_empty() && !outcome.stdout.is_empty();
-    Ok(sandbox.run("./program", ["1"]).require(is_clean, "the workload failed")?.stdout)
-}
-
-fn build_and_run(program: &Program, compiler: &str, flags: &str) -> Checked<String> {
-    let sandbox = Sandbox::default();
-    program.link(&sandbox, compiler, flags, &program.compile(&sandbox, compiler, flags)?)?;
-    output(&sandbox)
-}
-
 fn compare(index: usize, found: String) -> Checked {
     static EXPECTED: [OnceLock<Checked<String>>; PROGRAMS.len()] = [const { OnceLock::new() }; PROGRAMS.len()];
-    let expected = EXPECTED[index].get_or_init(|| build_and_run(&PROGRAMS[index], "gcc", "-O0")).clone()?;
-    if found == expected {
-        Ok(())
-    } else {
-        Err(format!("gcc's build prints\n{expected}\nbut this one prints\n{found}"))
-    }
+    require_same(&EXPECTED[index].get_or_init(|| PROGRAMS[index].build_and_run("gcc", "-O0")).clone()?, &found)
 }
 
 /// The library as an archive and as a shared library, with LTO, on every linker.
@@ -57,7 +40,7 @@ fn check_libraries(index: usize, mode: &str) -> Checked {
             .succeeded()?;
         for library in ["libstatic.a", "./libshared.so"] {
             program.link(&sandbox, sancc(), &flags, &[library.into()])?;
-            compare(index, output(&sandbox)?)?;
+            compare(index, workload_output(&sandbox)?)?;
         }
     }
     Ok(())
@@ -68,7 +51,7 @@ fn main() {
     for (index, program) in PROGRAMS.iter().enumerate() {
         for flags in BUILDS.into_iter().chain(FULL_BUILDS.into_iter().filter(|_| is_full_run())) {
             trials.push(Trial::test(format!("{} {flags}", program.name), move || {
-                Ok(compare(index, build_and_run(program, sancc(), flags)?)?)
+                Ok(compare(index, program.build_and_run(sancc(), flags)?)?)
             }));
         }
         for mode in ["-flto=thin", "-flto"].into_iter().filter(|_| is_full_run() || program.name == "zlib") {

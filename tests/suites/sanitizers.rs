@@ -3,19 +3,13 @@
 use sancc_tests::programs::Program;
 use sancc_tests::{Checked, Sandbox, repository, sancc};
 
-fn project(files: &[(&str, &str)]) -> Sandbox {
-    let sandbox = Sandbox::default();
-    files.iter().for_each(|(name, text)| sandbox.write(name, format!("{text}\n")));
-    sandbox
-}
-
 /// A shell function that runs a command, and prints the kind of error that it reports.
 const KIND: &str = r#"kind() { ("$@" 2>&1 || true) | sed -n 's/^SUMMARY: [A-Za-z]*: \([-a-z]*\).*/\1/p' | head -1; }"#;
 
 #[test]
 fn the_last_flag_wins_and_features_tell_the_truth() -> Checked {
     let features = ["address_sanitizer", "memory_sanitizer", "undefined_behavior_sanitizer", "coverage_sanitizer"];
-    let sandbox = project(&[
+    let sandbox = Sandbox::with_files(&[
         ("features.c", &features.map(|name| format!("__has_feature({name})")).join(" ")),
         ("sum.c", "int sum(int a, int b) { return (a + b) >> b; }"),
     ]);
@@ -45,7 +39,7 @@ fn the_last_flag_wins_and_features_tell_the_truth() -> Checked {
 
 #[test]
 fn shared_libraries_are_checked_with_either_form_of_the_runtime() -> Checked {
-    let sandbox = project(&[
+    let sandbox = Sandbox::with_files(&[
         ("table.c", "int table[4]; int get(int i) { return table[i]; }"),
         ("main.c", "int get(int); int main(int argc, char **argv) { return get(argc + 2); }"),
         (
@@ -65,7 +59,10 @@ fn shared_libraries_are_checked_with_either_form_of_the_runtime() -> Checked {
 
 #[test]
 fn two_definitions_of_a_global_are_reported() -> Checked {
-    let sandbox = project(&[("library.c", "int table[4] = {1};"), ("main.c", "int table[8] = {1}; int main(void) {}")]);
+    let sandbox = Sandbox::with_files(&[
+        ("library.c", "int table[4] = {1};"),
+        ("main.c", "int table[8] = {1}; int main(void) {}"),
+    ]);
     let script = format!(
         "{KIND}; for sections in '' -fdata-sections; do flags=\"-O2 -fsanitize=address $sections\"
             $CC $flags -fPIC -shared library.c -o library.so; $CC $flags main.c -Wl,--no-as-needed ./library.so; kind ./a.out
@@ -81,7 +78,7 @@ fn the_linker_drops_unused_globals_and_the_rest_keep_their_redzones() -> Checked
         "{KIND}; for linker in bfd mold lld-19; do $CC -O2 -fsanitize=address -fdata-sections -Wl,--gc-sections -fuse-ld=$linker main.c
             kind ./a.out; done | uniq; nm a.out | grep -c -e ' dropped$' -e ' table$'"
     );
-    project(&[("main.c", source)]).expect(&script, "global-buffer-overflow\n1\n")
+    Sandbox::with_files(&[("main.c", source)]).expect(&script, "global-buffer-overflow\n1\n")
 }
 
 #[test]
@@ -90,7 +87,7 @@ fn an_allocations_stack_is_whole() -> Checked {
         APART char *inner(void) { return malloc(1); } APART char *middle(void) { return inner(); } APART char *outer(void) { return middle(); }
         int main(void) { return outer()[1]; }";
     let script = "$CC -O2 -g -fsanitize=address main.c; (./a.out 2>&1 || true) | sed -n '/^allocated/,$p' | grep -o 'in [a-z]* .*main.c' | cut -d' ' -f2 | xargs";
-    project(&[("main.c", source)]).expect(script, "inner middle outer main\n")
+    Sandbox::with_files(&[("main.c", source)]).expect(script, "inner middle outer main\n")
 }
 
 #[test]
@@ -104,12 +101,12 @@ fn exempt_functions_stay_unchecked_and_their_callers_checked() -> Checked {
     let script = format!(
         "{KIND}; for level in -O0 -O2 '-O2 -flto'; do $CC $level -fsanitize=address main.c; ./a.out; kind ./a.out more; done"
     );
-    project(&[("main.c", source)]).expect(&script, &"use-after-poison\n".repeat(3))
+    Sandbox::with_files(&[("main.c", source)]).expect(&script, &"use-after-poison\n".repeat(3))
 }
 
 #[test]
 fn coverage_modes_count_what_they_say() -> Checked {
-    let sandbox = project(&[
+    let sandbox = Sandbox::with_files(&[
         ("two.c", "void act(void); void branch(int x) { if (x) act(); act(); } void other(void) { act(); }"),
         ("allowed", "src:*\nfun:branch"),
         ("ignored", "fun:branch"),
@@ -165,7 +162,7 @@ fn the_zlib_example_explores_the_decoder() -> Checked {
 #[test]
 fn sanitized_objects_link_with_clangs() -> Checked {
     let shared = "#include <stdarg.h>\nstruct pair { long a, b; }; struct pair make(int, ...); extern int calls[4];\n";
-    let sandbox = project(&[
+    let sandbox = Sandbox::with_files(&[
         (
             "make.c",
             &format!(
