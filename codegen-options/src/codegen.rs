@@ -1,6 +1,6 @@
 //! Options that shape the IR, the pipeline and the machine code.
 
-use crate::{PassOptions, SanitizerLists, SanitizerOptions, Target};
+use crate::{PassOptions, PrefixMap, SanitizerLists, SanitizerOptions, Target};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default)]
@@ -81,14 +81,13 @@ pub enum DebugLevel {
 pub struct DebugOptions {
     pub level: DebugLevel,
     pub dwarf_version: u8,
-    pub compilation_directory: String,
-    /// Replacements of a path's prefix; the last match wins.
-    pub prefix_map: Vec<(String, String)>,
+    pub compilation_directory: Vec<u8>,
+    pub prefix_map: PrefixMap,
 }
 
 impl Default for DebugOptions {
     fn default() -> Self {
-        Self { level: DebugLevel::None, dwarf_version: 5, compilation_directory: String::new(), prefix_map: Vec::new() }
+        Self { level: DebugLevel::None, dwarf_version: 5, compilation_directory: Vec::new(), prefix_map: Vec::new() }
     }
 }
 
@@ -109,6 +108,18 @@ pub enum Visibility {
     Default,
     Protected,
     Hidden,
+}
+
+impl Visibility {
+    /// Looks up a visibility as the attribute and the pragma spell it.
+    pub fn named(name: &[u8]) -> Option<Self> {
+        match name {
+            b"default" => Some(Self::Default),
+            b"protected" => Some(Self::Protected),
+            b"hidden" | b"internal" => Some(Self::Hidden),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default)]

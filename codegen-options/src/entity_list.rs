@@ -24,6 +24,40 @@ pub struct EntityList {
     entries: Vec<(Sanitizers, EntityKind, Pattern)>,
 }
 
+/// As in clang.
+const MOST_ALTERNATIVES: usize = 1024;
+
+/// Puts one of clang's patterns in the `glob` crate's terms, which lack `{a,b}` and backslashes.
+fn patterns(text: &str) -> Result<Vec<Pattern>, String> {
+    let mut spellings = vec![String::new()];
+    let mut characters = text.chars();
+    while let Some(character) = characters.next() {
+        let choices = match character {
+            '\\' => Pattern::escape(&String::from_iter(characters.next())),
+            '{' => {
+                let (choices, rest) = characters.as_str().split_once('}').ok_or("'{' has no '}'")?;
+                characters = rest.chars();
+                choices.to_owned()
+            }
+            _ => character.to_string(),
+        };
+        if character != '{' {
+            spellings.iter_mut().for_each(|spelling| spelling.push_str(&choices));
+        } else if spellings.len() * choices.split(',').count() <= MOST_ALTERNATIVES {
+            let extended = |choice: &str| Vec::from_iter(spellings.iter().map(|start| format!("{start}{choice}")));
+            spellings = choices.split(',').flat_map(extended).collect();
+        } else {
+            return Err(format!("it has more alternatives than the limit of {MOST_ALTERNATIVES}"));
+        }
+    }
+    let compile = |spelling: &String| {
+        // Here one star matches across folders, so two mean no more than one.
+        let kept = spelling.char_indices().filter(|&(at, each)| each != '*' || !spelling[..at].ends_with('*'));
+        Pattern::new(&String::from_iter(kept.map(|(_, each)| each))).map_err(|error| error.msg.to_owned())
+    };
+    spellings.iter().map(compile).collect()
+}
+
 impl EntityList {
     /// Adds the entries of one file. An error comes with its line's number.
     pub fn add(&mut self, text: &str) -> Result<(), (usize, String)> {
@@ -31,21 +65,16 @@ impl EntityList {
         for (number, line) in
             (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
         {
-            let compile = |text: &str| {
-                // Here one star matches across folders, so two mean no more than one.
-                let characters =
-                    text.char_indices().filter(|&(at, character)| character != '*' || !text[..at].ends_with('*'));
-                let text: String =
-                    characters.map(|(_, character)| character).filter(|&character| character != '\\').collect();
-                Pattern::new(&text).map_err(|error| (number, format!("invalid pattern: {}", error.msg)))
-            };
+            let compile =
+                |text: &str| patterns(text).map_err(|problem| (number, format!("invalid pattern: {problem}")));
             if let Some(heading) = line.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
                 section = Sanitizers::empty();
                 for name in heading.trim_matches(['{', '}']).split([',', '|']) {
-                    let pattern = compile(name)?;
-                    section |= Sanitizers::named(name).unwrap_or_else(|| {
-                        Sanitizers::all().iter().filter(|each| pattern.matches(&each.first_name())).collect()
-                    });
+                    let patterns = compile(name)?;
+                    let is_named =
+                        |each: &Sanitizers| patterns.iter().any(|pattern| pattern.matches(&each.first_name()));
+                    section |=
+                        Sanitizers::named(name).unwrap_or_else(|| Sanitizers::all().iter().filter(is_named).collect());
                     section.set(Sanitizers::FUZZER, section.contains(Sanitizers::FUZZER) || name == "coverage");
                 }
                 continue;
@@ -58,7 +87,7 @@ impl EntityList {
                 Some(("global", pattern)) => (EntityKind::Global, pattern),
                 _ => return Err((number, "expected 'src:', 'fun:' or 'global:' and a pattern, or a [section]".into())),
             };
-            self.entries.push((section, kind, compile(pattern.trim())?));
+            self.entries.extend(compile(pattern.trim())?.into_iter().map(|pattern| (section, kind, pattern)));
         }
         Ok(())
     }

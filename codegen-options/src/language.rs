@@ -42,6 +42,8 @@ pub struct LanguageOptions {
     pub exceptions: bool,
     /// `-pthread`.
     pub threads: bool,
+    /// For `__builtin_FILE`.
+    pub prefix_map: PrefixMap,
 }
 
 impl Default for LanguageOptions {
@@ -61,6 +63,7 @@ impl Default for LanguageOptions {
             math_errno: true,
             exceptions: false,
             threads: false,
+            prefix_map: PrefixMap::new(),
         }
     }
 }
@@ -68,7 +71,7 @@ impl Default for LanguageOptions {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum MacroOption {
     /// The text after `-D`: `NAME`, `NAME=VALUE` or `NAME(x)=VALUE`.
-    Define(String),
+    Define(Vec<u8>),
     Undefine(String),
 }
 
@@ -98,8 +101,8 @@ pub struct PreprocessorOptions {
     pub preprocessed: bool,
     /// Seconds since 1970, for `__DATE__` and `__TIME__`.
     pub timestamp: i64,
-    /// Replacements of a path's prefix in `__FILE__`; the last match wins.
-    pub prefix_map: Vec<(String, String)>,
+    /// For `__FILE__`.
+    pub prefix_map: PrefixMap,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -129,20 +132,11 @@ impl PreprocessorOptions {
     }
 }
 
-/// Applies the last replacement whose prefix `path` has.
-pub fn map_path_prefix(map: &[(String, String)], path: &[u8]) -> Vec<u8> {
-    let replace = |(old, new): &(String, String)| Some([new.as_bytes(), path.strip_prefix(old.as_bytes())?].concat());
-    map.iter().rev().find_map(replace).unwrap_or_else(|| path.to_vec())
-}
+/// Replacements of a path's prefix, as old and new bytes.
+pub type PrefixMap = Vec<(Vec<u8>, Vec<u8>)>;
 
-impl crate::Visibility {
-    /// Looks up a visibility as the attribute and the pragma spell it.
-    pub fn named(name: &[u8]) -> Option<Self> {
-        match name {
-            b"default" => Some(Self::Default),
-            b"protected" => Some(Self::Protected),
-            b"hidden" | b"internal" => Some(Self::Hidden),
-            _ => None,
-        }
-    }
+/// Applies the last replacement whose prefix `path` has.
+pub fn map_path_prefix<Bytes: AsRef<[u8]>>(map: &[(Bytes, Bytes)], path: &[u8]) -> Vec<u8> {
+    let replace = |(old, new): &(Bytes, Bytes)| Some([new.as_ref(), path.strip_prefix(old.as_ref())?].concat());
+    map.iter().rev().find_map(replace).unwrap_or_else(|| path.to_vec())
 }

@@ -1,6 +1,6 @@
 //! Reports a panic as an internal error: what was being done, in which pass, and how to repeat it.
 
-use crate::arguments::quote_for_response_file;
+use crate::arguments::response_file_of;
 use crate::files;
 use crate::frontend::{self, Goal, Input, Product};
 use crate::invocation::{Invocation, Language, Source};
@@ -39,8 +39,8 @@ fn save_reproducer(source: &Source, invocation: &Invocation) -> Result<PathBuf, 
     let preprocessed = catch_unwind(AssertUnwindSafe(|| preprocess(source, contents.clone(), invocation)));
     let (language, contents) = preprocessed.ok().flatten().unwrap_or((source.language, contents));
     let name = format!("input.{}", language.extension());
-    let words = invocation.reproducing_options.iter().map(|option| quote_for_response_file(option));
-    let arguments = words.chain([format!("-c {name}\n").into_bytes()]).collect::<Vec<_>>().join(&b' ');
+    let words = invocation.reproducing_options.iter().map(AsRef::as_ref);
+    let arguments = response_file_of(words.chain(["-c".as_ref(), name.as_ref()]));
     let folder = tempfile::TempDir::with_prefix("sancc-fault-").map_err(|error| error.to_string())?;
     files::write(&folder.path().join(name), &contents)?;
     files::write(&folder.path().join("arguments"), &arguments)?;

@@ -11,10 +11,11 @@ use tempfile::TempDir;
 /// Keeps an endless input, such as a device, from filling memory.
 const STREAM_LIMIT: u64 = 1 << 30;
 
-/// `-` is standard input, which gives the same bytes each time.
+/// `-` is standard input, which gives the same bytes each time. No output may replace what has been read.
 pub fn read(path: &Path) -> Result<Vec<u8>, String> {
     static STANDARD_INPUT: OnceLock<Result<Vec<u8>, String>> = OnceLock::new();
     let explain = |error: io::Error| format!("cannot read '{}': {}", path.display(), describe(&error));
+    protect(path);
     match path {
         _ if path.as_os_str() == "-" => {
             STANDARD_INPUT.get_or_init(|| read_stream(io::stdin()).map_err(explain)).clone()
@@ -72,7 +73,7 @@ fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     let directory = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
     // Writing is quick, so a signal can wait until the file has its name or is gone.
     let _no_signal = signals::unfinished();
-    // Made by hand, since the crate's own errors would name the temporary file.
+    // The error keeps only its kind, since the crate's own would name the temporary file.
     let mut file = tempfile::Builder::new()
         .prefix(".sancc-")
         .permissions(Permissions::from_mode(0o666))
@@ -130,7 +131,6 @@ impl Scratch {
 
 /// Reads a list that a person wrote: without its byte order mark, and with `\n` for every kind of line end.
 pub fn read_text(path: &Path) -> Result<Vec<u8>, String> {
-    protect(path);
     let contents = read(path)?;
     if contents.starts_with(b"\xff\xfe") || contents.starts_with(b"\xfe\xff") || contents.contains(&0) {
         return Err(format!("'{}' is UTF-16 or binary; save it as UTF-8", path.display()));

@@ -135,6 +135,12 @@ pub struct LinkOptions {
     pub lto: link::LtoOptions,
 }
 
+impl LinkOptions {
+    pub fn has_no_dynamic_linker(&self) -> bool {
+        self.is_static || self.is_static_pie
+    }
+}
+
 #[derive(Clone, Default)]
 pub struct ToolchainOptions {
     pub sysroot: Option<PathBuf>,

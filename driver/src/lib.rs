@@ -28,7 +28,11 @@ const STACK_SIZE: usize = 1 << 30;
 
 pub fn main() -> ExitCode {
     threads::connect_to_jobserver();
-    let status = supervise().unwrap_or_else(|error| report::failure(format!("cannot start: {error}").into()));
+    let status = supervise().unwrap_or_else(|error| {
+        report::failure(
+            format!("cannot start a thread with {STACK_SIZE} bytes of stack: {}", files::describe(&error)).into(),
+        )
+    });
     threads::release();
     ExitCode::from(status)
 }

@@ -3,6 +3,7 @@
 use crate::invocation::{Invocation, Item, Query};
 use crate::toolchain::Toolchain;
 use crate::{arguments, files, report};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
 /// The version of clang that sancc stands in for. Meson takes the first number that it sees.
@@ -17,29 +18,26 @@ pub fn answer(invocation: &Invocation, toolchain: &Toolchain) -> Result<bool, St
             "sancc, compatible with clang version {CLANG_VERSION} (sancc {own})\nTarget: {triple}\nThread model: posix"
         )
     };
-    let joined =
-        |paths: Vec<PathBuf>| paths.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(":");
+    let joined = |paths: Vec<PathBuf>| Vec::from_iter(paths.iter().map(|path| path.as_os_str().as_bytes())).join(&b':');
     if let Some(query) = invocation.queries.first() {
-        let text = match query {
-            Query::Pipeline => sancc_pipeline::describe(&invocation.codegen)?,
-            Query::Help => arguments::help(),
-            Query::ManualPage => arguments::manual_page(),
-            Query::Completions(shell) => arguments::completions(shell),
-            Query::Version => version(),
+        let text: Vec<u8> = match query {
+            Query::Pipeline => sancc_pipeline::describe(&invocation.codegen)?.into(),
+            Query::Help => arguments::help().into(),
+            Query::ManualPage => arguments::manual_page().into(),
+            Query::Completions(shell) => arguments::completions(shell).into(),
+            Query::Version => version().into(),
             Query::DumpMachine => triple.into(),
             Query::DumpVersion => CLANG_VERSION.into(),
             Query::Multiarch => "x86_64-linux-gnu".into(),
             Query::SearchDirectories => {
-                format!(
-                    "programs: ={}\nlibraries: ={}",
-                    joined(toolchain.program_directories()),
-                    joined(toolchain.library_directories())
-                )
+                let (programs, libraries) =
+                    (joined(toolchain.program_directories()), joined(toolchain.library_directories()));
+                [&b"programs: ="[..], &programs, b"\nlibraries: =", &libraries].concat()
             }
-            Query::ProgramName(name) => toolchain.program(name).unwrap_or(name.into()).display().to_string(),
-            Query::FileName(name) => toolchain.file(name).unwrap_or(name.into()).display().to_string(),
+            Query::ProgramName(name) => toolchain.program(name).map_or(name.clone(), Into::into).into_vec(),
+            Query::FileName(name) => toolchain.file(name).map_or(name.clone(), Into::into).into_vec(),
         };
-        files::write(Path::new("-"), format!("{}\n", text.trim_end()).as_bytes())?;
+        files::write(Path::new("-"), &[text.trim_ascii_end(), b"\n"].concat())?;
         return Ok(true);
     }
     if invocation.verbose || invocation.dry_run {

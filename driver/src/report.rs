@@ -17,19 +17,15 @@ impl<Text: Into<String>> From<Text> for Failure {
     }
 }
 
-/// Writes to stderr. If that is closed, there is nobody to tell.
 pub fn print(text: &str) {
-    let _ = std::io::stderr().write_all(printable(text).as_bytes());
+    print_bytes(text.as_bytes());
 }
 
-/// Names and values come from files and arguments, and must not be able to drive the terminal.
-fn printable(text: &str) -> String {
-    let shown = |character: char| match character {
-        '\n' | '\t' => character.to_string(),
-        _ if character.is_control() => format!("<U+{:04X}>", u32::from(character)),
-        _ => character.to_string(),
-    };
-    text.chars().map(shown).collect()
+/// Writes to stderr. Names and values come from files and arguments, and must not be able to drive the terminal.
+pub fn print_bytes(text: &[u8]) {
+    let lines: Vec<String> = text.split(|&byte| byte == b'\n').map(sancc_source::printable).collect();
+    // If it is closed, there is nobody to tell.
+    let _ = std::io::stderr().write_all(lines.join("\n").as_bytes());
 }
 
 /// Prints the failure, and gives the exit status.

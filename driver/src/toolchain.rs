@@ -3,6 +3,7 @@
 use crate::invocation::{Invocation, ToolchainOptions};
 use std::cell::OnceCell;
 use std::ffi::OsStr;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 pub struct Toolchain {
@@ -31,6 +32,10 @@ fn version_of(path: &Path) -> Vec<u32> {
 fn is_for_this_target(path: &Path) -> bool {
     let name = name_of(path);
     name.starts_with("x86_64") && name.contains("linux") && !name.ends_with("x32") && !name.contains("musl")
+}
+
+fn is_executable(path: &Path) -> bool {
+    path.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.permissions().mode() & 0o111 != 0)
 }
 
 impl Toolchain {
@@ -113,7 +118,7 @@ impl Toolchain {
         if Path::new(name).components().count() > 1 {
             return Some(PathBuf::from(name)).filter(|path| path.is_file());
         }
-        self.program_directories().into_iter().map(|directory| directory.join(name)).find(|path| path.is_file())
+        self.program_directories().into_iter().map(|directory| directory.join(name)).find(|path| is_executable(path))
     }
 
     pub fn linker(&self) -> Result<PathBuf, String> {

@@ -26,10 +26,10 @@ const SWITCHES: &[Switch] = &[
     ("diagnostics-color", |state, on| state.color = Some(on)),
     ("exceptions", |state, on| state.invocation.frontend.language.exceptions = on),
     ("fat-lto-objects", |state, on| state.invocation.codegen.fat_lto_objects = on),
-    ("freestanding", |state, on| freestanding(state, on)),
+    ("freestanding", |state, on| state.invocation.frontend.language.freestanding = on),
     ("function-sections", |state, on| state.invocation.codegen.function_sections = on),
     ("gnu89-inline", |state, on| state.gnu89_inline = Some(on)),
-    ("hosted", |state, on| freestanding(state, !on)),
+    ("hosted", |state, on| state.invocation.frontend.language.freestanding = !on),
     ("inline", |state, on| state.invocation.codegen.no_inlining = !on),
     ("inline-functions", |state, on| state.invocation.codegen.no_inlining = !on),
     ("lto", |state, on| state.invocation.codegen.lto = if on { LtoMode::Full } else { LtoMode::None }),
@@ -55,11 +55,11 @@ const SWITCHES: &[Switch] = &[
     ("stack-protector-all", |state, on| stack_protector(state, on, StackProtector::All)),
     ("stack-protector-strong", |state, on| stack_protector(state, on, StackProtector::Strong)),
     ("strict-aliasing", |state, on| state.invocation.frontend.language.strict_aliasing = on),
-    ("strict-overflow", |state, on| state.invocation.frontend.language.wrapping_arithmetic = !on),
+    ("strict-overflow", |state, on| state.no_strict_overflow = !on),
     ("time-report", |state, on| state.invocation.timing.reports = on),
     ("time-trace", |state, on| state.invocation.timing.trace = on.then(Default::default)),
     ("unsigned-char", |state, on| state.invocation.frontend.language.unsigned_char = on),
-    ("wrapv", |state, on| state.invocation.frontend.language.wrapping_arithmetic = on),
+    ("wrapv", |state, on| state.wrapping_arithmetic = Some(on)),
 ];
 
 /// `-fNAME=VALUE`.
@@ -69,8 +69,10 @@ const SETTINGS: &[Setting] = &[
         let choices = [("full", (true, true)), ("branch", (true, false)), ("return", (false, true)), ("none", (false, false))];
         choose(value, &choices).map(|(branches, returns)| control_flow_protection(state, branches, returns))
     }),
-    ("debug-compilation-dir=",
-        |state, path| text(path).map(|path| state.invocation.codegen.debug.compilation_directory = path.into())),
+    ("debug-compilation-dir=", |state, path| {
+        state.invocation.codegen.debug.compilation_directory = path.as_bytes().into();
+        Ok(())
+    }),
     ("debug-prefix-map=", |state, value| prefix_map(state, value, true, false)),
     ("diagnostics-color=", |state, value| {
         choose(value, &[("always", Some(true)), ("never", Some(false)), ("auto", None)]).map(|color| state.color = color)
@@ -100,6 +102,7 @@ const SETTINGS: &[Setting] = &[
         let is_off = choose(value, &[("never", true), ("runtime", false)]);
         is_off.map(|is_off| state.invocation.codegen.sanitizers.no_use_after_return = is_off)
     }),
+    ("sanitize-blacklist=", |state, path| read_list(&mut state.invocation.codegen.lists.ignored, path)),
     ("sanitize-coverage=",
         |state, list| sanitizers::coverage(list).map(|set| state.invocation.codegen.sanitizers.coverage |= set)),
     ("sanitize-coverage-allowlist=",
@@ -243,15 +246,12 @@ fn control_flow_protection(state: &mut State, branches: bool, returns: bool) {
     state.invocation.codegen.hardening.return_protection = returns;
 }
 
-fn freestanding(state: &mut State, on: bool) {
-    state.invocation.frontend.language.freestanding = on;
-    state.invocation.frontend.language.builtins = !on;
-}
-
 fn prefix_map(state: &mut State, value: &OsStr, in_debug_information: bool, in_macros: bool) -> Applied {
-    let (old, new) = text(value)?.split_once('=').ok_or("expected OLD=NEW")?;
-    let entry = |is_wanted: bool| is_wanted.then(|| (old.to_owned(), new.to_owned()));
+    let bytes = value.as_bytes();
+    let equals = bytes.iter().position(|&byte| byte == b'=').ok_or("expected OLD=NEW")?;
+    let entry = |is_wanted: bool| is_wanted.then(|| (bytes[..equals].to_vec(), bytes[equals + 1..].to_vec()));
     state.invocation.codegen.debug.prefix_map.extend(entry(in_debug_information));
     state.invocation.frontend.preprocessor.prefix_map.extend(entry(in_macros));
+    state.invocation.frontend.language.prefix_map.extend(entry(in_macros));
     Ok(())
 }

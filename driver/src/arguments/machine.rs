@@ -8,20 +8,34 @@ const LEVEL_3: Features = LEVEL_2.union(Features::BMI).union(Features::BMI2).uni
 const HASWELL: Features = LEVEL_3.union(Features::PCLMUL).union(Features::RDRND);
 const BROADWELL: Features = HASWELL.union(Features::ADX).union(Features::RDSEED);
 
+/// The last `-march=` counts, and flags for single features override it wherever they stand.
+#[derive(Default)]
+pub struct Choices {
+    of_processor: Features,
+    switches: Vec<(Features, bool)>,
+}
+
+impl Choices {
+    pub fn features(&self) -> Features {
+        let apply = |features: Features, &(feature, on): &(Features, bool)| match on {
+            true => features | feature.with_implied(),
+            false => features.iter().filter(|each| !each.with_implied().contains(feature)).collect(),
+        };
+        self.switches.iter().fold(self.of_processor.with_implied(), apply)
+    }
+}
+
 pub fn apply(state: &mut State, name: &str) -> Applied {
-    let codegen = &mut state.invocation.codegen;
-    let features = &mut codegen.target.features;
+    let choices = &mut state.instructions;
     if let Some(processor) = name.strip_prefix("arch=") {
-        *features |= of_processor(processor).ok_or_else(|| format!("unknown processor in '-m{name}'"))?.with_implied();
-    } else if let Some(feature) = Features::named(name) {
-        *features |= feature.with_implied();
-    } else if let Some(feature) = name.strip_prefix("no-").and_then(Features::named) {
-        *features = features.iter().filter(|each| !each.with_implied().contains(feature)).collect();
+        choices.of_processor = of_processor(processor).ok_or_else(|| format!("unknown processor in '-m{name}'"))?;
+    } else if let Some(feature) = Features::named(name.strip_prefix("no-").unwrap_or(name)) {
+        choices.switches.push((feature, !name.starts_with("no-")));
     } else {
         match name {
-            "red-zone" | "no-red-zone" => codegen.no_red_zone = name != "red-zone",
-            "no-sse4" => *features -= Features::SSE4_1 | Features::SSE4_2,
-            "sse4" => *features |= Features::SSE4_2.with_implied(),
+            "red-zone" | "no-red-zone" => state.invocation.codegen.no_red_zone = name != "red-zone",
+            "no-sse4" => choices.switches.push((Features::SSE4_1, false)),
+            "sse4" => choices.switches.push((Features::SSE4_2, true)),
             // Each of these says what holds anyway.
             "64" | "sse" | "sse2" | "fpmath=sse" | "cmodel=small" | "asm=att" => {}
             _ if is_unused(name.strip_prefix("no-").unwrap_or(name))

@@ -12,7 +12,7 @@ mod sanitizers;
 mod table;
 
 pub use manual::{completions, help, page as manual_page, spellings};
-pub use response::{quote as quote_for_response_file, split as split_response_file};
+pub use response::{join as response_file_of, split as split_response_file};
 
 use crate::invocation::{Invocation, Item, LANGUAGES, Language, Source, Stage};
 use crate::link;
@@ -35,6 +35,9 @@ struct State {
     omit_frame_pointer: Option<bool>,
     optimize_for_fuzzing: Option<bool>,
     gnu89_inline: Option<bool>,
+    wrapping_arithmetic: Option<bool>,
+    no_strict_overflow: bool,
+    instructions: machine::Choices,
     color: Option<bool>,
     no_recovery: Sanitizers,
 }
@@ -203,6 +206,8 @@ impl State {
             |name: &str| variable(name).map_or_else(Vec::new, |list| std::env::split_paths(&list).collect());
 
         frontend.language.gnu89_inline = self.gnu89_inline.unwrap_or(frontend.language.standard == Standard::C89);
+        frontend.language.wrapping_arithmetic = self.wrapping_arithmetic.unwrap_or(self.no_strict_overflow);
+        codegen.target.features = self.instructions.features();
         frontend.preprocessor.include_directories.extend(directories("CPATH"));
         frontend.preprocessor.system_directories.extend(directories("C_INCLUDE_PATH"));
         frontend.preprocessor.standard_directories = self.late_include_directories;
@@ -227,7 +232,7 @@ impl State {
             self.optimize_for_fuzzing.unwrap_or(enabled.contains(Sanitizers::FUZZER_NO_LINK));
         if codegen.debug.compilation_directory.is_empty() {
             codegen.debug.compilation_directory =
-                std::env::current_dir().unwrap_or_default().to_string_lossy().into_owned();
+                std::env::current_dir().unwrap_or_default().as_os_str().as_bytes().to_vec();
         }
         if codegen.target.machine == Machine::Bpf {
             codegen.intents.no_speculative_code_motion = true;

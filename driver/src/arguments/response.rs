@@ -32,11 +32,19 @@ pub fn expand(arguments: impl Iterator<Item = OsString>) -> Result<Vec<OsString>
     Ok(expanded)
 }
 
-pub fn quote(word: &OsStr) -> Vec<u8> {
-    let escape = |&byte: &u8| {
-        (byte.is_ascii_whitespace() || b"\\\"'".contains(&byte)).then_some(b'\\').into_iter().chain([byte])
-    };
-    word.as_bytes().iter().flat_map(escape).collect()
+/// Spells a word so that `split`, and any linker, reads it back.
+fn quote(word: &OsStr) -> Vec<u8> {
+    let is_special = |byte: &u8| byte.is_ascii_whitespace() || b"\x0b\\\"'".contains(byte);
+    if !word.is_empty() && !word.as_bytes().iter().any(is_special) {
+        return word.as_bytes().to_vec();
+    }
+    let escape = |&byte: &u8| b"\\\"".contains(&byte).then_some(b'\\').into_iter().chain([byte]);
+    [b'"'].into_iter().chain(word.as_bytes().iter().flat_map(escape)).chain([b'"']).collect()
+}
+
+/// The text of a response file that gives these words.
+pub fn join<'w>(words: impl IntoIterator<Item = &'w OsStr>) -> Vec<u8> {
+    [words.into_iter().map(quote).collect::<Vec<_>>().join(&b' '), vec![b'\n']].concat()
 }
 
 pub fn split(text: &[u8]) -> Vec<OsString> {

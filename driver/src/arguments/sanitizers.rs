@@ -53,7 +53,7 @@ pub fn finish(state: &mut State) -> Applied {
     }
     let needs_dynamic_linker =
         options.enabled & (has_leak_checker | Sanitizers::MEMORY | Sanitizers::THREAD | Sanitizers::LEAK);
-    if !needs_dynamic_linker.is_empty() && (state.invocation.link.is_static || state.invocation.link.is_static_pie) {
+    if !needs_dynamic_linker.is_empty() && state.invocation.link.has_no_dynamic_linker() {
         return Err(format!("'-fsanitize={}' cannot be used with '-static'", needs_dynamic_linker.first_name()));
     }
 

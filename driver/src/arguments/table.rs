@@ -106,7 +106,7 @@ pub const OPTIONS: &[Specification] = &[
         |state| state.invocation.save_temporaries = true).or(&["--save-temps"]),
 
     option!(Either "-D" "NAME[=VALUE]", "Define a macro",
-        |state, value| state.invocation.frontend.preprocessor.macros.push(MacroOption::Define(text(value)?.into()))),
+        |state, value| state.invocation.frontend.preprocessor.macros.push(MacroOption::Define(value.as_bytes().into()))),
     option!(Either "-U" "NAME", "Undefine a macro",
         |state, name| state.invocation.frontend.preprocessor.macros.push(MacroOption::Undefine(text(name)?.into()))),
     option!(Either "-I" "DIR", "Search DIR for headers",
@@ -147,7 +147,8 @@ pub const OPTIONS: &[Specification] = &[
     option!(Joined "-W" "WARNING", "Turn a warning on, or with no- off; -Werror makes warnings errors",
         |state, name| warning(state, if name.is_empty() { "extra" } else { text(name)? })),
     option!(Flag "-w", "Print no warnings", |state| state.invocation.frontend.diagnostics.suppress_warnings = true),
-    option!(Flag "-pedantic", "Warn of extensions", |state| warning(state, "pedantic")).or(&["--pedantic"]),
+    option!(Flag "-pedantic", "Warn of extensions, except as a -Wno- flag says",
+        |state| state.invocation.frontend.diagnostics.warning_flags.insert(0, "pedantic".into())).or(&["--pedantic"]),
     option!(Flag "-pedantic-errors", "Refuse extensions",
         |state| state.invocation.frontend.diagnostics.pedantic_errors = true),
 

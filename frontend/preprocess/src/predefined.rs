@@ -122,20 +122,17 @@ fn code_generation_macros(text: &mut Definitions, codegen: &CodeGenOptions) {
 }
 
 pub(crate) fn command_line(options: &PreprocessorOptions) -> Vec<u8> {
-    let mut text = Definitions::default();
+    let mut text = Vec::new();
     for option in &options.macros {
-        match option {
-            MacroOption::Define(definition) => {
-                let definition = definition.split(['\n', '\r']).next().unwrap_or_default();
-                let (name, value) = definition.split_once('=').unwrap_or((definition, "1"));
-                text.define(name, value);
-            }
-            MacroOption::Undefine(name) => {
-                let _ = writeln!(text.0, "#undef {}", name.lines().next().unwrap_or_default());
-            }
-        }
+        let line = match option {
+            MacroOption::Define(definition) => match memchr::memchr(b'=', definition) {
+                Some(equals) => [b"#define ", &definition[..equals], b" ", &definition[equals + 1..]].concat(),
+                None => [b"#define ", &definition[..], b" 1"].concat(),
+            },
+            MacroOption::Undefine(name) => [b"#undef ", name.as_bytes()].concat(),
+        };
+        text.extend(line.iter().take_while(|byte| !b"\r\n".contains(byte)).chain(b"\n"));
     }
-    let mut text = text.0.into_bytes();
     text.extend(options.forced_includes.iter().flat_map(|path| include_directive(path)));
     text
 }

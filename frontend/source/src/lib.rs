@@ -12,6 +12,7 @@ mod warnings;
 pub use diagnostics::*;
 pub use files::*;
 pub use names::*;
+pub use render::printable;
 pub use warnings::*;
 
 use bumpalo::Bump;

@@ -23,12 +23,12 @@ pub fn render(diagnostics: &Diagnostics, sources: &Sources, names: &Names) -> St
     renderer.output
 }
 
-/// Makes source text safe for a terminal.
-fn printable(bytes: &[u8]) -> String {
+/// Makes one line of foreign text safe for a terminal, and shows the characters in it that cannot be seen.
+pub fn printable(bytes: &[u8]) -> String {
     let mut text = String::new();
     for chunk in bytes.utf8_chunks() {
         for character in chunk.valid().chars() {
-            let is_invisible = matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+            let is_invisible = matches!(character, '\u{a0}' | '\u{2000}'..='\u{200f}' | '\u{2028}'..='\u{202f}' | '\u{2066}'..='\u{2069}' | '\u{feff}');
             if (character.is_control() && character != '\t') || is_invisible {
                 let _ = write!(text, "<U+{:04X}>", u32::from(character));
             } else {

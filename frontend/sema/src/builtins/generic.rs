@@ -4,6 +4,7 @@ use super::{machine, operator_named};
 use crate::attributes::is_listed;
 use crate::*;
 use BinaryOperator as Op;
+use sancc_options::map_path_prefix;
 
 /// `inf`, `huge_val`, `nan` or `nans`, and the type that its suffix gives.
 fn float_constant(name: &str) -> Option<(&str, Type)> {
@@ -71,7 +72,8 @@ impl<'a> Sema<'_, 'a> {
                 let text = if name != "FUNCTION" {
                     let path = self.context.sources.position(location).file;
                     let last = path.rsplit(|&byte| byte == b'/').next().filter(|_| name == "FILE_NAME");
-                    self.string_of(last.unwrap_or(path).to_vec(), Type::CHAR, location)
+                    let shown = last.map_or_else(|| map_path_prefix(&self.language.prefix_map, path), <[u8]>::to_vec);
+                    self.string_of(shown, Type::CHAR, location)
                 } else {
                     self.function_name(location)
                 };
