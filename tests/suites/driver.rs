@@ -35,6 +35,25 @@ fn macros_apply_in_order() -> Checked {
 }
 
 #[test]
+fn flags_override_each_other_as_in_clang() -> Checked {
+    let script = r#"echo 'int next(int x) { return x + 1; }' > a.c
+        survey() { $1 -w $flags -dM -E a.c | grep -o -e __BMI__ -e __SSE4_2__ | sort || true; $1 -w $flags -S -emit-llvm a.c; grep -c nsw a.ll || true; }
+        for flags in '-march=haswell -march=x86-64' '-mno-bmi -march=haswell' '-mbmi -march=core2' '-march=haswell -mno-sse4' \
+            '-fwrapv -fstrict-overflow' '-fno-wrapv -fno-strict-overflow' -fno-strict-overflow; do
+            test "$(survey $CC)" = "$(survey clang-19)" && echo same || echo "$flags"
+        done | uniq"#;
+    Sandbox::default().expect(script, "same\n")
+}
+
+#[test]
+fn paths_in_options_and_answers_keep_their_bytes() -> Checked {
+    let script = r#"mkdir $'\xe9'; cd $'\xe9'; echo 'const char *f(int i) { return i ? __FILE__ : __builtin_FILE(); }' > a.c
+        $CC -g -ffile-prefix-map=$PWD=/mapped -c $PWD/a.c; grep -ao -e $'/\xe9' -e /mapped a.o | uniq
+        $CC -g -c a.c; grep -acF -m 1 $PWD a.o; test "$($CC -B$PWD -print-file-name=a.o)" = $PWD/a.o"#;
+    Sandbox::default().expect(&format!("export LC_ALL=C; {script}"), "/mapped\n1\n")
+}
+
+#[test]
 fn link_modes_work() -> Checked {
     let script = "for mode in -static -static-pie '-fno-pie -no-pie' -fuse-ld=gold -fuse-ld=lld-19 -fuse-ld=mold; do $CC $mode hello.c; ./a.out; done";
     project().expect(script, &"hello\n".repeat(6))
@@ -138,8 +157,9 @@ fn partial_and_bare_links_work() -> Checked {
     let script = "$CC -r hello.c -o part.o; $CC part.o -rdynamic; ./a.out; nm -D a.out | grep -c ' main$'
         $CC -nodefaultlibs hello.c -lc; ./a.out
         for flags in -nostdlib '-nostartfiles -static'; do $CC $flags bare.c; ./a.out || echo $?; done
-        mkdir tools; printf '#!/bin/sh\\necho mine\\n' > tools/ld; chmod +x tools/ld; $CC -Btools hello.c";
-    sandbox.expect(script, "hello\n1\nhello\n7\n7\nmine\n")
+        mkdir tools; printf '#!/bin/sh\\necho mine\\n' > tools/ld; chmod +x tools/ld; $CC -Btools hello.c
+        chmod -x tools/ld; $CC -Btools hello.c; ./a.out";
+    sandbox.expect(script, "hello\n1\nhello\n7\n7\nmine\nhello\n")
 }
 
 #[test]
@@ -246,6 +266,12 @@ fn dependency_rules_name_real_files() -> Checked {
 }
 
 #[test]
+fn a_header_that_is_only_asked_about_is_a_dependency() -> Checked {
+    let script = r#"printf '#if __has_include("local.h") || __has_include(<stddef.h>)\n#endif' > a.c; $CC -M a.c"#;
+    project().expect(script, "a.o: a.c \\\n  local.h\n")
+}
+
+#[test]
 fn response_files_are_read_as_people_save_them() -> Checked {
     let sandbox = project();
     sandbox.write("options", "\u{feff}'-DGREETING=\"a b\"'\r\n@more\r\n");
@@ -334,6 +360,16 @@ fn ignore_lists_exempt_what_they_name() -> Checked {
     let script = "$CC -fsanitize=address -fsanitize-ignorelist=list -S -emit-llvm two.c -o - | grep -c 'call void @__asan_load4'
         $CC -fsanitize-coverage=func,trace-pc -fsanitize-coverage-ignorelist=list -S -emit-llvm two.c -o - | grep -c 'call void @__san'";
     sandbox.expect(script, "1\n1\n")
+}
+
+#[test]
+fn list_patterns_have_alternatives_and_escapes() -> Checked {
+    let source = "int one(int *p) { return *p; } int two(int *p) { return *p; } int six(int *p) { return *p; }";
+    let sandbox = Sandbox::with_files(&[("a.c", source), ("list", "fun:{one,t?o}\nfun:s\\*"), ("bad", "fun:{one")]);
+    sandbox.shell("$CC -fsanitize-ignorelist=bad a.c").refused("line 1: invalid pattern")?;
+    let script =
+        "$CC -fsanitize=address -fsanitize-ignorelist=list -S -emit-llvm a.c -o - | grep -c 'call void @__asan_load4'";
+    sandbox.expect(script, "1\n")
 }
 
 #[test]

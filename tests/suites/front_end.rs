@@ -3,7 +3,7 @@
 use sancc_tests::{Checked, Sandbox};
 
 /// Checks a file with 4 GiB of address space.
-const CHECK: &str = "ulimit -v 4194304; timeout 60 $CC -S -emit-llvm -o /dev/null input.c";
+const CHECK: &str = "ulimit -v 4194304; timeout 60 $CC -Wall -Wextra -S -emit-llvm -o /dev/null input.c";
 
 fn refuses(source: impl AsRef<[u8]>, message: &str) -> Checked {
     let sandbox = Sandbox::default();
@@ -38,7 +38,9 @@ fn input_below_the_limits_compiles() -> Checked {
     let long = [
         format!("int f(int x) {{ return x{}; }}", " + x".repeat(99_000)),
         format!("int f(int x) {{ return {}0; }}", "x ? x : ".repeat(99_000)),
-        format!("int f(int x) {{ return x{}; }}", " && x".repeat(99_000)),
+        format!("int f(int x) {{ int unset; return x{}; }}", " && x".repeat(99_000)),
+        format!("int f(int x, unsigned y) {{ return x{}; }}", " < y".repeat(99_000)),
+        nested("#define SAME(x) x\nint x = ", "SAME(", "1", ")", 1000),
         format!("int f(int x) {{ {} return 0; }}", "if (x) x++; else ".repeat(50_000)),
         "char zeros[1L << 40] = {1};".to_owned(),
         (0..60).fold("typedef char u0;".to_owned(), |text, n| {
@@ -57,6 +59,27 @@ fn runaway_preprocessing_names_the_limit() -> Checked {
     let doubling: String = (0..48).map(|level| format!("#define M{level} M{0} M{0}\n", level + 1)).collect();
     refuses(doubling + "M0\n", "macro expansion exceeds the limit")?;
     refuses(nested("#define TWICE(x) x x\n", "TWICE(", "1", ")", 48), "macro expansion exceeds the limit")
+}
+
+#[test]
+fn the_other_limits_name_themselves() -> Checked {
+    let paste = "#define PASTE(x) x##x\n#define DOUBLED(x) PASTE(x)\nint ";
+    [
+        (nested("#define SAME(x) x\nint x = ", "SAME(", "1", ")", 2000), "limit of 1024"),
+        (nested(paste, "DOUBLED(", "x", ")", 40), "limit of 16777216 bytes"),
+        (format!("int x = 1{};", " + 1".repeat(200_000)), "limit of 100000"),
+        ("char bytes[1 << 25] = {[0 ... 1 << 24] = 1};".into(), "limit of 16777216 elements"),
+        ("_Alignas(1 << 29) char byte;".into(), "limit of 268435456"),
+    ]
+    .into_iter()
+    .try_for_each(|(source, message)| refuses(source, message))
+}
+
+#[test]
+fn includes_nest_up_to_the_limit() -> Checked {
+    let sandbox = Sandbox::default();
+    sandbox.write("input.c", "#if __INCLUDE_LEVEL__ < 200\n#include __FILE__\n#else\nint deepest;\n#endif\n");
+    sandbox.expect("$CC -E -P input.c", "int deepest;\n")
 }
 
 #[test]
@@ -83,6 +106,32 @@ fn latin1_stays_as_it_is_in_strings() -> Checked {
     sandbox
         .write("input.c", b"/* \xe9 */ int main(void) { return \"\xe9\"[0] != (char)0xe9 || sizeof \"\xe9\" != 2; }");
     sandbox.shell("$CC input.c && ./a.out").succeeded().map(drop)
+}
+
+#[test]
+fn latin1_stays_as_it_is_in_assembly_and_in_definitions() -> Checked {
+    let sandbox = Sandbox::default();
+    sandbox.write("input.c", b"asm(\".data; .globl text; text: .asciz \\\"\xe9\\\"; .text\"); extern char text[];\n");
+    sandbox.write("main.c", "#include \"input.c\"\nint puts(const char *); int main(void) { puts(text); puts(TEXT); }");
+    sandbox.expect(r#"$CC -DTEXT=$'"\xe8"' main.c; ./a.out | od -An -tx1"#, " e9 0a e8 0a\n")?;
+    refuses(b"int x __attribute__((section(\"\xe9\")));", "not valid UTF-8")
+}
+
+#[test]
+fn an_invisible_character_is_named() -> Checked {
+    refuses("int\u{a0}x;", "unexpected character '<U+00A0>'")
+}
+
+#[test]
+fn a_layout_that_is_not_supported_is_refused() -> Checked {
+    ["ms_struct on", "options align=packed"].iter().try_for_each(|words| refuses(format!("#pragma {words}"), "layout"))
+}
+
+#[test]
+fn an_imported_file_is_read_once() -> Checked {
+    let sandbox =
+        Sandbox::with_files(&[("a.c", "#import \"a.h\"\n#import \"a.h\"\n#include \"a.h\""), ("a.h", "once")]);
+    sandbox.expect("$CC -E -P a.c", "once\n")
 }
 
 #[test]

@@ -74,7 +74,7 @@ fn attribute<'s>(input: &mut Input<'s, '_>, is_standard: bool) -> Parsed<Attribu
         (namespace, name) = (name.symbol, name_of(input.advance()));
     }
     let arguments = if input.kind() == LeftParen { arguments(input)? } else { &[] };
-    Ok(Attribute { namespace, name, arguments, is_standard })
+    Ok(Attribute { namespace, name, arguments, is_standard, inner_derivations: 0 })
 }
 
 /// Unknown attributes may hold any balanced tokens, so arguments that do not start as an expression are passed over.

@@ -35,7 +35,7 @@ fn derive<'s>(
     result: &mut Declarator<'s>,
     derivations: &mut Derivations<'s>,
 ) -> Parsed<()> {
-    let mut pointers = SmallVec::<[Qualifiers; 4]>::new();
+    let (mut pointers, first_attribute) = (SmallVec::<[Qualifiers; 4]>::new(), result.attributes.len());
     loop {
         result.attributes = attributes(input, result.attributes)?;
         if input.eat(Star) {
@@ -44,6 +44,7 @@ fn derive<'s>(
             break;
         }
     }
+    let leading_attributes = first_attribute..result.attributes.len();
     result.name.location = input.location();
     match input.kind() {
         Identifier if naming != Naming::Forbidden => result.name = identifier(input)?,
@@ -63,6 +64,11 @@ fn derive<'s>(
             LeftParen => derivations.push(input.nested(|input| input.scoped(parameters))?),
             _ => break,
         }
+    }
+    if !leading_attributes.is_empty() {
+        let mut list = result.attributes.to_vec();
+        list[leading_attributes].iter_mut().for_each(|each| each.inner_derivations = derivations.len() as u16);
+        result.attributes = input.keep_all(&list);
     }
     derivations.extend(pointers.into_iter().rev().map(Derivation::Pointer));
     Ok(())

@@ -201,6 +201,8 @@ pub struct Attribute<'s> {
     pub arguments: &'s [Expr<'s>],
     /// Written in double brackets.
     pub is_standard: bool,
+    /// Of one that stands before the name in a declarator: how many derivations bind more tightly than it does.
+    pub inner_derivations: u16,
 }
 
 pub type Attributes<'s> = &'s [Attribute<'s>];

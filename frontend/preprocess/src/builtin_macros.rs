@@ -156,7 +156,7 @@ impl Preprocessor<'_, '_> {
             let parameters = self.read_to_right_paren(name, true)?;
             return Some(match builtin {
                 HasEmbed => self.has_embed(&header, is_angled, &parameters),
-                _ => self.find_header(&header, is_angled, builtin == HasIncludeNext).is_some().into(),
+                _ => self.has_header(&header, is_angled, builtin == HasIncludeNext).into(),
             });
         }
         let tokens = self.read_to_right_paren(name, matches!(builtin, HasAttribute | HasStandardAttribute))?;

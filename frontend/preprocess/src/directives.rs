@@ -27,7 +27,8 @@ impl Preprocessor<'_, '_> {
         match self.spelling(name) {
             b"define" => self.define(),
             b"undef" => self.undefine(),
-            b"include" | b"import" => included = self.include(name, false),
+            b"include" => included = self.include(name, false),
+            b"import" => included = self.include(name, false).filter(|&header| !self.has_read(header)),
             b"include_next" => included = self.include(name, true),
             b"if" | b"ifdef" | b"ifndef" => self.open_conditional(hash, name),
             b"elif" | b"elifdef" | b"elifndef" | b"else" | b"endif" => {
@@ -65,6 +66,9 @@ impl Preprocessor<'_, '_> {
         self.finish_directive(argument_depth);
         if let Some(header) = included {
             self.enter_header(header, name.location);
+            if self.spelling(name) == b"import" {
+                self.mark_once_only();
+            }
         }
     }
 

@@ -301,6 +301,18 @@ impl<'a> Preprocessor<'_, 'a> {
         }
     }
 
+    pub(crate) fn has_read(&self, header: Header) -> bool {
+        self.includes.files[header.file].text.is_some()
+    }
+
+    /// `__has_include`. The result depends on the file, though it is not read.
+    pub(crate) fn has_header(&mut self, name: &[u8], is_angled: bool, is_next: bool) -> bool {
+        let header = self.find_header(name, is_angled, is_next);
+        let file = header.filter(|header| header.builtin_text.is_none());
+        self.includes.dependencies.extend(file.map(|file| (as_path(file.path).to_owned(), file.is_system)));
+        header.is_some()
+    }
+
     pub(crate) fn mark_once_only(&mut self) {
         if let Some(file) = self.files.last() {
             self.includes.files[file.header.file].is_once_only = true;

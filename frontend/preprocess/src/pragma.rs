@@ -158,6 +158,9 @@ impl Preprocessor<'_, '_> {
                     _ => self.context.warn(Warning::PragmaMessages, location, text),
                 };
             }
+            [b"ms_struct", b"on"] | [b"options", b"align", .., b"packed"] | [b"align", .., b"packed"] => {
+                return self.context.error(location, "this pragma changes the layout of structs, and is not supported");
+            }
             [b"clang", b"attribute" | b"section", ..] => {
                 return self
                     .context

@@ -44,7 +44,7 @@ fn register_name(written: &str) -> Option<String> {
 
 impl<'a> Sema<'_, 'a> {
     pub(crate) fn top_level_assembly(&mut self, text: &syntax::Expr) {
-        let text = self.text_of(text).unwrap_or_default();
+        let text = self.escaped_text_of(text).unwrap_or_default();
         self.unit.assembly.extend([text, "\n"]);
     }
 
@@ -76,7 +76,7 @@ impl<'a> Sema<'_, 'a> {
         if !labels.is_empty() && operands.iter().any(is_on_x87_stack) {
             self.error(location, "'asm goto' cannot have x87 operands");
         }
-        let text = self.text_of(&syntax.template)?;
+        let text = self.escaped_text_of(&syntax.template)?;
         let template = if syntax.is_basic {
             Ok(text.chars().map(TemplatePiece::Character).collect())
         } else {

@@ -2,6 +2,7 @@
 
 use crate::*;
 use sancc_options::{Features, OPTIONAL_PASSES, Sanitizers, Visibility};
+use syntax::Derivation;
 
 bitflags::bitflags! {
     /// The attributes that take no arguments worth keeping. Each constant is its attribute's name in capitals.
@@ -71,6 +72,7 @@ pub struct RareAttributes<'a> {
     /// Bit N stands for entry N of `OPTIONAL_PASSES`.
     pub disabled_passes: u64,
     pub features: Features,
+    pub result_alignment: Option<ResultAlignment>,
     pub(crate) alias: Option<Symbol>,
     pub(crate) resolver: Option<Symbol>,
     pub(crate) cleanup: Option<(GlobalId, Location)>,
@@ -88,14 +90,25 @@ impl<'a> Attributes<'a> {
 }
 
 /// Attributes that have arguments or other names.
-const SPECIAL: &str = "alias aligned cleanup constructor destructor disable_passes format ifunc maybe_unused mode \
-    no_address_safety_analysis no_sanitize no_sanitize_address no_sanitize_memory no_sanitize_thread nodiscard nonnull \
-    section target tls_model vector_size visibility weak_import";
+const SPECIAL: &str = "alias aligned alloc_align assume_aligned cleanup constructor destructor disable_passes format \
+    ifunc maybe_unused mode no_address_safety_analysis no_sanitize no_sanitize_address no_sanitize_memory \
+    no_sanitize_thread nodiscard nonnull section target tls_model vector_size visibility weak_import";
+
 /// Hints, which no correct program can tell from their absence.
-const HINTS: &str = "align_value alloc_align alloc_size analyzer_noreturn annotate artificial assume_aligned cdecl \
-    counted_by diagnose_if enum_extensibility error fastcall flag_enum flatten force_align_arg_pointer format_arg hot \
-    leaf min_vector_width no_instrument_function no_profile_instrument_function no_split_stack nodebug noduplicate \
-    noescape nomerge nothrow regparm sentinel stdcall sysv_abi warn_unused warning";
+const HINTS: &str = "align_value alloc_size analyzer_noreturn annotate artificial cdecl counted_by diagnose_if \
+    enum_extensibility error fastcall flag_enum flatten force_align_arg_pointer format_arg hot leaf min_vector_width \
+    no_instrument_function no_profile_instrument_function no_split_stack nodebug noduplicate noescape nomerge nothrow \
+    regparm sentinel stdcall sysv_abi warn_unused warning";
+
+/// These speak only to clang's analyses of locks and of ownership, and headers use them wherever they see `__clang__`.
+const ANNOTATIONS: &str = "acquire_capability acquire_shared_capability acquired_after acquired_before \
+    assert_capability assert_exclusive_lock assert_shared_capability assert_shared_lock capability \
+    exclusive_lock_function exclusive_locks_required exclusive_trylock_function guarded_by guarded_var lock_returned \
+    lockable locks_excluded no_thread_safety_analysis ownership_holds ownership_returns ownership_takes pt_guarded_by \
+    pt_guarded_var release_capability release_generic_capability release_shared_capability requires_capability \
+    requires_shared_capability scoped_lockable shared_capability shared_lock_function shared_locks_required \
+    shared_trylock_function try_acquire_capability try_acquire_shared_capability unlock_function";
+
 /// To ignore these would change what the program does.
 const UNSUPPORTED: &str = "address_space ext_vector_type interrupt ms_abi ms_struct musttail no_caller_saved_registers \
     pass_object_size preserve_all preserve_most preserve_none regcall target_clones vectorcall";
@@ -112,7 +125,7 @@ fn flag_named(name: &str) -> Option<Attribute> {
 }
 
 pub(crate) fn is_known(name: &str) -> bool {
-    flag_named(name).is_some() || is_listed(SPECIAL, name) || is_listed(HINTS, name)
+    flag_named(name).is_some() || is_listed(SPECIAL, name) || is_listed(HINTS, name) || is_listed(ANNOTATIONS, name)
 }
 
 fn plain_name(name: &str) -> &str {
@@ -125,6 +138,42 @@ impl<'a> Sema<'_, 'a> {
     pub(crate) fn attributes(&mut self, mut result: Attributes<'a>, list: syntax::Attributes) -> Attributes<'a> {
         for attribute in list {
             self.attribute(&mut result, attribute);
+        }
+        result
+    }
+
+    /// Adds those of a function's declarator, with what its parameters and the typedefs of `base` say about it.
+    pub(crate) fn function_attributes(
+        &mut self,
+        mut result: Attributes<'a>,
+        base: Type,
+        declarator: &syntax::Declarator,
+    ) -> Attributes<'a> {
+        let is_function = |derivation: &Derivation| matches!(derivation, Derivation::Function(_));
+        for attribute in declarator.attributes {
+            let (earlier, inner) = (result.flags, usize::from(attribute.inner_derivations));
+            self.attribute(&mut result, attribute);
+            // In `void (NORETURN *handler(void))(int)`, it is the result that does not return.
+            let types = &self.unit.types;
+            let targets = || std::iter::successors(Some(base), |&ty| types.pointee(ty));
+            if inner > 0
+                && (declarator.derivations.iter().skip(inner).any(is_function)
+                    || targets().any(|ty| types.function(ty).is_some()))
+            {
+                result.flags.set(Attribute::NORETURN, earlier.contains(Attribute::NORETURN));
+            }
+        }
+        let Some(Derivation::Function(parameters)) = declarator.derivations.first() else {
+            let mut typedefs = self.unit.types.typedefs_of(base);
+            result.flags.extend(typedefs.any(|typedef| typedef.is_noreturn).then_some(Attribute::NORETURN));
+            return result;
+        };
+        for (index, parameter) in parameters.declarations.iter().enumerate().take(32) {
+            let mut written = parameter.specifiers.attributes.iter().chain(parameter.declarator.attributes);
+            let is_nonnull = |attribute: &syntax::Attribute| {
+                attribute.arguments.is_empty() && plain_name(&self.name(attribute.name.symbol)) == "nonnull"
+            };
+            result.nonnull |= u32::from(written.any(is_nonnull)) << index;
         }
         result
     }
@@ -172,7 +221,7 @@ impl<'a> Sema<'_, 'a> {
             _ => match flag_named(name) {
                 Some(flag) => result.flags |= flag,
                 None if is_listed(SPECIAL, name) => result.rare = self.rare_attribute(result.rare(), name, attribute),
-                None if is_listed(HINTS, name) => {}
+                None if is_listed(HINTS, name) || is_listed(ANNOTATIONS, name) => {}
                 None if is_listed(UNSUPPORTED, name) => {
                     self.error(location, format!("the '{name}' attribute is not supported"))
                 }
@@ -222,6 +271,16 @@ impl<'a> Sema<'_, 'a> {
                     self.error(location, "'cleanup' argument is not a function");
                 }
             }
+            "assume_aligned" => {
+                let alignment = self.number_argument(attribute, 0)?;
+                let offset = if count > 1 { self.number_argument(attribute, 1)? as i64 } else { 0 };
+                rare.result_alignment =
+                    Some(ResultAlignment::Fixed { alignment: self.checked_alignment(alignment, location)?, offset });
+            }
+            "alloc_align" => {
+                let index = (self.number_argument(attribute, 0)? as u32).wrapping_sub(1);
+                rare.result_alignment = Some(ResultAlignment::Argument(index));
+            }
             "no_sanitize_address" | "no_address_safety_analysis" => rare.no_sanitize |= Sanitizers::ADDRESS,
             "no_sanitize_memory" => rare.no_sanitize |= Sanitizers::MEMORY,
             "no_sanitize_thread" => rare.no_sanitize |= Sanitizers::THREAD,
@@ -269,6 +328,7 @@ impl<'a> Sema<'_, 'a> {
                 no_coverage: new.no_coverage || old.no_coverage,
                 disabled_passes: new.disabled_passes | old.disabled_passes,
                 features: new.features | old.features,
+                result_alignment: new.result_alignment.or(old.result_alignment),
                 alias: new.alias.or(old.alias),
                 resolver: new.resolver.or(old.resolver),
                 cleanup: None,

@@ -38,6 +38,8 @@ pub(crate) struct Scopes {
     marks: Vec<usize>,
     /// Names in text that was skipped after a syntax error, which may have declared them.
     pub doubtful: SymbolTable<bool>,
+    /// The attributes of the declarations being checked. What is deprecated may use what is deprecated.
+    pub enclosing_attributes: Attribute,
     suggestions_made: u32,
 }
 
@@ -124,6 +126,15 @@ impl Sema<'_, '_> {
         if earlier != Location::NONE {
             self.context.note(earlier, "previous declaration is here");
         }
+    }
+
+    /// Checks the body or the initializer of a declaration that has these attributes.
+    pub(crate) fn within_declaration<T>(&mut self, attributes: Attribute, check: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.scopes.enclosing_attributes;
+        self.scopes.enclosing_attributes |= attributes;
+        let result = check(self);
+        self.scopes.enclosing_attributes = outer;
+        result
     }
 
     pub(crate) fn bind(&mut self, name: syntax::Name, entity: Entity) {

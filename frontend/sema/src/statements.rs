@@ -321,7 +321,7 @@ impl<'a> Sema<'_, 'a> {
             );
             self.context.note(self.unit[pair[0].label.min(pair[1].label)].location, "previous case defined here");
         }
-        let covers_enum = default.is_none() && self.check_enum_coverage(written.ty, &cases, syntax.condition.start());
+        let covers_enum = default.is_none() && self.check_enum_coverage(&written, &cases, syntax.condition.start());
         StatementKind::Switch(self.keep(Switch {
             value,
             body,

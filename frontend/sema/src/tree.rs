@@ -66,6 +66,8 @@ pub struct Global<'a> {
     pub definition: Definition<'a>,
     pub(crate) builtin: Option<Builtin>,
     pub(crate) is_implicit: bool,
+    /// Some reference is outside `sizeof` and the other operands that never run.
+    pub(crate) is_evaluated: bool,
     pub(crate) is_constexpr: bool,
     /// Some declaration at file scope makes an inline definition an external one.
     pub(crate) forces_external: bool,
@@ -82,6 +84,15 @@ pub enum Definition<'a> {
     Alias(GlobalId),
     /// An `ifunc`, with its resolver.
     Indirect(GlobalId),
+}
+
+/// What a function promises of the pointer that it returns.
+#[derive(Clone, Copy)]
+pub enum ResultAlignment {
+    /// `assume_aligned`: less the offset, it is so aligned.
+    Fixed { alignment: u32, offset: i64 },
+    /// `alloc_align`: it is as aligned as this argument, counted from 0, says.
+    Argument(u32),
 }
 
 pub struct Function<'a> {

@@ -43,7 +43,7 @@ impl Diagnostics {
     pub fn new(options: &DiagnosticOptions) -> Self {
         let mut state = WarningState::default();
         if options.pedantic_errors {
-            state.apply_flag("error=pedantic");
+            state.refuse_extensions();
         }
         let unknown: Vec<&String> = options.warning_flags.iter().filter(|flag| !state.apply_flag(flag)).collect();
         let mut diagnostics = Self {
@@ -144,7 +144,7 @@ impl Diagnostics {
         if !self.may_warn(warning) {
             return None;
         }
-        let state = self.state_at(location);
+        let state = self.state_at(location, sources);
         let in_system_code = sources.is_in_system_header(location)
             || (warning.level() != Level::Error && sources.is_in_system_macro(location));
         if in_system_code && !state.system_headers && !warning.shows_in_system_headers() {
@@ -155,12 +155,16 @@ impl Diagnostics {
         (!self.suppress_warnings || survives_suppression).then_some(severity)
     }
 
-    fn state_at(&self, location: Location) -> &WarningState {
+    fn state_at(&self, location: Location, sources: &Sources) -> &WarningState {
         if self.governed.is_empty() {
             return &self.states[self.current as usize];
         }
         let sorted = self.governed_sorted.get_or_init(|| {
-            let mut sorted = self.governed.clone();
+            // A warning may point at the use of a macro, which is itself no token.
+            let from_macros = self.governed.iter().filter(|entry| entry.0.is_in_macro());
+            let mut sorted: Vec<_> = from_macros.map(|&(token, state)| (sources.file_location(token), state)).collect();
+            sorted.dedup();
+            sorted.extend(&self.governed);
             sorted.sort();
             sorted
         });

@@ -35,7 +35,6 @@ macro_rules! warnings {
 }
 
 warnings! {
-    Address "pointer-bool-conversion" On ["address" "bool-conversion" "conversion"],
     ArrayBounds "array-bounds" On [],
     AtomicAccess "atomic-access" Error [],
     BitwiseOperatorParentheses "bitwise-op-parentheses" Off ["parentheses" "all"],
@@ -77,8 +76,9 @@ warnings! {
     ImplicitlyUnsignedLiteral "implicitly-unsigned-literal" On ["pedantic"],
     IncompatibleFunctionPointerTypes "incompatible-function-pointer-types" Error ["incompatible-pointer-types"],
     IncompatiblePointerTypes "incompatible-pointer-types" On ["pedantic"],
-    IntConversion "int-conversion" Error ["conversion"],
+    IntConversion "int-conversion" Error ["conversion" "int-conversions"],
     IntToPointerCast "int-to-pointer-cast" On [],
+    IntToVoidPointerCast "int-to-void-pointer-cast" On ["int-to-pointer-cast"],
     IntegerOverflow "integer-overflow" On [],
     InvalidNoreturn "invalid-noreturn" On [],
     LiteralConversion "literal-conversion" On ["conversion"],
@@ -89,11 +89,13 @@ warnings! {
     MissingDeclarations "missing-declarations" On ["pedantic"],
     MissingPrototypes "missing-prototypes" Off [],
     Multichar "multichar" On ["all" "most"],
-    Nonnull "nonnull" On ["all" "most"],
+    Nonnull "nonnull" On ["format" "all" "most"],
     Parentheses "parentheses" On ["all"],
     PointerArithmetic "gnu-pointer-arith" Off ["pointer-arith" "gnu" "pedantic"],
+    PointerBoolConversion "pointer-bool-conversion" On ["address" "bool-conversion" "bool-conversions" "conversion"],
     PointerIntegerCompare "pointer-integer-compare" On ["pedantic"],
     PointerSign "pointer-sign" On ["pedantic"],
+    PointerToEnumCast "pointer-to-enum-cast" On ["pointer-to-int-cast"],
     PointerToIntCast "pointer-to-int-cast" On [],
     PointerTypeMismatch "pointer-type-mismatch" On ["pedantic"],
     PragmaMessages "#pragma-messages" On [],
@@ -135,8 +137,10 @@ warnings! {
     Varargs "varargs" On [],
     VariableLengthArray "vla" Off [],
     Visibility "visibility" On [],
+    VoidPointerToEnumCast "void-pointer-to-enum-cast" On ["pointer-to-enum-cast" "pointer-to-int-cast"],
+    VoidPointerToIntCast "void-pointer-to-int-cast" On ["pointer-to-int-cast"],
     WarningDirective "#warnings" On ["cpp"],
-    ZeroLengthArray "zero-length-array" Off ["pedantic"],
+    ZeroLengthArray "zero-length-array" Off ["gnu" "pedantic"],
 }
 
 impl Warning {
@@ -204,14 +208,21 @@ impl WarningState {
         true
     }
 
+    /// `-pedantic-errors`.
+    pub fn refuse_extensions(&mut self) {
+        for &warning in Warning::ALL.iter().filter(|warning| warning.is_named_by("pedantic")) {
+            (self.enabled[warning as usize], self.is_error[warning as usize]) = (true, Some(true));
+        }
+    }
+
     pub fn set_exactly(&mut self, name: &str, severity: Option<Severity>) -> bool {
         self.update(name, Some(severity.is_some()), severity.map(|severity| severity >= Severity::Error))
     }
 
     fn update(&mut self, name: &str, enabled: Option<bool>, is_error: Option<bool>) -> bool {
         for &warning in Warning::ALL.iter().filter(|warning| warning.is_named_by(name)) {
-            // `-Wno-pedantic` leaves alone the extensions that are diagnosed without `-pedantic`.
-            if name == "pedantic" && enabled == Some(false) && warning.level() != Level::Off {
+            // Only `-pedantic-errors` reaches the extensions that are diagnosed without `-pedantic`.
+            if name == "pedantic" && warning.level() != Level::Off {
                 continue;
             }
             let index = warning as usize;

@@ -144,15 +144,17 @@ impl<'a> Sema<'_, 'a> {
         if matches!(name.trim_start_matches('_'), "setjmp" | "sigsetjmp" | "savectx" | "vfork" | "getcontext") {
             attributes.flags |= Attribute::RETURNS_TWICE;
         }
+        // A `__builtin_` name, which has the library's as its label, is known whatever the flags say.
+        let is_known = || if global.label.is_some() { global.is_implicit } else { self.knows_library_name(name) };
         let mut builtin = None;
         match name {
-            "abort" | "exit" | "_exit" | "_Exit" | "longjmp" | "siglongjmp" if self.language.builtins => {
+            "abort" | "exit" | "_exit" | "_Exit" | "longjmp" | "siglongjmp" if is_known() => {
                 attributes.flags |= Attribute::NORETURN
             }
-            "printf" => attributes.format = Some((FormatKind::Print, 1, 2)),
-            "fprintf" | "sprintf" => attributes.format = Some((FormatKind::Print, 2, 3)),
-            "scanf" => attributes.format = Some((FormatKind::Scan, 1, 2)),
-            "fscanf" | "sscanf" => attributes.format = Some((FormatKind::Scan, 2, 3)),
+            "printf" if is_known() => attributes.format = Some((FormatKind::Print, 1, 2)),
+            "fprintf" | "sprintf" if is_known() => attributes.format = Some((FormatKind::Print, 2, 3)),
+            "scanf" if is_known() => attributes.format = Some((FormatKind::Scan, 1, 2)),
+            "fscanf" | "sscanf" if is_known() => attributes.format = Some((FormatKind::Scan, 2, 3)),
             "memcpy" => builtin = Some(Builtin::MemoryCopy),
             "memmove" => builtin = Some(Builtin::MemoryMove),
             "memset" => builtin = Some(Builtin::MemorySet),
@@ -168,7 +170,7 @@ impl<'a> Sema<'_, 'a> {
             _ => {}
         }
         if let Some((letters, family)) = builtin.and_then(|_| signature(name))
-            && (if global.label.is_some() { global.is_implicit } else { self.knows_library_name(name) })
+            && is_known()
         {
             let expected = self.type_of_signature(letters, family);
             let types = &self.unit.types;

@@ -121,7 +121,8 @@ impl<'a> Sema<'_, 'a> {
             return Some(self.folded(Expr { kind: ExprKind::Builtin(builtin, arguments), ..checked }));
         }
         let count = generic::least_argument_count(name)?;
-        let arguments = self.arguments(call);
+        let never_runs = matches!(name, "constant_p" | "classify_type" | "object_size" | "dynamic_object_size");
+        let arguments = self.unevaluated_if(never_runs, |sema| sema.arguments(call));
         let is_sound = self.require_argument_count(count, generic::takes_more_arguments(name), &arguments, call.close);
         let values: Vec<Expr> = arguments.iter().map(|argument| argument.0).collect();
         if !is_sound || values.iter().any(|value| value.ty.is_error()) {

@@ -25,7 +25,7 @@ impl Sema<'_, '_> {
         let mut base = self.base_type(specifiers);
         if self.attributes(Attributes::default(), specifiers.attributes).has(Attribute::MAY_ALIAS) {
             base =
-                self.unit.types.typedef(Typedef { name: Symbol::EMPTY, location: specifiers.location, base }, 0, true);
+                self.unit.types.typedef(Typedef { location: specifiers.location, base, ..Typedef::default() }, 0, true);
         }
         self.declarator_type(base, &name.declarator)
     }
@@ -134,7 +134,7 @@ impl Sema<'_, '_> {
     fn type_of(&mut self, operand: Operand) -> Type {
         let value = match operand {
             Operand::Type(name) => return self.type_name(name),
-            Operand::Expression(syntax) => self.expression(syntax),
+            Operand::Expression(syntax) => self.unevaluated_if(true, |sema| sema.expression(syntax)),
         };
         if matches!(value.kind, ExprKind::Member(_, Field { bits: Some(_), .. })) {
             self.error(value.location, "invalid application of 'typeof' to bit-field");

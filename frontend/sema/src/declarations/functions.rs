@@ -21,7 +21,7 @@ impl Sema<'_, '_> {
         let base = self.base_type(specifiers);
         let mut result = self.declarator_type(base, &Declarator { derivations: outer, ..declarator }).bare();
         let attributes = self.specifier_attributes(specifiers);
-        let attributes = self.attributes(attributes, declarator.attributes);
+        let attributes = self.function_attributes(attributes, base, &declarator);
         if !self.unit.types.is_complete(result) && !self.unit.types.is_void(result) {
             result = self
                 .invalid(name.location, format!("incomplete result type {} in function definition", self.show(result)))
@@ -82,7 +82,7 @@ impl Sema<'_, '_> {
         let prologue = self.keep_all(&self.pending_lengths);
         self.pending_lengths.clear();
         self.function = Some(jumps::FunctionState::new(id, result));
-        let body = self.block_in_current_scope(&syntax.body);
+        let body = self.within_declaration(old.attributes.flags, |sema| sema.block_in_current_scope(&syntax.body));
         self.finish_jumps(first_label);
         self.scopes.leave();
         let parameters = self.context.arena.alloc_slice_fill_iter(parameters.into_iter().zip(arriving));

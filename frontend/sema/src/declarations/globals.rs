@@ -34,6 +34,9 @@ impl<'a> Sema<'_, 'a> {
         let pragma = self
             .pragma_before(self.position, |kind| if let PragmaKind::Visibility(it) = kind { Some(it) } else { None });
         new.attributes.visibility = new.attributes.visibility.or(pragma.flatten());
+        // Wherever the pragma stands, nothing before it may take the address for non-null.
+        let makes_weak = |it: &Pragma| matches!(it.kind, PragmaKind::Weak { name: weak, .. } if weak == name.symbol);
+        new.attributes.flags.extend(self.pragmas.iter().any(makes_weak).then_some(Attribute::WEAK));
         let earlier = self.linked.get(name.symbol);
         if let Some(binding) = self
             .scopes

@@ -83,7 +83,10 @@ impl<'a> Sema<'_, 'a> {
             if specifiers.is_constexpr {
                 ty = self.unit.types.qualified(ty, Qualifiers::CONST);
             }
-            let attributes = self.attributes(shared, item.declarator.attributes);
+            let attributes = match self.unit.types.function(ty) {
+                Some(_) => self.function_attributes(shared, base, &item.declarator),
+                None => self.attributes(shared, item.declarator.attributes),
+            };
             let label = item
                 .asm_label
                 .and_then(|label| self.text_of(label))
@@ -101,7 +104,7 @@ impl<'a> Sema<'_, 'a> {
                 self.feature_of(Standard::C11, location, "'_Static_assert'");
                 if self.asserted_truth(condition) == Some(false) {
                     let text = message
-                        .and_then(|message| self.text_of(message))
+                        .and_then(|message| self.escaped_text_of(message))
                         .map_or_else(String::new, |text| format!(": {text}"));
                     self.error(condition.start(), format!("static assertion failed{text}"));
                 }
@@ -248,7 +251,8 @@ impl<'a> Sema<'_, 'a> {
             self.make_transparent(id, name.location);
         }
         self.spare_names.extend(attributes.has(Attribute::UNUSED).then_some(name.symbol));
-        let typedef = Typedef { name: name.symbol, location: name.location, base: ty };
+        let is_noreturn = attributes.has(Attribute::NORETURN);
+        let typedef = Typedef { name: name.symbol, location: name.location, base: ty, is_noreturn };
         let entity =
             Entity::Type(self.unit.types.typedef(typedef, attributes.alignment, attributes.has(Attribute::MAY_ALIAS)));
         let Some(scope::Binding { entity: Entity::Type(old), location, .. }) =
@@ -340,8 +344,10 @@ impl<'a> Sema<'_, 'a> {
         if let Some(&value) = declared.inferred {
             return Some(self.single_initializer(value, *ty, value.location));
         }
+        let syntax = declared.initializer?;
         let initializer;
-        (initializer, *ty) = self.initializer(*ty, declared.initializer?, is_static);
+        (initializer, *ty) =
+            self.within_declaration(declared.attributes.flags, |sema| sema.initializer(*ty, syntax, is_static));
         Some(initializer)
     }
 

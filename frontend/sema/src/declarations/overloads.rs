@@ -80,8 +80,7 @@ impl<'a> Sema<'_, 'a> {
                     TypeKind::Enum(id) => types.enums[id as usize].tag,
                     _ => Symbol::EMPTY,
                 };
-                let typedefs =
-                    std::iter::successors(types.typedef_of(written), |typedef| types.typedef_of(typedef.base));
+                let typedefs = types.typedefs_of(written);
                 let name = self.name(typedefs.last().filter(|_| tag.is_empty()).map_or(tag, |typedef| typedef.name));
                 text.push_str(&format!("{}{name}", name.len()));
             }

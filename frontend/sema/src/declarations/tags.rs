@@ -81,7 +81,9 @@ impl<'a> Sema<'_, 'a> {
         let pack = self
             .pragma_before(syntax.position, |kind| if let PragmaKind::Pack(limit) = kind { Some(limit) } else { None });
         self.unit.types.lay_out(id, &members, pack.unwrap_or(0), attributes.alignment);
-        self.unit.types.records[id as usize].may_alias = attributes.has(Attribute::MAY_ALIAS);
+        let record = &mut self.unit.types.records[id as usize];
+        (record.may_alias, record.may_be_unused) =
+            (attributes.has(Attribute::MAY_ALIAS), attributes.has(Attribute::UNUSED));
         if attributes.has(Attribute::TRANSPARENT_UNION) {
             self.make_transparent(id, location);
         }
@@ -234,7 +236,8 @@ impl<'a> Sema<'_, 'a> {
                     }),
             };
             self.unit.types.enums[index].enumerators.push((enumerator.name.symbol, value));
-            if self.attributes(Attributes::default(), enumerator.attributes).has(Attribute::UNUSED) {
+            let attributes = self.attributes(Attributes::default(), enumerator.attributes);
+            if attributes.has(Attribute::UNUSED | Attribute::DEPRECATED | Attribute::UNAVAILABLE) {
                 self.spare_names.push(enumerator.name.symbol);
             }
             self.bind_unique(enumerator.name, Entity::Enumerator(id, position, own_type));

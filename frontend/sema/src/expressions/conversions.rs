@@ -229,8 +229,14 @@ impl<'a> Sema<'_, 'a> {
         {
             return self.invalid(location, format!("cannot cast from {} to {}", self.show(from), self.show(ty)));
         } else if types.is_pointer(from) && !types.is_bool(ty) && !types.is_void(ty) && types.size(ty) < 8 {
+            let warning = match (types.pointee(from).is_some_and(|target| types.is_void(target)), types.kind(ty)) {
+                (true, TypeKind::Enum(_)) => Warning::VoidPointerToEnumCast,
+                (false, TypeKind::Enum(_)) => Warning::PointerToEnumCast,
+                (true, _) => Warning::VoidPointerToIntCast,
+                (false, _) => Warning::PointerToIntCast,
+            };
             self.warn(
-                Warning::PointerToIntCast,
+                warning,
                 location,
                 format!("cast to smaller integer type {} from {}", self.show(ty), self.show(from)),
             );
@@ -238,8 +244,9 @@ impl<'a> Sema<'_, 'a> {
             && matches!(types.kind(from), TypeKind::Integer(it) if (2..64).contains(&it.bits))
             && self.unit.evaluate(&value).is_none()
         {
+            let is_to_void = types.pointee(ty).is_some_and(|target| types.is_void(target));
             self.warn(
-                Warning::IntToPointerCast,
+                if is_to_void { Warning::IntToVoidPointerCast } else { Warning::IntToPointerCast },
                 location,
                 format!("cast to {} from smaller integer type {}", self.show(ty), self.show(from)),
             );

@@ -160,15 +160,31 @@ impl<'a> Sema<'_, 'a> {
     }
 
     /// The contents of a narrow string literal, where the grammar asks for one.
-    pub(crate) fn text_of(&mut self, syntax: &syntax::Expr) -> Option<&'a str> {
+    fn bytes_of(&mut self, syntax: &syntax::Expr) -> Option<&'a [u8]> {
         let value = self.expression(syntax);
         match value.kind {
             ExprKind::String([text @ .., _]) if self.unit.types.size(self.unit.types.element(value.ty)) == 1 => {
-                return Some(self.context.arena.alloc_str(&String::from_utf8_lossy(text)));
+                return Some(text);
             }
             ExprKind::Invalid => {}
             _ => self.error(syntax.start(), "expected an ordinary string literal"),
         }
         None
+    }
+
+    /// A literal that names something, such as a symbol or a section.
+    pub(crate) fn text_of(&mut self, syntax: &syntax::Expr) -> Option<&'a str> {
+        let bytes = self.bytes_of(syntax)?;
+        str::from_utf8(bytes).map_err(|_| self.error(syntax.start(), "this name is not valid UTF-8")).ok()
+    }
+
+    /// A literal of free text. Bytes that are not UTF-8 become octal escapes, which the assembler's strings turn back.
+    pub(crate) fn escaped_text_of(&mut self, syntax: &syntax::Expr) -> Option<&'a str> {
+        let mut text = String::new();
+        for chunk in self.bytes_of(syntax)?.utf8_chunks() {
+            text += chunk.valid();
+            text.extend(chunk.invalid().iter().map(|byte| format!("\\{byte:03o}")));
+        }
+        Some(self.context.arena.alloc_str(&text))
     }
 }

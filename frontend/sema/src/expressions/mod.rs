@@ -6,7 +6,7 @@ mod conversions;
 mod literals;
 mod operators;
 
-pub(crate) use conversions::Purpose;
+pub(crate) use conversions::{Purpose, bit_field_width};
 
 use crate::*;
 use syntax::{ExprKind as Syntax, Name, Operand};
@@ -56,7 +56,7 @@ impl<'a> Sema<'_, 'a> {
             }
             Syntax::CompoundLiteral(name, list) => self.compound_literal(name, list, location),
             Syntax::Sizeof(operand) => self.unevaluated_if(true, |sema| sema.size_of(operand, location)),
-            Syntax::Alignof(operand) => self.alignment_of(operand, location),
+            Syntax::Alignof(operand) => self.unevaluated_if(true, |sema| sema.alignment_of(operand, location)),
             Syntax::Generic(selection) => self.generic_selection(selection, location),
             Syntax::Statements(block) => self.statement_expression(block, location),
             Syntax::LabelAddress(name) => {
@@ -148,12 +148,14 @@ impl<'a> Sema<'_, 'a> {
 
     pub(crate) fn global(&mut self, id: GlobalId, location: Location) -> Expr<'a> {
         self.unit[id].is_referenced = true;
-        let (name, attributes) = (self.unit[id].name, self.unit[id].attributes);
-        let is_in_deprecated =
-            || self.function.as_ref().is_some_and(|it| self.unit[it.id].attributes.has(Attribute::DEPRECATED));
-        if attributes.has(Attribute::UNAVAILABLE) {
+        self.unit[id].is_evaluated |= self.unevaluated == 0;
+        let (name, flags, enclosing) =
+            (self.unit[id].name, self.unit[id].attributes.flags, self.scopes.enclosing_attributes);
+        if (flags - enclosing).contains(Attribute::UNAVAILABLE) {
             self.error(location, format!("'{}' is unavailable", self.name(name)));
-        } else if attributes.has(Attribute::DEPRECATED) && !is_in_deprecated() {
+        } else if flags.contains(Attribute::DEPRECATED)
+            && !enclosing.intersects(Attribute::DEPRECATED | Attribute::UNAVAILABLE)
+        {
             self.warn(Warning::DeprecatedDeclarations, location, format!("'{}' is deprecated", self.name(name)));
         }
         Expr { kind: ExprKind::Global(id), ty: self.unit[id].ty, location }
@@ -248,7 +250,7 @@ impl<'a> Sema<'_, 'a> {
         self.feature_of(Standard::C11, location, "'_Generic'");
         let controlling = match selection.controlling {
             Operand::Type(name) => self.type_name(name),
-            Operand::Expression(syntax) => self.value(syntax).ty,
+            Operand::Expression(syntax) => self.unevaluated_if(true, |sema| sema.value(syntax)).ty,
         };
         let (mut chosen, mut default, mut seen) = (None, None, Vec::new());
         for (name, syntax) in selection.associations {

@@ -207,6 +207,8 @@ pub struct Record<'a> {
     pub is_being_defined: bool,
     pub is_transparent: bool,
     pub may_alias: bool,
+    /// A variable of this type need not be used.
+    pub may_be_unused: bool,
     pub has_const_member: bool,
     pub has_volatile_member: bool,
     pub holds_array: bool,
@@ -224,12 +226,14 @@ pub struct Enum {
     pub enumerators: Vec<(Symbol, i128)>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Typedef {
     /// Empty if this only carries attributes.
     pub name: Symbol,
     pub location: Location,
     pub base: Type,
+    /// A function that is declared with it does not return.
+    pub is_noreturn: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -373,11 +377,7 @@ impl<'a> Types<'a> {
                 let array = self.array_of(element, length);
                 match self.entries[ty.index()].alignment {
                     0 => array,
-                    alignment => self.typedef(
-                        Typedef { name: Symbol::EMPTY, location: Location::NONE, base: array },
-                        alignment,
-                        false,
-                    ),
+                    alignment => self.typedef(Typedef { base: array, ..Typedef::default() }, alignment, false),
                 }
             }
             TypeKind::Function(_) | TypeKind::Error => ty,

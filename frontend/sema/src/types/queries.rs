@@ -24,6 +24,11 @@ impl<'a> Types<'a> {
         self.entries[ty.index()].typedef
     }
 
+    /// The typedefs that name the type itself, outermost first.
+    pub(crate) fn typedefs_of(&self, ty: Type) -> impl Iterator<Item = Typedef> {
+        std::iter::successors(self.typedef_of(ty), |typedef| self.typedef_of(typedef.base))
+    }
+
     /// Looks through the typedefs that name the type itself, but not those of its parts.
     pub fn without_typedefs(&self, ty: Type) -> Type {
         self.typedef_of(ty).map_or(ty, |typedef| self.without_typedefs(typedef.base))

@@ -14,6 +14,8 @@ struct Flow<'f, 'a> {
     fallthroughs: Vec<Location>,
     /// Where each statement starts, and whether it can run.
     liveness: Vec<(Location, bool)>,
+    /// The operands that a known condition passes over.
+    skipped: Vec<&'a Expr<'a>>,
 }
 
 /// The evaluation of an expression does not come back.
@@ -28,7 +30,7 @@ impl<'a> Flow<'_, 'a> {
             {
                 Err(NeverReturns)
             }
-            ExprKind::Builtin(Builtin::Unreachable | Builtin::Trap, _) => Err(NeverReturns),
+            ExprKind::Builtin(Builtin::Unreachable | Builtin::Trap | Builtin::LongJump, _) => Err(NeverReturns),
             ExprKind::Binary(BinaryOperator::Comma, left, right) => {
                 self.follow(left, false).and_then(|_| self.follow(right, wants_truth))
             }
@@ -36,13 +38,19 @@ impl<'a> Flow<'_, 'a> {
             ExprKind::Binary(operator @ (BinaryOperator::LogicalAnd | BinaryOperator::LogicalOr), left, right) => {
                 let deciding = Some(operator == BinaryOperator::LogicalOr);
                 match self.follow(left, true)? {
-                    first if first == deciding => Ok(first),
+                    first if first == deciding => {
+                        self.skipped.push(right);
+                        Ok(first)
+                    }
                     Some(_) => self.follow(right, wants_truth),
                     None => Ok(self.follow(right, true).unwrap_or(deciding).filter(|&truth| Some(truth) == deciding)),
                 }
             }
             ExprKind::Conditional([condition, then, otherwise]) => match self.follow(condition, true)? {
-                Some(truth) => self.follow(if truth { then } else { otherwise }, wants_truth),
+                Some(truth) => {
+                    self.skipped.push(if truth { otherwise } else { then });
+                    self.follow(if truth { then } else { otherwise }, wants_truth)
+                }
                 None => self.follow(then, false).or(self.follow(otherwise, false)).map(|_| None),
             },
             ExprKind::Statements(block, value) => {
@@ -109,7 +117,11 @@ impl<'a> Flow<'_, 'a> {
                 self.is_live = self.reached.contains(&parts.end) || (is_tested && truth != Some(true));
             }
             StatementKind::Goto(id) => self.reached.extend(std::mem::take(&mut self.is_live).then_some(id)),
-            StatementKind::ComputedGoto(_) | StatementKind::Return(_) => self.is_live = false,
+            StatementKind::ComputedGoto(value) | StatementKind::Return(Some(value)) => {
+                self.run(value, false);
+                self.is_live = false;
+            }
+            StatementKind::Return(None) => self.is_live = false,
             _ => {}
         }
     }
@@ -154,17 +166,24 @@ impl<'a> Sema<'_, 'a> {
         {
             return;
         }
-        let (reached, fallthroughs, liveness) = Default::default();
-        let mut flow = Flow { unit: &self.unit, reached, is_live: true, has_work: false, fallthroughs, liveness };
+        let (reached, fallthroughs, liveness, skipped) = Default::default();
+        let mut flow =
+            Flow { unit: &self.unit, reached, is_live: true, has_work: false, fallthroughs, liveness, skipped };
         flow.block(function.body.statements);
-        let Flow { is_live, fallthroughs, mut liveness, .. } = flow;
+        let Flow { is_live, fallthroughs, mut liveness, mut skipped, .. } = flow;
 
         let sources = &self.context.sources;
         liveness.iter_mut().for_each(|entry| entry.0 = sources.file_location(entry.0));
         liveness.sort_by_key(|entry| entry.0);
+        let mut skipped_places = FxHashSet::default();
+        while let Some(operand) = skipped.pop() {
+            skipped_places.insert(sources.file_location(operand.location));
+            skipped.extend(operand.operands());
+        }
         self.run_time_warnings.retain(|&(_, location, _)| {
-            let earlier = &liveness[..liveness.partition_point(|entry| entry.0 <= sources.file_location(location))];
-            earlier.last().is_none_or(|statement| statement.1)
+            let place = sources.file_location(location);
+            let earlier = &liveness[..liveness.partition_point(|entry| entry.0 <= place)];
+            earlier.last().is_none_or(|statement| statement.1) && !skipped_places.contains(&place)
         });
         self.report_run_time_warnings();
         for location in fallthroughs {

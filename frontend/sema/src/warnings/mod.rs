@@ -51,7 +51,7 @@ impl<'a> Sema<'_, 'a> {
             && !self.unit[id].attributes.has(Attribute::WEAK)
         {
             self.warn_if_it_runs(
-                Warning::Address,
+                Warning::PointerBoolConversion,
                 syntax.location,
                 format!("address of '{}' will always evaluate to 'true'", self.name(name)),
             );
@@ -190,8 +190,8 @@ impl<'a> Sema<'_, 'a> {
     }
 
     /// Says whether a `switch` on an enumeration has a case for every enumerator. The cases are sorted.
-    pub(crate) fn check_enum_coverage(&mut self, ty: Type, cases: &[Case], location: Location) -> bool {
-        let TypeKind::Enum(id) = self.unit.types.kind(ty) else { return false };
+    pub(crate) fn check_enum_coverage(&mut self, value: &Expr<'a>, cases: &[Case], location: Location) -> bool {
+        let TypeKind::Enum(id) = self.unit.types.kind(value.ty) else { return false };
         let is_missing = |entry: &&(Symbol, i128)| {
             cases.get(cases.partition_point(|case| case.last < entry.1)).is_none_or(|case| case.first > entry.1)
                 && !self.spare_names.contains(&entry.0)
@@ -199,12 +199,21 @@ impl<'a> Sema<'_, 'a> {
         let Some(&(name, _)) = self.unit.types.enums[id as usize].enumerators.iter().find(is_missing) else {
             return true;
         };
-        self.warn(Warning::Switch, location, format!("enumeration value '{}' not handled in switch", self.name(name)));
+        if self.unit.evaluate(value).is_none() {
+            self.warn(
+                Warning::Switch,
+                location,
+                format!("enumeration value '{}' not handled in switch", self.name(name)),
+            );
+        }
         false
     }
 
     pub(crate) fn check_function(&mut self, id: GlobalId, function: &Function<'a>, result: Type) {
-        self.check_unused_locals(function);
+        // A naked function reaches its parameters from assembly.
+        if !self.unit[id].attributes.has(Attribute::NAKED) {
+            self.check_unused_locals(function);
+        }
         self.check_initialization(function);
         self.check_flow(id, function, result);
     }

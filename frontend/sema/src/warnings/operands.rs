@@ -1,5 +1,6 @@
 //! Warnings about the operands of a binary operator: their values, their signs, and how they are grouped.
 
+use crate::expressions::bit_field_width;
 use crate::*;
 use BinaryOperator as Op;
 use syntax::ExprKind as Syntax;
@@ -108,11 +109,18 @@ impl<'a> Sema<'_, 'a> {
         let types = &self.unit.types;
         let (signed, unsigned) = if types.is_signed(first.ty) { (first, second) } else { (second, first) };
         let is_plain = |value: &Expr| matches!(value.kind, ExprKind::Load(_) | ExprKind::Call(_));
+        // Evaluating each operand of a long chain would take quadratic time.
+        let may_be_negative = |value: &Expr<'a>| match is_plain(value) {
+            true => self.unit.evaluate_integer(value).is_none_or(|number| number < 0),
+            false => value.as_integer().is_some_and(|number| number < 0),
+        };
+        let is_narrow =
+            |value: &Expr| bit_field_width(value).is_some_and(|width| u64::from(width) < 8 * types.size(value.ty));
         let is_equality = matches!(operator, Op::Equal | Op::NotEqual);
         types.is_signed(signed.ty)
             && types.is_integer(unsigned.ty)
             && !types.is_signed(types.common_real(self.promoted_type(signed), self.promoted_type(unsigned)))
-            && self.unit.evaluate_integer(signed).map_or(is_plain(signed), |value| value < 0)
-            && (!is_equality || (is_plain(unsigned) && self.unit.evaluate(unsigned).is_none()))
+            && may_be_negative(signed)
+            && (!is_equality || (is_plain(unsigned) && !is_narrow(unsigned) && self.unit.evaluate(unsigned).is_none()))
     }
 }

@@ -9,6 +9,13 @@ struct Search<'s, 'a> {
     reads: Vec<(LocalId, Location)>,
 }
 
+fn is_mere_read(value: &Expr) -> bool {
+    match value.kind {
+        ExprKind::Convert { operand, .. } => is_mere_read(operand),
+        kind => matches!(kind, ExprKind::Load(_)),
+    }
+}
+
 impl<'a> Search<'_, 'a> {
     fn expression(&mut self, value: &Expr<'a>) {
         match value.kind {
@@ -18,13 +25,8 @@ impl<'a> Search<'_, 'a> {
                 self.expression(source);
                 self.unset.remove(&id);
             }
-            ExprKind::Convert { operand: Expr { kind: ExprKind::Load(_), .. }, .. }
-                if self.unit.types.is_void(value.ty) => {}
-            ExprKind::Statements(..) | ExprKind::Builtin(Builtin::IsConstant, _) => self.unset.clear(),
-            ExprKind::Conditional([first, ..])
-            | ExprKind::Binary(BinaryOperator::LogicalAnd | BinaryOperator::LogicalOr, first, _)
-                if self.unit.evaluate(first).is_some() =>
-            {
+            ExprKind::Convert { operand, .. } if self.unit.types.is_void(value.ty) && is_mere_read(operand) => {}
+            ExprKind::Statements(..) | ExprKind::Builtin(Builtin::IsConstant | Builtin::ObjectSize(..), _) => {
                 self.unset.clear()
             }
             _ => value.operands().into_iter().for_each(|operand| self.expression(operand)),

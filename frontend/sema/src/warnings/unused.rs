@@ -49,8 +49,11 @@ impl<'a> Sema<'_, 'a> {
                 }
                 _ => continue,
             };
-            let has_spare_type =
-                || self.unit.types.typedef_of(local.ty).is_some_and(|it| self.spare_names.contains(&it.name));
+            let types = &self.unit.types;
+            let has_spare_type = || {
+                types.typedef_of(local.ty).is_some_and(|it| self.spare_names.contains(&it.name))
+                    || types.record(types.innermost_element(local.ty)).is_some_and(|record| record.may_be_unused)
+            };
             if self.context.diagnostics.may_warn(warning) && !has_spare_type() {
                 self.warn(warning, local.location, format!("{text} '{}'", self.name(local.name)));
             }
@@ -64,7 +67,7 @@ impl<'a> Sema<'_, 'a> {
                 || rare.constructor.or(rare.destructor).is_some();
             let (warning, text) = match global.definition {
                 _ if global.is_external || global.name.is_empty() || is_kept => continue,
-                Definition::None if global.is_referenced => {
+                Definition::None if global.is_evaluated => {
                     (Warning::UndefinedInternal, "function has internal linkage but is not defined:")
                 }
                 _ if global.is_referenced
