@@ -53,6 +53,7 @@ impl<'m> ModuleWriter<'m> {
                 SymbolKind::Function(_) => SymbolType::Function,
                 SymbolKind::Variable(_) | SymbolKind::OffsetAlias(..) => SymbolType::Data,
                 SymbolKind::Indirect(_) => SymbolType::Indirect,
+                SymbolKind::Alias(_) if is_indirect(&module.symbols, symbol) => SymbolType::Indirect,
                 SymbolKind::Alias(_) => SymbolType::None,
             };
         }
@@ -330,6 +331,14 @@ impl<'m> ModuleWriter<'m> {
         self.object.plain_section(".note.GNU-stack");
         Ok(self.object)
     }
+}
+
+/// Whether the symbol is an `ifunc`, or another name for one.
+fn is_indirect<'m>(symbols: &'m ir::Symbols, mut symbol: &'m ir::Symbol) -> bool {
+    while let SymbolKind::Alias(original) = symbol.kind {
+        symbol = &symbols[original];
+    }
+    matches!(symbol.kind, SymbolKind::Indirect(_))
 }
 
 /// Whether the data ends in its only zero byte.

@@ -105,6 +105,8 @@ impl Image {
         if names_target && value.plus.is_some() && fixup.value.minus.is_none() {
             value = fixup.value;
         }
+        let alias = fixup.value.plus.and_then(|target| local_alias(layout, target, value));
+        value.plus = alias.map_or(value.plus, |(_, label)| Some(Target::Label(label)));
         let mut is_relative = !matches!(fixup.field, Field::Absolute | Field::SignExtended);
         if let Some(minus) = value.minus {
             let Some((_, address)) = layout.locate(minus).filter(|place| place.0 == section && !is_relative) else {
@@ -146,7 +148,13 @@ impl Image {
                 Referent::Section(home)
             }
             (Target::Symbol(symbol), _) => Referent::Symbol(symbol),
-            (Target::Label(_), Some((home, address))) => Referent::Position(home, address),
+            (Target::Label(_), Some((home, address))) => match alias.filter(|_| fixup.value.minus.is_none()) {
+                Some((alias, _)) => {
+                    addend = fixup.value.addend;
+                    Referent::Symbol(alias)
+                }
+                None => Referent::Position(home, address),
+            },
         };
         let is_got = matches!(referent, Referent::Symbol(id) if layout.object.symbols[id].name == super::GOT_SYMBOL);
         let ty = match (is_got && is_relative, fixup.size) {
@@ -168,6 +176,16 @@ impl Image {
         self.bytes[offset as usize..][..size].copy_from_slice(&number.to_le_bytes()[..size]);
         Ok(())
     }
+}
+
+/// If `target` is a local name for a global symbol that the object defines: that name, and the place of the definition.
+/// The name means this definition, whichever the linker takes for the global one. `value` is what it evaluates to.
+fn local_alias(layout: &Layout, target: Target, value: Sum) -> Option<(SymbolId, Label)> {
+    let (Target::Symbol(alias), Some(Target::Symbol(original))) = (target, value.plus) else { return None };
+    let [own, other] = [alias, original].map(|id| &layout.object.symbols[id]);
+    let Definition::At(label) = other.definition else { return None };
+    let is_local_name = !own.name.is_empty() && !layout.is_linked_by_name(target);
+    (is_local_name && !other.is_local() && other.ty != SymbolType::Indirect).then_some((alias, label))
 }
 
 pub(super) fn place_relocation(layout: &Layout, stated: &StatedRelocation) -> Result<(SectionId, Relocation), Error> {

@@ -60,6 +60,8 @@ impl Assembler {
             ".weakref" => {
                 let (alias, target) = (self.symbol_and_comma(cursor)?, self.object.symbol(&cursor.name()?));
                 self.define(alias, Definition::Equal(Box::new(Expression::of(Target::Symbol(target)))))?;
+                // It is no alias: what mentions it names the target.
+                self.object.symbols[alias].name.clear();
                 self.weak_references.push(target);
             }
             ".symver" => {
