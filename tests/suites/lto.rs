@@ -159,6 +159,23 @@ fn the_linker_chooses_among_weak_common_and_aliased_symbols() -> Checked {
 }
 
 #[test]
+fn a_name_keeps_the_meaning_that_it_has_without_lto() -> Checked {
+    let sandbox = with_stdio(&[
+        ("a.c", "#define WEAK __attribute__((weak))
+            int started; WEAK __attribute__((constructor)) void start(void) { started += 1; }
+            WEAK int get(void) { return 1; } int own_get(void) __attribute__((alias(\"get\")));
+            WEAK int count = 3; extern int own_count __attribute__((alias(\"count\")));
+            int main(void) { int filled(void); printf(\"%d %d %d %d %d %d\\n\", own_get(), get(), own_count, count, started, filled()); }"),
+        ("b.c", "extern int started; void start(void) { started += 5; } int get(void) { return 2; } int count = 4;
+            extern void *volatile kept;  struct { char bytes[1000]; } from = {{6}}, to;
+            int filled(void) { to = from; return kept ? *(volatile char *)to.bytes : 0; }"),
+        ("c.c", "static void *idle(void *to) __asm__(\"memcpy\"); static void *idle(void *to) { return to; } void *volatile kept = idle;"),
+    ]);
+    let script = "$LTO a.c b.c c.c; ./a.out; $LTO c.c b.c a.c; ./a.out";
+    expect_everywhere(&sandbox, script, "1 2 3 4 5 6\n1 2 3 4 5 6\n")
+}
+
+#[test]
 fn options_that_name_symbols_hold() -> Checked {
     let sandbox = counter();
     sandbox.write(

@@ -16,7 +16,7 @@ pub struct Resolution {
     taken: FxHashMap<Identity, usize>,
     defined: FxHashSet<String>,
     /// For each symbol that a stub defines in the output, that stub.
-    pub(crate) definers: FxHashMap<String, Identity>,
+    definers: FxHashMap<String, Identity>,
     /// The names that something other than the IR needs.
     pub(crate) needed: FxHashSet<String>,
     /// The names under which a caller may reach another definition than the link shows.
@@ -78,6 +78,11 @@ impl Resolution {
     /// Whether the trial's output has a definition of this name.
     pub fn defines(&self, name: &str) -> bool {
         self.defined.contains(name)
+    }
+
+    /// Whether the link took this unit's definition of the name.
+    pub(crate) fn chose(&self, unit: &Unit, name: &str) -> bool {
+        self.definers.get(name) == Some(&unit.identity)
     }
 
     /// Keeps a symbol that an option or a linker script may name.

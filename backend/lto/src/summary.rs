@@ -113,7 +113,13 @@ impl Summary {
                 (!attributes.has(Attribute::NO_INLINE | Attribute::NAKED) && !has_labels && !has_assembly).then(size);
         }
         for initializer in module.constructors.iter().chain(&module.destructors) {
-            symbols[initializer.function].is_root = true;
+            let symbol = &mut symbols[initializer.function];
+            symbol.is_root = true;
+            // The list names it, and so needs whichever definition prevails.
+            if symbol.linkage == Linkage::Weak {
+                symbol.is_pinned = true;
+                symbol.references.push(initializer.function);
+            }
         }
         for (id, symbol) in module.symbols.iter() {
             match &symbol.kind {

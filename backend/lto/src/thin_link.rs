@@ -55,15 +55,7 @@ struct Link<'u> {
 
 pub fn thin_link(units: &[Unit], resolution: &Resolution) -> Vec<Plan> {
     let is_live = units.iter().map(|unit| unit.header.summary.symbols.side_table(false)).collect();
-    let can_merge = |unit: &Unit| {
-        // The linker wraps only references between objects, and merging may rename a local that assembly names.
-        let needs_own_object = |symbol: &SymbolSummary| match symbol.linkage.is_local() {
-            true => unit.header.summary.is_named_by_assembly(symbol),
-            false => symbol.is_defined && resolution.wrapped.contains(&symbol.name),
-        };
-        !unit.is_thin() && !unit.header.summary.symbols.as_slice().iter().any(needs_own_object)
-    };
-    let is_merged = units.iter().map(can_merge).collect();
+    let is_merged = units.iter().map(|unit| can_merge(unit, resolution)).collect();
     let assembly_words =
         units.iter().flat_map(|unit| &unit.header.summary.assembly_words).map(String::as_str).collect();
     let mut link = Link { units, resolution, prevailing: FxHashMap::default(), is_live, is_merged, assembly_words };
@@ -98,6 +90,26 @@ pub fn thin_link(units: &[Unit], resolution: &Resolution) -> Vec<Plan> {
     imports.iter().enumerate().map(plan).collect()
 }
 
+/// Whether the unit can become part of the one module of full LTO, in which a name has only one meaning.
+fn can_merge(unit: &Unit, resolution: &Resolution) -> bool {
+    let needs_own_object = |symbol: &SymbolSummary| {
+        if symbol.linkage.is_local() {
+            // Merging may rename a local, and one of the library's names would take the other units' copies.
+            return unit.header.summary.is_named_by_assembly(symbol) || is_bulk_function(&symbol.name);
+        }
+        // An alias may still need an overridden definition, and the linker wraps only references between objects.
+        let outlives_overriding =
+            symbol.linkage == Linkage::Weak && symbol.is_pinned && !resolution.chose(unit, &symbol.name);
+        symbol.is_defined && (outlives_overriding || resolution.wrapped.contains(&symbol.name))
+    };
+    !unit.is_thin() && !unit.header.summary.symbols.as_slice().iter().any(needs_own_object)
+}
+
+/// Code generation calls these for copies and fills.
+fn is_bulk_function(name: &str) -> bool {
+    matches!(name, "memcpy" | "memmove" | "memset")
+}
+
 impl<'u> Link<'u> {
     fn symbol(&self, (unit, id): Place) -> &'u SymbolSummary {
         &self.units[unit].header.summary.symbols[id]
@@ -114,7 +126,7 @@ impl<'u> Link<'u> {
     fn choose_definitions(&mut self) {
         for place in self.all_places() {
             let symbol = self.symbol(place);
-            let is_chosen = || self.resolution.definers.get(&symbol.name) == Some(&self.units[place.0].identity);
+            let is_chosen = || self.resolution.chose(&self.units[place.0], &symbol.name);
             if symbol.is_defined
                 && (symbol.linkage == Linkage::External || (symbol.linkage == Linkage::Weak && is_chosen()))
             {
@@ -132,7 +144,7 @@ impl<'u> Link<'u> {
     fn is_needed_outside(&self, symbol: &SymbolSummary) -> bool {
         let name = &*symbol.name;
         // Instrumentation and code generation add calls of their own after the link.
-        let may_be_called_late = name.starts_with("__") || matches!(name, "memcpy" | "memmove" | "memset");
+        let may_be_called_late = name.starts_with("__") || is_bulk_function(name);
         let is_named = self.resolution.needed.contains(name) || self.assembly_words.contains(name);
         !symbol.linkage.is_local() && (self.resolution.is_partial || symbol.is_pinned || is_named || may_be_called_late)
     }
