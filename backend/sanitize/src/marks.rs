@@ -5,7 +5,7 @@
 use crate::runtime::for_each_function;
 use sancc_ir::*;
 use sancc_options::{SanitizerOptions, Sanitizers};
-use sancc_passes::analysis::{Aliases, Place, library_attributes};
+use sancc_passes::analysis::{Aliases, Place, library_attributes, library_callee};
 
 /// The kind of check that a function's accesses get from a sanitizer with shadow memory, and whether it recovers.
 pub fn access_check(attributes: &Attributes, options: &SanitizerOptions) -> Option<(CheckKind, bool)> {
@@ -38,6 +38,9 @@ pub fn run(module: &mut Module, options: &SanitizerOptions) {
         let access = access_check(attributes, options);
         if matches!(access, Some((CheckKind::Address | CheckKind::Tag, _))) {
             copy_arguments_to_slots(function);
+        }
+        if access.is_some() {
+            spell_out_copies(function, symbols);
         }
         let marker = Marker {
             symbols,
@@ -74,6 +77,39 @@ fn copy_arguments_to_slots(function: &mut Function) {
             Instruction::new(Op::Intrinsic(Intrinsic::MemoryCopy), Type::Void, &operands),
         );
     }
+}
+
+/// The runtimes do not intercept these functions, so each call becomes the copy that it makes.
+fn spell_out_copies(function: &mut Function, symbols: &Symbols) {
+    use Type::{I64, Pointer, Void};
+    let copy_made_by = |function: &Function, call: Value| {
+        let (name, &[_, first, second, size]) =
+            (library_callee(function, call, symbols)?, &function[call].operands[..])
+        else {
+            return None;
+        };
+        match (name, function[call].ty, [first, second, size].map(|argument| function[argument].ty)) {
+            ("mempcpy" | "__mempcpy", Pointer, [Pointer, Pointer, I64]) => {
+                Some((Intrinsic::MemoryCopy, [first, second, size]))
+            }
+            ("bcopy", Void, [Pointer, Pointer, I64]) => Some((Intrinsic::MemoryMove, [second, first, size])),
+            _ => None,
+        }
+    };
+    if function.instructions().all(|value| copy_made_by(function, value).is_none()) {
+        return;
+    }
+    function.rewrite(|builder, value| {
+        let Some((intrinsic, operands @ [destination, _, size])) = copy_made_by(builder, value) else {
+            return builder.keep(value);
+        };
+        builder.intrinsic(intrinsic, Void, &operands);
+        if builder[value].ty == Void {
+            return builder.remove(value);
+        }
+        let end = builder.pointer_add(destination, size);
+        builder.replace(value, end);
+    });
 }
 
 struct Marker<'m> {

@@ -88,11 +88,10 @@ impl Frame {
     }
 }
 
-/// A larger object tends to be overrun by more.
+/// A larger object tends to be overrun by more. No redzone is under 16 bytes, or a check could reach across it.
 fn size_with_redzone(size: u64) -> u64 {
     match size {
-        ..=4 => 16,
-        5..=16 => 32,
+        ..=16 => 32,
         17..=128 => size + 32,
         129..=512 => size + 64,
         513..=4096 => size + 128,
