@@ -109,12 +109,16 @@ fn choose_blocks(function: &mut Function, modes: Coverage) -> Vec<Block> {
         by_successors
             || (predecessors.len() > 1 && predecessors.iter().all(|&from| function[from].successors.len() == 1))
     };
-    let never_runs =
-        |block: Block| function[function[block].instructions[function.first_after_phis(block)]].op == Op::Unreachable;
+    let never_runs = |block: Block| operations(function, block).find(|&op| op != Op::Phi) == Some(Op::Unreachable);
     let is_chosen = |&block: &Block| {
         block == function.entry() || (!never_runs(block) && (modes.contains(Coverage::NO_PRUNE) || !is_implied(block)))
     };
     function.layout.iter().copied().filter(is_chosen).collect()
+}
+
+/// Debug records do not count, so that `-g` does not change what is covered.
+fn operations(function: &Function, block: Block) -> impl Iterator<Item = Op> {
+    function[block].instructions.iter().map(|&value| function[value].op).filter(|op| !op.is_debug())
 }
 
 fn add_addresses(table: &mut Data, function: &mut Function, blocks: &[Block]) {
@@ -233,7 +237,7 @@ impl Instrumenter {
         }
         let dominators = Dominators::new(function);
         let past_jump = |block: Block| {
-            if function[block].instructions.len() == 1 {
+            if operations(function, block).nth(1).is_none() {
                 function[block].successors.first().copied().unwrap_or(block)
             } else {
                 block

@@ -272,6 +272,10 @@ impl<'a> Lowering<'_, '_, 'a> {
     #[inline]
     pub fn describe_local(&mut self, id: LocalId, parameter: u32) {
         let local = &self.unit[id];
+        // The order in which slots are made shows in optimized code, which `-g` must not change.
+        if self.shared.codegen.optimization.optimizes() {
+            self.local(id);
+        }
         if let Some((scope, _)) = self.debug.0
             && self.shared.is_describing_variables()
             && !local.name.is_empty()

@@ -85,7 +85,9 @@ fn lower(function: &mut Function, block: Block) {
     });
 
     function[block].instructions.pop();
-    let is_exhaustive = matches!(function[default].instructions[..], [only] if function[only].op == Op::Unreachable);
+    let is_exhaustive =
+        function[default].instructions.iter().map(|&value| function[value].op).find(|op| !op.is_debug())
+            == Some(Op::Unreachable);
     let mut bounds = (ty.signed(ty.mask() / 2 + 1) as i64, (ty.mask() / 2) as i64);
     if let (Op::Binary(BinaryOp::And), &[_, mask]) = (function[value].op, &function[value].operands[..])
         && let Some(mask @ 0..) = function.signed_constant(mask)
