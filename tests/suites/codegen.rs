@@ -29,6 +29,15 @@ fn assembler_gives_the_bytes_of_gnu_as() {
 }
 
 #[test]
+fn assembler_reads_the_corners_as_gnu_as_does() {
+    passes(
+        r#"as "$T/corners.s" -o reference.o && $CC -c "$T/corners.s" -o ours.o
+        show() { objdump -dr $1 | tail -n +4; nm -g $1; }
+        diff <(show reference.o) <(show ours.o)"#,
+    );
+}
+
+#[test]
 fn output_of_compilers_assembles() {
     passes(&format!(
         r#"for compiler in gcc {CLANG} $CC; do
@@ -56,6 +65,12 @@ fn bad_assembly_is_refused_at_its_line() {
         (".intel_syntax; mov eax, [rax + rbx + rcx]", "too many registers"),
         (".intel_syntax; mov eax, [rax - rbx]", "cannot be used so"),
         (".intel_syntax; mov eax, [rax", "do not match"),
+        (".intel_syntax; mov eax, dword ptr 5", "takes no size"),
+        (".intel_syntax; a = b; b = a; mov eax, a", "defined in terms of itself"),
+        ("vmovaps %zmm0, %zmm1{z}", "invalid operands"),
+        (".long 1; .org 2", "cannot move back"),
+        (".if 1 2; .endif", "the end of the statement"),
+        (".exitm", "outside any macro"),
         (".reloc 99, R_X86_64_NONE", "within a section"),
         (".altmacro; .macro m a; .endm; m <1", "no matching '>'"),
     ];

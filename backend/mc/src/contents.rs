@@ -133,10 +133,11 @@ pub enum StretchKind {
         count: u64,
         byte: u8,
     },
-    /// A fill whose count is the value of a symbol.
+    /// A fill whose count is the value of a symbol. A negative count is an error if `is_exact`, and else means none.
     Space {
         count: SymbolId,
         byte: u8,
+        is_exact: bool,
         origin: u32,
     },
     Leb128 {

@@ -66,7 +66,7 @@ pub enum Visibility {
 
 #[derive(Clone, Debug, Default)]
 pub struct Symbol {
-    /// One that is empty or starts with `.L` stays out of the symbol table, unless a relocation needs it.
+    /// A local one that is empty or starts with `.L` stays out of the symbol table, unless a relocation needs it.
     pub name: String,
     pub definition: Definition,
     pub binding: Binding,
@@ -88,7 +88,8 @@ impl Symbol {
     }
 
     pub fn is_temporary(&self) -> bool {
-        self.name.is_empty() || self.name.starts_with(".L")
+        self.name.is_empty()
+            || (self.name.starts_with(".L") && !matches!(self.binding, Binding::Global | Binding::Weak))
     }
 }
 

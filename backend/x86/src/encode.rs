@@ -47,7 +47,8 @@ impl Encoding {
                 Code::Call_rm64 | Code::Jmp_rm64 if length == 6 => Field::Relaxable,
                 _ => Field::Relative,
             },
-            Register::RIP => Field::Relative,
+            Register::RIP | Register::EIP => Field::Relative,
+            base if base.is_gpr32() || instruction.memory_index().is_gpr32() => Field::Absolute,
             _ => Field::SignExtended,
         };
         add_fixup(out, length, (offsets.displacement_offset(), offsets.displacement_size()), field, reference, origin);

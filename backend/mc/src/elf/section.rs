@@ -83,6 +83,11 @@ impl Image {
                 write_no_ops(&mut self.bytes, size);
             }
             StretchKind::Align { fill, .. } => self.bytes.resize(end, fill.unwrap_or(0)),
+            StretchKind::Space { count, is_exact: true, origin, .. }
+                if layout.number(Sum::of(Target::Symbol(count), 0), origin)? < 0 =>
+            {
+                return Err(Error::new(origin, "the position in a section cannot move back"));
+            }
             StretchKind::Fill { byte, .. } | StretchKind::Space { byte, .. } => self.bytes.resize(end, byte),
             StretchKind::Leb128 { ref value, is_signed, origin } => {
                 let number = layout.number(**value, origin)?;

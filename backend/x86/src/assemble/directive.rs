@@ -66,8 +66,9 @@ impl Assembler {
             }
             ".symver" => {
                 let symbol = self.symbol_and_comma(cursor)?;
-                self.versions.push((symbol, cursor.name_of(|byte| is_word_byte(byte) || byte == b'@')?));
-                cursor.take_rest();
+                let name = cursor.name_of(|byte| is_word_byte(byte) || byte == b'@')?;
+                let renames = (cursor.eat(b',') && cursor.keyword() == "remove") || name.contains("@@@");
+                self.versions.push((symbol, name, renames));
             }
 
             ".byte" => self.values(cursor, 1)?,
@@ -104,7 +105,7 @@ impl Assembler {
             })?,
             ".zero" | ".skip" | ".space" => {
                 let count = self.sum(cursor)?;
-                self.space(Expression::Sum(count), cursor)?;
+                self.space(Expression::Sum(count), cursor, false)?;
             }
             ".org" => self.advance_to(cursor)?,
             ".fill" => self.fill(cursor)?,
@@ -258,6 +259,13 @@ impl Assembler {
         let alignment = self.optional(cursor)?.map_or(Ok(size.clamp(1, 16).next_power_of_two()), checked_alignment)?;
         self.object.symbols[symbol].ty = SymbolType::Data;
         if !is_local && self.object.symbols[symbol].binding != Binding::Local {
+            if let Definition::Common { size: earlier_size, alignment: earlier } =
+                &mut self.object.symbols[symbol].definition
+                && *earlier_size == size
+            {
+                *earlier = alignment.max(*earlier);
+                return Ok(());
+            }
             return self.define(symbol, Definition::Common { size, alignment });
         }
         let section = self.object.plain_section(".bss");
@@ -328,13 +336,13 @@ impl Assembler {
         }
     }
 
-    fn space(&mut self, count: Expression, cursor: &mut Cursor) -> Result<()> {
+    fn space(&mut self, count: Expression, cursor: &mut Cursor, is_exact: bool) -> Result<()> {
         let byte = self.optional(cursor)?.unwrap_or(0) as u8;
         match count {
             Expression::Sum(Sum { plus: None, minus: None, addend }) => self.fill_with(addend.max(0) as u64, byte),
             _ => {
                 let (count, origin) = (self.object.symbol_for(count), self.origin);
-                self.out().stretch(StretchKind::Space { count, byte, origin });
+                self.out().stretch(StretchKind::Space { count, byte, is_exact, origin });
             }
         }
         Ok(())
@@ -346,14 +354,14 @@ impl Assembler {
             target.plus = Some(self.section_start());
         }
         let operands = [Expression::Sum(target), Expression::of(Target::Label(self.here()))];
-        self.space(Expression::Binary(Operator::Subtract, Box::new(operands)), cursor)
+        self.space(Expression::Binary(Operator::Subtract, Box::new(operands)), cursor, true)
     }
 
     fn fill(&mut self, cursor: &mut Cursor) -> Result<()> {
         let count = self.sum(cursor)?;
         let size = self.optional(cursor)?.unwrap_or(1).clamp(0, 8);
         if size == 1 {
-            return self.space(Expression::Sum(count), cursor);
+            return self.space(Expression::Sum(count), cursor, false);
         }
         let count = count.as_number().ok_or("expected a constant expression")?.max(0) as u64;
         let (value, total) = (self.optional(cursor)?.unwrap_or(0) as u32, count.saturating_mul(size as u64));

@@ -169,7 +169,7 @@ impl Assembler {
     }
 
     fn named_value(&mut self, name: &str) -> Expression {
-        if name == "." {
+        if name == "." || (self.is_intel && name == "$") {
             return Expression::of(Target::Label(self.here()));
         }
         let symbol = self.object.symbol(name);

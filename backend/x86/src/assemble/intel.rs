@@ -4,6 +4,8 @@ use super::operand::{MemoryOperand, Operand, Operands};
 use super::*;
 use iced_x86::Register;
 
+/// How many definitions are followed, since a symbol may be defined in terms of itself.
+const MOST_STEPS: u32 = 500;
 #[rustfmt::skip]
 const SIZES: [(&str, usize); 12] = [
     ("byte", 1), ("word", 2), ("dword", 4), ("fword", 6), ("qword", 8), ("mmword", 8), ("tbyte", 10), ("xword", 10),
@@ -39,14 +41,19 @@ impl Assembler {
             let _ = eat_keyword(cursor, "flat") && cursor.eat(b':');
             return self.reference(cursor).map(Operand::Immediate);
         }
+        // Layout chooses the size of a jump.
         let mut ahead = *cursor;
+        if eat_keyword(&mut ahead, "short") && ahead.peek().is_some_and(cursor::is_word_byte) {
+            *cursor = ahead;
+        }
+        ahead = *cursor;
         // gcc puts brackets around the whole operand of an indirect call.
         let (is_enclosed, word) = (ahead.eat(b'['), ahead.keyword());
         let size = SIZES.iter().find(|size| size.0 == word && eat_keyword(&mut ahead, "ptr")).map(|size| size.1);
         if size.is_some() {
             (*cursor, operands.memory_size) = (ahead, size);
         }
-        let (mut memory, mut is_memory) = (MemoryOperand::zero(), size.is_some());
+        let (mut memory, mut is_memory) = (MemoryOperand::zero(), is_enclosed && size.is_some());
         if let Some(register) = self.register(cursor)? {
             if !register.is_segment_register() || !cursor.eat(b':') {
                 return Ok(Operand::Register(register));
@@ -77,9 +84,37 @@ impl Assembler {
                 return Err(text.unexpected("the end of the operand"));
             }
         }
-        operands.is_indirect |= is_memory;
-        let is_number = !is_memory && memory.displacement.value.as_number().is_some();
+        let is_number = !is_memory && self.count_addresses(&Expression::Sum(memory.displacement.value), &mut 0) == 0;
+        if is_number && size.is_some() {
+            return Err("a constant takes no size; an address needs brackets".to_owned());
+        }
+        operands.is_indirect |= is_memory || size.is_some();
         Ok(if is_number { Operand::Immediate(memory.displacement) } else { Operand::Memory(memory) })
+    }
+
+    /// How many addresses the expression adds, less those that it subtracts. With none left it is a constant, though
+    /// perhaps only layout will tell which.
+    fn count_addresses(&self, expression: &Expression, steps: &mut u32) -> i32 {
+        *steps += 1;
+        match expression {
+            Expression::Sum(sum) => {
+                let [plus, minus] = [sum.plus, sum.minus].map(|target| match target {
+                    Some(Target::Symbol(symbol)) if *steps < MOST_STEPS => {
+                        match &self.object.symbols[symbol].definition {
+                            Definition::Equal(value) => self.count_addresses(value, steps),
+                            _ => 1,
+                        }
+                    }
+                    _ => target.is_some().into(),
+                });
+                plus - minus
+            }
+            Expression::Binary(operator @ (Operator::Add | Operator::Subtract), operands) => {
+                let [left, right] = operands.each_ref().map(|operand| self.count_addresses(operand, steps));
+                if *operator == Operator::Add { left + right } else { left - right }
+            }
+            Expression::Binary(..) => 0,
+        }
     }
 
     /// Takes the term as the base or the index, if it is a register, alone or with a scale.

@@ -30,6 +30,13 @@ pub enum Ending {
     EndOfFile,
 }
 
+impl Ending {
+    /// `.exitm` leaves only the innermost macro or repetition.
+    fn beyond_expansion(self) -> Self {
+        if self == Self::ExitMacro { Self::Normal } else { self }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum Branch {
     Taken,
@@ -47,19 +54,28 @@ fn after_labels(statement: &Statement) -> Cursor<'_> {
     }
 }
 
-/// The length of the body that `statements` starts with, up to the directive that closes it.
-fn body_length(statements: &[Statement], openers: &[&str], closer: &str) -> Result<usize> {
+/// Takes the body that `statements` starts with, and the directive that closes it. Labels before that are the body's.
+fn take_body(statements: &mut &[Statement], openers: &[&str], closer: &str) -> Result<Vec<Statement>> {
     let mut depth = 1;
     let closes = |statement: &Statement| {
         let word = after_labels(statement).keyword();
         depth += i32::from(openers.contains(&word.as_str())) - i32::from(word.starts_with(closer));
         depth == 0
     };
-    statements.iter().position(closes).ok_or_else(|| format!("there is no matching '{closer}'"))
+    let length = statements.iter().position(closes).ok_or_else(|| format!("there is no matching '{closer}'"))?;
+    let (mut body, last) = (statements[..length].to_vec(), &statements[length]);
+    let labels = &last.text[..last.text.len() - after_labels(last).rest().len()];
+    body.extend((!labels.is_empty()).then(|| Statement { text: labels.to_vec(), origin: last.origin }));
+    *statements = &statements[length + 1..];
+    Ok(body)
 }
 
 /// Reads one argument. A comma ends it, and so does a blank that no operator is next to.
 fn argument(cursor: &mut Cursor) -> Vec<u8> {
+    text_up_to_comma(cursor, true)
+}
+
+fn text_up_to_comma(cursor: &mut Cursor, ends_at_blank: bool) -> Vec<u8> {
     let text = cursor.rest();
     let is_operator = |byte: Option<&u8>| byte.is_some_and(|byte| b"+-*/&|^<>=".contains(byte));
     let (mut length, mut depth) = (0, 0);
@@ -68,15 +84,16 @@ fn argument(cursor: &mut Cursor) -> Vec<u8> {
             is_operator(text[..length].trim_ascii_end().last())
                 || is_operator(text[length..].trim_ascii_start().first())
         };
-        if depth <= 0 && (byte == b',' || (byte.is_ascii_whitespace() && !joins())) {
+        if depth <= 0 && (byte == b',' || (ends_at_blank && byte.is_ascii_whitespace() && !joins())) {
             break;
         }
         depth += i32::from(byte == b'(') - i32::from(byte == b')');
-        length += if byte == b'"' { quoted_length(&text[length..]) } else { 1 };
+        let is_character = byte == b'\'' && text.get(length + 2) == Some(&byte);
+        length += if byte == b'"' || is_character { quoted_length(&text[length..]) } else { 1 };
     }
     cursor.skip(length);
     cursor.eat(b',');
-    match &text[..length] {
+    match text[..length].trim_ascii_end() {
         [b'"', inside @ .., b'"'] => inside.to_vec(),
         other => other.to_vec(),
     }
@@ -109,15 +126,12 @@ impl Assembler {
             }
             let ending = match word.as_str() {
                 ".macro" => {
-                    let length = body_length(rest, &[".macro"], ".endm")?;
-                    self.define_macro(&mut cursor, &rest[..length])?;
-                    rest = &rest[length + 1..];
+                    self.define_macro(&mut cursor, take_body(&mut rest, &[".macro"], ".endm")?)?;
                     Ending::Normal
                 }
                 ".rept" | ".rep" | ".irp" | ".irpc" => {
-                    let (body, after) = rest.split_at(body_length(rest, &[".rept", ".rep", ".irp", ".irpc"], ".endr")?);
-                    rest = &after[1..];
-                    self.repeat(&word, &mut cursor, body, depth)?
+                    let body = take_body(&mut rest, &[".rept", ".rep", ".irp", ".irpc"], ".endr")?;
+                    self.repeat(&word, &mut cursor, &body, depth)?
                 }
                 ".exitm" => Ending::ExitMacro,
                 ".end" => Ending::EndOfFile,
@@ -158,13 +172,16 @@ impl Assembler {
     }
 
     fn holds(&mut self, test: &str, cursor: &mut Cursor) -> Result<bool> {
-        Ok(match test {
+        let truth = match test {
             "def" | "ndef" | "notdef" => {
                 let symbol = self.object.find_symbol(&cursor.name()?);
                 symbol.is_some_and(|symbol| self.object.symbols[symbol].is_defined()) == (test == "def")
             }
-            "b" | "nb" => cursor.is_at_end() == (test == "b"),
-            "c" | "nc" | "eqs" | "nes" => (argument(cursor) == argument(cursor)) == matches!(test, "c" | "eqs"),
+            "b" | "nb" => cursor.take_rest().is_empty() == (test == "b"),
+            "c" | "nc" | "eqs" | "nes" => {
+                let [first, second] = [(); 2].map(|()| text_up_to_comma(cursor, false));
+                (first == second) == matches!(test, "c" | "eqs")
+            }
             "" | "ne" => self.constant(cursor)? != 0,
             "eq" => self.constant(cursor)? == 0,
             "lt" => self.constant(cursor)? < 0,
@@ -172,10 +189,12 @@ impl Assembler {
             "gt" => self.constant(cursor)? > 0,
             "ge" => self.constant(cursor)? >= 0,
             _ => return Err(format!("unknown directive '.if{test}'")),
-        })
+        };
+        let is_whole = cursor.is_at_end() || matches!(test, "c" | "nc");
+        if is_whole { Ok(truth) } else { Err(cursor.unexpected("the end of the statement")) }
     }
 
-    fn define_macro(&mut self, cursor: &mut Cursor, body: &[Statement]) -> Result<()> {
+    fn define_macro(&mut self, cursor: &mut Cursor, body: Vec<Statement>) -> Result<()> {
         let name = cursor.name()?.to_ascii_lowercase();
         let mut parameters = Vec::new();
         cursor.eat(b',');
@@ -194,7 +213,7 @@ impl Assembler {
         if self.macros.contains_key(&name) {
             return Err(format!("macro '{name}' is already defined"));
         }
-        self.macros.insert(name, Rc::new(Macro { parameters, body: body.to_vec() }));
+        self.macros.insert(name, Rc::new(Macro { parameters, body }));
         Ok(())
     }
 
@@ -236,8 +255,7 @@ impl Assembler {
         }
         bindings.push((b"@", self.invocations.to_string().into_bytes()));
         self.invocations += 1;
-        let ending = self.expand(body, &bindings, depth)?;
-        Ok(if ending == Ending::ExitMacro { Ending::Normal } else { ending })
+        self.expand(body, &bindings, depth).map(Ending::beyond_expansion)
     }
 
     /// After `.altmacro`, `%expression` stands for its value and `<text>` for the text.
@@ -269,10 +287,15 @@ impl Assembler {
             name = cursor.name()?.into_bytes();
             cursor.eat(b',');
             while !cursor.is_at_end() {
-                let value = self.actual_argument(cursor)?;
+                let is_followed_by_comma = |rest: &[u8], cursor: &mut Cursor| {
+                    rest[..rest.len() - cursor.rest().len()].trim_ascii_end().ends_with(b",")
+                };
+                let rest = cursor.rest();
+                let mut value = self.actual_argument(cursor)?;
                 if directive == ".irp" {
                     values.push(value)
                 } else {
+                    value.extend(is_followed_by_comma(rest, cursor).then_some(b','));
                     values.extend(value.chunks(1).map(<[u8]>::to_vec))
                 }
             }
@@ -285,7 +308,7 @@ impl Assembler {
             let bindings = [(&name[..], values.get(index).cloned().unwrap_or_default())];
             let ending = self.expand(body, if name.is_empty() { &[] } else { &bindings }, depth)?;
             if ending != Ending::Normal {
-                return Ok(ending);
+                return Ok(ending.beyond_expansion());
             }
         }
         Ok(Ending::Normal)

@@ -1,10 +1,11 @@
-//! The assembler, for AT&T and Intel syntax as GNU as reads them. It adds to the same kind of object as code generation does,
-//! and so also takes a module's top-level and inline assembly. `docs/assembly.md` lists what it knows.
+//! The assembler, for AT&T and Intel syntax as GNU as reads them. It adds to the same kind of object as code generation
+//! does, and so also takes a module's top-level and inline assembly. `docs/assembly.md` lists what it knows.
 
 mod cursor;
 mod debug;
 mod directive;
 mod expression;
+mod form;
 mod instruction;
 mod intel;
 mod macros;
@@ -51,7 +52,8 @@ pub struct Assembler {
     /// The symbols that expressions have named.
     mentioned: Vec<SymbolId>,
     weak_references: Vec<SymbolId>,
-    versions: Vec<(SymbolId, String)>,
+    /// Each symbol with its versioned name, and whether it loses the plain one.
+    versions: Vec<(SymbolId, String, bool)>,
     /// Indices into the object's frames: the one that the text has started, and that of the function around it.
     frame: Option<usize>,
     enclosing_frame: Option<usize>,
@@ -115,7 +117,12 @@ impl Assembler {
         std::mem::swap(&mut self.object, object);
         let ending = self.run(&statements, 0);
         std::mem::swap(&mut self.object, object);
-        ending.map(drop).map_err(|message| Error { origin: self.origin, message })
+        let message = match ending {
+            Ok(macros::Ending::ExitMacro) => "'.exitm' is outside any macro".to_owned(),
+            Ok(_) => return Ok(()),
+            Err(message) => message,
+        };
+        Err(Error { origin: self.origin, message })
     }
 
     /// Settles what had to wait until every definition was known.
@@ -144,13 +151,14 @@ impl Assembler {
                 symbol.binding = Binding::Weak;
             }
         }
-        for (original, name) in self.versions.drain(..) {
+        for (original, name, renames) in self.versions.drain(..) {
             let symbol = object.symbols[original].clone();
-            if symbol.is_defined() {
+            let name = name.replace("@@@", if symbol.is_defined() { "@@" } else { "@" });
+            if symbol.is_defined() && !renames {
                 let definition = Definition::Equal(Box::new(Expression::of(Target::Symbol(original))));
-                object.symbols.push(Symbol { name: name.replace("@@@", "@@"), definition, ..symbol });
+                object.symbols.push(Symbol { name, definition, ..symbol });
             } else {
-                object.symbols[original].name = name.replace("@@@", "@");
+                object.symbols[original].name = name;
             }
         }
         Ok(())
