@@ -397,6 +397,14 @@ pub struct Check {
     pub size: u32,
 }
 
+impl Check {
+    /// Whether the runtimes have a function for this very size, and the access is aligned as that assumes.
+    #[inline]
+    pub fn is_regular(self) -> bool {
+        matches!(self.size, 1 | 2 | 4 | 8 | 16) && 1 << self.alignment_log2.min(3) >= self.size.min(8)
+    }
+}
+
 impl Op {
     #[inline]
     pub fn is_floating(self) -> bool {

@@ -78,15 +78,4 @@ impl Intrinsic {
     pub fn is_bulk_memory(self) -> bool {
         (Self::MemoryCopy..=Self::MemorySet).contains(&self)
     }
-
-    pub fn operand_count(self) -> usize {
-        use Intrinsic::*;
-        match self {
-            ThreadPointer | StackSave | Trap | DebugTrap => 0,
-            RotateLeft | RotateRight | CopySign | Expect => 2,
-            ObjectSize | MemoryCopy | MemoryMove | MemorySet | Prefetch => 3,
-            _ if self.is_overflow_test() => 2,
-            _ => 1,
-        }
-    }
 }

@@ -131,7 +131,8 @@ impl Unit {
         self.header.mode == LtoMode::Thin
     }
 
-    /// The module as its importers need it. Many may, so it is decoded once, and kept without its bulk.
+    /// The module as its importers need it. Many may, so it is decoded once for them all, and kept without its bulk.
+    /// Its own back end decodes it apart, so that no whole module waits in memory.
     pub(crate) fn import_source(&self) -> Result<&Module, String> {
         let reduce = |mut module: Module| {
             let summaries = &self.header.summary.symbols;

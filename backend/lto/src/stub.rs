@@ -77,7 +77,7 @@ pub fn write_object(mut module: Module, mode: LtoMode, level: OptimizationLevel)
     });
     let mut bytes = object.write().map_err(|error| error.to_string())?;
     // bfd honors `SHF_GNU_RETAIN` only in an object that says it follows the GNU ABI.
-    bytes[7] = 3;
+    bytes[std::mem::offset_of!(elf::Ident, os_abi)] = elf::ELFOSABI_GNU.0;
     Ok(bytes)
 }
 

@@ -1,8 +1,9 @@
 //! Builds the pipelines. Whoever wants passes of its own in them registers a callback at an extension point, once,
 //! and that registration serves every pipeline.
 
+use crate::parse::{ParsedStep, parse_elements, parse_steps};
 pub use crate::registry::AnyPass;
-use crate::registry::{ParsedStep, parse_elements, parse_steps, standard_pass};
+use crate::registry::standard_pass;
 use crate::*;
 use sancc_options::OptimizationLevel;
 

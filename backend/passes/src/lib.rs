@@ -8,6 +8,7 @@ mod instcombine;
 mod loops;
 mod manager;
 mod module;
+mod parse;
 mod registry;
 mod scalar;
 mod simplify;

@@ -41,11 +41,9 @@ pub fn compile(module: Module, options: &CodeGenOptions, output: Output, log: &m
         Output::IrText => Ok(sancc_ir::print_module(&optimize(module, lto)?).into_bytes()),
         Output::Assembly => generate_code(optimize(module, LtoMode::None)?, level, options, Form::Text),
         Output::Object if lto == LtoMode::None => generate_code(optimize(module, lto)?, level, options, Form::Object),
-        Output::Object if sancc_lto::can_summarize(&module) && !options.fat_lto_objects => {
-            sancc_lto::write_object(optimize(module, lto)?, lto, level)
-        }
         Output::Object => {
             let stub = match sancc_lto::can_summarize(&module) {
+                true if !options.fat_lto_objects => return sancc_lto::write_object(optimize(module, lto)?, lto, level),
                 true => sancc_lto::write_object(optimize(module.clone(), lto)?, lto, level)?,
                 false => Vec::new(),
             };

@@ -3,6 +3,7 @@
 //! A module has one array in each section, with an entry for each chosen block, so that counters and addresses
 //! correspond one to one whatever the linker does.
 
+use crate::rewrite::for_each_function;
 use crate::runtime::*;
 use Type::{I8, I16, I32, I64, Pointer, Void};
 use sancc_ir::*;

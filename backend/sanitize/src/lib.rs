@@ -1,7 +1,8 @@
 //! The instrumentation passes.
 //!
 //! They come in two halves. Before any optimization, `marks` puts a branch-free check in front of each access, which
-//! the optimizer may remove only by proof. After it, each sanitizer's own pass turns what is left into code for its runtime.
+//! the optimizer may remove only by proof. After it, each sanitizer's own pass turns what is left into code for its
+//! runtime.
 
 mod address;
 mod bounds;
@@ -11,6 +12,7 @@ mod hwaddress;
 mod marks;
 mod memory;
 mod redundant;
+mod rewrite;
 mod runtime;
 mod safe_stack;
 mod scopes;

@@ -2,7 +2,7 @@
 //!
 //! The marks are the same at every level, which is why every level reports the same bugs.
 
-use crate::runtime::for_each_function;
+use crate::rewrite::for_each_function;
 use sancc_ir::*;
 use sancc_options::{SanitizerOptions, Sanitizers};
 use sancc_passes::analysis::{Aliases, Place, library_attributes, library_callee};

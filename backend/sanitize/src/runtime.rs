@@ -1,5 +1,6 @@
 //! Declares and calls a runtime's functions, and adds the globals and constructors that instrumentation needs.
 
+use crate::rewrite::for_each_function;
 use sancc_ir::*;
 use sancc_options::Visibility;
 use std::sync::Arc;
@@ -98,7 +99,7 @@ impl AccessFunctions {
     /// Puts a call in place of a check.
     pub fn replace(&self, builder: &mut Builder, value: Value, check: Check) {
         let (functions, address) = (&self.0[usize::from(check.is_write)], builder[value].operands[0]);
-        if check.size.is_power_of_two() && check.size <= 16 && 1 << check.alignment_log2 >= check.size.min(8) {
+        if check.is_regular() {
             functions[check.size.ilog2() as usize].call(builder, &[address]);
         } else {
             let size = builder.integer(Type::I64, check.size.into());
@@ -198,60 +199,5 @@ pub fn redirect_long_jumps(module: &mut Module) {
                 function[call].operands[0] = function.symbol_address(seen);
             }
         });
-    }
-}
-
-/// Runs `instrument` in parallel on every function that may be instrumented at all.
-pub fn for_each_function<R: Default + Send>(
-    module: &mut Module,
-    instrument: impl Fn(&mut Function, &Attributes, &Symbols) -> R + Sync + Send,
-) -> Vec<R> {
-    let symbols = &module.symbols;
-    parallel::map(&mut module.functions, |function| {
-        let attributes = symbols.attributes(function.symbol);
-        if attributes.has(Attribute::NO_INSTRUMENTATION | Attribute::NAKED) {
-            R::default()
-        } else {
-            instrument(function, attributes, symbols)
-        }
-    })
-}
-
-/// Rewrites a function, first letting `prologue` emit code at its very start. `visit` gets what that returned.
-pub fn rewrite_with_prologue<State>(
-    function: &mut Function,
-    order: &[Block],
-    prologue: impl FnOnce(&mut Builder) -> State,
-    mut visit: impl FnMut(&mut Builder, Value, &mut State),
-) -> State {
-    let (mut prologue, mut state) = (Some(prologue), None);
-    function.rewrite_blocks(order, |builder, value| {
-        if let Some(prologue) = prologue.take() {
-            state = Some(prologue(builder));
-        }
-        visit(builder, value, state.as_mut().expect("the entry block comes first"));
-    });
-    state.expect("a function has an instruction")
-}
-
-pub fn slot_of(function: &Function, address: Value) -> &Slot {
-    let Op::Slot(slot) = function[address].op else { unreachable!("the value is a slot's address") };
-    &function.slots[slot]
-}
-
-/// Makes an instruction use the new address of each slot that has moved. `moved` has the offset from `base`,
-/// and the address as computed on entry.
-pub fn use_moved_slots(
-    builder: &mut Builder,
-    value: Value,
-    moved: &EntityVec<Value, Option<(u64, Value)>>,
-    base: Value,
-) {
-    for index in 0..builder[value].operands.len() {
-        if let Some(&Some((offset, at_entry))) = moved.get(builder[value].operands[index]) {
-            // An address made next to its use folds into that, and takes no register in between.
-            let is_made_here = builder[value].op != Op::Phi && !builder[value].op.is_debug();
-            builder[value].operands[index] = if is_made_here { builder.offset(base, offset as i64) } else { at_entry };
-        }
     }
 }

@@ -1,8 +1,7 @@
 //! SafeStack: moves the locals that may be overrun to a second stack, away from return addresses and spills.
 
-use crate::runtime::{
-    declare_variable, for_each_function, rewrite_with_prologue, slot_of, thread_local_address, use_moved_slots,
-};
+use crate::rewrite::{for_each_function, rewrite_with_prologue, slot_of, use_moved_slots};
+use crate::runtime::{declare_variable, thread_local_address};
 use crate::stack_safety::StackSafety;
 use sancc_ir::*;
 use sancc_passes::analysis::Place;

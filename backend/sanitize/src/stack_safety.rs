@@ -3,7 +3,7 @@
 //! A local whose address goes only to callees that stay within it, and do not keep it, needs none. What the callees
 //! of other modules do is known from the thin link, when instrumentation waits until after it.
 
-use crate::runtime::slot_of;
+use crate::rewrite::slot_of;
 use crate::scopes::SlotFlags;
 use rustc_hash::FxHashMap;
 use sancc_ir::*;

@@ -1,10 +1,8 @@
 //! ThreadSanitizer: each check becomes a call, atomic operations are handed to the runtime, and every function
 //! reports its entry and exit. A `no_sanitize` function keeps the last two, or its synchronization would go unseen.
 
-use crate::runtime::{
-    AccessFunctions, BulkFunctions, RuntimeFunction, for_each_function, redirect_long_jumps, rewrite_with_prologue,
-    start_runtime_first,
-};
+use crate::rewrite::{for_each_function, rewrite_with_prologue};
+use crate::runtime::{AccessFunctions, BulkFunctions, RuntimeFunction, redirect_long_jumps, start_runtime_first};
 use Type::{I8, I16, I32, I64, Pointer, Void};
 use sancc_ir::*;
 

@@ -1,6 +1,6 @@
 //! Lays out the locals that need redzones in one frame, and works out its shadow bytes.
 
-use crate::runtime::slot_of;
+use crate::rewrite::slot_of;
 use crate::scopes::marked_slots;
 use crate::stack_safety::StackSafety;
 use sancc_ir::*;

@@ -5,9 +5,8 @@ mod frame;
 mod globals;
 mod stack;
 
-use crate::runtime::{
-    BulkFunctions, RuntimeFunction, add_string, declare_variable, for_each_function, rewrite_with_prologue,
-};
+use crate::rewrite::{for_each_function, rewrite_with_prologue};
+use crate::runtime::{BulkFunctions, RuntimeFunction, add_string, declare_variable};
 use crate::stack_safety::StackSafety;
 use frame::Frame;
 use sancc_ir::*;

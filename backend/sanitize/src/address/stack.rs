@@ -2,7 +2,8 @@
 
 use super::Runtime;
 use super::frame::{Frame, GRANULE, OUT_OF_SCOPE, Runs};
-use crate::runtime::{RuntimeFunction, use_moved_slots};
+use crate::rewrite::use_moved_slots;
+use crate::runtime::RuntimeFunction;
 use sancc_ir::*;
 
 /// The first word of a frame's header, while its function runs and afterwards.

@@ -2,7 +2,8 @@
 //! to tag that memory.
 
 use super::{GRANULE, LOWEST_TAG, TAG_MASK, TAG_SHIFT};
-use crate::runtime::{add_global, can_pad, for_each_function, rewrite_with_prologue, section_bounds};
+use crate::rewrite::{for_each_function, rewrite_with_prologue};
+use crate::runtime::{add_global, can_pad, section_bounds};
 use sancc_ir::*;
 
 const DESCRIPTOR_SECTION: &str = "hwasan_globals";
@@ -23,7 +24,7 @@ pub fn tag(module: &mut Module) {
 fn tag_variable(module: &mut Module, id: SymbolId, tag: i64) {
     let symbol = &mut module.symbols[id];
     let variable = symbol.variable_mut().expect("only variables are tagged");
-    let (mut variable, size) = (variable.clone(), variable.size());
+    let (size, mut variable) = (variable.size(), std::mem::take(variable));
     if size % GRANULE != 0 {
         let data = variable.data.get_or_insert_default();
         data.push_zeros(GRANULE - size % GRANULE - 1);

@@ -6,9 +6,8 @@
 mod globals;
 mod stack;
 
-use crate::runtime::{
-    AccessFunctions, BulkFunctions, RuntimeFunction, for_each_function, redirect_long_jumps, start_runtime_first,
-};
+use crate::rewrite::for_each_function;
+use crate::runtime::{AccessFunctions, BulkFunctions, RuntimeFunction, redirect_long_jumps, start_runtime_first};
 use crate::stack_safety::StackSafety;
 use sancc_ir::*;
 use sancc_options::{SanitizerOptions, Sanitizers};

@@ -1,7 +1,8 @@
 //! Gives each local at risk a tag of its own, in its address and in its memory, for as long as it is in scope.
 
 use super::{GRANULE, LOWEST_TAG, TAG_MASK, TAG_SHIFT};
-use crate::runtime::{RuntimeFunction, rewrite_with_prologue};
+use crate::rewrite::rewrite_with_prologue;
+use crate::runtime::RuntimeFunction;
 use crate::scopes::marked_slots;
 use BinaryOp::*;
 use sancc_ir::*;

@@ -11,6 +11,7 @@ mod unset;
 
 pub use unset::pin_unset_locals;
 
+use crate::rewrite::{for_each_function, rewrite_with_prologue};
 use crate::runtime::*;
 use crate::scopes::marked_slots;
 use Type::{I8, I16, I32, I64, I128, Pointer, Void};

@@ -3,7 +3,8 @@
 //! In registers they would all be the one undefined value. That has no origin to report, and a program that recovers
 //! from testing one of them would seem to know the next.
 
-use crate::runtime::{RuntimeFunction, for_each_function, rewrite_with_prologue, slot_of};
+use crate::rewrite::{for_each_function, rewrite_with_prologue, slot_of};
+use crate::runtime::RuntimeFunction;
 use crate::scopes::{SlotFlags, marked_slots};
 use sancc_ir::*;
 use sancc_passes::analysis::Place;

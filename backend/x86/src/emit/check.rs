@@ -29,11 +29,6 @@ pub struct SlowPath {
     probes: [Option<Probe>; 2],
 }
 
-/// Whether the runtime has a report for this size, and the access lies within granules as one shadow load covers.
-fn is_regular(check: Check) -> bool {
-    matches!(check.size, 1 | 2 | 4 | 8 | 16) && 1u32 << check.alignment_log2.min(3) >= check.size.min(GRANULE)
-}
-
 impl Emitter<'_> {
     pub(super) fn check(&mut self, check: Check, instruction: &Instruction) {
         if check.size == 0 {
@@ -42,7 +37,7 @@ impl Emitter<'_> {
         let scratch = instruction.arguments[0].register().expect("the scratch is a register");
         let address = instruction.memory;
         // Of any other access, the first and last bytes are tested.
-        let ends = if is_regular(check) {
+        let ends = if check.is_regular() {
             [Some((0, check.size)), None]
         } else {
             [Some((0, 1)), Some((check.size as i32 - 1, 1))]
@@ -140,8 +135,8 @@ impl Emitter<'_> {
     /// Calls the report function; the address is in its place already.
     fn report(&mut self, check: Check) {
         const SIZES: [&str; 5] = ["1", "2", "4", "8", "16"];
-        let size = if is_regular(check) { SIZES[check.size.trailing_zeros() as usize] } else { "_n" };
-        if !is_regular(check) {
+        let size = if check.is_regular() { SIZES[check.size.trailing_zeros() as usize] } else { "_n" };
+        if !check.is_regular() {
             self.put(&Instruction::constant(|size| Argument::Register(RSI, size), check.size.into()));
         }
         let (access, recovery) =

@@ -1,10 +1,11 @@
 //! A function as machine instructions, in the form that the register allocators read.
 
 pub mod codes;
+mod condition;
 mod instruction;
 mod registers;
 
-pub use codes::Condition;
+pub use condition::Condition;
 pub use instruction::*;
 pub use registers::*;
 

@@ -18,7 +18,7 @@ enum Constraint {
     Memory,
 }
 
-pub fn register_named(name: &str) -> Option<PReg> {
+fn register_named(name: &str) -> Option<PReg> {
     const LEGACY_NAMES: [&str; 8] = ["ax", "cx", "dx", "bx", "sp", "bp", "si", "di"];
     let name = name.trim_start_matches('%');
     if let Some(number) = ["xmm", "ymm", "zmm"].iter().find_map(|prefix| name.strip_prefix(prefix)) {

@@ -10,7 +10,7 @@ pub fn by_type(ty: Type, codes: [Code; 4]) -> Code {
 }
 
 impl Selector<'_> {
-    /// A float as the second argument of an instruction on its type.
+    /// A float or a vector as the second argument of an instruction on its type.
     pub(super) fn float_source(&mut self, value: Value) -> Part {
         let instruction = self.get(value);
         match self.source.constant_bits(value) {

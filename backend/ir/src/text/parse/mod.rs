@@ -3,6 +3,8 @@
 //! A first sweep over the lines numbers the symbols and reads the attribute groups and the metadata, all of
 //! which may be used before they appear. The second reads globals and functions in order.
 
+mod body;
+mod call;
 mod constants;
 mod globals;
 mod instruction;

@@ -370,7 +370,7 @@ impl Body<'_, '_> {
         let ending = when(check.recovers, "_noabort");
         let name = if check.kind != CheckKind::Address {
             format!("sancc.check.{}.{}", check.kind.keyword(), mangled(ty))
-        } else if matches!(check.size, 1 | 2 | 4 | 8 | 16) && alignment >= check.size.min(8) {
+        } else if check.is_regular() {
             format!("__asan_{verb}{}{ending}", check.size)
         } else {
             arguments.push(("i64", check.size.to_string()));

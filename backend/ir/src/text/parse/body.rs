@@ -1,0 +1,249 @@
+//! Reads a function's body. A value that is used before its definition gets a placeholder, replaced later.
+
+use super::metadata::Node;
+use super::*;
+
+pub(super) struct Body<'p, 't, 'f> {
+    pub parser: &'p mut Parser<'t>,
+    pub builder: Builder<'f>,
+    values: FxHashMap<&'t str, Value>,
+    placeholders: FxHashMap<&'t str, Value>,
+    blocks: FxHashMap<&'t str, Block>,
+    /// Each phi with its incoming values, kept until all predecessors are known.
+    pub phis: Vec<(Value, FxHashMap<Block, Value>)>,
+    /// The parts of the pair that the next `ret` returns.
+    pub pair: Vec<Value>,
+    locations: FxHashMap<u32, LocationId>,
+}
+
+impl<'t> Parser<'t> {
+    pub(super) fn body(&mut self, function: &mut Function, parameters: impl Iterator<Item = &'t str>) -> Parsed<()> {
+        self.cursor.expect("{")?;
+        let entry = function.entry();
+        let mut body = Body {
+            parser: self,
+            builder: Builder::new(function, entry),
+            values: parameters.zip((0..).map(Value)).collect(),
+            placeholders: FxHashMap::default(),
+            blocks: FxHashMap::default(),
+            phis: Vec::new(),
+            pair: Vec::new(),
+            locations: FxHashMap::default(),
+        };
+        if let Some(name) = body.block_name() {
+            body.blocks.insert(name, entry);
+        }
+        while !body.parser.cursor.eat("}") {
+            match body.block_name() {
+                Some(name) => {
+                    let block = body.block(name);
+                    body.builder.start_block(block);
+                }
+                None => body.statement()?,
+            }
+        }
+        body.finish()
+    }
+}
+
+impl<'t> Reader<'t> for Body<'_, 't, '_> {
+    fn cursor(&mut self) -> &mut Cursor<'t> {
+        &mut self.parser.cursor
+    }
+}
+
+impl<'t> Body<'_, 't, '_> {
+    pub(super) fn expect(&mut self, texts: &str) -> Parsed<()> {
+        self.parser.cursor.expect(texts)
+    }
+
+    pub(super) fn eat(&mut self, text: &str) -> bool {
+        self.parser.cursor.eat(text)
+    }
+
+    fn finish(mut self) -> Parsed<()> {
+        if let Some(name) = self.placeholders.keys().min() {
+            return self
+                .parser
+                .cursor
+                .error(format!("the function before this does not define %{}", name.escape_debug()));
+        }
+        if self.builder.layout.len() != self.builder.blocks.len() {
+            return self.parser.cursor.error("the function before this lacks a block that it names, or has one twice");
+        }
+        for (phi, incoming) in std::mem::take(&mut self.phis) {
+            let predecessors = self.builder[self.builder[phi].block].predecessors.iter();
+            self.builder[phi].operands = predecessors.filter_map(|block| incoming.get(block).copied()).collect();
+        }
+        self.builder.commit();
+        self.parser.block_names.insert(self.builder.symbol, self.blocks);
+        Ok(())
+    }
+
+    fn block_name(&mut self) -> Option<&'t str> {
+        let cursor = &mut self.parser.cursor;
+        let is_label = matches!(cursor.token, Token::Word(_)) && cursor.peek() == Token::Punctuation(b':');
+        cursor.try_word(|name| is_label.then_some(name)).inspect(|_| _ = cursor.advance())
+    }
+
+    pub(super) fn block(&mut self, name: &'t str) -> Block {
+        *self.blocks.entry(name).or_insert_with(|| self.builder.create_block())
+    }
+
+    pub(super) fn label(&mut self) -> Parsed<Block> {
+        self.expect("label")?;
+        self.parser.cursor.named(b'%').map(|name| self.block(name))
+    }
+
+    pub(super) fn value(&mut self, ty: Type) -> Parsed<Value> {
+        if ty == Type::Void {
+            return self.parser.cursor.error("a value cannot be void");
+        }
+        let value = match self.parser.cursor.token {
+            Token::Named(b'%', name) => {
+                self.parser.cursor.advance();
+                let placeholder = || self.builder.values.push(Instruction::new(Op::Removed, ty, &[]));
+                self.values
+                    .get(name)
+                    .copied()
+                    .unwrap_or_else(|| *self.placeholders.entry(name).or_insert_with(placeholder))
+            }
+            Token::Named(b'@', _) | Token::Word("blockaddress") => match self.parser.address()? {
+                Address::Symbol(symbol) => self.builder.symbol_address(symbol),
+                Address::Label(function, label) if function == self.builder.symbol => self.builder.label_address(label),
+                Address::Label(..) => {
+                    return self.parser.cursor.error("the address of another function's block is not supported");
+                }
+            },
+            Token::Word("undef" | "poison") => {
+                self.parser.cursor.advance();
+                self.builder.undefined(ty)
+            }
+            _ => self.parser.constant(ty).map(|bits| self.builder.constant(ty, bits))?,
+        };
+        if self.builder[value].ty == ty {
+            Ok(value)
+        } else {
+            self.parser.cursor.error("the value before this has another type")
+        }
+    }
+
+    pub(super) fn typed(&mut self) -> Parsed<Value> {
+        self.parser.ty().and_then(|ty| self.value(ty))
+    }
+
+    /// So many typed values, with commas between them.
+    pub(super) fn operands<const COUNT: usize>(&mut self) -> Parsed<[Value; COUNT]> {
+        let mut operands = [Value::NONE; COUNT];
+        for (index, operand) in operands.iter_mut().enumerate() {
+            if index > 0 {
+                self.expect(",")?;
+            }
+            *operand = self.typed()?;
+        }
+        Ok(operands)
+    }
+
+    /// Two values that share a type.
+    pub(super) fn two_of_a_type(&mut self) -> Parsed<(Value, Value)> {
+        let left = self.typed()?;
+        self.expect(",")?;
+        Ok((left, self.value(self.builder[left].ty)?))
+    }
+
+    pub(super) fn earlier_value(&mut self) -> Parsed<Value> {
+        let name = self.parser.cursor.named(b'%')?;
+        self.values.get(name).copied().map_or_else(|| self.parser.cursor.expected("a value defined just above"), Ok)
+    }
+
+    fn statement(&mut self) -> Parsed<()> {
+        if self.builder.is_terminated(self.builder.block) {
+            return self.parser.cursor.expected("a label");
+        }
+        if let Token::Named(b'#', kind) = self.parser.cursor.token {
+            return self.debug_record(kind);
+        }
+        let name = self.parser.cursor.named_if(b'%');
+        if name.is_some() {
+            self.expect("=")?;
+        }
+        let value = self.operation()?;
+        while self.eat(",") {
+            self.attachment(value)?;
+        }
+        let Some(name) = name else { return Ok(()) };
+        if self.values.insert(name, value).is_some() {
+            return self.parser.cursor.error(format!("%{} is defined twice", name.escape_debug()));
+        }
+        match self.placeholders.remove(name) {
+            Some(placeholder) if placeholder == value || self.builder[placeholder].ty != self.builder[value].ty => {
+                return self.parser.cursor.error(format!("%{} was used with another type", name.escape_debug()));
+            }
+            Some(placeholder) => self.builder.replace(placeholder, value),
+            None => {}
+        }
+        Ok(())
+    }
+
+    fn debug_record(&mut self, kind: &str) -> Parsed<()> {
+        self.parser.cursor.advance();
+        self.expect("(")?;
+        let value = self.typed()?;
+        self.expect(",")?;
+        let nodes = self.parser.list(")", |parser| parser.node(0))?;
+        let [variable, _, location] = &nodes[..] else {
+            return self.parser.cursor.expected("a variable and a location");
+        };
+        let variable = self.parser.metadata.variable(variable);
+        if variable.is_none() {
+            return self.parser.cursor.expected("a variable");
+        }
+        let op = if kind == "dbg_declare" { Op::DebugAddress(variable) } else { Op::DebugValue(variable) };
+        let record = self.builder.emit(op, Type::Void, &[value]);
+        self.builder[record].location = self.location(location, 0)?;
+        Ok(())
+    }
+
+    fn location(&mut self, node: &Node<'t>, depth: u32) -> Parsed<LocationId> {
+        let &Node::Reference(number) = node else { return Ok(LocationId::NONE) };
+        if let Some(&known) = self.locations.get(&number) {
+            return Ok(known);
+        }
+        let metadata = &self.parser.metadata;
+        let (line, column) = (metadata.number(node, "line") as u32, metadata.number(node, "column") as u32);
+        let (scope, caller) =
+            (metadata.scope(metadata.field(node, "scope")), metadata.field(node, "inlinedAt").clone());
+        if scope.is_none() || depth > 4096 {
+            return self.parser.cursor.expected("a location with a scope");
+        }
+        let inlined_at = self.location(&caller, depth + 1)?;
+        let location = self.builder.locations.push(Location { line, column, scope, inlined_at });
+        self.locations.insert(number, location);
+        Ok(location)
+    }
+
+    fn attachment(&mut self, value: Value) -> Parsed<()> {
+        let (kind, node) = (self.parser.cursor.named(b'!')?, self.parser.node(0)?);
+        if kind == "dbg" {
+            self.builder[value].location = self.location(&node, 0)?;
+            return Ok(());
+        }
+        let instruction = &mut self.builder.function.values[value];
+        match (kind, &mut instruction.op, self.parser.metadata.items(&node)) {
+            ("tbaa", Op::Load(access) | Op::Store(access), [base, scalar, ..]) => {
+                access.tag = self.parser.metadata.alias_tag(base, scalar)
+            }
+            ("prof", Op::Branch, [_, Node::Number(taken), Node::Number(other)]) => {
+                instruction.flags |= if taken > other { Flags::LIKELY } else { Flags::UNLIKELY };
+            }
+            ("sancc.origin", Op::Slot(slot), [Node::Text(name), Node::Number(line)]) => {
+                self.builder.function.slots[*slot].origin = Some((unescaped_string(name).into(), *line as u32));
+            }
+            _ => match FLAG_ATTACHMENTS.iter().find(|entry| entry.1 == kind) {
+                Some((flag, _)) => instruction.flags |= *flag,
+                None => return self.parser.cursor.expected("a known attachment before this"),
+            },
+        }
+        Ok(())
+    }
+}
