@@ -27,6 +27,16 @@ impl MemoryOperand {
         let displacement = Reference { value: Sum::number(0), modifier: Modifier::None };
         Self { segment: Register::None, base: Register::None, index: Register::None, scale: 1, displacement }
     }
+
+    fn check(&self) -> Result<()> {
+        if !matches!(self.scale, 1 | 2 | 4 | 8) {
+            return Err("a scale must be 1, 2, 4 or 8".to_owned());
+        }
+        if self.base != Register::None && self.index.is_gpr() && self.base.size() != self.index.size() {
+            return Err("the base and the index of an address differ in size".to_owned());
+        }
+        Ok(())
+    }
 }
 
 impl Operand {
@@ -103,8 +113,8 @@ impl Assembler {
             if cursor.peek() != Some(b'{') {
                 let operand =
                     if self.is_intel { self.intel_operand(cursor, &mut operands) } else { self.operand(cursor) }?;
-                if matches!(operand, Operand::Memory(memory) if !matches!(memory.scale, 1 | 2 | 4 | 8)) {
-                    return Err("a scale must be 1, 2, 4 or 8".to_owned());
+                if let Operand::Memory(memory) = operand {
+                    memory.check()?;
                 }
                 operands.list.push(operand);
             }
