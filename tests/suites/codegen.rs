@@ -67,6 +67,7 @@ fn bad_assembly_is_refused_at_its_line() {
         (".intel_syntax; mov eax, [rax", "do not match"),
         (".intel_syntax; mov eax, dword ptr 5", "takes no size"),
         (".intel_syntax; a = b; b = a; mov eax, a", "defined in terms of itself"),
+        ("mov (%rax,%ebx), %eax", "differ in size"),
         ("vmovaps %zmm0, %zmm1{z}", "invalid operands"),
         (".long 1; .org 2", "cannot move back"),
         (".if 1 2; .endif", "the end of the statement"),
@@ -80,6 +81,18 @@ fn bad_assembly_is_refused_at_its_line() {
         let outcome = shell(&sandbox, "$CC -c bad.s").refused(message).unwrap_or_else(|problem| panic!("{problem}"));
         assert!(outcome.stderr.starts_with("bad.s:2:") && !sandbox.path("bad.o").exists(), "{}", outcome.stderr);
     }
+}
+
+/// Not a case, since clang's build of it calls the resolver.
+#[test]
+fn an_alias_of_an_ifunc_reaches_what_the_resolver_chose() {
+    passes(
+        r#"echo 'static int seven(void) { return 7; } static void *choose(void) { return seven; }
+            int chosen(void) __attribute__((ifunc("choose"))), global_name(void) __attribute__((alias("chosen")));
+            static int local_name(void) __attribute__((alias("chosen")));
+            int main(void) { return global_name() != 7 || local_name() != 7; }' > a.c
+        $CC a.c && ./a.out && $CC -O2 -flto=thin a.c && ./a.out && $CC -S a.c && gcc a.s && ./a.out"#,
+    );
 }
 
 #[test]
