@@ -130,6 +130,7 @@ fn paths_that_are_not_utf8_keep_their_bytes() -> Checked {
                 $CC $flags -O1 -flto=$mode main.c unit.o -o linked; ./linked; grep -aqF $name/$name.h linked
             done
         done
+        (cd $name; $CC -g -c ../main.c; grep -aqF "$PWD" main.o)
         printf '.ascii "included "' > $name/text.s; echo embedded > $name/bytes
         printf '.data\n.include "%s/text.s"\n.incbin "%s/bytes"' $name $name > b.s; $CC -c b.s
         grep -ao 'included embedded' b.o"#;
