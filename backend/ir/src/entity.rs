@@ -139,6 +139,10 @@ impl<K: Entity, V> EntityVec<K, V> {
 
     /// Moves to a block of the exact size. The allocator would shrink one in place, and free nothing.
     pub fn release_spare_memory(&mut self) {
+        // The spare part of a large block was never touched, and costs nothing.
+        if size_of_val(self.as_slice()) > 4 << 20 {
+            return;
+        }
         let mut exact = Vec::with_capacity(self.items.len());
         exact.append(&mut self.items);
         self.items = exact;

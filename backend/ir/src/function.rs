@@ -37,6 +37,10 @@ pub struct Function {
     pub(crate) floating: FxHashMap<(Op, Type), Value>,
     #[serde(skip)]
     wide_indices: FxHashMap<u128, usize>,
+    /// During a bottom-up walk: the functions that it mentions and that were finished before it, with what was proved
+    /// of each. Their symbols show that only when the walk ends, since other threads read them.
+    #[serde(skip)]
+    pub finished_callees: FxHashMap<SymbolId, Attribute>,
     #[serde(skip)]
     pub(crate) has_pending_changes: bool,
 }
@@ -213,6 +217,13 @@ impl Function {
             },
             _ => None,
         }
+    }
+
+    /// What is declared or proved of the function that a call names.
+    #[inline]
+    pub fn callee_attributes(&self, call: Value, symbols: &Symbols) -> Attribute {
+        let Some(callee) = self.callee(call) else { return Attribute::empty() };
+        symbols.attributes(callee).flags | self.finished_callees.get(&callee).copied().unwrap_or_default()
     }
 
     /// Splits a pointer into a base and a constant offset from it.

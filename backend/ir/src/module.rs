@@ -367,6 +367,15 @@ impl Module {
         self.functions.push(function);
     }
 
+    /// For each function, its uses of symbols, other than by debug records.
+    pub fn references(&self) -> Vec<Vec<SymbolId>> {
+        parallel::inspect(&self.functions, |function| {
+            let mut targets = Vec::new();
+            function.for_each_reference(|target| targets.push(target));
+            targets
+        })
+    }
+
     /// Which symbols the module defines or refers to.
     pub fn mentioned_symbols(&self) -> EntityVec<SymbolId, bool> {
         let mut mentioned: EntityVec<SymbolId, bool> =

@@ -33,8 +33,7 @@ impl Effects {
             Op::Check(_) | Op::DynamicAlloca(_) => Self { is_observable: true, ..Self::NONE },
             Op::Assembly(id) if !function.assemblies[id].is_pure() => Self::ALL,
             Op::Call(signature) => {
-                let flags =
-                    function.callee(value).map_or(Attribute::empty(), |callee| symbols.attributes(callee).flags);
+                let flags = function.callee_attributes(value, symbols);
                 // The call itself copies such arguments and results, whatever the callee does.
                 let passes_memory = || {
                     let mut parameters = function.signatures[signature].parameters.iter();

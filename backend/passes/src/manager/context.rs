@@ -1,4 +1,4 @@
-//! What a pass may see besides its function: the module's symbols, cached analyses, and finished callees.
+//! What a pass may see besides its function: the module's symbols, and cached analyses.
 
 use super::{Changed, Observer, Pass};
 use crate::analysis::Aliases;
@@ -9,7 +9,7 @@ use std::rc::Rc;
 pub struct Context<'m> {
     pub symbols: &'m Symbols,
     pub attributes: &'m Attributes,
-    /// Effects that a call-graph pass has proved. Callers see them from the next wave on.
+    /// Effects that a call-graph pass has proved. Callers see them once the function is finished.
     pub inferred: Attribute,
     /// Copies of instructions whose uses the manager will put right after the pass.
     pub(crate) duplicates: Duplicates,
@@ -166,36 +166,5 @@ impl<'m> Context<'m> {
             self.exhausted.clear();
             self.compact(function);
         }
-    }
-}
-
-/// The functions that earlier waves have finished.
-pub struct Callees {
-    pub(super) finished: Vec<Option<Function>>,
-    /// Each function's position in the module.
-    pub(super) positions: EntityVec<SymbolId, usize>,
-    /// How many times the module mentioned each symbol when the walk began.
-    pub(super) references: EntityVec<SymbolId, u32>,
-    /// The last function to mention each.
-    pub(super) last_user: EntityVec<SymbolId, SymbolId>,
-}
-
-impl Callees {
-    pub fn body(&self, symbol: SymbolId) -> Option<&Function> {
-        self.finished.get(self.positions[symbol])?.as_ref()
-    }
-
-    /// Whether the module's one mention of `symbol` was in `user` when the walk began.
-    pub fn is_used_once_by(&self, symbol: SymbolId, user: SymbolId) -> bool {
-        self.references[symbol] == 1 && self.last_user[symbol] == user
-    }
-
-    pub(super) fn finish(&mut self, function: Function) {
-        let position = self.positions[function.symbol];
-        self.finished[position] = Some(function);
-    }
-
-    pub(super) fn into_functions(self) -> Vec<Function> {
-        self.finished.into_iter().flatten().collect()
     }
 }

@@ -1,18 +1,18 @@
 //! The pass managers, which nest as module, call graph, function and loop.
 //!
-//! A function pass changes only its function, so functions run in parallel. The call-graph manager goes
-//! bottom-up in waves, and a function reads only the bodies and effects of earlier waves. Either way the result
-//! does not depend on the number of threads.
+//! A function pass changes only its function, so functions run in parallel, with the same result for any number of
+//! threads.
 
+mod call_graph;
 mod context;
 mod observer;
-mod schedule;
 
-pub use context::{Callees, Context};
+pub use call_graph::Callees;
+pub use context::Context;
 pub use observer::Observer;
 
 use rustc_hash::FxBuildHasher;
-use sancc_ir::{Attribute, Function, LoopId, Module, parallel};
+use sancc_ir::{Function, LoopId, Module, parallel};
 use std::fmt;
 use std::hash::BuildHasher;
 use std::sync::Arc;
@@ -199,40 +199,6 @@ impl ModulePassManager {
             }
         }
         log
-    }
-}
-
-impl CallGraphPassManager {
-    fn run(&self, module: &mut Module, observer: &Observer, log: &mut String) {
-        let (waves, mut callees) = schedule::bottom_up(module);
-        for wave in waves {
-            let mut functions: Vec<Function> =
-                wave.iter().map(|&index| std::mem::take(&mut module.functions[index])).collect();
-            let outcomes = observer.for_each(&mut functions, |function| {
-                let mut context = Context::new(function, &module.symbols, &module.debug, observer);
-                for step in &self.steps {
-                    match step {
-                        CallGraphStep::Pass(pass) => {
-                            context.run(pass, function, |function, context| (pass.run)(function, &callees, context))
-                        }
-                        CallGraphStep::Functions(manager) => manager.run(function, &mut context),
-                    }
-                }
-                // Callers weigh the frame, and copy the slots, so none may be left unused.
-                if !function.slots.is_empty() && !context.has(Attribute::OPTIMIZE_NONE) {
-                    function.compact();
-                }
-                (context.log, context.inferred)
-            });
-            for (function, (text, inferred)) in functions.into_iter().zip(outcomes) {
-                log.push_str(&text);
-                if let Some(symbol) = module.symbols[function.symbol].function_mut() {
-                    symbol.attributes.flags |= inferred & (Attribute::EFFECTS | Attribute::NO_RETURN);
-                }
-                callees.finish(function);
-            }
-        }
-        module.functions = callees.into_functions();
     }
 }
 

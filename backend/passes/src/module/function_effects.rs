@@ -10,16 +10,15 @@ pub fn of_library(module: &mut Module) {
         .iter()
         .map(|(_, symbol)| library_attributes(&symbol.name).filter(|_| !symbol.is_defined()))
         .collect();
-    for function in &module.functions {
-        for call in function.instructions() {
-            if let Some(callee) = function.callee(call)
-                && known[callee].is_some()
-                && library_callee(function, call, &module.symbols).is_none()
-            {
-                known[callee] = None;
-            }
-        }
-    }
+    // A function that is called in an odd way is not the library's.
+    let misused = parallel::inspect(&module.functions, |function| {
+        let calls = function.instructions().filter_map(|call| Some((call, function.callee(call)?)));
+        let odd = calls.filter(|&(call, callee)| {
+            known[callee].is_some() && library_callee(function, call, &module.symbols).is_none()
+        });
+        odd.map(|(_, callee)| callee).collect::<Vec<SymbolId>>()
+    });
+    misused.into_iter().flatten().for_each(|callee| known[callee] = None);
     for (id, attributes) in known.iter() {
         if let (Some(attributes), Some(function)) = (attributes, module.symbols[id].function_mut()) {
             function.attributes.flags |= *attributes;

@@ -4,15 +4,14 @@ use sancc_ir::*;
 
 pub fn run(module: &mut Module) {
     let table = module.symbols.table();
-    let mut bodies = table.side_table(None);
-    module.functions.iter().for_each(|function| bodies[function.symbol] = Some(function));
-    // A group lives or dies as a whole, and an associated variable lives with its symbol.
-    let mut companions = table.side_table(Vec::new());
+    // What each keeps alive: what its body mentions, the rest of its group, and the variables associated with it.
+    let mut kept = table.side_table(Vec::new());
+    module.functions.iter().zip(module.references()).for_each(|(function, targets)| kept[function.symbol] = targets);
     let mut pending: Vec<SymbolId> =
         module.constructors.iter().chain(&module.destructors).map(|each| each.function).collect();
     for (id, symbol) in table.iter() {
         let owner = symbol.variable().map(|variable| variable.associated).filter(|owner| owner.is_some());
-        owner.into_iter().chain(symbol.comdat.map(|comdat| comdat.key)).for_each(|owner| companions[owner].push(id));
+        owner.into_iter().chain(symbol.comdat.map(|comdat| comdat.key)).for_each(|owner| kept[owner].push(id));
         let is_named_by_assembly = || !module.assembly.is_empty() && module.assembly.contains(&symbol.name);
         if symbol.is_emitted()
             && (!symbol.linkage.is_local() || symbol.is_used || symbol.is_retained || is_named_by_assembly())
@@ -24,8 +23,7 @@ pub fn run(module: &mut Module) {
     while let Some(id) = pending.pop() {
         if !std::mem::replace(&mut is_live[id], true) {
             table[id].for_each_reference(|target| pending.push(target));
-            bodies[id].inspect(|body| body.for_each_reference(|target| pending.push(target)));
-            pending.append(&mut companions[id]);
+            pending.append(&mut kept[id]);
         }
     }
     drop_definitions(module, |id, _| !is_live[id]);
@@ -62,5 +60,6 @@ pub fn drop_definitions(module: &mut Module, is_chosen: impl Fn(SymbolId, &Symbo
         }
     }
     let symbols = &module.symbols;
-    module.functions.retain(|function| symbols[function.symbol].is_defined());
+    let dropped = module.functions.extract_if(.., |function| !symbols[function.symbol].is_defined());
+    parallel::map(&mut Vec::from_iter(dropped), |function| *function = Function::default());
 }

@@ -3,13 +3,27 @@
 
 use crate::analysis::underlying_object;
 use sancc_ir::*;
+use smallvec::SmallVec;
 
 #[derive(Clone, Default)]
 struct Uses {
     /// A variable may be written; a function may be called from somewhere unknown.
     is_open: bool,
     /// For each parameter, the floating value that every call so far has passed.
-    arguments: Option<Vec<Option<Op>>>,
+    arguments: Option<SmallVec<[Option<Op>; 4]>>,
+}
+
+impl Uses {
+    fn join(&mut self, other: Self) {
+        self.is_open |= other.is_open;
+        match (&mut self.arguments, other.arguments) {
+            (Some(known), Some(passed)) => {
+                known.iter_mut().zip(passed).for_each(|(known, passed)| *known = known.filter(|_| *known == passed))
+            }
+            (None, passed) => self.arguments = passed,
+            (_, None) => {}
+        }
+    }
 }
 
 pub fn run(module: &mut Module) {
@@ -21,7 +35,11 @@ pub fn run(module: &mut Module) {
         symbols.iter().map(|(_, symbol)| Uses { is_open: is_open(symbol), arguments: None }).collect();
     symbols.iter().for_each(|(_, symbol)| symbol.for_each_reference(|target| uses[target].is_open = true));
     module.constructors.iter().chain(&module.destructors).for_each(|each| uses[each.function].is_open = true);
-    module.functions.iter().for_each(|function| gather(function, symbols, &mut uses));
+    for (symbol, found) in
+        parallel::inspect(&module.functions, |function| uses_in(function, symbols)).into_iter().flatten()
+    {
+        uses[symbol].join(found);
+    }
 
     for id in module.symbols.keys() {
         uses[id].is_open |= !module.assembly.is_empty() && module.assembly.contains(&module.symbols[id].name);
@@ -47,7 +65,8 @@ pub fn run(module: &mut Module) {
     }
 }
 
-fn gather(function: &Function, symbols: &Symbols, uses: &mut EntityVec<SymbolId, Uses>) {
+fn uses_in(function: &Function, symbols: &Symbols) -> Vec<(SymbolId, Uses)> {
+    let mut uses = Vec::new();
     for value in function.instructions() {
         let instruction = &function[value];
         for (index, &operand) in instruction.operands.iter().enumerate() {
@@ -58,6 +77,7 @@ fn gather(function: &Function, symbols: &Symbols, uses: &mut EntityVec<SymbolId,
             }
             let Op::Symbol(symbol) = function[underlying_object(function, operand)].op else { continue };
             match (instruction.op, index) {
+                _ if !symbols[symbol].linkage.is_local() => {}
                 (Op::Call(signature), 0)
                     if symbols[symbol]
                         .function()
@@ -71,16 +91,13 @@ fn gather(function: &Function, symbols: &Symbols, uses: &mut EntityVec<SymbolId,
                             })
                         },
                     );
-                    let known = uses[symbol].arguments.get_or_insert_with(|| passed.clone().collect());
-                    known
-                        .iter_mut()
-                        .zip(passed)
-                        .for_each(|(known, passed)| *known = known.filter(|_| *known == passed));
+                    uses.push((symbol, Uses { is_open: false, arguments: Some(passed.collect()) }));
                 }
                 (Op::Load(_), _) if instruction.is_plain_access() => {}
                 (Op::PointerAdd | Op::Check(_) | Op::DebugValue(_), _) | (Op::Intrinsic(Intrinsic::MemoryCopy), 1) => {}
-                _ => uses[symbol].is_open = true,
+                _ => uses.push((symbol, Uses { is_open: true, arguments: None })),
             }
         }
     }
+    uses
 }

@@ -45,9 +45,9 @@ pub fn run(function: &mut Function, callees: &Callees, context: &mut Context, ba
     let symbols = context.symbols;
     let is_forced = |callee: SymbolId| symbols.attributes(callee).has(Attribute::ALWAYS_INLINE);
     let is_candidate = |&call: &Value| {
-        function
-            .callee(call)
-            .is_some_and(|callee| callees.body(callee).is_some() && (base_limit.is_some() || is_forced(callee)))
+        function.callee(call).is_some_and(|callee| {
+            (base_limit.is_some() || is_forced(callee)) && callees.body(function, callee).is_some()
+        })
     };
     let calls: Vec<Value> = function.instructions().filter(is_candidate).collect();
     if calls.is_empty() {
@@ -71,7 +71,7 @@ pub fn run(function: &mut Function, callees: &Callees, context: &mut Context, ba
     let mut pending: Vec<(Value, Site, u32)> = calls.into_iter().map(describe).collect();
     let (mut placements, mut size) = (Vec::new(), instruction_count(function));
     while let Some((call, site, depth)) = pending.pop() {
-        let Some(callee) = function.callee(call).and_then(|callee| callees.body(callee)) else { continue };
+        let Some(callee) = function.callee(call).and_then(|callee| callees.body(function, callee)) else { continue };
         let is_worthwhile = || match base_limit {
             _ if is_forced(callee.symbol) => size < FORCED_CALLER_LIMIT,
             Some(base) if size < CALLER_LIMIT => {
@@ -299,6 +299,9 @@ impl<'c> Copier<'c> {
     fn value(&mut self, value: Value) -> Value {
         if self.values[value].is_none() {
             let Instruction { op, ty, .. } = self.callee[value];
+            if let Op::Symbol(symbol) = op {
+                self.caller.finished_callees.extend(self.callee.finished_callees.get_key_value(&symbol));
+            }
             self.values[value] = match self.callee.constant_bits(value) {
                 Some(bits) => self.caller.constant(ty, bits),
                 None => self.caller.floating_value(op, ty),

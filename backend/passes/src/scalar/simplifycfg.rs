@@ -45,9 +45,7 @@ fn end_at_calls_that_never_return(function: &mut Function, symbols: &Symbols) ->
     let mut changed = false;
     for position in 0..function.layout.len() {
         let block = function.layout[position];
-        let never_returns = |&value: &Value| {
-            function.callee(value).is_some_and(|callee| symbols.attributes(callee).has(Attribute::NO_RETURN))
-        };
+        let never_returns = |&value: &Value| function.callee_attributes(value, symbols).contains(Attribute::NO_RETURN);
         let Some(index) = function[block].instructions.iter().position(never_returns) else { continue };
         let rest = function[block].instructions[index + 1..].to_vec();
         if function[rest[0]].op != Op::Unreachable {
