@@ -16,6 +16,58 @@ fn generated_shapes_compute_their_answers() -> Checked {
     Ok(())
 }
 
+/// Long enough for the preprocessor to pack them, and for semantic analysis to take its short cut.
+#[test]
+fn long_tables_of_numbers_hold_what_gcc_gives_them() -> Checked {
+    let numbers = |item: fn(usize) -> String| (0..3001).map(item).collect::<Vec<_>>().join(", ");
+    let (small, mixed) = (
+        numbers(|index| (index % 256).to_string()),
+        numbers(|index| {
+            let spellings = ["-7", "- 300", "70000", "0x80", "4294967295", "5000000000", "1", "0", "127", "2.5", "3u"];
+            spellings[index * index % 97 % spellings.len()].into()
+        }),
+    );
+    let types = [
+        "_Bool",
+        "char",
+        "unsigned char",
+        "short",
+        "int",
+        "unsigned",
+        "long",
+        "__int128",
+        "double",
+        "enum kind",
+        "struct pair",
+        "union choice",
+    ];
+    let mut source = String::from(
+        "enum kind { A }; struct pair { char a; short b[5]; }; union choice { short a[3]; int b; };\n#define ONE 1\n",
+    );
+    for (index, ty) in types.iter().enumerate() {
+        let gap = " ".repeat(300);
+        source += &format!(
+            "{ty} open{index}[] = {{{small}}}, cut{index}[100] = {{{mixed},}}, rows{index}[][7] = {{{mixed}}};
+            {ty} nested{index}[3][3100] = {{{{{small}}}, {{{mixed}}}, {small}}};
+            {ty} broken{index}[] = {{{small}, ONE, {small},{gap}{mixed}, 3 - 1, {small}, 0 ? {small} : 2, [9] = {small}}};\n"
+        );
+    }
+    let sandbox = Sandbox::with_files(&[("tables.c", &source)]);
+    let script = "dump() { $1 -w -fdata-sections -c tables.c; for name in $(nm -j tables.o); do
+            objcopy -O binary -j .data.$name tables.o part; test -s part; echo $name $(cksum < part); done; }
+        dump $CC > ours; dump gcc > theirs; diff ours theirs; wc -l < ours";
+    sandbox.expect(script, &format!("{}\n", 5 * types.len()))
+}
+
+#[test]
+fn a_warning_in_a_long_table_keeps_its_place_and_its_pragma() -> Checked {
+    let rows = "1, 2, -3, 4,\n".repeat(1000);
+    let table = |name: &str, inside: &str| format!("signed char {name}[] = {{\n{rows}{inside}\n5, 600,\n{rows}}};\n");
+    let silence = "#pragma clang diagnostic ignored \"-Wconstant-conversion\"";
+    let sandbox = Sandbox::with_files(&[("table.c", &[table("a", ""), table("b", silence), table("c", "")].concat())]);
+    sandbox.expect("$CC -c table.c 2>&1 | grep -o '^table.c.*warning'", "table.c:1003:4: warning\n")
+}
+
 fn traced_threads(sandbox: &Sandbox, trace: &str) -> Checked<usize> {
     let trace: serde_json::Value = serde_json::from_slice(&sandbox.read(trace)?).map_err(|error| error.to_string())?;
     let events = trace["traceEvents"].as_array().ok_or("the trace has no events")?;
@@ -37,9 +89,8 @@ fn threads_come_from_the_jobserver_and_leave_the_output_alone() -> Checked {
         cmp one.o five.o; cmp one.o made.o";
     sandbox.shell(script).succeeded()?;
     assert_eq!((traced_threads(&sandbox, "one.json")?, traced_threads(&sandbox, "small.json")?), (1, 1));
-    // The first thread only waits while the others work.
     assert!(traced_threads(&sandbox, "five.json")? > 1);
-    assert!((2..=3).contains(&traced_threads(&sandbox, "made.json")?));
+    assert_eq!(traced_threads(&sandbox, "made.json")?, 2);
     Ok(())
 }
 

@@ -27,12 +27,12 @@ fn item<'s>(input: &mut Input<'s, '_>) -> Parsed<InitializerItem<'s>> {
     let (mut numbers, mut length) = (0, 0);
     loop {
         let number = length + usize::from(rest[length].kind == Minus);
-        if rest[number].kind != Number || rest[number + 1].kind != Comma {
+        if !matches!(rest[number].kind, Number | Numbers) || rest[number + 1].kind != Comma {
             break;
         }
         (numbers, length) = (numbers + 1, number + 2);
     }
-    if numbers > 1 {
+    if numbers > 1 || rest[0].kind == Numbers {
         let run = &rest[..length - 1];
         run.iter().for_each(|_| input.step());
         return Ok(InitializerItem { designators: &[], value: Initializer::Numbers(run) });

@@ -13,10 +13,12 @@ pub mod literal;
 mod pragma;
 mod predefined;
 mod print;
+mod tables;
 mod token;
 
 pub use pragma::{Pragma, PragmaKind};
 pub use predefined::include_directive;
+pub use tables::PlainNumber;
 pub use token::{Token, TokenKind};
 
 use define::Macro;
@@ -136,6 +138,11 @@ impl<'p, 'a> Preprocessor<'p, 'a> {
         self.start(path, contents);
         loop {
             let mut token = self.next_expanded();
+            if token.kind == TokenKind::LeftBrace
+                && self.output.last().is_some_and(|last| last.kind == TokenKind::Assign)
+            {
+                token = self.read_table(token);
+            }
             match token.kind {
                 TokenKind::Identifier => token.kind = keywords.get(token.symbol).unwrap_or(token.kind),
                 TokenKind::Stray => {

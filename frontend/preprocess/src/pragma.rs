@@ -41,6 +41,12 @@ pub(crate) struct Pragmas {
 }
 
 impl Pragmas {
+    /// Whether a pragma stands among the tokens from `start` on, or sets their warnings.
+    pub fn count_on_tokens_from(&self, start: usize) -> bool {
+        self.list.last().is_some_and(|last| last.position as usize > start)
+            || self.diagnostic_states.last().is_some_and(|&(position, state)| position > start || state != 0)
+    }
+
     pub fn governed_tokens(&self, tokens: &[Token]) -> Vec<(Location, u32)> {
         let mut governed = Vec::new();
         for (index, &(start, state)) in self.diagnostic_states.iter().enumerate().filter(|(_, entry)| entry.1 != 0) {

@@ -65,6 +65,8 @@ macro_rules! token_kinds {
             End,
             Identifier,
             Number,
+            /// Many items of an initializer, packed. See `Token::unpack`.
+            Numbers,
             Character,
             String,
             /// A character that belongs to no token, or an unterminated literal.

@@ -11,6 +11,11 @@ pub struct Symbol(u32);
 impl Symbol {
     pub const EMPTY: Self = Self(0);
 
+    /// `index` must be that of a symbol.
+    pub fn from_index(index: usize) -> Self {
+        Self(index as u32)
+    }
+
     pub fn index(self) -> usize {
         self.0 as usize
     }

@@ -1,5 +1,7 @@
 //! Resolves an initializer, with its braces, designators and elisions, into values at offsets (C17 6.7.9).
 
+mod numbers;
+
 use crate::expressions::Purpose;
 use crate::*;
 use rustc_hash::FxHashMap;
@@ -247,17 +249,7 @@ impl<'a> Sema<'_, 'a> {
         };
         for item in items {
             if let syntax::Initializer::Numbers(tokens) = item.value {
-                for item in tokens.split(|token| token.kind == sancc_preprocess::TokenKind::Comma) {
-                    let (token, location) = (item[item.len() - 1], item[0].location);
-                    let number =
-                        syntax::Expr { kind: syntax::ExprKind::Number(token.symbol), location: token.location };
-                    let value = if item.len() > 1 {
-                        self.unary(syntax::UnaryOperator::Minus, &number, location)
-                    } else {
-                        self.number(token.symbol, location)
-                    };
-                    self.place_value(resolver, &mut cursor, value, location);
-                }
+                self.place_numbers(resolver, &mut cursor, tokens);
                 continue;
             }
             let Some(ranges) = self.designate(resolver, &mut cursor, item.designators) else {
