@@ -1,8 +1,11 @@
 //! The `sancc` command. All its work is in the library, where a fuzzer can reach the command line's parser.
 
+mod allocator;
+
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: allocator::Allocator = allocator::Allocator;
 
 fn main() -> std::process::ExitCode {
+    allocator::keep_freed_memory();
     sancc::main()
 }

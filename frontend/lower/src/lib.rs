@@ -68,20 +68,19 @@ pub fn lower<'a>(
             shared.symbol(id);
         }
     }
-    let mut functions = Vec::new();
+    let mut places = Vec::new();
     while let Some((id, symbol)) = shared.pending.pop() {
-        match unit[id].definition {
-            Definition::Function(body) => functions.extend(
-                function::lower(&mut shared, id, symbol, body)
-                    .map(|function| (context.sources.file_location(unit[id].location), function)),
-            ),
-            _ => shared.define(id, symbol),
+        let Definition::Function(body) = unit[id].definition else {
+            shared.define(id, symbol);
+            continue;
+        };
+        if let Some(function) = function::lower(&mut shared, id, symbol, body) {
+            places.resize(places.len().max(symbol.0 as usize + 1), Location::NONE);
+            places[symbol.0 as usize] = context.sources.file_location(unit[id].location);
+            shared.module.define(function);
         }
     }
-    functions.sort_by_key(|entry| entry.0);
-    for (_, function) in functions {
-        shared.module.define(function);
-    }
+    shared.module.functions.sort_by_cached_key(|function| places[function.symbol.0 as usize]);
     shared.module
 }
 

@@ -1,7 +1,7 @@
 //! The sections that time only the compiler: under several flags, on a tiny file, on more threads, and on large inputs.
 
 use crate::Choices;
-use crate::measure::{RUNS, measure_build, short_name, start_table, words};
+use crate::measure::{measure, measure_build, short_name, start_table, words};
 use sancc_tests::programs::Program;
 use sancc_tests::shapes::SHAPES;
 use sancc_tests::{CLANG, Checked, Sandbox, sancc};
@@ -9,6 +9,8 @@ use std::process::Command;
 use std::time::Instant;
 
 const START_UP_RUNS: usize = 100;
+const THREAD_RUNS: usize = 20;
+const GROWTH_ROUNDS: usize = 3;
 
 fn commands(program: &Program, flags: &str) -> Vec<Vec<String>> {
     program.sources().iter().map(|source| program.compile_arguments(flags, source, "output")).collect()
@@ -74,7 +76,7 @@ pub fn compare_threads(choices: &Choices) -> Checked {
             ("tcc", String::new()),
         ];
         let commands = ways.map(|(compiler, flags)| (compiler, commands(sqlite, &flags).concat()));
-        let times = least_wall_times(&Sandbox::default(), &commands, RUNS)?;
+        let times = least_wall_times(&Sandbox::default(), &commands, THREAD_RUNS)?;
         println!("| `{flags}` | {:.0} | {:.0} | {:.2} | {:.0} |", times[0], times[1], times[1] / times[0], times[2]);
     }
     Ok(())
@@ -92,8 +94,17 @@ pub fn compare_sizes(choices: &Choices) -> Checked {
         sandbox.write("large.c", (shape.source)(shape.size));
         let mut row = format!("| {} {} |", shape.size, shape.name);
         for flags in &flag_sets {
-            let build = |name: &str| measure_build(&sandbox, sancc(), &[words(&format!("{flags} -w -c {name}.c"))]);
-            let (small, large) = (build("small")?, build("large")?);
+            // Ten small builds last as long as a large one, so the machine's noise falls on both alike.
+            let build = |name: &str, count: usize| {
+                let script = format!("for _ in $(seq {count}); do \"$0\" {flags} -w -c {name}.c; done");
+                measure(&sandbox, "sh", &["-ec".into(), script, sancc().into()])
+            };
+            let (mut small, mut large) = ((f64::MAX, 0.0), (f64::MAX, 0.0));
+            for _ in 0..GROWTH_ROUNDS {
+                let (ten, one) = (build("small", 10)?, build("large", 1)?);
+                (small, large) =
+                    ((small.0.min(ten.0 / 10.0), ten.1.max(small.1)), (large.0.min(one.0), one.1.max(large.1)));
+            }
             sandbox.shell(&format!("$CC {flags} large.o -o large && ./large")).succeeded()?;
             row += &format!(" {:.2} ({:.1}), {:.0} ({:.1}) |", large.0, large.0 / small.0, large.1, large.1 / small.1);
         }
