@@ -1,5 +1,6 @@
-//! The checks of `-fsanitize=undefined` and its kin, which report through the UBSan runtime or trap.
+//! The checks of `-fsanitize=undefined` and its kin: when each one fails.
 
+use crate::handlers::{Detail, Handler};
 use crate::*;
 use BinaryOperator as Op;
 
@@ -7,9 +8,6 @@ use BinaryOperator as Op;
 pub const MEMBER_ACCESS: u8 = 3;
 /// Stands before a function's type hash.
 pub const FUNCTION_SIGNATURE: u32 = 0xc105_cafe;
-
-/// The runtime's routine, and the number that a trap carries.
-type Handler = (&'static str, u8);
 
 const TYPE_MISMATCH: Handler = ("type_mismatch_v1", 22);
 
@@ -21,15 +19,6 @@ fn is_derived_from_object(pointer: &Expr) -> bool {
     )
 }
 
-/// A field of the data that a handler gets after the place of the check.
-#[derive(Clone, Copy)]
-enum Detail {
-    Type(Type),
-    Place(Location),
-    Byte(u8),
-    Word(u32),
-}
-
 /// FNV-1a, which is the same in every build of the compiler.
 pub fn hash_bytes(bytes: impl Iterator<Item = u8>) -> u32 {
     bytes.fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
@@ -39,106 +28,9 @@ impl Shared<'_, '_> {
     pub fn function_type_hash(&self, ty: Type) -> u32 {
         hash_bytes(self.unit.types.spell(self.unit.types.canonical(ty), &self.context.names).bytes())
     }
-
-    fn runtime_data(&mut self, data: ir::Data, is_constant: bool) -> SymbolId {
-        let variable = ir::Variable { data: Some(data), is_constant, no_sanitize: true, ..Default::default() };
-        self.module.symbols.add(ir::Symbol::new_variable(".ubsan", ir::Linkage::Private, 8, variable))
-    }
-
-    fn type_descriptor(&mut self, ty: Type) -> SymbolId {
-        if let Some(&symbol) = self.type_descriptors.get(&ty) {
-            return symbol;
-        }
-        let (types, bits) = (&self.unit.types, 8 * self.unit.types.size(ty).min(16) as u16);
-        let header = match types.integer(ty) {
-            Some(integer) => [0, (bits.ilog2() as u16) << 1 | u16::from(integer.is_signed)],
-            None => {
-                if types.float(ty).is_some() {
-                    [1, bits]
-                } else {
-                    [0xffff, 0]
-                }
-            }
-        };
-        let bytes =
-            [header.map(u16::to_le_bytes).as_flattened(), types.quoted(ty, &self.context.names).as_bytes(), &[0]]
-                .concat();
-        let symbol = self.runtime_data(ir::Data::bytes(&bytes), true);
-        self.type_descriptors.insert(ty, symbol);
-        symbol
-    }
-
-    /// The data is writable, because the runtime marks a place as reported.
-    fn handler_data(&mut self, location: Location, details: &[Detail]) -> SymbolId {
-        let mut data = ir::Data::default();
-        for &detail in [Detail::Place(location)].iter().chain(details) {
-            match detail {
-                Detail::Type(ty) => data.push_address(self.type_descriptor(ty), 0),
-                Detail::Place(location) => {
-                    let position = self.context.sources.position(location);
-                    let name =
-                        self.context.arena.alloc_slice_copy(&[self.mapped_path(position.file), vec![0]].concat());
-                    data.push_address(self.string(name, 1), 0);
-                    data.push_bytes([position.line, position.column].map(u32::to_le_bytes).as_flattened());
-                }
-                Detail::Byte(byte) => data.push_bytes(&[byte]),
-                Detail::Word(word) => data.push_bytes(&word.to_le_bytes()),
-            }
-        }
-        data.push_zeros(data.size().next_multiple_of(8) - data.size());
-        self.runtime_data(data, false)
-    }
 }
 
 impl<'a> Lowering<'_, '_, 'a> {
-    /// Reports if the sanitizer is on and the condition that `fails` makes is true.
-    fn check(
-        &mut self,
-        kind: Sanitizers,
-        handler: Handler,
-        details: &[Detail],
-        values: &[Value],
-        fails: impl FnOnce(&mut Self) -> Value,
-    ) {
-        if !self.sanitizers.intersects(kind) || !self.is_live() {
-            return;
-        }
-        let outer = std::mem::replace(&mut self.ir.flags, Flags::NO_SANITIZE);
-        let (condition, [report, next]) = (fails(self), [(); 2].map(|()| self.ir.create_block()));
-        self.branch(condition, report, next, Flags::UNLIKELY);
-        self.start(report);
-        let options = &self.shared.codegen.sanitizers;
-        if options.trap.intersects(kind) {
-            let number = self.ir.integer(ir::Type::I8, handler.1.into());
-            self.ir.intrinsic(Intrinsic::CheckTrap, ir::Type::Void, &[number]);
-            self.unreachable();
-        } else if self.is_live() {
-            let data = self.shared.handler_data(self.location, details);
-            let mut arguments = vec![self.ir.symbol_address(data)];
-            arguments.extend(values.iter().map(|&value| self.value_handle(value)));
-            let is_final = kind == Sanitizers::UNREACHABLE;
-            let suffix = if options.recover.intersects(kind) || is_final { "" } else { "_abort" };
-            self.call_runtime(&format!("__ubsan_handle_{}{suffix}", handler.0), &[], &arguments);
-            if is_final || !suffix.is_empty() {
-                self.unreachable();
-            }
-        }
-        self.start(next);
-        self.ir.flags = outer;
-    }
-
-    /// A value's bits if they fit a word, else its address.
-    fn value_handle(&mut self, value: Value) -> Value {
-        let ty = self.ir[value].ty;
-        if ty.bits() <= 64 {
-            let bits = self.reinterpret_scalar(value, integer_type(ty.size().into()));
-            return self.ir.resize(bits, ir::Type::I64, false);
-        }
-        let slot = self.ir.add_slot(ir::Slot::new(16, 16));
-        self.store_scalar(Place::plain(slot, 16), value);
-        self.ir.reinterpret(slot, ir::Type::I64)
-    }
-
     fn is_zero(&mut self, value: Value) -> Value {
         match self.ir.constant_bits(value) {
             Some(bits) => self.ir.boolean(bits == 0),

@@ -14,6 +14,7 @@ mod debug;
 mod expressions;
 mod function;
 mod globals;
+mod handlers;
 mod initializers;
 mod machine;
 mod places;
