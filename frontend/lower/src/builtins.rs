@@ -170,7 +170,7 @@ impl<'a> Lowering<'_, '_, 'a> {
                 return result;
             }
             Builtin::AssumeAligned => {
-                self.check_assumed_alignment(first, values[1], values[2]);
+                self.check_assumed_alignment([first, values[1], values[2]], Type::VOID_POINTER, self.location);
                 return first;
             }
             Builtin::MemorySet => {

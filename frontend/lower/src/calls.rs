@@ -101,6 +101,9 @@ impl<'a> Lowering<'_, '_, 'a> {
         let returned = matches!(convention.result, Transfer::Memory)
             .then(|| destination.unwrap_or_else(|| self.temporary(result)));
         let mut values: Values = returned.iter().map(|place| place.address).collect();
+        let checked_callee =
+            global.filter(|_| self.sanitizers.contains(Sanitizers::ALIGNMENT) && self.types.is_pointer(result));
+        let mut asked_alignment = None;
         for (index, (argument, transfer)) in arguments.iter().zip(&convention.parameters).enumerate() {
             let mut value = self.value(argument);
             // The call makes the copy, and by then a later argument may have changed the object.
@@ -118,6 +121,12 @@ impl<'a> Lowering<'_, '_, 'a> {
                 && self.types.is_pointer(argument.ty)
             {
                 self.check_nonnull_argument(value.scalar(), index, argument.location, self.unit[id].location);
+            }
+            if let Some(id) = checked_callee
+                && self.unit[id].attributes.rare().result_alignment == Some(ResultAlignment::Argument(index as u32))
+                && self.types.is_integer(argument.ty)
+            {
+                asked_alignment = Some(value.scalar());
             }
             self.send(transfer, value, argument.ty, &mut values);
         }
@@ -139,6 +148,9 @@ impl<'a> Lowering<'_, '_, 'a> {
         };
         if global.is_some_and(|id| self.unit[id].attributes.has(Attribute::NORETURN)) {
             self.reach_unreachable();
+        }
+        if let Some(id) = checked_callee {
+            self.check_result_alignment(id, call, result, asked_alignment);
         }
         match returned {
             Some(place) => self.load(place, result),

@@ -264,9 +264,21 @@ impl<'a> Lowering<'_, '_, 'a> {
         });
     }
 
-    pub fn check_assumed_alignment(&mut self, pointer: Value, alignment: Value, offset: Value) {
-        let details = [Detail::Place(self.location), Detail::Type(Type::VOID_POINTER)];
-        let values = [pointer, alignment, offset];
+    /// `assume_aligned` and `alloc_align`. `asked` is the argument that the latter names.
+    pub fn check_result_alignment(&mut self, callee: GlobalId, result: Value, ty: Type, asked: Option<Value>) {
+        let (alignment, offset) = match (self.unit[callee].attributes.rare().result_alignment, asked) {
+            (Some(ResultAlignment::Fixed { alignment, offset }), _) => (self.word(alignment.into()), offset),
+            (_, Some(asked)) if self.ir.constant_bits(asked).is_none_or(u128::is_power_of_two) => {
+                (self.ir.resize(asked, ir::Type::I64, false), 0)
+            }
+            _ => return,
+        };
+        let offset = self.word(offset as u64);
+        self.check_assumed_alignment([result, alignment, offset], ty, self.unit[callee].location);
+    }
+
+    pub fn check_assumed_alignment(&mut self, values: [Value; 3], ty: Type, promise: Location) {
+        let ([pointer, alignment, offset], details) = (values, [Detail::Place(promise), Detail::Type(ty)]);
         self.check(Sanitizers::ALIGNMENT, ("alignment_assumption", 23), &details, &values, |this| {
             let address = this.reinterpret_scalar(pointer, ir::Type::I64);
             let start = this.ir.binary(BinaryOp::Subtract, address, offset);

@@ -87,7 +87,7 @@ pub enum Definition<'a> {
 }
 
 /// What a function promises of the pointer that it returns.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ResultAlignment {
     /// `assume_aligned`: less the offset, it is so aligned.
     Fixed { alignment: u32, offset: i64 },
