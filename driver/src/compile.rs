@@ -28,7 +28,7 @@ pub fn source(source: &Source, invocation: &Invocation, scratch: &mut Scratch) -
         ];
         report::print(&format!(" (in-process)\n{}", link::command_text(words, true)));
     } else {
-        let result = fault::guard(Some(source), invocation, || job.run())
+        let result = fault::guard(fault::Work::Compiling(source), invocation, || job.run())
             .and_then(|contents| Ok(contents.map_or(Ok(()), |contents| files::write(&destination, &contents))?));
         if result.is_err() && invocation.stage != Stage::CheckSyntax {
             files::remove_stale(&destination);

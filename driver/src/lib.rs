@@ -10,6 +10,7 @@ mod invocation;
 mod link;
 mod queries;
 mod report;
+mod reproducer;
 mod signals;
 mod threads;
 mod timing;
@@ -85,9 +86,7 @@ fn run() -> Result<(), Failure> {
         _ if failed => Err(Failure::Reported),
         // Headers alone are precompiled, and leave nothing to link.
         Stage::Link if link_items.is_empty() => Ok(()),
-        Stage::Link => {
-            fault::guard(None, &invocation, || link::link(link_items, &invocation, &toolchain, &mut scratch))
-        }
+        Stage::Link => link::link(&link_items, &invocation, &toolchain, &mut scratch),
         _ => Ok(()),
     }
 }
@@ -106,6 +105,9 @@ fn check_inputs(invocation: &Invocation) -> Result<(), Failure> {
         }
         files::protect(path);
     }
+    let for_linker =
+        invocation.items.iter().filter_map(|item| if let Item::Linker(it) = item { Some(it) } else { None });
+    link::named_files(for_linker).flatten().chain(invocation.thin_index.as_deref()).for_each(files::protect);
     invocation.output.iter().chain(&invocation.dependencies.file).try_for_each(|path| files::refuse_input(path))?;
     for item in invocation.items.iter().filter(|_| invocation.stage != Stage::Link) {
         if let Item::Linker(link::Argument::File(path)) = item {

@@ -163,6 +163,33 @@ fn partial_and_bare_links_work() -> Checked {
 }
 
 #[test]
+fn what_the_linkers_options_read_is_no_output() -> Checked {
+    let sandbox = project();
+    sandbox.shell("$CC -fPIC -c hello.c; echo '{ local: *; };' > script; cp hello.o kept.o").succeeded()?;
+    for arguments in
+        ["-Wl,hello.o -o hello.o", "hello.o -Wl,--version-script=script -o script", "hello.o -T script -o script"]
+    {
+        sandbox.shell(&format!("$CC {arguments}")).refused("same as the output")?;
+    }
+    let script =
+        "cmp hello.o kept.o; cat script; for again in 1 2; do $CC -shared hello.o -Wl,-soname,lib.so -o lib.so; done";
+    sandbox.expect(script, "{ local: *; };\n")
+}
+
+#[test]
+fn a_link_may_be_longer_than_a_command_line() -> Checked {
+    let script = r#"$CC -flto=thin -c hello.c -o 'say "hello".o'; seq -f '-Wl,-u,unused%01000g' 7000 > many
+        $CC @many 'say "hello".o'; ./a.out"#;
+    project().expect(script, "hello\n")
+}
+
+#[test]
+fn the_linkers_messages_hold_no_control_characters() -> Checked {
+    let sandbox = Sandbox::with_files(&[("a.c", r#"void clear(void) asm("\033[2J"); int main(void) { clear(); }"#)]);
+    sandbox.shell("$CC a.c").refused("`<U+001B>[2J'").map(drop)
+}
+
+#[test]
 fn another_gcc_can_be_named() -> Checked {
     let script = "gcc=mine/lib/gcc/x86_64-linux-gnu/7; mkdir -p $gcc; touch $gcc/crtbegin.o
         $CC --gcc-toolchain=mine -print-file-name=crtbegin.o";

@@ -227,6 +227,17 @@ fn unreadable_objects_are_named() -> Checked {
 }
 
 #[test]
+fn a_fault_in_the_link_saves_a_reproducer() -> Checked {
+    let script = "mkdir tmp lib; export TMPDIR=$PWD/tmp; $CC -O2 -flto=thin -c *.c; ar rcs lib/libshow.a show.o
+        echo 'fun:absent' > list; echo '{ local: *; };' > 'my exports'; echo old > a.out
+        $CC -fsanitize-ignorelist=list main.o next.o -Llib -lshow '-Wl,--version-script=my exports' -passes=trigger-crash 2> log || echo $?
+        grep -c 'internal error while linking' log; test ! -e a.out; rm *.o list 'my exports'
+        cd $(sed -n 's/.*sancc @arguments. in //p' log); $CC @arguments 2> log || echo $?
+        sed -i s/-passes=trigger-crash// arguments; $CC @arguments; ./a.out";
+    counter().expect(script, "70\n1\n70\n42\n")
+}
+
+#[test]
 fn the_cache_spares_unchanged_back_ends() -> Checked {
     let script = "link() { $CC -O2 -flto=thin -v -Wl,--thinlto-cache-dir=cache $1 *.c 2>&1 | grep -c 'LTO back end' || true; ./a.out; }
         link; link; sed -i 's/%d/=%d/' show.c; link; truncate -s 100 cache/*; link

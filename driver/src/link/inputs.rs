@@ -105,7 +105,8 @@ fn may_hold_units(path: &Path, wants_fat: bool) -> bool {
 
 fn read(position: usize, path: PathBuf, is_whole: bool, wants_fat: bool) -> Result<Option<LtoInput>, String> {
     let (bytes, name) = (files::read(&path)?, path.display().to_string());
-    let stub_in = |object: &[u8]| sancc_lto::embedded_stub(object).filter(|_| wants_fat).map(<[u8]>::to_vec);
+    let stub_in =
+        |object: &[u8]| Some(object).filter(|_| wants_fat).and_then(sancc_lto::embedded_stub).map(<[u8]>::to_vec);
     let Ok(archive) = ArchiveFile::parse(&bytes[..]) else {
         let (units, kind, substitute) = match stub_in(&bytes) {
             Some(stub) if stub.is_empty() => (Vec::new(), InputKind::Native, None),

@@ -3,7 +3,7 @@
 use super::cache::{Cache, Policy};
 use super::distributed::write_indices;
 use super::inputs::{self, InputKind, LtoInput};
-use super::{Argument, Linker, cannot_run};
+use super::{Argument, Linker, run};
 use crate::files::{self, Scratch};
 use crate::invocation::Invocation;
 use crate::report::{self, Failure};
@@ -29,6 +29,11 @@ pub struct LtoOptions {
 }
 
 impl LtoOptions {
+    /// The option that chose the level, if one did.
+    pub fn level_option(&self) -> Option<String> {
+        self.level.map(|level| format!("-Wl,--lto-{level:?}"))
+    }
+
     /// Says whether the argument was one of ours.
     pub fn take(&mut self, argument: &OsStr) -> Result<bool, String> {
         let Some(option) = argument.as_bytes().strip_prefix(b"--") else { return Ok(false) };
@@ -59,7 +64,7 @@ pub fn make_native(
     scratch: &mut Scratch,
 ) -> Result<Option<Vec<Argument>>, Failure> {
     let (invocation, options) = (linker.invocation, &linker.invocation.link.lto);
-    let is_static = invocation.link.is_static || invocation.link.is_static_pie;
+    let is_static = invocation.link.has_no_dynamic_linker();
     let wants_fat = invocation.codegen.lto != LtoMode::None || options.index_only.is_some();
     let mut inputs = inputs::scan(&arguments, &linker.search_directories(), is_static, wants_fat)?;
     if options.index_only.is_none() {
@@ -188,11 +193,9 @@ fn trial_link(
     trial.extend(extra.iter().map(|option| Argument::Other(option.into())));
 
     let output = scratch.path(Path::new("trial"))?;
-    let mut command = linker.command(&trial, &output)?;
-    let outcome = crate::signals::run(command.stdout(Stdio::null()).stderr(Stdio::piped()))
-        .map_err(|error| cannot_run(&command, &error))?;
+    let outcome = run(&linker.command(&trial, &output)?, [Stdio::null, Stdio::piped], scratch)?;
     if !outcome.status.success() {
-        report::print(&String::from_utf8_lossy(&outcome.stderr));
+        report::print_bytes(&outcome.stderr);
         return Err(format!("the linker failed ({})", outcome.status).into());
     }
     let mut resolution = Resolution::read(&files::read(&output)?, linker.invocation.link.is_shared)?;

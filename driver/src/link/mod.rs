@@ -5,19 +5,24 @@ mod cache;
 mod distributed;
 mod inputs;
 mod lto;
+mod named_files;
 mod runtimes;
 
 pub use distributed::distributed_back_end;
 pub use lto::LtoOptions;
+pub use named_files::named_files;
 
+use crate::arguments::response_file_of;
+use crate::fault::{self, Work};
 use crate::files::{self, Scratch};
 use crate::invocation::Invocation;
 use crate::report::{self, Failure};
 use crate::signals;
 use crate::toolchain::Toolchain;
 use std::ffi::{OsStr, OsString};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Output, Stdio};
 
 /// One of the user's arguments for the linker. Their order matters.
 #[derive(Clone)]
@@ -29,7 +34,7 @@ pub enum Argument {
 }
 
 pub fn link(
-    arguments: Vec<Argument>,
+    arguments: &[Argument],
     invocation: &Invocation,
     toolchain: &Toolchain,
     scratch: &mut Scratch,
@@ -37,9 +42,14 @@ pub fn link(
     let linker = Linker { invocation, toolchain };
     let output = invocation.output.as_deref().unwrap_or(Path::new("a.out"));
     files::refuse_input(output)?;
-    let native = if invocation.dry_run { Ok(Some(arguments)) } else { lto::make_native(&linker, arguments, scratch) };
+    let native = match invocation.dry_run {
+        true => Ok(Some(arguments.to_vec())),
+        false => fault::guard(Work::Linking(arguments), invocation, || {
+            lto::make_native(&linker, arguments.to_vec(), scratch)
+        }),
+    };
     let Some(arguments) = native.inspect_err(|_| files::remove_stale(output))? else { return Ok(()) };
-    let mut command = linker.command(&arguments, output)?;
+    let command = linker.command(&arguments, output)?;
     if invocation.verbose || invocation.dry_run {
         report::print(&command_text(
             std::iter::once(command.get_program()).chain(command.get_args()),
@@ -53,7 +63,11 @@ pub fn link(
     if files::is_replaceable(output) {
         signals::unfinished().add(output);
     }
-    let status = signals::run(&mut command).map_err(|error| cannot_run(&command, &error))?.status;
+    // Its messages quote names from the source, so they are made safe, unless they were asked for in color.
+    let is_colorful = command.get_args().any(|word| word.as_encoded_bytes().starts_with(b"--color-diagnostics"));
+    let messages = if is_colorful { Stdio::inherit } else { Stdio::piped };
+    let Output { status, stderr, .. } = run(&command, [Stdio::inherit, messages], scratch)?;
+    report::print_bytes(&stderr);
     signals::unfinished().forget(output);
     if !status.success() {
         files::remove_stale(output);
@@ -62,8 +76,16 @@ pub fn link(
     Ok(())
 }
 
-fn cannot_run(command: &Command, error: &std::io::Error) -> String {
-    format!("cannot run '{}': {}", command.get_program().display(), files::describe(error))
+/// `streams` are its standard output and error. A command that is too long for the system goes in a response file.
+fn run(command: &Command, streams: [fn() -> Stdio; 2], scratch: &mut Scratch) -> Result<Output, String> {
+    let (program, [stdout, stderr]) = (command.get_program(), streams);
+    let start = |words: &[&OsStr]| signals::run(Command::new(program).args(words).stdout(stdout()).stderr(stderr()));
+    let mut outcome = start(&Vec::from_iter(command.get_args()));
+    if outcome.as_ref().is_err_and(|error| error.kind() == ErrorKind::ArgumentListTooLong) {
+        let list = scratch.write(Path::new("arguments"), &response_file_of(command.get_args()))?;
+        outcome = start(&[&joined("@", list)]);
+    }
+    outcome.map_err(|error| format!("cannot run '{}': {}", program.display(), files::describe(&error)))
 }
 
 /// A command on one line, in the form that CMake and libtool read.
@@ -93,7 +115,7 @@ impl Linker<'_> {
 
     fn command(&self, arguments: &[Argument], output: &Path) -> Result<Command, String> {
         let options = &self.invocation.link;
-        let is_static = options.is_static || options.is_static_pie;
+        let is_static = options.has_no_dynamic_linker();
         let (mode, entry, begin, end): (&[&str], _, _, _) = match options {
             _ if options.is_relocatable => (&["-r"], None, "", ""),
             _ if options.is_shared => (&["-shared"], None, "crtbeginS.o", "crtendS.o"),
