@@ -5,8 +5,18 @@ use serde::{Deserialize, Serialize};
 
 /// Pieces laid end to end.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "Vec<Piece>")]
 pub struct Data {
-    pub pieces: Vec<Piece>,
+    pieces: Vec<Piece>,
+    /// Each access to a table asks for it. It saturates, for the verifier to refuse.
+    #[serde(skip)]
+    size: u64,
+}
+
+impl From<Vec<Piece>> for Data {
+    fn from(pieces: Vec<Piece>) -> Self {
+        Self { size: pieces.iter().map(Piece::size).fold(0, u64::saturating_add), pieces }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -73,10 +83,24 @@ impl Data {
     }
 
     pub fn size(&self) -> u64 {
-        self.pieces.iter().map(Piece::size).sum()
+        self.size
+    }
+
+    pub fn pieces(&self) -> &[Piece] {
+        &self.pieces
+    }
+
+    pub fn into_pieces(self) -> Vec<Piece> {
+        self.pieces
+    }
+
+    pub fn push(&mut self, piece: Piece) {
+        self.size = self.size.saturating_add(piece.size());
+        self.pieces.push(piece);
     }
 
     pub fn push_bytes(&mut self, bytes: &[u8]) {
+        self.size = self.size.saturating_add(bytes.len() as u64);
         match self.pieces.last_mut() {
             _ if bytes.is_empty() => {}
             Some(Piece::Bytes(last)) => last.extend_from_slice(bytes),
@@ -85,6 +109,7 @@ impl Data {
     }
 
     pub fn push_zeros(&mut self, count: u64) {
+        self.size = self.size.saturating_add(count);
         match self.pieces.last_mut() {
             _ if count == 0 => {}
             Some(Piece::Zeros(last)) => *last += count,
@@ -95,7 +120,7 @@ impl Data {
     }
 
     pub fn push_address(&mut self, symbol: SymbolId, addend: i64) {
-        self.pieces.push(Piece::Address { target: Address::Symbol(symbol), addend });
+        self.push(Piece::Address { target: Address::Symbol(symbol), addend });
     }
 
     pub fn is_all_zero(&self) -> bool {

@@ -27,9 +27,9 @@ pub fn verify_tables(module: &Module) -> Result<(), String> {
             Address::Label(function, label) => label_counts.get(function).is_some_and(|&count| label.index() < count),
         };
         let data_is_sound = |data: &Data| {
-            let size = data.pieces.iter().try_fold(0u64, |size, piece| size.checked_add(piece.size()));
+            let size = data.pieces().iter().try_fold(0u64, |size, piece| size.checked_add(piece.size()));
             let is_odd = |piece: &Piece| matches!(piece, Piece::Difference { size, .. } if ![4, 8].contains(size));
-            size.is_some() && !data.pieces.iter().any(is_odd) && data.addresses().all(is_placed)
+            size.is_some() && !data.pieces().iter().any(is_odd) && data.addresses().all(is_placed)
         };
         is_sound &= match &symbol.kind {
             SymbolKind::Function(function) => signature_is_sound(&function.signature),

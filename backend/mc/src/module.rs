@@ -247,7 +247,7 @@ impl<'m> ModuleWriter<'m> {
             self.object.contents(section).fill(size.max(1), 0);
             return Ok(());
         }
-        for piece in &data.pieces {
+        for piece in data.pieces() {
             match *piece {
                 ir::Piece::Bytes(ref bytes) => self.object.contents(section).bytes.extend_from_slice(bytes),
                 ir::Piece::Zeros(count) => self.object.contents(section).fill(count, 0),
@@ -343,7 +343,7 @@ fn is_indirect<'m>(symbols: &'m ir::Symbols, mut symbol: &'m ir::Symbol) -> bool
 
 /// Whether the data ends in its only zero byte.
 fn is_string(data: &ir::Data) -> bool {
-    match &data.pieces[..] {
+    match data.pieces() {
         [ir::Piece::Bytes(bytes)] => bytes.split_last().is_some_and(|(&last, rest)| last == 0 && !rest.contains(&0)),
         _ => false,
     }

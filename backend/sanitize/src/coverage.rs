@@ -130,7 +130,7 @@ fn add_addresses(table: &mut Data, function: &mut Function, blocks: &[Block]) {
         } else {
             Address::Label(function.symbol, function.labels.push(block))
         };
-        table.pieces.push(Piece::Address { target, addend: 0 });
+        table.push(Piece::Address { target, addend: 0 });
         table.push_bytes(&u64::from(is_entry).to_le_bytes());
     }
 }

@@ -185,7 +185,7 @@ impl<'l, 'a> Shared<'l, 'a> {
         for relocation in source.relocations {
             fill(&mut data, position, relocation.offset);
             position = relocation.offset + relocation.size;
-            data.pieces.push(match relocation.value {
+            data.push(match relocation.value {
                 Constant::Address(base, addend) => ir::Piece::Address { target: self.address_of(base), addend },
                 Constant::LabelDifference(plus, minus) => ir::Piece::Difference {
                     plus: self.address_of(Base::Label(plus)),

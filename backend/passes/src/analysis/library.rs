@@ -39,7 +39,7 @@ pub fn constant_data<'m>(function: &Function, pointer: Value, symbols: &'m Symbo
 /// The pieces from the one that holds `offset` on, each with the number of its bytes that lie before `offset`.
 pub fn pieces_from(data: &Data, mut offset: u64) -> impl Iterator<Item = (&Piece, u64)> {
     // A table of thousands of pointers is not worth searching for each load.
-    data.pieces.iter().take(4096).filter_map(move |piece| {
+    data.pieces().iter().take(4096).filter_map(move |piece| {
         let skipped = offset.min(piece.size());
         offset -= skipped;
         (skipped < piece.size()).then_some((piece, skipped))

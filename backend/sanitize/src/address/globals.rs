@@ -18,7 +18,7 @@ pub fn protect(module: &mut Module, is_kernel: bool) {
     let (suffix, arguments) = if module.settings.data_sections && !is_kernel {
         ("elf_globals", place_in_section(module, &protected, descriptors).map(Op::Symbol).to_vec())
     } else {
-        let table = Data { pieces: descriptors.into_iter().flat_map(|descriptor| descriptor.pieces).collect() };
+        let table = Data::from(Vec::from_iter(descriptors.into_iter().flat_map(Data::into_pieces)));
         (
             "globals",
             vec![

@@ -39,7 +39,7 @@ fn tag_variable(module: &mut Module, id: SymbolId, tag: i64) {
 
     for start in (0..size).step_by(LARGEST_DESCRIBED as usize) {
         let descriptor = add_descriptor(module, storage);
-        let mut data = Data { pieces: vec![distance(descriptor, storage, start as i64)] };
+        let mut data = Data::from(vec![distance(descriptor, storage, start as i64)]);
         data.push_bytes(&((size - start).min(LARGEST_DESCRIBED) as u32 | (tag as u32) << 24).to_le_bytes());
         set_data(module, descriptor, data);
     }
@@ -72,7 +72,7 @@ pub fn add_note(module: &mut Module, constructor: SymbolId) {
     let note = add_global(module, ".hwasan.note", Linkage::Private, 4, Data::default(), true);
     // The sizes of the owner's name and of the contents, the note's type, and the name.
     let mut data = Data::bytes(&[[8u32, 8, 3].map(u32::to_le_bytes).as_flattened(), b"LLVM\0\0\0\0"].concat());
-    data.pieces.extend(section_bounds(module, DESCRIPTOR_SECTION).map(|bound| distance(note, bound, 0)));
+    section_bounds(module, DESCRIPTOR_SECTION).into_iter().for_each(|bound| data.push(distance(note, bound, 0)));
     set_data(module, note, data);
     module.symbols[note].section = Some(".note.hwasan.globals".into());
 

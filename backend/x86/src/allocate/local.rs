@@ -92,10 +92,6 @@ fn survey(function: &Function) -> Vec<State> {
     states
 }
 
-fn class_mask(class: RegClass) -> Mask {
-    if class == RegClass::Int { GENERAL } else { VECTORS }
-}
-
 fn stack(slot: u32) -> Allocation {
     Allocation::stack(SpillSlot::new(slot as usize))
 }

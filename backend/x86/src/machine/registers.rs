@@ -121,3 +121,7 @@ pub fn sized(register: PReg, size: Size) -> Register {
     ];
     NAMES[size as usize][register.hw_enc() & 15]
 }
+
+pub fn class_mask(class: RegClass) -> Mask {
+    if class == RegClass::Int { GENERAL } else { VECTORS }
+}

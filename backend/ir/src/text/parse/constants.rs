@@ -122,12 +122,12 @@ impl Parser<'_> {
     /// An initializer, whose type has been read and has this size.
     pub(super) fn data(&mut self, size: u64) -> Parsed<Data> {
         if !self.cursor.eat("<") {
-            return Ok(Data { pieces: vec![self.piece(size)?] });
+            return Ok(vec![self.piece(size)?].into());
         }
         self.cursor.expect("{")?;
         let pieces = self.list("}", |parser| parser.size_of_flat_type().and_then(|size| parser.piece(size)))?;
         self.cursor.expect(">")?;
-        Ok(Data { pieces })
+        Ok(pieces.into())
     }
 
     fn piece(&mut self, size: u64) -> Parsed<Piece> {

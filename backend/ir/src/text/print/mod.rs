@@ -304,7 +304,7 @@ impl<'m> Printer<'m> {
                 if size == 8 { ("i64".into(), sum) } else { ("i32".into(), format!("trunc (i64 {sum} to i32)")) }
             }
         };
-        match &data.pieces[..] {
+        match data.pieces() {
             [] => "[0 x i8] zeroinitializer".into(),
             [Piece::Bytes(bytes)] if matches!(bytes.len(), 2 | 4 | 8) && bytes.len() == alignment as usize => {
                 let ty = Type::integer(alignment * 8).expect("a size that integers have");

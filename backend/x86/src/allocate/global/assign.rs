@@ -9,10 +9,6 @@ const TINY: Position = 6;
 /// Among callee-saved registers, those that make the shortest code come first.
 const SAVED_ORDER: [usize; 6] = [3, 5, 14, 15, 12, 13];
 
-pub(super) fn class_mask(class: RegClass) -> Mask {
-    if class == RegClass::Int { GENERAL } else { VECTORS }
-}
-
 impl Allocator<'_> {
     pub(super) fn assign_all(&mut self) -> Option<()> {
         (0..self.pieces.len()).for_each(|piece| self.appraise(piece));

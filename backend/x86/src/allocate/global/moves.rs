@@ -1,6 +1,5 @@
 //! Orders moves that happen at once.
 
-use super::assign::class_mask;
 use super::*;
 use regalloc2::{Allocation, Edit, SpillSlot};
 

@@ -4,7 +4,6 @@
 //! its block's start if the value arrives in one (or nearly always does, the other edges loading it) and is still
 //! needed. Runs that edges join in this way make a new piece.
 
-use super::assign::class_mask;
 use super::*;
 use regalloc2::Function as _;
 
