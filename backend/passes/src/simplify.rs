@@ -116,6 +116,12 @@ pub fn compare(
     let differ = || predicate.is_equality().then_some(predicate == Predicate::NotEqual);
     match function.constant_bits(right) {
         Some(0) if ty == Type::Pointer => differ().filter(|_| is_non_null(function, left, context.symbols)),
+        // An object starts above null, and does not wrap around.
+        Some(constant) if ty == Type::Pointer && predicate == Predicate::UnsignedLessOrEqual => {
+            let (base, offset) = function.base_and_offset(left);
+            let offset = u64::try_from(offset).ok().filter(|&offset| u128::from(offset) >= constant)?;
+            (offset <= analysis::size_of_object(function, base, context.symbols)?).then_some(false)
+        }
         Some(constant) if ty.is_integer() => {
             let known = known_bits(function, left);
             let conflicts = constant & known.zeros != 0 || !constant & known.ones != 0;
