@@ -1,5 +1,6 @@
 //! Rewrites a function's IR into what instruction selection takes, and orders its blocks.
 
+mod branches;
 mod divide;
 mod expand;
 mod order;
@@ -44,5 +45,6 @@ pub fn legalize(function: &mut Function, goals: Goals) {
     }
     if goals.optimize {
         sink::sink_steps(function);
+        branches::split_rare_alternatives(function);
     }
 }
