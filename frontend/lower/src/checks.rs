@@ -249,19 +249,41 @@ impl<'a> Lowering<'_, '_, 'a> {
             if let Some(pointee) = self.types.pointee(pointer.ty).filter(|&pointee| self.types.is_complete(pointee))
                 && !is_derived_from_object(pointer)
             {
-                self.check_alignment(address, pointer.ty, self.types.alignment(pointee), access);
+                self.check_access(Sanitizers::ALIGNMENT, address, pointer.ty, self.types.alignment(pointee), access);
             }
         }
     }
 
-    fn check_alignment(&mut self, address: Value, ty: Type, alignment: u32, access: u8) {
+    /// Checks for those of `NULL`, `ALIGNMENT` and `OBJECT_SIZE` that are in `kinds`. The runtime tells from the
+    /// address which has failed, so all that are reported alike share one branch.
+    fn check_access(&mut self, mut kinds: Sanitizers, address: Value, ty: Type, alignment: u32, access: u8) {
+        kinds &= self.sanitizers;
+        if alignment == 1 {
+            kinds -= Sanitizers::ALIGNMENT;
+        }
+        let options = &self.shared.codegen.sanitizers;
         let details = [Detail::Type(ty), Detail::Byte(alignment.ilog2() as u8), Detail::Byte(access)];
-        let kind = if alignment > 1 { Sanitizers::ALIGNMENT } else { Sanitizers::empty() };
-        self.check(kind, TYPE_MISMATCH, &details, &[address], |this| {
-            let number = this.reinterpret_scalar(address, ir::Type::I64);
-            let excess = this.narrowed(number, alignment.ilog2(), false);
-            this.is_nonzero(Operand::Scalar(excess))
-        });
+        for group in
+            [kinds & options.trap, (kinds & options.recover) - options.trap, kinds - options.trap - options.recover]
+        {
+            self.check(group, TYPE_MISMATCH, &details, &[address], |this| {
+                let mut failures = SmallVec::<[Value; 3]>::new();
+                if group.contains(Sanitizers::NULL) {
+                    failures.push(this.is_zero(address));
+                }
+                if group.contains(Sanitizers::ALIGNMENT) {
+                    let number = this.reinterpret_scalar(address, ir::Type::I64);
+                    let excess = this.narrowed(number, alignment.ilog2(), false);
+                    failures.push(this.is_nonzero(Operand::Scalar(excess)));
+                }
+                if group.contains(Sanitizers::OBJECT_SIZE) {
+                    let (no, size) = (this.ir.boolean(false), this.types.size(ty));
+                    let room = this.ir.intrinsic(Intrinsic::ObjectSize, ir::Type::I64, &[address, no, no]);
+                    failures.push(this.ir.compare_with_constant(Predicate::UnsignedLess, room, size as i64));
+                }
+                failures[1..].iter().fold(failures[0], |any, &failure| this.ir.binary(BinaryOp::Or, any, failure))
+            });
+        }
     }
 
     /// `assume_aligned` and `alloc_align`. `asked` is the argument that the latter names.
@@ -323,6 +345,15 @@ impl<'a> Lowering<'_, '_, 'a> {
         unsigned_direction: Option<bool>,
     ) {
         self.check(Sanitizers::POINTER_OVERFLOW, ("pointer_overflow", 19), &[], &[base, result], |this| {
+            let size = this.size_of(element);
+            let factors = [count, size].map(|factor| this.ir.signed_constant(factor));
+            if let [Some(0..0x8000_0000), Some(0..0x8000_0000)] = factors
+                && let Some(step) = this.ir.signed_constant(bytes)
+            {
+                // Going from null, to null or around leaves the pointer that should be higher within the step of null.
+                let higher = if step > 0 { result } else { base };
+                return this.ir.compare_with_constant(Predicate::UnsignedLessOrEqual, higher, step.abs());
+            }
             let [before, after] = [base, result].map(|pointer| this.reinterpret_scalar(pointer, ir::Type::I64));
             let should_fall = match unsigned_direction {
                 Some(subtracts) => this.ir.boolean(subtracts),
@@ -334,7 +365,6 @@ impl<'a> Lowering<'_, '_, 'a> {
                 (this.ir.select(should_fall, rose, fell), [before, after].map(|number| this.is_zero(number)));
             let has_null = this.ir.binary(BinaryOp::Or, was_null, is_null);
             let is_wrong = this.ir.binary(BinaryOp::Or, wraps, has_null);
-            let size = this.size_of(element);
             if this.ir.constant_bits(size).is_some_and(|size| size <= 1) {
                 return is_wrong;
             }
@@ -384,19 +414,12 @@ impl<'a> Lowering<'_, '_, 'a> {
             return self.place(expression);
         };
         let place = self.pointed_place(pointer, ty, true);
-        let (address, alignment, handler) = (place.address, place.alignment, TYPE_MISMATCH);
-        let details = [Detail::Type(ty), Detail::Byte(alignment.ilog2() as u8), Detail::Byte(access)];
         self.locate(expression.location);
-        if !is_derived_from_object(pointer) && !place.is_volatile {
-            self.check(Sanitizers::NULL, handler, &details, &[address], |this| this.is_zero(address));
-            self.check_alignment(address, ty, alignment, access);
-        }
-        if self.shared.codegen.optimization.optimizes() && !self.types.is_void(ty) {
-            self.check(Sanitizers::OBJECT_SIZE, handler, &details, &[address], |this| {
-                let (no, size) = (this.ir.boolean(false), this.types.size(ty));
-                let room = this.ir.intrinsic(Intrinsic::ObjectSize, ir::Type::I64, &[address, no, no]);
-                this.ir.compare_with_constant(Predicate::UnsignedLess, room, size as i64)
-            });
+        if !self.sanitizers.is_empty() {
+            let mut kinds = Sanitizers::empty();
+            kinds.set(Sanitizers::NULL | Sanitizers::ALIGNMENT, !is_derived_from_object(pointer) && !place.is_volatile);
+            kinds.set(Sanitizers::OBJECT_SIZE, self.shared.codegen.optimization.optimizes() && !self.types.is_void(ty));
+            self.check_access(kinds, place.address, ty, place.alignment, access);
         }
         place
     }

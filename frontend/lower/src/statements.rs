@@ -175,9 +175,10 @@ impl<'a> Lowering<'_, '_, 'a> {
     fn plain_jump(&mut self, statement: &Statement<'a>) -> Option<ir::Block> {
         match statement.kind {
             StatementKind::Block(Block { statements: [only], .. }) => self.plain_jump(only),
-            // With debug information or coverage, the jump is a place of its own.
+            // For stepping through unoptimized code, and for coverage, the jump is a place of its own.
             StatementKind::Goto(label)
-                if !self.shared.module.debug.is_enabled() && self.shared.codegen.sanitizers.coverage.is_empty() =>
+                if (!self.shared.module.debug.is_enabled() || self.shared.codegen.optimization.optimizes())
+                    && self.shared.codegen.sanitizers.coverage.is_empty() =>
             {
                 self.cleanups
                     .last()

@@ -8,7 +8,8 @@ use sancc_ir::*;
 const MOST_SPLITS: usize = 8;
 
 pub fn split_rare_alternatives(function: &mut Function) {
-    let blocks: Vec<Block> = function.layout.iter().copied().filter(|&block| either(function, block).is_some()).collect();
+    let blocks: Vec<Block> =
+        function.layout.iter().copied().filter(|&block| either(function, block).is_some()).collect();
     if blocks.is_empty() {
         return;
     }
