@@ -15,6 +15,13 @@ fn nested(before: &str, open: &str, middle: &str, close: &str, depth: usize) -> 
     format!("{before}{}{middle}{};", open.repeat(depth), close.repeat(depth))
 }
 
+/// Repeats `link`, with `@` standing for its number and `$` for the one before.
+fn chain(first: &str, link: &str, length: usize) -> String {
+    let links =
+        (1..=length).map(|number| link.replace('@', &number.to_string()).replace('$', &(number - 1).to_string()));
+    links.fold(first.to_owned(), |text, link| text + "\n" + &link)
+}
+
 const NESTINGS: [[&str; 4]; 6] = [
     ["int x = ", "(", "1", ")"],
     ["int x = ", "- ", "1", ""],
@@ -43,13 +50,29 @@ fn input_below_the_limits_compiles() -> Checked {
         nested("#define SAME(x) x\nint x = ", "SAME(", "1", ")", 1000),
         format!("int f(int x) {{ {} return 0; }}", "if (x) x++; else ".repeat(50_000)),
         "char zeros[1L << 40] = {1};".to_owned(),
-        (0..60).fold("typedef char u0;".to_owned(), |text, n| {
-            format!("{text} typedef union {{ u{n} a, b; }} u{};", n + 1)
-        }) + "void f(u60 doubled) {}",
+        chain("typedef char t0;", "typedef t$ t@[1];", 8000) + "t8000 deep = {1};",
     ];
     deep.iter().chain(&long).try_for_each(|source| {
         sandbox.write("input.c", source);
         sandbox.shell(CHECK).succeeded().map(drop)
+    })
+}
+
+#[test]
+fn chains_that_double_at_each_link_compile() -> Checked {
+    let twins = "typedef void a@(a$ *, a$ *), b@(b$ *, b$ *);";
+    let sources = [
+        chain("typedef char u0;", "typedef union { u$ a, b; } u@;", 60) + "void f(u60 doubled) {}",
+        chain("typedef void a0(), b0(int);", twins, 60) + "a60 f; b60 f;",
+        chain("void f(void) { const long c0 = 1;", "const long c@ = c$ + c$;", 60)
+            + "_Static_assert(c60 == 1L << 60); }",
+        chain("void f(void) { constexpr int c0 = 0;", "constexpr int c@ = c$ + 1;", 5000)
+            + "_Static_assert(c5000 == 5000); }",
+    ];
+    sources.iter().try_for_each(|source| {
+        let sandbox = Sandbox::with_files(&[("input.c", source)]);
+        let standard = if source.contains("constexpr") { "c23" } else { "c17" };
+        sandbox.shell(&format!("{CHECK} -g -std={standard}")).succeeded().map(drop)
     })
 }
 
@@ -69,6 +92,9 @@ fn the_other_limits_name_themselves() -> Checked {
         (nested(paste, "DOUBLED(", "x", ")", 40), "limit of 16777216 bytes"),
         (format!("int x = 1{};", " + 1".repeat(200_000)), "limit of 100000"),
         ("char bytes[1 << 25] = {[0 ... 1 << 24] = 1};".into(), "limit of 16777216 elements"),
+        (chain("typedef char t0;", "typedef t$ t@[1];", 100_000), "limit of 8192"),
+        (chain("void f(void) { int p0;", "__auto_type p@ = &p$;", 100_000) + "}", "limit of 8192"),
+        (chain("int a0;", "extern int a@ __attribute__((alias(\"a$\")));", 4200), "limit of 4096"),
         ("_Alignas(1 << 29) char byte;".into(), "limit of 268435456"),
     ]
     .into_iter()
@@ -83,6 +109,14 @@ fn includes_nest_up_to_the_limit() -> Checked {
 }
 
 #[test]
+fn too_much_source_names_the_limit() -> Checked {
+    let sandbox = Sandbox::with_files(&[("empty.h", ""), ("row.h", &"#include \"empty.h\"\n".repeat(1000))]);
+    sandbox.write("input.c", "#include \"row.h\"\n".repeat(1000));
+    sandbox.shell(CHECK).refused("limit of 1000000")?;
+    sandbox.shell(&format!("truncate -s 1025M input.c; {CHECK}")).refused("limit of 1073741824").map(drop)
+}
+
+#[test]
 fn a_large_zeroed_array_costs_no_memory() -> Checked {
     let script = "echo 'char zeros[1L << 40], more[1L << 36] = {0};' > a.c; ulimit -v 4194304; $CC -g -c a.c";
     Sandbox::default().expect(&format!("{script}; find a.o -size -8k"), "a.o\n")
@@ -92,7 +126,11 @@ fn a_large_zeroed_array_costs_no_memory() -> Checked {
 fn an_object_past_the_limit_names_the_limit() -> Checked {
     refuses("char huge[1L << 61];", "limit")?;
     refuses("void f(void) { char first[1L << 60], second[1L << 60]; }", "local variables exceed the limit")?;
-    refuses("char far[1L << 40] = {[1L << 39] = 1};", "limit")
+    refuses("char far[1L << 40] = {[1L << 39] = 1};", "limit")?;
+    Sandbox::default()
+        .shell("echo 'const char zeros[1L << 33] = {0};' | $CC -c -xc -")
+        .refused("limit is 4294967296")
+        .map(drop)
 }
 
 #[test]

@@ -134,7 +134,8 @@ impl<'p, 'a> Preprocessor<'p, 'a> {
                 keywords.set(self.context.names.intern(spelling.as_bytes()), Some(kind));
             }
         }
-        self.output.reserve(contents.len() / 8 + 8192);
+        // A huge file may be mostly comments, or a table that gets packed.
+        self.output.reserve((contents.len() / 8 + 8192).min(1 << 22));
         self.start(path, contents);
         loop {
             let mut token = self.next_expanded();

@@ -84,21 +84,17 @@ pub(crate) fn fold_integers(operator: Op, ty: Integer, left: i128, right: i128) 
     Some((ty.wrap(exact), ty.is_signed && (overflows || ty.wrap(exact) != exact)))
 }
 
-/// Bounds the work, since `const` locals that refer to each other can make it exponential.
-const MOST_LOADS: u32 = 1000;
-
 pub(crate) struct Evaluator<'e, 'a> {
     pub unit: &'e Unit<'a>,
     /// Whether `const` objects may be read, which C does not count as constant but clang folds.
     reads_const_objects: bool,
     /// Whether the answer is needed now, so that nothing can be left to the optimizer or to run time.
     pub is_final: bool,
-    loads: u32,
 }
 
 impl<'a> Unit<'a> {
     pub(crate) fn evaluator(&self, reads_const_objects: bool, is_final: bool) -> Evaluator<'_, 'a> {
-        Evaluator { unit: self, reads_const_objects, is_final, loads: 0 }
+        Evaluator { unit: self, reads_const_objects, is_final }
     }
 
     /// The value of an expression, if it is known before optimization.
@@ -290,11 +286,7 @@ impl<'a> Evaluator<'_, 'a> {
     fn load(&mut self, place: &Expr<'a>) -> Option<Constant<'a>> {
         if let ExprKind::Local(id) = place.kind {
             let local = &self.unit[id];
-            let value = local
-                .constant
-                .filter(|_| (self.reads_const_objects || local.is_constexpr) && self.loads < MOST_LOADS)?;
-            self.loads += 1;
-            return self.value(value);
+            return local.constant.copied().filter(|_| self.reads_const_objects || local.is_constexpr);
         }
         let types = &self.unit.types;
         if place.ty.has(Qualifiers::VOLATILE) || !types.is_scalar(place.ty) {

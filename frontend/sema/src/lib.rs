@@ -9,6 +9,7 @@ mod expressions;
 mod float;
 mod initializer;
 mod jumps;
+mod pragmas;
 mod scope;
 mod statements;
 mod static_data;
@@ -27,7 +28,7 @@ use bumpalo::Bump;
 use sancc_options::{LanguageOptions, Standard};
 use sancc_parse::Parser;
 use sancc_parse::syntax::{self, ExternalDeclaration};
-use sancc_preprocess::{Capabilities, Pragma, PragmaKind, TokenStream};
+use sancc_preprocess::{Capabilities, PragmaKind, TokenStream};
 use sancc_source::{Context, Location, Symbol, SymbolTable, Warning, limits};
 use scope::{Entity, Namespace};
 
@@ -41,7 +42,7 @@ pub fn analyze<'a>(context: &mut Context<'a>, stream: &TokenStream, language: &L
         unit: Unit { types, globals: Vec::new(), locals: Vec::new(), labels: Vec::new(), assembly: String::new() },
         context,
         language,
-        pragmas: &stream.pragmas,
+        pragmas: pragmas::Pragmas::new(&stream.pragmas),
         position: 0,
         scopes: scope::Scopes::default(),
         linked: SymbolTable::default(),
@@ -87,7 +88,7 @@ struct Sema<'s, 'a> {
     unit: Unit<'a>,
     context: &'s mut Context<'a>,
     language: &'s LanguageOptions,
-    pragmas: &'s [Pragma],
+    pragmas: pragmas::Pragmas<'s>,
     /// The index of the current external declaration's first token.
     position: u32,
     scopes: scope::Scopes,
@@ -184,11 +185,5 @@ impl<'a> Sema<'_, 'a> {
         let result = body(self);
         self.unevaluated -= u32::from(never_runs);
         result
-    }
-
-    /// The latest pragma before the token at `position` that `select` takes.
-    fn pragma_before<T>(&self, position: u32, select: impl Fn(PragmaKind) -> Option<T>) -> Option<T> {
-        let earlier = &self.pragmas[..self.pragmas.partition_point(|pragma| pragma.position <= position)];
-        earlier.iter().rev().find_map(|pragma| select(pragma.kind))
     }
 }

@@ -1,6 +1,6 @@
 //! The typed tree. Every conversion is explicit in it, and every name is resolved.
 
-use crate::{Attributes, BitField, Builtin, Field, Qualifiers, StaticData, Type, Types};
+use crate::{Attributes, BitField, Builtin, Constant, Field, Qualifiers, StaticData, Type, Types};
 pub use sancc_parse::syntax::BinaryOperator;
 use sancc_source::{Location, Symbol};
 use smallvec::{SmallVec, smallvec};
@@ -125,8 +125,8 @@ pub struct Local<'a> {
     pub(crate) scope: (u32, u32),
     /// The local that was declared last of those in scope at this one's declaration.
     pub(crate) outer: Option<LocalId>,
-    /// The initializer of a `const` scalar.
-    pub(crate) constant: Option<&'a Expr<'a>>,
+    /// The value of a `const` scalar, or of an array's length, where it is known.
+    pub(crate) constant: Option<&'a Constant<'a>>,
     pub(crate) is_constexpr: bool,
     pub(crate) is_register: bool,
     pub(crate) was_array: bool,

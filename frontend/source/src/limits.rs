@@ -1,7 +1,9 @@
 //! The stated limits of the front end. `docs/language.md` lists them.
 
-/// Expressions, blocks, declarators and initializers inside each other.
+/// Expressions, blocks, declarators and initializers inside each other; aliases in a chain.
 pub const NESTING: u32 = 4096;
+/// Pointers, arrays and functions inside each other in one type, however many typedefs build it.
+pub const TYPE_DEPTH: u32 = 8192;
 /// Operators in one unparenthesized chain such as `a + b + c`, summed over the chains around it.
 pub const OPERATOR_CHAIN: u32 = 100_000;
 pub const INCLUDE_DEPTH: usize = 200;

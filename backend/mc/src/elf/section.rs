@@ -41,8 +41,13 @@ impl Image {
             }
             return Ok(image);
         }
-        if image.size > LARGEST_SECTION || image.bytes.try_reserve_exact(image.size as usize).is_err() {
-            return Err(Error::new(0, format!("section '{}' is too large", section.key.name)));
+        let too_large =
+            |reason: &str| Err(Error::new(0, format!("section '{}' is too large{reason}", section.key.name)));
+        if image.size > LARGEST_SECTION {
+            return too_large(&format!("; the limit is {LARGEST_SECTION} bytes"));
+        }
+        if image.bytes.try_reserve_exact(image.size as usize).is_err() {
+            return too_large(" for the memory at hand");
         }
         let mut copied = 0;
         for (index, stretch) in contents.stretches.iter().enumerate() {

@@ -206,6 +206,14 @@ impl Sema<'_, '_> {
                 }
             };
         }
+        self.checked_depth(ty, declarator.name.location)
+    }
+
+    pub(crate) fn checked_depth(&mut self, ty: Type, location: Location) -> Type {
+        if self.unit.types.depth(ty) > limits::TYPE_DEPTH {
+            let message = format!("the nesting of this type exceeds the limit of {}", limits::TYPE_DEPTH);
+            return self.invalid(location, message).ty;
+        }
         ty
     }
 
@@ -273,7 +281,7 @@ impl Sema<'_, '_> {
                 self.feature_of(Standard::C99, location, "a variable length array");
                 self.extension(Warning::VariableLengthArray, location, "variable length array used");
                 let id = self.add_local(Symbol::EMPTY, Type::SIZE, location);
-                self.unit[id].constant = Some(self.keep(value));
+                self.unit[id].constant = self.unit.evaluate(&value).map(|count| self.keep(count));
                 let length = Expr {
                     kind: ExprKind::Builtin(Builtin::ArrayLength, self.keep_all(&[value])),
                     ty: Type::SIZE,

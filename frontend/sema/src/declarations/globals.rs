@@ -31,12 +31,9 @@ impl<'a> Sema<'_, 'a> {
     /// Declares a name with linkage, merging it with any earlier declaration.
     fn declare_linked(&mut self, declared: Declared<'_, 'a>) -> GlobalId {
         let (name, mut new) = (declared.name, self.new_global(declared));
-        let pragma = self
-            .pragma_before(self.position, |kind| if let PragmaKind::Visibility(it) = kind { Some(it) } else { None });
-        new.attributes.visibility = new.attributes.visibility.or(pragma.flatten());
+        new.attributes.visibility = new.attributes.visibility.or(self.pragmas.visibility_at(self.position));
         // Wherever the pragma stands, nothing before it may take the address for non-null.
-        let makes_weak = |it: &Pragma| matches!(it.kind, PragmaKind::Weak { name: weak, .. } if weak == name.symbol);
-        new.attributes.flags.extend(self.pragmas.iter().any(makes_weak).then_some(Attribute::WEAK));
+        new.attributes.flags.extend(self.pragmas.makes_weak(name.symbol).then_some(Attribute::WEAK));
         let earlier = self.linked.get(name.symbol);
         if let Some(binding) = self
             .scopes
@@ -206,7 +203,9 @@ impl<'a> Sema<'_, 'a> {
             let Some(target) =
                 by_name.or_else(|| self.unit.globals.iter().position(is_target).map(|index| GlobalId(index as u32)))
             else {
-                break;
+                let message =
+                    format!("alias must point to a defined variable or function, but '{}' is not one", self.name(name));
+                return self.error(global.location, message);
             };
             self.unit[target].is_referenced = true;
             let Some(next) = self.unit[target].attributes.rare().alias else {
@@ -218,12 +217,12 @@ impl<'a> Sema<'_, 'a> {
         }
         self.error(
             global.location,
-            format!("alias must point to a defined variable or function, but '{}' is not one", self.name(name)),
+            format!("aliases form a cycle, or a chain that exceeds the limit of {}", limits::NESTING),
         );
     }
 
     fn apply_symbol_pragmas(&mut self) {
-        for pragma in self.pragmas {
+        for pragma in self.pragmas.all {
             match pragma.kind {
                 PragmaKind::Weak { name, target } => {
                     let target = target

@@ -77,7 +77,10 @@ impl<'a> Sema<'_, 'a> {
             let name = item.declarator.name;
             let inferred = is_inferred.then(|| self.inferred_value(item)).map(|value| self.keep(value));
             let mut ty = match inferred {
-                Some(value) => self.qualify(value.ty, specifiers.qualifiers, name.location),
+                Some(value) => {
+                    let ty = self.checked_depth(value.ty, name.location);
+                    self.qualify(ty, specifiers.qualifiers, name.location)
+                }
                 None => self.declarator_type(base, &item.declarator),
             };
             if specifiers.is_constexpr {
@@ -318,9 +321,9 @@ impl<'a> Sema<'_, 'a> {
             && ty.qualifiers() == Qualifiers::CONST
             && self.unit.types.same(value.ty, ty)
         {
-            let is_constant = self.unit.evaluator(true, specifiers.is_constexpr).value(value).is_some();
-            self.unit[id].constant = is_constant.then_some(value);
-            if specifiers.is_constexpr && !is_constant {
+            let constant = self.unit.evaluator(true, specifiers.is_constexpr).value(value);
+            self.unit[id].constant = constant.map(|constant| self.keep(constant));
+            if specifiers.is_constexpr && constant.is_none() {
                 self.error(value.location, "constexpr variable must be initialized by a constant expression");
             }
         }
@@ -355,7 +358,7 @@ impl<'a> Sema<'_, 'a> {
     fn fold_variable_array(&mut self, ty: Type, location: Location) -> Type {
         let TypeKind::Array(element, mut length) = self.unit.types.kind(ty) else { return ty };
         if let Length::Variable(id) = length {
-            let Some(count) = self.unit[id].constant.and_then(|value| self.unit.evaluate_integer(value)) else {
+            let Some(&Constant::Integer(count)) = self.unit[id].constant else {
                 return self.invalid(location, "variable-sized object may not be initialized or static").ty;
             };
             self.extension(Warning::GnuFoldingConstant, location, "variable length array folded to constant array");

@@ -78,9 +78,7 @@ impl<'a> Sema<'_, 'a> {
         if members.is_empty() {
             self.extension(Warning::GnuEmptyStruct, location, "an empty struct or union is a GNU extension");
         }
-        let pack = self
-            .pragma_before(syntax.position, |kind| if let PragmaKind::Pack(limit) = kind { Some(limit) } else { None });
-        self.unit.types.lay_out(id, &members, pack.unwrap_or(0), attributes.alignment);
+        self.unit.types.lay_out(id, &members, self.pragmas.pack_at(syntax.position), attributes.alignment);
         let record = &mut self.unit.types.records[id as usize];
         (record.may_alias, record.may_be_unused) =
             (attributes.has(Attribute::MAY_ALIAS), attributes.has(Attribute::UNUSED));

@@ -2,40 +2,54 @@
 
 use super::*;
 
-impl Types<'_> {
-    #[inline]
-    pub(crate) fn compatible(&self, first: Type, second: Type) -> bool {
-        first.qualifiers() == second.qualifiers() && self.compatible_unqualified(first, second)
+/// The results for the pairs of function types met in one walk. Typedefs can lead to a pair by exponentially many paths.
+type Known<T> = FxHashMap<(Type, Type), T>;
+
+struct Comparison<'t, 'a> {
+    types: &'t Types<'a>,
+    known: Known<bool>,
+}
+
+impl Comparison<'_, '_> {
+    fn qualified(&mut self, first: Type, second: Type) -> bool {
+        first.qualifiers() == second.qualifiers() && self.unqualified(first, second)
     }
 
-    pub(crate) fn compatible_unqualified(&self, first: Type, second: Type) -> bool {
-        self.same(first, second)
-            || match (self.kind(first), self.kind(second)) {
+    fn unqualified(&mut self, first: Type, second: Type) -> bool {
+        let types = self.types;
+        types.same(first, second)
+            || match (types.kind(first), types.kind(second)) {
                 (TypeKind::Error, _) | (_, TypeKind::Error) => true,
                 (TypeKind::Enum(id), TypeKind::Integer(_)) => {
-                    self.enums[id as usize].underlying.is_some_and(|ty| self.same(ty, second))
+                    types.enums[id as usize].underlying.is_some_and(|ty| types.same(ty, second))
                 }
-                (TypeKind::Integer(_), TypeKind::Enum(_)) => self.compatible_unqualified(second, first),
-                (TypeKind::Pointer(first), TypeKind::Pointer(second)) => self.compatible(first, second),
+                (TypeKind::Integer(_), TypeKind::Enum(_)) => self.unqualified(second, first),
+                (TypeKind::Pointer(first), TypeKind::Pointer(second)) => self.qualified(first, second),
                 (TypeKind::Array(_, Length::Fixed(first)), TypeKind::Array(_, Length::Fixed(second)))
                     if first != second =>
                 {
                     false
                 }
-                (TypeKind::Array(first, _), TypeKind::Array(second, _)) => self.compatible_unqualified(first, second),
-                (TypeKind::Function(first), TypeKind::Function(second)) => self.compatible_functions(first, second),
+                (TypeKind::Array(first, _), TypeKind::Array(second, _)) => self.unqualified(first, second),
+                (TypeKind::Function(one), TypeKind::Function(other)) => {
+                    self.known.get(&(first, second)).copied().unwrap_or_else(|| {
+                        let agree = self.functions(one, other);
+                        self.known.insert((first, second), agree);
+                        agree
+                    })
+                }
                 _ => false,
             }
     }
 
     /// C17 6.7.6.3p15.
-    fn compatible_functions(&self, first: &FunctionType, second: &FunctionType) -> bool {
-        if !self.compatible_unqualified(first.result, second.result) {
+    fn functions(&mut self, first: &FunctionType, second: &FunctionType) -> bool {
+        if !self.unqualified(first.result, second.result) {
             return false;
         }
         if first.has_prototype && second.has_prototype {
             let agree = |(&first, &second): (&Type, &Type)| {
-                self.compatible(first, second)
+                self.qualified(first, second)
                     || self.is_transparent_for(first, second)
                     || self.is_transparent_for(second, first)
             };
@@ -44,36 +58,56 @@ impl Types<'_> {
         }
         let prototype = if first.has_prototype { first } else { second };
         !prototype.is_variadic
-            && prototype.parameters.iter().all(|&ty| self.compatible_unqualified(ty, self.promoted_argument(ty)))
+            && prototype.parameters.iter().all(|&ty| self.unqualified(ty, self.types.promoted_argument(ty)))
     }
 
-    fn is_transparent_for(&self, union: Type, member: Type) -> bool {
-        self.record(union).is_some_and(|record| {
-            record.is_transparent && record.fields.iter().any(|field| self.compatible_unqualified(field.ty, member))
+    fn is_transparent_for(&mut self, union: Type, member: Type) -> bool {
+        self.types.record(union).is_some_and(|record| {
+            record.is_transparent && record.fields.iter().any(|field| self.unqualified(field.ty, member))
         })
+    }
+}
+
+impl Types<'_> {
+    #[inline]
+    pub(crate) fn compatible(&self, first: Type, second: Type) -> bool {
+        first.qualifiers() == second.qualifiers() && self.compatible_unqualified(first, second)
+    }
+
+    pub(crate) fn compatible_unqualified(&self, first: Type, second: Type) -> bool {
+        self.same(first, second) || Comparison { types: self, known: Known::default() }.unqualified(first, second)
     }
 
     /// Of two compatible types. Where they say the same, it is spelled as the first.
     pub(crate) fn composite(&mut self, first: Type, second: Type) -> Type {
+        self.compose(first, second, &mut Known::default())
+    }
+
+    fn compose(&mut self, first: Type, second: Type, known: &mut Known<Type>) -> Type {
         match (self.kind(first), self.kind(second)) {
             _ if self.same(first, second) => first,
             (TypeKind::Pointer(one), TypeKind::Pointer(other)) => {
-                let target = self.composite(one, other);
+                let target = self.compose(one, other, known);
                 self.pointer_to(target).with(first.qualifiers())
             }
             (TypeKind::Array(one, length), TypeKind::Array(other, other_length)) => {
-                let element = self.composite(one, other);
+                let element = self.compose(one, other, known);
                 let prefers_other = matches!((length, other_length), (Length::Unknown, _) | (_, Length::Fixed(_)));
                 self.array_of(element, if prefers_other { other_length } else { length })
             }
             (TypeKind::Function(one), TypeKind::Function(other)) => {
-                let result = self.composite(one.result, other.result);
+                if let Some(&composite) = known.get(&(first, second)) {
+                    return composite;
+                }
+                let result = self.compose(one.result, other.result, known);
                 let model = if one.has_prototype { one } else { other };
                 let mut parameters = model.parameters.to_vec();
                 for (parameter, &other) in parameters.iter_mut().zip(other.parameters) {
-                    *parameter = self.composite(*parameter, other);
+                    *parameter = self.compose(*parameter, other, known);
                 }
-                self.function_of(result, &parameters, model.is_variadic, model.has_prototype)
+                let composite = self.function_of(result, &parameters, model.is_variadic, model.has_prototype);
+                known.insert((first, second), composite);
+                composite
             }
             _ => first,
         }

@@ -244,6 +244,8 @@ struct Entry<'a> {
     alignment: u32,
     may_alias: bool,
     typedef: Option<Typedef>,
+    /// How many pointers, arrays and functions lie inside each other in it.
+    depth: u32,
     /// The pointer to the unqualified type, once made.
     pointer: Type,
 }
@@ -279,8 +281,17 @@ impl<'a> Types<'a> {
     fn add(&mut self, kind: TypeKind<'a>, canonical: Option<Type>) -> Type {
         let ty = Type((self.entries.len() as u32) << 4);
         let canonical = canonical.unwrap_or(ty);
+        let depth = match kind {
+            TypeKind::Pointer(inner) | TypeKind::Array(inner, _) => self.depth(inner) + 1,
+            TypeKind::Function(function) => {
+                function.parameters.iter().map(|&inner| self.depth(inner)).fold(self.depth(function.result), u32::max)
+                    + 1
+            }
+            _ => 0,
+        };
         self.entries.push(Entry {
             kind,
+            depth,
             canonical,
             alignment: 0,
             may_alias: false,
@@ -288,6 +299,10 @@ impl<'a> Types<'a> {
             pointer: Type::ERROR,
         });
         ty
+    }
+
+    pub(crate) fn depth(&self, ty: Type) -> u32 {
+        self.entries[ty.index()].depth
     }
 
     /// The type of any kind but the basic ones.
