@@ -4,7 +4,7 @@
 
 use crate::entity::keywords;
 use crate::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sancc_options::{Machine, RelocationModel, Visibility};
 use serde::{Deserialize, Serialize};
 use std::ops::{Index, IndexMut};
@@ -374,6 +374,17 @@ impl Module {
             function.for_each_reference(|target| targets.push(target));
             targets
         })
+    }
+
+    /// Which symbols the top-level assembly may name: those all of whose words occur in it.
+    pub fn named_by_assembly(&self) -> EntityVec<SymbolId, bool> {
+        fn words(text: &str) -> impl Iterator<Item = &str> {
+            text.split(|character: char| !character.is_ascii_alphanumeric() && character != '_')
+                .filter(|word| !word.is_empty())
+        }
+        let present: FxHashSet<&str> = words(&self.assembly).collect();
+        let is_named = |name: &str| !self.assembly.is_empty() && words(name).all(|word| present.contains(word));
+        self.symbols.iter().map(|(_, symbol)| is_named(&symbol.name)).collect()
     }
 
     /// Which symbols the module defines or refers to.

@@ -217,12 +217,15 @@ impl FunctionPassManager {
     }
 }
 
+/// Each depth costs a round over the function, so loops that lie deeper than this are left as they are.
+const DEEPEST_LOOP_NEST: u32 = 64;
+
 /// Runs a pass on the deepest loops first. Loops of one depth are disjoint, so they share one set of analyses
 /// and one repair of the SSA form, which keeps the cost linear in the function's size for each depth.
 fn run_on_loops(pass: &LoopPass, function: &mut Function, context: &mut Context) -> Changed {
     let mut changed = Changed::Nothing;
     let deepest = context.loops(function).all.iter().map(|(_, each)| each.depth).max().unwrap_or(0);
-    for depth in (1..=deepest).rev() {
+    for depth in (1..=deepest.min(DEEPEST_LOOP_NEST)).rev() {
         if crate::loops::add_preheaders(function, context) {
             changed = Changed::ControlFlow;
         }

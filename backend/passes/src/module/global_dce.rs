@@ -9,12 +9,12 @@ pub fn run(module: &mut Module) {
     module.functions.iter().zip(module.references()).for_each(|(function, targets)| kept[function.symbol] = targets);
     let mut pending: Vec<SymbolId> =
         module.constructors.iter().chain(&module.destructors).map(|each| each.function).collect();
+    let is_named_by_assembly = module.named_by_assembly();
     for (id, symbol) in table.iter() {
         let owner = symbol.variable().map(|variable| variable.associated).filter(|owner| owner.is_some());
         owner.into_iter().chain(symbol.comdat.map(|comdat| comdat.key)).for_each(|owner| kept[owner].push(id));
-        let is_named_by_assembly = || !module.assembly.is_empty() && module.assembly.contains(&symbol.name);
         if symbol.is_emitted()
-            && (!symbol.linkage.is_local() || symbol.is_used || symbol.is_retained || is_named_by_assembly())
+            && (!symbol.linkage.is_local() || symbol.is_used || symbol.is_retained || is_named_by_assembly[id])
         {
             pending.push(id);
         }

@@ -41,8 +41,8 @@ pub fn run(module: &mut Module) {
         uses[symbol].join(found);
     }
 
-    for id in module.symbols.keys() {
-        uses[id].is_open |= !module.assembly.is_empty() && module.assembly.contains(&module.symbols[id].name);
+    for (id, &is_named_by_assembly) in module.named_by_assembly().iter() {
+        uses[id].is_open |= is_named_by_assembly;
         if let Some(variable) = module.symbols[id].variable_mut().filter(|_| !uses[id].is_open) {
             variable.is_constant |= variable.thread_local.is_none()
                 && !variable.data.as_ref().is_some_and(|data| data.size() > 64 && data.is_all_zero());
