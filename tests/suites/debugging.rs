@@ -133,12 +133,18 @@ fn reports_show_inlined_frames() -> Checked {
 
 #[test]
 fn debug_information_leaves_the_code_alone() -> Checked {
-    let source = repository().join("tests/codegen/operations.c");
+    // Only a debug record of `named` mentions `square`, which must tell `user` nothing about it.
+    let mention = "static int square(int a) { return a * a; } static int (*const table[1])(int) = {square};
+        static int via(int (*const *entry)(int), int x) { return (*entry)(x); }
+        static int named(int x) { int (*only_here)(int) = square; return x; }
+        int user(int x) { return via(table, x) + via(table, x) + named(x); }";
     let script = format!(
-        "for flags in '' -g; do $CC -w -O2 $flags -c '{}' -o a.o; objdump -d a.o | sha1sum; done | uniq | wc -l",
-        source.display()
+        "for source in mention.c '{}'; do
+            for flags in '' -g; do $CC -w -O2 $flags -c \"$source\" -o a.o; objdump -d a.o | sha1sum; done | uniq | wc -l
+        done",
+        repository().join("tests/codegen/operations.c").display()
     );
-    Sandbox::default().expect(&script, "1\n")
+    Sandbox::with_files(&[("mention.c", mention)]).expect(&script, "1\n1\n")
 }
 
 #[test]

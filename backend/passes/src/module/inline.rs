@@ -281,6 +281,12 @@ impl<'c> Copier<'c> {
                     }
                     op => op,
                 };
+                // What only a debug record names stays unknown, so that `-g` proves nothing more.
+                for &operand in original.operands.iter().filter(|_| !op.is_debug()) {
+                    if let Op::Symbol(symbol) = callee[operand].op {
+                        self.caller.finished_callees.extend(callee.finished_callees.get_key_value(&symbol));
+                    }
+                }
                 let operands = original.operands.iter().map(|&operand| self.value(operand)).collect();
                 let location = self.location(original.location);
                 self.caller[copy] =
@@ -299,9 +305,6 @@ impl<'c> Copier<'c> {
     fn value(&mut self, value: Value) -> Value {
         if self.values[value].is_none() {
             let Instruction { op, ty, .. } = self.callee[value];
-            if let Op::Symbol(symbol) = op {
-                self.caller.finished_callees.extend(self.callee.finished_callees.get_key_value(&symbol));
-            }
             self.values[value] = match self.callee.constant_bits(value) {
                 Some(bits) => self.caller.constant(ty, bits),
                 None => self.caller.floating_value(op, ty),
