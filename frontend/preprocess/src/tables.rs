@@ -43,6 +43,11 @@ fn pack(run: &[Token]) -> Option<Vec<u8>> {
                 if token.location >= location && token.symbol.index() < 1 << 24 =>
             {
                 let distance = u8::try_from(token.location.distance_from(location)).ok()?;
+                debug_assert_eq!(
+                    token.kind == Minus,
+                    token.symbol.is_empty(),
+                    "the spelling tells a sign from a number"
+                );
                 packed.extend(((token.symbol.index() as u32) << 8 | u32::from(distance)).to_le_bytes());
                 location = token.location;
             }

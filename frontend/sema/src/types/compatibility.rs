@@ -33,6 +33,8 @@ impl Comparison<'_, '_> {
                 (TypeKind::Array(first, _), TypeKind::Array(second, _)) => self.unqualified(first, second),
                 (TypeKind::Function(one), TypeKind::Function(other)) => {
                     self.known.get(&(first, second)).copied().unwrap_or_else(|| {
+                        // A transparent union can lead back to this pair.
+                        self.known.insert((first, second), true);
                         let agree = self.functions(one, other);
                         self.known.insert((first, second), agree);
                         agree
