@@ -164,7 +164,7 @@ impl<'f> Builder<'f> {
     pub fn call(&mut self, signature: &Arc<Signature>, callee: Value, arguments: &[Value]) -> Value {
         let id = self.add_signature(signature);
         let call = self.emit(Op::Call(id), signature.result_type(), &[callee]);
-        self[call].operands.extend_from_slice(arguments);
+        self[call].operands.extend(arguments.iter().copied());
         call
     }
 

@@ -24,7 +24,8 @@ impl Function {
         if successors.len() > 2 {
             successors.sort_unstable();
         }
-        successors.dedup();
+        let mut previous = Block::NONE;
+        successors.retain(|&successor| std::mem::replace(&mut previous, successor) != successor);
         successors
     }
 
@@ -111,7 +112,7 @@ impl Function {
         }
         self[block].predecessors.push(middle);
         self[middle].successors.push(block);
-        self[middle].predecessors = merged.into();
+        self[middle].predecessors = Blocks::from_slice(merged);
         for &from in merged {
             self.remove_predecessor(block, from);
             self.rename_successor(from, block, middle);

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
-pub type Blocks = SmallVec<[Block; 4]>;
+pub type Blocks = ShortList<Block>;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Function {
@@ -128,7 +128,7 @@ impl Function {
     pub fn constant(&mut self, ty: Type, bits: u128) -> Value {
         let bits = bits & ty.mask();
         if ty.bits() <= 64 {
-            return self.floating_value(Op::Constant(bits as u64), ty);
+            return self.floating_value(Op::Constant(Bits(bits as u64)), ty);
         }
         if self.wide_indices.len() < self.wide_constants.len() {
             self.wide_indices = self.wide_constants.iter().copied().zip(0..).collect();
@@ -164,7 +164,7 @@ impl Function {
     #[inline]
     pub fn constant_bits(&self, value: Value) -> Option<u128> {
         match self[value].op {
-            Op::Constant(bits) => Some(bits.into()),
+            Op::Constant(Bits(bits)) => Some(bits.into()),
             Op::WideConstant(index) => Some(self.wide_constants[index as usize]),
             _ => None,
         }
@@ -174,7 +174,7 @@ impl Function {
     #[inline]
     pub fn signed_constant(&self, value: Value) -> Option<i64> {
         let instruction = &self[value];
-        let Op::Constant(bits) = instruction.op else { return None };
+        let Op::Constant(Bits(bits)) = instruction.op else { return None };
         let unused = 64 - instruction.ty.bits();
         Some((bits << unused) as i64 >> unused)
     }

@@ -4,9 +4,15 @@ use crate::entity::keywords;
 use crate::*;
 use bitflags::bitflags;
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
 
-pub type Operands = SmallVec<[Value; 4]>;
+pub type Operands = ShortList<Value>;
+
+/// A constant's bits, aligned so as to add no padding to an instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[repr(C, packed(4))]
+pub struct Bits(pub u64);
+
+const _: () = assert!(size_of::<Instruction>() == 40, "every pass slows with the size of an instruction");
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Instruction {
@@ -25,7 +31,7 @@ pub enum Op {
     // Floating values: they sit in no block and are available everywhere. Equal ones are the same `Value`.
     Parameter(u32),
     /// The bits, zero-extended, of an integer, pointer or float of at most 64 bits.
-    Constant(u64),
+    Constant(Bits),
     /// An index into `Function::wide_constants`, for a type of more than 64 bits.
     WideConstant(u32),
     Undefined,
@@ -322,8 +328,9 @@ keywords! {
     }
 }
 
-/// What the source's types say about the object that an access touches.
+/// What the source's types say about the object that an access touches. Packed, to keep an instruction small.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[repr(C, packed)]
 pub struct AliasTag {
     pub class: AliasClass,
     /// For `p->member`, a nonzero hash of the innermost struct's tag and the member's offset; else zero.

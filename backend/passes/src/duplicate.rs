@@ -63,7 +63,7 @@ impl Duplicates {
                 };
             }
             function[copy].predecessors = if block == head {
-                entering.into()
+                Blocks::from_slice(entering)
             } else {
                 function[block].predecessors.iter().filter_map(|&each| copy_of_block(each)).collect()
             };

@@ -31,7 +31,7 @@ pub fn run(function: &mut Function, context: &mut Context) -> Changed {
     }
     let dominators = context.dominators(function);
     let initial = |instruction: &Instruction| match instruction.op {
-        Op::Constant(bits) => State::Constant(bits),
+        Op::Constant(Bits(bits)) => State::Constant(bits),
         op if (op == Op::Phi || op.is_pure()) && instruction.ty.bits() <= 64 => State::Unknown,
         _ => State::Varying,
     };

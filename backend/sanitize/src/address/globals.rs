@@ -23,7 +23,7 @@ pub fn protect(module: &mut Module, is_kernel: bool) {
             "globals",
             vec![
                 Op::Symbol(add_global(module, ".asan.globals", Linkage::Private, 8, table, false)),
-                Op::Constant(protected.len() as u64),
+                Op::Constant(Bits(protected.len() as u64)),
             ],
         )
     };

@@ -118,9 +118,9 @@ impl Selector<'_> {
         let direct = match instruction.op {
             _ if register.class() != RegClass::Int => None,
             Op::Constant(bits) if passing == Passing::SignExtended && instruction.ty.bits() < 32 => {
-                Some(Instruction::constant(destination, (instruction.ty.signed(bits.into()) as u32).into()))
+                Some(Instruction::constant(destination, (instruction.ty.signed(bits.0.into()) as u32).into()))
             }
-            Op::Constant(bits) => Some(Instruction::constant(destination, bits)),
+            Op::Constant(Bits(bits)) => Some(Instruction::constant(destination, bits)),
             _ if instruction.ty == Type::Pointer => self.fixed_address(value, destination),
             _ => None,
         };

@@ -157,7 +157,7 @@ impl Selector<'_> {
                 return Some(Condition::Below);
             }
         }
-        if let Op::Constant(mask) = self.get(right).op {
+        if let Op::Constant(Bits(mask)) = self.get(right).op {
             return Some(self.test_mask(left, mask));
         }
         let (left, right) = self.commuted(left, right);

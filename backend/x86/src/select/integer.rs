@@ -30,7 +30,7 @@ impl Selector<'_> {
             BinaryOp::Subtract => self.two_operand(&codes::SUBTRACT, size, left, right),
             BinaryOp::Multiply => self.multiply(size, left, right),
             BinaryOp::And => match self.get(right).op {
-                Op::Constant(bits) => self.mask(size, left, bits),
+                Op::Constant(Bits(bits)) => self.mask(size, left, bits),
                 _ => self.commutative(&codes::AND, size, left, right),
             },
             BinaryOp::Xor if self.immediate(right) == Some(-1) => {

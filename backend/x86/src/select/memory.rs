@@ -79,9 +79,9 @@ impl Selector<'_> {
 
     pub(super) fn store_value(&mut self, address: Address, value: Value) {
         match (self.ty(value), self.get(value).op) {
-            (Type::F32, Op::Constant(bits)) => self.store_number(Size::Long, address, bits as i64),
-            (Type::F64, Op::Constant(bits)) => self.store_number(Size::Quad, address, bits as i64),
-            (ty, Op::Constant(bits)) => self.store_number(Size::of(ty), address, bits as i64),
+            (Type::F32, Op::Constant(Bits(bits))) => self.store_number(Size::Long, address, bits as i64),
+            (Type::F64, Op::Constant(Bits(bits))) => self.store_number(Size::Quad, address, bits as i64),
+            (ty, Op::Constant(Bits(bits))) => self.store_number(Size::of(ty), address, bits as i64),
             (Type::F80, _) => {
                 self.x87_push(value);
                 self.emit(Fstp_m80fp, &[Part::Memory(address)]);

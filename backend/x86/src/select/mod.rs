@@ -35,7 +35,7 @@ use iced_x86::{Code, OpKind};
 use regalloc2::{Operand, PReg, RegClass, VReg};
 use rustc_hash::FxHashMap;
 use sancc_ir::{
-    self as ir, Attribute, BinaryOp, CastOp, EntityVec, Flags, Intrinsic, LocationId, Op, Predicate, Type, Value,
+    self as ir, Attribute, BinaryOp, Bits, CastOp, EntityVec, Flags, Intrinsic, LocationId, Op, Predicate, Type, Value,
 };
 use sancc_mc::{Label, LocalLabel, Modifier, Target};
 

@@ -139,7 +139,7 @@ impl Selector<'_> {
     pub(super) fn extended(&mut self, value: Value, is_signed: bool, size: Size) -> VReg {
         let ty = self.ty(value);
         let from = Size::of(ty);
-        if let Op::Constant(bits) = self.get(value).op {
+        if let Op::Constant(Bits(bits)) = self.get(value).op {
             let bits = if is_signed { ty.signed(bits.into()) as u64 } else { bits };
             return self.number(if size == Size::Quad { bits } else { bits & 0xffff_ffff });
         }

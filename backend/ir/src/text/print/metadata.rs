@@ -54,7 +54,8 @@ impl Printer<'_> {
         let mut child = |name: &str, parent: &str| self.node(format!("!{{!\"{name}\", {parent}, i64 0}}"));
         let any = child(AliasClass::Any.keyword(), &root);
         let scalar = if tag.class == AliasClass::Any { any } else { child(tag.class.keyword(), &any) };
-        let base = if tag.member == 0 { scalar.clone() } else { child(&format!("member.{}", tag.member), &scalar) };
+        let member = tag.member;
+        let base = if member == 0 { scalar.clone() } else { child(&format!("member.{member}"), &scalar) };
         self.node(format!("!{{{base}, {scalar}, i64 0}}"))
     }
 
