@@ -174,9 +174,17 @@ impl<'a> Lowering<'_, '_, 'a> {
         ty: Type,
         order: Ordering,
     ) -> (Operand, Operand) {
-        let Some(unit) =
-            self.atomic_unit(place, ty).filter(|_| update == AtomicUpdate::Exchange || self.types.float(ty).is_none())
-        else {
+        let has_instruction = match update {
+            AtomicUpdate::Exchange => true,
+            // The runtime has no such update, and would miss the ordering. It does see a compare-and-exchange.
+            AtomicUpdate::Maximum | AtomicUpdate::Minimum
+                if self.sanitizers.contains(sancc_options::Sanitizers::THREAD) =>
+            {
+                false
+            }
+            _ => self.types.float(ty).is_none(),
+        };
+        let Some(unit) = self.atomic_unit(place, ty).filter(|_| has_instruction) else {
             return self.retry_until_stored(place, ty, order, |this, old| this.updated(update, old, operand, ty));
         };
         let op = match (update, self.types.is_signed(ty)) {
