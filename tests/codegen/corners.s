@@ -9,10 +9,10 @@
     rex64/fxsave distant(%r8)
     rex64 cvtsi2sd distant(%rip), %xmm0
 
-.macro labelled name
+.macro labelled
     nop
-\name: .endm
-    labelled after_nop
+after_nop: .endm
+    labelled
     jmp after_nop
 .macro leaves_repetition
 .rept 3
@@ -44,6 +44,8 @@ renamed:
     nop
 removed:
     nop
+    addq $_GLOBAL_OFFSET_TABLE_, %rbx
+    movabsq $_GLOBAL_OFFSET_TABLE_ + 8, %r11
 
 .intel_syntax noprefix
 start:

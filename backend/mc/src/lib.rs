@@ -17,7 +17,7 @@ mod text;
 mod unwind;
 
 pub use contents::*;
-pub use elf::{relocation_named, write_no_ops};
+pub use elf::{GOT_SYMBOL, relocation_named, write_no_ops};
 pub use expression::*;
 pub use function::*;
 pub use lines::*;

@@ -15,7 +15,7 @@ use section::{Image, Referent};
 pub use section::{relocation_named, write_no_ops};
 use symbols::SymbolTable;
 
-const GOT_SYMBOL: &str = "_GLOBAL_OFFSET_TABLE_";
+pub const GOT_SYMBOL: &str = "_GLOBAL_OFFSET_TABLE_";
 /// The file offset of a section is aligned at most so far; the linker goes by the header.
 const FILE_ALIGNMENT: u64 = 16;
 

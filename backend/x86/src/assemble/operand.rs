@@ -111,10 +111,12 @@ impl Assembler {
         while !cursor.is_at_end() {
             operands.is_indirect |= cursor.eat(b'*');
             if cursor.peek() != Some(b'{') {
-                let operand =
+                let mut operand =
                     if self.is_intel { self.intel_operand(cursor, &mut operands) } else { self.operand(cursor) }?;
-                if let Operand::Memory(memory) = operand {
-                    memory.check()?;
+                match &mut operand {
+                    Operand::Memory(memory) => memory.check()?,
+                    Operand::Immediate(reference) => self.anchor_offset_table(&mut reference.value),
+                    _ => {}
                 }
                 operands.list.push(operand);
             }
@@ -130,6 +132,15 @@ impl Assembler {
             operands.list.reverse();
         }
         Ok(operands)
+    }
+
+    /// By convention, an immediate that names the global offset table stands for its distance from the instruction.
+    fn anchor_offset_table(&mut self, value: &mut Sum) {
+        if let Sum { plus: Some(Target::Symbol(id)), minus: None, .. } = *value
+            && self.object.symbols[id].name == sancc_mc::GOT_SYMBOL
+        {
+            value.minus = Some(Target::Label(self.here()));
+        }
     }
 
     fn operand(&mut self, cursor: &mut Cursor) -> Result<Operand> {
