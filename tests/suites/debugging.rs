@@ -132,6 +132,16 @@ fn reports_show_inlined_frames() -> Checked {
 }
 
 #[test]
+fn reports_name_an_absolute_path_as_it_was_given() -> Checked {
+    let script = r#"top=$PWD; mkdir build; cd build
+        for flags in -g -gdwarf-4 '-g -flto=thin'; do for runtime in '' -fsanitize-runtime=gcc; do
+            $CC $flags $runtime -fsanitize=address "$top/a.c"
+            ./a.out 2> log || grep -c " in inner $top/a.c:3" log
+        done; done"#;
+    Sandbox::with_files(&[("a.c", OVERFLOW)]).expect(script, &"1\n".repeat(6))
+}
+
+#[test]
 fn debug_information_leaves_the_code_alone() -> Checked {
     // Only a debug record of `named` mentions `square`, which must tell `user` nothing about it.
     let mention = "static int square(int a) { return a * a; } static int (*const table[1])(int) = {square};

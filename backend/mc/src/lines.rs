@@ -3,6 +3,7 @@
 use crate::layout::Layout;
 use crate::*;
 use gimli::constants::*;
+use rustc_hash::FxHashMap;
 use sancc_ir::SourcePath;
 
 const LINE_BASE: i64 = -5;
@@ -67,15 +68,7 @@ fn encode_header(out: &mut Contents, table: &LineTable) {
     out.bytes.extend(OPERAND_COUNTS);
     let names = table.files.iter().map(|path| if path.is_empty() { b"<unknown>" } else { &path[..] });
     if table.version >= 5 {
-        let path = [DW_LNCT_path.0 as u8, DW_FORM_string.0 as u8];
-        out.bytes.extend([1, path[0], path[1], 1]);
-        out.string(&*table.directory);
-        out.bytes.extend([2, path[0], path[1], DW_LNCT_directory_index.0 as u8, DW_FORM_udata.0 as u8]);
-        out.unsigned_leb128(table.files.len() as u64);
-        for name in names {
-            out.string(name);
-            out.bytes.push(0);
-        }
+        encode_directories_and_files(out, &table.directory, names);
     } else {
         out.bytes.push(0);
         for name in names.skip(1) {
@@ -83,6 +76,39 @@ fn encode_header(out: &mut Contents, table: &LineTable) {
             out.bytes.extend([0, 0, 0]);
         }
         out.bytes.push(0);
+    }
+}
+
+/// An absolute path gets a directory entry, since libbacktrace, the symbolizer in GCC's sanitizer runtimes, puts the
+/// directory before even an absolute name in version 5.
+fn encode_directories_and_files<'p>(out: &mut Contents, current: &'p [u8], paths: impl Iterator<Item = &'p [u8]>) {
+    let mut directories = vec![current];
+    let mut numbers = FxHashMap::default();
+    let mut files = Vec::new();
+    for path in paths {
+        let Some(slash) = path.iter().rposition(|&byte| byte == b'/').filter(|_| path.starts_with(b"/")) else {
+            files.push((path, 0));
+            continue;
+        };
+        let directory = &path[..slash.max(1)];
+        let number = *numbers.entry(directory).or_insert_with(|| {
+            directories.push(directory);
+            directories.len() - 1
+        });
+        files.push((&path[slash + 1..], number));
+    }
+
+    let path = [DW_LNCT_path.0 as u8, DW_FORM_string.0 as u8];
+    out.bytes.extend([1, path[0], path[1]]);
+    out.unsigned_leb128(directories.len() as u64);
+    for directory in directories {
+        out.string(directory);
+    }
+    out.bytes.extend([2, path[0], path[1], DW_LNCT_directory_index.0 as u8, DW_FORM_udata.0 as u8]);
+    out.unsigned_leb128(files.len() as u64);
+    for (name, directory) in files {
+        out.string(name);
+        out.unsigned_leb128(directory as u64);
     }
 }
 
