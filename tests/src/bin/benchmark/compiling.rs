@@ -1,13 +1,15 @@
 //! The sections that time only the compiler: under several flags, on a tiny file, on more threads, and on large inputs.
 
 use crate::Choices;
-use crate::measure::{measure, measure_build, short_name, start_table, words};
+use crate::measure::{measure, measure_builds, short_name, start_table, words};
 use sancc_tests::programs::Program;
 use sancc_tests::shapes::SHAPES;
 use sancc_tests::{CLANG, Checked, Sandbox, sancc};
 use std::process::Command;
 use std::time::Instant;
 
+/// The machine's speed drifts from one minute to the next, so the compilers take turns after so many files.
+const FILES_PER_TURN: usize = 8;
 const START_UP_RUNS: usize = 100;
 const THREAD_RUNS: usize = 20;
 const GROWTH_ROUNDS: usize = 3;
@@ -25,7 +27,13 @@ pub fn compare_flags(choices: &Choices) -> Checked {
         for group in [&sqlite, &others].into_iter().filter(|group| !group.is_empty()) {
             let all: Vec<Vec<String>> = group.iter().flat_map(|program| commands(program, flags)).collect();
             let sandbox = Sandbox::default();
-            let (theirs, ours) = (measure_build(&sandbox, CLANG, &all)?, measure_build(&sandbox, sancc(), &all)?);
+            let mut totals = [(0.0, 0.0f64); 2];
+            for files in all.chunks(FILES_PER_TURN) {
+                for (total, turn) in totals.iter_mut().zip(measure_builds(&sandbox, [CLANG, sancc()], files)?) {
+                    *total = (total.0 + turn.0, total.1.max(turn.1));
+                }
+            }
+            let [theirs, ours] = totals;
             let names = group.iter().map(|program| program.name).collect::<Vec<_>>().join(", ");
             let (speed, memory) = (theirs.0 / ours.0, ours.1 / theirs.1);
             println!("| `{flags}` | {names} | {:.2} | {:.3} | {speed:.1} | {memory:.2} |", theirs.0, ours.0);

@@ -21,22 +21,27 @@ pub fn measure(sandbox: &Sandbox, program: &str, arguments: &[String]) -> Checke
     }
 }
 
-/// Runs a compiler once with each list of arguments, up to `RUNS` times over. Gives the least CPU seconds of a round,
-/// and the peak megabytes.
-pub fn measure_build(sandbox: &Sandbox, compiler: &str, commands: &[Vec<String>]) -> Checked<(f64, f64)> {
-    let quoted = |word: &str| format!("'{}' ", word.replace('\'', r"'\''"));
-    let line =
-        |words: &Vec<String>| quoted(compiler) + &words.iter().map(|word| quoted(word)).collect::<String>() + "\n";
+/// Runs each compiler in turn once with each list of arguments, up to `RUNS` times over. Gives for each the least CPU
+/// seconds of a round, and the peak megabytes.
+pub fn measure_builds<const COUNT: usize>(
+    sandbox: &Sandbox,
+    compilers: [&str; COUNT],
+    commands: &[Vec<String>],
+) -> Checked<[(f64, f64); COUNT]> {
+    let quoted = |word: &String| format!(" '{}'", word.replace('\'', r"'\''"));
+    let line = |words: &Vec<String>| format!("\"$1\"{}\n", words.iter().map(quoted).collect::<String>());
     sandbox.write("build.sh", commands.iter().map(line).collect::<String>());
-    let (mut least, mut peak, mut spent) = (f64::MAX, 0.0f64, 0.0);
+    let (mut results, mut spent) = ([(f64::MAX, 0.0f64); COUNT], 0.0);
     for _ in 0..RUNS {
-        let (seconds, megabytes) = measure(sandbox, "sh", &words("-e build.sh"))?;
-        (least, peak, spent) = (least.min(seconds), peak.max(megabytes), spent + seconds);
-        if spent > ENOUGH_SECONDS {
+        for (compiler, (least, peak)) in compilers.into_iter().zip(&mut results) {
+            let (seconds, megabytes) = measure(sandbox, "sh", &["-e", "build.sh", compiler].map(String::from))?;
+            (*least, *peak, spent) = (least.min(seconds), peak.max(megabytes), spent + seconds);
+        }
+        if spent > ENOUGH_SECONDS * COUNT as f64 {
             break;
         }
     }
-    Ok((least, peak))
+    Ok(results)
 }
 
 pub fn short_name(compiler: &str) -> &str {

@@ -1,6 +1,6 @@
 //! Builds and runs the real programs in several ways in turn, and prints each figure as a ratio to the first way's.
 
-use crate::measure::{ENOUGH_SECONDS, RUNS, measure, measure_build, short_name, start_table, words};
+use crate::measure::{ENOUGH_SECONDS, RUNS, measure, measure_builds, short_name, start_table, words};
 use crate::{Choices, chart};
 use sancc_tests::programs::Program;
 use sancc_tests::{CLANG, Checked, Sandbox, sancc};
@@ -31,7 +31,7 @@ fn build(program: &Program, &Contender { compiler, flags, .. }: &Contender) -> C
         commands.push(program.compile_arguments(flags, &program.workload(), "workload.o"));
         commands.push(words(&format!("{flags} workload.o {} -lm -o program", objects.join(" "))));
     }
-    let (seconds, megabytes) = measure_build(&sandbox, compiler, &commands)?;
+    let [(seconds, megabytes)] = measure_builds(&sandbox, [compiler], &commands)?;
     if !is_lto {
         program.link(&sandbox, compiler, flags, &objects)?;
     }
