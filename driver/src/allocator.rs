@@ -6,11 +6,14 @@
 // No safe interface exists for an allocator.
 #![allow(unsafe_code)]
 
+use libmimalloc_sys::{mi_malloc, mi_realloc};
 use mimalloc::MiMalloc;
 use rustix::mm::{self, Advice, MapFlags, MremapFlags, ProtFlags};
 use std::alloc::{GlobalAlloc, Layout};
 use std::ptr;
 
+/// Every block of mimalloc's is aligned to this, so its slower functions for an alignment are not needed up to here.
+const WORD: usize = 8;
 const PAGE: usize = 4096;
 const HUGE_PAGE: usize = 2 << 20;
 /// Below this, reusing a freed block saves more than growing without a copy does.
@@ -49,7 +52,11 @@ fn map(length: usize) -> *mut u8 {
 unsafe impl GlobalAlloc for Allocator {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        mapped_length(layout.size(), layout.align()).map_or_else(|| unsafe { MiMalloc.alloc(layout) }, map)
+        match mapped_length(layout.size(), layout.align()) {
+            Some(length) => map(length),
+            None if layout.align() <= WORD => unsafe { mi_malloc(layout.size()).cast() },
+            None => unsafe { MiMalloc.alloc(layout) },
+        }
     }
 
     #[inline]
@@ -68,6 +75,7 @@ unsafe impl GlobalAlloc for Allocator {
     #[inline]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         match [layout.size(), size].map(|size| mapped_length(size, layout.align())) {
+            [None, None] if layout.align() <= WORD => unsafe { mi_realloc(block.cast(), size).cast() },
             [None, None] => unsafe { MiMalloc.realloc(block, layout, size) },
             [Some(old), Some(new)] => unsafe {
                 mm::mremap(block.cast(), old, new, MremapFlags::MAYMOVE).unwrap_or_default().cast()

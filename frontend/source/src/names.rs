@@ -25,26 +25,57 @@ impl Symbol {
     }
 }
 
+/// A spelling of at most 16 bytes, as most are. It is hashed and compared without a loop or a pointer to follow.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+// Packed, a table's entry has no padding.
+#[repr(Rust, packed(4))]
+struct ShortSpelling {
+    head: u64,
+    tail: u64,
+    length: u32,
+}
+
+impl ShortSpelling {
+    /// The head and the tail may overlap. Between them they hold every byte.
+    #[inline]
+    fn new(text: &[u8]) -> Option<Self> {
+        let (head, tail) = match text.len() {
+            0 => (0, 0),
+            length @ 1..4 => (u16::from_le_bytes([text[0], text[length / 2]]).into(), text[length - 1].into()),
+            4..8 => (u32::from_le_bytes(*text.first_chunk()?).into(), u32::from_le_bytes(*text.last_chunk()?).into()),
+            8..=16 => (u64::from_le_bytes(*text.first_chunk()?), u64::from_le_bytes(*text.last_chunk()?)),
+            _ => return None,
+        };
+        Some(Self { head, tail, length: text.len() as u32 })
+    }
+}
+
 pub struct Names<'a> {
     arena: &'a Bump,
-    symbols: FxHashMap<&'a [u8], Symbol>,
+    short_symbols: FxHashMap<ShortSpelling, Symbol>,
+    long_symbols: FxHashMap<&'a [u8], Symbol>,
     spellings: Vec<&'a [u8]>,
 }
 
 impl<'a> Names<'a> {
     pub fn new(arena: &'a Bump) -> Self {
-        let symbols = FxHashMap::with_capacity_and_hasher(3500, Default::default());
-        let mut names = Self { arena, symbols, spellings: Vec::with_capacity(3500) };
+        let mut names = Self {
+            arena,
+            short_symbols: FxHashMap::with_capacity_and_hasher(3500, Default::default()),
+            long_symbols: FxHashMap::with_capacity_and_hasher(1700, Default::default()),
+            spellings: Vec::with_capacity(3500),
+        };
         names.intern(b"");
         names
     }
 
     #[inline]
     pub fn intern(&mut self, text: &[u8]) -> Symbol {
-        match self.symbols.get(text) {
-            Some(&symbol) => symbol,
-            None => self.insert(text),
-        }
+        let known = match ShortSpelling::new(text) {
+            Some(short) => self.short_symbols.get(&short),
+            None => self.long_symbols.get(text),
+        };
+        known.copied().unwrap_or_else(|| self.insert(text))
     }
 
     fn insert(&mut self, text: &[u8]) -> Symbol {
@@ -52,7 +83,10 @@ impl<'a> Names<'a> {
         let text = &*self.arena.alloc_slice_copy(text);
         let symbol = Symbol(self.spellings.len() as u32);
         self.spellings.push(text);
-        self.symbols.insert(text, symbol);
+        match ShortSpelling::new(text) {
+            Some(short) => self.short_symbols.insert(short, symbol),
+            None => self.long_symbols.insert(text, symbol),
+        };
         symbol
     }
 
@@ -97,5 +131,28 @@ impl<T: Copy + Default> SymbolTable<T> {
 
     pub fn iter(&self) -> impl Iterator<Item = (Symbol, T)> {
         self.0.iter().enumerate().map(|(index, &value)| (Symbol(index as u32), value))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spellings_that_differ_in_one_byte_or_in_length_have_their_own_symbols() {
+        let arena = Bump::new();
+        let mut names = Names::new(&arena);
+        let mut spellings = Vec::new();
+        for length in 1..=20 {
+            spellings.push(vec![0; length]);
+            spellings.extend((0..length).map(|changed| (0..length).map(|index| u8::from(index == changed)).collect()));
+        }
+        for _ in 0..2 {
+            for spelling in &spellings {
+                let symbol = names.intern(spelling);
+                assert_eq!(names.bytes(symbol), spelling);
+            }
+            assert_eq!(names.count(), spellings.len() + 1);
+        }
     }
 }

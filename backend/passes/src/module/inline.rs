@@ -44,10 +44,12 @@ pub fn share_protections(module: &mut Module) {
 pub fn run(function: &mut Function, callees: &Callees, context: &mut Context, base_limit: Option<u32>) -> Changed {
     let symbols = context.symbols;
     let is_forced = |callee: SymbolId| symbols.attributes(callee).has(Attribute::ALWAYS_INLINE);
+    let is_allowed = |callee: SymbolId| base_limit.is_some() || is_forced(callee);
+    if !function.finished_callees.keys().copied().any(is_allowed) {
+        return Changed::Nothing;
+    }
     let is_candidate = |&call: &Value| {
-        function.callee(call).is_some_and(|callee| {
-            (base_limit.is_some() || is_forced(callee)) && callees.body(function, callee).is_some()
-        })
+        function.callee(call).is_some_and(|callee| is_allowed(callee) && callees.body(function, callee).is_some())
     };
     let calls: Vec<Value> = function.instructions().filter(is_candidate).collect();
     if calls.is_empty() {

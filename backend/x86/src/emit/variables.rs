@@ -1,7 +1,8 @@
 //! Tells debug information where each variable is.
 
 use super::*;
-use crate::tracking::Held;
+use crate::tracking::{Held, Key};
+use rustc_hash::FxHashMap;
 
 /// A piece of the function, and a position in it.
 pub type Point = (u32, Position);
@@ -21,7 +22,8 @@ impl Emitter<'_> {
             };
             self.code.debug.variables.push(VariableLocation { variable, inlined_at, place, range: None });
         }
-        let mut ranges = Vec::with_capacity(self.function.stays.len());
+        let mut ranges: Vec<(Key, Point, Point, VariablePlace)> = Vec::new();
+        let mut latest: FxHashMap<Key, usize> = FxHashMap::default();
         for stay in
             self.function.stays.iter().filter(|stay| self.arrangement.destination[stay.block.index()] == stay.block)
         {
@@ -38,7 +40,18 @@ impl Emitter<'_> {
             // Each block has one more point than it has instructions.
             let [start, end] = [stay.instructions.start, stay.instructions.end]
                 .map(|index| self.points[index as usize + stay.block.index()]);
-            ranges.extend((start < end).then_some((stay.key, start, end, place)));
+            if start >= end {
+                continue;
+            }
+            // Most stays go on from the block before, and joining those now leaves far fewer to sort.
+            let index = latest.entry(stay.key).or_insert(usize::MAX);
+            match ranges.get_mut(*index) {
+                Some(last) if (last.2, last.3) == (start, place) => last.2 = end,
+                _ => {
+                    *index = ranges.len();
+                    ranges.push((stay.key, start, end, place));
+                }
+            }
         }
         ranges.sort_by_key(|range| (range.0, range.1));
         ranges.dedup_by(|next, last| {
