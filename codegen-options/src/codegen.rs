@@ -23,6 +23,14 @@ pub struct CodeGenOptions {
     /// `-fno-inline`: only `always_inline` functions are inlined.
     pub no_inlining: bool,
     pub no_red_zone: bool,
+    /// `-fno-unroll-loops`.
+    pub no_unrolling: bool,
+    /// `-fno-plt`: a function that may be in another library is called through its entry in the GOT.
+    pub no_plt: bool,
+    /// `-mtls-dialect=gnu2`.
+    pub tls_descriptors: bool,
+    /// `-fno-asynchronous-unwind-tables`: only debug information describes the frames.
+    pub no_unwind_tables: bool,
     /// For the variables that have no `tls_model` attribute, and spelled as that is.
     pub tls_model: Option<&'static str>,
     pub function_sections: bool,
@@ -83,11 +91,19 @@ pub struct DebugOptions {
     pub dwarf_version: u8,
     pub compilation_directory: Vec<u8>,
     pub prefix_map: PrefixMap,
+    /// `-fno-eliminate-unused-debug-types`.
+    pub keep_unused_types: bool,
 }
 
 impl Default for DebugOptions {
     fn default() -> Self {
-        Self { level: DebugLevel::None, dwarf_version: 5, compilation_directory: Vec::new(), prefix_map: Vec::new() }
+        Self {
+            level: DebugLevel::None,
+            dwarf_version: 5,
+            compilation_directory: Vec::new(),
+            prefix_map: Vec::new(),
+            keep_unused_types: false,
+        }
     }
 }
 

@@ -38,6 +38,13 @@ pub struct LanguageOptions {
     /// `-fcommon`: tentative definitions become common symbols.
     pub common_symbols: bool,
     pub math_errno: bool,
+    /// `-ffast-math` and `-ffinite-math-only`, which only macros show.
+    pub fast_math: bool,
+    pub finite_math_only: bool,
+    /// `-frounding-math`: the program may change the rounding mode.
+    pub rounding_math: bool,
+    /// `-ftrapping-math`: the program may test the exception flags, or unmask the exceptions.
+    pub floating_point_exceptions: bool,
     /// `-fexceptions`. Unwinding passes through any function; only `cleanup` would need more, and is refused.
     pub exceptions: bool,
     /// `-pthread`.
@@ -61,6 +68,10 @@ impl Default for LanguageOptions {
             strict_aliasing: true,
             common_symbols: false,
             math_errno: true,
+            fast_math: false,
+            finite_math_only: false,
+            rounding_math: false,
+            floating_point_exceptions: false,
             exceptions: false,
             threads: false,
             prefix_map: PrefixMap::new(),

@@ -1,5 +1,6 @@
 //! The `-f` options. Each has its effect, is listed as harmless to ignore, or is refused.
 
+use super::floating_point::{Liberties, Model};
 use super::{Applied, State, number, sanitizers, text, with_suggestion};
 use sancc_options::{
     AutomaticInitialization, EntityList, LtoMode, LtoPhase, RelocationModel, StackProtector, Visibility,
@@ -17,6 +18,7 @@ const SWITCHES: &[Switch] = &[
     ("PIE", |state, on| relocation_model(state, on, RelocationModel::Pie)),
     ("pic", |state, on| relocation_model(state, on, RelocationModel::Pic)),
     ("pie", |state, on| relocation_model(state, on, RelocationModel::Pie)),
+    ("associative-math", |state, on| state.floating_point.allow(Liberties::ASSOCIATION, on)),
     ("builtin", |state, on| state.invocation.frontend.language.builtins = on),
     ("cf-protection", |state, on| control_flow_protection(state, on, on)),
     ("color-diagnostics", |state, on| state.color = Some(on)),
@@ -25,7 +27,9 @@ const SWITCHES: &[Switch] = &[
     ("debug-pass-manager", |state, on| state.invocation.codegen.passes.trace = on),
     ("diagnostics-color", |state, on| state.color = Some(on)),
     ("exceptions", |state, on| state.invocation.frontend.language.exceptions = on),
+    ("fast-math", |state, on| state.floating_point.set_model(if on { Model::Fast } else { Model::Precise })),
     ("fat-lto-objects", |state, on| state.invocation.codegen.fat_lto_objects = on),
+    ("finite-math-only", |state, on| state.floating_point.allow(Liberties::INFINITIES_AND_NANS, on)),
     ("freestanding", |state, on| state.invocation.frontend.language.freestanding = on),
     ("function-sections", |state, on| state.invocation.codegen.function_sections = on),
     ("gnu89-inline", |state, on| state.gnu89_inline = Some(on)),
@@ -33,12 +37,14 @@ const SWITCHES: &[Switch] = &[
     ("inline", |state, on| state.invocation.codegen.no_inlining = !on),
     ("inline-functions", |state, on| state.invocation.codegen.no_inlining = !on),
     ("lto", |state, on| state.invocation.codegen.lto = if on { LtoMode::Full } else { LtoMode::None }),
-    ("math-errno", |state, on| state.invocation.frontend.language.math_errno = on),
+    ("math-errno", |state, on| state.floating_point.allow(Liberties::ERRNO, !on)),
     ("omit-frame-pointer", |state, on| state.omit_frame_pointer = Some(on)),
     ("optimize-for-fuzzing", |state, on| state.optimize_for_fuzzing = Some(on)),
     ("optimize-sibling-calls", |state, on| state.invocation.codegen.no_tail_calls = !on),
+    ("reciprocal-math", |state, on| state.floating_point.allow(Liberties::DIVISION, on)),
     ("refine-value-range-with-original-var",
         |state, on| state.invocation.codegen.intents.refine_value_range_with_original_variable = on),
+    ("rounding-math", |state, on| state.floating_point.rounding = on),
     ("sanitize-address-use-after-scope", |state, on| state.invocation.codegen.sanitizers.no_use_after_scope = !on),
     ("sanitize-hwaddress-experimental-aliasing", |state, on| state.invocation.codegen.sanitizers.hwaddress_aliasing = on),
     ("sanitize-link-runtime", |state, on| state.invocation.link.no_sanitizer_runtime = !on),
@@ -48,6 +54,7 @@ const SWITCHES: &[Switch] = &[
     ("sanitize-undefined-trap-on-error", |state, on| sanitizers::trap(state, sancc_options::Sanitizers::UNDEFINED, on)),
     ("short-enums", |state, on| state.invocation.frontend.language.short_enums = on),
     ("signed-char", |state, on| state.invocation.frontend.language.unsigned_char = !on),
+    ("signed-zeros", |state, on| state.floating_point.allow(Liberties::SIGNED_ZEROS, !on)),
     ("simplify-cfg", |state, on| state.invocation.codegen.intents.no_simplify_cfg = !on),
     ("speculative-code-motion", |state, on| state.invocation.codegen.intents.no_speculative_code_motion = !on),
     ("stack-clash-protection", |state, on| state.invocation.codegen.hardening.stack_clash_protection = on),
@@ -58,6 +65,8 @@ const SWITCHES: &[Switch] = &[
     ("strict-overflow", |state, on| state.no_strict_overflow = !on),
     ("time-report", |state, on| state.invocation.timing.reports = on),
     ("time-trace", |state, on| state.invocation.timing.trace = on.then(Default::default)),
+    ("trapping-math", |state, on| state.floating_point.exceptions = on),
+    ("unsafe-math-optimizations", |state, on| state.floating_point.allow_unsafe_optimizations(on)),
     ("unsigned-char", |state, on| state.invocation.frontend.language.unsigned_char = on),
     ("wrapv", |state, on| state.wrapping_arithmetic = Some(on)),
 ];
@@ -84,6 +93,14 @@ const SETTINGS: &[Setting] = &[
     ("error-limit=",
         |state, limit| number(text(limit)?).map(|limit| state.invocation.frontend.diagnostics.error_limit = limit)),
     ("file-prefix-map=", |state, value| prefix_map(state, value, true, true)),
+    ("fp-exception-behavior=", |state, value| {
+        let are_kept = choose(value, &[("ignore", false), ("maytrap", true), ("strict", true)]);
+        are_kept.map(|are_kept| state.floating_point.exceptions = are_kept)
+    }),
+    ("fp-model=", |state, value| {
+        let model = choose(value, &[("fast", Model::Fast), ("precise", Model::Precise), ("strict", Model::Strict)]);
+        model.map(|model| state.floating_point.set_model(model))
+    }),
     ("lto=", |state, value| {
         let choices = [("thin", LtoMode::Thin), ("full", LtoMode::Full), ("auto", LtoMode::Full), ("jobserver", LtoMode::Full)];
         choose(value, &choices).map(|mode| state.invocation.codegen.lto = mode)
@@ -156,18 +173,18 @@ const SETTINGS: &[Setting] = &[
 /// These, and their `-fno-` forms, change nothing that a correct C program can see, or ask for what sancc does anyway.
 #[rustfmt::skip]
 const IGNORED_SWITCHES: &[&str] = &[
-    "addrsig", "align-functions", "associative-math", "asynchronous-unwind-tables", "caret-diagnostics",
+    "addrsig", "align-functions", "asynchronous-unwind-tables", "caret-diagnostics",
     "debug-macro", "diagnostics-absolute-paths", "diagnostics-show-option", "eliminate-unused-debug-types",
-    "fast-math", "finite-math-only", "ident", "integrated-as", "limit-debug-info", "merge-all-constants",
-    "pch-instantiate-templates", "plt", "reciprocal-math", "rtti", "show-column", "signed-zeros", "slp-vectorize",
-    "standalone-debug", "strict-enums", "tree-vectorize", "unroll-loops", "unsafe-math-optimizations",
+    "ident", "integrated-as", "limit-debug-info", "merge-all-constants",
+    "pch-instantiate-templates", "plt", "rtti", "show-column", "slp-vectorize",
+    "standalone-debug", "strict-enums", "tree-vectorize", "unroll-loops",
     "unwind-tables", "vectorize", "visibility-inlines-hidden",
 ];
 
 /// Harmless only as spelt here.
 #[rustfmt::skip]
 const IGNORED: &[&str] = &[
-    "dollars-in-identifiers", "no-semantic-interposition", "no-trapping-math", "signed-bitfields",
+    "dollars-in-identifiers", "no-semantic-interposition", "signed-bitfields",
     "fp-contract=off", "fp-contract=on", "fp-contract=fast", "excess-precision=standard", "message-length=0",
     "sanitize-address-globals-dead-stripping", "sanitize-address-use-odr-indicator", "sanitize-memory-param-retval",
 ];

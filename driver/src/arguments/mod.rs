@@ -5,6 +5,7 @@
 //! applied in their original order.
 
 mod features;
+mod floating_point;
 mod machine;
 mod manual;
 mod response;
@@ -38,6 +39,9 @@ struct State {
     wrapping_arithmetic: Option<bool>,
     no_strict_overflow: bool,
     instructions: machine::Choices,
+    floating_point: floating_point::Choices,
+    /// Whether the last `-O` is `-Ofast`.
+    is_fastest: bool,
     color: Option<bool>,
     no_recovery: Sanitizers,
 }
@@ -158,6 +162,10 @@ impl State {
             ordered.extend(occurrences.map(|(index, value)| (index, option, value)));
         }
         ordered.sort_by_key(|entry| entry.0);
+        // `-Ofast` stands for `-ffast-math` only if no other level follows.
+        if let Some((.., level)) = ordered.iter().rfind(|entry| entry.1.is_some_and(|option| option.spelling == "-O")) {
+            self.is_fastest = *level == "fast";
+        }
         ordered.into_iter().try_for_each(|(_, option, value)| match option {
             Some(option) => {
                 self.invocation.reproducing_options.extend(option.for_reproducer(value));
@@ -207,6 +215,7 @@ impl State {
 
         frontend.language.gnu89_inline = self.gnu89_inline.unwrap_or(frontend.language.standard == Standard::C89);
         frontend.language.wrapping_arithmetic = self.wrapping_arithmetic.unwrap_or(self.no_strict_overflow);
+        self.floating_point.apply_to(&mut frontend.language);
         codegen.target.features = self.instructions.features();
         frontend.preprocessor.include_directories.extend(directories("CPATH"));
         frontend.preprocessor.system_directories.extend(directories("C_INCLUDE_PATH"));

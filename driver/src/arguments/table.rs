@@ -1,5 +1,6 @@
 //! The one table of options. `-f`, `-m` and `-W` are one option each, with tables of their own.
 
+use super::floating_point::Model;
 use super::{Applied, State, features, machine, number, text};
 use crate::dependencies::quote_for_make;
 use crate::invocation::{Item, LANGUAGES, Query, Stage};
@@ -152,8 +153,12 @@ pub const OPTIONS: &[Specification] = &[
     option!(Flag "-pedantic-errors", "Refuse extensions",
         |state| state.invocation.frontend.diagnostics.pedantic_errors = true),
 
-    option!(Joined "-O" "LEVEL", "Optimize: 0, 1, 2, 3, s, z or g",
-        |state, level| state.invocation.codegen.optimization = optimization(text(level)?)?),
+    option!(Joined "-O" "LEVEL", "Optimize: 0, 1, 2, 3, s, z or g", |state, level| {
+        state.invocation.codegen.optimization = optimization(text(level)?)?;
+        if level == "fast" && state.is_fastest {
+            state.floating_point.set_model(Model::Fast);
+        }
+    }),
     option!(Joined "-g" "[KIND]", "Add debug information: -g, -gline-tables-only, -gdwarf-4, -g0",
         |state, kind| debug(state, text(kind)?)?),
     option!(Joined "-f" "FEATURE", "See the features below", |state, name| features::apply(state, name)?),

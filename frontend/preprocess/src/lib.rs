@@ -6,6 +6,7 @@ mod define;
 mod directives;
 mod embed;
 mod expand;
+mod float_pragma;
 mod headers;
 mod include;
 mod lexer;

@@ -1,5 +1,6 @@
 //! `#pragma` and `_Pragma`. Those that concern declarations are handed on in a list beside the tokens.
 
+use crate::float_pragma::FloatPragmas;
 use crate::lexer::Lexer;
 use crate::token::{Token, TokenKind};
 use crate::{Preprocessor, literal};
@@ -28,6 +29,12 @@ pub enum PragmaKind {
         name: Symbol,
         external: Symbol,
     },
+    /// `STDC FENV_ACCESS`. Here and below, `None` goes back to what the command line says.
+    FloatEnvironment(Option<bool>),
+    /// Whether the program looks at floating-point exceptions: `clang fp exceptions` and `float_control(except)`.
+    FloatExceptions(Option<bool>),
+    /// `clang optimize`, for the functions that are defined from here on.
+    Optimize(bool),
 }
 
 #[derive(Default)]
@@ -36,6 +43,7 @@ pub(crate) struct Pragmas {
     pack: u32,
     pushed_packs: Vec<(Symbol, u32)>,
     visibilities: Vec<Visibility>,
+    pub floating_point: FloatPragmas,
     /// From which token on each diagnostic state holds.
     diagnostic_states: Vec<(usize, u32)>,
 }
@@ -164,6 +172,11 @@ impl Preprocessor<'_, '_> {
                     _ => self.context.warn(Warning::PragmaMessages, location, text),
                 };
             }
+            [b"STDC" | b"float_control", ..] | [b"clang", b"fp", ..] => return self.float_pragma(words, location),
+            [b"clang", b"optimize", state @ (b"on" | b"off")] => Some(PragmaKind::Optimize(state == b"on")),
+            [b"clang", b"optimize", ..] => {
+                return self.context.error(location, "'#pragma clang optimize' takes 'on' or 'off'");
+            }
             [b"ms_struct", b"on"] | [b"options", b"align", .., b"packed"] | [b"align", .., b"packed"] => {
                 return self.context.error(location, "this pragma changes the layout of structs, and is not supported");
             }
@@ -173,14 +186,18 @@ impl Preprocessor<'_, '_> {
                     .error(location, format!("'#pragma clang {}' is not supported", self.text(tokens[1])));
             }
             []
-            | [b"STDC" | b"clang" | b"unroll" | b"nounroll" | b"region" | b"endregion" | b"mark" | b"omp", ..]
+            | [b"clang" | b"unroll" | b"nounroll" | b"region" | b"endregion" | b"mark" | b"omp", ..]
             | [b"GCC", b"poison" | b"unroll" | b"dependency", ..] => return,
             _ => return self.context.warn(Warning::UnknownPragmas, location, "unknown pragma ignored"),
         };
         match kind {
-            Some(kind) => self.pragmas.list.push(Pragma { position: self.output.len() as u32, location, kind }),
+            Some(kind) => self.hand_on(kind, location),
             None => self.context.warn(Warning::IgnoredPragmas, location, "malformed pragma ignored"),
         }
+    }
+
+    pub(crate) fn hand_on(&mut self, kind: PragmaKind, location: Location) {
+        self.pragmas.list.push(Pragma { position: self.output.len() as u32, location, kind });
     }
 
     fn pack_pragma(&mut self, tokens: &[Token]) -> Option<PragmaKind> {

@@ -81,6 +81,8 @@ fn language_macros(text: &mut Definitions, options: &FrontendOptions) {
     text.flags(language.unsigned_char, "__CHAR_UNSIGNED__");
     text.flags(language.threads, "_REENTRANT");
     text.flags(!language.math_errno, "__NO_MATH_ERRNO__");
+    text.flags(language.fast_math, "__FAST_MATH__");
+    text.define("__FINITE_MATH_ONLY__", u8::from(language.finite_math_only));
 }
 
 fn target_macros(text: &mut Definitions, target: Target, gnu_extensions: bool) {

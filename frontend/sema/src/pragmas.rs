@@ -28,7 +28,10 @@ impl<'s> Pragmas<'s> {
                 PragmaKind::Pack(limit) => pragmas.packs.push((pragma.position, limit)),
                 PragmaKind::Visibility(visibility) => pragmas.visibilities.push((pragma.position, visibility)),
                 PragmaKind::Weak { name, .. } => pragmas.weak_names.extend([name]),
-                PragmaKind::Rename { .. } => {}
+                PragmaKind::Rename { .. }
+                | PragmaKind::FloatEnvironment(_)
+                | PragmaKind::FloatExceptions(_)
+                | PragmaKind::Optimize(_) => {}
             }
         }
         pragmas

@@ -37,6 +37,7 @@ macro_rules! warnings {
 warnings! {
     ArrayBounds "array-bounds" On [],
     AtomicAccess "atomic-access" Error [],
+    AttributeWarning "attribute-warning" On [],
     BitwiseOperatorParentheses "bitwise-op-parentheses" Off ["parentheses" "all"],
     BuiltinMacroRedefined "builtin-macro-redefined" On [],
     C99Extensions "c99-extensions" Off ["pedantic"],
@@ -134,6 +135,7 @@ warnings! {
     UnusedResult "unused-result" On ["unused-value" "unused" "all" "most"],
     UnusedValue "unused-value" On ["unused" "all" "most"],
     UnusedVariable "unused-variable" Off ["unused" "all" "most"],
+    UserDefinedWarnings "user-defined-warnings" On [],
     Varargs "varargs" On [],
     VariableLengthArray "vla" Off [],
     Visibility "visibility" On [],
@@ -145,7 +147,7 @@ warnings! {
 
 impl Warning {
     pub(crate) fn shows_in_system_headers(self) -> bool {
-        matches!(self, Self::WarningDirective | Self::PragmaMessages)
+        matches!(self, Self::WarningDirective | Self::PragmaMessages | Self::UserDefinedWarnings)
     }
 
     fn is_named_by(self, name: &str) -> bool {
