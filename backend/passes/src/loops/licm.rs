@@ -43,6 +43,9 @@ pub fn run(function: &mut Function, id: LoopId, context: &mut Context) -> Change
     let mut is_undisturbed = true;
     let mut changed = false;
     for &block in blocks.iter().filter(|&&block| loops.of(block) == id) {
+        // In a cycle with several entries, a block that comes later in this order may run first, or run for ever.
+        let is_later = |&from: &Block| dominators.rank(from) >= dominators.rank(block);
+        is_undisturbed &= block == loops.all[id].header || !function[block].predecessors.iter().any(is_later);
         let may_hoist = size <= SMALL_LOOP || dominators.dominates(block, every_round);
         for index in 0..function[block].instructions.len() {
             let value = function[block].instructions[index];

@@ -19,7 +19,8 @@ pub fn run(function: &mut Function, context: &mut Context) -> Changed {
     let mut changed = context.prune(function);
     let dominators = context.dominators(function);
     let size_limit = if context.favors_size() { 2 } else { 7 };
-    // Threading through the head of a cycle would give the cycle a second entry.
+    // Threading through the head of a cycle would give the cycle a second entry. These blocks are never copied, so
+    // whatever edges go, a path that leads back to a block or to a copy of it still passes one of them.
     let mut heads_cycle = function.blocks.side_table(false);
     for &block in &function.layout {
         heads_cycle[block] =
@@ -42,8 +43,8 @@ pub fn run(function: &mut Function, context: &mut Context) -> Changed {
         for (index, &from) in
             function[block].predecessors.iter().enumerate().filter(|&(_, &from)| function.can_redirect_from(from))
         {
-            let tested =
-                Edge { function, context, from, block, index }.evaluate(function[terminator].operands[0], DEPTH_LIMIT);
+            let edge = Edge { function, context, heads_cycle: &heads_cycle, from, block, index };
+            let tested = edge.evaluate(function[terminator].operands[0], DEPTH_LIMIT);
             ways.extend(tested.and_then(|bits| successor_for(function, block, bits)).map(|target| (target, from)));
         }
         if ways.is_empty() || !can_duplicate(function, block, context.symbols) {
@@ -66,6 +67,7 @@ pub fn run(function: &mut Function, context: &mut Context) -> Changed {
 struct Edge<'e> {
     function: &'e Function,
     context: &'e Context<'e>,
+    heads_cycle: &'e EntityVec<Block, bool>,
     from: Block,
     block: Block,
     index: usize,
@@ -123,11 +125,13 @@ impl Edge<'_> {
         })
     }
 
-    /// The conditions of the branches that lead to this edge, with the way that each went.
+    /// The conditions of the branches that lead to this edge, with the way that each went. What was tested before
+    /// the head of a cycle may since have been computed anew.
     fn conditions(&self) -> impl Iterator<Item = (Value, bool)> {
         let function = self.function;
-        let step_back = |&(from, _): &(Block, Block)| {
-            if let [only] = function[from].predecessors[..] { Some((only, from)) } else { None }
+        let step_back = |&(from, _): &(Block, Block)| match function[from].predecessors[..] {
+            [only] if self.heads_cycle.get(from) != Some(&true) => Some((only, from)),
+            _ => None,
         };
         std::iter::successors(Some((self.from, self.block)), step_back).take(DEPTH_LIMIT).filter_map(|(from, to)| {
             let (terminator, successors) = (&function[function.terminator(from)], &function[from].successors);
