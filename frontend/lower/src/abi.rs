@@ -51,11 +51,12 @@ fn merge(old: Class, new: Class) -> Class {
 fn mark(types: &Types, ty: Type, offset: u64, classes: &mut [Class; 2], seen: &mut Seen) {
     let size = types.size(ty);
     let pair = match types.kind(ty) {
-        _ if size == 0 => return,
-        TypeKind::Array(element, _) | TypeKind::Complex(element) => {
-            return (0..size)
-                .step_by(types.size(element) as usize)
-                .for_each(|at| mark(types, element, offset + at, classes, seen));
+        TypeKind::Array(_, Length::Unknown) => return,
+        // As gcc has it, something empty counts only inside an eightbyte, where an array stands for its element.
+        _ if size == 0 && offset.is_multiple_of(8) => return,
+        TypeKind::Array(element, _) => return mark_array(types, element, size, offset, classes, seen),
+        TypeKind::Complex(part) => {
+            return [0, size / 2].into_iter().for_each(|at| mark(types, part, offset + at, classes, seen));
         }
         TypeKind::Record(id) => {
             let known = seen.get(&(ty, offset)).copied();
@@ -104,6 +105,28 @@ fn mark(types: &Types, ty: Type, offset: u64, classes: &mut [Class; 2], seen: &m
     }
 }
 
+/// Like gcc, looks only at the first element, and repeats its classes.
+fn mark_array(types: &Types, element: Type, size: u64, offset: u64, classes: &mut [Class; 2], seen: &mut Seen) {
+    let start = if size == 0 { offset % 8 } else { offset };
+    let words = |size: u64| (offset % 8 + size).div_ceil(8) as usize;
+    let mut own = [Class::None; 2];
+    if words(types.size(element)) > 2 {
+        own[0] = Class::Memory;
+    } else {
+        mark(types, element, start, &mut own, seen);
+    }
+    if own.contains(&Class::Memory) {
+        classes[0] = Class::Memory;
+        return;
+    }
+    let repeated = own[(start / 8) as usize..][..words(types.size(element))].iter().cycle();
+    let covered = classes[(offset / 8) as usize..].iter_mut().zip(repeated).take(words(size));
+    for (word, (class, &new)) in covered.enumerate().filter(|(_, (_, new))| **new != Class::None) {
+        let holds_two_floats = new == Class::Float && offset % 8 + size > 8 * word as u64 + 4;
+        *class = merge(*class, if holds_two_floats { Class::Sse } else { new });
+    }
+}
+
 /// Without regard to how many registers are left.
 pub fn classify(types: &Types, ty: Type, is_result: bool) -> Transfer {
     if let Some(direct) = value_type(types, ty).filter(|&direct| direct != ir::Type::I128) {
@@ -127,6 +150,7 @@ pub fn classify(types: &Types, ty: Type, is_result: bool) -> Transfer {
                 Class::Integer => integer_type((size - offset).min(8)),
                 Class::Pointer => ir::Type::Pointer,
                 Class::Float => ir::Type::F32,
+                _ if size - offset <= 4 => ir::Type::F32,
                 _ => ir::Type::F64,
             },
         ))
