@@ -10,7 +10,12 @@ impl Emitter<'_> {
             return;
         }
         self.statement_count += 1;
-        match self.fill(statement) {
+        let mut filled = self.fill(statement);
+        if statement.clobbers_frame_pointer && self.frame.has_pointer {
+            // Twice, to keep the stack aligned.
+            filled = filled.map(|text| format!("pushq %rbp; pushq %rbp\n\t{text}\n\tpopq %rbp; popq %rbp"));
+        }
+        match filled {
             Ok(text) if matches!(self.output, Output::Text(_)) => {
                 self.out.text(format!("#APP\n\t{text}\n\t#NO_APP"), None)
             }

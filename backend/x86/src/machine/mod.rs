@@ -73,6 +73,7 @@ pub enum StatementOperand {
 pub struct Statement {
     pub template: String,
     pub operands: Vec<StatementOperand>,
+    pub clobbers_frame_pointer: bool,
 }
 
 /// What a variable's place is known by until the frame is laid out.

@@ -91,7 +91,7 @@ impl Selector<'_> {
         let clobbers =
             statement.clobbers.iter().filter_map(|name| register_named(name)).fold(0, |set, each| set | mask(each));
         let clobbers = clobbers & !operands & !mask(RSP);
-        self.assembly_names_frame_pointer |= (operands | clobbers) & mask(RBP) != 0;
+        self.assembly_names_frame_pointer |= operands & mask(RBP) != 0;
 
         let ties: Vec<usize> = inputs
             .iter()
@@ -140,6 +140,10 @@ impl Selector<'_> {
         let (statement, values) = (&self.source.assemblies[id], &self.get(value).operands[..]);
         let Constraints { outputs, inputs, clobbers } = self.constraints(statement, values)?;
         let is_goto = self.get(value).op.is_terminator();
+        let clobbers_frame_pointer = clobbers & mask(RBP) != 0;
+        self.assembly_names_frame_pointer |= clobbers_frame_pointer && is_goto;
+        // What is selected later must not take away a register that this statement defines.
+        self.machine.needs_frame_pointer |= clobbers_frame_pointer && self.facts.may_need_frame_pointer;
         let resolved = |constraint: Constraint| {
             if let Constraint::SameAs(index) = constraint { outputs[index] } else { constraint }
         };
@@ -184,7 +188,8 @@ impl Selector<'_> {
                     StatementOperand::Register(argument)
                 }
                 Constraint::Memory => {
-                    let address = self.address(input);
+                    let address =
+                        if clobbers_frame_pointer { Address::based(self.register(input)) } else { self.address(input) };
                     let mut memory = address.memory;
                     for (register, argument) in [(address.base, &mut memory.base), (address.index, &mut memory.index)] {
                         if let Some(register) = register {
@@ -224,7 +229,8 @@ impl Selector<'_> {
             };
         }
         // No input may sit in a clobbered register either, which an early definition ensures.
-        for register in members(if is_goto { 0 } else { clobbers }) {
+        let unavailable = if self.machine.needs_frame_pointer { mask(RBP) } else { 0 };
+        for register in members(if is_goto { 0 } else { clobbers & !unavailable }) {
             add(
                 self.fresh(register.class()),
                 OperandConstraint::FixedReg(register),
@@ -248,7 +254,11 @@ impl Selector<'_> {
         stacked.iter().for_each(|entry| self.x87_push_float(entry.1));
 
         shown.extend(labels.iter().copied().map(StatementOperand::Block));
-        self.machine.statements.push(Statement { template: statement.template.clone(), operands: shown });
+        self.machine.statements.push(Statement {
+            template: statement.template.clone(),
+            operands: shown,
+            clobbers_frame_pointer,
+        });
         let start = self.machine.operands.len();
         self.machine.operands.extend(operands);
         let instruction = Instruction {

@@ -68,7 +68,7 @@ static BUILTINS: [MachineBuiltin; 24] = [
     acts("ia32_xgetbv", "Tu", "xgetbv; shl $$32, %rdx; or %rdx, %rax", &["{ax}", "{cx}"], &["dx"]),
     acts("ia32_readeflags_u64", "T", "pushfq; pop $0", &["r"], &[]),
     // Garbage collectors call it to have the callers' registers saved on the stack.
-    acts("unwind_init", "v", "", &[], &["bx", "r12", "r13", "r14", "r15", "memory"]),
+    acts("unwind_init", "v", "", &[], &["bx", "bp", "r12", "r13", "r14", "r15", "memory"]),
 ];
 
 impl MachineBuiltin {
