@@ -58,7 +58,12 @@ impl Lowering<'_, '_, '_> {
             is_volatile: true,
             ..Default::default()
         };
-        self.fixed_assembly(assembly, &["{ax}", "{ax}"], ir::Type::I32, &[buffer])
+        let result = self.fixed_assembly(assembly, &["{ax}", "{ax}"], ir::Type::I32, &[buffer]);
+        // A temporary gets a slot of its own only if another block uses it.
+        let rest = self.ir.create_block();
+        self.terminate(ir::Op::Jump, &[], &[rest]);
+        self.start(rest);
+        result
     }
 
     pub fn long_jump(&mut self, buffer: Value) {
