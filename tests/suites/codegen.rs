@@ -125,7 +125,7 @@ fn impossible_inline_assembly_is_refused() {
     let sixteen = ["\"r\"(*p++)"; 16].join(", ");
     let cases = [
         (
-            "p[0] = (long)__builtin_frame_address(0); asm volatile(\"\" ::: \"rbp\");".to_owned(),
+            "p[0] = (long)__builtin_frame_address(0); register long r asm(\"rbp\") = 1; asm volatile(\"\" :: \"r\"(r));".to_owned(),
             "holds the frame pointer",
         ),
         (format!("asm volatile(\"\" :: {sixteen});"), "more registers than there are"),
@@ -139,5 +139,27 @@ fn impossible_inline_assembly_is_refused() {
                 .refused(message)
                 .unwrap_or_else(|problem| panic!("{problem}"));
         }
+    }
+}
+
+#[test]
+fn ir_that_has_no_conversion_is_refused_at_its_line() {
+    let cases = [
+        ("%b = sext <4 x i1> %truths to <2 x i64>", "to its own width"),
+        ("%b = sext <4 x i1> %v to <4 x i32>", "only a vector comparison"),
+        ("%b = add <4 x i32> %truths, %v", "not supported here"),
+        ("%b = extractvalue { i64, i64 } %a, 0", "another type"),
+        ("%b = extractvalue { i64, i64 } poison, 2", "no member 2"),
+        ("%b = insertvalue { i64, i64 } poison, i32 1, 0", "another type"),
+        ("%b = phi i64 [ 1, %entry ], [ 2, %next ]", "just its block's predecessors"),
+        ("%b = alloca i64", "in the entry block"),
+        ("%truths = add i64 %a, 1", "defined twice"),
+    ];
+    for (line, message) in cases {
+        let start =
+            "define void @f(i64 %a, <4 x i32> %v) {\nentry:\n  %truths = icmp eq <4 x i32> %v, %v\n  br label %next";
+        let sandbox = Sandbox::with_files(&[("bad.ll", &format!("{start}\nnext:\n  {line}\n  ret void\n}}"))]);
+        let outcome = shell(&sandbox, "$CC -c bad.ll").refused(message).unwrap_or_else(|problem| panic!("{problem}"));
+        assert!(outcome.stderr.contains("bad.ll:6:"), "{}", outcome.stderr);
     }
 }

@@ -1,5 +1,6 @@
 //! Reads a function's body. A value that is used before its definition gets a placeholder, replaced later.
 
+use super::aggregate::Aggregate;
 use super::metadata::Node;
 use super::*;
 
@@ -7,10 +8,14 @@ pub(super) struct Body<'p, 't, 'f> {
     pub parser: &'p mut Parser<'t>,
     pub builder: Builder<'f>,
     values: FxHashMap<&'t str, Value>,
+    pub aggregates: FxHashMap<&'t str, Aggregate>,
     placeholders: FxHashMap<&'t str, Value>,
     blocks: FxHashMap<&'t str, Block>,
     /// Each phi with its incoming values, kept until all predecessors are known.
     pub phis: Vec<(Value, FxHashMap<Block, Value>)>,
+    /// Where the instruction being read starts in the text, and where each phi does.
+    statement_offset: usize,
+    phi_offsets: Vec<usize>,
     /// The parts of the pair that the next `ret` returns.
     pub pair: Vec<Value>,
     locations: FxHashMap<u32, LocationId>,
@@ -21,15 +26,21 @@ impl<'t> Parser<'t> {
         self.cursor.expect("{")?;
         let entry = function.entry();
         let mut body = Body {
+            statement_offset: self.cursor.offset(),
             parser: self,
             builder: Builder::new(function, entry),
-            values: parameters.zip((0..).map(Value)).collect(),
+            values: FxHashMap::default(),
+            aggregates: FxHashMap::default(),
+            phi_offsets: Vec::new(),
             placeholders: FxHashMap::default(),
             blocks: FxHashMap::default(),
             phis: Vec::new(),
             pair: Vec::new(),
             locations: FxHashMap::default(),
         };
+        for (name, parameter) in parameters.zip((0..).map(Value)) {
+            body.define(name, parameter)?;
+        }
         if let Some(name) = body.block_name() {
             body.blocks.insert(name, entry);
         }
@@ -61,6 +72,11 @@ impl<'t> Body<'_, 't, '_> {
         self.parser.cursor.eat(text)
     }
 
+    /// An error at the start of the instruction, since the cursor may be on the next line by now.
+    pub(super) fn refuse<T>(&self, message: impl Into<String>) -> Parsed<T> {
+        Cursor::at(self.parser.source, self.statement_offset).error(message)
+    }
+
     fn finish(mut self) -> Parsed<()> {
         if let Some(name) = self.placeholders.keys().min() {
             return self
@@ -71,9 +87,13 @@ impl<'t> Body<'_, 't, '_> {
         if self.builder.layout.len() != self.builder.blocks.len() {
             return self.parser.cursor.error("the function before this lacks a block that it names, or has one twice");
         }
-        for (phi, incoming) in std::mem::take(&mut self.phis) {
-            let predecessors = self.builder[self.builder[phi].block].predecessors.iter();
-            self.builder[phi].operands = predecessors.filter_map(|block| incoming.get(block).copied()).collect();
+        for ((phi, incoming), &offset) in std::mem::take(&mut self.phis).into_iter().zip(&self.phi_offsets) {
+            let predecessors = &self.builder[self.builder[phi].block].predecessors;
+            let operands: Operands = predecessors.iter().filter_map(|block| incoming.get(block).copied()).collect();
+            if operands.len() != predecessors.len() || operands.len() != incoming.len() {
+                return Cursor::at(self.parser.source, offset).error("a phi must name just its block's predecessors");
+            }
+            self.builder[phi].operands = operands;
         }
         self.builder.commit();
         self.parser.block_names.insert(self.builder.symbol, self.blocks);
@@ -100,6 +120,9 @@ impl<'t> Body<'_, 't, '_> {
             return self.parser.cursor.error("a value cannot be void");
         }
         let value = match self.parser.cursor.token {
+            Token::Named(b'%', name) if self.aggregates.contains_key(name) => {
+                return self.parser.cursor.error("a struct or a vector of i1 is not supported here");
+            }
             Token::Named(b'%', name) => {
                 self.parser.cursor.advance();
                 let placeholder = || self.builder.values.push(Instruction::new(Op::Removed, ty, &[]));
@@ -124,7 +147,7 @@ impl<'t> Body<'_, 't, '_> {
         if self.builder[value].ty == ty {
             Ok(value)
         } else {
-            self.parser.cursor.error("the value before this has another type")
+            self.refuse("a value has another type than it is given here")
         }
     }
 
@@ -157,6 +180,7 @@ impl<'t> Body<'_, 't, '_> {
     }
 
     fn statement(&mut self) -> Parsed<()> {
+        self.statement_offset = self.parser.cursor.offset();
         if self.builder.is_terminated(self.builder.block) {
             return self.parser.cursor.expected("a label");
         }
@@ -167,17 +191,77 @@ impl<'t> Body<'_, 't, '_> {
         if name.is_some() {
             self.expect("=")?;
         }
+        if self.eat("insertvalue") {
+            let aggregate = self.insertion()?;
+            self.skip_attachments()?;
+            return name.map_or(Ok(()), |name| self.define_aggregate(name, aggregate));
+        }
+        let first_new = self.builder.values.len();
+        if let Some(value) = self.use_of_aggregate()? {
+            if value.index() >= first_new && !self.builder[value].op.is_floating() {
+                self.attachments(value)?;
+            }
+            self.skip_attachments()?;
+            return name.map_or(Ok(()), |name| self.define(name, value));
+        }
         let value = self.operation()?;
+        match self.builder[value].op {
+            Op::Phi => self.phi_offsets.push(self.statement_offset),
+            // Elsewhere each run of it would give new memory.
+            Op::Slot(_) if self.builder.block != self.builder.entry() => {
+                return self.refuse("an alloca of fixed size must be in the entry block");
+            }
+            _ => {}
+        }
+        self.attachments(value)?;
+        match (name, Aggregate::of(value, &self.builder[value])) {
+            (Some(name), Some(aggregate)) => self.define_aggregate(name, aggregate),
+            (Some(name), None) => self.define(name, value),
+            (None, _) => Ok(()),
+        }
+    }
+
+    fn attachments(&mut self, value: Value) -> Parsed<()> {
         while self.eat(",") {
             self.attachment(value)?;
         }
-        let Some(name) = name else { return Ok(()) };
-        if self.values.insert(name, value).is_some() {
-            return self.parser.cursor.error(format!("%{} is defined twice", name.escape_debug()));
+        Ok(())
+    }
+
+    /// What makes no instruction has no use for a location.
+    fn skip_attachments(&mut self) -> Parsed<()> {
+        while self.eat(",") {
+            self.parser.cursor.named(b'!')?;
+            self.parser.node(0)?;
         }
+        Ok(())
+    }
+
+    fn require_new(&self, name: &str) -> Parsed<()> {
+        if self.values.contains_key(name) || self.aggregates.contains_key(name) {
+            return self.refuse(format!("%{} is defined twice", name.escape_debug()));
+        }
+        Ok(())
+    }
+
+    fn define_aggregate(&mut self, name: &'t str, aggregate: Aggregate) -> Parsed<()> {
+        self.require_new(name)?;
+        if self.placeholders.contains_key(name) {
+            return self.refuse(format!("%{} was used with another type", name.escape_debug()));
+        }
+        self.aggregates.insert(name, aggregate);
+        Ok(())
+    }
+
+    fn define(&mut self, name: &'t str, value: Value) -> Parsed<()> {
+        self.require_new(name)?;
+        self.values.insert(name, value);
         match self.placeholders.remove(name) {
-            Some(placeholder) if placeholder == value || self.builder[placeholder].ty != self.builder[value].ty => {
-                return self.parser.cursor.error(format!("%{} was used with another type", name.escape_debug()));
+            Some(placeholder)
+                if placeholder == self.builder.resolve(value)
+                    || self.builder[placeholder].ty != self.builder[value].ty =>
+            {
+                return self.refuse(format!("%{} was used with another type", name.escape_debug()));
             }
             Some(placeholder) => self.builder.replace(placeholder, value),
             None => {}

@@ -3,6 +3,7 @@
 //! A first sweep over the lines numbers the symbols and reads the attribute groups and the metadata, all of
 //! which may be used before they appear. The second reads globals and functions in order.
 
+mod aggregate;
 mod body;
 mod call;
 mod constants;
@@ -112,7 +113,12 @@ impl<'t> Parser<'t> {
             match self.cursor.token {
                 Token::Named(b'@', _) | Token::Word("define" | "declare") => self.reserve_symbol()?,
                 Token::Named(b'!', _) => self.metadata_definition()?,
-                Token::Named(b'$', name) => _ = self.comdats.insert(name, line.trim_end().ends_with("any")),
+                Token::Named(b'$', name) => {
+                    self.cursor.advance();
+                    self.cursor.expect("= comdat")?;
+                    let kind = |word: &str| matches!(word, "any" | "nodeduplicate").then(|| word == "any");
+                    self.comdats.insert(name, self.cursor.word("'any' or 'nodeduplicate'", kind)?);
+                }
                 Token::Word("attributes") => {
                     self.cursor.advance();
                     let name = self.cursor.named(b'#')?;
@@ -160,7 +166,12 @@ impl<'t> Parser<'t> {
     fn top_level(&mut self) -> Parsed<()> {
         match self.cursor.token {
             Token::Named(b'!' | b'$', _) | Token::Word("attributes") => self.cursor.skip_line(),
-            Token::Named(b'@', name) if is_reserved(name) => self.special_list()?,
+            Token::Named(b'@', "llvm.used" | "llvm.compiler.used" | "llvm.global_ctors" | "llvm.global_dtors") => {
+                self.special_list()?
+            }
+            Token::Named(b'@', name) if is_reserved(name) => {
+                return self.cursor.error(format!("@{} is not supported", name.escape_debug()));
+            }
             Token::Named(b'@', _) => self.global()?,
             Token::Word("define") => self.function()?,
             Token::Word("declare") => {
