@@ -62,6 +62,10 @@ bitflags! {
         const STACK_PROTECTOR_STRONG = 1 << 44;
         const STACK_PROTECTOR_ALL = 1 << 45;
         const PROBE_STACK = 1 << 46;
+        /// It calls other libraries' functions through the offset table, not through stubs.
+        const NO_PLT = 1 << 60;
+        const TLS_DESCRIPTORS = 1 << 61;
+        const NO_UNWIND_TABLE = 1 << 62;
     }
 }
 

@@ -286,6 +286,13 @@ impl Symbols {
         self.by_name.insert(self.table[id].name.clone(), id);
     }
 
+    /// Puts another symbol in the place of one that nothing refers to.
+    pub fn replace(&mut self, id: SymbolId, mut symbol: Symbol) {
+        let name = std::mem::replace(&mut symbol.name, self.table[id].name.clone());
+        self.table[id] = symbol;
+        self.rename(id, name);
+    }
+
     pub fn find(&self, name: &str) -> Option<SymbolId> {
         self.by_name.get(name).copied()
     }

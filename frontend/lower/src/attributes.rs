@@ -104,13 +104,18 @@ impl Shared<'_, '_> {
                 ),
                 (codegen.keep_frame_pointer, Ir::FRAME_POINTER),
                 (codegen.no_red_zone, Ir::NO_RED_ZONE),
+                (codegen.no_plt, Ir::NO_PLT),
+                (codegen.tls_descriptors, Ir::TLS_DESCRIPTORS),
+                (codegen.no_unwind_tables, Ir::NO_UNWIND_TABLE),
                 (codegen.no_tail_calls || has(Attribute::DISABLE_TAIL_CALLS), Ir::NO_TAIL_CALLS),
                 (protector == StackProtector::Basic, Ir::STACK_PROTECTOR),
                 (protector == StackProtector::Strong, Ir::STACK_PROTECTOR_STRONG),
                 (protector == StackProtector::All, Ir::STACK_PROTECTOR_ALL),
                 (codegen.hardening.stack_clash_protection, Ir::PROBE_STACK),
             ]);
-        let disabled = OPTIONAL_PASSES.iter().enumerate().filter(|entry| rare.disabled_passes >> entry.0 & 1 == 1);
+        let disabled = OPTIONAL_PASSES.iter().enumerate().filter(|&(index, &pass)| {
+            rare.disabled_passes >> index & 1 == 1 || (codegen.no_unrolling && pass == "loop-unroll")
+        });
         let is_typed = sanitizers.contains(Sanitizers::FUNCTION)
             && self.unit.types.function(global.ty).is_some_and(|function| function.has_prototype);
         ir::Attributes {

@@ -33,6 +33,12 @@ impl<'a> Shared<'_, 'a> {
             ..Default::default()
         };
         self.file(self.context.arena.alloc_slice_copy(main_file));
+        if options.keep_unused_types && self.is_describing_variables() {
+            let types = &self.unit.types;
+            for ty in types.declared().filter(|&ty| !types.is_variably_modified(ty)) {
+                self.debug_type(ty);
+            }
+        }
     }
 
     pub(crate) fn mapped_path(&self, path: &[u8]) -> Vec<u8> {
@@ -255,10 +261,7 @@ impl<'a> Lowering<'_, '_, 'a> {
     pub fn enter_block_scope(&mut self, open: Location, block: &Block) -> Cursor<'a> {
         let outer = self.debug;
         if self.shared.is_describing_variables()
-            && block
-                .statements
-                .iter()
-                .any(|it| matches!(it.kind, StatementKind::Declare(..) | StatementKind::DeclareStatic(_)))
+            && block.statements.iter().any(|it| matches!(it.kind, StatementKind::Declare(..)))
         {
             self.enter_scope(
                 ScopeKind::Block { column: self.shared.context.sources.position(open).column.min(u16::MAX.into()) },
@@ -286,12 +289,14 @@ impl<'a> Lowering<'_, '_, 'a> {
         }
     }
 
-    pub fn declare_static(&mut self, id: GlobalId) {
-        self.shared.debug.owners.extend(self.debug.0.map(|_| (id, self.ir.scope)));
-        if self.unit[id].attributes.has(Attribute::USED)
-            || (self.shared.is_describing_variables() && !self.shared.codegen.optimization.optimizes())
-        {
-            self.shared.symbol(id);
+    /// Declares the static locals that are emitted whether or not any code uses them.
+    pub fn declare_statics(&mut self) {
+        let is_debugged = self.shared.is_describing_variables() && !self.shared.codegen.optimization.optimizes();
+        for id in self.source.globals.clone().map(GlobalId).filter(|&id| self.unit[id].owner.is_some()) {
+            self.shared.debug.owners.extend(self.debug.0.map(|_| (id, self.ir.scope)));
+            if is_debugged || self.unit[id].attributes.has(Attribute::USED) {
+                self.shared.symbol(id);
+            }
         }
     }
 }

@@ -122,6 +122,7 @@ impl Lowering<'_, '_, '_> {
             self.shared.labels.insert(id, (self.ir.symbol, self.ir.labels.push(block)));
         }
         self.enter_function_scope();
+        self.declare_statics();
         if !global.attributes.has(Attribute::NAKED) {
             self.receive_parameters(convention);
         }
@@ -143,6 +144,14 @@ impl Lowering<'_, '_, '_> {
             .collect();
         self.leave_function(&results);
 
+        // A label in an operand that is never evaluated has an address, but no code.
+        for &id in &addressed {
+            let block = self.label_block(id);
+            if self.ir[block].instructions.is_empty() {
+                self.start_label(block);
+                self.unreachable();
+            }
+        }
         if let Some((block, targets)) = self.dispatch.take()
             && !targets.is_empty()
         {

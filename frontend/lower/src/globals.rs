@@ -15,6 +15,21 @@ impl<'l, 'a> Shared<'l, 'a> {
         global.is_external || global.attributes.has(Attribute::USED) || rare.constructor.or(rare.destructor).is_some()
     }
 
+    /// Variables are emitted in the order of their symbols, and a program that walks a named section sees that order.
+    pub fn reserve_ordered_variables(&mut self) {
+        let is_ordered = |&id: &GlobalId| {
+            let global = &self.unit[id];
+            matches!(global.definition, Definition::Data(_) | Definition::Tentative)
+                && global.attributes.rare().section.is_some()
+        };
+        let mut ordered: Vec<GlobalId> = (0..self.unit.globals.len() as u32).map(GlobalId).filter(is_ordered).collect();
+        ordered.sort_by_key(|&id| self.unit[id].order);
+        for id in ordered {
+            let unused = ir::Symbol::new_variable(".reserved", Linkage::External, 1, ir::Variable::default());
+            self.reserved.insert(id, self.module.symbols.add(unused));
+        }
+    }
+
     #[inline]
     pub fn symbol(&mut self, id: GlobalId) -> SymbolId {
         if self.symbols[id.0 as usize].is_none() {
@@ -103,7 +118,13 @@ impl<'l, 'a> Shared<'l, 'a> {
                 self.module.symbols[existing] = symbol;
                 existing
             }
-            None => self.module.symbols.add(symbol),
+            None => match self.reserved.get(&id) {
+                Some(&place) => {
+                    self.module.symbols.replace(place, symbol);
+                    place
+                }
+                None => self.module.symbols.add(symbol),
+            },
         };
         if is_defined {
             self.claimed.insert(symbol);

@@ -54,6 +54,7 @@ pub fn lower<'a>(
         codegen,
         module,
         symbols: vec![SymbolId::NONE; unit.globals.len()],
+        reserved: FxHashMap::default(),
         claimed: FxHashSet::default(),
         pending: Vec::new(),
         inline_copies: FxHashMap::default(),
@@ -64,25 +65,30 @@ pub fn lower<'a>(
         debug: debug::Tables::default(),
     };
     shared.start_debug_info(name);
+    shared.reserve_ordered_variables();
     for id in (0..unit.globals.len() as u32).map(GlobalId) {
         if shared.is_root(id) {
             shared.symbol(id);
         }
     }
-    let mut places = Vec::new();
+    let mut orders = Vec::new();
     while let Some((id, symbol)) = shared.pending.pop() {
         let Definition::Function(body) = unit[id].definition else {
             shared.define(id, symbol);
             continue;
         };
         if let Some(function) = function::lower(&mut shared, id, symbol, body) {
-            places.resize(places.len().max(symbol.0 as usize + 1), Location::NONE);
-            places[symbol.0 as usize] = context.sources.file_location(unit[id].location);
+            orders.resize(orders.len().max(symbol.0 as usize + 1), 0);
+            orders[symbol.0 as usize] = unit[id].order;
             shared.module.define(function);
         }
     }
-    shared.module.functions.sort_by_cached_key(|function| places[function.symbol.0 as usize]);
-    shared.module
+    let mut module = shared.module;
+    module.functions.sort_by_cached_key(|function| orders[function.symbol.0 as usize]);
+    for initializers in [&mut module.constructors, &mut module.destructors] {
+        initializers.sort_by_key(|initializer| orders.get(initializer.function.0 as usize));
+    }
+    module
 }
 
 /// What all functions of the module have in common.
@@ -94,6 +100,8 @@ struct Shared<'l, 'a> {
     module: ir::Module,
     /// For each global, once it has been mentioned.
     symbols: Vec<SymbolId>,
+    /// Places in the table of symbols that are kept for variables whose order matters.
+    reserved: FxHashMap<GlobalId, SymbolId>,
     /// The symbols that have a definition, since asm labels can give several globals one symbol.
     claimed: FxHashSet<SymbolId>,
     pending: Vec<(GlobalId, SymbolId)>,

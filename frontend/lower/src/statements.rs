@@ -61,17 +61,13 @@ impl<'a> Lowering<'_, '_, 'a> {
     }
 
     fn statement(&mut self, statement: &Statement<'a>) {
-        if !self.is_live()
-            && !statement.has_label
-            && !matches!(statement.kind, StatementKind::Declare(..) | StatementKind::DeclareStatic(_))
-        {
+        if !self.is_live() && !statement.has_label && !matches!(statement.kind, StatementKind::Declare(..)) {
             return;
         }
         self.locate(statement.location);
         match statement.kind {
             StatementKind::Expression(expression) => self.discard(expression),
             StatementKind::Declare(id, initializer) => self.declare(id, initializer),
-            StatementKind::DeclareStatic(id) => self.declare_static(id),
             StatementKind::Block(block) => self.in_scope(statement.location, block, |_| ()),
             StatementKind::Fallthrough => {}
             StatementKind::Label(id) if self.unit[id].name.is_empty() => self.join_at(id),

@@ -1,5 +1,6 @@
 //! The constant evaluator. It succeeds only where evaluating the expression would have no side effect.
 
+use crate::float::Rounded;
 use crate::*;
 use BinaryOperator as Op;
 use std::cmp::Ordering;
@@ -148,11 +149,20 @@ impl<'a> Evaluator<'_, 'a> {
         }
     }
 
+    /// What must be known now is worked out in the default floating-point environment (C17 F.8.2).
+    fn ignores_environment(&self) -> bool {
+        self.is_final || !self.unit.has_strict_floats
+    }
+
+    fn rounded(&self, result: Rounded) -> Option<Constant<'a>> {
+        (result.is_exact || self.ignores_environment()).then_some(Constant::Float(result.bits))
+    }
+
     pub fn negated(&self, bits: i128, ty: Type) -> Constant<'a> {
         self.number(self.unit.types.float(ty).map_or(bits.wrapping_neg(), |kind| bits ^ kind.sign_bit() as i128), ty)
     }
 
-    fn parts(&self, value: Constant<'a>, ty: Type) -> Option<(Constant<'a>, Constant<'a>)> {
+    pub fn parts(&self, value: Constant<'a>, ty: Type) -> Option<(Constant<'a>, Constant<'a>)> {
         let (real, imaginary) =
             if let Constant::Complex(real, imaginary) = value { (real, imaginary) } else { (value.bits()?, 0) };
         let element = self.unit.types.element(ty);
@@ -329,10 +339,10 @@ impl<'a> Evaluator<'_, 'a> {
         match (value, types.float(to)) {
             _ if !types.is_scalar(to) => None,
             (Constant::Integer(value), Some(kind)) => {
-                Some(Constant::Float(kind.nearest_to_integer(value, types.is_signed(from))))
+                self.rounded(kind.nearest_to_integer(value, types.is_signed(from)))
             }
             (Constant::Integer(value), None) => Some(self.number(value, to)),
-            (Constant::Float(bits), Some(kind)) => Some(Constant::Float(types.float(from)?.convert(bits, kind))),
+            (Constant::Float(bits), Some(kind)) => self.rounded(types.float(from)?.convert(bits, kind)),
             (Constant::Float(bits), None) => {
                 let (value, fits) = types.float(from)?.truncate(bits, types.integer(to)?);
                 (fits || self.is_final).then_some(Constant::Integer(value))
@@ -353,9 +363,14 @@ impl<'a> Evaluator<'_, 'a> {
                 (!is_undefined || self.is_final || operator.is_shift()).then_some(Integer(value))
             }
             (Float(left), Float(right), _) if operator.is_comparison() => {
-                Some(Integer(holds(operator, types.float(ty)?.compare(left, right))))
+                let order = types.float(ty)?.compare(left, right);
+                (order.is_some() || self.ignores_environment()).then(|| Integer(holds(operator, order)))
             }
-            (Float(left), Float(right), _) => Some(Float(types.float(ty)?.arithmetic(operator, left, right))),
+            (Float(left), Float(right), _) => {
+                let mut result = types.float(ty)?.arithmetic(operator, left, right);
+                result.is_exact &= result.bits != 0 || !matches!(operator, Op::Add | Op::Subtract);
+                self.rounded(result)
+            }
             (Address(..), Integer(bytes), Op::Add) => displace(left, bytes as i64),
             (Integer(bytes), Address(..), Op::Add) => displace(right, bytes as i64),
             (Address(..), Integer(bytes), Op::Subtract) => displace(left, (bytes as i64).wrapping_neg()),
@@ -374,46 +389,6 @@ impl<'a> Evaluator<'_, 'a> {
             }
             _ => None,
         }
-    }
-
-    fn complex_binary(
-        &self,
-        operator: Op,
-        left: (Constant<'a>, Type),
-        right: (Constant<'a>, Type),
-    ) -> Option<Constant<'a>> {
-        let types = &self.unit.types;
-        let ((a, b), (c, d)) = (self.parts(left.0, left.1)?, self.parts(right.0, right.1)?);
-        let apply = |operator: Op, first: Constant<'a>, second: Constant<'a>| {
-            self.binary(operator, first, second, types.element(left.1))
-        };
-        let products = |outer: Op, [first, second, third, fourth]: [Constant<'a>; 4]| {
-            apply(outer, apply(Op::Multiply, first, second)?, apply(Op::Multiply, third, fourth)?)
-        };
-        let (real, imaginary) = match operator {
-            Op::Equal | Op::NotEqual => {
-                let (real, imaginary) = (apply(operator, a, c)?.bits()?, apply(operator, b, d)?.bits()?);
-                return Some(Constant::Integer(if operator == Op::Equal {
-                    real & imaginary
-                } else {
-                    real | imaginary
-                }));
-            }
-            Op::Multiply if !types.is_complex(left.1) => (apply(operator, a, c)?, apply(operator, a, d)?),
-            Op::Multiply | Op::Divide if !types.is_complex(right.1) => (apply(operator, a, c)?, apply(operator, b, c)?),
-            // The runtime's routines take more care over infinities and range, so only static data is folded.
-            _ if !self.is_final => return None,
-            Op::Multiply => (products(Op::Subtract, [a, c, b, d])?, products(Op::Add, [a, d, b, c])?),
-            Op::Divide => {
-                let norm = products(Op::Add, [c, c, d, d])?;
-                (
-                    apply(operator, products(Op::Add, [a, c, b, d])?, norm)?,
-                    apply(operator, products(Op::Subtract, [b, c, a, d])?, norm)?,
-                )
-            }
-            _ => (apply(operator, a, c)?, apply(operator, b, d)?),
-        };
-        Some(Constant::Complex(real.bits()?, imaginary.bits()?))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::{BinaryOperator, FloatKind, Integer};
 use rustc_apfloat::ieee::{Double, Quad, Single, X87DoubleExtended};
-use rustc_apfloat::{Float, FloatConvert, Round, Status};
+use rustc_apfloat::{Float, FloatConvert, Round, Status, StatusAnd};
 use std::cmp::Ordering;
 
 /// Evaluates `$body` with `$format` naming the format of `$kind`.
@@ -27,6 +27,19 @@ macro_rules! in_format {
             }
         }
     };
+}
+
+/// The result of an operation, rounded to nearest.
+pub(crate) struct Rounded {
+    pub bits: u128,
+    /// It raises no flag, and so is the same in every rounding mode, but for the sign of a zero sum.
+    pub is_exact: bool,
+}
+
+impl<F: Float> From<StatusAnd<F>> for Rounded {
+    fn from(result: StatusAnd<F>) -> Self {
+        Self { bits: result.value.to_bits(), is_exact: result.status == Status::OK }
+    }
 }
 
 impl FloatKind {
@@ -64,7 +77,7 @@ impl FloatKind {
         in_format!(self, F => F::from_bits(left).partial_cmp(&F::from_bits(right)))
     }
 
-    pub(crate) fn arithmetic(self, operator: BinaryOperator, left: u128, right: u128) -> u128 {
+    pub(crate) fn arithmetic(self, operator: BinaryOperator, left: u128, right: u128) -> Rounded {
         in_format!(self, F => {
             let (left, right) = (F::from_bits(left), F::from_bits(right));
             match operator {
@@ -72,21 +85,28 @@ impl FloatKind {
                 BinaryOperator::Subtract => left - right,
                 BinaryOperator::Multiply => left * right,
                 _ => left / right,
-            }.value.to_bits()
+            }.into()
         })
     }
 
-    pub(crate) fn convert(self, bits: u128, to: FloatKind) -> u128 {
-        if self == to {
-            return bits;
-        }
-        in_format!(self, F => in_format!(to, G => {
-            FloatConvert::<G>::convert(F::from_bits(bits), &mut false).value.to_bits()
-        }))
+    /// The binary exponent of a finite number other than zero.
+    pub(crate) fn exponent(self, bits: u128) -> Option<i32> {
+        in_format!(self, F => Some(F::from_bits(bits)).filter(|it| it.is_finite_non_zero()).map(Float::ilogb))
     }
 
-    pub(crate) fn nearest_to_integer(self, value: i128, is_signed: bool) -> u128 {
-        in_format!(self, F => if is_signed { F::from_i128(value) } else { F::from_u128(value as u128) }.value.to_bits())
+    pub(crate) fn scale(self, bits: u128, exponent: i32) -> u128 {
+        in_format!(self, F => F::from_bits(bits).scalbn(exponent).to_bits())
+    }
+
+    pub(crate) fn convert(self, bits: u128, to: FloatKind) -> Rounded {
+        if self == to {
+            return Rounded { bits, is_exact: true };
+        }
+        in_format!(self, F => in_format!(to, G => FloatConvert::<G>::convert(F::from_bits(bits), &mut false).into()))
+    }
+
+    pub(crate) fn nearest_to_integer(self, value: i128, is_signed: bool) -> Rounded {
+        in_format!(self, F => if is_signed { F::from_i128(value) } else { F::from_u128(value as u128) }.into())
     }
 
     /// The value without its fraction, saturated, and whether it was in range.

@@ -3,6 +3,7 @@
 mod assembly;
 mod attributes;
 mod builtins;
+mod complex;
 mod constant;
 mod declarations;
 mod expressions;
@@ -39,11 +40,19 @@ pub const CAPABILITIES: Capabilities =
 pub fn analyze<'a>(context: &mut Context<'a>, stream: &TokenStream, language: &LanguageOptions) -> Unit<'a> {
     let types = Types::new(context.arena, language.unsigned_char);
     let mut sema = Sema {
-        unit: Unit { types, globals: Vec::new(), locals: Vec::new(), labels: Vec::new(), assembly: String::new() },
+        unit: Unit {
+            types,
+            globals: Vec::new(),
+            locals: Vec::new(),
+            labels: Vec::new(),
+            assembly: String::new(),
+            has_strict_floats: false,
+        },
         context,
         language,
         pragmas: pragmas::Pragmas::new(&stream.pragmas),
         position: 0,
+        definitions: 0,
         scopes: scope::Scopes::default(),
         linked: SymbolTable::default(),
         literals: SymbolTable::default(),
@@ -91,6 +100,8 @@ struct Sema<'s, 'a> {
     pragmas: pragmas::Pragmas<'s>,
     /// The index of the current external declaration's first token.
     position: u32,
+    /// How many globals have been defined.
+    definitions: u32,
     scopes: scope::Scopes,
     /// Every name with linkage, whatever scope declared it.
     linked: SymbolTable<Option<GlobalId>>,

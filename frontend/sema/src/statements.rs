@@ -49,7 +49,7 @@ impl<'a> Sema<'_, 'a> {
         self.in_block(self.is_at_least(Standard::C99) || location != close, body);
         let has_label = self.state().labels_defined != labels;
         if let [only] = self.pending_statements[from..]
-            && !matches!(only.kind, StatementKind::Declare(..) | StatementKind::DeclareStatic(_))
+            && !matches!(only.kind, StatementKind::Declare(..))
         {
             self.pending_statements.pop();
             return Statement { has_label, ..only };

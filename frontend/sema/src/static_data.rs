@@ -165,18 +165,18 @@ impl<'a> Sema<'_, 'a> {
         initializer: &Initializer<'a>,
         location: Location,
     ) -> &'a StaticData<'a> {
-        let size = self.unit.types.size(ty);
+        // As in gcc, the elements come on top of all of the type, though they may start in its padding.
+        let size = self.unit.types.size(ty) + initializer.flexible_size;
+        if size > limits::OBJECT_SIZE {
+            self.error(location, format!("object is too large; the limit is {} bytes", limits::OBJECT_SIZE));
+        }
         if let [Entry { offset: 0, value: EntryValue::Bytes(bytes, _) }] = *initializer.entries {
-            return self.keep(StaticData { size: size.max(bytes.len() as u64), bytes, relocations: &[] });
+            return self.keep(StaticData { size, bytes, relocations: &[] });
         }
         let mut image = Image { unit: &self.unit, bytes: Vec::new(), relocations: BTreeMap::new() };
         let result = image.apply(0, initializer);
         let relocations = self.context.arena.alloc_slice_fill_iter(image.relocations.into_values());
-        let data = self.keep(StaticData {
-            size: size.max(image.bytes.len() as u64),
-            bytes: self.keep_all(&image.bytes),
-            relocations,
-        });
+        let data = self.keep(StaticData { size, bytes: self.keep_all(&image.bytes), relocations });
         match result {
             Err(Failure::NotConstant(location)) => {
                 self.error(location, "initializer element is not a compile-time constant")

@@ -43,6 +43,8 @@ pub struct Unit<'a> {
     pub labels: Vec<Label>,
     /// Top-level assembly.
     pub assembly: String,
+    /// Some function has strict floating point, so only what is exact may be worked out early.
+    pub(crate) has_strict_floats: bool,
 }
 
 /// A function, or an object of static or thread storage duration.
@@ -64,6 +66,8 @@ pub struct Global<'a> {
     pub owner: Option<GlobalId>,
     pub attributes: Attributes<'a>,
     pub definition: Definition<'a>,
+    /// Counts definitions in the order of the source, from 1.
+    pub order: u32,
     pub(crate) builtin: Option<Builtin>,
     pub(crate) is_implicit: bool,
     /// Some reference is outside `sizeof` and the other operands that never run.
@@ -103,6 +107,8 @@ pub struct Function<'a> {
     pub body: Block<'a>,
     pub locals: Range<u32>,
     pub labels: Range<u32>,
+    /// The globals that its body declares, its static locals among them.
+    pub globals: Range<u32>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -332,6 +338,8 @@ pub struct Initializer<'a> {
     pub entries: &'a [Entry<'a>],
     /// The entries give every byte its value.
     pub is_total: bool,
+    /// The size of the elements of a flexible array member, by which the object is larger than its type.
+    pub flexible_size: u64,
 }
 
 impl<'a> Initializer<'a> {
@@ -381,7 +389,6 @@ pub struct Statement<'a> {
 pub enum StatementKind<'a> {
     Expression(&'a Expr<'a>),
     Declare(LocalId, Option<&'a Initializer<'a>>),
-    DeclareStatic(GlobalId),
     Block(&'a Block<'a>),
     Label(LabelId),
     /// `[[fallthrough]];`

@@ -87,3 +87,8 @@ int narrow_field(struct span *span, long length) { return span->length == length
 
 struct __attribute__((capability("mutex"))) lock { int word; } lock;
 int shared __attribute__((guarded_by(lock)));
+
+double with_plus(double value) {
+    value = +value;
+    return value;
+}

@@ -68,17 +68,36 @@ pub(super) fn is_known(name: &str) -> bool {
 }
 
 impl<'a> Sema<'_, 'a> {
+    /// Where the size and the pointer's type do not settle the answer, `is_lock_free` asks libatomic.
+    fn lock_free_query(&mut self, name: &str, given: &[(Expr<'a>, Location)], location: Location) -> Expr<'a> {
+        let null = (Expr::integer(0, Type::VOID_POINTER, location), location);
+        let (size, object) = (given[0], given.get(1).copied().unwrap_or(null));
+        let types = &self.unit.types;
+        let alignment = match (self.unit.evaluate(&object.0), object.0.without_implicit_conversions().ty) {
+            (Some(Constant::Integer(address)), _) => 1 << address.trailing_zeros().min(3),
+            (_, ty) => types.pointee(ty).filter(|&it| types.is_complete(it)).map_or(1, |it| types.alignment(it)),
+        };
+        let answer = match self.unit.evaluate_integer(&size.0) {
+            Some(size @ (1 | 2 | 4 | 8)) if size <= alignment.into() => true,
+            Some(9..) => false,
+            _ if name.contains("always") => false,
+            _ => {
+                let (symbol, ty) =
+                    (self.context.names.intern(b"__atomic_is_lock_free"), self.type_of_signature("bLP", Type::VOID));
+                let id = self.runtime_function(syntax::Name { symbol, location }, ty);
+                let function = self.global(id, location);
+                let callee = self.rvalue(function);
+                return self.finish_call(callee, &[size, object], location, location);
+            }
+        };
+        Expr::integer(answer.into(), Type::BOOL, location)
+    }
+
     pub(super) fn atomic_builtin(&mut self, name: &str, call: &syntax::Call, location: Location) -> Option<Expr<'a>> {
         let ((family, builtin, letters), given) = (describe(name)?, self.arguments(call));
         let count = letters.bytes().filter(|letter| b"pvmreow".contains(letter)).count();
         self.require_argument_count(count, family == Family::Sync, &given, call.close).then_some(())?;
-        let Some(builtin) = builtin else {
-            return Some(Expr::integer(
-                matches!(self.unit.evaluate_integer(&given[0].0), Some(1 | 2 | 4 | 8)).into(),
-                Type::BOOL,
-                location,
-            ));
-        };
+        let Some(builtin) = builtin else { return Some(self.lock_free_query(name, &given, location)) };
         let is_flag = family == Family::Gnu && letters.contains(['t', 'f']);
         let arithmetic = if let Builtin::AtomicUpdate(update, _) = builtin {
             Some(update).filter(|&it| it != AtomicUpdate::Exchange)
@@ -147,7 +166,13 @@ impl<'a> Sema<'_, 'a> {
                     }
                     if letter == b'e' { pointer } else { Expr { kind: ExprKind::Load(self.keep(place)), ..place } }
                 }
-                b'w' => continue,
+                b'w' => {
+                    // The operation is always strong, but the flag is still evaluated.
+                    if let Some(earlier) = arguments.last_mut().filter(|_| value.has_side_effects()) {
+                        *earlier = self.binary(BinaryOperator::Comma, value, *earlier, at);
+                    }
+                    continue;
+                }
                 _ => self.convert_for(Purpose::Argument, value, Type::INT, at),
             };
             arguments.push(argument);

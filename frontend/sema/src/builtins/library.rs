@@ -206,6 +206,11 @@ impl<'a> Sema<'_, 'a> {
         id
     }
 
+    /// A function that the compiler itself calls.
+    pub(super) fn runtime_function(&mut self, name: syntax::Name, ty: Type) -> GlobalId {
+        self.linked.get(name.symbol).unwrap_or_else(|| self.add_implicit_function(name, ty, None))
+    }
+
     /// The library function that a name such as `__builtin_memcpy` stands for.
     pub(crate) fn declare_builtin_function(&mut self, name: syntax::Name) -> Option<GlobalId> {
         let spelling = self.name(name.symbol);

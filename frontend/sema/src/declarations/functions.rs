@@ -79,7 +79,7 @@ impl Sema<'_, '_> {
                 self.unit[parameter].ty = Type::ERROR;
             }
         }
-        let prologue = self.keep_all(&self.pending_lengths);
+        let (prologue, first_global) = (self.keep_all(&self.pending_lengths), self.unit.globals.len() as u32);
         self.pending_lengths.clear();
         self.function = Some(jumps::FunctionState::new(id, result));
         let body = self.within_declaration(old.attributes.flags, |sema| sema.block_in_current_scope(&syntax.body));
@@ -92,8 +92,10 @@ impl Sema<'_, '_> {
             body,
             locals: first_local..self.unit.locals.len() as u32,
             labels: first_label..self.unit.labels.len() as u32,
+            globals: first_global..self.unit.globals.len() as u32,
         });
-        (self.unit[id].definition, self.function) = (Definition::Function(function), None);
+        self.function = None;
+        self.define_global(id, Definition::Function(function), name.location);
         let sizes = self.unit.locals[first_local as usize..].iter().map(|local| self.unit.types.size(local.ty));
         if sizes.fold(0, u64::saturating_add) > limits::OBJECT_SIZE {
             self.error(name.location, format!("local variables exceed the limit of {} bytes", limits::OBJECT_SIZE));

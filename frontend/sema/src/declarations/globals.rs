@@ -10,6 +10,12 @@ impl<'a> Sema<'_, 'a> {
         GlobalId(self.unit.globals.len() as u32 - 1)
     }
 
+    pub(crate) fn define_global(&mut self, id: GlobalId, definition: Definition<'a>, location: Location) {
+        self.definitions += 1;
+        let global = &mut self.unit[id];
+        (global.definition, global.location, global.order) = (definition, location, self.definitions);
+    }
+
     pub(crate) fn new_global(
         &self,
         Declared { name, ty, attributes, specifiers, label, .. }: Declared<'_, 'a>,
@@ -128,7 +134,6 @@ impl<'a> Sema<'_, 'a> {
                 ..self.new_global(declared)
             });
             self.bind_unique(name, Entity::Global(id));
-            self.emit(StatementKind::DeclareStatic(id), name.location);
             id
         } else {
             self.declare_linked(declared)
@@ -139,7 +144,7 @@ impl<'a> Sema<'_, 'a> {
         }
         let Some(initializer) = self.initializer_of(&declared, &mut ty, true) else {
             if !is_extern && matches!(self.unit[id].definition, Definition::None) {
-                (self.unit[id].definition, self.unit[id].location) = (Definition::Tentative, name.location);
+                self.define_global(id, Definition::Tentative, name.location);
             }
             return;
         };
@@ -148,8 +153,9 @@ impl<'a> Sema<'_, 'a> {
         } else if is_extern && !ty.has(Qualifiers::CONST) {
             self.warn(Warning::ExternInitializer, name.location, "'extern' variable has an initializer");
         }
-        let (data, global) = (self.static_data(ty, initializer, name.location), &mut self.unit[id]);
-        (global.ty, global.location, global.definition) = (ty, name.location, Definition::Data(data));
+        let data = self.static_data(ty, initializer, name.location);
+        self.unit[id].ty = ty;
+        self.define_global(id, Definition::Data(data), name.location);
     }
 
     pub(crate) fn finish_unit(&mut self) {

@@ -256,13 +256,16 @@ impl<'a> Sema<'_, 'a> {
         self.spare_names.extend(attributes.has(Attribute::UNUSED).then_some(name.symbol));
         let is_noreturn = attributes.has(Attribute::NORETURN);
         let typedef = Typedef { name: name.symbol, location: name.location, base: ty, is_noreturn };
-        let entity =
-            Entity::Type(self.unit.types.typedef(typedef, attributes.alignment, attributes.has(Attribute::MAY_ALIAS)));
-        let Some(scope::Binding { entity: Entity::Type(old), location, .. }) =
-            self.scopes.find_here(Namespace::Ordinary, name.symbol)
-        else {
-            return self.bind_unique(name, entity);
+        let earlier = self.scopes.find_here(Namespace::Ordinary, name.symbol);
+        let Some(scope::Binding { entity: Entity::Type(old), location, .. }) = earlier else {
+            let ty = self.unit.types.typedef(typedef, attributes.alignment, attributes.has(Attribute::MAY_ALIAS));
+            return self.bind_unique(name, Entity::Type(ty));
         };
+        // A repeated typedef keeps the attributes that it had.
+        let types = &mut self.unit.types;
+        let alignment = attributes.alignment.max(types.alignment_by_attribute(old));
+        let may_alias = attributes.has(Attribute::MAY_ALIAS) || types.may_alias(old);
+        let entity = Entity::Type(types.typedef(typedef, alignment, may_alias));
         let (new, old) = (self.unit.types.canonical(ty), self.unit.types.canonical(old));
         if new != old {
             self.report_clash(

@@ -114,7 +114,11 @@ impl<'a> Sema<'_, 'a> {
     fn union_from(&mut self, value: Expr<'a>, ty: Type, field: &Field) -> Expr<'a> {
         let entries =
             self.keep_all(&[Entry { offset: 0, value: EntryValue::Expression(self.keep(value), field.bits) }]);
-        let object = self.unnamed_object(ty, self.keep(Initializer { entries, is_total: false }), value.location);
+        let object = self.unnamed_object(
+            ty,
+            self.keep(Initializer { entries, is_total: false, flexible_size: 0 }),
+            value.location,
+        );
         self.rvalue(object)
     }
 

@@ -274,7 +274,9 @@ impl<'a> Sema<'_, 'a> {
         match operator {
             Some(operator) => self.modify(operator, place, Some(value), false, location),
             None => {
-                self.check_assignment(&place, &value, location);
+                if matches!(source.without_parens().kind, syntax::ExprKind::Identifier(_)) {
+                    self.check_assignment(&place, &value, location);
+                }
                 self.assign(place, value, location)
             }
         }
@@ -286,6 +288,11 @@ impl<'a> Sema<'_, 'a> {
         }
         let value = self.convert_for(Purpose::Assignment, value, place.ty, location);
         Expr { kind: ExprKind::Assign(self.keep(place), self.keep(value)), ty: place.ty.bare(), location }
+    }
+
+    /// Promotes a bit-field's value now, since `Bound`, which is to stand for it, does not show the width.
+    fn without_bit_field(&mut self, value: Expr<'a>) -> Expr<'a> {
+        if bit_field_width(&value).is_some() { self.promote(value) } else { value }
     }
 
     /// A compound assignment, or with no operand an increment or decrement.
@@ -305,8 +312,7 @@ impl<'a> Sema<'_, 'a> {
         if bit_field_width(&target).is_some() {
             old = self.convert(old, self.promoted_type(&target));
         }
-        let operand =
-            operand.map(|operand| if bit_field_width(&operand).is_some() { self.promote(operand) } else { operand });
+        let operand = operand.map(|operand| self.without_bit_field(operand));
         let (operand, right) = match operand {
             None => (None, Expr::integer(1, Type::INT, location)),
             Some(constant @ Expr { kind: ExprKind::Integer(_) | ExprKind::Float(_), .. }) => (None, constant),
@@ -319,8 +325,9 @@ impl<'a> Sema<'_, 'a> {
 
     pub(crate) fn conditional(&mut self, syntax: &syntax::Conditional, location: Location) -> Expr<'a> {
         let condition = self.value(&syntax.condition);
-        let condition = self.require_scalar(condition, location);
+        let mut condition = self.require_scalar(condition, location);
         if syntax.then.is_none() {
+            condition = self.without_bit_field(condition);
             self.extension(Warning::GnuOmittedOperand, location, "'?:' without a middle operand is a GNU extension");
         }
         // GNU's `a ?: b` evaluates `a` once.
@@ -350,6 +357,7 @@ impl<'a> Sema<'_, 'a> {
         let (warning, ty) = match (types.pointee(one), types.pointee(other)) {
             _ if types.is_arithmetic(one) && types.is_arithmetic(other) => return self.balance(*first, *second).2,
             _ if types.is_void(one) || types.is_void(other) => return Type::VOID,
+            (None, Some(_)) if types.same(one, Type::NULLPTR) => return other,
             _ if types.same(one, other) || (types.is_pointer(one) && self.is_null_constant(second)) => return one,
             _ if types.is_pointer(other) && self.is_null_constant(first) => return other,
             (Some(left), Some(right)) => {

@@ -30,7 +30,6 @@ struct Cursor {
     /// How many parts of the outermost aggregate have been reached.
     length: u64,
     is_full: bool,
-    is_flexible_checked: bool,
 }
 
 #[derive(Default)]
@@ -47,6 +46,10 @@ struct Resolver<'a> {
     union_members: FxHashMap<(u64, Type), u64>,
     /// The offset of the one array without a length that may get elements: the object, or a static one's last member.
     flexible_offset: Option<u64>,
+    /// The size of the elements that it has been given, wholly or in part.
+    flexible_size: u64,
+    /// Some other such array has been given elements, and that has been reported.
+    has_stray_elements: bool,
 }
 
 impl<'a> Resolver<'a> {
@@ -109,9 +112,9 @@ impl<'a> Sema<'_, 'a> {
             ty = self.checked_array(element, Length::Fixed(length), syntax.start());
         }
         let size = self.unit.types.size(ty);
-
         let is_total = resolver.covered == size && size > 0 && !resolver.has_overlaps;
-        (self.keep(Initializer { entries: self.keep_all(&resolver.entries), is_total }), ty)
+        let flexible_size = if self.unit.types.is_array(ty) { 0 } else { resolver.flexible_size };
+        (self.keep(Initializer { entries: self.keep_all(&resolver.entries), is_total, flexible_size }), ty)
     }
 
     pub(crate) fn single_initializer(&mut self, value: Expr<'a>, ty: Type, location: Location) -> &'a Initializer<'a> {
@@ -121,6 +124,7 @@ impl<'a> Sema<'_, 'a> {
         self.keep(Initializer {
             entries: if value.ty.is_error() { &[] } else { self.keep_all(&[entry]) },
             is_total: true,
+            flexible_size: 0,
         })
     }
 
@@ -198,6 +202,7 @@ impl<'a> Sema<'_, 'a> {
                 let (size, loaded) =
                     (types.size(value.ty), self.keep(Expr { kind: ExprKind::Load(self.keep(value)), ..value }));
                 resolver.push(arena, target.offset, size, EntryValue::Expression(loaded, None));
+                self.reach_in_array(resolver, target, size, location);
                 return size / unit.max(1);
             }
             _ => {
@@ -214,10 +219,9 @@ impl<'a> Sema<'_, 'a> {
                 self.warn(Warning::ExcessInitializers, location, "initializer-string for char array is too long");
             }
             bytes = &bytes[..(count.min(length) * unit) as usize];
-            resolver.reset(arena, target.offset, length * unit);
-        } else {
-            self.check_flexible_part(resolver, target.offset, location);
         }
+        resolver.reset(arena, target.offset, self.extent(resolver, target));
+        self.reach_in_array(resolver, target, bytes.len() as u64, location);
         resolver.push(arena, target.offset, bytes.len() as u64, EntryValue::Bytes(bytes, unit as u8));
         count
     }
@@ -232,7 +236,7 @@ impl<'a> Sema<'_, 'a> {
             }
         }
         if target.bits.is_none() {
-            resolver.reset(self.context.arena, target.offset, self.unit.types.size(target.ty));
+            resolver.reset(self.context.arena, target.offset, self.extent(resolver, target));
         }
         // Two items for a complex number are its parts; one is its value.
         let mut root = target;
@@ -241,12 +245,7 @@ impl<'a> Sema<'_, 'a> {
         {
             root.ty = self.unit.types.array_of(self.unit.types.element(target.ty), Length::Fixed(2));
         }
-        let mut cursor = Cursor {
-            frames: smallvec![Frame { target: root, index: 0 }],
-            length: 0,
-            is_full: false,
-            is_flexible_checked: false,
-        };
+        let mut cursor = Cursor { frames: smallvec![Frame { target: root, index: 0 }], length: 0, is_full: false };
         for item in items {
             if let syntax::Initializer::Numbers(tokens) = item.value {
                 self.place_numbers(resolver, &mut cursor, tokens);
@@ -349,12 +348,7 @@ impl<'a> Sema<'_, 'a> {
         loop {
             let frame = cursor.frames.last_mut()?;
             if let Some(target) = self.part(frame) {
-                let (is_in_flexible, offset) = (!self.unit.types.is_complete(frame.target.ty), frame.target.offset);
-                if is_in_flexible && !cursor.is_flexible_checked {
-                    cursor.is_flexible_checked = true;
-                    self.check_flexible_part(resolver, offset, location);
-                }
-                self.enter_part(resolver, *frame);
+                self.enter_part(resolver, *frame, target, location);
                 cursor.length = cursor.length.max(cursor.frames[0].index.saturating_add(1));
                 return Some(target);
             }
@@ -373,16 +367,34 @@ impl<'a> Sema<'_, 'a> {
         }
     }
 
-    fn check_flexible_part(&mut self, resolver: &Resolver, offset: u64, location: Location) {
-        if resolver.flexible_offset != Some(offset) {
+    /// The bytes that initializing all of `target` anew replaces.
+    fn extent(&self, resolver: &Resolver, target: Target) -> u64 {
+        match self.unit.types.kind(target.ty) {
+            TypeKind::Array(_, Length::Unknown) => resolver.flexible_size,
+            _ => self.unit.types.size(target.ty),
+        }
+    }
+
+    /// Notes that the first `size` bytes of `array` are elements, in case it has no length of its own.
+    #[inline]
+    fn reach_in_array(&mut self, resolver: &mut Resolver, array: Target, size: u64, location: Location) {
+        if !matches!(self.unit.types.kind(array.ty), TypeKind::Array(_, Length::Unknown)) {
+            return;
+        }
+        if resolver.flexible_offset == Some(array.offset) {
+            resolver.flexible_size = resolver.flexible_size.max(size);
+        } else if !std::mem::replace(&mut resolver.has_stray_elements, true) {
             self.error(location, "initialization of flexible array member is not allowed");
         }
     }
 
     /// Choosing another member of a union drops what the last one was given.
     #[inline]
-    fn enter_part(&self, resolver: &mut Resolver<'a>, frame: Frame) {
+    fn enter_part(&mut self, resolver: &mut Resolver<'a>, frame: Frame, part: Target, location: Location) {
         let Target { ty, offset, .. } = frame.target;
+        if part.is_element {
+            self.reach_in_array(resolver, frame.target, part.offset - offset + self.unit.types.size(part.ty), location);
+        }
         if self.unit.types.record(ty).is_some_and(|record| record.is_union)
             && resolver
                 .union_members
@@ -402,10 +414,14 @@ impl<'a> Sema<'_, 'a> {
     ) -> Option<Vec<(u64, u64)>> {
         let (mut ranges, mut elements) = (Vec::new(), 1u64);
         for (position, designator) in designators.iter().enumerate() {
+            let location = match *designator {
+                Designator::Member(name) => name.location,
+                Designator::Index(first, _) => first.start(),
+            };
             if position == 0 {
                 cursor.frames.truncate(1);
             } else {
-                self.descend(resolver, cursor)?;
+                self.descend(resolver, cursor, location)?;
             }
             let ty = cursor.frames.last()?.target.ty;
             match *designator {
@@ -413,13 +429,12 @@ impl<'a> Sema<'_, 'a> {
                     self.feature_of(Standard::C99, name.location, "a designator");
                     for (step, &(index, _)) in self.member_path(ty, name)?.iter().rev().enumerate() {
                         if step > 0 {
-                            self.descend(resolver, cursor)?;
+                            self.descend(resolver, cursor, location)?;
                         }
                         cursor.frames.last_mut()?.index = index as u64;
                     }
                 }
                 Designator::Index(first, last) => {
-                    let location = first.start();
                     self.feature_of(Standard::C99, location, "a designator");
                     let first = self.integer_constant(first, "array designator")?.0;
                     let last = match last {
@@ -456,29 +471,42 @@ impl<'a> Sema<'_, 'a> {
         Some(ranges)
     }
 
-    fn descend(&self, resolver: &mut Resolver<'a>, cursor: &mut Cursor) -> Option<()> {
+    fn descend(&mut self, resolver: &mut Resolver<'a>, cursor: &mut Cursor, location: Location) -> Option<()> {
         let frame = cursor.frames.last_mut()?;
         let target = self.part(frame)?;
-        self.enter_part(resolver, *frame);
+        self.enter_part(resolver, *frame, target, location);
         cursor.frames.push(Frame { target, index: 0 });
         Some(())
     }
 
     /// Gives the earlier elements of the ranges what `last` has been given, without evaluating it again.
-    fn repeat(&self, resolver: &mut Resolver<'a>, last: Target, ranges: &[(u64, u64)]) {
+    fn repeat(&mut self, resolver: &mut Resolver<'a>, last: Target, ranges: &[(u64, u64)]) {
         let Some((&(stride, count), outer)) = ranges.split_last() else { return };
         let mut rows = vec![last.offset - stride * (count - 1)];
         for &(stride, count) in outer {
             rows = rows.iter().flat_map(|&row| (0..count).map(move |index| row - index * stride)).collect();
         }
         let (arena, size) = (self.context.arena, self.unit.types.size(last.ty));
-        let bit_field = resolver.entries.last().copied().filter(|_| last.bits.is_some());
+        let bit_field = if last.bits.is_some() { self.saved_value(resolver) } else { None };
         for (index, row) in rows.into_iter().enumerate() {
             let count = count - u64::from(index == 0);
             match bit_field {
-                Some(entry) => (0..count).for_each(|index| resolver.push(arena, row + index * stride, 0, entry.value)),
+                Some(value) => (0..count).for_each(|index| resolver.push(arena, row + index * stride, 0, value)),
                 None => resolver.push(arena, row, 0, EntryValue::Repeat { from: last.offset, size, stride, count }),
             }
         }
+    }
+
+    /// The last entry's value in a form that can be used again. A bit-field has no bytes of its own to copy.
+    fn saved_value(&mut self, resolver: &mut Resolver<'a>) -> Option<EntryValue<'a>> {
+        let entry = resolver.entries.last_mut()?;
+        let EntryValue::Expression(value, bits @ Some(_)) = entry.value else { return None };
+        if self.function.is_none() || self.unit.evaluator(true, true).value(value).is_some() {
+            return Some(entry.value);
+        }
+        let saved = ExprKind::Local(self.add_local(Symbol::EMPTY, value.ty, value.location));
+        let saved = self.keep(Expr { kind: saved, ..*value });
+        entry.value = EntryValue::Expression(self.keep(Expr { kind: ExprKind::Assign(saved, value), ..*value }), bits);
+        Some(EntryValue::Expression(self.keep(Expr { kind: ExprKind::Load(saved), ..*value }), bits))
     }
 }

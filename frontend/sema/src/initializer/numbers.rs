@@ -26,6 +26,10 @@ impl<'a> Sema<'_, 'a> {
                 self.place_number(resolver, cursor, &mut stretch, number);
             }
         }
+        if let Some(frame) = cursor.frames.last().filter(|frame| frame.index != u64::MAX) {
+            let size = frame.index.saturating_mul(self.unit.types.size(self.unit.types.element(frame.target.ty)));
+            self.reach_in_array(resolver, frame.target, size, tokens[0].location);
+        }
     }
 
     #[inline]

@@ -24,6 +24,14 @@ impl<'a> Types<'a> {
         self.entries[ty.index()].typedef
     }
 
+    /// Every typedef, struct, union and enumeration that the source declares.
+    pub fn declared(&self) -> impl Iterator<Item = Type> {
+        (0..self.entries.len() as u32).map(|index| Type(index << 4)).filter(|&ty| match self.typedef_of(ty) {
+            Some(typedef) => !typedef.name.is_empty(),
+            None => matches!(self.kind(ty), TypeKind::Record(1..) | TypeKind::Enum(_)),
+        })
+    }
+
     /// The typedefs that name the type itself, outermost first.
     pub(crate) fn typedefs_of(&self, ty: Type) -> impl Iterator<Item = Typedef> {
         std::iter::successors(self.typedef_of(ty), |typedef| self.typedef_of(typedef.base))
@@ -32,6 +40,11 @@ impl<'a> Types<'a> {
     /// Looks through the typedefs that name the type itself, but not those of its parts.
     pub fn without_typedefs(&self, ty: Type) -> Type {
         self.typedef_of(ty).map_or(ty, |typedef| self.without_typedefs(typedef.base))
+    }
+
+    /// What a typedef's `aligned` asks for, or 0.
+    pub(crate) fn alignment_by_attribute(&self, ty: Type) -> u32 {
+        self.entries[ty.index()].alignment
     }
 
     pub fn may_alias(&self, ty: Type) -> bool {

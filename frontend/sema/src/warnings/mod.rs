@@ -98,7 +98,7 @@ impl<'a> Sema<'_, 'a> {
             (ExprKind::Float(bits), Some(kind)) => {
                 let whole = kind.truncate(bits.get() as u128, target).0;
                 if kind
-                    .compare(kind.nearest_to_integer(whole, target.is_signed), bits.get() as u128)
+                    .compare(kind.nearest_to_integer(whole, target.is_signed).bits, bits.get() as u128)
                     .is_none_or(|order| order.is_ne())
                 {
                     self.warn_if_it_runs(
