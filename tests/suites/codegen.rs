@@ -21,6 +21,66 @@ fn operations_give_what_gcc_gives() {
 }
 
 #[test]
+fn assembly_operands_are_what_gcc_makes_of_them() {
+    passes(
+        r#"gcc -w -O2 "$T/constraints.c" -o reference; ./reference >expected
+        for flags in -O0 -O2 "-O2 -fPIC"; do
+            $CC -w -verify-each $flags "$T/constraints.c" -o ours; ./ours | diff expected -
+        done
+        $CC -w -O2 -S "$T/constraints.c"; gcc constraints.s -o ours; ./ours | diff expected -"#,
+    );
+}
+
+/// Each range is tried at its ends, with the number written out and with one that inlining reveals.
+#[test]
+fn constant_constraints_have_the_ranges_of_gcc() {
+    let ranges: [(&str, &[i64], &[i64]); 10] = [
+        ("I", &[0, 31], &[-1, 32]),
+        ("J", &[0, 63], &[-1, 64]),
+        ("K", &[-128, 127], &[-129, 128]),
+        ("L", &[0xff, 0xffff, 0xffff_ffff], &[0, 0x100, -1]),
+        ("M", &[0, 3], &[-1, 4]),
+        ("N", &[0, 255], &[-1, 256]),
+        ("O", &[0, 127], &[-1, 128]),
+        ("e", &[-0x8000_0000, 0x7fff_ffff], &[-0x8000_0001, 0x8000_0000]),
+        ("Z", &[0, 0xffff_ffff], &[-1, 0x1_0000_0000]),
+        ("n", &[i64::MAX, -i64::MAX], &[]),
+    ];
+    let sandbox = Sandbox::default();
+    let statements = |constraint: &str, number: i64| {
+        let statement = |operand: &str| format!("__asm__(\"# <%0>\" :: \"{constraint}\"({operand}));");
+        [statement(&format!("{number}L")), format!("n = {number}L; {}", statement("same(n)"))]
+    };
+    let write = |body: &str| {
+        sandbox.write("a.c", format!("static long same(long n) {{ return n; }}\nvoid f(long n) {{ {body} }}\n"))
+    };
+    let mut accepted = String::new();
+    for (letter, inside, outside) in ranges {
+        accepted.extend(inside.iter().flat_map(|&number| statements(letter, number)));
+        accepted.extend(
+            inside
+                .iter()
+                .take(1)
+                .filter(|_| letter != "n")
+                .flat_map(|&number| statements(&format!("{letter}d"), number)),
+        );
+        for &number in outside {
+            accepted.extend(statements(&format!("{letter}d"), number));
+            for (statement, start) in statements(letter, number).iter().zip(["a.c:2:", "sancc: error:"]) {
+                write(statement);
+                let outcome = sandbox.shell("$CC -O2 -g -c a.c").refused(&format!("the value {number}"));
+                let outcome = outcome.unwrap_or_else(|problem| panic!("{problem}"));
+                assert!(outcome.stderr.starts_with(start) && outcome.stderr.contains("a.c:2"), "{}", outcome.stderr);
+            }
+        }
+    }
+    write(&accepted);
+    let script =
+        "for cc in gcc $CC; do $cc -O2 -S a.c -o - | grep '# <' > $(basename $cc).txt; done; diff gcc.txt sancc*.txt";
+    sandbox.shell(script).succeeded().unwrap_or_else(|problem| panic!("{problem}"));
+}
+
+#[test]
 fn assembler_gives_the_bytes_of_gnu_as() {
     passes(
         r#"as "$T/instructions.s" -o reference.o && $CC -c "$T/instructions.s" -o ours.o
@@ -120,6 +180,16 @@ fn thread_local_models_agree_across_a_library() {
     shell(&sandbox, script).succeeded().unwrap_or_else(|problem| panic!("{problem}"));
 }
 
+/// Not a case, since LLVM 19 does not restore it.
+#[test]
+fn assembly_may_clobber_the_frame_pointer() {
+    passes(
+        r#"echo 'int main(int argc, char **argv) { int local = argc;
+            __asm__ volatile("xor %%ebp, %%ebp; incl %0" : "+m"(local) :: "rbx", "rbp"); return local - 2; }' > a.c
+        for flags in -O0 -O2 "-O2 -fno-omit-frame-pointer"; do $CC -verify-each $flags a.c; ./a.out; done"#,
+    );
+}
+
 #[test]
 fn impossible_inline_assembly_is_refused() {
     let sixteen = ["\"r\"(*p++)"; 16].join(", ");
@@ -129,6 +199,7 @@ fn impossible_inline_assembly_is_refused() {
             "holds the frame pointer",
         ),
         (format!("asm volatile(\"\" :: {sixteen});"), "more registers than there are"),
+        ("asm volatile(\"\" :: \"i\"(*p));".to_owned(), "does not take a value that is not constant"),
         ("asm volatile(\"frob\");".to_owned(), "unknown instruction 'frob'"),
     ];
     for (body, message) in cases {

@@ -10,11 +10,12 @@ pub struct InlineAssembly {
     pub template: String,
     /// The outputs in registers: the instruction's value, which is a tuple if there are several.
     pub outputs: Vec<AssemblyOutput>,
-    /// One constraint for each of the instruction's operands: a class (`r`, `q`, `Q`, `x`), a register (`{ax}`,
-    /// `{r10}`, `{xmm0}`, `{st}`), an output's number, `i` for a constant or symbol, or `*m` for the address of
-    /// memory that the statement reads or writes.
+    /// One constraint for each of the instruction's operands: a class (`r`, `q`, `Q`, `R`, `x`), a register (`{ax}`,
+    /// `{r10}`, `{xmm0}`, `{st}`), an output's number, or `*m` for the address of memory that the statement reads or
+    /// writes. Letters for constants (`i`, `n`, `s`, `e`, `Z`, and `I` to `O`) stand alone, or before the class or
+    /// register that takes any other value.
     pub inputs: Vec<String>,
-    /// Register names, `cc` and `memory`.
+    /// Register names and `memory`. The flags count as clobbered whether or not they are named.
     pub clobbers: Vec<String>,
     pub is_volatile: bool,
 }

@@ -11,7 +11,8 @@ impl Lowering<'_, '_, '_> {
         &mut self,
         assembly: &mut ir::InlineAssembly,
         inputs: &mut Vec<Value>,
-        source: &Assembly,
+        pieces: &[TemplatePiece],
+        label_count: usize,
         numbers: &[usize],
     ) -> Vec<(Place, ir::Type)> {
         let outputs = std::mem::take(&mut assembly.outputs);
@@ -48,14 +49,14 @@ impl Lowering<'_, '_, '_> {
             |index: usize| numbers[index].checked_sub(outputs.len()).unwrap_or_else(|| carriers[numbers[index]]);
         let label = |index: usize| format!("${{{}:l}}", inputs.len() + index);
         if outputs.is_empty() {
-            assembly.template = template(source.template, number, label);
+            assembly.template = template(pieces, number, label);
             return places;
         }
         let way_out = |index: usize| format!(".Lexit${{:uid}}_{index}");
-        let (count, body) = (source.labels.len(), template(source.template, number, way_out));
+        let body = template(pieces, number, way_out);
         let jumps: String =
-            (0..count).map(|index| format!("{}:\n{exit}jmp {}\n", way_out(index), label(index))).collect();
-        assembly.template = format!("{entry}{body}\njmp {0}\n{jumps}{0}:\n{exit}", way_out(count));
+            (0..label_count).map(|index| format!("{}:\n{exit}jmp {}\n", way_out(index), label(index))).collect();
+        assembly.template = format!("{entry}{body}\njmp {0}\n{jumps}{0}:\n{exit}", way_out(label_count));
         places
     }
 

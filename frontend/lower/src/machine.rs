@@ -22,7 +22,7 @@ impl Lowering<'_, '_, '_> {
             assembly.outputs.extend(output);
         }
         assembly.inputs.extend(constraints);
-        let id = self.ir.assemblies.push(assembly);
+        let id = self.add_assembly(assembly);
         self.ir.emit(ir::Op::Assembly(id), ty, inputs)
     }
 

@@ -68,6 +68,10 @@ impl Emitter<'_> {
             StatementOperand::Memory(memory) if modifier == "H" => {
                 return self.spell_memory(Memory { displacement: memory.displacement.wrapping_add(8), ..memory });
             }
+            StatementOperand::Memory(memory) if modifier == "A" => {
+                return Some(format!("*{}", self.spell_memory(memory)?));
+            }
+            StatementOperand::Memory(_) if !is_size && !matches!(modifier, "t" | "g" | "P" | "V" | "X") => return None,
             StatementOperand::Memory(memory) => return self.spell_memory(memory),
             StatementOperand::Number(number) if modifier == "n" => return Some(number.wrapping_neg().to_string()),
             StatementOperand::Number(number) => (number.to_string(), ""),
@@ -135,16 +139,16 @@ fn spell_register(argument: Argument, modifier: &str) -> Option<String> {
         _ => format!("{:?}", sized(register, size)).to_ascii_lowercase(),
     };
     Some(match (modifier, size == Size::Vector) {
-        ("", _) | ("x" | "b" | "w" | "k" | "q", true) => format!("%{}", name(size)),
+        ("" | "P", _) | ("x" | "b" | "w" | "k" | "q", true) => format!("%{}", name(size)),
         ("t", true) => format!("%ymm{number}"),
         ("g", true) => format!("%zmm{number}"),
-        ("V", _) => name(size),
+        ("V", _) => name(size.max(Size::Quad)),
         ("b", _) => format!("%{}", name(Size::Byte)),
         ("h", false) => format!("%{}", ["ah", "ch", "dh", "bh"].get(number)?),
         ("w", _) => format!("%{}", name(Size::Word)),
         ("k", _) => format!("%{}", name(Size::Long)),
         ("q", _) => format!("%{}", name(Size::Quad)),
-        ("a", false) => format!("(%{})", name(Size::Quad)),
+        ("a", false) => format!("(%{})", name(if size == Size::Long { size } else { Size::Quad })),
         ("A", false) => format!("*%{}", name(Size::Quad)),
         _ => return None,
     })

@@ -35,11 +35,33 @@ fn register_named(name: &str) -> Option<PReg> {
         .map(general)
 }
 
+fn stack_depth(name: &str) -> Option<u8> {
+    match name.strip_prefix("st")? {
+        "" => Some(0),
+        rest => rest.strip_prefix('(')?.strip_suffix(')')?.parse().ok().filter(|&depth| depth < 8),
+    }
+}
+
+/// Whether a letter takes a number, which is given as a signed and as an unsigned one of its own width.
+fn takes_number(letter: char, signed: i64, unsigned: u64) -> bool {
+    match letter {
+        'I' => unsigned < 32,
+        'J' => unsigned < 64,
+        'K' => i8::try_from(signed).is_ok(),
+        'L' => matches!(unsigned, 0xff | 0xffff | 0xffff_ffff),
+        'M' => unsigned < 4,
+        'N' => unsigned < 256,
+        'O' => unsigned < 128,
+        'e' => i32::try_from(signed).is_ok(),
+        'Z' => u32::try_from(unsigned).is_ok(),
+        _ => letter != 's',
+    }
+}
+
 fn parse(text: &str, ty: Type) -> Result<Constraint, String> {
     let unsupported = || format!("the assembly constraint '{text}' is not supported for type '{}'", ty.keyword());
     let constraint = match text.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')) {
-        Some("st" | "st(0)") => Constraint::Stack(0),
-        Some("st(1)") => Constraint::Stack(1),
+        Some(name) if name.starts_with("st") => Constraint::Stack(stack_depth(name).ok_or_else(unsupported)?),
         Some(name) if name.starts_with("@cc") => {
             Constraint::Flag(Condition::named(&name[3..]).ok_or_else(unsupported)?)
         }
@@ -49,7 +71,6 @@ fn parse(text: &str, ty: Type) -> Result<Constraint, String> {
             "Q" => Constraint::Among(LEGACY_BYTES),
             "R" => Constraint::Among(LEGACY),
             "x" | "v" => Constraint::Among(VECTORS),
-            "i" | "n" | "s" => Constraint::Constant,
             _ if text.starts_with('*') => Constraint::Memory,
             _ => Constraint::SameAs(text.parse().map_err(|_| unsupported())?),
         },
@@ -76,9 +97,31 @@ struct Constraints {
 }
 
 impl Selector<'_> {
+    /// Only now is it known whether an input is constant.
+    fn input_constraint(&mut self, text: &str, value: Value) -> Result<Constraint, String> {
+        let otherwise = text.trim_start_matches(|letter| matches!(letter, 'i' | 'n' | 's' | 'e' | 'Z' | 'I'..='O'));
+        let (letters, ty) = (&text[..text.len() - otherwise.len()], self.ty(value));
+        let constant = if letters.is_empty() { None } else { self.constant_operand(value) };
+        let (is_taken, shown) = match constant {
+            Some(StatementOperand::Number(number)) => {
+                let is_taken =
+                    letters.chars().any(|letter| takes_number(letter, number, number as u64 & ty.mask() as u64));
+                // Only `mov` takes a wider immediate.
+                (is_taken && (otherwise.is_empty() || i32::try_from(number).is_ok()), format!("the value {number}"))
+            }
+            Some(_) => (otherwise.is_empty() && letters.contains(['i', 's', 'e', 'Z']), "an address".to_owned()),
+            None => (false, "a value that is not constant".to_owned()),
+        };
+        match otherwise {
+            _ if is_taken => Ok(Constraint::Constant),
+            "" => Err(format!("the assembly constraint '{text}' does not take {shown}")),
+            _ => parse(otherwise, ty),
+        }
+    }
+
     fn constraints(&mut self, statement: &ir::InlineAssembly, values: &[Value]) -> Result<Constraints, String> {
         let outputs = statement.outputs.iter().map(|output| parse(&output.constraint, output.ty));
-        let inputs = statement.inputs.iter().zip(values).map(|(text, &value)| parse(text, self.ty(value)));
+        let inputs = statement.inputs.iter().zip(values).map(|(text, &value)| self.input_constraint(text, value));
         let (mut outputs, mut inputs): (Vec<_>, Vec<_>) =
             (outputs.collect::<Result<_, _>>()?, inputs.collect::<Result<_, _>>()?);
         let named = |all: &[Constraint]| {
@@ -101,20 +144,29 @@ impl Selector<'_> {
             return Err("an assembly input matches no register output".to_owned());
         }
         // The allocator knows only whole classes, and one tied pair to an instruction.
-        let mut free = !(operands | clobbers | mask(RSP) | mask(RBP));
+        let usable = !(clobbers | mask(RSP) | mask(RBP));
         let is_simple_tie = ties.len() == 1 && statement.outputs.len() == 1 && clobbers == 0;
+        // What is needed before the statement and what is needed after it may share a register, if they must.
+        let spans = |index: usize| statement.outputs[index].early_clobber || ties.contains(&index);
+        let spanning =
+            (0..outputs.len()).filter(|&index| spans(index)).fold(0, |set, index| set | named(&outputs[index..=index]));
+        let (mut before, mut after) = (named(&inputs) | spanning, named(&outputs));
         let output_count = outputs.len();
         let mut pending: Vec<(usize, &mut Constraint)> = outputs.iter_mut().chain(&mut inputs).enumerate().collect();
         pending.sort_by_key(|entry| if let Constraint::Among(set) = *entry.1 { set.count_ones() } else { 0 });
         for (index, constraint) in pending {
+            let is_output = index < output_count;
             if let Constraint::Among(set) = constraint
                 && !set.is_power_of_two()
-                && (set.count_ones() < 16 || (index < output_count && ties.contains(&index) && !is_simple_tie))
+                && (set.count_ones() < 16 || (is_output && ties.contains(&index) && !is_simple_tie))
             {
-                let preferred =
-                    [*set & free & CALLER_SAVED, *set & free].into_iter().find_map(|set| members(set).next());
+                let is_before = !is_output || spans(index);
+                let unused = *set & usable & !(before | after);
+                let shared = *set & usable & !if is_before { before } else { 0 } & !if is_output { after } else { 0 };
+                let preferred = [unused & CALLER_SAVED, unused, shared].into_iter().find_map(|set| members(set).next());
                 *set = mask(preferred.ok_or("an assembly statement needs more registers than there are")?);
-                free &= !*set;
+                before |= if is_before { *set } else { 0 };
+                after |= if is_output { *set } else { 0 };
             }
         }
         Ok(Constraints { outputs, inputs, clobbers })
@@ -131,7 +183,12 @@ impl Selector<'_> {
 
     pub(super) fn assembly(&mut self, value: Value, id: ir::AssemblyId, labels: &[BlockId]) {
         if let Err(message) = self.try_assembly(value, id, labels) {
-            self.fail(message);
+            let debug = &self.module.debug;
+            let place = match self.source.locations.get(self.location) {
+                Some(at) => format!("at {}:{}", debug.files[debug.scopes[at.scope].file], at.line),
+                None => format!("in {:?}", self.source.assemblies[id].template.chars().take(40).collect::<String>()),
+            };
+            self.fail(format!("{message}, {place}"));
             self.emit_kind(Kind::Nothing, Code::INVALID, &[]);
         }
     }
@@ -165,6 +222,7 @@ impl Selector<'_> {
         let mut shown = vec![StatementOperand::None; outputs.len()];
         let mut tied_to = vec![None; outputs.len()];
         let mut used = Vec::new();
+        let mut filled: Vec<(Mask, u8)> = Vec::new();
         for (&constraint, &input) in inputs.iter().zip(values) {
             shown.push(match resolved(constraint) {
                 Constraint::Among(set) if set == mask(RSP) => {
@@ -172,16 +230,24 @@ impl Selector<'_> {
                 }
                 Constraint::Among(set) => {
                     let size = width(set, self.ty(input));
-                    let register = self.register(input);
-                    let mut register = self.moved_to(size.class(), register);
-                    // Two operands that hold one value still need a register each, if either is overwritten.
-                    if used.contains(&register)
-                        || (!set.is_power_of_two() && values.iter().filter(|&&other| other == input).count() > 1)
-                    {
-                        register = self.copy(register);
+                    // Two inputs name one register only if they have one value.
+                    let earlier = filled.iter().find(|entry| entry.0 == set && set.is_power_of_two());
+                    let argument = if let Some(&(_, index)) = earlier {
+                        Argument::Operand(index, size)
+                    } else {
+                        let register = self.register(input);
+                        let mut register = self.moved_to(size.class(), register);
+                        // Two operands that hold one value still need a register each, if either is overwritten.
+                        let is_repeated = values.iter().filter(|&&other| other == input).count() > 1;
+                        if used.contains(&register) || (!set.is_power_of_two() && is_repeated) {
+                            register = self.copy(register);
+                        }
+                        used.push(register);
+                        add(register, among(set), OperandKind::Use, is_goto, size)
+                    };
+                    if let Argument::Operand(index, _) = argument {
+                        filled.push((set, index));
                     }
-                    used.push(register);
-                    let argument = add(register, among(set), OperandKind::Use, is_goto, size);
                     if let Constraint::SameAs(index) = constraint {
                         tied_to[index] = Some(argument);
                     }
@@ -244,9 +310,8 @@ impl Selector<'_> {
         let mut stacked: Vec<(u8, Value, bool)> = Vec::new();
         for (&constraint, &input) in inputs.iter().zip(values) {
             if let Constraint::Stack(depth) = resolved(constraint) {
-                let names = if depth == 0 { &["st", "st(0)"][..] } else { &["st(1)"] };
                 let is_popped = matches!(constraint, Constraint::SameAs(_))
-                    || statement.clobbers.iter().any(|name| names.contains(&&**name));
+                    || statement.clobbers.iter().any(|name| stack_depth(name) == Some(depth));
                 stacked.push((depth, input, is_popped));
             }
         }
