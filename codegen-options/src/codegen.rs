@@ -2,6 +2,7 @@
 
 use crate::{PassOptions, PrefixMap, SanitizerLists, SanitizerOptions, Target};
 use serde::{Deserialize, Serialize};
+use std::path::PathBuf;
 
 #[derive(Clone, Debug, Default)]
 pub struct CodeGenOptions {
@@ -36,6 +37,29 @@ pub struct CodeGenOptions {
     pub function_sections: bool,
     pub data_sections: bool,
     pub hardening: Hardening,
+    /// `-fpic` or `-fpie` in lower case, which only macros show.
+    pub is_small_pic: bool,
+    /// `-fno-ident`: the object does not name its compiler.
+    pub no_ident: bool,
+    pub assembler: AssemblerOptions,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct AssemblerOptions {
+    pub no_executable_stack: bool,
+    pub warnings: AssemblerWarnings,
+    /// For `.include` and `.incbin`, after the working folder.
+    pub include_directories: Vec<PathBuf>,
+    /// `--defsym`: each name and its value.
+    pub symbols: Vec<(String, String)>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum AssemblerWarnings {
+    #[default]
+    Shown,
+    Hidden,
+    Fatal,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -93,6 +117,10 @@ pub struct DebugOptions {
     pub prefix_map: PrefixMap,
     /// `-fno-eliminate-unused-debug-types`.
     pub keep_unused_types: bool,
+    /// `-gz`.
+    pub is_compressed: bool,
+    /// `-grecord-gcc-switches`: the arguments to name after the producer.
+    pub recorded_arguments: Option<String>,
 }
 
 impl Default for DebugOptions {
@@ -103,6 +131,8 @@ impl Default for DebugOptions {
             compilation_directory: Vec::new(),
             prefix_map: Vec::new(),
             keep_unused_types: false,
+            is_compressed: false,
+            recorded_arguments: None,
         }
     }
 }

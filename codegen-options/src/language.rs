@@ -24,7 +24,11 @@ pub struct LanguageOptions {
     pub standard: Standard,
     /// `-std=gnu17` as opposed to `-std=c17`.
     pub gnu_extensions: bool,
+    /// `-std=iso9899:199409`: C89 with digraphs.
+    pub amendment_1: bool,
     pub gnu89_inline: bool,
+    /// Whether `-march=` would give clang AVX, and so have it pass wide vectors in registers.
+    pub has_avx_convention: bool,
     pub freestanding: bool,
     /// Whether library functions such as `memcpy` are known by name.
     pub builtins: bool,
@@ -58,7 +62,9 @@ impl Default for LanguageOptions {
         Self {
             standard: Standard::default(),
             gnu_extensions: true,
+            amendment_1: false,
             gnu89_inline: false,
+            has_avx_convention: false,
             freestanding: false,
             builtins: true,
             disabled_builtins: Vec::new(),
@@ -112,6 +118,12 @@ pub struct PreprocessorOptions {
     pub preprocessed: bool,
     /// Seconds since 1970, for `__DATE__` and `__TIME__`.
     pub timestamp: i64,
+    /// Gives the local time's distance from UTC at a moment. Without it, every time is `timestamp`, in UTC.
+    pub zone_offset: Option<fn(i64) -> i64>,
+    /// `-undef`: only the standard's macros are predefined.
+    pub standard_macros_only: bool,
+    /// `-fdollars-in-identifiers`, which is the default except in assembly.
+    pub dollars_in_assembly: bool,
     /// For `__FILE__`.
     pub prefix_map: PrefixMap,
 }
@@ -126,8 +138,18 @@ pub struct DiagnosticOptions {
     pub color: bool,
     /// `-fdiagnostics-format=sarif`.
     pub sarif: bool,
+    pub style: DiagnosticStyle,
     /// Stop after this many errors; 0 means never.
     pub error_limit: usize,
+}
+
+/// What a diagnostic in text leaves out or adds.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct DiagnosticStyle {
+    pub no_column: bool,
+    pub no_excerpt: bool,
+    pub no_option_name: bool,
+    pub absolute_paths: bool,
 }
 
 impl LanguageOptions {

@@ -56,6 +56,11 @@ bitflags! {
         const SHA = 1 << 12;
         const RDRND = 1 << 13;
         const RDSEED = 1 << 14;
+        const CRC32 = 1 << 15;
+        const MOVBE = 1 << 16;
+        const PRFCHW = 1 << 17;
+        const SAHF = 1 << 18;
+        const XSAVE = 1 << 19;
     }
 }
 
@@ -71,9 +76,11 @@ impl Features {
 
     /// Adds the features that these build on.
     pub fn with_implied(mut self) -> Self {
-        for (feature, implied) in
-            [(Self::SSE4_2, Self::SSE4_1 | Self::POPCNT), (Self::SSE4_1, Self::SSSE3), (Self::SSSE3, Self::SSE3)]
-        {
+        for (feature, implied) in [
+            (Self::SSE4_2, Self::SSE4_1 | Self::POPCNT | Self::CRC32),
+            (Self::SSE4_1, Self::SSSE3),
+            (Self::SSSE3, Self::SSE3),
+        ] {
             if self.contains(feature) {
                 self |= implied;
             }
@@ -86,4 +93,9 @@ impl Features {
 pub struct Target {
     pub machine: Machine,
     pub features: Features,
+    /// The name in the macros of `-march=`, if that was given. It is empty for a processor that has none.
+    pub processor: Option<&'static str>,
+    /// `-mmmx` and `-mno-fxsr`, which only macros show.
+    pub announces_mmx: bool,
+    pub lacks_fxsr: bool,
 }

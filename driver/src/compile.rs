@@ -8,6 +8,7 @@ use crate::{dependencies, fault, link};
 use sancc_ir::Module;
 use sancc_pipeline::Output;
 use std::ffi::OsString;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 /// Gives the object for the linker, if there is to be a link.
@@ -120,7 +121,7 @@ impl Job<'_> {
         if !wanted.enabled {
             return Ok(product);
         }
-        let output = invocation.output.clone().filter(|_| invocation.stage != Stage::Preprocess);
+        let output = invocation.output.clone().filter(|_| !wanted.replaces_output);
         let rule = dependencies::rule(wanted, &output.unwrap_or_else(|| self.named_with("o")), &source.path, &headers);
         match (&wanted.file, &invocation.output) {
             (None, _) if wanted.replaces_output => return Ok(Product::Text(rule)),
@@ -146,15 +147,22 @@ impl Job<'_> {
         if self.invocation.stage < Stage::Object {
             return Ok(None);
         }
-        sancc_ir::timing::phase("assemble", || sancc_pipeline::assemble(text, &self.source.path.to_string_lossy()))
-            .map(Some)
-            .map_err(|diagnostics| located(&diagnostics))
+        let assemble =
+            || sancc_pipeline::assemble(text, self.source.path.as_os_str().as_bytes(), &self.invocation.codegen);
+        let assembled = sancc_ir::timing::phase("assemble", assemble);
+        report::print(&assembled.warnings);
+        if !assembled.printed.is_empty() {
+            files::write(Path::new("-"), assembled.printed.as_bytes())?;
+        }
+        assembled.object.map(Some).map_err(|diagnostics| located(&diagnostics))
     }
 
     fn read_ir(&self, contents: &[u8]) -> Result<Module, Failure> {
         let name = self.source.path.display();
         let text = std::str::from_utf8(contents)
             .map_err(|_| format!("'{name}' is not IR text; sancc does not read LLVM bitcode"))?;
+        // Otherwise a comment would run to the end of a file whose lines end in bare carriage returns.
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
         sancc_ir::parse_module(text.trim_start_matches('\u{feff}')).map_err(|error| {
             let excerpt: String = text.lines().nth(error.line - 1).unwrap_or_default().chars().take(200).collect();
             located(&format!("{name}:{}:{}: error: {}\n{excerpt}", error.line, error.column, error.message))

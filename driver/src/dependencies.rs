@@ -27,11 +27,10 @@ pub fn quote_for_make(name: &OsStr) -> Vec<u8> {
 
 pub fn rule(options: &DependencyOptions, default_target: &Path, source: &Path, headers: &[Dependency]) -> Vec<u8> {
     let mut seen = HashSet::from([source]);
-    let wanted =
-        headers.iter().filter(|header| !(header.is_system && options.omit_system_headers) && seen.insert(&header.path));
-    let headers: Vec<Vec<u8>> = wanted
-        .map(|header| quote_for_make(header.path.strip_prefix(".").unwrap_or(&header.path).as_os_str()))
-        .collect();
+    let wanted = headers.iter().filter(|header| !(header.is_system && options.omit_system_headers));
+    let paths = wanted.map(|header| &header.path).chain(&options.lists).filter(|path| seen.insert(path));
+    let headers: Vec<Vec<u8>> =
+        paths.map(|path| quote_for_make(path.strip_prefix(".").unwrap_or(path).as_os_str())).collect();
 
     let mut text = if options.targets.is_empty() {
         quote_for_make(default_target.as_os_str())

@@ -50,6 +50,7 @@ pub fn run(
     dependencies.iter().for_each(|(path, _)| crate::files::protect(path));
     let dependencies = dependencies.into_iter().map(|(path, is_system)| Dependency { path, is_system });
     let _analysis = Suspect(|| "the parser or semantic analysis".into());
+    let libraries = stream.as_ref().map(|stream| dependent_libraries(&stream.libraries)).unwrap_or_default();
     let unit = stream.map(|stream| {
         timing::phase("parse and check", || sancc_sema::analyze(&mut context, &stream, &frontend.language))
     });
@@ -61,7 +62,18 @@ pub fn run(
     if let (Goal::Lower, Some(unit)) = (goal, unit) {
         let _lowering = Suspect(|| "lowering".into());
         let lower = || sancc_lower::lower(&unit, &context, &input.path, &frontend.language, codegen);
-        product = Product::Module(timing::phase("lower", lower));
+        let mut module = timing::phase("lower", lower);
+        module.assembly += &libraries;
+        product = Product::Module(module);
     }
     Some((product, dependencies.collect()))
+}
+
+/// The assembly that names these libraries to a linker that reads `SHT_LLVM_DEPENDENT_LIBRARIES`, as lld does.
+fn dependent_libraries(names: &[Vec<u8>]) -> String {
+    let entry = |name: &Vec<u8>| {
+        let bytes: String = name.iter().map(|byte| format!("{byte},")).collect();
+        format!("\n.pushsection .deplibs,\"MS\",@0x6fff4c04,1\n.byte {bytes}0\n.popsection\n")
+    };
+    names.iter().map(entry).collect()
 }

@@ -115,6 +115,8 @@ pub struct DependencyOptions {
     pub file: Option<PathBuf>,
     /// Quoted for make already.
     pub targets: Vec<Vec<u8>>,
+    /// The sanitizers' lists, on which the output depends too.
+    pub lists: Vec<PathBuf>,
 }
 
 #[derive(Default)]

@@ -1,6 +1,7 @@
 //! The driver: reads the command line, compiles each input, and links.
 
 mod arguments;
+mod clock;
 mod compile;
 mod dependencies;
 mod fault;
@@ -105,13 +106,17 @@ fn check_inputs(invocation: &Invocation) -> Result<(), Failure> {
         }
         files::protect(path);
     }
-    let for_linker =
-        invocation.items.iter().filter_map(|item| if let Item::Linker(it) = item { Some(it) } else { None });
-    link::named_files(for_linker).flatten().chain(invocation.thin_index.as_deref()).for_each(files::protect);
+    let for_linker = |item: &Item| if let Item::Linker(argument) = item { Some(argument.clone()) } else { None };
+    let for_linker: Vec<link::Argument> = invocation.items.iter().filter_map(for_linker).collect();
+    link::named_files(&for_linker)
+        .into_iter()
+        .flatten()
+        .chain(invocation.thin_index.as_deref())
+        .for_each(files::protect);
     invocation.output.iter().chain(&invocation.dependencies.file).try_for_each(|path| files::refuse_input(path))?;
     for item in invocation.items.iter().filter(|_| invocation.stage != Stage::Link) {
         if let Item::Linker(link::Argument::File(path)) = item {
-            report::warning(invocation, &format!("'{}': linker input unused, since nothing is linked", path.display()));
+            report::unused(invocation, &format!("'{}': linker input unused, since nothing is linked", path.display()))?;
         }
     }
     Ok(())

@@ -1,6 +1,7 @@
 //! The driver's own messages, and the exit status that goes with them.
 
 use crate::invocation::Invocation;
+use sancc_source::{Diagnostics, Severity, Warning};
 use std::io::Write;
 
 pub enum Failure {
@@ -38,8 +39,13 @@ pub fn failure(failure: Failure) -> u8 {
     1
 }
 
-pub fn warning(invocation: &Invocation, text: &str) {
-    if !invocation.frontend.diagnostics.suppress_warnings {
-        print(&format!("sancc: warning: {text}\n"));
+/// Warns of an argument that has no use in this run, as far as the `-W` flags let it.
+pub fn unused(invocation: &Invocation, text: &str) -> Result<(), Failure> {
+    let options = &invocation.frontend.diagnostics;
+    match Diagnostics::new(options).severity_on_command_line(Warning::UnusedCommandLineArgument) {
+        Some(Severity::Warning) => print(&format!("sancc: warning: {text}\n")),
+        Some(_) => return Err(format!("{text} [-Werror,-Wunused-command-line-argument]").into()),
+        None => {}
     }
+    Ok(())
 }

@@ -2,7 +2,8 @@
 
 use crate::invocation::{Invocation, ToolchainOptions};
 use std::cell::OnceCell;
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
@@ -38,6 +39,22 @@ fn is_executable(path: &Path) -> bool {
     path.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.permissions().mode() & 0o111 != 0)
 }
 
+/// Orders installations of LLVM: version 19 comes last, after the newest.
+fn preference(path: &Path) -> (bool, Vec<u32>) {
+    (version_of(path).first() == Some(&19), version_of(path))
+}
+
+/// Debian's `lld-19` installs only `ld.lld-19`.
+fn versioned_lld(directories: &[PathBuf]) -> Option<PathBuf> {
+    let is_lld = |path: &PathBuf| name_of(path).starts_with("ld.lld-") && is_executable(path);
+    directories
+        .iter()
+        .rev()
+        .flat_map(|directory| children(directory))
+        .filter(is_lld)
+        .max_by_key(|path| preference(path))
+}
+
 impl Toolchain {
     pub fn new(options: &ToolchainOptions) -> Self {
         let root = options.sysroot.clone().filter(|root| !root.as_os_str().is_empty()).unwrap_or_else(|| "/".into());
@@ -54,6 +71,14 @@ impl Toolchain {
 
     pub fn add_include_directories(&self, invocation: &mut Invocation) {
         let preprocessor = &mut invocation.frontend.preprocessor;
+        // A leading `=` stands for the system root.
+        let given = preprocessor.include_directories.iter_mut().chain(&mut preprocessor.quote_directories);
+        for directory in given.chain(&mut preprocessor.system_directories).chain(&mut preprocessor.standard_directories)
+        {
+            if let (Some(rest), Some(root)) = (directory.as_os_str().as_bytes().strip_prefix(b"="), self.sysroot()) {
+                *directory = OsString::from_iter([root.as_os_str(), "/".as_ref(), OsStr::from_bytes(rest)]).into();
+            }
+        }
         preprocessor.builtin_headers = !self.options.no_builtin_includes;
         if !self.options.no_library_includes {
             preprocessor
@@ -118,7 +143,13 @@ impl Toolchain {
         if Path::new(name).components().count() > 1 {
             return Some(PathBuf::from(name)).filter(|path| path.is_file());
         }
-        self.program_directories().into_iter().map(|directory| directory.join(name)).find(|path| is_executable(path))
+        // A `-B` that names no folder is the start of a file's name.
+        let prefixes = self.options.program_prefixes.iter().filter(|prefix| !prefix.is_dir());
+        let prefixed = prefixes.map(|prefix| PathBuf::from(OsString::from_iter([prefix.as_os_str(), name])));
+        let directories = self.program_directories();
+        let found =
+            prefixed.chain(directories.iter().map(|directory| directory.join(name))).find(|path| is_executable(path));
+        found.or_else(|| if name == "ld.lld" { versioned_lld(&directories) } else { None })
     }
 
     pub fn linker(&self) -> Result<PathBuf, String> {
@@ -134,7 +165,7 @@ impl Toolchain {
         let libraries =
             installations.map(|path| path.join("lib")).chain(self.existing(&["usr/lib", "usr/lib64", "lib"]));
         let mut versions: Vec<PathBuf> = libraries.flat_map(|path| children(&path.join("clang"))).collect();
-        versions.sort_by_key(|path| std::cmp::Reverse((version_of(path).first() == Some(&19), version_of(path))));
+        versions.sort_by_key(|path| std::cmp::Reverse(preference(path)));
         versions.iter().flat_map(|version| children(&version.join("lib"))).find_map(|folder| {
             let suffix = if is_for_this_target(&folder) { "" } else { "-x86_64" };
             Some(folder.join(format!("libclang_rt.{name}{suffix}.{extension}"))).filter(|path| path.is_file())

@@ -86,7 +86,7 @@ impl Program {
         PROGRAMS.iter().find(|program| program.name == name).expect("a real program's name")
     }
 
-    fn folder(&self) -> PathBuf {
+    pub fn folder(&self) -> PathBuf {
         let package =
             METADATA["packages"].as_array().into_iter().flatten().find(|package| package["name"] == self.package);
         let manifest =

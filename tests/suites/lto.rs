@@ -186,6 +186,73 @@ fn options_that_name_symbols_hold() -> Checked {
 }
 
 #[test]
+fn options_hold_however_they_reach_the_linker() -> Checked {
+    let sandbox = with_stdio(&[
+        ("get.c", "int get(void) { return 1; } int kept(void) { return 0; } int other(void) { return 3; }"),
+        ("main.c", "int get(void); int __wrap_get(void) { return 2; } int main(void) { printf(\"%d\", get()); }"),
+    ]);
+    let script = r#"$LTO -c *.c; $CC -c -xc - -o first.o <<< 'int get(void) { return 4; }'; ar rc libget.a get.o; echo @inner > outer
+        for options in '--wrap get' -wrap=get --defsym=get=other '--defsym get=other' '-z muldefs first.o' \
+            '-u kept' --undefined=kept --export-dynamic-symbol=kept '-e _start -L . -l get'; do
+            echo "$options" > inner; $LTO main.o -Wl,@outer $([[ $options == -e* ]] || echo get.o); ./a.out; nm a.out | grep -c ' kept' || true
+        done | paste -s -d ' '"#;
+    expect_everywhere(&sandbox, script, "20 20 30 30 40 11 11 11 10\n")
+}
+
+#[test]
+fn a_script_may_discard_what_it_does_not_name() -> Checked {
+    let start = r#"int value(void), redirected(void); int real(void) { return 2; }
+        void begin(void) { __asm__ volatile("syscall" :: "a"(60), "D"(value() + redirected())); }"#;
+    let layout =
+        "ENTRY(begin) SECTIONS { . = 0x400000; .text : { *(.text .text.*) } .data : { *(.rodata* .data* .bss* .got*) }
+        .shstrtab 0 : { *(.shstrtab) } .symtab 0 : { *(.symtab) } .strtab 0 : { *(.strtab) } /DISCARD/ : { *(*) } }
+        redirected = real;";
+    let sandbox = Sandbox::with_files(&[
+        ("start.c", start),
+        (
+            "value.c",
+            "int native(void); __attribute__((weak)) int value(void) { return native(); } int called(void) { return 40; }",
+        ),
+        ("native.c", "int called(void); int native(void) { return called(); }"),
+        ("redirected.c", "int redirected(void) { return 9; }"),
+        ("layout", layout),
+        ("outer", "INCLUDE layout"),
+    ]);
+    // mold reads no `SECTIONS`.
+    let script = "$CC -c native.c; for linker in bfd gold lld; do for mode in -flto -flto=thin; do for script in layout outer; do
+            $CC -O2 $mode -fuse-ld=$linker -fno-pie -nostdlib -static -T $script -Wl,--build-id=none start.c value.c redirected.c native.o
+            ./a.out || echo $?
+        done; done; done | uniq -c";
+    sandbox.expect(script, "     12 42\n")
+}
+
+#[test]
+fn a_weak_thread_local_keeps_its_definition() -> Checked {
+    let sandbox = with_stdio(&[
+        ("weak.c", "__attribute__((weak)) __thread int count = 42;"),
+        ("main.c", "extern __thread int count; int main(void) { printf(\"%d\\n\", count); }"),
+    ]);
+    expect_everywhere(&sandbox, "$LTO *.c; ./a.out", "42\n")
+}
+
+#[test]
+fn a_damaged_fat_object_is_an_error() -> Checked {
+    let sandbox = counter();
+    let place = "$CC -O2 -flto -ffat-lto-objects -c *.c; objdump -h show.o | awk '/sancc.fat/ { print $6, $3 }'";
+    let place = sandbox.shell(place).succeeded()?.stdout;
+    let numbers: Vec<usize> = place.split_whitespace().flat_map(|word| usize::from_str_radix(word, 16)).collect();
+    let (start, end, object) = (numbers[0], numbers[0] + numbers[1], sandbox.read("show.o")?);
+    let single_bytes = (start..end).step_by(149).chain([start + 16, end - 32, end - 16, end - 1]).map(|at| at..at + 1);
+    for range in single_bytes.chain(std::iter::once(start..end)) {
+        let mut damaged = object.clone();
+        damaged[range].iter_mut().for_each(|byte| *byte ^= 0x55);
+        sandbox.write("bad.o", damaged);
+        sandbox.shell("$CC -flto main.o next.o bad.o").refused("cannot read 'bad.o': its LTO section is damaged")?;
+    }
+    sandbox.shell("ar rc libbad.a bad.o; $CC -flto main.o next.o libbad.a").refused("'libbad.a(bad.o)'").map(drop)
+}
+
+#[test]
 fn a_shared_library_exports_by_its_script_and_can_be_interposed() -> Checked {
     let sandbox = with_stdio(&[
         ("hook.c", "int hook(void) { return 1; } int secret(void) { return 10; }"),

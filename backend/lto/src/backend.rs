@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 pub type PassBuilderHook<'c> = Box<dyn Fn(&mut PassBuilder, &Module) -> Result<(), String> + Sync + 'c>;
 pub type PreCodegenHook<'c> = Box<dyn Fn(&mut Module, &Observer, &mut String) -> Result<(), String> + Sync + 'c>;
-pub type CodeGenerator<'c> = Box<dyn Fn(Module, OptimizationLevel) -> Result<Vec<u8>, String> + Sync + 'c>;
+pub type CodeGenerator<'c> = Box<dyn Fn(Module, OptimizationLevel, &mut String) -> Result<Vec<u8>, String> + Sync + 'c>;
 
 /// How the back ends are to run, and how others extend them.
 pub struct Config<'c> {
@@ -125,6 +125,6 @@ impl Prepared {
         *log += &pipeline.run(&mut self.module, &config.observer);
         self.interposable.iter().for_each(|&id| self.module.symbols[id].linkage = Linkage::External);
         (config.pre_codegen_hook)(&mut self.module, &config.observer, log)?;
-        (config.generate_code)(self.module, self.level)
+        (config.generate_code)(self.module, self.level, log)
     }
 }

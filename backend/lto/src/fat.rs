@@ -1,13 +1,19 @@
 //! The fat LTO object: native code that any linker takes, with a whole stub in a section that linkers drop.
 //!
 //! The section starts with a hash of the code and the symbols. If `ld -r` or `objcopy` has changed those, the stub no
-//! longer stands for the object, which then counts as native.
+//! longer stands for the object, which then counts as native. After the stub comes a seal, which tells damage to the
+//! section from such a change. The first objects had none.
 
-use object::{Object, ObjectSection, ObjectSymbol, SectionFlags, elf};
+use object::read::elf::FileHeader;
+use object::{LittleEndian, Object, ObjectSection, ObjectSymbol, SectionFlags, elf};
 use sancc_ir::Module;
 use xxhash_rust::xxh3::xxh3_128;
 
 const SECTION: &str = ".sancc.fat";
+
+/// A seal is a hash of what comes before it, the length of that, and these bytes.
+const SEAL_MAGIC: &[u8; 8] = b"SANCCFAT";
+const SEAL_SIZE: usize = 32;
 
 /// Every fat object defines it, so an archive's index tells whether any member is one.
 pub const FAT_MARKER_SYMBOL: &str = "__sancc_fat_lto_object";
@@ -19,24 +25,65 @@ pub fn write_fat_object(
     generate_code: impl FnOnce(Module) -> Result<Vec<u8>, String>,
 ) -> Result<Vec<u8>, String> {
     module.assembly += &format!(
-        "\n.pushsection {SECTION},\"e\"\n.weak {0}\n.hidden {0}\n{0}:\n.zero {1}\n.popsection\n",
+        "\n.pushsection {SECTION},\"e\"\n.weak {0}\n.hidden {0}\n{0}:\n.zero {1}\n.size {0}, {1}\n.popsection\n",
         FAT_MARKER_SYMBOL,
-        16 + stub.len()
+        16 + stub.len() + SEAL_SIZE
     );
     let mut bytes = generate_code(module)?;
     let file = object::File::parse(&bytes[..]).map_err(|error| error.to_string())?;
     let range = file.section_by_name(SECTION).and_then(|section| section.file_range());
     let (start, size) = range.ok_or("the object lacks its LTO section")?;
-    let contents = [&fingerprint(&file)[..], stub].concat();
+    let mut contents = [&fingerprint(&file)[..], stub].concat();
+    contents.extend(seal(&contents));
     bytes[..(start + size) as usize][(start + size) as usize - contents.len()..].copy_from_slice(&contents);
     Ok(bytes)
 }
 
+/// The marker's size says so apart from the section, so that wiping out a seal does not hide the damage.
+fn is_sealed(file: &object::File) -> bool {
+    file.symbol_by_name(FAT_MARKER_SYMBOL).is_some_and(|marker| {
+        let section = marker.section_index().and_then(|index| file.section_by_index(index).ok());
+        section.is_some_and(|section| section.size() == marker.size())
+    })
+}
+
+fn seal(contents: &[u8]) -> Vec<u8> {
+    [&xxh3_128(contents).to_le_bytes()[..], &(contents.len() as u64).to_le_bytes(), SEAL_MAGIC].concat()
+}
+
 /// The stub in a fat object, if it still stands for the code.
-pub fn embedded_stub(bytes: &[u8]) -> Option<&[u8]> {
-    let file = object::File::parse(bytes).ok()?;
-    let (stored, stub) = file.section_by_name(SECTION)?.data().ok()?.split_first_chunk()?;
-    (*stored == fingerprint(&file)).then_some(stub)
+pub fn embedded_stub<'b>(name: &str, bytes: &'b [u8]) -> Result<Option<&'b [u8]>, String> {
+    let Ok(file) = object::File::parse(bytes) else { return Ok(None) };
+    let Some(section) = file.section_by_name(SECTION) else { return Ok(None) };
+    let damaged = || format!("cannot read '{name}': its LTO section is damaged; compile it again");
+    let whole = section.data().map_err(|_| damaged())?;
+    if !whole.ends_with(SEAL_MAGIC) && is_sealed(&file) {
+        return Err(damaged());
+    }
+    let contents = if whole.ends_with(SEAL_MAGIC) { unseal(whole).ok_or_else(damaged)? } else { whole };
+    let (stored, stub) = contents.split_first_chunk().ok_or_else(damaged)?;
+    // `ld -r` puts the sections of several objects one after the other.
+    if *stored != fingerprint(&file) || whole.len() > contents.len() + SEAL_SIZE {
+        return Ok(None);
+    }
+    if stub.is_empty() || is_whole_stub(stub) { Ok(Some(stub)) } else { Err(damaged()) }
+}
+
+/// What the last seal covers, if that is intact.
+fn unseal(section: &[u8]) -> Option<&[u8]> {
+    let (before, stored) = section.split_last_chunk::<SEAL_SIZE>()?;
+    let length = u64::from_le_bytes(*stored[16..].first_chunk()?);
+    let contents = &before[before.len().checked_sub(length.try_into().ok()?)?..];
+    (seal(contents) == stored).then_some(contents)
+}
+
+/// A stub ends with its section headers.
+fn is_whole_stub(stub: &[u8]) -> bool {
+    let end = |header: &elf::FileHeader64<LittleEndian>| {
+        let table_size = u64::from(header.e_shnum(LittleEndian)) * u64::from(header.e_shentsize(LittleEndian));
+        header.e_shoff(LittleEndian).checked_add(table_size)
+    };
+    elf::FileHeader64::parse(stub).is_ok_and(|header| end(header) == Some(stub.len() as u64))
 }
 
 /// A sum, since `strip -g` may change the order.

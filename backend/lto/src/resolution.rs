@@ -5,10 +5,11 @@
 
 use crate::format::{Identity, Unit};
 use crate::stub::IDENTITY_SECTION;
-use object::elf::{FileHeader64, SHT_DYNSYM};
-use object::read::elf::{ElfFile64, SectionHeader};
-use object::{Endianness, Object, ObjectSection, ObjectSymbol, SymbolIndex};
+use object::elf::{FileHeader64, SHF_TLS, SHT_DYNSYM};
+use object::read::elf::{ElfFile64, ElfSection64, SectionHeader};
+use object::{Endianness, Object, ObjectSection, ObjectSymbol, SymbolIndex, SymbolKind};
 use rustc_hash::{FxHashMap, FxHashSet};
+use sancc_ir::Linkage;
 
 #[derive(Default)]
 pub struct Resolution {
@@ -24,6 +25,8 @@ pub struct Resolution {
     pub(crate) wrapped: FxHashSet<String>,
     /// A later link may need any symbol.
     pub(crate) is_partial: bool,
+    /// Whether the linker chooses among strong definitions of one name, as it does among weak ones.
+    has_duplicates: bool,
 }
 
 impl Resolution {
@@ -38,14 +41,19 @@ impl Resolution {
         for identity in identities.as_chunks::<16>().0 {
             *resolution.taken.entry(*identity).or_default() += 1;
         }
+        // In a linked file, a thread-local symbol's value counts from the first such section.
+        let is_thread_local =
+            |section: &ElfSection64| section.elf_section_header().sh_flags(file.endian()).0 & SHF_TLS.0 != 0;
+        let thread_data = file.sections().find(is_thread_local).map_or(0, |section| section.address());
         for symbol in file.symbols() {
             let Some(section) = symbol.section_index() else { continue };
             if symbol.is_global() {
                 resolution.defined.insert(plain_name(symbol.name_bytes()?));
             }
+            let address = symbol.address().wrapping_add(if symbol.kind() == SymbolKind::Tls { thread_data } else { 0 });
             let pointee = file
                 .section_by_index(section)?
-                .data_range(symbol.address(), 16)?
+                .data_range(address, 16)?
                 .and_then(|bytes| Identity::try_from(bytes).ok());
             if let Some(identity) = pointee.filter(|identity| resolution.taken.contains_key(identity)) {
                 resolution.definers.insert(plain_name(symbol.name_bytes()?), identity);
@@ -88,6 +96,26 @@ impl Resolution {
     /// Keeps a symbol that an option or a linker script may name.
     pub fn keep(&mut self, name: &str) {
         self.needed.insert(name.into());
+    }
+
+    pub fn keep_where(&mut self, is_wanted: impl Fn(&str) -> bool) {
+        self.needed.extend(self.definers.keys().filter(|name| is_wanted(name)).cloned());
+    }
+
+    /// `--defsym`, or an assignment in a script: the name no longer means what a unit defines it as.
+    pub fn redefine(&mut self, name: &str) {
+        self.keep(name);
+        self.interposable.insert(name.into());
+    }
+
+    /// `--allow-multiple-definition`.
+    pub fn allow_duplicates(&mut self) {
+        self.has_duplicates = true;
+    }
+
+    /// Whether a definition of this linkage holds only if the link chose it.
+    pub(crate) fn may_override(&self, linkage: Linkage) -> bool {
+        linkage == Linkage::Weak || (linkage == Linkage::External && self.has_duplicates)
     }
 
     /// `--wrap`: calls by this name go elsewhere.

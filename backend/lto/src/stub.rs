@@ -16,7 +16,7 @@ use sancc_options::{LtoMode, OptimizationLevel, Visibility};
 const MODULE_SECTION: &str = ".sancc.lto";
 
 /// Not allocated and not excluded, so a link's output lists the identities of the units that it took.
-pub(crate) const IDENTITY_SECTION: &str = ".sancc.lto.id";
+pub const IDENTITY_SECTION: &str = ".sancc.lto.id";
 
 /// Every stub defines it, so an archive's index tells whether any member is one.
 pub const MARKER_SYMBOL: &str = "__sancc_lto_object";

@@ -99,7 +99,7 @@ fn can_merge(unit: &Unit, resolution: &Resolution) -> bool {
         }
         // An alias may still need an overridden definition, and the linker wraps only references between objects.
         let outlives_overriding =
-            symbol.linkage == Linkage::Weak && symbol.is_pinned && !resolution.chose(unit, &symbol.name);
+            resolution.may_override(symbol.linkage) && symbol.is_pinned && !resolution.chose(unit, &symbol.name);
         symbol.is_defined && (outlives_overriding || resolution.wrapped.contains(&symbol.name))
     };
     !unit.is_thin() && !unit.header.summary.symbols.as_slice().iter().any(needs_own_object)
@@ -126,10 +126,11 @@ impl<'u> Link<'u> {
     fn choose_definitions(&mut self) {
         for place in self.all_places() {
             let symbol = self.symbol(place);
-            let is_chosen = || self.resolution.chose(&self.units[place.0], &symbol.name);
-            if symbol.is_defined
-                && (symbol.linkage == Linkage::External || (symbol.linkage == Linkage::Weak && is_chosen()))
-            {
+            let prevails = match self.resolution.may_override(symbol.linkage) {
+                true => self.resolution.chose(&self.units[place.0], &symbol.name),
+                false => symbol.linkage == Linkage::External,
+            };
+            if symbol.is_defined && prevails {
                 self.prevailing.entry(&symbol.name).or_insert(place);
             }
         }

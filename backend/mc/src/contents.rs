@@ -60,11 +60,14 @@ pub enum Modifier {
     TlsModuleOffset,
     TlsGotOffset,
     TlsOffset,
+    TlsDescriptor,
+    /// It marks the call of a descriptor's function, and fills no bytes.
+    TlsDescriptorCall,
     Size,
 }
 
 impl Modifier {
-    const SUFFIXES: [(Self, &'static str); 11] = [
+    const SUFFIXES: [(Self, &'static str); 13] = [
         (Self::Plt, "@PLT"),
         (Self::GotPcRelative, "@GOTPCREL"),
         (Self::Got, "@GOT"),
@@ -75,6 +78,8 @@ impl Modifier {
         (Self::TlsModuleOffset, "@DTPOFF"),
         (Self::TlsGotOffset, "@GOTTPOFF"),
         (Self::TlsOffset, "@TPOFF"),
+        (Self::TlsDescriptor, "@TLSDESC"),
+        (Self::TlsDescriptorCall, "@TLSCALL"),
         (Self::Size, "@SIZE"),
     ];
 
@@ -89,6 +94,7 @@ impl Modifier {
     pub fn is_thread_local(self) -> bool {
         use Modifier::*;
         matches!(self, TlsGeneralDynamic | TlsLocalDynamic | TlsModuleOffset | TlsGotOffset | TlsOffset)
+            || matches!(self, TlsDescriptor | TlsDescriptorCall)
     }
 }
 
@@ -126,7 +132,7 @@ pub enum StretchKind {
     /// Without a `fill`, code is padded with no-ops and data with zeros. Padding of more than `limit` is left out.
     Align {
         log2: u8,
-        fill: Option<u8>,
+        fill: Option<[u8; 4]>,
         limit: u32,
     },
     Fill {
@@ -175,6 +181,12 @@ impl Contents {
     #[inline]
     pub fn stretch(&mut self, kind: StretchKind) {
         self.stretches.push(Stretch { offset: self.bytes.len() as u32, kind });
+    }
+
+    /// Tells the linker that the next instruction calls the function in this variable's TLS descriptor.
+    pub fn mark_descriptor_call(&mut self, value: Sum, origin: u32) {
+        let (position, modifier) = (self.position(), Modifier::TlsDescriptorCall);
+        self.fixups.push(Fixup { position, size: 0, field: Field::Absolute, modifier, value, origin });
     }
 
     pub fn fill(&mut self, count: u64, byte: u8) {

@@ -4,7 +4,7 @@ use crate::dwarf::{self, PlacedFunction};
 use crate::*;
 use rustc_hash::FxHashMap;
 use sancc_ir::{self as ir, Linkage, SymbolKind};
-use sancc_options::RelocationModel;
+use sancc_options::{CodeGenOptions, RelocationModel};
 
 const DEFAULT_PRIORITY: u16 = 65535;
 
@@ -26,6 +26,7 @@ pub struct ModuleWriter<'m> {
     module: &'m ir::Module,
     constants: FxHashMap<(u128, u8), Label>,
     functions: Vec<PlacedFunction>,
+    needs_unwind_tables: bool,
 }
 
 impl<'m> ModuleWriter<'m> {
@@ -63,7 +64,7 @@ impl<'m> ModuleWriter<'m> {
             object.lines.directory = module.debug.directory.clone();
             object.lines.files = files[..1].iter().chain(files).cloned().collect();
         }
-        Self { object, module, constants: FxHashMap::default(), functions: Vec::new() }
+        Self { object, module, constants: FxHashMap::default(), functions: Vec::new(), needs_unwind_tables: false }
     }
 
     /// The section for a definition. `family` is the usual one for its kind, such as `.data`.
@@ -173,12 +174,17 @@ impl<'m> ModuleWriter<'m> {
                 _ => {}
             }
         }
-        let frame = &mut self.object.frames[frame];
+        let (index, frame) = (frame, &mut self.object.frames[frame]);
         let has_own_rules = !frame.rules.is_empty();
         frame.end = end;
         frame.rules.splice(..0, code.frame_rules.into_iter().map(|(label, rule)| (global(label), rule)));
         if has_own_rules {
             frame.rules.sort_by_key(|rule| self.object.labels[rule.0].position);
+        }
+        // Inline assembly that has rules of its own needs a frame to put them in.
+        match attributes.has(ir::Attribute::NO_UNWIND_TABLE) && !has_own_rules {
+            true if self.object.lines.files.is_empty() => drop(self.object.frames.remove(index)),
+            is_exempt => self.needs_unwind_tables |= !is_exempt,
         }
         if code.debug.scope.is_some() && !self.object.lines.files.is_empty() {
             let mut debug = code.debug;
@@ -302,7 +308,7 @@ impl<'m> ModuleWriter<'m> {
     }
 
     /// Adds everything but the functions.
-    pub fn finish(mut self) -> Result<Object, String> {
+    pub fn finish(mut self, options: &CodeGenOptions) -> Result<Object, String> {
         let module = self.module;
         for (id, symbol) in module.symbols.iter().filter(|(_, symbol)| symbol.is_emitted()) {
             match &symbol.kind {
@@ -323,11 +329,14 @@ impl<'m> ModuleWriter<'m> {
         self.add_initializers(".fini_array", &module.destructors);
         self.add_protection_note();
         if !self.object.lines.files.is_empty() {
-            dwarf::add_unit(&mut self.object, module, &self.functions);
+            dwarf::add_unit(&mut self.object, module, &self.functions, &options.debug);
+            if !self.needs_unwind_tables && !self.functions.is_empty() {
+                self.object.frame_sections = FrameSections { for_unwinder: false, for_debugger: true };
+            }
         }
-        let strings = SectionKind { entry_size: 1, ..SectionKind::bits(SHF_MERGE | SHF_STRINGS) };
-        let comment = self.object.section(SectionKey::named(".comment"), strings);
-        self.object.contents(comment).bytes.extend(concat!("sancc ", env!("CARGO_PKG_VERSION"), "\0").bytes());
+        if !options.no_ident {
+            self.object.add_comment(dwarf::PRODUCER.as_bytes());
+        }
         self.object.plain_section(".note.GNU-stack");
         Ok(self.object)
     }

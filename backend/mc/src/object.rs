@@ -179,7 +179,9 @@ pub struct Object {
     pub symbols: EntityVec<SymbolId, Symbol>,
     pub labels: EntityVec<Label, Place>,
     pub frames: Vec<Frame>,
+    pub frame_sections: FrameSections,
     pub lines: LineTable,
+    pub compresses_debug_sections: bool,
     pub stated_relocations: Vec<StatedRelocation>,
     /// Text to print before everything else.
     pub preamble: String,
@@ -223,6 +225,19 @@ impl Object {
     pub fn plain_section(&mut self, name: &str) -> SectionId {
         let kind = SectionKind::conventional(name).unwrap_or(SectionKind::bits(SectionFlags(0)));
         self.section(SectionKey::named(name), kind)
+    }
+
+    /// Adds a string to `.comment`, where tools look for who made the object.
+    pub fn add_comment(&mut self, text: &[u8]) {
+        let strings = SectionKind { entry_size: 1, ..SectionKind::bits(SHF_MERGE | SHF_STRINGS) };
+        let section = self.section(SectionKey::named(".comment"), strings);
+        self.contents(section).string(text);
+    }
+
+    /// Says that the code needs no executable stack, even if it has said otherwise.
+    pub fn forbid_executable_stack(&mut self) {
+        let section = self.plain_section(".note.GNU-stack");
+        self.sections[section].kind.flags = SectionFlags(0);
     }
 
     pub fn subsection(&mut self, section: SectionId, number: u32) -> SectionId {
@@ -276,7 +291,7 @@ impl Object {
         self.align_with(section, alignment, None, u32::MAX);
     }
 
-    pub fn align_with(&mut self, section: SectionId, alignment: u64, fill: Option<u8>, limit: u32) {
+    pub fn align_with(&mut self, section: SectionId, alignment: u64, fill: Option<[u8; 4]>, limit: u32) {
         let section = &mut self.sections[section];
         if alignment > 1 {
             section.alignment = section.alignment.max(alignment);

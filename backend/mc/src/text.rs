@@ -64,6 +64,9 @@ impl Object {
     pub fn into_text(self) -> Vec<u8> {
         let mut printer = Printer { object: &self, text: String::new() };
         printer.print_files();
+        if !self.frame_sections.for_unwinder {
+            line!(printer, "\t.cfi_sections\t.debug_frame");
+        }
         if !self.preamble.is_empty() {
             line!(printer, "\t.text\n{}", self.preamble);
         }
@@ -244,6 +247,11 @@ impl<'o> Printer<'o> {
     }
 
     fn print_section(&mut self, section: &Section, events: &[(Position, Event)]) {
+        // GNU as warns of this section's flags unless it makes the section itself.
+        if section.key.name == ".comment" && events.is_empty() && section.kind.has(SHF_STRINGS) {
+            let strings = section.contents.bytes.split(|&byte| byte == 0).filter(|string| !string.is_empty());
+            return strings.for_each(|string| line!(self, "\n\t.ident\t{}", quoted_bytes(string)));
+        }
         self.print_header(section);
         let contents = &section.contents;
         let mut at = Position::default();

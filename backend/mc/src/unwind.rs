@@ -1,4 +1,4 @@
-//! Call frame information, and its encoding as `.eh_frame`.
+//! Call frame information, and its encoding as `.eh_frame` or `.debug_frame`.
 
 use crate::layout::Layout;
 use crate::*;
@@ -59,6 +59,23 @@ pub struct FrameCommon {
     pub is_simple: bool,
     pub is_signal: bool,
     pub personality: EncodedPointer,
+    /// The column of the return address, if not the usual one.
+    pub return_column: Option<u8>,
+}
+
+/// Which sections describe the frames.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FrameSections {
+    /// `.eh_frame`, which is loaded.
+    pub for_unwinder: bool,
+    /// `.debug_frame`.
+    pub for_debugger: bool,
+}
+
+impl Default for FrameSections {
+    fn default() -> Self {
+        Self { for_unwinder: true, for_debugger: false }
+    }
 }
 
 pub(crate) fn encode(layout: &Layout) -> Contents {
@@ -75,20 +92,54 @@ pub(crate) fn encode(layout: &Layout) -> Contents {
         entry(&mut out, |out| {
             out.number((out.bytes.len() - common) as u64, 4);
             pointer(out, (DW_EH_PE_pcrel.0 | DW_EH_PE_sdata4.0, Target::Label(frame.start)));
-            let mut address = layout.label_address(frame.start);
-            out.number(layout.label_address(frame.end).wrapping_sub(address), 4);
+            out.number(frame_length(layout, frame), 4);
             out.bytes.push(frame.language_data.map_or(0, |data| pointer_size(data.0)));
             frame.language_data.into_iter().for_each(|data| pointer(out, data));
-            let mut base = BaseOffset { current: if frame.common.is_simple { 0 } else { 8 }, remembered: Vec::new() };
-            for (label, rule) in &frame.rules {
-                let next = layout.label_address(*label);
-                advance(out, next.wrapping_sub(address));
-                address = next;
-                encode_rule(out, &base.follow(rule));
-            }
+            encode_rules(out, layout, frame);
         });
     }
     out
+}
+
+/// `start` is where the contents will stand in `.debug_frame`. Entries there have no personality or language data.
+pub(crate) fn encode_for_debugger(layout: &Layout, start: Label) -> Contents {
+    let mut out = Contents::default();
+    let mut commons = Vec::new();
+    for frame in &layout.object.frames {
+        let common =
+            commons.iter().find(|(known, _)| *known == frame.common).map(|entry| entry.1).unwrap_or_else(|| {
+                let offset = out.bytes.len();
+                entry(&mut out, |out| {
+                    out.number(u32::MAX.into(), 4);
+                    encode_preamble(out, "", frame.common);
+                    encode_first_rules(out, frame.common);
+                });
+                commons.push((frame.common, offset));
+                offset
+            });
+        entry(&mut out, |out| {
+            out.value(Sum::of(Target::Label(start), common as i64), 4);
+            out.value(Sum::label(frame.start), 8);
+            out.number(frame_length(layout, frame), 8);
+            encode_rules(out, layout, frame);
+        });
+    }
+    out
+}
+
+fn frame_length(layout: &Layout, frame: &Frame) -> u64 {
+    layout.label_address(frame.end).wrapping_sub(layout.label_address(frame.start))
+}
+
+fn encode_rules(out: &mut Contents, layout: &Layout, frame: &Frame) {
+    let mut address = layout.label_address(frame.start);
+    let mut base = BaseOffset { current: if frame.common.is_simple { 0 } else { 8 }, remembered: Vec::new() };
+    for (label, rule) in &frame.rules {
+        let next = layout.label_address(*label);
+        advance(out, next.wrapping_sub(address));
+        address = next;
+        encode_rule(out, &base.follow(rule));
+    }
 }
 
 /// Tracks the base's offset from its register, for the rules that are stated relative to it.
@@ -129,11 +180,7 @@ fn encode_common(out: &mut Contents, common: FrameCommon, language_data: Option<
     let letter = |present: bool, letter: &'static str| if present { letter } else { "" };
     let (personality, data) = (letter(common.personality.is_some(), "P"), letter(language_data.is_some(), "L"));
     out.number(0, 4);
-    out.bytes.push(1);
-    out.string(["z", personality, data, "R", letter(common.is_signal, "S")].concat());
-    out.unsigned_leb128(1);
-    out.signed_leb128(DATA_ALIGNMENT.into());
-    out.unsigned_leb128(RETURN_ADDRESS);
+    encode_preamble(out, &["z", personality, data, "R", letter(common.is_signal, "S")].concat(), common);
     out.bytes.push(1 + data.len() as u8 + common.personality.map_or(0, |routine| 1 + pointer_size(routine.0)));
     if let Some(routine) = common.personality {
         out.bytes.push(routine.0);
@@ -141,6 +188,18 @@ fn encode_common(out: &mut Contents, common: FrameCommon, language_data: Option<
     }
     out.bytes.extend(language_data);
     out.bytes.push(DW_EH_PE_pcrel.0 | DW_EH_PE_sdata4.0);
+    encode_first_rules(out, common);
+}
+
+fn encode_preamble(out: &mut Contents, augmentation: &str, common: FrameCommon) {
+    out.bytes.push(1);
+    out.string(augmentation);
+    out.unsigned_leb128(1);
+    out.signed_leb128(DATA_ALIGNMENT.into());
+    out.bytes.push(common.return_column.unwrap_or(RETURN_ADDRESS as u8));
+}
+
+fn encode_first_rules(out: &mut Contents, common: FrameCommon) {
     if !common.is_simple {
         encode_rule(out, &FrameRule::Base { register: STACK_POINTER as u8, offset: 8 });
         encode_rule(out, &FrameRule::Saved { register: RETURN_ADDRESS as u8, offset: -8 });

@@ -2,7 +2,7 @@
 
 mod callbacks;
 
-pub use sancc_x86::assemble;
+pub use sancc_x86::{Assembled, assemble};
 
 use sancc_ir::{CheckKind, Module, Op, timing};
 use sancc_options::{CodeGenOptions, LtoMode, Machine, OptimizationLevel};
@@ -28,7 +28,7 @@ pub fn compile(module: Module, options: &CodeGenOptions, output: Output, log: &m
         sancc_ir::verify_module(&module).map_err(|problem| format!("invalid IR before the first pass: {problem}"))?;
     }
     let observer = Observer::new(&options.passes)?;
-    let mut optimize = |mut module: Module, lto: LtoMode| -> Result<Module, String> {
+    let optimize = |mut module: Module, lto: LtoMode, log: &mut String| -> Result<Module, String> {
         let pipeline = callbacks::pipeline(options, lto)?;
         *log += &timing::phase("optimize", || pipeline.run(&mut module, &observer));
         if lto == LtoMode::None && output != Output::IrText {
@@ -38,17 +38,22 @@ pub fn compile(module: Module, options: &CodeGenOptions, output: Output, log: &m
     };
     let (level, lto) = (options.optimization, options.lto);
     match output {
-        Output::IrText => Ok(sancc_ir::print_module(&optimize(module, lto)?).into_bytes()),
-        Output::Assembly => generate_code(optimize(module, LtoMode::None)?, level, options, Form::Text),
-        Output::Object if lto == LtoMode::None => generate_code(optimize(module, lto)?, level, options, Form::Object),
+        Output::IrText => Ok(sancc_ir::print_module(&optimize(module, lto, log)?).into_bytes()),
+        Output::Assembly => generate_code(optimize(module, LtoMode::None, log)?, level, options, Form::Text, log),
+        Output::Object if lto == LtoMode::None => {
+            generate_code(optimize(module, lto, log)?, level, options, Form::Object, log)
+        }
         Output::Object => {
             let stub = match sancc_lto::can_summarize(&module) {
-                true if !options.fat_lto_objects => return sancc_lto::write_object(optimize(module, lto)?, lto, level),
-                true => sancc_lto::write_object(optimize(module.clone(), lto)?, lto, level)?,
+                true if !options.fat_lto_objects => {
+                    return sancc_lto::write_object(optimize(module, lto, log)?, lto, level);
+                }
+                true => sancc_lto::write_object(optimize(module.clone(), lto, log)?, lto, level)?,
                 false => Vec::new(),
             };
-            let generate = |module: Module| generate_code(module, level, options, Form::Object);
-            sancc_lto::write_fat_object(optimize(module, LtoMode::None)?, &stub, generate)
+            let module = optimize(module, LtoMode::None, log)?;
+            let generate = |module: Module| generate_code(module, level, options, Form::Object, log);
+            sancc_lto::write_fat_object(module, &stub, generate)
         }
     }
 }
@@ -61,7 +66,7 @@ pub fn lto_config(options: &CodeGenOptions, level: Option<OptimizationLevel>) ->
         observer: Observer::new(&options.passes)?,
         pass_builder_hook: Box::new(|builder, module| callbacks::extend_post_link(builder, module, options)),
         pre_codegen_hook: Box::new(finish_instrumentation),
-        generate_code: Box::new(|module, level| generate_code(module, level, options, Form::Object)),
+        generate_code: Box::new(|module, level, log| generate_code(module, level, options, Form::Object, log)),
     })
 }
 
@@ -88,10 +93,7 @@ fn generate_code(
     level: OptimizationLevel,
     options: &CodeGenOptions,
     form: Form,
+    log: &mut String,
 ) -> Result<Vec<u8>, String> {
-    sancc_x86::compile_module(
-        module,
-        &sancc_x86::Options { optimize: level.optimizes(), verify: options.passes.verify_each },
-        form,
-    )
+    sancc_x86::compile_module(module, &sancc_x86::Options { optimize: level.optimizes(), codegen: options }, form, log)
 }

@@ -19,7 +19,15 @@ pub struct Encoding {
 
 impl Encoding {
     pub fn new() -> Self {
-        Self { encoder: Encoder::new(64) }
+        Self::for_bits(64)
+    }
+
+    pub fn for_bits(bits: u32) -> Self {
+        Self { encoder: Encoder::new(bits) }
+    }
+
+    pub fn is_32_bit(&self) -> bool {
+        self.encoder.bitness() == 32
     }
 
     /// A displacement from the instruction pointer, and a branch target, count from the instruction's start.
@@ -48,7 +56,7 @@ impl Encoding {
                 _ => Field::Relative,
             },
             Register::RIP | Register::EIP => Field::Relative,
-            base if base.is_gpr32() || instruction.memory_index().is_gpr32() => Field::Absolute,
+            base if self.is_32_bit() || base.is_gpr32() || instruction.memory_index().is_gpr32() => Field::Absolute,
             _ => Field::SignExtended,
         };
         add_fixup(out, length, (offsets.displacement_offset(), offsets.displacement_size()), field, reference, origin);
@@ -65,7 +73,7 @@ impl Encoding {
     ) {
         let offsets = self.encoder.get_constant_offsets();
         let field_of = |kind: OpKind| match kind {
-            OpKind::NearBranch64 => Some(Field::Relative),
+            OpKind::NearBranch64 | OpKind::NearBranch32 => Some(Field::Relative),
             OpKind::Immediate8to16 | OpKind::Immediate8to32 | OpKind::Immediate8to64 | OpKind::Immediate32to64 => {
                 Some(Field::SignExtended)
             }

@@ -12,22 +12,24 @@ mod frame;
 mod machine;
 mod peephole;
 mod prepare;
+mod second_return;
 mod select;
 mod tracking;
 
-pub use assemble::assemble;
+pub use assemble::{Assembled, assemble};
 
 use assemble::Assembler;
 use prepare::{Goals, Order};
-use sancc_ir::{Attribute, Function, Module, timing};
+use sancc_ir::{Attribute, Function, Module, Symbol, timing};
 use sancc_mc::{FunctionCode, ModuleWriter};
+use sancc_options::{CodeGenOptions, RelocationModel, Visibility};
 
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Options {
+#[derive(Clone, Copy, Debug)]
+pub struct Options<'o> {
     /// Without it, and in a function marked `optnone`, compile time counts for more than the code.
     pub optimize: bool,
-    /// Check the register allocator's output.
-    pub verify: bool,
+    /// Only what concerns the output as a whole is read here. Each function has its own options as attributes.
+    pub codegen: &'o CodeGenOptions,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,7 +39,8 @@ pub enum Form {
     Text,
 }
 
-pub fn compile_module(mut module: Module, options: &Options, form: Form) -> Result<Vec<u8>, String> {
+/// What assembly in the module has to say goes to `log`.
+pub fn compile_module(mut module: Module, options: &Options, form: Form, log: &mut String) -> Result<Vec<u8>, String> {
     let mut functions = std::mem::take(&mut module.functions);
     functions.retain(|function| module.symbols[function.symbol].is_emitted());
     let compile = |function: &mut Function| {
@@ -48,29 +51,39 @@ pub fn compile_module(mut module: Module, options: &Options, form: Form) -> Resu
     };
     let compiled = timing::phase("generate code", || sancc_ir::parallel::map(&mut functions, compile));
     drop(functions);
-    timing::phase("lay out", || write(&module, compiled, form))
+    let mut assembler = Assembler::new(true, options.codegen);
+    let output = timing::phase("lay out", || write(&module, compiled, &mut assembler, options.codegen, form));
+    *log += &(assembler.warnings + &assembler.printed);
+    output
 }
 
-fn write(module: &Module, compiled: Vec<Result<FunctionCode, String>>, form: Form) -> Result<Vec<u8>, String> {
+fn write(
+    module: &Module,
+    compiled: Vec<Result<FunctionCode, String>>,
+    assembler: &mut Assembler,
+    options: &CodeGenOptions,
+    form: Form,
+) -> Result<Vec<u8>, String> {
     let mut writer = ModuleWriter::new(module);
-    let mut assembler = Assembler::new(true);
     if form == Form::Text {
         writer.object.preamble = module.assembly.clone();
     } else {
         let (section, text) = (writer.object.plain_section(".text"), module.assembly.as_bytes());
         assembler
-            .add(&mut writer.object, section, text, assemble::TOP_LEVEL)
+            .define_symbols(&mut writer.object, section)
+            .and_then(|()| assembler.add(&mut writer.object, section, text, assemble::TOP_LEVEL.as_bytes()))
             .map_err(|error| assembler.explain(error))?;
     }
     for code in compiled {
         let code = code?;
         let name = &module.symbols[code.symbol].name;
         writer.add_function(code, &mut |object, section, text| {
-            let added = assembler.add(object, section, text.as_bytes(), &format!("<inline assembly in '{name}'>"));
+            let added =
+                assembler.add(object, section, text.as_bytes(), format!("<inline assembly in '{name}'>").as_bytes());
             added.map_err(|error| assembler.explain(error))
         })?;
     }
-    let mut object = writer.finish()?;
+    let mut object = writer.finish(options)?;
     match form {
         Form::Object => {
             assembler.finish(&mut object).and_then(|()| object.into_elf()).map_err(|error| assembler.explain(error))
@@ -93,13 +106,24 @@ fn compile_function(
     };
     let name = &module.symbols[source.symbol].name;
     let order = timing::step("prepare", name, || {
+        second_return::protect_values(&mut source, &module.symbols);
         prepare::legalize(&mut source, goals);
         if goals.optimize { Order::estimated(&source, &module.symbols) } else { Order::plain(&source) }
     });
     let mut function = timing::step("select", name, || select::select(module, &source, &order, goals))?;
-    timing::step("allocate", name, || allocate::allocate(&mut function, goals.optimize, options.verify))?;
+    timing::step("allocate", name, || {
+        allocate::allocate(&mut function, goals.optimize, options.codegen.passes.verify_each)
+    })?;
     if goals.optimize {
         timing::step("peephole", name, || peephole::improve(&mut function));
     }
     timing::step("emit", name, || emit::emit(module, source, function, goals, form))
+}
+
+/// Whether the symbol is sure to be defined in the executable or the library that the module goes into.
+fn binds_locally(module: &Module, symbol: &Symbol) -> bool {
+    symbol.is_dso_local
+        || symbol.linkage.is_local()
+        || symbol.visibility == Visibility::Hidden
+        || (symbol.is_emitted() && module.settings.relocation_model != RelocationModel::Pic)
 }

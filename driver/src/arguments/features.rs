@@ -3,7 +3,7 @@
 use super::floating_point::{Liberties, Model};
 use super::{Applied, State, number, sanitizers, text, with_suggestion};
 use sancc_options::{
-    AutomaticInitialization, EntityList, LtoMode, LtoPhase, RelocationModel, StackProtector, Visibility,
+    AutomaticInitialization, EntityList, LtoMode, LtoPhase, RelocationModel, SanitizerLists, StackProtector, Visibility,
 };
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
@@ -14,18 +14,23 @@ type Setting = (&'static str, fn(&mut State, &OsStr) -> Applied);
 /// `-fNAME` and `-fno-NAME`.
 #[rustfmt::skip]
 const SWITCHES: &[Switch] = &[
-    ("PIC", |state, on| relocation_model(state, on, RelocationModel::Pic)),
-    ("PIE", |state, on| relocation_model(state, on, RelocationModel::Pie)),
-    ("pic", |state, on| relocation_model(state, on, RelocationModel::Pic)),
-    ("pie", |state, on| relocation_model(state, on, RelocationModel::Pie)),
+    ("PIC", |state, on| relocation_model(state, on, RelocationModel::Pic, false)),
+    ("PIE", |state, on| relocation_model(state, on, RelocationModel::Pie, false)),
+    ("pic", |state, on| relocation_model(state, on, RelocationModel::Pic, true)),
+    ("pie", |state, on| relocation_model(state, on, RelocationModel::Pie, true)),
     ("associative-math", |state, on| state.floating_point.allow(Liberties::ASSOCIATION, on)),
+    ("asynchronous-unwind-tables", |state, on| state.no_asynchronous_unwind_tables = !on),
     ("builtin", |state, on| state.invocation.frontend.language.builtins = on),
+    ("caret-diagnostics", |state, on| state.invocation.frontend.diagnostics.style.no_excerpt = !on),
     ("cf-protection", |state, on| control_flow_protection(state, on, on)),
     ("color-diagnostics", |state, on| state.color = Some(on)),
     ("common", |state, on| state.invocation.frontend.language.common_symbols = on),
     ("data-sections", |state, on| state.invocation.codegen.data_sections = on),
     ("debug-pass-manager", |state, on| state.invocation.codegen.passes.trace = on),
+    ("diagnostics-absolute-paths", |state, on| state.invocation.frontend.diagnostics.style.absolute_paths = on),
     ("diagnostics-color", |state, on| state.color = Some(on)),
+    ("diagnostics-show-option", |state, on| state.invocation.frontend.diagnostics.style.no_option_name = !on),
+    ("eliminate-unused-debug-types", |state, on| state.invocation.codegen.debug.keep_unused_types = !on),
     ("exceptions", |state, on| state.invocation.frontend.language.exceptions = on),
     ("fast-math", |state, on| state.floating_point.set_model(if on { Model::Fast } else { Model::Precise })),
     ("fat-lto-objects", |state, on| state.invocation.codegen.fat_lto_objects = on),
@@ -34,6 +39,7 @@ const SWITCHES: &[Switch] = &[
     ("function-sections", |state, on| state.invocation.codegen.function_sections = on),
     ("gnu89-inline", |state, on| state.gnu89_inline = Some(on)),
     ("hosted", |state, on| state.invocation.frontend.language.freestanding = !on),
+    ("ident", |state, on| state.invocation.codegen.no_ident = !on),
     ("inline", |state, on| state.invocation.codegen.no_inlining = !on),
     ("inline-functions", |state, on| state.invocation.codegen.no_inlining = !on),
     ("lto", |state, on| state.invocation.codegen.lto = if on { LtoMode::Full } else { LtoMode::None }),
@@ -41,6 +47,7 @@ const SWITCHES: &[Switch] = &[
     ("omit-frame-pointer", |state, on| state.omit_frame_pointer = Some(on)),
     ("optimize-for-fuzzing", |state, on| state.optimize_for_fuzzing = Some(on)),
     ("optimize-sibling-calls", |state, on| state.invocation.codegen.no_tail_calls = !on),
+    ("plt", |state, on| state.invocation.codegen.no_plt = !on),
     ("reciprocal-math", |state, on| state.floating_point.allow(Liberties::DIVISION, on)),
     ("refine-value-range-with-original-var",
         |state, on| state.invocation.codegen.intents.refine_value_range_with_original_variable = on),
@@ -53,6 +60,7 @@ const SWITCHES: &[Switch] = &[
     ("sanitize-trap", |state, on| sanitizers::trap(state, sancc_options::Sanitizers::all(), on)),
     ("sanitize-undefined-trap-on-error", |state, on| sanitizers::trap(state, sancc_options::Sanitizers::UNDEFINED, on)),
     ("short-enums", |state, on| state.invocation.frontend.language.short_enums = on),
+    ("show-column", |state, on| state.invocation.frontend.diagnostics.style.no_column = !on),
     ("signed-char", |state, on| state.invocation.frontend.language.unsigned_char = !on),
     ("signed-zeros", |state, on| state.floating_point.allow(Liberties::SIGNED_ZEROS, !on)),
     ("simplify-cfg", |state, on| state.invocation.codegen.intents.no_simplify_cfg = !on),
@@ -66,8 +74,10 @@ const SWITCHES: &[Switch] = &[
     ("time-report", |state, on| state.invocation.timing.reports = on),
     ("time-trace", |state, on| state.invocation.timing.trace = on.then(Default::default)),
     ("trapping-math", |state, on| state.floating_point.exceptions = on),
+    ("unroll-loops", |state, on| state.invocation.codegen.no_unrolling = !on),
     ("unsafe-math-optimizations", |state, on| state.floating_point.allow_unsafe_optimizations(on)),
     ("unsigned-char", |state, on| state.invocation.frontend.language.unsigned_char = on),
+    ("unwind-tables", |state, on| state.unwind_tables = on),
     ("wrapv", |state, on| state.wrapping_arithmetic = Some(on)),
 ];
 
@@ -119,13 +129,13 @@ const SETTINGS: &[Setting] = &[
         let is_off = choose(value, &[("never", true), ("runtime", false)]);
         is_off.map(|is_off| state.invocation.codegen.sanitizers.no_use_after_return = is_off)
     }),
-    ("sanitize-blacklist=", |state, path| read_list(&mut state.invocation.codegen.lists.ignored, path)),
+    ("sanitize-blacklist=", |state, path| read_list(state, path, |lists| &mut lists.ignored)),
     ("sanitize-coverage=",
         |state, list| sanitizers::coverage(list).map(|set| state.invocation.codegen.sanitizers.coverage |= set)),
     ("sanitize-coverage-allowlist=",
-        |state, path| read_list(state.invocation.codegen.lists.coverage_allowed.get_or_insert_default(), path)),
-    ("sanitize-coverage-ignorelist=", |state, path| read_list(&mut state.invocation.codegen.lists.coverage_ignored, path)),
-    ("sanitize-ignorelist=", |state, path| read_list(&mut state.invocation.codegen.lists.ignored, path)),
+        |state, path| read_list(state, path, |lists| lists.coverage_allowed.get_or_insert_default())),
+    ("sanitize-coverage-ignorelist=", |state, path| read_list(state, path, |lists| &mut lists.coverage_ignored)),
+    ("sanitize-ignorelist=", |state, path| read_list(state, path, |lists| &mut lists.ignored)),
     ("sanitize-lto-phase=", |state, value| {
         let choices = [("prelink", LtoPhase::Prelink), ("postlink", LtoPhase::Postlink)];
         choose(value, &choices).map(|phase| state.invocation.codegen.sanitizers.lto_phase = phase)
@@ -150,7 +160,8 @@ const SETTINGS: &[Setting] = &[
     }),
     ("use-ld=", |state, name| {
         let is_path = name.as_bytes().contains(&b'/') || name == "ld";
-        state.invocation.toolchain.linker = Some([OsStr::new(if is_path { "" } else { "ld." }), name].into_iter().collect());
+        let program = [OsStr::new(if is_path { "" } else { "ld." }), name].into_iter().collect();
+        state.linker_flavor = (!name.is_empty()).then_some(program);
         Ok(())
     }),
     ("time-trace-granularity=",
@@ -173,20 +184,17 @@ const SETTINGS: &[Setting] = &[
 /// These, and their `-fno-` forms, change nothing that a correct C program can see, or ask for what sancc does anyway.
 #[rustfmt::skip]
 const IGNORED_SWITCHES: &[&str] = &[
-    "addrsig", "align-functions", "asynchronous-unwind-tables", "caret-diagnostics",
-    "debug-macro", "diagnostics-absolute-paths", "diagnostics-show-option", "eliminate-unused-debug-types",
-    "ident", "integrated-as", "limit-debug-info", "merge-all-constants",
-    "pch-instantiate-templates", "plt", "rtti", "show-column", "slp-vectorize",
-    "standalone-debug", "strict-enums", "tree-vectorize", "unroll-loops",
-    "unwind-tables", "vectorize", "visibility-inlines-hidden",
+    "addrsig", "align-functions", "integrated-as", "limit-debug-info", "merge-all-constants",
+    "pch-instantiate-templates", "rtti", "slp-vectorize", "standalone-debug", "strict-enums", "tree-vectorize",
+    "vectorize", "visibility-inlines-hidden",
 ];
 
 /// Harmless only as spelt here.
 #[rustfmt::skip]
 const IGNORED: &[&str] = &[
-    "dollars-in-identifiers", "no-semantic-interposition", "signed-bitfields",
-    "fp-contract=off", "fp-contract=on", "fp-contract=fast", "excess-precision=standard", "message-length=0",
-    "sanitize-address-globals-dead-stripping", "sanitize-address-use-odr-indicator", "sanitize-memory-param-retval",
+    "no-semantic-interposition", "signed-bitfields", "fp-contract=off", "fp-contract=on", "fp-contract=fast",
+    "excess-precision=standard", "message-length=0", "sanitize-address-globals-dead-stripping",
+    "sanitize-address-use-odr-indicator", "sanitize-memory-param-retval",
 ];
 
 pub fn apply(state: &mut State, argument: &OsStr) -> Applied {
@@ -214,21 +222,23 @@ pub fn apply(state: &mut State, argument: &OsStr) -> Applied {
     ))
 }
 
-/// The flags in groups, each with its title.
-pub fn sections() -> [(&'static str, Vec<String>); 3] {
-    let flag = |name: &str| format!("-f{name}");
-    let ignored = IGNORED_SWITCHES.iter().map(|name| format!("-f[no-]{name}")).chain(IGNORED.iter().copied().map(flag));
-    [
-        ("Features that -fno- turns off", SWITCHES.iter().map(|switch| flag(switch.0)).collect()),
-        ("Features that take a value", SETTINGS.iter().map(|setting| flag(setting.0)).collect()),
-        ("Accepted and ignored", ignored.collect()),
-    ]
+pub fn switches() -> impl Iterator<Item = String> {
+    SWITCHES.iter().map(|switch| format!("-f{}", switch.0))
+}
+
+pub fn settings() -> impl Iterator<Item = String> {
+    SETTINGS.iter().map(|setting| format!("-f{}", setting.0))
+}
+
+pub fn ignored_flags() -> impl Iterator<Item = String> {
+    let exact = IGNORED.iter().map(|name| format!("-f{name}"));
+    IGNORED_SWITCHES.iter().map(|name| format!("-f[no-]{name}")).chain(exact)
 }
 
 /// The flags that have an effect.
 pub fn spellings() -> impl Iterator<Item = String> {
     let switches = SWITCHES.iter().flat_map(|switch| [format!("-f{}", switch.0), format!("-fno-{}", switch.0)]);
-    switches.chain(SETTINGS.iter().map(|setting| format!("-f{}", setting.0)))
+    switches.chain(settings())
 }
 
 fn choose<T: Copy>(value: &OsStr, choices: &[(&str, T)]) -> Result<T, String> {
@@ -240,7 +250,9 @@ fn choose<T: Copy>(value: &OsStr, choices: &[(&str, T)]) -> Result<T, String> {
         .ok_or_else(|| format!("the choices are {}", names()))
 }
 
-fn read_list(list: &mut EntityList, path: &OsStr) -> Applied {
+fn read_list(state: &mut State, path: &OsStr, pick: fn(&mut SanitizerLists) -> &mut EntityList) -> Applied {
+    state.invocation.dependencies.lists.push(path.into());
+    let list = pick(&mut state.invocation.codegen.lists);
     let contents = crate::files::read_text(path.as_ref())?;
     list.add(&String::from_utf8_lossy(&contents)).map_err(|(line, problem)| format!("line {line}: {problem}"))
 }
@@ -250,7 +262,8 @@ fn jobs(state: &mut State, count: &OsStr) -> Applied {
     Ok(())
 }
 
-fn relocation_model(state: &mut State, on: bool, model: RelocationModel) {
+fn relocation_model(state: &mut State, on: bool, model: RelocationModel, is_small: bool) {
+    state.invocation.codegen.is_small_pic = is_small;
     state.invocation.codegen.relocation_model = if on { model } else { RelocationModel::Static };
 }
 

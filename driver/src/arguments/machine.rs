@@ -1,56 +1,104 @@
 //! The `-m` options.
 
 use super::{Applied, State};
-use sancc_options::Features;
+use sancc_options::{Features, Target};
 
-const LEVEL_2: Features = Features::SSE4_2.union(Features::CX16);
-const LEVEL_3: Features = LEVEL_2.union(Features::BMI).union(Features::BMI2).union(Features::LZCNT);
+const CORE_2: Features = Features::SSSE3.union(Features::CX16).union(Features::SAHF);
+const LEVEL_2: Features = CORE_2.union(Features::SSE4_2);
+const LEVEL_3: Features = LEVEL_2
+    .union(Features::BMI)
+    .union(Features::BMI2)
+    .union(Features::LZCNT)
+    .union(Features::MOVBE)
+    .union(Features::XSAVE);
+const WESTMERE: Features = LEVEL_2.union(Features::PCLMUL);
 const HASWELL: Features = LEVEL_3.union(Features::PCLMUL).union(Features::RDRND);
-const BROADWELL: Features = HASWELL.union(Features::ADX).union(Features::RDSEED);
+const BROADWELL: Features = HASWELL.union(Features::ADX).union(Features::RDSEED).union(Features::PRFCHW);
+const SKYLAKE: Features = BROADWELL.union(Features::AES);
+const ICE_LAKE: Features = SKYLAKE.union(Features::SHA);
+
+/// SSE4.2 brings these with it, but does not need them.
+const COMPANIONS: Features = Features::POPCNT.union(Features::CRC32);
+
+/// Those of a processor's features that sancc has, and the name in its macros.
+#[derive(Clone, Copy, Default)]
+struct Processor {
+    features: Features,
+    family: Option<&'static str>,
+    has_avx: bool,
+}
 
 /// The last `-march=` counts, and flags for single features override it wherever they stand.
 #[derive(Default)]
 pub struct Choices {
-    of_processor: Features,
+    processor: Processor,
     switches: Vec<(Features, bool)>,
+    no_avx: bool,
 }
 
 impl Choices {
-    pub fn features(&self) -> Features {
-        let apply = |features: Features, &(feature, on): &(Features, bool)| match on {
-            true => features | feature.with_implied(),
-            false => features.iter().filter(|each| !each.with_implied().contains(feature)).collect(),
-        };
-        self.switches.iter().fold(self.of_processor.with_implied(), apply)
+    pub fn apply_to(&self, target: &mut Target) {
+        let needs = |feature: Features| feature | (feature.with_implied() - COMPANIONS);
+        let (mut features, mut refused) = (self.processor.features.with_implied(), Features::empty());
+        for &(feature, on) in &self.switches {
+            refused.set(feature, !on);
+            features = match on {
+                true => features | needs(feature),
+                false => features.iter().filter(|&each| !needs(each).contains(feature)).collect(),
+            };
+        }
+        target.features = features | (features.with_implied() - refused);
+        target.processor = self.processor.family;
+    }
+
+    /// Whether clang would have AVX, and so pass wide vectors in registers.
+    pub fn has_avx(&self, target: &Target) -> bool {
+        self.processor.has_avx && !self.no_avx && target.features.contains(Features::SSE4_2)
     }
 }
 
 pub fn apply(state: &mut State, name: &str) -> Applied {
-    let choices = &mut state.instructions;
+    let (choices, codegen) = (&mut state.instructions, &mut state.invocation.codegen);
+    let (base, on) = name.strip_prefix("no-").map_or((name, true), |base| (base, false));
     if let Some(processor) = name.strip_prefix("arch=") {
-        choices.of_processor = of_processor(processor).ok_or_else(|| format!("unknown processor in '-m{name}'"))?;
-    } else if let Some(feature) = Features::named(name.strip_prefix("no-").unwrap_or(name)) {
-        choices.switches.push((feature, !name.starts_with("no-")));
+        choices.processor = processor_named(processor).ok_or_else(|| format!("unknown processor in '-m{name}'"))?;
+    } else if let Some(feature) = Features::named(base) {
+        choices.switches.retain(|switch| switch.0 != feature);
+        choices.switches.push((feature, on));
     } else {
-        match name {
-            "red-zone" | "no-red-zone" => state.invocation.codegen.no_red_zone = name != "red-zone",
-            "no-sse4" => choices.switches.push((Features::SSE4_1, false)),
-            "sse4" => choices.switches.push((Features::SSE4_2, true)),
-            // Each of these says what holds anyway.
-            "64" | "sse" | "sse2" | "fpmath=sse" | "cmodel=small" | "asm=att" => {}
-            _ if is_unused(name.strip_prefix("no-").unwrap_or(name))
-                || name.strip_prefix("no-").is_some_and(is_absent) => {}
-            "omit-leaf-frame-pointer" | "no-omit-leaf-frame-pointer" => {}
-            _ if name.starts_with("tune=") => {}
+        match (base, on) {
+            ("red-zone", _) => codegen.no_red_zone = !on,
+            ("sse4", _) => choices.switches.push((if on { Features::SSE4_2 } else { Features::SSE4_1 }, on)),
+            ("mmx", _) => codegen.target.announces_mmx = on,
+            ("fxsr", _) => codegen.target.lacks_fxsr = !on,
+            ("tls-dialect=gnu" | "tls-dialect=gnu2", true) => codegen.tls_descriptors = base.ends_with('2'),
+            (_, false) if is_absent(base) => choices.no_avx |= base == "avx",
+            _ if IGNORED.contains(&name) || name.starts_with("tune=") => {}
             _ => return Err(format!("unknown or unsupported argument '-m{name}'")),
         }
     }
     Ok(())
 }
 
-/// Extensions whose intrinsics work with or without the flag, and which code generation never chooses.
-fn is_unused(name: &str) -> bool {
-    ["mmx", "crc32", "movbe", "fxsr", "xsave", "sahf", "prfchw"].contains(&name)
+/// Each says what holds anyway, or gives a leave that sancc does not take.
+const IGNORED: [&str; 8] = [
+    "64",
+    "sse",
+    "sse2",
+    "fpmath=sse",
+    "cmodel=small",
+    "asm=att",
+    "omit-leaf-frame-pointer",
+    "no-omit-leaf-frame-pointer",
+];
+
+/// The flags for single extensions.
+pub fn extension_flags() -> impl Iterator<Item = String> {
+    Features::all().names().chain(["mmx", "fxsr", "sse4"].map(String::from)).map(|name| format!("-m{name}"))
+}
+
+pub fn ignored_flags() -> impl Iterator<Item = String> {
+    IGNORED.iter().chain(&["tune="]).map(|name| format!("-m{name}"))
 }
 
 /// Extensions that have no intrinsics here, and so can only be turned off.
@@ -59,34 +107,39 @@ fn is_absent(name: &str) -> bool {
         || ["fma", "fma4", "f16c", "xop", "sse4a", "3dnow", "vaes", "vpclmulqdq", "gfni"].contains(&name)
 }
 
-/// Those of a processor's features that sancc can use.
-fn of_processor(name: &str) -> Option<Features> {
-    Some(match name {
-        "x86-64" | "k8" | "opteron" | "athlon64" => Features::empty(),
-        "nocona" => Features::SSE3 | Features::CX16,
-        "core2" | "atom" | "bonnell" => Features::SSSE3 | Features::CX16,
-        "penryn" => Features::SSE4_1 | Features::CX16,
-        "x86-64-v2" | "nehalem" | "corei7" => LEVEL_2,
-        "westmere" | "sandybridge" | "corei7-avx" => LEVEL_2 | Features::PCLMUL,
-        "ivybridge" | "core-avx-i" | "silvermont" => LEVEL_2 | Features::PCLMUL | Features::RDRND,
-        "x86-64-v3" | "x86-64-v4" => LEVEL_3,
-        "haswell" | "core-avx2" => HASWELL,
-        "broadwell" => BROADWELL,
-        "skylake" | "skylake-avx512" | "cascadelake" | "cooperlake" => BROADWELL | Features::AES,
+fn processor_named(name: &str) -> Option<Processor> {
+    let intel = "corei7";
+    let (features, family, has_avx) = match name {
+        "x86-64" => return Some(Processor::default()),
+        "native" => return Some(this_processor()),
+        "k8" | "opteron" | "athlon64" => (Features::PRFCHW, "k8", false),
+        "nocona" => (Features::SSE3 | Features::CX16, "nocona", false),
+        "core2" => (CORE_2, "core2", false),
+        "penryn" => (CORE_2 | Features::SSE4_1, "core2", false),
+        "atom" | "bonnell" => (CORE_2 | Features::MOVBE, "atom", false),
+        "silvermont" => (WESTMERE | Features::RDRND | Features::MOVBE | Features::PRFCHW, "slm", false),
+        "x86-64-v2" => (LEVEL_2, "", false),
+        "x86-64-v3" | "x86-64-v4" => (LEVEL_3, "", true),
+        "nehalem" | "corei7" => (LEVEL_2, intel, false),
+        "westmere" => (WESTMERE, intel, false),
+        "sandybridge" | "corei7-avx" => (WESTMERE | Features::XSAVE, intel, true),
+        "ivybridge" | "core-avx-i" => (WESTMERE | Features::XSAVE | Features::RDRND, intel, true),
+        "haswell" | "core-avx2" => (HASWELL, intel, true),
+        "broadwell" => (BROADWELL, intel, true),
+        "skylake" | "skylake-avx512" | "cascadelake" | "cooperlake" => (SKYLAKE, intel, true),
         "icelake-client" | "icelake-server" | "tigerlake" | "rocketlake" | "sapphirerapids" | "alderlake"
-        | "raptorlake" | "meteorlake" | "znver1" | "znver2" | "znver3" | "znver4" | "znver5" => {
-            BROADWELL | Features::AES | Features::SHA
-        }
-        "native" => of_this_processor(),
-        _ => return None,
-    })
+        | "raptorlake" | "meteorlake" => (ICE_LAKE, intel, true),
+        _ => (ICE_LAKE, ["znver1", "znver2", "znver3", "znver4", "znver5"].into_iter().find(|&zen| zen == name)?, true),
+    };
+    Some(Processor { features, family: Some(family), has_avx })
 }
 
 #[cfg(target_arch = "x86_64")]
-fn of_this_processor() -> Features {
+fn this_processor() -> Processor {
+    // The library cannot detect SAHF or PRFCHW, but every processor with SSSE3 has the one, and with ADX the other.
     let detected = [
         (is_x86_feature_detected!("sse3"), Features::SSE3),
-        (is_x86_feature_detected!("ssse3"), Features::SSSE3),
+        (is_x86_feature_detected!("ssse3"), Features::SSSE3 | Features::SAHF),
         (is_x86_feature_detected!("sse4.1"), Features::SSE4_1),
         (is_x86_feature_detected!("sse4.2"), Features::SSE4_2),
         (is_x86_feature_detected!("popcnt"), Features::POPCNT),
@@ -96,15 +149,18 @@ fn of_this_processor() -> Features {
         (is_x86_feature_detected!("aes"), Features::AES),
         (is_x86_feature_detected!("pclmulqdq"), Features::PCLMUL),
         (is_x86_feature_detected!("cmpxchg16b"), Features::CX16),
-        (is_x86_feature_detected!("adx"), Features::ADX),
+        (is_x86_feature_detected!("adx"), Features::ADX | Features::PRFCHW),
         (is_x86_feature_detected!("sha"), Features::SHA),
         (is_x86_feature_detected!("rdrand"), Features::RDRND),
         (is_x86_feature_detected!("rdseed"), Features::RDSEED),
+        (is_x86_feature_detected!("movbe"), Features::MOVBE),
+        (is_x86_feature_detected!("xsave"), Features::XSAVE),
     ];
-    detected.into_iter().filter(|entry| entry.0).map(|entry| entry.1).collect()
+    let features = detected.into_iter().filter(|entry| entry.0).map(|entry| entry.1).collect();
+    Processor { features, family: Some(""), has_avx: is_x86_feature_detected!("avx") }
 }
 
 #[cfg(not(target_arch = "x86_64"))]
-fn of_this_processor() -> Features {
-    Features::empty()
+fn this_processor() -> Processor {
+    Processor::default()
 }

@@ -1,7 +1,7 @@
 //! The option tables as `--help`, as a manual page, and as completions for a shell.
 
-use super::features;
-use super::table::{OPTIONS, Shape, Specification};
+use super::table::{IGNORED, OPTIONS, Shape, Specification};
+use super::{debug, features, machine};
 use sancc_source::Warning;
 
 const SUMMARY: &str = "a C compiler for x86-64 Linux that stands in for clang";
@@ -10,6 +10,7 @@ const ENVIRONMENT: &[(&str, &str)] = &[
     ("CPATH, C_INCLUDE_PATH", "More folders of headers, and of system headers"),
     ("LIBRARY_PATH", "More folders of libraries"),
     ("SOURCE_DATE_EPOCH", "The time that __DATE__ and __TIME__ give, in seconds since 1970"),
+    ("TZ", "The time zone of __DATE__, __TIME__ and __TIMESTAMP__, unless SOURCE_DATE_EPOCH is set"),
     ("TMPDIR", "Where temporary files and reproducers go"),
     ("NO_COLOR", "If set, diagnostics are in color only on request"),
     ("MAKEFLAGS", "Names make's jobserver, which limits the threads"),
@@ -26,10 +27,22 @@ fn entries() -> impl Iterator<Item = (String, &'static str)> {
     OPTIONS.iter().filter(|option| !option.help.is_empty()).map(move |option| (usage(option), option.help))
 }
 
+/// The flags that have tables of their own, and the pragmas, in groups with a title each.
+fn sections() -> [(&'static str, Vec<String>); 5] {
+    let others = IGNORED.iter().map(|&flag| flag.to_owned()).chain(debug::IGNORED.map(|kind| format!("-g{kind}")));
+    [
+        ("Features that -fno- turns off", features::switches().collect()),
+        ("Features that take a value", features::settings().collect()),
+        ("Extensions that -mno- turns off", machine::extension_flags().collect()),
+        ("Accepted and ignored", features::ignored_flags().chain(machine::ignored_flags()).chain(others).collect()),
+        ("Pragmas", sancc_preprocess::pragma_names().map(|name| format!("'{name}'")).collect()),
+    ]
+}
+
 pub fn help() -> String {
     let mut text = format!("sancc: {SUMMARY}\n\nUsage: sancc [options] FILE...\n\n");
     text.extend(entries().map(|(usage, help)| format!("  {usage:<28} {help}\n")));
-    for (title, flags) in features::sections() {
+    for (title, flags) in sections() {
         text += &format!("\n{title}:\n");
         text.extend(flags.chunks(3).map(|row| format!("  {}\n", row.join(" "))));
     }
@@ -44,7 +57,7 @@ pub fn page() -> String {
     text +=
         &format!(".SH NAME\nsancc \\- {SUMMARY}\n.SH SYNOPSIS\n.B sancc\n.RI [ options ] \\ file ...\n.SH OPTIONS\n");
     text.extend(entries().map(|(usage, help)| item(&usage, help)));
-    for (title, flags) in features::sections() {
+    for (title, flags) in sections() {
         text += &format!(".SS {}\n", escape(title));
         text.extend(flags.iter().map(|flag| escape(flag) + "\n"));
     }
@@ -64,8 +77,13 @@ pub fn spellings() -> Vec<String> {
     let common =
         ["-fsanitize=undefined", "-flto=thin", "-O0", "-O1", "-O2", "-O3", "-Os", "-Oz", "-Og"].map(String::from);
     let options = OPTIONS.iter().flat_map(with_values);
-    let mut words: Vec<String> =
-        options.chain(features::spellings()).chain(warnings).chain(sanitizers).chain(common).collect();
+    let mut words: Vec<String> = options
+        .chain(features::spellings())
+        .chain(machine::extension_flags())
+        .chain(warnings)
+        .chain(sanitizers)
+        .chain(common)
+        .collect();
     words.sort();
     words.dedup();
     words

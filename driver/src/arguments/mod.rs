@@ -4,6 +4,8 @@
 //! rewrites it to `--name=value`; clap validates the result and suggests spellings; and the options are then
 //! applied in their original order.
 
+mod assembler;
+mod debug;
 mod features;
 mod floating_point;
 mod machine;
@@ -13,19 +15,19 @@ mod sanitizers;
 mod table;
 
 pub use manual::{completions, help, page as manual_page, spellings};
-pub use response::{join as response_file_of, split as split_response_file};
+pub use response::{expand as expand_response_files, join as response_file_of, split as split_response_file};
 
 use crate::invocation::{Invocation, Item, LANGUAGES, Language, Source, Stage};
 use crate::link;
 use clap::builder::PossibleValuesParser;
 use clap::error::{ContextKind, ErrorKind};
 use clap::{Arg, ArgAction, Command, value_parser};
-use sancc_options::{Machine, OptimizationLevel, Sanitizers, Standard};
+use sancc_options::{Machine, OptimizationLevel, Sanitizers, StackProtector, Standard};
 use std::ffi::{OsStr, OsString};
 use std::io::IsTerminal;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
-use table::{FORWARDERS, OPTIONS, Shape, Specification};
+use table::{FORWARDERS, LONGER_FLAGS, NEVER_FORWARDED, OPTIONS, Shape, Specification};
 
 /// The invocation so far, and the choices whose defaults depend on options that may yet come.
 #[derive(Default)]
@@ -44,6 +46,27 @@ struct State {
     is_fastest: bool,
     color: Option<bool>,
     no_recovery: Sanitizers,
+    no_asynchronous_unwind_tables: bool,
+    unwind_tables: bool,
+    records_options: bool,
+    wants_debug_macros: bool,
+    /// `--param ssp-buffer-size=`.
+    smallest_guarded_buffer: Option<u32>,
+    /// `-fuse-ld=`, which `--ld-path=` overrides.
+    linker_flavor: Option<OsString>,
+    /// `-M` or `-MM`, and `-MD` or `-MMD`.
+    printed_rule: Option<Listed>,
+    written_rule: Option<Listed>,
+    /// What `-Wp,` and `-Wa,` pass on. As in clang, it comes after all other options.
+    preprocessor_words: Vec<OsString>,
+    assembler_words: Vec<OsString>,
+}
+
+/// Which headers a make rule lists.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Listed {
+    All,
+    Own,
 }
 
 type Applied = Result<(), String>;
@@ -53,7 +76,8 @@ const INPUTS: &str = "FILE";
 pub fn parse(arguments: impl Iterator<Item = OsString>) -> Result<Invocation, String> {
     let mut state = State::default();
     state.invocation.frontend.diagnostics.error_limit = 20;
-    state.apply_all(response::expand(arguments)?)?;
+    state.apply_all(response::with_configuration(response::expand(arguments)?)?, false)?;
+    state.apply_preprocessor_words()?;
     state.finish()
 }
 
@@ -70,9 +94,13 @@ fn command<'s>(options: impl Iterator<Item = &'s Specification>) -> Command {
 }
 
 /// The option that an argument starts with, and the rest of the argument.
-fn recognize(argument: &OsStr) -> Option<(&'static Specification, &OsStr)> {
+fn recognize(argument: &OsStr, is_forwarded: bool) -> Option<(&'static Specification, &OsStr)> {
     let bytes = argument.as_bytes();
-    let matches = OPTIONS.iter().filter_map(|option| {
+    if bytes == b"-object" || LONGER_FLAGS.iter().any(|start| bytes.starts_with(start.as_bytes())) {
+        return None;
+    }
+    let candidates = OPTIONS.iter().filter(|option| !(is_forwarded && NEVER_FORWARDED.contains(&option.spelling)));
+    let matches = candidates.filter_map(|option| {
         let rest = std::iter::once(&option.spelling)
             .chain(option.aliases)
             .find_map(|each| bytes.strip_prefix(each.as_bytes()))?;
@@ -124,19 +152,32 @@ fn number<T: std::str::FromStr>(value: &str) -> Result<T, String> {
 }
 
 impl State {
-    fn apply_all(&mut self, arguments: Vec<OsString>) -> Applied {
+    fn apply_preprocessor_words(&mut self) -> Applied {
+        let mut words = Vec::new();
+        for word in std::mem::take(&mut self.preprocessor_words) {
+            // Here, unlike on the command line, these two take the file's name.
+            let names_file = words.last().is_some_and(|last| last == "-MD" || last == "-MMD");
+            words.extend((names_file && !word.as_bytes().starts_with(b"-")).then(|| "-MF".into()));
+            words.push(word);
+        }
+        if words.is_empty() { Ok(()) } else { self.apply_all(words, true) }
+    }
+
+    fn apply_all(&mut self, arguments: Vec<OsString>, are_forwarded: bool) -> Applied {
         let mut rewritten = Vec::new();
         let mut used: Vec<&Specification> = Vec::new();
         let mut arguments = arguments.into_iter();
-        let mut only_inputs = false;
+        let (mut only_inputs, mut follows_forwarder) = (false, false);
         while let Some(argument) = arguments.next() {
+            let is_forwarder = FORWARDERS.iter().any(|&forwarder| argument == forwarder);
+            let is_forwarded = std::mem::replace(&mut follows_forwarder, is_forwarder) || are_forwarded;
             let (name, value) = if argument == "--" && !only_inputs {
                 only_inputs = true;
                 continue;
             } else if only_inputs || argument.len() < 2 || !argument.as_bytes().starts_with(b"-") {
                 (INPUTS, argument)
             } else {
-                let (option, rest) = recognize(&argument).ok_or_else(|| unknown_argument(&argument))?;
+                let (option, rest) = recognize(&argument, is_forwarded).ok_or_else(|| unknown_argument(&argument))?;
                 if !used.iter().any(|known| known.spelling == option.spelling) {
                     used.push(option);
                 }
@@ -144,7 +185,8 @@ impl State {
                     && !matches!(option.shape, Shape::Flag | Shape::Joined)
                     && !argument.as_bytes().ends_with(b"=");
                 // `-Xclang -include -Xclang FILE` forwards an option and its value word by word.
-                let is_forwarding = |word: &OsString| FORWARDERS.iter().any(|forwarder| word == forwarder);
+                let is_forwarding =
+                    |word: &OsString| is_forwarded && FORWARDERS.iter().any(|forwarder| word == forwarder);
                 let value = if is_next { arguments.find(|word| !is_forwarding(word)) } else { Some(rest.to_owned()) };
                 (option.long_name(), value.ok_or_else(|| format!("argument to '{}' is missing", option.spelling))?)
             };
@@ -203,12 +245,9 @@ impl State {
 
     fn finish(mut self) -> Result<Invocation, String> {
         sanitizers::finish(&mut self)?;
-        for item in std::mem::take(&mut self.invocation.items) {
-            if !matches!(&item, Item::Linker(link::Argument::Other(option)) if self.invocation.link.lto.take(option)?) {
-                self.invocation.items.push(item);
-            }
-        }
-        let Invocation { frontend, codegen, stage, .. } = &mut self.invocation;
+        debug::finish(&mut self)?;
+        link::settle_arguments(&mut self.invocation)?;
+        let Invocation { frontend, codegen, stage, dependencies, toolchain, .. } = &mut self.invocation;
         let variable = |name: &str| std::env::var_os(name).filter(|value| !value.is_empty());
         let directories =
             |name: &str| variable(name).map_or_else(Vec::new, |list| std::env::split_paths(&list).collect());
@@ -216,13 +255,32 @@ impl State {
         frontend.language.gnu89_inline = self.gnu89_inline.unwrap_or(frontend.language.standard == Standard::C89);
         frontend.language.wrapping_arithmetic = self.wrapping_arithmetic.unwrap_or(self.no_strict_overflow);
         self.floating_point.apply_to(&mut frontend.language);
-        codegen.target.features = self.instructions.features();
+        self.instructions.apply_to(&mut codegen.target);
+        frontend.language.has_avx_convention = self.instructions.has_avx(&codegen.target);
+        codegen.no_unwind_tables =
+            self.no_asynchronous_unwind_tables && !self.unwind_tables && !frontend.language.exceptions;
+        // The basic protector guards buffers of 8 bytes or more, and the strong one guards them all.
+        if codegen.hardening.stack_protector == StackProtector::Basic
+            && self.smallest_guarded_buffer.is_some_and(|size| size < 8)
+        {
+            codegen.hardening.stack_protector = StackProtector::Strong;
+        }
+        toolchain.linker = toolchain.linker.take().or(self.linker_flavor);
+        let rule = self.printed_rule.or(self.written_rule);
+        dependencies.enabled = rule.is_some();
+        dependencies.omit_system_headers = rule == Some(Listed::Own);
+        dependencies.replaces_output = self.written_rule.is_none() && self.printed_rule.is_some();
+        codegen.assembler.include_directories.clone_from(&frontend.preprocessor.include_directories);
+        assembler::apply(&self.assembler_words, &mut codegen.assembler)?;
         frontend.preprocessor.include_directories.extend(directories("CPATH"));
         frontend.preprocessor.system_directories.extend(directories("C_INCLUDE_PATH"));
         frontend.preprocessor.standard_directories = self.late_include_directories;
         frontend.preprocessor.timestamp = match variable("SOURCE_DATE_EPOCH") {
             Some(seconds) => number(text(&seconds)?).map_err(|problem| format!("SOURCE_DATE_EPOCH: {problem}"))?,
-            None => std::time::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_secs() as i64),
+            None => {
+                frontend.preprocessor.zone_offset = Some(crate::clock::zone_offset);
+                std::time::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_secs() as i64)
+            }
         };
         let is_colorful = || {
             std::io::stderr().is_terminal()

@@ -67,3 +67,40 @@ pub fn split(text: &[u8]) -> Vec<OsString> {
     }
     words.into_iter().chain(word).map(OsString::from_vec).collect()
 }
+
+/// Puts the options of each `--config` file before the arguments.
+pub fn with_configuration(arguments: Vec<OsString>) -> Result<Vec<OsString>, String> {
+    let mut configured = Vec::new();
+    for (position, argument) in arguments.iter().enumerate().take_while(|(_, argument)| *argument != "--") {
+        let path = match argument.as_bytes().strip_prefix(b"--config") {
+            Some([b'=', path @ ..]) => Path::new(OsStr::from_bytes(path)),
+            Some([]) if position + 1 < arguments.len() => Path::new(&arguments[position + 1]),
+            _ => continue,
+        };
+        configured.extend(read_configuration(path)?);
+    }
+    if configured.iter().any(|word| word.as_bytes().starts_with(b"--config")) {
+        return Err("a configuration file cannot hold '--config'; use '@FILE' there".into());
+    }
+    Ok(configured.into_iter().chain(arguments).collect())
+}
+
+/// It may have comment lines. `<CFGDIR>` is its own folder, from which `@FILE` is found too.
+fn read_configuration(path: &Path) -> Result<Vec<OsString>, String> {
+    let text = files::read_text(path)?;
+    let lines = text.split_inclusive(|&byte| byte == b'\n').filter(|line| !line.trim_ascii_start().starts_with(b"#"));
+    let folder = std::path::absolute(path).unwrap_or_default().with_file_name("");
+    let place = |word: OsString| {
+        let (bytes, marker) = (word.as_bytes(), b"<CFGDIR>");
+        match (bytes.windows(marker.len()).position(|each| each == marker), bytes) {
+            (Some(start), _) => OsString::from_vec(
+                [&bytes[..start], folder.as_os_str().as_bytes(), &bytes[start + marker.len()..]].concat(),
+            ),
+            (None, [b'@', name @ ..]) => {
+                OsString::from_iter(["@".as_ref(), folder.join(OsStr::from_bytes(name)).as_os_str()])
+            }
+            _ => word,
+        }
+    };
+    expand(split(&Vec::from_iter(lines).concat()).into_iter().map(place))
+}

@@ -1,11 +1,11 @@
 //! The one table of options. `-f`, `-m` and `-W` are one option each, with tables of their own.
 
 use super::floating_point::Model;
-use super::{Applied, State, features, machine, number, text};
+use super::{Applied, Listed, State, debug, features, machine, number, text};
 use crate::dependencies::quote_for_make;
 use crate::invocation::{Item, LANGUAGES, Query, Stage};
 use crate::link;
-use sancc_options::{DebugLevel, Machine, MacroOption, OptimizationLevel, Standard};
+use sancc_options::{Machine, MacroOption, OptimizationLevel, Standard};
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 
@@ -89,7 +89,20 @@ const STANDARDS: &[&str] = &[
 ];
 
 /// clang's ways to reach its inner options. sancc has one level, so what follows is read as any other argument.
-pub const FORWARDERS: &[&str] = &["-Xclang", "-mllvm", "-Xpreprocessor"];
+pub const FORWARDERS: &[&str] = &["-Xclang", "-mllvm"];
+
+/// What is forwarded cannot be meant for the driver, so `-Xclang -load` is not `-l oad`.
+pub const NEVER_FORWARDED: &[&str] = &["-B", "-L", "-T", "-l", "-o", "-u"];
+
+/// The starts of clang's flags that sancc lacks, and would otherwise read as a shorter flag with a value.
+#[rustfmt::skip]
+pub const LONGER_FLAGS: &[&str] = &[
+    "-I-", "-ObjC", "-isystem-after", "-lazy_framework", "-lazy_library", "-objc-isystem", "-objcmt-", "-objcxx-isystem",
+    "-object-file-name", "-offload-", "-umbrella", "-undefined", "-unexported_symbols_list",
+];
+
+/// Each asks for what sancc does anyway.
+pub const IGNORED: &[&str] = &["-pipe", "-emit-pch", "-no-canonical-prefixes", "-integrated-as"];
 
 #[rustfmt::skip]
 pub const OPTIONS: &[Specification] = &[
@@ -128,12 +141,25 @@ pub const OPTIONS: &[Specification] = &[
     option!(Flag "-P", "With -E, print no line markers",
         |state| state.invocation.frontend.preprocessor.omit_line_markers = true),
     option!(Flag "-dM", "With -E, list the macros", |state| state.invocation.frontend.preprocessor.list_macros = true),
-    option!(Joined "-Wp," "OPTIONS", "Pass options to the preprocessor", |state, list| preprocessor_options(state, list)?),
+    option!(Joined "-Wp," "OPTIONS", "Pass options to the preprocessor",
+        |state, list| state.preprocessor_words.extend(split_at_commas(list).map(OsStr::to_owned))),
+    option!(Separate "-Xpreprocessor" "OPTION", "", |state, word| state.preprocessor_words.push(word.into())),
+    option!(Flag "-undef", "Predefine only the standard's macros",
+        |state| state.invocation.frontend.preprocessor.standard_macros_only = true),
+    option!(Flag "-fdollars-in-identifiers", "", |state| state.invocation.frontend.preprocessor.dollars_in_assembly = true),
+    option!(Flag "-fdebug-macro", "", |state| state.wants_debug_macros = true),
+    option!(Flag "-fno-debug-macro", "", |state| state.wants_debug_macros = false),
 
-    option!(Flag "-M", "Print a make rule of the headers used", |state| dependencies(state, true, false)),
-    option!(Flag "-MM", "As -M, without system headers", |state| dependencies(state, true, true)),
-    option!(Flag "-MD", "Write that rule to a .d file while compiling", |state| dependencies(state, false, false)),
-    option!(Flag "-MMD", "As -MD, without system headers", |state| dependencies(state, false, true)),
+    option!(Flag "-M", "Print a make rule of the headers used", |state| {
+        state.printed_rule.get_or_insert(Listed::All);
+        dependency_stage(state);
+    }),
+    option!(Flag "-MM", "As -M, without system headers", |state| {
+        state.printed_rule = Some(Listed::Own);
+        dependency_stage(state);
+    }),
+    option!(Flag "-MD", "Write that rule to a .d file while compiling", |state| state.written_rule.get_or_insert(Listed::All)),
+    option!(Flag "-MMD", "As -MD, without system headers", |state| state.written_rule = Some(Listed::Own)),
     option!(Flag "-MP", "Add an empty rule for each header", |state| state.invocation.dependencies.phony_targets = true),
     option!(Either "-MF" "FILE", "Write the rule to FILE",
         |state, path| state.invocation.dependencies.file = Some(path.into())),
@@ -160,7 +186,7 @@ pub const OPTIONS: &[Specification] = &[
         }
     }),
     option!(Joined "-g" "[KIND]", "Add debug information: -g, -gline-tables-only, -gdwarf-4, -g0",
-        |state, kind| debug(state, text(kind)?)?),
+        |state, kind| debug::apply(state, text(kind)?)?),
     option!(Joined "-f" "FEATURE", "See the features below", |state, name| features::apply(state, name)?),
     option!(Joined "-m" "FEATURE", "Choose instructions: -march=, -msse4.2, -mno-red-zone and so on",
         |state, name| machine::apply(state, text(name)?)?),
@@ -198,10 +224,13 @@ pub const OPTIONS: &[Specification] = &[
         state.invocation.codegen.sanitizers.shadow_offset = Some(hexadecimal.map_or_else(|| number(offset), Ok)?);
     }),
     option!(Flag "-Xclang", "", |_| {}).or(FORWARDERS),
-    option!(Flag "-pipe", "", |_| {}).or(&["-Qunused-arguments", "-emit-pch", "-no-canonical-prefixes", "-integrated-as"]),
-    option!(Long "--param" "NAME=VALUE", "", |_, _| {}),
-    option!(Joined "-Wa," "OPTIONS", "", |_, list| text(list)?.split(',').try_for_each(assembler_option)?),
-    option!(Separate "-Xassembler" "OPTION", "", |_, option| assembler_option(text(option)?)?),
+    option!(Flag "-pipe", "", |_| {}).or(IGNORED),
+    option!(Flag "-Qunused-arguments", "", |state| warning(state, "no-unused-command-line-argument")),
+    option!(Long "--param" "NAME=VALUE", "", |state, setting| parameter(state, text(setting)?)?),
+    option!(Joined "-Wa," "OPTIONS", "Pass --noexecstack, --fatal-warnings, --no-warn, --defsym or -I to the assembler",
+        |state, list| state.assembler_words.extend(split_at_commas(list).map(OsStr::to_owned))),
+    option!(Separate "-Xassembler" "OPTION", "", |state, word| state.assembler_words.push(word.into())),
+    option!(Long "--config" "FILE", "Read options from FILE before all others", |_, _| {}),
 
     option!(Either "-l" "LIBRARY", "Link with a library",
         |state, name| state.invocation.items.push(Item::Linker(link::Argument::Library(name.into())))),
@@ -213,7 +242,7 @@ pub const OPTIONS: &[Specification] = &[
     option!(Either "-u" "SYMBOL", "", |state, name| linker_pair(state, "-u", name)),
     option!(Separate "-e" "SYMBOL", "", |state, name| linker_pair(state, "-e", name)),
     option!(Separate "-z" "KEYWORD", "", |state, name| linker_pair(state, "-z", name)),
-    option!(Either "-T" "SCRIPT", "", |state, path| linker_pair(state, "-T", path)),
+    option!(Either "-T" "SCRIPT", "", |state, value| script_or_address(state, value)),
     option!(Flag "-s", "Strip the output", |state| state.add_linker_argument("-s")),
     option!(Flag "-rdynamic", "Export all of an executable's symbols", |state| state.add_linker_argument("--export-dynamic")),
     option!(Flag "-shared", "Link a shared library", |state| state.invocation.link.is_shared = true).or(&["--shared"]),
@@ -230,6 +259,8 @@ pub const OPTIONS: &[Specification] = &[
     }),
     option!(Flag "-static-libgcc", "", |state| state.invocation.link.static_libgcc = true),
     option!(Flag "-shared-libgcc", "", |state| state.invocation.link.static_libgcc = false),
+    option!(Joined "-rtlib=" "LIBRARY", "", |_, _| {}).or(&["--rtlib="]).among(&["libgcc", "platform"]),
+    option!(Joined "-unwindlib=" "LIBRARY", "", |_, _| {}).or(&["--unwindlib="]).among(&["libgcc", "platform"]),
     option!(Flag "-shared-libasan", "Link the sanitizer's runtime dynamically",
         |state| state.invocation.link.shared_sanitizer_runtime = true).or(&["-shared-libsan"]),
     option!(Flag "-static-libasan", "", |state| state.invocation.link.shared_sanitizer_runtime = false).or(&["-static-libsan"]),
@@ -293,35 +324,32 @@ fn force_include(state: &mut State, path: &OsStr) -> Applied {
     Ok(())
 }
 
-fn dependencies(state: &mut State, replaces_output: bool, omit_system_headers: bool) {
-    let options = &mut state.invocation.dependencies;
-    options.enabled = true;
-    options.replaces_output |= replaces_output;
-    options.omit_system_headers = omit_system_headers;
-    if replaces_output {
-        state.stop_after(Stage::Preprocess);
+fn dependency_stage(state: &mut State) {
+    state.stop_after(Stage::Preprocess);
+    state.invocation.frontend.diagnostics.suppress_warnings = true;
+}
+
+/// A number after `-Ttext` and its kin is an address, not the end of a script's name.
+fn script_or_address(state: &mut State, value: &OsStr) {
+    let places = ["text=", "data=", "bss=", "text-segment=", "rodata-segment=", "ldata-segment="];
+    match places.iter().any(|place| value.as_bytes().starts_with(place.as_bytes())) {
+        true => state.add_linker_argument(OsString::from_iter(["-T".as_ref(), value])),
+        false => linker_pair(state, "-T", value),
     }
 }
 
-fn preprocessor_options(state: &mut State, list: &OsStr) -> Applied {
-    let mut options: Vec<OsString> = split_at_commas(list).map(OsStr::to_owned).collect();
-    // Here, unlike on the command line, these two take the file's name.
-    if matches!(&options[..], [first, _] if first == "-MD" || first == "-MMD") {
-        options.insert(1, "-MF".into());
+/// Of gcc's parameters, clang reads only this one.
+fn parameter(state: &mut State, setting: &str) -> Applied {
+    if let Some(size) = setting.strip_prefix("ssp-buffer-size=") {
+        state.smallest_guarded_buffer = Some(number(size)?);
     }
-    state.apply_all(options)
-}
-
-fn assembler_option(option: &str) -> Applied {
-    match option {
-        "--noexecstack" | "--64" | "-W" | "--fatal-warnings" | "--no-warn" => Ok(()),
-        _ => Err(format!("unsupported assembler option '{option}'")),
-    }
+    Ok(())
 }
 
 fn standard(state: &mut State, name: &str) {
     let language = &mut state.invocation.frontend.language;
     language.gnu_extensions = name.starts_with("gnu");
+    language.amendment_1 = name.ends_with("199409");
     language.standard = match &name[name.len() - 2..] {
         "89" | "90" | "09" => Standard::C89,
         "99" | "9x" => Standard::C99,
@@ -342,22 +370,4 @@ fn optimization(level: &str) -> Result<OptimizationLevel, String> {
         _ if level == "fast" || level.parse::<u32>().is_ok() => OptimizationLevel::O3,
         _ => return Err(format!("invalid optimization level '-O{level}'")),
     })
-}
-
-fn debug(state: &mut State, kind: &str) -> Applied {
-    let debug = &mut state.invocation.codegen.debug;
-    debug.level = match kind.strip_prefix("gdb").unwrap_or(kind) {
-        "0" => DebugLevel::None,
-        "1" | "line-tables-only" | "mlt" => DebugLevel::LineTables,
-        "" | "2" | "3" | "dwarf" | "lldb" => DebugLevel::Full,
-        "dwarf-4" | "dwarf-5" => {
-            debug.dwarf_version = if kind.ends_with('4') { 4 } else { 5 };
-            if debug.level == DebugLevel::None { DebugLevel::Full } else { debug.level }
-        }
-        "column-info" | "record-gcc-switches" | "no-record-gcc-switches" | "no-split-dwarf" | "z" | "z=none" => {
-            debug.level
-        }
-        _ => return Err(format!("unknown argument '-g{kind}'")),
-    };
-    Ok(())
 }

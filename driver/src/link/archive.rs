@@ -1,8 +1,10 @@
 //! Writes a GNU archive with a symbol index, for the link that takes a fat archive's stubs in place of its code.
 
+use object::read::archive::ArchiveFile;
 use object::{Object, ObjectSymbol};
+use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 const MAGIC: &[u8] = b"!<arch>\n";
 const HEADER_SIZE: usize = 60;
@@ -44,4 +46,12 @@ pub fn write(members: &[Member]) -> Result<Vec<u8>, String> {
     push_member(&mut archive, "//", &long_names);
     archive.extend(body);
     Ok(archive)
+}
+
+/// The files that a thin archive stands for.
+pub fn thin_members(path: &Path) -> Vec<PathBuf> {
+    let bytes = std::fs::read(path).unwrap_or_default();
+    let members =
+        ArchiveFile::parse(&bytes[..]).into_iter().flat_map(|archive| archive.members()).map_while(Result::ok);
+    members.map(|member| path.with_file_name(OsStr::from_bytes(member.name()))).collect()
 }

@@ -63,17 +63,16 @@ pub fn distributed_back_end(
     let mismatch =
         |path: &Path| format!("'{}' is not the object that '{}' was made for", path.display(), index_path.display());
     if index.objects.is_empty() {
-        let is_native = sancc_lto::embedded_stub(object).is_some_and(<[u8]>::is_empty);
+        let is_native = sancc_lto::embedded_stub(&path.display().to_string(), object)?.is_some_and(<[u8]>::is_empty);
         return if is_native { Ok(object.to_vec()) } else { Err(mismatch(path)) };
     }
     let mut units = Vec::new();
     for (position, (listed, _)) in index.objects.iter().enumerate() {
         let path = if position == 0 { path } else { Path::new(OsStr::from_bytes(listed)) };
         let bytes = if position == 0 { object.to_vec() } else { files::read(path)? };
-        let stub = sancc_lto::embedded_stub(&bytes).unwrap_or(&bytes);
-        let unit = sancc_lto::read_units(&path.display().to_string(), stub)?
-            .into_iter()
-            .find(|unit| index.expects(position, unit));
+        let name = path.display().to_string();
+        let stub = sancc_lto::embedded_stub(&name, &bytes)?.unwrap_or(&bytes);
+        let unit = sancc_lto::read_units(&name, stub)?.into_iter().find(|unit| index.expects(position, unit));
         units.push(unit.ok_or_else(|| mismatch(path))?);
     }
     let objects = run_back_ends(&units, std::slice::from_ref(&index.plan), invocation)?;

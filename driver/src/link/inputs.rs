@@ -1,12 +1,13 @@
 //! Finds the LTO units among a link's objects and archives. For an archive without any, only its index is read.
 
-use super::Argument;
 use super::archive::{self, Member};
+use super::search::Search;
+use super::words::Word;
 use crate::files;
 use object::read::archive::{ArchiveFile, ArchiveMember};
 use object::{Object, ObjectSymbol, ReadCache, ReadRef};
 use sancc_lto::{FAT_MARKER_SYMBOL, MARKER_SYMBOL, Unit};
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
@@ -32,58 +33,14 @@ pub enum InputKind {
 }
 
 /// Fat objects count as native unless the link `wants_fat`.
-pub fn scan(
-    arguments: &[Argument],
-    search_directories: &[PathBuf],
-    is_static: bool,
-    wants_fat: bool,
-) -> Result<Vec<LtoInput>, String> {
-    let others = arguments.iter().filter_map(|argument| {
-        if let Argument::Other(text) = argument { text.as_bytes().strip_prefix(b"-L") } else { None }
-    });
-    let directories: Vec<&Path> = search_directories
-        .iter()
-        .map(PathBuf::as_path)
-        .chain(others.map(|path| Path::new(OsStr::from_bytes(path))))
-        .collect();
-    let (mut is_whole, mut wants_static, mut saved) = (false, is_static, Vec::new());
+pub fn scan(words: &[Word], mut search: Search, wants_fat: bool) -> Result<Vec<LtoInput>, String> {
     let mut inputs = Vec::new();
-    for (position, argument) in arguments.iter().enumerate() {
-        let path = match argument {
-            Argument::File(path) => Some(path.clone()),
-            Argument::Library(name) => find_library(name, &directories, wants_static),
-            Argument::Other(text) if !text.as_bytes().starts_with(b"-") => Some(PathBuf::from(text))
-                .filter(|path| path.extension().is_some_and(|extension| extension == "a" || extension == "o")),
-            Argument::Other(text) => {
-                match text.to_string_lossy().trim_start_matches('-') {
-                    option @ ("whole-archive" | "no-whole-archive") => is_whole = option == "whole-archive",
-                    "Bstatic" | "static" | "dn" => wants_static = true,
-                    "Bdynamic" | "dy" => wants_static = false,
-                    "push-state" => saved.push((is_whole, wants_static)),
-                    "pop-state" => (is_whole, wants_static) = saved.pop().unwrap_or_default(),
-                    _ => {}
-                }
-                text.as_bytes()
-                    .strip_prefix(b"-l")
-                    .and_then(|name| find_library(OsStr::from_bytes(name), &directories, wants_static))
-            }
-        };
-        if let Some(path) = path.filter(|path| may_hold_units(path, wants_fat)) {
-            inputs.extend(read(position, path, is_whole, wants_fat)?);
+    for word in words {
+        if let Some(path) = search.input(word).filter(|path| may_hold_units(path, wants_fat)) {
+            inputs.extend(read(word.positions.start, path, search.is_whole_archive, wants_fat)?);
         }
     }
     Ok(inputs)
-}
-
-fn find_library(name: &OsStr, directories: &[&Path], wants_static: bool) -> Option<PathBuf> {
-    let names: Vec<OsString> = match name.as_bytes().strip_prefix(b":") {
-        Some(exact) => vec![OsStr::from_bytes(exact).into()],
-        None => [".so", ".a"][usize::from(wants_static)..]
-            .iter()
-            .map(|ending| OsString::from_iter(["lib".as_ref(), name, ending.as_ref()]))
-            .collect(),
-    };
-    directories.iter().flat_map(|directory| names.iter().map(|name| directory.join(name))).find(|path| path.is_file())
 }
 
 /// A file that cannot be read is left for the linker to complain of, unless it may be a damaged LTO object.
@@ -105,10 +62,12 @@ fn may_hold_units(path: &Path, wants_fat: bool) -> bool {
 
 fn read(position: usize, path: PathBuf, is_whole: bool, wants_fat: bool) -> Result<Option<LtoInput>, String> {
     let (bytes, name) = (files::read(&path)?, path.display().to_string());
-    let stub_in =
-        |object: &[u8]| Some(object).filter(|_| wants_fat).and_then(sancc_lto::embedded_stub).map(<[u8]>::to_vec);
+    let stub_in = |name: &str, object: &[u8]| match wants_fat {
+        true => sancc_lto::embedded_stub(name, object).map(|stub| stub.map(<[u8]>::to_vec)),
+        false => Ok(None),
+    };
     let Ok(archive) = ArchiveFile::parse(&bytes[..]) else {
-        let (units, kind, substitute) = match stub_in(&bytes) {
+        let (units, kind, substitute) = match stub_in(&name, &bytes)? {
             Some(stub) if stub.is_empty() => (Vec::new(), InputKind::Native, None),
             stub => (sancc_lto::read_units(&name, stub.as_deref().unwrap_or(&bytes))?, InputKind::Object, stub),
         };
@@ -124,11 +83,12 @@ fn read(position: usize, path: PathBuf, is_whole: bool, wants_fat: bool) -> Resu
     for member in archive.members() {
         let member = member.map_err(damaged)?;
         let (mut contents, member_name) = (contents(&member)?, PathBuf::from(OsStr::from_bytes(member.name())));
-        if let Some(stub) = stub_in(&contents).filter(|stub| !stub.is_empty()) {
+        let full_name = format!("{name}({})", member_name.display());
+        if let Some(stub) = stub_in(&full_name, &contents)?.filter(|stub| !stub.is_empty()) {
             (contents, has_fat) = (stub, true);
         }
         if contents.starts_with(b"\x7fELF") || sancc_lto::is_llvm_bitcode(&contents) {
-            let found = sancc_lto::read_units(&format!("{name}({})", member_name.display()), &contents)?;
+            let found = sancc_lto::read_units(&full_name, &contents)?;
             native.extend((found.is_empty() && is_whole).then(|| (member_name.clone(), contents.clone())));
             units.extend(found);
             objects.push((member_name, contents));

@@ -3,18 +3,18 @@
 use super::cache::{Cache, Policy};
 use super::distributed::write_indices;
 use super::inputs::{self, InputKind, LtoInput};
-use super::{Argument, Linker, run};
+use super::words::{self, Meaning};
+use super::{Argument, Linker, trial};
 use crate::files::{self, Scratch};
 use crate::invocation::Invocation;
 use crate::report::{self, Failure};
 use object::{Object, ObjectSymbol};
-use sancc_lto::{Plan, Resolution, Unit};
-use sancc_options::{LtoMode, OptimizationLevel};
+use sancc_lto::{IDENTITY_SECTION, Plan, Resolution, Unit};
+use sancc_options::{CodeGenOptions, LtoMode, OptimizationLevel};
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
 
 /// The linker options that are meant for us, in lld's spelling.
 #[derive(Default)]
@@ -60,13 +60,20 @@ impl LtoOptions {
 /// Gives the arguments for the final link, or `None` if there is to be none.
 pub fn make_native(
     linker: &Linker,
-    mut arguments: Vec<Argument>,
+    arguments: &[Argument],
     scratch: &mut Scratch,
 ) -> Result<Option<Vec<Argument>>, Failure> {
     let (invocation, options) = (linker.invocation, &linker.invocation.link.lto);
-    let is_static = invocation.link.has_no_dynamic_linker();
+    // Each input becomes one argument, so that another can take its place.
+    let one_for_each = |word: words::Word| match word.value_of("library") {
+        Some(name) => vec![Argument::Library(name.into())],
+        None => arguments[word.positions].to_vec(),
+    };
+    let mut arguments: Vec<Argument> = words::parse(arguments).into_iter().flat_map(one_for_each).collect();
+    let words = words::parse(&arguments);
+    let has_lazy_objects = words.iter().any(|word| matches!(word.meaning, Meaning::Option("start-lib", _)));
     let wants_fat = invocation.codegen.lto != LtoMode::None || options.index_only.is_some();
-    let mut inputs = inputs::scan(&arguments, &linker.search_directories(), is_static, wants_fat)?;
+    let mut inputs = inputs::scan(&words, linker.search(&words), wants_fat)?;
     if options.index_only.is_none() {
         inputs.retain(|input| !input.units.is_empty());
         if inputs.is_empty() {
@@ -83,8 +90,15 @@ pub fn make_native(
     // that by name, and starts over.
     let mut late_names = BTreeSet::<String>::new();
     let objects = loop {
-        let mut resolution = trial_link(linker, &arguments, &late_names, scratch)?;
+        let mut resolution = trial::link(linker, &arguments, &late_names, scratch)?;
         let (units, origins) = take_claimed(&mut inputs, &mut resolution)?;
+        let is_lost = |input: &&LtoInput| matches!(input.kind, InputKind::Object) && !input.units.is_empty();
+        if let Some(lost) = inputs.iter().find(is_lost).filter(|_| !has_lazy_objects) {
+            let name = lost.path.display();
+            return Err(
+                format!("the linker dropped the LTO object '{name}'; a script must keep {IDENTITY_SECTION}").into()
+            );
+        }
         let plans = sancc_lto::thin_link(&units, &resolution);
         if let Some(list) = &options.index_only {
             write_indices(&inputs, &units, &origins, &plans, list.as_deref(), options.emits_imports)?;
@@ -108,9 +122,9 @@ pub fn make_native(
     for (position, argument) in arguments.into_iter().enumerate() {
         let input = inputs.next_if(|input| input.position == position);
         if let Argument::Other(option) = &argument
-            && (option == "--start-lib" || option == "--end-lib")
+            && let Some(name @ ("start-lib" | "end-lib")) = option.to_str().map(|text| text.trim_start_matches('-'))
         {
-            is_lazy = option == "--start-lib";
+            is_lazy = name == "start-lib";
         }
         if input.is_some() && !objects.is_empty() {
             // The trial has taken them already, though inlining may have left no reference that would.
@@ -159,82 +173,6 @@ fn names_left_behind(objects: &[(String, Vec<u8>)], inputs: &[LtoInput], resolut
     names
 }
 
-/// Links the stubs with the user's own arguments, so that the linker answers by its own rules.
-fn trial_link(
-    linker: &Linker,
-    arguments: &[Argument],
-    late_names: &BTreeSet<String>,
-    scratch: &mut Scratch,
-) -> Result<Resolution, Failure> {
-    let mut trial = vec![Argument::File(scratch.write(Path::new("guard.o"), &sancc_lto::trial_helper()?)?)];
-    trial.extend(late_names.iter().map(|name| Argument::Other(format!("--undefined={name}").into())));
-    let mut remaining = arguments.iter();
-    while let Some(argument) = remaining.next() {
-        let text = if let Argument::Other(text) = argument { text.to_string_lossy() } else { "".into() };
-        // These would write files, hide what we must read, or refuse what only dead code needs.
-        match text.strip_prefix('-').map(|option| {
-            option.trim_start_matches('-').split_once('=').unwrap_or((option.trim_start_matches('-'), ""))
-        }) {
-            Some(("Map" | "dependency-file", "")) => _ = remaining.next(),
-            Some((
-                "Map" | "dependency-file" | "M" | "print-map" | "s" | "strip-all" | "x" | "discard-all" | "icf",
-                _,
-            )) => {}
-            Some(("no-undefined" | "fatal-warnings" | "gc-sections", _)) => {}
-            Some(("zdefs", _)) => {}
-            Some(("z", "")) if matches!(remaining.as_slice(), [Argument::Other(keyword), ..] if keyword == "defs") => {
-                _ = remaining.next()
-            }
-            _ => trial.push(argument.clone()),
-        }
-    }
-    let is_partial = linker.invocation.link.is_relocatable;
-    let extra: &[&str] = if is_partial { &[] } else { &["--emit-relocs", "--unresolved-symbols=ignore-all"] };
-    trial.extend(extra.iter().map(|option| Argument::Other(option.into())));
-
-    let output = scratch.path(Path::new("trial"))?;
-    let outcome = run(&linker.command(&trial, &output)?, [Stdio::null, Stdio::piped], scratch)?;
-    if !outcome.status.success() {
-        report::print_bytes(&outcome.stderr);
-        return Err(format!("the linker failed ({})", outcome.status).into());
-    }
-    let mut resolution = Resolution::read(&files::read(&output)?, linker.invocation.link.is_shared)?;
-    keep_named_symbols(&mut resolution, arguments);
-    Ok(resolution)
-}
-
-/// A symbol that an option or a script names shows no reference. Keeping every word of them is safe, and costs little.
-fn keep_named_symbols(resolution: &mut Resolution, arguments: &[Argument]) {
-    let mut previous = String::new();
-    for argument in arguments {
-        let (text, script) = match argument {
-            Argument::Other(text) => {
-                let text = text.to_string_lossy().into_owned();
-                let attached = text.strip_prefix("--script=").or(text.strip_prefix("-T")).map(PathBuf::from);
-                (text.clone(), attached.or(matches!(&*previous, "-T" | "--script").then(|| text.into())))
-            }
-            Argument::File(path) => (
-                String::new(),
-                Some(path.clone()).filter(|path| path.extension().is_some_and(|end| end == "ld" || end == "lds")),
-            ),
-            Argument::Library(_) => continue,
-        };
-        let script = script.and_then(|path| std::fs::read_to_string(path).ok()).unwrap_or_default();
-        let attached_name = text.strip_prefix("-u").or(text.strip_prefix("-e"));
-        let is_separator = |character: char| !character.is_alphanumeric() && !"_$".contains(character);
-        text.split(is_separator)
-            .chain(script.split(is_separator))
-            .chain(attached_name)
-            .for_each(|word| resolution.keep(word));
-        let wrapped = text
-            .trim_start_matches('-')
-            .strip_prefix("wrap=")
-            .or(matches!(&*previous, "--wrap" | "-wrap").then_some(&text));
-        wrapped.into_iter().for_each(|name| resolution.wrap(name));
-        previous = text;
-    }
-}
-
 /// Gives each native object, with the name of the first unit in it.
 pub fn run_back_ends(
     units: &[Unit],
@@ -268,5 +206,7 @@ pub fn run_back_ends(
 /// This very build of the compiler, and the options that steer its back ends.
 fn compiler_identity(invocation: &Invocation) -> Result<String, String> {
     let own = files::read(&std::env::current_exe().map_err(|error| error.to_string())?)?;
-    Ok(format!("{:x} {:?}", xxhash_rust::xxh3::xxh3_128(&own), invocation.codegen.passes))
+    let CodeGenOptions { passes, assembler, no_ident, debug, .. } = &invocation.codegen;
+    let debug = (debug.is_compressed, debug.keep_unused_types, &debug.recorded_arguments);
+    Ok(format!("{:x} {passes:?} {assembler:?} {no_ident} {debug:?}", xxhash_rust::xxh3::xxh3_128(&own)))
 }

@@ -5,24 +5,31 @@ mod cache;
 mod distributed;
 mod inputs;
 mod lto;
-mod named_files;
 mod runtimes;
+mod script;
+mod search;
+mod staging;
+mod trial;
+mod words;
 
 pub use distributed::distributed_back_end;
 pub use lto::LtoOptions;
-pub use named_files::named_files;
+pub use words::named_files;
 
-use crate::arguments::response_file_of;
+use crate::arguments::{expand_response_files, response_file_of};
 use crate::fault::{self, Work};
 use crate::files::{self, Scratch};
-use crate::invocation::Invocation;
+use crate::invocation::{Invocation, Item};
 use crate::report::{self, Failure};
 use crate::signals;
 use crate::toolchain::Toolchain;
+use search::Search;
+use staging::Staging;
 use std::ffi::{OsStr, OsString};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
+use words::{Meaning, Word};
 
 /// One of the user's arguments for the linker. Their order matters.
 #[derive(Clone)]
@@ -33,6 +40,46 @@ pub enum Argument {
     Other(OsString),
 }
 
+impl Argument {
+    pub fn text(&self) -> &OsStr {
+        match self {
+            Self::File(path) => path.as_os_str(),
+            Self::Library(text) | Self::Other(text) => text,
+        }
+    }
+}
+
+/// Spells out the linker's response files, and takes from its options those that are the driver's business.
+pub fn settle_arguments(invocation: &mut Invocation) -> Result<(), String> {
+    for item in std::mem::take(&mut invocation.items) {
+        let Item::Linker(Argument::Other(text)) = item else {
+            invocation.items.push(item);
+            continue;
+        };
+        for word in expand_response_files(std::iter::once(text))? {
+            if !invocation.link.lto.take(&word)? {
+                invocation.items.push(Item::Linker(Argument::Other(word)));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Refuses a link that would write over a file that it reads, whoever names that file.
+fn protect_inputs(linker: &Linker, arguments: &[Argument], output: &Path) -> Result<(), String> {
+    let given = words::parse(arguments);
+    let outputs: Vec<&Path> = staging::report_paths(&given).chain([output]).filter(|path| path.is_file()).collect();
+    if outputs.is_empty() {
+        return Ok(());
+    }
+    let whole: Vec<Argument> =
+        linker.command(arguments, output)?.get_args().map(|word| Argument::Other(word.into())).collect();
+    let words = words::parse(&whole);
+    let found = Search::new(Vec::new(), linker.toolchain.sysroot(), false, &words).files(&words);
+    found.paths.iter().for_each(|path| files::protect(path));
+    outputs.into_iter().try_for_each(files::refuse_input)
+}
+
 pub fn link(
     arguments: &[Argument],
     invocation: &Invocation,
@@ -40,13 +87,14 @@ pub fn link(
     scratch: &mut Scratch,
 ) -> Result<(), Failure> {
     let linker = Linker { invocation, toolchain };
-    let output = invocation.output.as_deref().unwrap_or(Path::new("a.out"));
-    files::refuse_input(output)?;
+    // The linker's own `-o` comes after the driver's, and so overrides it.
+    let own_output = words::parse(arguments).iter().rev().find_map(|word| word.value_of("output")).map(Path::new);
+    let output = own_output.or(invocation.output.as_deref()).unwrap_or(Path::new("a.out"));
+    let arguments = &words::without(arguments, |meaning| matches!(meaning, Meaning::Option("output", _)));
+    protect_inputs(&linker, arguments, output)?;
     let native = match invocation.dry_run {
         true => Ok(Some(arguments.to_vec())),
-        false => fault::guard(Work::Linking(arguments), invocation, || {
-            lto::make_native(&linker, arguments.to_vec(), scratch)
-        }),
+        false => fault::guard(Work::Linking(arguments), invocation, || lto::make_native(&linker, arguments, scratch)),
     };
     let Some(arguments) = native.inspect_err(|_| files::remove_stale(output))? else { return Ok(()) };
     let command = linker.command(&arguments, output)?;
@@ -59,21 +107,28 @@ pub fn link(
     if invocation.dry_run {
         return Ok(());
     }
-    // The linker writes its output in place.
     if files::is_replaceable(output) {
         signals::unfinished().add(output);
     }
+    let result = produce(&linker, &arguments, output, scratch);
+    signals::unfinished().forget(output);
+    Ok(result.inspect_err(|_| files::remove_stale(output))?)
+}
+
+fn produce(linker: &Linker, arguments: &[Argument], output: &Path, scratch: &mut Scratch) -> Result<(), String> {
+    let staging = staging::is_needed(&linker.toolchain.linker()?, output).then(|| Staging::new(output)).transpose();
+    let staging =
+        staging.map_err(|error| format!("cannot write '{}': {}", output.display(), files::describe(&error)))?;
+    let command = linker.command(arguments, &staging.as_ref().map_or(output.to_owned(), Staging::path))?;
     // Its messages quote names from the source, so they are made safe, unless they were asked for in color.
     let is_colorful = command.get_args().any(|word| word.as_encoded_bytes().starts_with(b"--color-diagnostics"));
     let messages = if is_colorful { Stdio::inherit } else { Stdio::piped };
     let Output { status, stderr, .. } = run(&command, [Stdio::inherit, messages], scratch)?;
-    report::print_bytes(&stderr);
-    signals::unfinished().forget(output);
+    report::print_bytes(&staging.as_ref().map(|staging| staging.conceal(&stderr)).unwrap_or(stderr));
     if !status.success() {
-        files::remove_stale(output);
-        return Err(format!("the linker failed ({status}); -v shows its command").into());
+        return Err(format!("the linker failed ({status}); -v shows its command"));
     }
-    Ok(())
+    staging.map_or(Ok(()), |staging| staging.finish(&words::parse(arguments)))
 }
 
 /// `streams` are its standard output and error. A command that is too long for the system goes in a response file.
@@ -113,6 +168,11 @@ impl Linker<'_> {
         [self.invocation.link.search_directories.clone(), self.toolchain.library_directories()].concat()
     }
 
+    fn search(&self, words: &[Word]) -> Search<'_> {
+        let is_static = self.invocation.link.has_no_dynamic_linker();
+        Search::new(self.search_directories(), self.toolchain.sysroot(), is_static, words)
+    }
+
     fn command(&self, arguments: &[Argument], output: &Path) -> Result<Command, String> {
         let options = &self.invocation.link;
         let is_static = options.has_no_dynamic_linker();
@@ -144,6 +204,9 @@ impl Linker<'_> {
         }
         if entry.is_some() && !is_static {
             command.args(["-dynamic-linker", "/lib64/ld-linux-x86-64.so.2"]);
+        }
+        if self.invocation.codegen.debug.is_compressed {
+            command.arg("--compress-debug-sections=zlib");
         }
         command.arg("-o").arg(output);
         for name in entry.into_iter().chain(["crti.o", begin]).filter(|_| has_start_files) {

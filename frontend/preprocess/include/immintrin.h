@@ -79,6 +79,28 @@ __SIMD unsigned long long __rdtscp(unsigned *__processor) {
 #define _rdtscp __rdtscp
 #define _xgetbv __builtin_ia32_xgetbv
 #define _XCR_XFEATURE_ENABLED_MASK 0
+__SIMD void _xsetbv(unsigned __register, unsigned long long __value) {
+    __asm__ __volatile__("xsetbv" : : "c"(__register), "a"((unsigned)__value), "d"((unsigned)(__value >> 32)));
+}
+/* The processor decides how much of the area it touches, so the operand is only its address. */
+#define __SIMD_STATE(name) \
+    __SIMD void _f##name(void *__p) { __asm__ __volatile__("f" #name " (%0)" : : "r"(__p) : "memory"); } \
+    __SIMD void _##name(void *__p, unsigned long long __mask) { \
+        __asm__ __volatile__(#name " (%0)" : : "r"(__p), "a"((unsigned)__mask), "d"((unsigned)(__mask >> 32)) : "memory"); }
+__SIMD_STATE(xsave)
+__SIMD_STATE(xsave64)
+__SIMD_STATE(xrstor)
+__SIMD_STATE(xrstor64)
+#define __SIMD_BIG_ENDIAN(bits, type) \
+    __SIMD type _loadbe_i##bits(const void *__p) { \
+        type __r; __builtin_memcpy(&__r, __p, sizeof __r); return (type)__builtin_bswap##bits(__r); } \
+    __SIMD void _storebe_i##bits(void *__p, type __a) { \
+        __a = (type)__builtin_bswap##bits(__a); __builtin_memcpy(__p, &__a, sizeof __a); }
+__SIMD_BIG_ENDIAN(16, short)
+__SIMD_BIG_ENDIAN(32, int)
+__SIMD_BIG_ENDIAN(64, long long)
+__SIMD void _m_prefetch(void *__p) { __builtin_prefetch(__p, 0); }
+__SIMD void _m_prefetchw(const volatile void *__p) { __builtin_prefetch((const void *)__p, 1); }
 #define __SIMD_RANDOM(name, type, instruction) __SIMD int name(type *__p) { \
     _Bool __is_ready; type __r; \
     __asm__ __volatile__(instruction " %0" : "=r"(__r), "=@ccc"(__is_ready)); \

@@ -3,7 +3,7 @@
 use crate::define::Macro;
 use crate::token::{self, Token, TokenKind, flag};
 use crate::{Preprocessor, literal};
-use sancc_options::{Sanitizers, Standard};
+use sancc_options::{Machine, Sanitizers, Standard};
 use sancc_source::Warning;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,8 +28,10 @@ pub(crate) enum BuiltinMacro {
     HasExtension,
     HasWarning,
     IsIdentifier,
-    /// A test that is true for these words only.
-    IsOneOf(&'static [&'static str]),
+    /// A test that is never true here.
+    Never,
+    /// A test that is true for the first words on x86-64, and for the second on BPF.
+    IsTarget(&'static [&'static str], &'static [&'static str]),
 }
 
 const BUILTIN_MACROS: &[(&str, BuiltinMacro)] = &[
@@ -53,13 +55,13 @@ const BUILTIN_MACROS: &[(&str, BuiltinMacro)] = &[
     ("__has_extension", BuiltinMacro::HasExtension),
     ("__has_warning", BuiltinMacro::HasWarning),
     ("__is_identifier", BuiltinMacro::IsIdentifier),
-    ("__has_declspec_attribute", BuiltinMacro::IsOneOf(&[])),
-    ("__has_constexpr_builtin", BuiltinMacro::IsOneOf(&[])),
-    ("__building_module", BuiltinMacro::IsOneOf(&[])),
-    ("__is_target_arch", BuiltinMacro::IsOneOf(&["x86_64"])),
-    ("__is_target_vendor", BuiltinMacro::IsOneOf(&["pc"])),
-    ("__is_target_os", BuiltinMacro::IsOneOf(&["linux"])),
-    ("__is_target_environment", BuiltinMacro::IsOneOf(&["gnu"])),
+    ("__has_declspec_attribute", BuiltinMacro::Never),
+    ("__has_constexpr_builtin", BuiltinMacro::Never),
+    ("__building_module", BuiltinMacro::Never),
+    ("__is_target_arch", BuiltinMacro::IsTarget(&["x86_64", "amd64"], &["bpf", "bpfel"])),
+    ("__is_target_vendor", BuiltinMacro::IsTarget(&["pc"], &["unknown"])),
+    ("__is_target_os", BuiltinMacro::IsTarget(&["linux"], &["unknown"])),
+    ("__is_target_environment", BuiltinMacro::IsTarget(&["gnu"], &["unknown"])),
 ];
 
 impl Preprocessor<'_, '_> {
@@ -93,7 +95,7 @@ impl Preprocessor<'_, '_> {
                     name.location,
                     "expansion of date or time macro is not reproducible",
                 );
-                format_time(self.options.preprocessor.timestamp, builtin).into_bytes()
+                self.time(builtin).into_bytes()
             }
             BuiltinMacro::Line => {
                 let is_in_body = name.location.is_in_macro_body() && self.argument_depth == 0;
@@ -114,6 +116,15 @@ impl Preprocessor<'_, '_> {
             }
         };
         Some(self.replacement(TokenKind::String, &literal::quote(&text), name))
+    }
+
+    fn time(&self, builtin: BuiltinMacro) -> String {
+        let options = &self.options.preprocessor;
+        let Some(zone_offset) = options.zone_offset else { return format_time(options.timestamp, builtin) };
+        match if builtin == BuiltinMacro::Timestamp { self.modification_time() } else { Some(options.timestamp) } {
+            Some(seconds) => format_time(seconds.saturating_add(zone_offset(seconds)), builtin),
+            None => "??? ??? ?? ??:??:?? ????".to_owned(),
+        }
     }
 
     /// The tokens up to the parenthesis that closes the call of `name`.
@@ -170,18 +181,21 @@ impl Preprocessor<'_, '_> {
             HasAttribute => (self.capabilities.has_attribute)(word),
             HasStandardAttribute => return Some(self.standard_attribute_version(&argument)),
             HasFeature => self.has_feature(word, false),
-            HasExtension => self.has_feature(word, true),
+            HasExtension => self.has_feature(word, !self.options.diagnostics.pedantic_errors),
             HasWarning => argument.trim_matches('"').strip_prefix("-W").is_some_and(Warning::is_known_name),
             IsIdentifier => !(is_keyword() && token::is_keyword_in(&argument, &self.options.language)),
-            IsOneOf(words) => words.contains(&word),
+            IsTarget(native, bpf) => {
+                let words = if self.codegen.target.machine == Machine::Bpf { bpf } else { native };
+                words.iter().any(|known| known.eq_ignore_ascii_case(&argument))
+            }
             _ => false,
         }))
     }
 
     fn standard_attribute_version(&self, name: &str) -> u64 {
         if let Some((vendor, name)) = name.split_once("::") {
-            let is_known_vendor = matches!(without_underscores(vendor), "gnu" | "clang" | "_Clang");
-            return (is_known_vendor && (self.capabilities.has_attribute)(without_underscores(name))).into();
+            let vendor = if vendor == "_Clang" { "clang" } else { without_underscores(vendor) };
+            return (self.capabilities.has_attribute)(&format!("{vendor}::{}", without_underscores(name))).into();
         }
         match without_underscores(name) {
             "deprecated" => 201_904,
@@ -212,8 +226,16 @@ impl Preprocessor<'_, '_> {
             | "attribute_overloadable"
             | "enumerator_attributes"
             | "nullability"
+            | "pragma_stdc_cx_limited_range"
             | "tls" => true,
-            "c_attributes" | "c_fixed_enum" | "gnu_asm" | "overloadable_unmarked" => as_extension,
+            "c_attributes"
+            | "c_fixed_enum"
+            | "cxx_fixed_enum"
+            | "cxx_binary_literals"
+            | "gnu_asm"
+            | "gnu_asm_goto_with_outputs"
+            | "gnu_asm_goto_with_outputs_full"
+            | "overloadable_unmarked" => as_extension,
             _ => false,
         }
     }
@@ -223,7 +245,7 @@ fn without_underscores(name: &str) -> &str {
     name.strip_prefix("__").and_then(|name| name.strip_suffix("__")).unwrap_or(name)
 }
 
-/// Formats seconds since 1970, in UTC, as `builtin` spells them.
+/// Formats seconds since 1970 as `builtin` spells them.
 fn format_time(seconds: i64, builtin: BuiltinMacro) -> String {
     const LAST_SECOND_OF_9999: i64 = 253_402_300_799;
     let seconds = seconds.clamp(0, LAST_SECOND_OF_9999);

@@ -41,6 +41,7 @@ impl Preprocessor<'_, '_> {
                     self.context.error(name.location, "missing ')' after 'defined'");
                     is_valid = false;
                 }
+                self.note_macro_use(name);
                 token = self.number_token(u64::from(self.definition(name.symbol).is_some()), token);
             }
             tokens.push(token);
@@ -152,7 +153,11 @@ impl Evaluator<'_, '_> {
             },
             TokenKind::Character => {
                 let character = literal::character(spelling, self.language.unsigned_char).map_err(failure)?;
-                let is_unsigned = !matches!(character.encoding, literal::Encoding::Plain | literal::Encoding::Wide);
+                let is_unsigned = match character.encoding {
+                    literal::Encoding::Plain => self.language.unsigned_char,
+                    literal::Encoding::Wide => false,
+                    _ => true,
+                };
                 Ok(Value { bits: character.value as u64, is_unsigned })
             }
             TokenKind::Identifier => {

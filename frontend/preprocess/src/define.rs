@@ -46,7 +46,7 @@ impl<'a> Preprocessor<'_, 'a> {
     }
 
     pub(crate) fn macro_name(&mut self) -> Option<Token> {
-        let token = self.lexer.next(self.context);
+        let token = self.lex();
         let message = match token.kind {
             TokenKind::Identifier if token.symbol == self.words.defined => "'defined' cannot be used as a macro name",
             TokenKind::Identifier => return Some(token),
@@ -62,6 +62,7 @@ impl<'a> Preprocessor<'_, 'a> {
         if self.definition(name.symbol).is_some_and(|old| old.builtin.is_some()) {
             self.context.warn(Warning::BuiltinMacroRedefined, name.location, "undefining builtin macro");
         }
+        self.note_macro_change(name, "undefined");
         self.set_definition(name.symbol, None);
         self.expect_line_end("undef");
     }
@@ -75,6 +76,7 @@ impl<'a> Preprocessor<'_, 'a> {
             Ok(definition) => definition,
             Err((location, message)) => return self.context.error(location, message),
         };
+        self.note_macro_change(name, "redefined");
         match self.definition(name.symbol) {
             Some(old) if old.builtin.is_some() => {
                 self.context.warn(Warning::BuiltinMacroRedefined, name.location, "redefining builtin macro");
@@ -91,10 +93,10 @@ impl<'a> Preprocessor<'_, 'a> {
 
     fn read_definition(&mut self, location: Location, body: &mut Vec<Token>) -> Result<Macro<'a>, Failure> {
         let mut definition = Macro { location, ..Macro::default() };
-        let mut token = self.lexer.next(self.context);
+        let mut token = self.lex();
         if token.kind == TokenKind::LeftParen && !token.has(flag::SPACE_BEFORE) {
             self.read_parameters(&mut definition)?;
-            token = self.lexer.next(self.context);
+            token = self.lex();
         }
         token.flags &= !flag::SPACING;
         // The open `__VA_OPT__`: its index in the body, and the depth of parentheses inside it.
@@ -106,7 +108,7 @@ impl<'a> Preprocessor<'_, 'a> {
                     if group.is_some() {
                         return Err((token.location, "__VA_OPT__ cannot be nested"));
                     }
-                    if self.lexer.next(self.context).kind != TokenKind::LeftParen {
+                    if self.lex().kind != TokenKind::LeftParen {
                         return Err((token.location, "missing '(' following __VA_OPT__"));
                     }
                     token.kind = TokenKind::OptionalGroup;
@@ -156,7 +158,7 @@ impl<'a> Preprocessor<'_, 'a> {
             if keep {
                 body.push(token);
             }
-            token = self.lexer.next(self.context);
+            token = self.lex();
         }
         match body.last() {
             _ if group.is_some() => return Err((token.location, "unterminated __VA_OPT__")),
@@ -177,7 +179,7 @@ impl<'a> Preprocessor<'_, 'a> {
     fn read_parameters(&mut self, definition: &mut Macro<'a>) -> Result<(), Failure> {
         let mut names = SmallVec::<[Symbol; 8]>::new();
         loop {
-            let mut token = self.lexer.next(self.context);
+            let mut token = self.lex();
             match token.kind {
                 TokenKind::RightParen if names.is_empty() => break,
                 TokenKind::Ellipsis => names.push(self.words.va_args),
@@ -189,13 +191,13 @@ impl<'a> Preprocessor<'_, 'a> {
                 }
                 TokenKind::Identifier => {
                     names.push(token.symbol);
-                    token = self.lexer.next(self.context);
+                    token = self.lex();
                 }
                 _ => return Err((token.location, "expected a name in macro parameter list")),
             }
             if token.kind == TokenKind::Ellipsis {
                 definition.is_variadic = true;
-                token = self.lexer.next(self.context);
+                token = self.lex();
             }
             match token.kind {
                 TokenKind::RightParen => break,

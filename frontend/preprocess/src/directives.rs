@@ -55,7 +55,13 @@ impl Preprocessor<'_, '_> {
                 self.finish_directive(argument_depth);
                 return self.pending.extend(tokens.iter().rev());
             }
-            b"" | b"ident" | b"sccs" => {}
+            b"ident" | b"sccs" if self.options.preprocessor.assembly => {}
+            b"ident" | b"sccs" => {
+                let line = self.ident(name);
+                self.finish_directive(argument_depth);
+                return self.pending.extend(line);
+            }
+            b"" => {}
             _ if self.options.preprocessor.assembly => {
                 (self.lexer, self.argument_depth) = (after_hash, argument_depth);
                 return self.pending.push(hash);
@@ -70,6 +76,19 @@ impl Preprocessor<'_, '_> {
                 self.mark_once_only();
             }
         }
+    }
+
+    /// As in clang, it adds nothing to the object. Under `-E`, gives the line to print.
+    fn ident(&mut self, name: Token) -> Option<Token> {
+        let string = self.next_expanded();
+        if string.kind != TokenKind::String {
+            self.context.error(name.location, format!("#{} needs a string literal", self.text(name)));
+            return None;
+        }
+        self.expect_line_end(&self.text(name));
+        self.printer.as_ref()?;
+        let text = [b"#ident ", self.spelling(string)].concat();
+        Some(Token::new(TokenKind::Pragma, self.context.names.intern(&text), name.location))
     }
 
     fn finish_directive(&mut self, argument_depth: u32) {
@@ -105,6 +124,7 @@ impl Preprocessor<'_, '_> {
             return (self.evaluate_condition(), None);
         }
         let Some(tested) = self.macro_name() else { return (false, None) };
+        self.note_macro_use(tested);
         self.expect_line_end(&directive);
         (self.definition(tested.symbol).is_some() != directive.ends_with("ndef"), Some(tested.symbol))
     }

@@ -56,8 +56,7 @@ impl Preprocessor<'_, '_> {
             self.abandon(directive.location, format!("'{}' file not found", String::from_utf8_lossy(&name)));
             return None;
         };
-        let bytes = self.read_file(header, directive.location)?;
-        let bytes = &bytes[..parameters.limit.map_or(bytes.len(), |limit| bytes.len().min(limit as usize))];
+        let bytes = self.read_file(header, parameters.limit, directive.location)?;
         if bytes.is_empty() {
             return Some(parameters.if_empty);
         }
@@ -73,6 +72,7 @@ impl Preprocessor<'_, '_> {
     pub(crate) fn has_embed(&mut self, name: &[u8], is_angled: bool, parameters: &[Token]) -> u64 {
         let parameters = self.embed_parameters(parameters).filter(|parameters| parameters.unknown.is_none());
         let (Some(parameters), Some(header)) = (parameters, self.find_header(name, is_angled, false)) else { return 0 };
+        self.add_dependency(header);
         match as_path(header.path).metadata() {
             Ok(metadata) if parameters.limit == Some(0) || (metadata.is_file() && metadata.len() == 0) => 2,
             Ok(_) => 1,

@@ -63,7 +63,7 @@ impl<'a> Preprocessor<'_, 'a> {
     fn expand(&mut self, name: Token, definition: &'a Macro<'a>) -> Option<Token> {
         let is_outermost = self.pending.is_empty() && self.argument_depth == 0;
         if is_outermost {
-            (self.expanded_tokens, self.call_end) = (0, name.location);
+            (self.expanded_tokens, self.call_start, self.call_end) = (0, name.location, name.location);
         }
         if let Some(builtin) = definition.builtin {
             return self.expand_builtin(builtin, name);
@@ -71,6 +71,7 @@ impl<'a> Preprocessor<'_, 'a> {
         if self.context.diagnostics.is_stopped() || (definition.is_function && !self.take_left_paren()) {
             return Some(name);
         }
+        self.note_macro_use(name);
         let mut call = Call {
             definition,
             location: name.location,
@@ -86,7 +87,7 @@ impl<'a> Preprocessor<'_, 'a> {
                 let length = last.location.distance_from(definition.location) + 1;
                 call.base = self.context.sources.add_expansion(name.symbol, definition.location, length, name.location);
             }
-            self.substitute(&mut call, definition.body, &mut result);
+            self.substitute(&mut call, definition.body, [false; 2], &mut result);
             if definition.has_pastes {
                 result.retain(|token| token.kind != TokenKind::Placemarker);
             }
@@ -215,7 +216,8 @@ impl<'a> Preprocessor<'_, 'a> {
         range
     }
 
-    fn substitute(&mut self, call: &mut Call<'a>, body: &[Token], output: &mut Vec<Token>) {
+    /// `is_pasted` says whether a `##` stands before and after `body`, as it may around a `__VA_OPT__`.
+    fn substitute(&mut self, call: &mut Call<'a>, body: &[Token], is_pasted: [bool; 2], output: &mut Vec<Token>) {
         let (mut index, mut pastes_on, mut spacing) = (0, false, 0);
         while index < body.len() && self.expanded_tokens + output.len() <= limits::MACRO_TOKENS {
             let token = call.relocate(body[index]);
@@ -243,7 +245,8 @@ impl<'a> Preprocessor<'_, 'a> {
                 TokenKind::OptionalGroup => {
                     let inner = &body[index + 1..][..usize::from(token.parameter)];
                     if !self.expanded_argument(call, call.written.len() - 1).is_empty() {
-                        self.substitute(call, inner, output);
+                        let is_pasted = [pastes_on, body[index + inner.len() + 1].has(flag::PASTE_AFTER)];
+                        self.substitute(call, inner, is_pasted, output);
                     }
                     index += inner.len() + 1;
                 }
@@ -255,7 +258,8 @@ impl<'a> Preprocessor<'_, 'a> {
                 output.push(string);
             }
             let pastes_next = body[index].has(flag::PASTE_AFTER);
-            if output.len() == start && (pastes_on || pastes_next) {
+            let is_at_pasted_edge = (index == 0 && is_pasted[0]) || (index + 1 == body.len() && is_pasted[1]);
+            if output.len() == start && (pastes_on || pastes_next || is_at_pasted_edge) {
                 output.push(Token::new(TokenKind::Placemarker, Symbol::EMPTY, token.location));
             }
             spacing |= token.flags & flag::SPACING;
@@ -323,7 +327,8 @@ impl<'a> Preprocessor<'_, 'a> {
             let mut lexer = Lexer::new(self.context.names.bytes(symbol), Location::NONE, self.dialect);
             let token = lexer.next(self.context);
             if lexer.is_exhausted() && token.kind != TokenKind::Stray {
-                return Some(Token { flags: (token.flags & flag::DIGRAPH) | spacing, location, ..token });
+                let joined = Token { flags: (token.flags & flag::DIGRAPH) | spacing, location, ..token };
+                return Some(self.unless_poisoned(joined));
             }
         }
         if !self.options.preprocessor.assembly {

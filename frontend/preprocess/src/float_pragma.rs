@@ -2,6 +2,7 @@
 //!
 //! Most of them give or withdraw leave to be inexact, which sancc never takes.
 
+use crate::pragma::Line;
 use crate::{PragmaKind, Preprocessor};
 use sancc_source::{Location, Warning};
 
@@ -19,34 +20,37 @@ pub(crate) struct FloatPragmas {
 }
 
 impl Preprocessor<'_, '_> {
-    pub(crate) fn float_pragma(&mut self, words: &[&[u8]], location: Location) {
-        match *words {
-            [b"STDC", ref rest @ ..] => self.standard_pragma(rest, location),
-            [b"float_control", b"(", ref operands @ .., b")"] => self.float_control(operands, location),
-            [b"clang", b"fp", ref options @ ..] if !options.is_empty() => {
-                options.chunks(4).for_each(|option| self.clang_float_option(option, location));
-            }
-            _ => self.context.error(location, "malformed floating-point pragma"),
+    /// C23 6.10.8.
+    pub(crate) fn environment_pragma(&mut self, line: &Line) {
+        if let Some(is_accessed) = self.standard_switch(line) {
+            self.set_environment(is_accessed, line.location);
         }
     }
 
-    /// C23 6.10.8.
-    fn standard_pragma(&mut self, words: &[&[u8]], location: Location) {
-        match *words {
-            [b"FENV_ACCESS", b"ON"] => self.set_environment(Some(true), location),
-            [b"FENV_ACCESS", b"OFF"] => self.set_environment(Some(false), location),
-            [b"FENV_ACCESS", b"DEFAULT"] => self.set_environment(None, location),
-            [b"FP_CONTRACT" | b"CX_LIMITED_RANGE", b"ON" | b"OFF" | b"DEFAULT"] => {}
-            [b"FENV_ACCESS" | b"FP_CONTRACT" | b"CX_LIMITED_RANGE", ..] => {
-                self.context.warn(Warning::IgnoredPragmas, location, "expected 'ON', 'OFF' or 'DEFAULT' in pragma");
+    /// `ON`, `OFF`, or `DEFAULT` as `None`.
+    pub(crate) fn standard_switch(&mut self, line: &Line) -> Option<Option<bool>> {
+        match line.words[..] {
+            [state @ (b"ON" | b"OFF")] => return Some(Some(state == b"ON")),
+            [b"DEFAULT"] => return Some(None),
+            _ => {
+                self.context.warn(Warning::IgnoredPragmas, line.location, "expected 'ON', 'OFF' or 'DEFAULT' in pragma")
             }
-            [b"FENV_ROUND", b"FE_DYNAMIC" | b"FE_TONEAREST"] => {}
-            [b"FENV_ROUND", ..] => {
-                let message = "a constant rounding direction is not supported; use FENV_ACCESS and fesetround";
-                self.context.error(location, message);
-            }
-            _ => self.context.warn(Warning::UnknownPragmas, location, "unknown pragma in the STDC namespace"),
         }
+        None
+    }
+
+    pub(crate) fn rounding_pragma(&mut self, line: &Line) {
+        if !matches!(line.words[..], [b"FE_DYNAMIC" | b"FE_TONEAREST"]) {
+            let message = "a constant rounding direction is not supported; use FENV_ACCESS and fesetround";
+            self.context.error(line.location, message);
+        }
+    }
+
+    pub(crate) fn clang_float_pragma(&mut self, line: &Line) {
+        if line.words.is_empty() {
+            self.context.error(line.location, "'#pragma clang fp' needs an option");
+        }
+        line.words.chunks(4).for_each(|option| self.clang_float_option(option, line.location));
     }
 
     fn clang_float_option(&mut self, option: &[&[u8]], location: Location) {
@@ -64,7 +68,12 @@ impl Preprocessor<'_, '_> {
         }
     }
 
-    fn float_control(&mut self, mut operands: &[&[u8]], location: Location) {
+    pub(crate) fn float_control(&mut self, line: &Line) {
+        let location = line.location;
+        let [b"(", ref inside @ .., b")"] = line.words[..] else {
+            return self.context.error(location, "float_control needs its operands in parentheses");
+        };
+        let mut operands = inside;
         let pragmas = &mut self.pragmas.floating_point;
         if let [rest @ .., b",", b"push"] | [rest @ .., b"push"] = operands {
             pragmas.pushed.push(pragmas.current);

@@ -5,7 +5,7 @@ macro_rules! headers {
 }
 
 const HEADERS: &[(&str, &str)] = headers! {
-    "__simd.h" "cpuid.h" "emmintrin.h" "float.h" "immintrin.h" "iso646.h" "limits.h" "mm_malloc.h" "nmmintrin.h"
+    "__simd.h" "cet.h" "cpuid.h" "emmintrin.h" "float.h" "immintrin.h" "iso646.h" "limits.h" "mm_malloc.h" "nmmintrin.h"
     "pmmintrin.h" "popcntintrin.h" "sanitizer/allocator_interface.h" "sanitizer/asan_interface.h"
     "sanitizer/common_interface_defs.h" "sanitizer/coverage_interface.h" "sanitizer/hwasan_interface.h"
     "sanitizer/lsan_interface.h" "sanitizer/msan_interface.h" "sanitizer/tsan_interface.h"

@@ -26,6 +26,8 @@ struct KnownFile<'a> {
     /// While this macro is defined, the file has no effect.
     guard: Option<Symbol>,
     is_once_only: bool,
+    /// Whether it is among the dependencies as the project's own, whatever included it first.
+    is_listed_as_own: bool,
 }
 
 /// The result of a search.
@@ -178,21 +180,35 @@ impl<'a> Preprocessor<'_, 'a> {
         let (name, is_angled) = self.header_name()?;
         self.expect_line_end(&self.text(directive));
         let header = self.find_header(&name, is_angled, is_next);
-        if header.is_none() {
-            self.abandon(location, format!("'{}' file not found", String::from_utf8_lossy(&name)));
+        match header {
+            // It may not be read again, since it has a guard or its text is at hand.
+            Some(header) if !header.is_system => {
+                if !std::mem::replace(&mut self.includes.files[header.file].is_listed_as_own, true) {
+                    self.add_dependency(header);
+                }
+            }
+            Some(_) => {}
+            None => self.abandon(location, format!("'{}' file not found", String::from_utf8_lossy(&name))),
         }
         header
     }
 
-    pub(crate) fn read_file(&mut self, header: Header<'a>, location: Location) -> Option<&'a mut [u8]> {
+    /// Reads at most `limit` bytes, which lets `#embed` take the start of a device.
+    pub(crate) fn read_file(
+        &mut self,
+        header: Header<'a>,
+        limit: Option<u64>,
+        location: Location,
+    ) -> Option<&'a mut [u8]> {
         let path = as_path(header.path);
+        let limit = limit.unwrap_or(u64::MAX).min(limits::SOURCE_BYTES.into());
         let read = |mut file: std::fs::File| {
-            let mut bytes = Vec::with_capacity(file.metadata()?.len().min(limits::SOURCE_BYTES.into()) as usize + 1);
-            file.by_ref().take(limits::SOURCE_BYTES.into()).read_to_end(&mut bytes).map(|_| bytes)
+            let mut bytes = Vec::with_capacity(file.metadata()?.len().min(limit) as usize + 1);
+            file.by_ref().take(limit).read_to_end(&mut bytes).map(|_| bytes)
         };
         match std::fs::File::open(path).and_then(read) {
             Ok(bytes) if bytes.len() < limits::SOURCE_BYTES as usize => {
-                self.includes.dependencies.push((path.to_owned(), header.is_system));
+                self.add_dependency(header);
                 return Some(self.context.arena.alloc_slice_copy(&bytes));
             }
             Ok(_) => self.abandon_for_size(location),
@@ -232,7 +248,9 @@ impl<'a> Preprocessor<'_, 'a> {
         }
         let text = known.text.clone().or_else(|| match header.builtin_text {
             Some(text) => self.normalize(header.path, self.context.arena.alloc_slice_copy(text.as_bytes()), location),
-            None => self.read_file(header, location).and_then(|bytes| self.normalize(header.path, bytes, location)),
+            None => {
+                self.read_file(header, None, location).and_then(|bytes| self.normalize(header.path, bytes, location))
+            }
         });
         if let Some(text) = text {
             self.includes.files[header.file].text = Some(text.clone());
@@ -308,9 +326,18 @@ impl<'a> Preprocessor<'_, 'a> {
     /// `__has_include`. The result depends on the file, though it is not read.
     pub(crate) fn has_header(&mut self, name: &[u8], is_angled: bool, is_next: bool) -> bool {
         let header = self.find_header(name, is_angled, is_next);
-        let file = header.filter(|header| header.builtin_text.is_none());
-        self.includes.dependencies.extend(file.map(|file| (as_path(file.path).to_owned(), file.is_system)));
-        header.is_some()
+        header.inspect(|&header| self.add_dependency(header)).is_some()
+    }
+
+    pub(crate) fn add_dependency(&mut self, header: Header) {
+        if header.builtin_text.is_none() {
+            self.includes.dependencies.push((as_path(header.path).to_owned(), header.is_system));
+        }
+    }
+
+    /// When the file that is being read was last changed.
+    pub(crate) fn modification_time(&self) -> Option<i64> {
+        as_path(self.files.last()?.header.path).metadata().ok().map(|metadata| metadata.mtime())
     }
 
     pub(crate) fn mark_once_only(&mut self) {

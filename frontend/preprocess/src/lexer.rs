@@ -2,7 +2,7 @@
 
 use crate::token::{Token, TokenKind, flag};
 use sancc_options::{FrontendOptions, Standard};
-use sancc_source::{Context, Location, Symbol};
+use sancc_source::{Context, Location, Symbol, Warning};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Dialect {
@@ -11,6 +11,7 @@ pub(crate) struct Dialect {
     unicode_literals: bool,
     c23: bool,
     assembly: bool,
+    dollars: bool,
 }
 
 impl Dialect {
@@ -19,10 +20,11 @@ impl Dialect {
         let past_c89 = language.standard > Standard::C89 || language.gnu_extensions;
         Self {
             line_comments: past_c89,
-            digraphs: past_c89,
+            digraphs: past_c89 || language.amendment_1,
             unicode_literals: language.standard >= Standard::C11,
             c23: language.standard >= Standard::C23,
             assembly: options.preprocessor.assembly,
+            dollars: !options.preprocessor.assembly || options.preprocessor.dollars_in_assembly,
         }
     }
 }
@@ -104,6 +106,15 @@ impl<'a> Lexer<'a> {
                     Some(end) => position = end,
                     None => break byte,
                 },
+                0x80.. => match self.unicode_space_end(position) {
+                    Some(end) => {
+                        let (location, message) =
+                            (self.start.advanced(position as u32), "treating Unicode character as whitespace");
+                        context.warn_once(Warning::UnicodeWhitespace, location, message);
+                        position = end;
+                    }
+                    None => break byte,
+                },
                 _ => break byte,
             }
             flags |= flag::SPACE_BEFORE;
@@ -124,6 +135,13 @@ impl<'a> Lexer<'a> {
             self.extended_word(&mut token, context);
         }
         token
+    }
+
+    /// The position after the white space beyond ASCII at `position`, such as the no-break space of a web page.
+    #[cold]
+    fn unicode_space_end(&self, position: usize) -> Option<usize> {
+        let (character, length) = self.character_at(position)?;
+        (character.is_whitespace() || character == '\u{180e}').then_some(position + length)
     }
 
     fn end_at(&mut self, position: usize) -> Token {
@@ -197,7 +215,7 @@ impl<'a> Lexer<'a> {
         let mut name = String::new();
         while let Some((character, length)) = self.character_at(self.position) {
             let allowed = match character {
-                '$' => !self.dialect.assembly,
+                '$' => self.dialect.dollars,
                 '\u{10000}'.. => true,
                 _ => unicode_ident::is_xid_continue(character),
             };
@@ -304,6 +322,10 @@ impl<'a> Lexer<'a> {
                 b'/' if self.byte(self.position + 1) == b'*' => {
                     self.position = self.comment_end(self.position, context).unwrap_or(self.text.len());
                 }
+                0x80.. => match self.unicode_space_end(self.position) {
+                    Some(end) => self.position = end,
+                    None => return,
+                },
                 _ => return,
             }
         }

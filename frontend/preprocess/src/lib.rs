@@ -9,15 +9,17 @@ mod expand;
 mod float_pragma;
 mod headers;
 mod include;
+mod layout_pragma;
 mod lexer;
 pub mod literal;
+mod marks;
 mod pragma;
 mod predefined;
 mod print;
 mod tables;
 mod token;
 
-pub use pragma::{Pragma, PragmaKind};
+pub use pragma::{Pragma, PragmaKind, pragma_names};
 pub use predefined::include_directive;
 pub use tables::PlainNumber;
 pub use token::{Token, TokenKind};
@@ -43,6 +45,8 @@ pub struct TokenStream {
     /// Ends with a token of kind `End`.
     pub tokens: Vec<Token>,
     pub pragmas: Vec<Pragma>,
+    /// The libraries that `#pragma comment(lib)` names.
+    pub libraries: Vec<Vec<u8>>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -78,10 +82,13 @@ pub struct Preprocessor<'p, 'a> {
     carried_spacing: u8,
     argument_depth: u32,
     expanded_tokens: usize,
+    /// The start of the outermost macro call under way, which gives its result a place under `-E`.
+    call_start: Location,
     /// The end of the outermost macro call under way, which gives `__LINE__` its value.
     call_end: Location,
     counter: u32,
     pragmas: pragma::Pragmas,
+    marks: marks::Marks,
     /// The tokens that have been handed on.
     output: Vec<Token>,
     /// Present under `-E`.
@@ -119,9 +126,11 @@ impl<'p, 'a> Preprocessor<'p, 'a> {
             carried_spacing: 0,
             argument_depth: 0,
             expanded_tokens: 0,
+            call_start: Location::NONE,
             call_end: Location::NONE,
             counter: 0,
             pragmas: pragma::Pragmas::default(),
+            marks: marks::Marks::default(),
             output: Vec::new(),
             printer: None,
         }
@@ -161,7 +170,11 @@ impl<'p, 'a> Preprocessor<'p, 'a> {
             self.output.push(token);
         }
         self.context.diagnostics.set_governed_tokens(self.pragmas.governed_tokens(&self.output));
-        TokenStream { tokens: std::mem::take(&mut self.output), pragmas: std::mem::take(&mut self.pragmas.list) }
+        TokenStream {
+            tokens: std::mem::take(&mut self.output),
+            pragmas: std::mem::take(&mut self.pragmas.list),
+            libraries: std::mem::take(&mut self.pragmas.libraries),
+        }
     }
 
     /// The files that were read, each with whether it is a system header. Built-in headers are left out.
@@ -188,6 +201,13 @@ impl<'p, 'a> Preprocessor<'p, 'a> {
         self.context.error(token.location, message);
     }
 
+    /// The next token of the file.
+    #[inline]
+    fn lex(&mut self) -> Token {
+        let token = self.lexer.next(self.context);
+        self.unless_poisoned(token)
+    }
+
     /// The next token before macro expansion. Directives are carried out on the way.
     #[inline]
     fn next_unexpanded(&mut self) -> Token {
@@ -198,7 +218,7 @@ impl<'p, 'a> Preprocessor<'p, 'a> {
                 }
                 self.set_expanding(token.symbol, false);
             }
-            let token = self.lexer.next(self.context);
+            let token = self.lex();
             match token.kind {
                 TokenKind::Hash if token.has(flag::LINE_START) => self.directive(token),
                 TokenKind::End if self.leave_file() => {}

@@ -1,11 +1,15 @@
 //! `#pragma` and `_Pragma`. Those that concern declarations are handed on in a list beside the tokens.
 
 use crate::float_pragma::FloatPragmas;
+use crate::include::as_path;
+use crate::layout_pragma::Packing;
 use crate::lexer::Lexer;
+use crate::marks::Mark;
 use crate::token::{Token, TokenKind};
 use crate::{Preprocessor, literal};
 use sancc_options::Visibility;
 use sancc_source::{LineOverride, Location, Severity, Symbol, Text, Warning};
+use std::os::unix::fs::MetadataExt;
 use std::rc::Rc;
 
 #[derive(Clone, Copy)]
@@ -40,8 +44,8 @@ pub enum PragmaKind {
 #[derive(Default)]
 pub(crate) struct Pragmas {
     pub list: Vec<Pragma>,
-    pack: u32,
-    pushed_packs: Vec<(Symbol, u32)>,
+    pub libraries: Vec<Vec<u8>>,
+    pub packing: Packing,
     visibilities: Vec<Visibility>,
     pub floating_point: FloatPragmas,
     /// From which token on each diagnostic state holds.
@@ -65,7 +69,96 @@ impl Pragmas {
     }
 }
 
-impl Preprocessor<'_, '_> {
+/// What follows a pragma's name.
+pub(crate) struct Line<'a> {
+    pub location: Location,
+    pub tokens: Vec<Token>,
+    /// The spelling of each token.
+    pub words: Vec<&'a [u8]>,
+}
+
+/// Who a pragma is meant for, which decides what `-E` does with it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Reader {
+    /// It is carried out, and not printed.
+    Preprocessor,
+    /// It is printed, and not carried out.
+    Compiler,
+    Both,
+}
+
+/// Whether macros expand in a pragma's operands.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Operands {
+    AsWritten,
+    Expanded,
+}
+
+type Handler = for<'p, 'a> fn(&mut Preprocessor<'p, 'a>, &Line<'a>);
+
+/// A hint, or leave to do what sancc does not do.
+const IGNORE: Handler = |_, _| {};
+
+const REFUSE: Handler = |this, line| this.context.error(line.location, "this pragma is not supported");
+
+#[rustfmt::skip]
+const PRAGMAS: &[(&str, Reader, Operands, Handler)] = {
+    use {Operands::{AsWritten, Expanded}, Reader::{Both, Compiler, Preprocessor}};
+    &[
+        ("GCC diagnostic", Both, AsWritten, |this, line| this.diagnostic_pragma(&line.words, line.location)),
+        ("clang diagnostic", Both, AsWritten, |this, line| this.diagnostic_pragma(&line.words, line.location)),
+        ("once", Preprocessor, AsWritten, |this, _| this.mark_once_only()),
+        ("push_macro", Preprocessor, Expanded, |this, line| this.stack_macro(line, true)),
+        ("pop_macro", Preprocessor, Expanded, |this, line| this.stack_macro(line, false)),
+        ("GCC system_header", Preprocessor, AsWritten, |this, line| this.system_header_pragma(line.location)),
+        ("clang system_header", Preprocessor, AsWritten, |this, line| this.system_header_pragma(line.location)),
+        ("GCC poison", Preprocessor, AsWritten, |this, line| this.poison(line)),
+        ("clang poison", Preprocessor, AsWritten, |this, line| this.poison(line)),
+        ("GCC dependency", Preprocessor, AsWritten, |this, line| this.dependency_pragma(line)),
+        ("clang dependency", Preprocessor, AsWritten, |this, line| this.dependency_pragma(line)),
+        ("clang deprecated", Preprocessor, AsWritten, |this, line| this.mark_macro(line, Mark::Deprecated)),
+        ("clang restrict_expansion", Preprocessor, AsWritten, |this, line| this.mark_macro(line, Mark::Restricted)),
+        ("clang final", Preprocessor, AsWritten, |this, line| this.mark_macro(line, Mark::Final)),
+        ("message", Both, Expanded, |this, line| this.message_pragma(line, Severity::Warning)),
+        ("GCC warning", Both, Expanded, |this, line| this.message_pragma(line, Severity::Warning)),
+        ("GCC error", Both, Expanded, |this, line| this.message_pragma(line, Severity::Error)),
+        ("pack", Compiler, Expanded, |this, line| this.pack_pragma(line)),
+        ("align", Compiler, Expanded, |this, line| this.align_pragma(line)),
+        ("options align", Compiler, Expanded, |this, line| this.align_pragma(line)),
+        ("ms_struct", Compiler, Expanded, |this, line| this.microsoft_layout_pragma(line)),
+        ("weak", Compiler, Expanded, |this, line| this.weak_pragma(line)),
+        ("redefine_extname", Compiler, Expanded, |this, line| this.rename_pragma(line)),
+        ("GCC visibility", Compiler, AsWritten, |this, line| this.visibility_pragma(line)),
+        ("comment", Compiler, Expanded, |this, line| this.comment_pragma(line)),
+        ("clang optimize", Compiler, Expanded, |this, line| this.optimize_pragma(line)),
+        ("STDC FENV_ACCESS", Compiler, AsWritten, |this, line| this.environment_pragma(line)),
+        ("STDC FENV_ROUND", Compiler, AsWritten, |this, line| this.rounding_pragma(line)),
+        ("STDC FP_CONTRACT", Compiler, AsWritten, |this, line| _ = this.standard_switch(line)),
+        ("STDC CX_LIMITED_RANGE", Compiler, AsWritten, |this, line| _ = this.standard_switch(line)),
+        ("clang fp", Compiler, Expanded, |this, line| this.clang_float_pragma(line)),
+        ("float_control", Compiler, Expanded, |this, line| this.float_control(line)),
+        ("clang loop", Compiler, AsWritten, IGNORE),
+        ("unroll", Compiler, AsWritten, IGNORE),
+        ("nounroll", Compiler, AsWritten, IGNORE),
+        ("GCC unroll", Compiler, AsWritten, IGNORE),
+        ("GCC nounroll", Compiler, AsWritten, IGNORE),
+        ("clang assume_nonnull", Compiler, AsWritten, IGNORE),
+        ("clang unsafe_buffer_usage", Compiler, AsWritten, IGNORE),
+        ("omp", Compiler, AsWritten, IGNORE),
+        ("mark", Compiler, AsWritten, IGNORE),
+        ("region", Compiler, AsWritten, IGNORE),
+        ("endregion", Compiler, AsWritten, IGNORE),
+        ("clang attribute", Compiler, AsWritten, REFUSE),
+        ("clang section", Compiler, AsWritten, REFUSE),
+        ("clang module", Compiler, AsWritten, REFUSE),
+    ]
+};
+
+pub fn pragma_names() -> impl Iterator<Item = &'static str> {
+    PRAGMAS.iter().map(|pragma| pragma.0)
+}
+
+impl<'a> Preprocessor<'_, 'a> {
     /// C17 6.10.9.
     pub(crate) fn pragma_operator(&mut self, name: Token) -> Option<Token> {
         let operand = if self.take_left_paren() { self.read_to_right_paren(name, true)? } else { Vec::new() };
@@ -94,44 +187,34 @@ impl Preprocessor<'_, '_> {
 
     /// Carries out the pragma on the rest of the line. Under `-E`, returns it if it is to be printed.
     pub(crate) fn pragma(&mut self, location: Location) -> Option<Token> {
-        let tokens = self.read_line(false);
-        let words: Vec<&[u8]> = tokens.iter().map(|&token| self.spelling(token)).collect();
-        match words[..] {
-            [b"once"] => self.mark_once_only(),
-            [b"GCC" | b"clang", b"system_header"] => {
-                let position = self.context.sources.position(location);
-                let from = self.context.sources.file_location(location);
-                self.context.sources.add_override(LineOverride {
-                    from,
-                    name: position.file,
-                    line: position.line,
-                    is_system: true,
-                });
-            }
-            [operation @ (b"push_macro" | b"pop_macro"), b"(", [b'"', name @ .., b'"'], b")"] => {
-                let name = self.context.names.intern(name);
-                let current = self.definition(name);
-                let stack = self.pushed_macros.entry(name).or_default();
-                if operation == b"push_macro" {
-                    stack.push(current);
-                } else if let Some(definition) = stack.pop() {
-                    self.set_definition(name, definition);
+        // A name may be poisoned twice.
+        let mut tokens = self.without_poison(|this| this.read_line(false));
+        let is_named = |name: &str| {
+            let mut spellings = tokens.iter().map(|&token| self.spelling(token));
+            name.split(' ').all(|word| spellings.next() == Some(word.as_bytes()))
+        };
+        match PRAGMAS.iter().find(|pragma| is_named(pragma.0)) {
+            Some(&(name, reader, operands, handle)) => {
+                let mut rest = tokens.split_off(name.split(' ').count());
+                if operands == Operands::Expanded {
+                    rest = self.expand_tokens(&rest);
                 }
-            }
-            _ => {
-                if let [b"GCC" | b"clang", b"diagnostic", ref rest @ ..] = words[..] {
-                    self.diagnostic_pragma(rest, location);
-                } else if self.printer.is_none() {
-                    self.compiler_pragma(&words, &tokens, location);
+                let words = rest.iter().map(|&token| self.spelling(token)).collect();
+                let line = Line { location, tokens: rest, words };
+                if reader != Reader::Compiler || self.printer.is_none() {
+                    handle(self, &line);
                 }
-                self.printer.as_ref()?;
-                let is_expanded = matches!(words[..], [b"pack" | b"message", ..]);
-                let operands = if is_expanded { self.expand_tokens(&tokens) } else { tokens };
-                let text = [b"#pragma ", &self.join(&operands)[..]].concat();
-                return Some(Token::new(TokenKind::Pragma, self.context.names.intern(&text), location));
+                if reader == Reader::Preprocessor {
+                    return None;
+                }
+                tokens.extend(line.tokens);
             }
+            None if tokens.is_empty() || self.printer.is_some() => {}
+            None => self.context.warn(Warning::UnknownPragmas, location, "unknown pragma ignored"),
         }
-        None
+        self.printer.as_ref()?;
+        let text = [b"#pragma ", &self.join(&tokens)[..]].concat();
+        Some(Token::new(TokenKind::Pragma, self.context.names.intern(&text), location))
     }
 
     fn expand_tokens(&mut self, tokens: &[Token]) -> Vec<Token> {
@@ -139,98 +222,112 @@ impl Preprocessor<'_, '_> {
         self.read_line(true)
     }
 
-    fn compiler_pragma(&mut self, words: &[&[u8]], tokens: &[Token], location: Location) {
-        let kind = match *words {
-            [b"pack", ..] => {
-                let operands = self.expand_tokens(&tokens[1..]);
-                self.pack_pragma(&operands)
-            }
-            [b"weak", _] => Some(PragmaKind::Weak { name: tokens[1].symbol, target: None }),
-            [b"weak", _, b"=", _] => Some(PragmaKind::Weak { name: tokens[1].symbol, target: Some(tokens[3].symbol) }),
-            [b"redefine_extname", _, _] => {
-                Some(PragmaKind::Rename { name: tokens[1].symbol, external: tokens[2].symbol })
-            }
-            [b"GCC", b"visibility", b"push", b"(", name, b")"] => Visibility::named(name).map(|visibility| {
-                self.pragmas.visibilities.push(visibility);
-                PragmaKind::Visibility(Some(visibility))
-            }),
-            [b"GCC", b"visibility", b"pop"] => self
-                .pragmas
-                .visibilities
-                .pop()
-                .map(|_| PragmaKind::Visibility(self.pragmas.visibilities.last().copied())),
-            [b"message", ..] | [b"GCC", b"warning" | b"error", ..] => {
-                let operands = self.expand_tokens(&tokens[1..]);
-                let text: Vec<u8> = operands
-                    .iter()
-                    .filter_map(|&token| literal::plain_string(self.spelling(token)))
-                    .flatten()
-                    .collect();
-                let text = String::from_utf8_lossy(&text);
-                return match words {
-                    [_, b"error", ..] => self.context.error(location, text),
-                    _ => self.context.warn(Warning::PragmaMessages, location, text),
-                };
-            }
-            [b"STDC" | b"float_control", ..] | [b"clang", b"fp", ..] => return self.float_pragma(words, location),
-            [b"clang", b"optimize", state @ (b"on" | b"off")] => Some(PragmaKind::Optimize(state == b"on")),
-            [b"clang", b"optimize", ..] => {
-                return self.context.error(location, "'#pragma clang optimize' takes 'on' or 'off'");
-            }
-            [b"ms_struct", b"on"] | [b"options", b"align", .., b"packed"] | [b"align", .., b"packed"] => {
-                return self.context.error(location, "this pragma changes the layout of structs, and is not supported");
-            }
-            [b"clang", b"attribute" | b"section", ..] => {
-                return self
-                    .context
-                    .error(location, format!("'#pragma clang {}' is not supported", self.text(tokens[1])));
-            }
-            []
-            | [b"clang" | b"unroll" | b"nounroll" | b"region" | b"endregion" | b"mark" | b"omp", ..]
-            | [b"GCC", b"poison" | b"unroll" | b"dependency", ..] => return,
-            _ => return self.context.warn(Warning::UnknownPragmas, location, "unknown pragma ignored"),
-        };
-        match kind {
-            Some(kind) => self.hand_on(kind, location),
-            None => self.context.warn(Warning::IgnoredPragmas, location, "malformed pragma ignored"),
-        }
-    }
-
     pub(crate) fn hand_on(&mut self, kind: PragmaKind, location: Location) {
         self.pragmas.list.push(Pragma { position: self.output.len() as u32, location, kind });
     }
 
-    fn pack_pragma(&mut self, tokens: &[Token]) -> Option<PragmaKind> {
-        let [Token { kind: TokenKind::LeftParen, .. }, inner @ .., Token { kind: TokenKind::RightParen, .. }] = tokens
-        else {
-            return None;
+    pub(crate) fn ignore_malformed(&mut self, line: &Line) {
+        self.context.warn(Warning::IgnoredPragmas, line.location, "malformed pragma ignored");
+    }
+
+    fn system_header_pragma(&mut self, location: Location) {
+        let position = self.context.sources.position(location);
+        let from = self.context.sources.file_location(location);
+        self.context.sources.add_override(LineOverride {
+            from,
+            name: position.file,
+            line: position.line,
+            is_system: true,
+        });
+    }
+
+    fn stack_macro(&mut self, line: &Line, pushes: bool) {
+        let [b"(", [b'"', name @ .., b'"'], b")"] = line.words[..] else {
+            return self.context.error(line.location, "this pragma takes a macro's name as a string in parentheses");
         };
-        let (mut action, mut label, mut value) = (&b""[..], Symbol::EMPTY, inner.is_empty().then_some(0));
-        for &token in inner {
-            match token.kind {
-                TokenKind::Identifier if action.is_empty() => action = self.spelling(token),
-                TokenKind::Identifier => label = token.symbol,
-                TokenKind::Number => {
-                    value =
-                        Some(self.text(token).parse().ok().filter(|value| matches!(value, 0 | 1 | 2 | 4 | 8 | 16))?);
-                }
-                TokenKind::Comma => {}
-                _ => return None,
+        let name = self.context.names.intern(name);
+        let current = self.definition(name);
+        let stack = self.pushed_macros.entry(name).or_default();
+        if pushes {
+            stack.push(current);
+        } else if let Some(definition) = stack.pop() {
+            self.set_definition(name, definition);
+        }
+    }
+
+    fn dependency_pragma(&mut self, line: &Line) {
+        self.pending.extend(line.tokens.iter().rev());
+        let Some((name, is_angled)) = self.header_name() else { return };
+        let remark = self.read_line(false);
+        let name_text = String::from_utf8_lossy(&name);
+        let Some(header) = self.find_header(&name, is_angled, false) else {
+            return self.abandon(line.location, format!("'{name_text}' file not found"));
+        };
+        let changed = as_path(header.path).metadata().ok().map(|metadata| metadata.mtime());
+        if changed.zip(self.modification_time()).is_some_and(|(other, own)| other > own) {
+            let remark = String::from_utf8_lossy(&self.join(&remark)).into_owned();
+            let message = format!("current file is older than dependency '{name_text}' {remark}");
+            self.context.warn(Warning::PragmaMessages, line.location, message.trim_end());
+        }
+    }
+
+    /// The text of adjacent string literals, if the words are no more than that.
+    pub(crate) fn strings(words: &[&[u8]]) -> Option<Vec<u8>> {
+        let parts: Option<Vec<Vec<u8>>> = words.iter().map(|word| literal::plain_string(word)).collect();
+        parts.filter(|parts| !parts.is_empty()).map(|parts| parts.concat())
+    }
+
+    fn message_pragma(&mut self, line: &Line, severity: Severity) {
+        let ([b"(", ref words @ .., b")"] | [ref words @ ..]) = line.words[..];
+        match Self::strings(words).as_deref().map(String::from_utf8_lossy) {
+            None => self.context.error(line.location, "this pragma takes a string"),
+            Some(text) if severity == Severity::Error => self.context.error(line.location, text),
+            Some(text) => self.context.warn(Warning::PragmaMessages, line.location, text),
+        }
+    }
+
+    fn weak_pragma(&mut self, line: &Line) {
+        let target = match line.words[..] {
+            [_] => None,
+            [_, b"=", _] => Some(line.tokens[2].symbol),
+            _ => return self.ignore_malformed(line),
+        };
+        self.hand_on(PragmaKind::Weak { name: line.tokens[0].symbol, target }, line.location);
+    }
+
+    fn rename_pragma(&mut self, line: &Line) {
+        let [name, external] = line.tokens[..] else { return self.ignore_malformed(line) };
+        self.hand_on(PragmaKind::Rename { name: name.symbol, external: external.symbol }, line.location);
+    }
+
+    fn visibility_pragma(&mut self, line: &Line) {
+        let stack = &mut self.pragmas.visibilities;
+        let is_done = match line.words[..] {
+            [b"push", b"(", name, b")"] => Visibility::named(name).map(|visibility| stack.push(visibility)).is_some(),
+            [b"pop"] => stack.pop().is_some(),
+            _ => false,
+        };
+        let current = stack.last().copied();
+        if is_done { self.hand_on(PragmaKind::Visibility(current), line.location) } else { self.ignore_malformed(line) }
+    }
+
+    fn comment_pragma(&mut self, line: &Line) {
+        match line.words[..] {
+            [b"(", b"lib", b",", ref name @ .., b")"] => match Self::strings(name) {
+                Some(name) => self.pragmas.libraries.push(name),
+                None => self.ignore_malformed(line),
+            },
+            _ => {
+                self.context.warn(Warning::IgnoredPragmas, line.location, "'#pragma comment' ignored, except for 'lib'")
             }
         }
-        let pragmas = &mut self.pragmas;
-        match action {
-            b"push" => pragmas.pushed_packs.push((label, pragmas.pack)),
-            b"pop" => {
-                let index = pragmas.pushed_packs.iter().rposition(|entry| label.is_empty() || entry.0 == label)?;
-                pragmas.pack = pragmas.pushed_packs[index].1;
-                pragmas.pushed_packs.truncate(index);
-            }
-            b"" | b"show" => {}
-            _ => return None,
+    }
+
+    fn optimize_pragma(&mut self, line: &Line) {
+        match line.words[..] {
+            [state @ (b"on" | b"off")] => self.hand_on(PragmaKind::Optimize(state == b"on"), line.location),
+            _ => self.context.error(line.location, "'#pragma clang optimize' takes 'on' or 'off'"),
         }
-        pragmas.pack = value.unwrap_or(pragmas.pack);
-        Some(PragmaKind::Pack(pragmas.pack))
     }
 
     fn diagnostic_pragma(&mut self, words: &[&[u8]], location: Location) {

@@ -52,7 +52,8 @@
 #define __FLT_NORM_MAX__ 3.40282347e+38F
 #define __FLT_RADIX__ 2
 #define __GCC_ATOMIC_TEST_AND_SET_TRUEVAL 1
-#define __GCC_HAVE_DWARF2_CFI_ASM 1
+#define __GCC_CONSTRUCTIVE_SIZE 64
+#define __GCC_DESTRUCTIVE_SIZE 64
 #define __GCC_HAVE_SYNC_COMPARE_AND_SWAP_1 1
 #define __GCC_HAVE_SYNC_COMPARE_AND_SWAP_2 1
 #define __GCC_HAVE_SYNC_COMPARE_AND_SWAP_4 1
@@ -108,12 +109,6 @@
 #define __SIZEOF_SIZE_T__ 8
 #define __SIZEOF_WCHAR_T__ 4
 #define __SIZEOF_WINT_T__ 4
-#define __STDC_EMBED_EMPTY__ 2
-#define __STDC_EMBED_FOUND__ 1
-#define __STDC_EMBED_NOT_FOUND__ 0
-#define __STDC_UTF_16__ 1
-#define __STDC_UTF_32__ 1
-#define __STDC__ 1
 #define __USER_LABEL_PREFIX__
 #define __WCHAR_MAX__ 2147483647
 #define __WCHAR_TYPE__ int

@@ -34,13 +34,20 @@ impl Definitions {
         self.define(format_args!("__{name}_MAX__"), format_args!("{maximum}{suffix}"));
         self.define(format_args!("__{name}_WIDTH__"), bits);
         self.define(format_args!("__{name}_C_SUFFIX__"), suffix);
-        let conversion = if is_signed { 'd' } else { 'u' };
-        self.define(format_args!("__{name}_FMT{conversion}__"), format_args!("\"{length}{conversion}\""));
+        for conversion in if is_signed { "di" } else { "ouxX" }.chars() {
+            self.define(format_args!("__{name}_FMT{conversion}__"), format_args!("\"{length}{conversion}\""));
+        }
     }
 }
 
 pub(crate) fn macros(options: &FrontendOptions, codegen: &CodeGenOptions) -> Vec<u8> {
-    let mut text = Definitions(include_str!("predefined.h").to_owned());
+    let mut text = Definitions::default();
+    standard_macros(&mut text, options);
+    text.flags(!codegen.no_unwind_tables || codegen.debug.level != DebugLevel::None, "__GCC_HAVE_DWARF2_CFI_ASM");
+    if options.preprocessor.standard_macros_only {
+        return text.0.into_bytes();
+    }
+    text.0 += include_str!("predefined.h");
     text.define("__sancc_version__", concat!('"', env!("CARGO_PKG_VERSION"), '"'));
     for bits in [8, 16, 32, 64] {
         for family in ["INT", "INT_LEAST", "INT_FAST"] {
@@ -56,16 +63,16 @@ pub(crate) fn macros(options: &FrontendOptions, codegen: &CodeGenOptions) -> Vec
         text.define(format_args!("__GCC_ATOMIC_{name}_LOCK_FREE"), 2);
         text.define(format_args!("__CLANG_ATOMIC_{name}_LOCK_FREE"), 2);
     }
-    language_macros(&mut text, options);
+    language_macros(&mut text, &options.language);
     target_macros(&mut text, codegen.target, options.language.gnu_extensions);
     code_generation_macros(&mut text, codegen);
     text.0.into_bytes()
 }
 
-fn language_macros(text: &mut Definitions, options: &FrontendOptions) {
+fn standard_macros(text: &mut Definitions, options: &FrontendOptions) {
     let language = &options.language;
     let version = match language.standard {
-        Standard::C89 => None,
+        Standard::C89 => language.amendment_1.then_some("199409L"),
         Standard::C99 => Some("199901L"),
         Standard::C11 => Some("201112L"),
         Standard::C17 => Some("201710L"),
@@ -75,8 +82,14 @@ fn language_macros(text: &mut Definitions, options: &FrontendOptions) {
         text.define("__STDC_VERSION__", version);
     }
     text.define("__STDC_HOSTED__", u8::from(!language.freestanding));
-    text.define(if language.uses_gnu89_inline() { "__GNUC_GNU_INLINE__" } else { "__GNUC_STDC_INLINE__" }, 1);
+    text.flags(true, "__STDC__ __STDC_UTF_16__ __STDC_UTF_32__ __STDC_EMBED_FOUND__");
+    text.define("__STDC_EMBED_NOT_FOUND__", 0);
+    text.define("__STDC_EMBED_EMPTY__", 2);
     text.flags(options.preprocessor.assembly, "__ASSEMBLER__");
+}
+
+fn language_macros(text: &mut Definitions, language: &LanguageOptions) {
+    text.define(if language.uses_gnu89_inline() { "__GNUC_GNU_INLINE__" } else { "__GNUC_STDC_INLINE__" }, 1);
     text.flags(!language.gnu_extensions, "__STRICT_ANSI__");
     text.flags(language.unsigned_char, "__CHAR_UNSIGNED__");
     text.flags(language.threads, "_REENTRANT");
@@ -89,15 +102,19 @@ fn target_macros(text: &mut Definitions, target: Target, gnu_extensions: bool) {
     if target.machine == Machine::Bpf {
         return text.flags(true, "__bpf__ __BPF__");
     }
-    text.flags(true, "__x86_64__ __x86_64 __amd64__ __amd64 __k8 __k8__ __tune_k8__ __code_model_small__");
+    text.flags(true, "__x86_64__ __x86_64 __amd64__ __amd64 __code_model_small__ __NO_MATH_INLINES");
+    let processor = target.processor.unwrap_or("k8");
+    text.flags(!processor.is_empty(), &format!("__{processor} __{processor}__ __tune_{processor}__"));
+    text.flags(target.announces_mmx, "__MMX__");
+    text.flags(!target.lacks_fxsr, "__FXSR__");
     text.flags(true, "__linux__ __linux __gnu_linux__ __unix__ __unix __FLOAT128__ __GCC_ASM_FLAG_OUTPUTS__");
-    text.flags(true, "__FXSR__ __SSE__ __SSE2__ __SSE_MATH__ __SSE2_MATH__");
+    text.flags(true, "__SSE__ __SSE2__ __SSE_MATH__ __SSE2_MATH__");
     text.flags(gnu_extensions, "linux unix");
     text.define("__SIZEOF_FLOAT128__", 16);
-    for name in target.features.difference(Features::CX16).names() {
+    for name in target.features.difference(Features::CX16 | Features::SAHF).names() {
         text.define(format_args!("__{}__", name.to_ascii_uppercase().replace('.', "_")), 1);
     }
-    text.flags(target.features.contains(Features::SSE4_2), "__CRC32__");
+    text.flags(target.features.contains(Features::SAHF), "__LAHF_SAHF__");
     text.flags(target.features.contains(Features::CX16), "__GCC_HAVE_SYNC_COMPARE_AND_SWAP_16");
 }
 
@@ -110,7 +127,7 @@ fn code_generation_macros(text: &mut Definitions, codegen: &CodeGenOptions) {
         RelocationModel::Pic => &["__PIC__", "__pic__"],
         RelocationModel::Pie => &["__PIC__", "__pic__", "__PIE__", "__pie__"],
     };
-    position_independence.iter().for_each(|name| text.define(name, 2));
+    position_independence.iter().for_each(|name| text.define(name, if codegen.is_small_pic { 1 } else { 2 }));
     let hardening = codegen.hardening;
     match hardening.stack_protector {
         StackProtector::None => {}

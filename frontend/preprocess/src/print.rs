@@ -84,7 +84,8 @@ impl<'a> Preprocessor<'_, 'a> {
             let spelling = self.spelling(token);
             let Some(printer) = self.printer.as_mut().filter(|_| token.kind != TokenKind::End) else { break };
             if token.has(flag::LINE_START) || token.kind == TokenKind::Pragma || printer.is_at_line_start() {
-                let position = self.context.sources.position(token.location);
+                let is_result = token.location.is_in_macro() && token.kind != TokenKind::Pragma;
+                let position = self.context.sources.position(if is_result { self.call_start } else { token.location });
                 printer.start_line(position);
                 let least = u32::from(token.kind == TokenKind::Hash && !options.assembly);
                 let indent = if token.kind == TokenKind::Pragma { 0 } else { position.column.saturating_sub(1) };

@@ -1,7 +1,8 @@
 //! Collects errors and warnings, and decides how severe each warning is where it arises.
 
 use crate::{Level, Location, Sources, Warning, WarningState};
-use sancc_options::DiagnosticOptions;
+use rustc_hash::FxHashSet;
+use sancc_options::{DiagnosticOptions, DiagnosticStyle};
 use std::cell::OnceCell;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,6 +24,9 @@ pub struct Diagnostics {
     pub(crate) list: Vec<Diagnostic>,
     pub(crate) color: bool,
     pub(crate) sarif: bool,
+    pub(crate) style: DiagnosticStyle,
+    /// The places that `Context::warn_once` has seen.
+    pub(crate) warned_places: FxHashSet<Location>,
     error_count: usize,
     error_limit: usize,
     suppress_warnings: bool,
@@ -50,6 +54,8 @@ impl Diagnostics {
             list: Vec::new(),
             color: options.color,
             sarif: options.sarif,
+            style: options.style,
+            warned_places: FxHashSet::default(),
             error_count: 0,
             error_limit: options.error_limit,
             suppress_warnings: options.suppress_warnings,
@@ -64,7 +70,7 @@ impl Diagnostics {
         };
         diagnostics.enter_state(state);
         let warning = Warning::UnknownWarningOption;
-        if let Some(severity) = diagnostics.severity(warning, Location::NONE, &Sources::default()) {
+        if let Some(severity) = diagnostics.severity_on_command_line(warning) {
             for flag in unknown {
                 diagnostics.report(
                     severity,
@@ -75,6 +81,10 @@ impl Diagnostics {
             }
         }
         diagnostics
+    }
+
+    pub fn severity_on_command_line(&self, warning: Warning) -> Option<Severity> {
+        self.severity(warning, Location::NONE, &Sources::default())
     }
 
     pub fn has_errors(&self) -> bool {

@@ -52,6 +52,13 @@ impl<'a> Context<'a> {
         }
     }
 
+    /// For a warning about text that may be read more than once.
+    pub fn warn_once(&mut self, warning: Warning, location: Location, message: impl Into<String>) {
+        if self.diagnostics.warned_places.insert(location) {
+            self.warn(warning, location, message);
+        }
+    }
+
     /// Adds a note to the last error or warning, if that was shown.
     pub fn note(&mut self, location: Location, message: impl Into<String>) {
         self.diagnostics.report(Severity::Note, location, message.into(), None);

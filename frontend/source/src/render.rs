@@ -2,14 +2,18 @@
 
 use crate::{Diagnostic, Diagnostics, Location, Names, Severity, Sources};
 use ariadne::{Color, Config, Fmt, IndexType, Label, Report, ReportKind, Source};
+use sancc_options::DiagnosticStyle;
+use std::ffi::OsStr;
 use std::fmt::Write;
+use std::os::unix::ffi::OsStrExt;
 
 /// How many bytes of a long line are shown on each side of the place.
 const EXCERPT_REACH: usize = 120;
 const MACRO_NOTE_LIMIT: usize = 6;
 
 pub fn render(diagnostics: &Diagnostics, sources: &Sources, names: &Names) -> String {
-    let mut renderer = Renderer { sources, names, color: diagnostics.color, output: String::new() };
+    let mut renderer =
+        Renderer { sources, names, color: diagnostics.color, style: diagnostics.style, output: String::new() };
     let mut last_includer = Location::NONE;
     for diagnostic in &diagnostics.list {
         if diagnostic.location != Location::NONE && diagnostic.severity != Severity::Note {
@@ -28,7 +32,8 @@ pub fn printable(bytes: &[u8]) -> String {
     let mut text = String::new();
     for chunk in bytes.utf8_chunks() {
         for character in chunk.valid().chars() {
-            let is_invisible = matches!(character, '\u{a0}' | '\u{2000}'..='\u{200f}' | '\u{2028}'..='\u{202f}' | '\u{2066}'..='\u{2069}' | '\u{feff}');
+            let is_invisible = matches!(character, '\u{a0}' | '\u{2000}'..='\u{200f}' | '\u{2028}'..='\u{202f}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
+                || matches!(character, '\u{1680}' | '\u{180e}' | '\u{205f}' | '\u{3000}');
             if (character.is_control() && character != '\t') || is_invisible {
                 let _ = write!(text, "<U+{:04X}>", u32::from(character));
             } else {
@@ -46,21 +51,29 @@ struct Renderer<'r, 'a> {
     sources: &'r Sources<'a>,
     names: &'r Names<'a>,
     color: bool,
+    style: DiagnosticStyle,
     output: String,
 }
 
 impl Renderer<'_, '_> {
+    fn file_name(&self, name: &[u8]) -> String {
+        let absolute = self.style.absolute_paths.then(|| std::fs::canonicalize(OsStr::from_bytes(name)).ok()).flatten();
+        printable(absolute.as_ref().map_or(name, |path| path.as_os_str().as_bytes()))
+    }
+
     fn include_chain(&mut self, includer: Location) {
         if includer != Location::NONE {
             self.include_chain(self.sources.file(includer).included_at);
             let position = self.sources.position(includer);
-            let _ = writeln!(self.output, "In file included from {}:{}:", printable(position.file), position.line);
+            let _ = writeln!(self.output, "In file included from {}:{}:", self.file_name(position.file), position.line);
         }
     }
 
     fn diagnostic(&mut self, diagnostic: &Diagnostic) {
         let mut message = printable(diagnostic.message.as_bytes());
-        if let Some(warning) = diagnostic.warning {
+        if let Some(warning) = diagnostic.warning
+            && !self.style.no_option_name
+        {
             let promoted = diagnostic.severity == Severity::Error && warning.level() != crate::Level::Error;
             let _ = write!(message, " [{}-W{}]", if promoted { "-Werror," } else { "" }, warning.name());
         }
@@ -86,9 +99,12 @@ impl Renderer<'_, '_> {
             return;
         }
         let position = self.sources.position(location);
-        let file = printable(position.file);
-        let _ = writeln!(self.output, "{file}:{}:{}: {word} {message}", position.line, position.column);
-        self.excerpt(self.sources.line_text(location), position.line, position.column as usize - 1, color);
+        let file = self.file_name(position.file);
+        let column = if self.style.no_column { String::new() } else { format!("{}:", position.column) };
+        let _ = writeln!(self.output, "{file}:{}:{column} {word} {message}", position.line);
+        if !self.style.no_excerpt {
+            self.excerpt(self.sources.line_text(location), position.line, position.column as usize - 1, color);
+        }
     }
 
     fn excerpt(&mut self, line: &[u8], number: u32, column: usize, color: Color) {

@@ -50,12 +50,14 @@ warnings! {
     DateTime "date-time" Off [],
     DeclarationAfterStatement "declaration-after-statement" Off [],
     DeprecatedDeclarations "deprecated-declarations" On ["deprecated"],
+    DeprecatedPragma "deprecated-pragma" On ["deprecated" "pedantic-macros"],
     DiscardsQualifiers "incompatible-pointer-types-discards-qualifiers" On ["incompatible-pointer-types" "pedantic"],
     DivisionByZero "division-by-zero" On ["div-by-zero"],
     ExcessInitializers "excess-initializers" On ["pedantic"],
     ExternInitializer "extern-initializer" On [],
     ExtraSemicolon "extra-semi" Off ["pedantic"],
     ExtraTokens "extra-tokens" On ["endif-labels" "pedantic"],
+    FinalMacro "final-macro" On ["pedantic-macros"],
     Format "format" On ["all" "most" "format=2"],
     FormatExtraArguments "format-extra-args" On ["format" "all" "most"],
     FormatInsufficientArguments "format-insufficient-args" On ["format" "all" "most"],
@@ -100,6 +102,7 @@ warnings! {
     PointerToIntCast "pointer-to-int-cast" On [],
     PointerTypeMismatch "pointer-type-mismatch" On ["pedantic"],
     PragmaMessages "#pragma-messages" On [],
+    RestrictExpansion "restrict-expansion" On ["pedantic-macros"],
     ReturnMismatch "return-mismatch" Error ["return-type" "all" "most"],
     ReturnStackAddress "return-stack-address" On ["return-local-addr" "dangling"],
     ReturnType "return-type" On ["all" "most"],
@@ -119,6 +122,7 @@ warnings! {
     TypedefRedefinition "typedef-redefinition" On ["pedantic"],
     Undef "undef" Off [],
     UndefinedInternal "undefined-internal" On [],
+    UnicodeWhitespace "unicode-whitespace" On ["pedantic"],
     Uninitialized "uninitialized" Off ["all" "most"],
     UnknownAttributes "unknown-attributes" On ["attributes"],
     UnknownEscapeSequence "unknown-escape-sequence" On ["pedantic"],
@@ -127,6 +131,7 @@ warnings! {
     UnknownWarningOption "unknown-warning-option" On [],
     UnusedButSetParameter "unused-but-set-parameter" Off ["extra"],
     UnusedButSetVariable "unused-but-set-variable" Off ["unused" "all" "most"],
+    UnusedCommandLineArgument "unused-command-line-argument" On [],
     UnusedComparison "unused-comparison" On ["unused-value" "unused" "all" "most"],
     UnusedConstVariable "unused-const-variable" Off ["unused-variable" "unused" "all" "most"],
     UnusedFunction "unused-function" Off ["unused" "all" "most"],
@@ -147,7 +152,7 @@ warnings! {
 
 impl Warning {
     pub(crate) fn shows_in_system_headers(self) -> bool {
-        matches!(self, Self::WarningDirective | Self::PragmaMessages | Self::UserDefinedWarnings)
+        matches!(self, Self::WarningDirective | Self::PragmaMessages | Self::UserDefinedWarnings | Self::FinalMacro)
     }
 
     fn is_named_by(self, name: &str) -> bool {

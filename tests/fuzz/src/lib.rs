@@ -94,7 +94,7 @@ fn ir_text(text: &[u8]) {
 
 fn assembler(text: &[u8]) {
     if !may_name_outside_file(text) {
-        drop(sancc_pipeline::assemble(text, "a.s"));
+        drop(sancc_pipeline::assemble(text, b"a.s", &CodeGenOptions::default()));
     }
 }
 

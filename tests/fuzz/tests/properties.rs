@@ -80,7 +80,7 @@ fn stored_and_loaded(module: Module) -> String {
     let mut config = sancc_pipeline::lto_config(&options, None).unwrap();
     config.custom_pipeline = Some(String::new());
     config.pre_codegen_hook = Box::new(|_, _, _| Ok(()));
-    config.generate_code = Box::new(|module, _| Ok(print_module(&module).into_bytes()));
+    config.generate_code = Box::new(|module, _, _| Ok(print_module(&module).into_bytes()));
     let plans = [sancc_lto::Plan::default()];
     let prepared = sancc_lto::jobs(&units, &plans)[0].prepare(&config).unwrap();
     String::from_utf8(prepared.compile(&config, &mut String::new()).unwrap()).unwrap()

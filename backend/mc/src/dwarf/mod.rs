@@ -1,5 +1,6 @@
 //! The compile unit of DWARF 4 or 5: functions, globals, and the types that they mention.
 
+mod assembly;
 mod scopes;
 mod types;
 mod writer;
@@ -8,7 +9,10 @@ use crate::*;
 use gimli::constants::*;
 use rustc_hash::FxHashMap;
 use sancc_ir::{self as ir, EntityVec, ScopeKind};
+use sancc_options::DebugOptions;
 use writer::{Attribute, Writer};
+
+pub(crate) const PRODUCER: &str = concat!("sancc ", env!("CARGO_PKG_VERSION"));
 
 /// A function that is in the object. Its labels are the object's.
 pub(crate) struct PlacedFunction {
@@ -52,7 +56,7 @@ struct Unit<'a> {
     statics_of: FxHashMap<ir::ScopeId, Vec<ir::SymbolId>>,
 }
 
-pub(crate) fn add_unit(object: &mut Object, module: &ir::Module, functions: &[PlacedFunction]) {
+pub(crate) fn add_unit(object: &mut Object, module: &ir::Module, functions: &[PlacedFunction], options: &DebugOptions) {
     let info = &module.debug;
     let lines = object.plain_section(".debug_line");
     let lines = object.here(lines);
@@ -67,7 +71,7 @@ pub(crate) fn add_unit(object: &mut Object, module: &ir::Module, functions: &[Pl
         variables_of: FxHashMap::default(),
         statics_of: FxHashMap::default(),
     };
-    unit.start(lines, functions);
+    unit.start(lines, functions, options.recorded_arguments.as_deref());
     let globals = unit.sort_variables();
     globals.into_iter().for_each(|symbol| unit.global(symbol));
     unit.inlined_functions(functions);
@@ -76,27 +80,24 @@ pub(crate) fn add_unit(object: &mut Object, module: &ir::Module, functions: &[Pl
     let mut orphans: Vec<ir::SymbolId> = unit.statics_of.drain().flat_map(|entry| entry.1).collect();
     orphans.sort_unstable();
     orphans.into_iter().for_each(|symbol| unit.global(symbol));
+    if options.keep_unused_types {
+        info.types.keys().for_each(|id| _ = unit.type_entry(id));
+    }
     unit.write_types();
     unit.out.end_children();
     unit.out.finish();
 }
 
 impl Unit<'_> {
-    fn start(&mut self, lines: Label, functions: &[PlacedFunction]) {
+    fn start(&mut self, lines: Label, functions: &[PlacedFunction], arguments: Option<&str>) {
         let section_of = |function: &PlacedFunction| self.out.object.labels[function.start].section;
         let runs = functions.chunk_by(|left, right| section_of(left) == section_of(right));
         let ranges: Vec<(Label, Label)> = runs.map(|run| (run[0].start, run[run.len() - 1].end)).collect();
-        let code = match ranges[..] {
-            [] => [(DW_AT_low_pc, Attribute::Absent); 2],
-            [(start, _)] => self.out.code(start, &ranges),
-            _ => {
-                let list = self.out.list(false, ranges.iter().map(|&(start, end)| (start, start, end, Vec::new())));
-                [(DW_AT_low_pc, Attribute::Absent), (DW_AT_ranges, list)]
-            }
-        };
+        let code = self.out.unit_code(&ranges);
+        let producer = arguments.map_or(PRODUCER.to_owned(), |arguments| format!("{PRODUCER} {arguments}"));
         let language = if self.out.version >= 5 { DW_LANG_C11 } else { DW_LANG_C99 };
         let attributes = [
-            (DW_AT_producer, Attribute::String(concat!("sancc ", env!("CARGO_PKG_VERSION")))),
+            (DW_AT_producer, Attribute::String(&producer)),
             (DW_AT_language, Attribute::Unsigned(language.0.into())),
             (DW_AT_name, Attribute::Path(&self.info.files.as_slice()[0])),
             (DW_AT_comp_dir, Attribute::Path(&self.info.directory)),

@@ -156,6 +156,18 @@ impl<'o> Writer<'o> {
         }
     }
 
+    /// The attributes that say where a compile unit's code is.
+    pub fn unit_code(&mut self, ranges: &[(Label, Label)]) -> [(DwAt, Attribute<'static>); 2] {
+        match *ranges {
+            [] => [(DW_AT_low_pc, Attribute::Absent); 2],
+            [(start, _)] => self.code(start, ranges),
+            _ => {
+                let list = self.list(false, ranges.iter().map(|&(start, end)| (start, start, end, Vec::new())));
+                [(DW_AT_low_pc, Attribute::Absent), (DW_AT_ranges, list)]
+            }
+        }
+    }
+
     /// Writes a list of ranges or of locations. Each item is a base, a start, an end and any expression.
     pub fn list(
         &mut self,

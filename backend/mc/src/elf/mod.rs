@@ -21,12 +21,18 @@ const FILE_ALIGNMENT: u64 = 16;
 
 impl Object {
     pub fn into_elf(mut self) -> Result<Vec<u8>, Error> {
-        // These two tables encode distances between labels in varying numbers of bytes, so they come after layout.
-        let frames = (!self.frames.is_empty()).then(|| self.plain_section(".eh_frame"));
+        // These tables encode distances between labels in varying numbers of bytes, so they come after layout.
+        let (has_frames, wanted) = (!self.frames.is_empty(), self.frame_sections);
+        let frames = (has_frames && wanted.for_unwinder).then(|| self.plain_section(".eh_frame"));
+        let debug_frames = (has_frames && wanted.for_debugger).then(|| {
+            let section = self.plain_section(".debug_frame");
+            (section, self.here(section))
+        });
         let lines = (!self.lines.files.is_empty()).then(|| self.plain_section(".debug_line"));
         let layout = Layout::new(&self)?;
         let tables = [
             frames.map(|section| (section, unwind::encode(&layout))),
+            debug_frames.map(|(section, start)| (section, unwind::encode_for_debugger(&layout, start))),
             lines.map(|section| (section, lines::encode(&layout))),
         ];
         let growth = layout.into_growth();
@@ -62,6 +68,21 @@ impl File {
         let sh_name = add_name(&mut self.names, name);
         self.headers.push(SectionHeader { sh_name, sh_offset: offset, sh_size, ..header });
     }
+}
+
+/// Compresses a debug section if that makes it smaller, and says whether it did.
+fn compress(section: &Section, image: &mut Image) -> bool {
+    const USUAL_LEVEL: u8 = 6;
+    if !section.key.name.starts_with(".debug_") || section.kind.has(SHF_ALLOC) {
+        return false;
+    }
+    let header = [elf::ELFCOMPRESS_ZLIB.0.into(), image.size, section.alignment].map(u64::to_le_bytes).concat();
+    let bytes = [header, miniz_oxide::deflate::compress_to_vec_zlib(&image.bytes, USUAL_LEVEL)].concat();
+    let is_smaller = bytes.len() < image.bytes.len();
+    if is_smaller {
+        (image.size, image.bytes) = (bytes.len() as u64, bytes);
+    }
+    is_smaller
 }
 
 fn write(layout: &Layout) -> Result<Vec<u8>, Error> {
@@ -112,14 +133,16 @@ fn write(layout: &Layout) -> Result<Vec<u8>, Error> {
         let linked_to = section.key.linked_to;
         let link =
             linked_to.is_some().then(|| layout.evaluate(Sum::of(Target::Symbol(linked_to), 0), 0)).transpose()?;
+        let is_compressed = object.compresses_debug_sections && compress(section, &mut images[id]);
         let header = SectionHeader {
             sh_type: section.kind.ty,
             sh_flags: section.kind.flags
                 | flag_if(section.key.group.is_some(), SHF_GROUP)
+                | flag_if(is_compressed, elf::SHF_COMPRESSED)
                 | flag_if(linked_to.is_some(), SHF_LINK_ORDER),
             sh_size: images[id].size,
             sh_link: link.and_then(|link| layout.locate(link.plus?)).map_or(0, |place| number(place.0)),
-            sh_addralign: section.alignment,
+            sh_addralign: if is_compressed { 8 } else { section.alignment },
             sh_entsize: section.kind.entry_size,
             ..SectionHeader::default()
         };

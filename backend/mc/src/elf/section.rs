@@ -82,12 +82,15 @@ impl Image {
                     self.apply(layout, id, end as u64 - 4, &fixup)?;
                 }
             }
-            StretchKind::Align { fill: None | Some(0x90), .. }
+            StretchKind::Align { fill: None | Some([0x90, 0x90, 0x90, 0x90]), .. }
                 if layout.object.sections[id].kind.has(SHF_EXECINSTR) =>
             {
                 write_no_ops(&mut self.bytes, size);
             }
-            StretchKind::Align { fill, .. } => self.bytes.resize(end, fill.unwrap_or(0)),
+            StretchKind::Align { fill, .. } => {
+                let pattern = fill.unwrap_or_default();
+                self.bytes.extend((end - size..end).map(|offset| pattern[offset % pattern.len()]));
+            }
             StretchKind::Space { count, is_exact: true, origin, .. }
                 if layout.number(Sum::of(Target::Symbol(count), 0), origin)? < 0 =>
             {
@@ -126,7 +129,7 @@ impl Image {
             is_relative = true;
         }
         let Some(target) = value.plus else {
-            if is_relative {
+            if is_relative || fixup.size == 0 {
                 return Err(error("a relative reference needs a symbol"));
             }
             return self.patch(offset, fixup, value.addend, false);
@@ -257,6 +260,8 @@ fn relocation_type(modifier: Modifier, fixup: &Fixup, is_relative: bool) -> Opti
         (Modifier::TlsGotOffset, 4, true) => elf::R_X86_64_GOTTPOFF,
         (Modifier::TlsOffset, 4, false) => elf::R_X86_64_TPOFF32,
         (Modifier::TlsOffset, 8, false) => elf::R_X86_64_TPOFF64,
+        (Modifier::TlsDescriptor, 4, true) => elf::R_X86_64_GOTPC32_TLSDESC,
+        (Modifier::TlsDescriptorCall, 0, false) => elf::R_X86_64_TLSDESC_CALL,
         (Modifier::Size, 4, false) => elf::R_X86_64_SIZE32,
         (Modifier::Size, 8, false) => elf::R_X86_64_SIZE64,
         _ => return None,

@@ -4,6 +4,7 @@ use super::*;
 use crate::machine::{self, dwarf_number};
 use iced_x86::Register;
 use sancc_ir::SourcePath;
+use sancc_options::{DebugOptions, map_path_prefix};
 
 const MOST_FILES: usize = 1 << 20;
 const OMITTED_POINTER: u8 = 0xff;
@@ -81,6 +82,39 @@ impl Assembler {
         Ok(())
     }
 
+    /// Under `-g`, gives each instruction its line, unless the text has debug information of its own.
+    pub(super) fn describe_instructions(&self, object: &mut Object, options: &DebugOptions) {
+        let has_own =
+            !object.lines.files.is_empty() || object.sections.iter().any(|(_, it)| it.key.name == ".debug_info");
+        let Some(places) = self.instruction_places.as_ref().filter(|places| !places.is_empty() && !has_own) else {
+            return;
+        };
+        let mapped = |path: &[u8]| SourcePath(map_path_prefix(&options.prefix_map, path));
+        let table = &mut object.lines;
+        (table.version, table.directory) = (options.dwarf_version, mapped(&options.compilation_directory));
+        let mut numbers = FxHashMap::default();
+        for (label, (name, at)) in
+            places.iter().filter_map(|&(label, origin)| Some((label, self.sources.place(origin)?)))
+        {
+            let file = *numbers.entry(name).or_insert_with(|| {
+                table.files.push(mapped(name));
+                table.files.len() as u32
+            });
+            table.rows.push(LineRow {
+                label,
+                file,
+                line: at.line,
+                column: 0,
+                is_statement: true,
+                ends_prologue: false,
+            });
+        }
+        table.files.insert(0, table.files[0].clone());
+        // Subsections have put the code in another order than the text.
+        table.rows.sort_by_key(|row| (object.labels[row.label].section.0, object.labels[row.label].position));
+        object.add_assembly_unit();
+    }
+
     fn frame_register(&mut self, cursor: &mut Cursor) -> Result<u8> {
         let register = match cursor.eat(b'%') || cursor.peek().is_some_and(|byte| byte.is_ascii_alphabetic()) {
             true => operand::register(cursor)?,
@@ -113,7 +147,16 @@ impl Assembler {
         let label = self.here();
         match name {
             "sections" => {
-                cursor.take_rest();
+                let mut wanted = FrameSections { for_unwinder: false, for_debugger: false };
+                self.list(cursor, |_, cursor| {
+                    match cursor.name()?.as_str() {
+                        ".eh_frame" => wanted.for_unwinder = true,
+                        ".debug_frame" => wanted.for_debugger = true,
+                        _ => return Err("expected '.eh_frame' or '.debug_frame'".to_owned()),
+                    }
+                    Ok(())
+                })?;
+                self.object.frame_sections = wanted;
                 return Ok(());
             }
             "startproc" if self.frame.is_some() => return Err("the last '.cfi_startproc' has not ended".to_owned()),
@@ -140,6 +183,7 @@ impl Assembler {
             }
             "personality" => self.object.frames[index].common.personality = self.encoded_pointer(cursor)?,
             "lsda" => self.object.frames[index].language_data = self.encoded_pointer(cursor)?,
+            "return_column" => self.object.frames[index].common.return_column = Some(self.frame_register(cursor)?),
             "signal_frame" => self.object.frames[index].common.is_signal = true,
             "def_cfa" | "offset" | "rel_offset" => {
                 let (register, offset) = self.register_and_offset(cursor)?;

@@ -1,25 +1,11 @@
-//! The directives for sections, symbols and data.
+//! Dispatch of directives, and those for sections and symbols.
 
 use super::cursor::{is_word_byte, parse_number, shown};
+use super::data::checked_alignment;
 use super::*;
 use std::ffi::OsString;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
-
-/// Up to this size a fill is written out, which lets distances across it be known at once.
-const SMALL_FILL: u64 = 256;
-const LARGEST_PATTERN: u64 = 1 << 28;
-const LARGEST_ALIGNMENT_LOG2: u32 = 31;
-
-/// Reads the file that is named next. Gives its name as messages show it, and its contents.
-pub fn read_file(cursor: &mut Cursor) -> Result<(String, Vec<u8>)> {
-    let path = OsString::from_vec(cursor.string()?);
-    let unreadable = |reason: &dyn std::fmt::Display| format!("cannot read '{}': {reason}", shown(path.as_bytes()));
-    if !std::fs::metadata(&path).map_err(|error| unreadable(&error))?.is_file() {
-        return Err(unreadable(&"it is not a regular file"));
-    }
-    let contents = std::fs::read(&path).map_err(|error| unreadable(&error))?;
-    Ok((path.display().to_string(), contents))
-}
+use std::path::PathBuf;
 
 impl Assembler {
     pub(super) fn directive(&mut self, name: &str, cursor: &mut Cursor) -> Result<()> {
@@ -55,7 +41,11 @@ impl Assembler {
             ".set" | ".equ" | ".equiv" | ".eqv" => {
                 let symbol = cursor.name()?;
                 cursor.expect(b',')?;
+                let text = cursor.rest().to_vec();
                 self.assign(&symbol, cursor, matches!(name, ".set" | ".equ"))?;
+                if name == ".eqv" && !self.register_names.contains_key(&symbol) {
+                    self.formulas.insert(symbol, text);
+                }
             }
             ".weakref" => {
                 let (alias, target) = (self.symbol_and_comma(cursor)?, self.object.symbol(&cursor.name()?));
@@ -67,60 +57,17 @@ impl Assembler {
             ".symver" => {
                 let symbol = self.symbol_and_comma(cursor)?;
                 let name = cursor.name_of(|byte| is_word_byte(byte) || byte == b'@')?;
-                let renames = (cursor.eat(b',') && cursor.keyword() == "remove") || name.contains("@@@");
-                self.versions.push((symbol, name, renames));
-            }
-
-            ".byte" => self.values(cursor, 1)?,
-            ".short" | ".word" | ".hword" | ".value" | ".2byte" => self.values(cursor, 2)?,
-            ".long" | ".int" | ".4byte" => self.values(cursor, 4)?,
-            ".quad" | ".8byte" => self.values(cursor, 8)?,
-            ".octa" | ".float" | ".single" | ".double" => self.list(cursor, |assembler, cursor| {
-                let word = cursor.take_while(|byte| is_word_byte(byte) || matches!(byte, b'+' | b'-'));
-                let text = String::from_utf8_lossy(word);
-                let bytes = match name {
-                    ".octa" => parse_number(word).map(|number| number.to_le_bytes().to_vec()),
-                    ".double" => text.parse().ok().map(|number: f64| number.to_le_bytes().to_vec()),
-                    _ => text.parse().ok().map(|number: f32| number.to_le_bytes().to_vec()),
+                let fate = if cursor.eat(b',') { cursor.keyword() } else { String::new() };
+                let fate = match fate.as_str() {
+                    _ if name.contains("@@@") => Fate::Removed,
+                    "" => Fate::Kept,
+                    "remove" => Fate::Removed,
+                    "local" => Fate::Local,
+                    "hidden" => Fate::Hidden,
+                    _ => return Err("expected 'local', 'hidden' or 'remove'".to_owned()),
                 };
-                assembler.out().bytes.extend(bytes.ok_or_else(|| format!("'{}' is not a number", shown(word)))?);
-                Ok(())
-            })?,
-            ".ascii" | ".asciz" | ".string" => self.list(cursor, |assembler, cursor| {
-                assembler.out().bytes.extend(cursor.string()?);
-                while cursor.peek() == Some(b'"') {
-                    assembler.out().bytes.extend(cursor.string()?);
-                }
-                assembler.out().bytes.extend((name != ".ascii").then_some(0));
-                Ok(())
-            })?,
-            ".uleb128" | ".sleb128" => self.list(cursor, |assembler, cursor| {
-                let (value, is_signed, origin) = (assembler.sum(cursor)?, name == ".sleb128", assembler.origin);
-                match value.as_number() {
-                    Some(number) if is_signed => assembler.out().signed_leb128(number),
-                    Some(number) => assembler.out().unsigned_leb128(number as u64),
-                    None => assembler.out().stretch(StretchKind::Leb128 { value: Box::new(value), is_signed, origin }),
-                }
-                Ok(())
-            })?,
-            ".zero" | ".skip" | ".space" => {
-                let count = self.sum(cursor)?;
-                self.space(Expression::Sum(count), cursor, false)?;
+                self.versions.push((symbol, name, fate));
             }
-            ".org" => self.advance_to(cursor)?,
-            ".fill" => self.fill(cursor)?,
-            ".nops" => {
-                let count = self.constant_of::<u16>(cursor)?;
-                write_no_ops(&mut self.out().bytes, count.into());
-            }
-            ".incbin" => {
-                let (_, bytes) = read_file(cursor)?;
-                let (skipped, count) = (self.optional(cursor)?.unwrap_or(0) as usize, self.optional(cursor)?);
-                let part =
-                    bytes.get(skipped..).and_then(|rest| rest.get(..count.map_or(rest.len(), |count| count as usize)));
-                self.out().bytes.extend_from_slice(part.ok_or("the range is not within the file")?);
-            }
-            ".align" | ".balign" | ".p2align" => self.align(cursor, name == ".p2align")?,
 
             ".purgem" => drop(self.macros.remove(&cursor.keyword())),
             ".error" => return Err(shown(&cursor.string().unwrap_or_else(|_| b"'.error' was reached".to_vec()))),
@@ -132,16 +79,33 @@ impl Assembler {
             }
             ".altmacro" | ".noaltmacro" => self.has_alternate_macros = name == ".altmacro",
             ".reloc" => self.relocation(cursor)?,
-            // None of these changes the object's meaning.
-            ".ident" | ".addrsig" | ".addrsig_sym" | ".extern" | ".arch" | ".code64" | ".warning" | ".print" => {
-                cursor.take_rest();
-            }
+            ".code32" => self.encoding = Encoding::for_bits(32),
+            ".code64" => self.encoding = Encoding::for_bits(64),
+            ".ident" => self.object.add_comment(&cursor.string()?),
+            ".warning" => self.warn(shown(&cursor.string().unwrap_or_else(|_| b"'.warning' was reached".to_vec())))?,
+            ".print" => self.printed += &format!("{}\n", String::from_utf8_lossy(&cursor.string()?)),
+            // The first two allow the linker a saving, the third says what holds anyway, and the last only adds errors.
+            ".addrsig" | ".addrsig_sym" | ".extern" | ".arch" => _ = cursor.take_rest(),
             ".file" => self.file(cursor)?,
             ".loc" => self.line_row(cursor)?,
             _ if name.starts_with(".cfi_") => self.frame_directive(&name[".cfi_".len()..], cursor)?,
-            _ => return Err(format!("the directive '{}' is not supported", shown(name.as_bytes()))),
+            _ => self.data_directive(name, cursor)?,
         }
         Ok(())
+    }
+
+    /// Reads the file that is named next. Gives its path and its contents.
+    pub(super) fn read_file(&self, cursor: &mut Cursor) -> Result<(Vec<u8>, Vec<u8>)> {
+        let name = PathBuf::from(OsString::from_vec(cursor.string()?));
+        let elsewhere = self.options.include_directories.iter().map(|directory| directory.join(&name));
+        let path = [name.clone()].into_iter().chain(elsewhere).find(|path| path.exists()).unwrap_or(name);
+        let unreadable =
+            |reason: &dyn std::fmt::Display| format!("cannot read '{}': {reason}", shown(path.as_os_str().as_bytes()));
+        if !std::fs::metadata(&path).map_err(|error| unreadable(&error))?.is_file() {
+            return Err(unreadable(&"it is not a regular file"));
+        }
+        let contents = std::fs::read(&path).map_err(|error| unreadable(&error))?;
+        Ok((path.into_os_string().into_vec(), contents))
     }
 
     pub(super) fn list(
@@ -159,7 +123,7 @@ impl Assembler {
     }
 
     /// A further argument, which may be left empty.
-    fn optional(&mut self, cursor: &mut Cursor) -> Result<Option<i64>> {
+    pub(super) fn optional(&mut self, cursor: &mut Cursor) -> Result<Option<i64>> {
         (cursor.eat(b',') && !matches!(cursor.peek(), None | Some(b','))).then(|| self.constant(cursor)).transpose()
     }
 
@@ -200,7 +164,10 @@ impl Assembler {
                 "fini_array" => SHT_FINI_ARRAY,
                 "preinit_array" => SHT_PREINIT_ARRAY,
                 "unwind" => SHT_X86_64_UNWIND,
-                other => return Err(format!("unknown section type '{}'", shown(other.as_bytes()))),
+                other => match parse_number(other.as_bytes()).and_then(|number| number.try_into().ok()) {
+                    Some(number) => SectionType(number),
+                    None => return Err(format!("unknown section type '{}'", shown(other.as_bytes()))),
+                },
             };
         }
         if letters.contains(&b'M') {
@@ -284,6 +251,9 @@ impl Assembler {
             self.register_names.insert(name.to_owned(), register);
             return Ok(());
         }
+        if self.formulas.contains_key(name) {
+            return Err(format!("symbol '{}' is already defined", shown(name.as_bytes())));
+        }
         self.register_names.remove(name);
         let value = self.sum(cursor)?;
         let mut symbol = self.object.symbol(name);
@@ -310,83 +280,7 @@ impl Assembler {
         Ok(())
     }
 
-    fn section_start(&mut self) -> Target {
+    pub(super) fn section_start(&mut self) -> Target {
         Target::Label(self.object.labels.push(Place { section: self.section, position: Position::default() }))
     }
-
-    fn values(&mut self, cursor: &mut Cursor, size: u8) -> Result<()> {
-        self.list(cursor, |assembler, cursor| {
-            let (reference, origin) = (assembler.reference(cursor)?, assembler.origin);
-            match reference.value.as_number() {
-                Some(number) if size == 8 || matches!(number >> (8 * size), 0 | -1) => {
-                    assembler.out().number(number as u64, size)
-                }
-                _ => assembler.out().modified_value(reference.value, size, reference.modifier, origin),
-            }
-            Ok(())
-        })
-    }
-
-    fn fill_with(&mut self, count: u64, byte: u8) {
-        let out = self.out();
-        if count <= SMALL_FILL {
-            out.bytes.resize(out.bytes.len() + count as usize, byte)
-        } else {
-            out.fill(count, byte)
-        }
-    }
-
-    fn space(&mut self, count: Expression, cursor: &mut Cursor, is_exact: bool) -> Result<()> {
-        let byte = self.optional(cursor)?.unwrap_or(0) as u8;
-        match count {
-            Expression::Sum(Sum { plus: None, minus: None, addend }) => self.fill_with(addend.max(0) as u64, byte),
-            _ => {
-                let (count, origin) = (self.object.symbol_for(count), self.origin);
-                self.out().stretch(StretchKind::Space { count, byte, is_exact, origin });
-            }
-        }
-        Ok(())
-    }
-
-    fn advance_to(&mut self, cursor: &mut Cursor) -> Result<()> {
-        let mut target = self.sum(cursor)?;
-        if target.as_number().is_some() {
-            target.plus = Some(self.section_start());
-        }
-        let operands = [Expression::Sum(target), Expression::of(Target::Label(self.here()))];
-        self.space(Expression::Binary(Operator::Subtract, Box::new(operands)), cursor, true)
-    }
-
-    fn fill(&mut self, cursor: &mut Cursor) -> Result<()> {
-        let count = self.sum(cursor)?;
-        let size = self.optional(cursor)?.unwrap_or(1).clamp(0, 8);
-        if size == 1 {
-            return self.space(Expression::Sum(count), cursor, false);
-        }
-        let count = count.as_number().ok_or("expected a constant expression")?.max(0) as u64;
-        let (value, total) = (self.optional(cursor)?.unwrap_or(0) as u32, count.saturating_mul(size as u64));
-        match value {
-            _ if value == 0 || total == 0 => self.fill_with(total, 0),
-            _ if total > LARGEST_PATTERN => {
-                return Err(format!("a repeated pattern is larger than {} MiB", LARGEST_PATTERN >> 20));
-            }
-            _ => (0..count).for_each(|_| self.out().number(value.into(), size as u8)),
-        }
-        Ok(())
-    }
-
-    fn align(&mut self, cursor: &mut Cursor, is_logarithm: bool) -> Result<()> {
-        let given = self.constant(cursor)?;
-        let alignment = checked_alignment(if is_logarithm { 1 << given.clamp(0, 62) } else { given })?;
-        let (fill, limit) = (self.optional(cursor)?, self.optional(cursor)?);
-        let limit = limit.and_then(|limit| u32::try_from(limit).ok()).filter(|&limit| limit > 0).unwrap_or(u32::MAX);
-        self.object.align_with(self.section, alignment, fill.map(|byte| byte as u8), limit);
-        Ok(())
-    }
-}
-
-fn checked_alignment(bytes: i64) -> Result<u64> {
-    let is_valid = |bytes: &u64| bytes.is_power_of_two() && bytes.ilog2() <= LARGEST_ALIGNMENT_LOG2;
-    let bytes = u64::try_from(bytes).ok().map(|bytes| bytes.max(1)).filter(is_valid);
-    bytes.ok_or_else(|| format!("an alignment must be a power of two up to 2^{LARGEST_ALIGNMENT_LOG2}"))
 }

@@ -152,7 +152,13 @@ impl Assembler {
                 number(byte.into())
             }
             Some(b'0'..=b'9') => self.number_or_label(cursor.word())?,
-            _ => self.named_value(&cursor.name().map_err(|_| cursor.unexpected("an expression"))?),
+            _ => {
+                let name = cursor.name().map_err(|_| cursor.unexpected("an expression"))?;
+                match self.formulas.get(&name).cloned() {
+                    Some(text) => self.formula(&text, parse)?,
+                    None => self.named_value(&name),
+                }
+            }
         };
         if cursor.eat(b'@') {
             let suffix = cursor.keyword();
@@ -166,6 +172,15 @@ impl Assembler {
         }
         parse.depth -= 1;
         Ok(result)
+    }
+
+    fn formula(&mut self, text: &[u8], parse: &mut Parse) -> Result<Expression> {
+        // Formulas that each name another twice would take exponential time.
+        parse.operators += 1;
+        if parse.operators > MOST_OPERATORS {
+            return Err(format!("an expression has more than {MOST_OPERATORS} operators on symbols"));
+        }
+        self.binary(&mut Cursor::new(text), parse, 0)
     }
 
     fn named_value(&mut self, name: &str) -> Expression {

@@ -11,6 +11,8 @@ pub struct Demands {
     pub reading: Reading,
     pub is_absolute: bool,
     pub is_far: bool,
+    /// Whether `.code32` holds.
+    pub is_32_bit: bool,
     pub encoding: Option<EncodingKind>,
 }
 
@@ -42,8 +44,9 @@ fn takes_register(kind: Kind, register: Register) -> bool {
         sti_opcode => register.is_st(),
         _ => {
             use Register::*;
-            [(fs, FS), (gs, GS), (al, AL), (cl, CL), (ax, AX), (dx, DX), (eax, EAX), (rax, RAX), (st0, ST0)]
-                .contains(&(kind, register))
+            let segments = [(es, ES), (cs, CS), (ss, SS), (ds, DS), (fs, FS), (gs, GS)];
+            let others = [(al, AL), (cl, CL), (ax, AX), (dx, DX), (eax, EAX), (rax, RAX), (st0, ST0)];
+            segments.contains(&(kind, register)) || others.contains(&(kind, register))
         }
     }
 }
@@ -62,11 +65,11 @@ fn takes_memory(kind: Kind) -> bool {
 }
 
 /// The operand that a string instruction has whether it is written or not.
-fn implied_memory(kind: Kind) -> Option<OpKind> {
+fn implied_memory(kind: Kind, is_32_bit: bool) -> Option<OpKind> {
     match kind {
-        Kind::seg_rSI => Some(OpKind::MemorySegRSI),
-        Kind::es_rDI => Some(OpKind::MemoryESRDI),
-        Kind::seg_rDI => Some(OpKind::MemorySegRDI),
+        Kind::seg_rSI => Some(if is_32_bit { OpKind::MemorySegESI } else { OpKind::MemorySegRSI }),
+        Kind::es_rDI => Some(if is_32_bit { OpKind::MemoryESEDI } else { OpKind::MemoryESRDI }),
+        Kind::seg_rDI => Some(if is_32_bit { OpKind::MemorySegEDI } else { OpKind::MemorySegRDI }),
         Kind::seg_rBX_al => Some(OpKind::Memory),
         _ => None,
     }
@@ -102,18 +105,18 @@ impl Match {
         Some(())
     }
 
-    fn set_memory(&mut self, index: u32, memory: MemoryOperand, is_offset: bool) {
+    fn set_memory(&mut self, index: u32, memory: MemoryOperand, is_offset: bool, is_32_bit: bool) {
         let instruction = &mut self.instruction;
         instruction.set_op_kind(index, OpKind::Memory);
         instruction.set_segment_prefix(memory.segment);
         instruction.set_memory_base(memory.base);
         instruction.set_memory_index(memory.index);
         instruction.set_memory_index_scale(if memory.index == Register::None { 1 } else { memory.scale });
-        let full = if memory.base.size() == 4 || memory.index.is_gpr32() { 4 } else { 8 };
+        let full = if is_32_bit || memory.base.size() == 4 || memory.index.is_gpr32() { 4 } else { 8 };
         match memory.displacement.value.as_number().filter(|_| !memory.base.is_ip()) {
             Some(number) => {
                 // The upper half of the address is lost, so a constant of 32 bits may be written unsigned.
-                let is_cut = instruction.code() == Code::Lea_r32_m && u32::try_from(number).is_ok();
+                let is_cut = (is_32_bit || instruction.code() == Code::Lea_r32_m) && u32::try_from(number).is_ok();
                 instruction.set_memory_displacement64(if is_cut { number as i32 as u64 } else { number as u64 });
                 instruction.set_memory_displ_size(if is_offset || memory.base == Register::None {
                     full
@@ -129,21 +132,26 @@ impl Match {
     }
 
     pub fn new(code: Code, operands: &Operands, list: &[Operand], demands: Demands) -> Option<Self> {
-        let info = code.op_code();
+        let (info, is_32_bit) = (code.op_code(), demands.is_32_bit);
+        if !(if is_32_bit { info.mode32() } else { info.mode64() }) {
+            return None;
+        }
+        let is_pointer = |register: Register| if is_32_bit { register.is_gpr32() } else { register.is_gpr64() };
         let mut found = Self { instruction: Instruction::default(), displacement: None, immediate: None };
         found.instruction.set_code(code);
-        let is_string = info.op_kinds().iter().any(|&kind| implied_memory(kind).is_some() && kind != Kind::seg_rDI);
+        let is_string =
+            info.op_kinds().iter().any(|&kind| implied_memory(kind, is_32_bit).is_some() && kind != Kind::seg_rDI);
         let mut given = list.iter().copied();
         for (&kind, index) in info.op_kinds().iter().zip(0..) {
-            if let Some(implied) = implied_memory(kind) {
+            if let Some(implied) = implied_memory(kind, is_32_bit) {
                 found.instruction.set_op_kind(index, implied);
                 if kind == Kind::seg_rBX_al {
-                    found.instruction.set_memory_base(Register::RBX);
+                    found.instruction.set_memory_base(if is_32_bit { Register::EBX } else { Register::RBX });
                     found.instruction.set_memory_index(Register::AL);
                 }
                 if list
                     .iter()
-                    .any(|operand| is_string && matches!(operand, Operand::Memory(memory) if !memory.base.is_gpr64()))
+                    .any(|operand| is_string && matches!(operand, Operand::Memory(memory) if !is_pointer(memory.base)))
                 {
                     return None;
                 }
@@ -171,8 +179,11 @@ impl Match {
                     let is_bare = memory.base == Register::None && memory.index == Register::None;
                     let is_branch = matches!(code.mnemonic(), Mnemonic::Call | Mnemonic::Jmp);
                     match kind {
-                        Kind::br64_1 | Kind::br64_4 | Kind::xbegin_4 if is_bare && !operands.is_indirect => {
-                            found.instruction.set_op_kind(index, OpKind::NearBranch64);
+                        Kind::br64_1 | Kind::br64_4 | Kind::br32_1 | Kind::br32_4 | Kind::xbegin_4
+                            if is_bare && !operands.is_indirect =>
+                        {
+                            let op_kind = if is_32_bit { OpKind::NearBranch32 } else { OpKind::NearBranch64 };
+                            found.instruction.set_op_kind(index, op_kind);
                             found.immediate = Some(memory.displacement);
                         }
                         _ if is_branch
@@ -180,8 +191,13 @@ impl Match {
                         {
                             return None;
                         }
-                        Kind::mem_offs if is_bare && demands.is_absolute => found.set_memory(index, memory, true),
-                        _ if takes_memory(kind) && !demands.is_absolute => found.set_memory(index, memory, false),
+                        _ if memory.base.is_gpr16() || memory.index.is_gpr16() => return None,
+                        Kind::mem_offs if is_bare && demands.is_absolute => {
+                            found.set_memory(index, memory, true, is_32_bit)
+                        }
+                        _ if takes_memory(kind) && !demands.is_absolute => {
+                            found.set_memory(index, memory, false, is_32_bit)
+                        }
                         _ => return None,
                     }
                 }
@@ -228,7 +244,11 @@ fn fits_suffix(info: &OpCodeInfo, list: &[Operand], reading: Reading) -> bool {
         .position(|operand| matches!(operand, Operand::Memory(_)))
         .and_then(|index| info.op_kinds().get(index));
     let memory_size = memory.and_then(|&kind| register_size(kind));
-    let sizes = || list.iter().map(Operand::register).filter(|register| register.is_gpr()).map(Register::size);
+    // The register that names a port says nothing of the size.
+    let is_port =
+        |register: Register| matches!(info.mnemonic(), Mnemonic::In | Mnemonic::Out) && register == Register::DX;
+    let registers = list.iter().map(Operand::register).filter(|&register| register.is_gpr() && !is_port(register));
+    let sizes = || registers.clone().map(Register::size);
     if let Some(source) = reading.source_size {
         return memory_size.or(sizes().nth(1)) == Some(source)
             && reading.size.is_none_or(|size| sizes().next() == Some(size));

@@ -44,6 +44,14 @@ impl Assembler {
         if !is_wide && self.relaxable_jump(&name, &operands) {
             return Ok(());
         }
+        let is_32_bit = self.encoding.is_32_bit();
+        if is_32_bit && is_wide {
+            return Err("32-bit code has no REX prefix".to_owned());
+        }
+        if is_32_bit && self.far_transfer(&name, &operands) {
+            return Ok(());
+        }
+        self.mark_descriptor_call(&name, &mut operands)?;
         // The short form of an exchange has the accumulator second.
         let is_short_exchange = name.starts_with("xchg")
             && matches!(
@@ -55,12 +63,13 @@ impl Assembler {
         }
         let name = mnemonic::x87_name(&name, &operands, self.is_intel)
             .or_else(|| string_name(&name, &operands))
+            .or_else(|| is_32_bit.then(|| mnemonic::name_in_32_bits(&name)).flatten().map(String::from))
             .unwrap_or(name);
         let mut problem = format!("unknown instruction '{name}'");
         for reading in mnemonic::readings(&name) {
             let (is_absolute, is_far) =
                 (name.starts_with("movabs"), name.starts_with("lcall") || name.starts_with("ljmp"));
-            let demands = Demands { reading, is_absolute, is_far, encoding };
+            let demands = Demands { reading, is_absolute, is_far, is_32_bit, encoding };
             let list: Vec<Operand> =
                 operands.list.iter().copied().chain(reading.immediate.map(Operand::number)).collect();
             let varied = mnemonic::variations(reading.codes[0].mnemonic(), &list);
@@ -77,6 +86,38 @@ impl Assembler {
             problem = format!("invalid operands for '{name}'");
         }
         Err(problem)
+    }
+
+    /// `ljmp $SEGMENT, $OFFSET`, by which 32-bit code gets to 64 bits, or the like call.
+    fn far_transfer(&mut self, name: &str, operands: &Operands) -> bool {
+        let opcode = match name {
+            "jmp" | "ljmp" | "ljmpl" => 0xea,
+            "call" | "lcall" | "lcalll" => 0x9a,
+            _ => return false,
+        };
+        let ([Operand::Immediate(offset), Operand::Immediate(segment)], false) = (&operands.list[..], self.is_intel)
+        else {
+            return false;
+        };
+        let origin = self.origin;
+        self.out().bytes.push(opcode);
+        self.out().modified_value(offset.value, 4, offset.modifier, origin);
+        self.out().modified_value(segment.value, 2, segment.modifier, origin);
+        true
+    }
+
+    /// In `call *x@TLSCALL(%rax)`, the symbol is a note to the linker and no displacement.
+    fn mark_descriptor_call(&mut self, name: &str, operands: &mut Operands) -> Result<()> {
+        if let [Operand::Memory(memory)] = &mut operands.list[..]
+            && memory.displacement.modifier == Modifier::TlsDescriptorCall
+        {
+            if !name.starts_with("call") || memory.base.full_register() != Register::RAX {
+                return Err("'@TLSCALL' belongs in a call through %rax".to_owned());
+            }
+            let variable = std::mem::replace(&mut memory.displacement, MemoryOperand::zero().displacement).value;
+            self.object.contents(self.section).mark_descriptor_call(variable, self.origin);
+        }
+        Ok(())
     }
 
     /// Leaves the size of a direct jump to layout.
@@ -124,7 +165,13 @@ impl Assembler {
             let is_avx512 = info.encoding() == EncodingKind::EVEX;
             // Without a suffix, an x87 instruction takes the smallest operand.
             let x87_size = if is_x87(info) { info.memory_size().size() } else { 0 };
-            let cost = (info.operand_size() == 16, is_avx512 != mnemonic::is_avx512_by_default(name), length, x87_size);
+            let cost = (
+                info.operand_size() == 16,
+                info.address_size() == 16,
+                is_avx512 != mnemonic::is_avx512_by_default(name),
+                length,
+                x87_size,
+            );
             if best.is_none_or(|(known, _)| cost < known) {
                 best = Some((cost, found));
             }

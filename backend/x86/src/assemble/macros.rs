@@ -136,7 +136,7 @@ impl Assembler {
                 ".exitm" => Ending::ExitMacro,
                 ".end" => Ending::EndOfFile,
                 ".include" => {
-                    let (path, text) = directive::read_file(&mut cursor)?;
+                    let (path, text) = self.read_file(&mut cursor)?;
                     self.spend(text.len())?;
                     let included = self.sources.split(&text, &path);
                     self.run(&included, depth + 1)?
@@ -347,7 +347,7 @@ impl Assembler {
             }
             // An argument may hold several statements.
             if text.contains(&b';') {
-                let inner = Sources::default().split(&text, "");
+                let inner = Sources::default().split(&text, b"");
                 expanded.extend(inner.into_iter().map(|each| Statement { origin: statement.origin, ..each }));
             } else {
                 expanded.push(Statement { text, origin: statement.origin });

@@ -10,23 +10,22 @@ static CODES: LazyLock<FxHashMap<String, Vec<Code>>> = LazyLock::new(|| {
     let mut by_mnemonic: FxHashMap<Mnemonic, Vec<Code>> = FxHashMap::default();
     // Knights Corner has encodings of its own for `lzcnt` and others, which no other processor runs.
     let is_general = |code: &Code| !code.cpuid_features().contains(&CpuidFeature::KNC);
-    for code in
-        Code::values().filter(|code| code.op_code().is_instruction() && code.op_code().mode64()).filter(is_general)
-    {
+    for code in Code::values().filter(|code| code.op_code().is_instruction()).filter(is_general) {
         by_mnemonic.entry(code.mnemonic()).or_default().push(code);
     }
     by_mnemonic.into_iter().map(|(mnemonic, codes)| (format!("{mnemonic:?}").to_ascii_lowercase(), codes)).collect()
 });
 
 #[rustfmt::skip]
-const ALIASES: [(&str, &str); 36] = [
+const ALIASES: [(&str, &str); 42] = [
     ("cbtw", "cbw"), ("cwtl", "cwde"), ("cltq", "cdqe"), ("cwtd", "cwd"), ("cltd", "cdq"), ("cqto", "cqo"),
     ("sal", "shl"), ("movabs", "mov"), ("movsl", "movsd"), ("stosl", "stosd"), ("lodsl", "lodsd"), ("scasl", "scasd"),
     ("cmpsl", "cmpsd"), ("insl", "insd"), ("outsl", "outsd"), ("pushf", "pushfq"), ("popf", "popfq"),
     ("pushfw", "pushf"), ("popfw", "popf"), ("lret", "retf"), ("iret", "iretd"), ("iretl", "iretd"), ("iretw", "iret"),
     ("ud2a", "ud2"), ("fwait", "wait"), ("xlat", "xlatb"), ("loopz", "loope"), ("loopnz", "loopne"), ("lcall", "call"),
     ("ljmp", "jmp"), ("fcompi", "fcomip"), ("fucompi", "fucomip"), ("fcmovae", "fcmovnb"), ("fcmova", "fcmovnbe"),
-    ("fcmovna", "fcmovbe"), ("fcmovnae", "fcmovb"),
+    ("fcmovna", "fcmovbe"), ("fcmovnae", "fcmovb"), ("fldcww", "fldcw"), ("fstcww", "fstcw"), ("fnstcww", "fnstcw"),
+    ("fstsww", "fstsw"), ("fnstsww", "fnstsw"), ("ud2b", "ud1"),
 ];
 
 /// The names that stand for the immediate of a float comparison, in its order.
@@ -65,6 +64,17 @@ fn look_up(name: &str) -> Option<Reading> {
     CODES.get(&name).map(|codes| Reading { codes, ..Reading::default() })
 }
 
+/// The name of what a mnemonic means in 32-bit code, where that differs.
+pub fn name_in_32_bits(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "pushf" | "pushfl" => "pushfd",
+        "popf" | "popfl" => "popfd",
+        "pusha" | "pushal" => "pushad",
+        "popa" | "popal" => "popad",
+        _ => return None,
+    })
+}
+
 fn integer_size(letter: &str) -> Option<usize> {
     ["b", "w", "l", "q"].iter().position(|known| *known == letter).map(|index| 1 << index)
 }
@@ -99,7 +109,8 @@ pub fn readings(name: &str) -> impl Iterator<Item = Reading> {
     let (stem, last) = name.split_at(name.len().saturating_sub(1));
     let sized = |stem: &str, size: Option<usize>| Some(Reading { size: Some(size?), ..look_up(stem)? });
     let attempt = move |number: u32| match number {
-        0 => look_up(name),
+        // These have a form of their own for 64 bits, though no operand shows it.
+        0 => look_up(name).or_else(|| look_up(&format!("{stem}64")).filter(|_| last == "q")),
         1 if name.starts_with("fi") && name.ends_with("ll") && name != "fimull" => {
             sized(&stem[..stem.len() - 1], Some(8))
         }
@@ -154,6 +165,7 @@ pub fn is_avx512_by_default(name: &str) -> bool {
 /// may be added.
 pub fn variations(mnemonic: Mnemonic, given: &[Operand]) -> Vec<Vec<Operand>> {
     use Mnemonic::*;
+    let accumulators = [Register::EAX, Register::AX, Register::AL, Register::RAX].map(Operand::Register);
     let [top, second] = [Register::ST0, Register::ST1].map(Operand::Register);
     match (mnemonic, given) {
         (Shl | Shr | Sar | Rol | Ror | Rcl | Rcr, &[only]) => vec![vec![only, Operand::number(1)]],
@@ -166,6 +178,11 @@ pub fn variations(mnemonic: Mnemonic, given: &[Operand]) -> Vec<Vec<Operand>> {
         (Div | Idiv, &[Operand::Register(first), divisor]) if first.full_register() == Register::RAX => {
             vec![vec![divisor]]
         }
+        (In | Lodsb | Lodsw | Lodsd | Lodsq | Scasb | Scasw | Scasd | Scasq, &[source]) => {
+            accumulators.map(|value| vec![value, source]).into()
+        }
+        (Out | Stosb | Stosw | Stosd | Stosq, &[target]) => accumulators.map(|value| vec![target, value]).into(),
+        (Faddp | Fmulp, &[Operand::Register(Register::ST0), other]) => vec![vec![other, top]],
         (Fnstsw | Fstsw, []) => vec![vec![Operand::Register(Register::AX)]],
         (Monitor | Mwait | Monitorx | Mwaitx | Clzero, _) => vec![Vec::new()],
         (_, []) => vec![vec![top, second], vec![second, top]],

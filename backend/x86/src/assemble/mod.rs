@@ -2,6 +2,7 @@
 //! does, and so also takes a module's top-level and inline assembly. `docs/assembly.md` lists what it knows.
 
 mod cursor;
+mod data;
 mod debug;
 mod directive;
 mod expression;
@@ -17,6 +18,7 @@ use crate::encode::Encoding;
 use cursor::Cursor;
 use rustc_hash::FxHashMap;
 use sancc_mc::*;
+use sancc_options::{AssemblerOptions, AssemblerWarnings, CodeGenOptions, DebugLevel};
 use source::{Sources, Statement};
 
 type Result<T> = std::result::Result<T, String>;
@@ -30,8 +32,26 @@ struct NumericLabels {
     wanted_at: u32,
 }
 
+/// What `.symver` does with a symbol's plain name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Fate {
+    Kept,
+    Local,
+    Hidden,
+    Removed,
+}
+
 pub struct Assembler {
     object: Object,
+    options: AssemblerOptions,
+    compresses_debug_sections: bool,
+    /// What `.warning` and `.print` have said.
+    pub warnings: String,
+    pub printed: String,
+    /// Under `-g`, the place and the origin of each instruction.
+    instruction_places: Option<Vec<(Label, u32)>>,
+    /// The text of each `.eqv`, which is evaluated at every use.
+    formulas: FxHashMap<String, Vec<u8>>,
     /// Whether the text is part of a compiled module, which has its own line table.
     is_embedded: bool,
     section: SectionId,
@@ -52,8 +72,8 @@ pub struct Assembler {
     /// The symbols that expressions have named.
     mentioned: Vec<SymbolId>,
     weak_references: Vec<SymbolId>,
-    /// Each symbol with its versioned name, and whether it loses the plain one.
-    versions: Vec<(SymbolId, String, bool)>,
+    /// Each symbol with its versioned name, and what becomes of the plain one.
+    versions: Vec<(SymbolId, String, Fate)>,
     /// Indices into the object's frames: the one that the text has started, and that of the function around it.
     frame: Option<usize>,
     enclosing_frame: Option<usize>,
@@ -62,22 +82,47 @@ pub struct Assembler {
     trial: Contents,
 }
 
-/// Assembles a file. An error is complete text, `file:line:column: error: ...`.
-pub fn assemble(source: &[u8], file_name: &str) -> Result<Vec<u8>> {
-    let (mut assembler, mut object) = (Assembler::new(false), Object::default());
+pub struct Assembled {
+    /// An error is complete text, `file:line:column: error: ...`.
+    pub object: Result<Vec<u8>>,
+    pub warnings: String,
+    pub printed: String,
+}
+
+pub fn assemble(source: &[u8], file_name: &[u8], options: &CodeGenOptions) -> Assembled {
+    let (mut assembler, mut object) = (Assembler::new(false, options), Object::default());
+    assembler.instruction_places = (options.debug.level != DebugLevel::None).then(Vec::new);
     let text = object.plain_section(".text");
-    let assembled = assembler.add(&mut object, text, source, file_name).and_then(|()| assembler.finish(&mut object));
-    assembled
-        .and_then(|()| object.into_elf())
-        .map_err(|error| format!("{}: error: {}", assembler.describe(error.origin), error.message))
+    let assemble = || {
+        assembler.define_symbols(&mut object, text)?;
+        assembler.add(&mut object, text, source, file_name)?;
+        assembler.finish(&mut object)?;
+        assembler.describe_instructions(&mut object, &options.debug);
+        object.into_elf()
+    };
+    let object = assemble().map_err(|error| {
+        let place = if error.origin == 0 {
+            String::from_utf8_lossy(file_name).into()
+        } else {
+            assembler.describe(error.origin)
+        };
+        format!("{place}: error: {}", error.message)
+    });
+    Assembled { object, warnings: assembler.warnings, printed: assembler.printed }
 }
 
 pub const TOP_LEVEL: &str = "<top-level assembly>";
 
 impl Assembler {
-    pub fn new(is_embedded: bool) -> Self {
+    pub fn new(is_embedded: bool, options: &CodeGenOptions) -> Self {
         Self {
             object: Object::default(),
+            options: options.assembler.clone(),
+            compresses_debug_sections: options.debug.is_compressed,
+            warnings: String::new(),
+            printed: String::new(),
+            instruction_places: None,
+            formulas: FxHashMap::default(),
             is_embedded,
             section: SectionId::NONE,
             previous: SectionId::NONE,
@@ -102,13 +147,19 @@ impl Assembler {
         }
     }
 
+    /// Sets the symbols of `--defsym`.
+    pub fn define_symbols(&mut self, object: &mut Object, section: SectionId) -> std::result::Result<(), Error> {
+        let text: String = self.options.symbols.iter().map(|(name, value)| format!(".set {name}, {value}\n")).collect();
+        if text.is_empty() { Ok(()) } else { self.add(object, section, text.as_bytes(), b"<command line>") }
+    }
+
     /// Assembles text into an object, starting in the given section. Macros and numeric labels carry over.
     pub fn add(
         &mut self,
         object: &mut Object,
         section: SectionId,
         text: &[u8],
-        name: &str,
+        name: &[u8],
     ) -> std::result::Result<(), Error> {
         (self.section, self.previous) = (section, section);
         self.enclosing_frame =
@@ -135,6 +186,10 @@ impl Assembler {
         if self.frame.is_some() {
             return Err(Error { origin: self.origin, message: "the last '.cfi_startproc' has not ended".to_owned() });
         }
+        if self.options.no_executable_stack {
+            object.forbid_executable_stack();
+        }
+        object.compresses_debug_sections = self.compresses_debug_sections;
         object.join_subsections();
         // A section's name stands for its start.
         for section in object.sections.keys().filter(|_| !self.is_embedded) {
@@ -151,12 +206,17 @@ impl Assembler {
                 symbol.binding = Binding::Weak;
             }
         }
-        for (original, name, renames) in self.versions.drain(..) {
+        for (original, name, fate) in self.versions.drain(..) {
             let symbol = object.symbols[original].clone();
             let name = name.replace("@@@", if symbol.is_defined() { "@@" } else { "@" });
-            if symbol.is_defined() && !renames {
+            if symbol.is_defined() && fate != Fate::Removed {
                 let definition = Definition::Equal(Box::new(Expression::of(Target::Symbol(original))));
                 object.symbols.push(Symbol { name, definition, ..symbol });
+                match fate {
+                    Fate::Local => object.symbols[original].binding = Binding::Local,
+                    Fate::Hidden => object.symbols[original].visibility = Visibility::Hidden,
+                    Fate::Kept | Fate::Removed => {}
+                }
             } else {
                 object.symbols[original].name = name;
             }
@@ -171,6 +231,17 @@ impl Assembler {
     /// The text of an error in a module, with the place in its assembly if it has one.
     pub fn explain(&self, error: Error) -> String {
         if error.origin == 0 { error.message } else { format!("{}: {}", self.describe(error.origin), error.message) }
+    }
+
+    fn warn(&mut self, message: String) -> Result<()> {
+        match self.options.warnings {
+            AssemblerWarnings::Shown => {
+                self.warnings += &format!("{}: warning: {message}\n", self.describe(self.origin))
+            }
+            AssemblerWarnings::Hidden => {}
+            AssemblerWarnings::Fatal => return Err(message),
+        }
+        Ok(())
     }
 
     fn out(&mut self) -> &mut Contents {
@@ -219,7 +290,12 @@ impl Assembler {
                 cursor = ahead;
                 self.directive(&name.to_ascii_lowercase(), &mut cursor)?;
             }
-            _ => self.instruction(&mut cursor)?,
+            _ => {
+                if let Some(places) = &mut self.instruction_places {
+                    places.push((self.object.here(self.section), self.origin));
+                }
+                self.instruction(&mut cursor)?;
+            }
         }
         if cursor.is_at_end() { Ok(()) } else { Err(cursor.unexpected("the end of the statement")) }
     }

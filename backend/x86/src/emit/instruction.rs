@@ -56,6 +56,11 @@ impl Emitter<'_> {
     /// Calls, or jumps to, the memory's anchor.
     pub(super) fn transfer(&mut self, code: Code, memory: Memory) {
         let Anchor::Target(target, mut modifier) = memory.anchor else { unreachable!("a direct call has a target") };
+        if self.attributes.has(ir::Attribute::NO_PLT) && self.may_be_in_library(target) {
+            let indirect = if code == Code::Call_rel32_64 { Code::Call_rm64 } else { Code::Jmp_rm64 };
+            let entry = Memory::anchored(Anchor::Target(target, Modifier::GotPcRelative), 0);
+            return self.with_memory(indirect, &[Argument::Memory], entry);
+        }
         let mut native = iced_x86::Instruction::default();
         native.set_code(code);
         native.set_op0_kind(OpKind::NearBranch64);
@@ -67,12 +72,36 @@ impl Emitter<'_> {
         self.put_native(&native, Some(Reference { value: Sum::of(target, 0), modifier }));
     }
 
+    fn may_be_in_library(&self, target: Target) -> bool {
+        match target {
+            Target::Symbol(symbol) => !crate::binds_locally(self.module, &self.module.symbols[ir::SymbolId(symbol.0)]),
+            Target::Label(label) => matches!(self.code.labels[label], LocalLabel::Named(_)),
+        }
+    }
+
+    /// Leaves the variable's offset from the thread pointer in `rax`.
+    fn call_descriptor(&mut self, entry: Memory, variable: Target) {
+        self.with_memory(Code::Lea_r64_m, &[quad(RAX), Argument::Memory], entry);
+        if let Output::Text(_) = self.output {
+            return self.out.text(format!("callq\t*\0{}(%rax)", Modifier::TlsDescriptorCall.suffix()), Some(variable));
+        }
+        self.out.mark_descriptor_call(Sum::of(variable, 0), 0);
+        self.with_memory(Code::Call_rm64, &[Argument::Memory], Memory { base: quad(RAX), ..Memory::NONE });
+    }
+
     fn thread_local_call(&mut self, entry: Memory) {
+        if let Anchor::Target(variable, Modifier::TlsDescriptor) = entry.anchor {
+            return self.call_descriptor(entry, variable);
+        }
         // Linkers rewrite the general-dynamic sequence in place, and so it is padded to sixteen bytes.
         let is_padded = matches!(entry.anchor, Anchor::Target(_, Modifier::TlsGeneralDynamic));
         self.out.bytes.extend(is_padded.then_some(0x66));
         self.put(&Instruction::new(Code::Lea_r64_m, &[quad(RDI), Argument::Memory]).at(entry));
-        self.out.bytes.extend_from_slice(if is_padded { &[0x66, 0x66, 0x48] } else { &[] });
+        if is_padded {
+            // A call through the GOT is a byte longer.
+            let padding = &[0x66, 0x66, 0x48][usize::from(self.attributes.has(ir::Attribute::NO_PLT))..];
+            self.out.bytes.extend_from_slice(padding);
+        }
         self.call_named("__tls_get_addr");
     }
 

@@ -1,9 +1,10 @@
 //! Addressing modes, and the addresses of locals, globals and thread-local variables.
 
 use super::*;
+use crate::binds_locally;
 use sancc_ir::{SymbolKind, TlsModel};
 use sancc_mc::target_of;
-use sancc_options::{RelocationModel, Visibility};
+use sancc_options::RelocationModel;
 
 /// The small code model leaves this much room around every symbol. Offsets from frames keep to it too.
 const LARGEST_OFFSET: i64 = 1 << 24;
@@ -163,16 +164,10 @@ impl Selector<'_> {
     fn is_direct(&self, id: ir::SymbolId) -> bool {
         let symbol = &self.module.symbols[id];
         let is_static = self.module.settings.relocation_model == RelocationModel::Static;
-        (is_static || self.binds_locally(symbol))
+        // To GNU ld a relative reference to a function is a call, for which it does not make the PLT entry the one address.
+        ((is_static && symbol.function().is_none()) || binds_locally(self.module, symbol))
             && !symbol.is_weak_declaration()
             && !matches!(symbol.kind, SymbolKind::Indirect(_))
-    }
-
-    fn binds_locally(&self, symbol: &ir::Symbol) -> bool {
-        symbol.is_dso_local
-            || symbol.linkage.is_local()
-            || symbol.visibility == Visibility::Hidden
-            || (symbol.is_emitted() && self.module.settings.relocation_model != RelocationModel::Pic)
     }
 
     /// Gives a local its room in the frame. One that needs more alignment than the stack has gets no anchor.
@@ -245,7 +240,7 @@ impl Selector<'_> {
     fn tls_model(&self, id: ir::SymbolId) -> TlsModel {
         let mut symbol = &self.module.symbols[id];
         let is_library = self.module.settings.relocation_model == RelocationModel::Pic;
-        let possible = match (is_library, self.binds_locally(symbol) && (is_library || symbol.is_emitted())) {
+        let possible = match (is_library, binds_locally(self.module, symbol) && (is_library || symbol.is_emitted())) {
             (true, false) => TlsModel::GeneralDynamic,
             (true, true) => TlsModel::LocalDynamic,
             (false, false) => TlsModel::InitialExec,
@@ -277,10 +272,17 @@ impl Selector<'_> {
             return self.undefined(RegClass::Int);
         };
         let with = |modifier: Modifier| Address::anchored(Anchor::Target(target_of(symbol), modifier));
+        let uses_descriptors = self.module.symbols.attributes(self.source.symbol).has(ir::Attribute::TLS_DESCRIPTORS);
         let (base, modifier) = match self.tls_model(symbol) {
-            TlsModel::GeneralDynamic => return self.thread_local_call(with(Modifier::TlsGeneralDynamic)),
+            TlsModel::GeneralDynamic | TlsModel::LocalDynamic if uses_descriptors => {
+                // The function should keep every other register, but before 2.40 glibc's could change the vector ones.
+                let offset = self.thread_local_call(with(Modifier::TlsDescriptor), VECTORS);
+                let pointer = Address::fixed(Memory { is_thread_local: true, ..Memory::NONE });
+                return self.arithmetic(&codes::ADD, Size::Quad, offset, Source::Memory(pointer));
+            }
+            TlsModel::GeneralDynamic => return self.thread_local_call(with(Modifier::TlsGeneralDynamic), CALLER_SAVED),
             TlsModel::LocalDynamic => {
-                (self.thread_local_call(with(Modifier::TlsLocalDynamic)), Modifier::TlsModuleOffset)
+                (self.thread_local_call(with(Modifier::TlsLocalDynamic), CALLER_SAVED), Modifier::TlsModuleOffset)
             }
             TlsModel::InitialExec => {
                 let pointer = self.thread_pointer();
@@ -291,11 +293,11 @@ impl Selector<'_> {
         self.produce(Code::Lea_r64_m, Size::Quad, Part::Memory(Address { base: Some(base), ..with(modifier) }))
     }
 
-    fn thread_local_call(&mut self, entry: Address) -> VReg {
+    fn thread_local_call(&mut self, entry: Address, clobbers: Mask) -> VReg {
         let result = self.fresh(RegClass::Int);
         let parts = [Part::Memory(entry), Part::Implicit(Operand::reg_fixed_def(result, RAX))];
         self.emit_kind(Kind::ThreadLocalCall, Code::INVALID, &parts);
-        self.last_instruction().clobbers = CALLER_SAVED & !mask(RAX);
+        self.last_instruction().clobbers = clobbers & !mask(RAX);
         self.machine.makes_calls = true;
         result
     }

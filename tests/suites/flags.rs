@@ -1,0 +1,190 @@
+//! Each flag that is accepted has its effect.
+
+use sancc_tests::{Checked, Sandbox, repository};
+
+const CALLS: &str = "int puts(const char *); static int own(void) { return puts(\"a\"); }
+    int (*keep)(void) = own; int main(void) { own(); return puts(\"b\") < 0; }";
+
+fn expect(script: &str, stdout: &str) -> Checked {
+    Sandbox::with_files(&[("a.c", CALLS)]).expect(script, stdout)
+}
+
+/// A script that prints each set of flags under which the macros that match `pattern` are not clang's.
+fn compare_macros(pattern: &str, flag_sets: &str) -> String {
+    format!(
+        r#"macros() {{ $1 -w $flags -dM -E -xc /dev/null | grep -E '{pattern}' | sort || true; }}
+        for flags in {flag_sets}; do test "$(macros $CC)" = "$(macros clang-19)" && echo same || echo "$flags"; done | uniq"#
+    )
+}
+
+#[test]
+fn no_flag_of_clang_is_read_as_a_shorter_one() -> Checked {
+    // Those that start like a flag of ours that takes a value, and are not that flag.
+    let script = r#"names=$(clang-19 --autocomplete=- | cut -f 1 | grep -E '^-([BDILTUloux]|M[FQT]|idirafter|include|iquote|isystem).')
+        for name in $names -lazy_library -object -umbrella -unexported_symbols_list; do
+            $CC -### a.c $name > /dev/null 2>&1 && echo $name || true
+        done
+        for flags in '-Xclang -load' '-Xclang -opaque-pointers' '-mllvm -unroll-count=2' -Wp,-lang-asm -unwindlib=none; do
+            $CC -### a.c $flags 2> /dev/null && echo $flags || true
+        done
+        $CC -### -undef -unwindlib=libgcc -rtlib=libgcc -uname a.c 2>&1 | grep -o '"-u" "[a-z]*"'"#;
+    expect(script, "-undef\n\"-u\" \"name\"\n")
+}
+
+#[test]
+fn undef_leaves_the_standards_macros() -> Checked {
+    expect(&compare_macros(".", "-undef '-undef -std=c99 -O2 -pthread -DMINE' '-undef -ansi'"), "same\n")
+}
+
+#[test]
+fn machine_flags_define_clangs_macros() -> Checked {
+    let pattern = "__(S*SSE[34](_[12])?|POPCNT|LZCNT|BMI2?|AES|PCLMUL|ADX|SHA|RDRND|RDSEED|CRC32|MOVBE|PRFCHW|LAHF_SAHF|\
+        XSAVE|FXSR|(tune_)?(k8|nocona|core2|atom|slm|corei7|znver.))_* |SWAP_16";
+    let sets = "$($CC --print-completions=fish | grep -oP -- ' \\K-m[a-z][\\w.]+' | grep -v mllvm) -mno-fxsr \
+        -march={k8,nocona,core2,penryn,atom,silvermont,nehalem,westmere,sandybridge,ivybridge,haswell,broadwell,skylake} \
+        -march={x86-64,x86-64-v2,x86-64-v3,icelake-client,alderlake,znver1,znver4} '-msse4.2 -mno-'{popcnt,crc32,sse3,sse4.2} \
+        '-mno-popcnt -msse4.2' '-march=haswell -mno-'{movbe,sse4.2,popcnt}";
+    expect(&format!("{}; $CC -mmmx -dM -E a.c | grep -o __MMX__", compare_macros(pattern, sets)), "same\n__MMX__\n")
+}
+
+#[test]
+fn what_the_macros_promise_is_in_the_headers() -> Checked {
+    let source = "#include <x86intrin.h>
+        _Alignas(64) static char area[4096];
+        int main(void) {
+            unsigned saved = _mm_getcsr();
+            _fxsave64(area); _mm_setcsr(saved | 0x8000); _fxrstor64(area);
+            if (_mm_getcsr() != saved) return 1;
+            _xsave(area, 3); _mm_setcsr(saved | 0x8000); _xrstor(area, 3);
+            if (_mm_getcsr() != saved) return 2;
+            _m_prefetchw(area); _storebe_i32(area + 1, 0x01020304);
+            return area[1] != 1 || _loadbe_i16(area + 3) != 0x304;
+        }";
+    Sandbox::with_files(&[("a.c", source)]).expect("$CC -O2 -mxsave -mmovbe -mprfchw a.c; ./a.out; echo ran", "ran\n")
+}
+
+#[test]
+fn dialect_flags_define_clangs_macros() -> Checked {
+    let sets = "-ffast-math -Ofast '-Ofast -O2' '-Ofast -f'{math-errno,trapping-math} -ffinite-math-only \
+        -funsafe-math-optimizations '-ffast-math -f'{no-fast-math,signed-zeros,no-finite-math-only,fp-model=strict} \
+        -ffp-model=fast -f{pic,PIC,pie,PIE,no-pie} -std=iso9899:199409 '-fno-asynchronous-unwind-tables '{,-g,-funwind-tables}";
+    expect(&compare_macros("_MATH_|__(PIC|PIE|STDC_VERSION)__|CFI_ASM|_FMT", sets), "same\n")
+}
+
+#[test]
+fn calls_bypass_the_plt_on_request() -> Checked {
+    let script = "for flags in -O0 '-O2 -fPIC -fstack-protector-all' '-O2 -flto=thin' '-O2 -fno-pie -no-pie'; do
+            $CC $flags -fno-plt a.c; ./a.out > /dev/null; readelf -r a.out | grep -c JUMP_SLO || true
+        done | uniq
+        $CC -O2 -fno-plt -S a.c; gcc a.s; ./a.out; grep -c '[*]puts@GOTPCREL' a.s; $CC -fno-plt -fplt a.c; readelf -r a.out | grep -c JUMP_SLO";
+    expect(script, "0\na\nb\n3\n1\n")
+}
+
+#[test]
+fn thread_locals_go_through_descriptors_on_request() -> Checked {
+    let library = "__thread long shared = 40; static __thread long own[100000] = {2};
+        double step(double a, double b, long c) { double sum = a * b; own[1] += c; return sum + shared + own[0] + own[1] + a; }";
+    let program = "#include <dlfcn.h>
+        #include <pthread.h>
+        static double (*step)(double, double, long);
+        static void *run(void *unused) { return (void *)(long)step(2, 3, 5); }
+        int main(void) {
+            pthread_t thread; void *result;
+            step = dlsym(dlopen(\"./lib.so\", RTLD_NOW), \"step\");
+            pthread_create(&thread, 0, run, 0); pthread_join(thread, &result);
+            return result != (void *)55 || step(2, 3, 1) != 51 || step(2, 3, 1) != 52;
+        }";
+    let direct = "extern __thread long shared; double step(double, double, long);
+        int main(void) { shared = 1; return step(2, 3, 5) != 16; }";
+    let script = "$CC main.c -o loader; flags='-O2 -fPIC -mtls-dialect=gnu2'
+        check() { ./loader; readelf -rW lib.so | grep -o -e R_X86_64_TLSDESC -e __tls_get_addr | sort -u; }
+        for linker in bfd gold lld mold; do
+            for more in -O0 -flto=thin -flto; do $CC $flags $more -fuse-ld=$linker -shared lib.c -o lib.so; check; done
+            for dialect in gnu2 'gnu -fno-plt'; do $CC $flags -mtls-dialect=$dialect -fuse-ld=$linker direct.c lib.c; ./a.out; done
+        done | uniq -c
+        $CC $flags -S lib.c; gcc -Wa,--fatal-warnings -shared lib.s -o lib.so; check; $CC -shared lib.s -o lib.so; check
+        gcc $flags -S lib.c; $CC -shared lib.s -o lib.so; $CC direct.c ./lib.so; ./a.out
+        $CC $flags -S -emit-llvm lib.c; $CC -shared lib.ll -o lib.so; check
+        $CC $flags -static direct.c lib.c; ./a.out; $CC $flags -mtls-dialect=gnu -fno-plt -shared lib.c -o lib.so; check";
+    let expected = format!("     12 R_X86_64_TLSDESC\n{}__tls_get_addr\n", "R_X86_64_TLSDESC\n".repeat(3));
+    Sandbox::with_files(&[("lib.c", library), ("main.c", program), ("direct.c", direct)]).expect(script, &expected)
+}
+
+#[test]
+fn sections_come_and_go_as_with_clang() -> Checked {
+    let script = r#"sections() { readelf -SW a.o | grep -oE ' \.(eh_frame|debug_frame|comment)' | sort || true; }
+        for flags in '' -fno-ident -fno-unwind-tables '-fno-asynchronous-unwind-tables '{,-g,-funwind-tables,-fexceptions}; do
+            clang-19 $flags -c a.c; expected=$(sections); $CC $flags -c a.c; direct=$(sections); $CC $flags -S a.c; as a.s -o a.o
+            test "$expected $expected" = "$direct $(sections)" && echo same || echo "$flags"
+        done | uniq
+        $CC -g -fno-asynchronous-unwind-tables -fomit-frame-pointer a.c
+        gdb -q -batch -ex 'break own' -ex run -ex backtrace a.out 2>&1 | grep -c '^#1 .* main '"#;
+    expect(script, "same\n1\n")
+}
+
+#[test]
+fn debug_flags_shape_the_debug_information() -> Checked {
+    let script = r#"seq -f 'int a_long_name_that_compresses_%g;' 50 >> a.c; echo 'struct idle { int member; };' >> a.c
+        $CC -g -gz -c a.c; $CC -gz a.o; readelf -SW a.o a.out | grep -c ' \.debug_info .* C '
+        llvm-dwarfdump-19 --verify --quiet a.o; llvm-dwarfdump-19 a.out | grep -c a_long_name
+        $CC -g -O1 -grecord-gcc-switches -ffile-prefix-map=/secret=. -c a.c; llvm-dwarfdump-19 a.o | grep -o -e ' -g -O1 .*"'
+        for flags in '' -fno-eliminate-unused-debug-types; do $CC -g $flags -c a.c; llvm-dwarfdump-19 a.o | grep -c idle || true; done
+        $CC -fdebug-macro -c a.c; $CC -g -fdebug-macro -c a.c 2>&1 | grep -c 'not supported' || true"#;
+    expect(script, "2\n50\n -g -O1 -grecord-gcc-switches\"\n0\n1\n1\n")
+}
+
+#[test]
+fn loops_stay_rolled_on_request() -> Checked {
+    let script = "echo 'void g(int); void f(void) { for (int i = 0; i < 3; i++) g(i); g(9); }' > a.c
+        for flags in '' -fno-unroll-loops; do $CC -O2 $flags -S -emit-llvm a.c; grep -c 'call void @g' a.ll; done";
+    expect(script, "4\n2\n")
+}
+
+#[test]
+fn small_buffers_are_guarded_on_request() -> Checked {
+    let script = "echo 'void g(char *); void f(void) { char b[4]; g(b); }' > a.c
+        for flags in '' '--param ssp-buffer-size=4'; do $CC -fstack-protector $flags -S a.c; grep -c stack_chk_fail a.s || true; done";
+    expect(script, "0\n1\n")
+}
+
+#[test]
+fn leaves_keep_their_frame_pointer_on_request() -> Checked {
+    let script = "echo 'int leaf(int a) { return a + 1; }' > a.c
+        $CC -O2 -fno-omit-frame-pointer -mno-omit-leaf-frame-pointer -S a.c; grep -c '%rsp, %rbp' a.s";
+    expect(script, "1\n")
+}
+
+#[test]
+fn diagnostics_take_the_shape_that_is_asked_for() -> Checked {
+    let script = r#"echo '#warning hello' > a.c; first() { $CC -c a.c "$@" 2>&1 | sed "s|$(pwd -P)|HERE|"; }
+        first -fno-caret-diagnostics -fno-show-column; first -fno-caret-diagnostics -fno-diagnostics-show-option -fdiagnostics-absolute-paths
+        echo > a.c; touch b.o
+        for flags in '' -Werror -Qunused-arguments -Wno-unused-command-line-argument; do first b.o $flags | cut -d : -f 2 || true; done"#;
+    expect(script, "a.c:1: warning: hello [-W#warnings]\nHERE/a.c:1:2: warning: hello\n warning\n error\n")
+}
+
+#[test]
+fn a_configuration_file_comes_first() -> Checked {
+    let sandbox = Sandbox::with_files(&[
+        ("etc/hardened.cfg", "# a comment\r\n-DFIRST=1 -DSECOND=1\r\n-I<CFGDIR>/include @more"),
+        ("etc/more", "-DTHIRD=3"),
+        ("etc/include/found.h", "FIRST SECOND THIRD"),
+        ("a.c", "#include <found.h>"),
+    ]);
+    sandbox.shell("$CC --config=absent.cfg a.c").refused("cannot read 'absent.cfg'")?;
+    sandbox.expect(
+        "for join in = ' '; do $CC -w -E -P -DSECOND=2 --config${join}etc/hardened.cfg a.c; done",
+        "1 2 3\n1 2 3\n",
+    )
+}
+
+#[test]
+fn the_manual_lists_each_ignored_flag() -> Checked {
+    let script = format!(
+        r#"diff <($CC --help | sed -n '/^Accepted and ignored:/,/^$/p' | grep -oP -- ' \K-\S+' | sort) \
+            <(sed -n '/^## Ignored flags/,/^## Env/p' '{}/docs/driver.md' | grep '^|' | grep -oP -- '`\K-[^`]+' | sort)
+        $CC --help | grep -c -e ' -pipe'"#,
+        repository().display()
+    );
+    expect(&script, "1\n")
+}
