@@ -3,6 +3,7 @@
 mod codegen;
 mod entity_list;
 mod language;
+pub mod library;
 mod passes;
 mod sanitizers;
 mod target;

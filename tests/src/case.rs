@@ -114,7 +114,11 @@ impl Case {
         self.expect_pass("from its IR dump", level, &dumps)?;
         // clang only warns of bad debug information, and drops it.
         let flags = format!("{level} -c -fPIC -Werror -Wno-override-module -Wno-inline-asm");
-        self.expect_pass("by clang from its IR dump", level, &self.objects_by(CLANG, &flags, &dumps)?)
+        let objects = self.objects_by(CLANG, &flags, &dumps)?;
+        match self.directives("not-by-clang")[..] {
+            [] => self.expect_pass("by clang from its IR dump", level, &objects),
+            _ => Ok(()),
+        }
     }
 
     fn check_run(&self) -> Checked {

@@ -28,6 +28,8 @@ bitflags! {
         const NAKED = 1 << 7;
         /// Calls that the function makes are not library calls, and the compiler may not add any.
         const NO_BUILTINS = 1 << 8;
+        /// Every call that it makes is inlined, if it can be.
+        const FLATTEN = 1 << 9;
 
         const NO_RETURN = 1 << 10;
         const RETURNS_TWICE = 1 << 11;
@@ -39,6 +41,8 @@ bitflags! {
         const WILL_RETURN = 1 << 14;
         /// It neither frees nor poisons memory that its caller can see.
         const NO_FREE = 1 << 15;
+        /// Its floating-point operations are all `Op::Strict`.
+        const STRICT_FLOAT = 1 << 16;
 
         const SANITIZE_ADDRESS = 1 << 20;
         const SANITIZE_HWADDRESS = 1 << 21;
@@ -62,6 +66,10 @@ bitflags! {
         const STACK_PROTECTOR_STRONG = 1 << 44;
         const STACK_PROTECTOR_ALL = 1 << 45;
         const PROBE_STACK = 1 << 46;
+        /// Its caller may have left the stack misaligned.
+        const REALIGN_STACK = 1 << 47;
+        /// Two fields of four bits; see `allocation_size`.
+        const ALLOCATION_SIZE = 0xff << 48;
         /// It calls other libraries' functions through the offset table, not through stubs.
         const NO_PLT = 1 << 60;
         const TLS_DESCRIPTORS = 1 << 61;
@@ -70,6 +78,22 @@ bitflags! {
 }
 
 impl Attribute {
+    /// For a function whose result points to as many bytes as the product of one or two arguments, counted from 0.
+    pub fn with_allocation_size(positions: &[usize]) -> Option<Self> {
+        let fields = positions
+            .iter()
+            .rev()
+            .try_fold(0, |fields, &position| (position < 15).then_some(fields << 4 | (position as u64 + 1)));
+        fields.filter(|&fields| fields <= 0xff).map(|fields| Self::from_bits_retain(fields << 48))
+    }
+
+    pub fn allocation_size(self) -> impl Iterator<Item = u8> {
+        [48, 52]
+            .into_iter()
+            .filter_map(move |shift| (self.bits() >> shift & 15).checked_sub(1))
+            .map(|index| index as u8)
+    }
+
     pub const EFFECTS: Self =
         Self::READS_NO_MEMORY.union(Self::WRITES_NO_MEMORY).union(Self::WILL_RETURN).union(Self::NO_FREE);
 

@@ -260,6 +260,19 @@ impl Function {
         callees.any(|callee| symbols.attributes(callee).has(Attribute::RETURNS_TWICE))
     }
 
+    /// The call with `Flags::MUST_TAIL` by which the block leaves the function.
+    pub fn required_tail_call(&self, block: Block) -> Option<Value> {
+        let (&terminator, body) = self[block].instructions.split_last()?;
+        if self[terminator].op != Op::Return {
+            return None;
+        }
+        let call =
+            *body.iter().rfind(|&&value| !self[value].op.is_debug() && !matches!(self[value].op, Op::Extract(_)))?;
+        let Op::Call(signature) = self[call].op else { return None };
+        (self[call].flags.contains(Flags::MUST_TAIL) && self.signatures[signature].matches(&self.signature))
+            .then_some(call)
+    }
+
     /// Visits each use of a symbol, other than by a debug record.
     pub fn for_each_reference(&self, mut visit: impl FnMut(SymbolId)) {
         for value in self.instructions().filter(|&value| !self[value].op.is_debug()) {

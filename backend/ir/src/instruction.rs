@@ -108,6 +108,49 @@ pub enum Op {
     ReplacedBy(Value),
     /// Left by `Function::remove`.
     Removed,
+
+    /// The operands are those of the plain operation.
+    Strict(StrictOp),
+}
+
+/// A floating-point operation that sees the rounding mode and raises its flags. It stays where the source has it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum StrictOp {
+    Binary(BinaryOp),
+    Cast(CastOp),
+    /// Of scalars. One that `signals` raises "invalid" for a quiet NaN too.
+    Compare {
+        predicate: FloatPredicate,
+        signals: bool,
+    },
+    SquareRoot,
+}
+
+impl StrictOp {
+    /// The strict form of a floating-point operation, as C's operators have it.
+    pub fn of(op: Op) -> Option<Self> {
+        use {CastOp::*, FloatPredicate::*};
+        Some(match op {
+            Op::Binary(op) if op.is_float() => Self::Binary(op),
+            Op::Cast(
+                op @ (FloatTruncate | FloatExtend | FloatToUnsigned | FloatToSigned | UnsignedToFloat | SignedToFloat),
+            ) => Self::Cast(op),
+            Op::FloatCompare(predicate) => {
+                Self::Compare { predicate, signals: matches!(predicate, Less | LessOrEqual | Greater | GreaterOrEqual) }
+            }
+            Op::Intrinsic(Intrinsic::SquareRoot) => Self::SquareRoot,
+            _ => return None,
+        })
+    }
+
+    pub fn plain(self) -> Op {
+        match self {
+            Self::Binary(op) => Op::Binary(op),
+            Self::Cast(op) => Op::Cast(op),
+            Self::Compare { predicate, .. } => Op::FloatCompare(predicate),
+            Self::SquareRoot => Op::Intrinsic(Intrinsic::SquareRoot),
+        }
+    }
 }
 
 bitflags! {
@@ -131,6 +174,8 @@ bitflags! {
         const UNLIKELY = 1 << 9;
         /// A call that is not to be taken for the library function of its name.
         const NO_BUILTIN = 1 << 10;
+        /// A call that must be a jump. The return of its result follows it, and its signature is its caller's.
+        const MUST_TAIL = 1 << 11;
 
         /// The promises about operands, which hold only where the source put the operation.
         const PROMISES = 0b1111;
@@ -413,6 +458,12 @@ impl Check {
 }
 
 impl Op {
+    /// What it computes, whether or not it is strict.
+    #[inline]
+    pub fn plain(self) -> Self {
+        if let Self::Strict(strict) = self { strict.plain() } else { self }
+    }
+
     #[inline]
     pub fn is_floating(self) -> bool {
         use Op::*;

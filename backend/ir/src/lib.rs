@@ -6,6 +6,7 @@ mod assembly;
 mod attributes;
 mod builder;
 mod compact;
+mod complaints;
 mod data;
 mod debug;
 mod dominators;

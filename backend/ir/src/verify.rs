@@ -114,6 +114,9 @@ fn verify_instructions(function: &Function) -> Result<(), String> {
             {
                 return fail("a phi or terminator is out of place");
             }
+            if instruction.flags.contains(Flags::MUST_TAIL) && function.required_tail_call(block) != Some(value) {
+                return fail("no return follows a call that must be a jump, or its signature is not its caller's");
+            }
             if !is_well_typed(function, instruction) {
                 return fail("wrong operands");
             }
@@ -147,7 +150,9 @@ fn is_well_typed(function: &Function, instruction: &Instruction) -> bool {
     if types.contains(&Void) || (types.contains(&Tuple) && !matches!(instruction.op, Op::Extract(_))) {
         return false;
     }
-    match (instruction.op, &types[..]) {
+    match (instruction.op.plain(), &types[..]) {
+        (plain, _) if plain != instruction.op && StrictOp::of(plain).is_none() => false,
+        (Op::FloatCompare(_), _) if ty.is_vector() && matches!(instruction.op, Op::Strict(_)) => false,
         (Op::Phi, _) => {
             ty.bits() > 0
                 && types.len() == function[instruction.block].predecessors.len()

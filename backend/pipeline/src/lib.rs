@@ -75,6 +75,7 @@ fn finish_instrumentation(module: &mut Module, observer: &Observer, log: &mut St
     if module.settings.machine != Machine::X86_64Linux {
         return Err(format!("no machine code can be made for {}", module.settings.machine.triple()));
     }
+    *log += &module.take_complaints()?;
     *log += &callbacks::pre_codegen_pipeline(module)?.run(module, observer);
 
     // A custom pipeline can mark accesses and then leave out the pass that gives the marks their meaning.

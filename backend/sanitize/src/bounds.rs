@@ -2,7 +2,7 @@
 //! and drops it where not.
 
 use sancc_ir::*;
-use sancc_passes::analysis::{library_callee, size_of_object, underlying_object};
+use sancc_passes::analysis::{emit_object_size, underlying_object};
 use sancc_passes::{Changed, Context};
 
 pub fn run(function: &mut Function, context: &mut Context) -> Changed {
@@ -14,7 +14,7 @@ pub fn run(function: &mut Function, context: &mut Context) -> Changed {
         Op::Check(check) if check.kind == CheckKind::Bounds => {
             let pointer = builder[value].operands[0];
             let object = underlying_object(builder, pointer);
-            if let Some(size) = size_of(builder, object, context.symbols) {
+            if let Some(size) = emit_object_size(builder, object, context.symbols) {
                 trap_unless_within(builder, pointer, check.size, object, size);
             }
             builder.remove(value);
@@ -22,22 +22,6 @@ pub fn run(function: &mut Function, context: &mut Context) -> Changed {
         _ => builder.keep(value),
     });
     Changed::ControlFlow
-}
-
-fn size_of(builder: &mut Builder, object: Value, symbols: &Symbols) -> Option<Value> {
-    if let Some(size) = size_of_object(builder, object, symbols) {
-        return Some(builder.constant(Type::I64, size.into()));
-    }
-    let size = match (builder[object].op, library_callee(builder, object, symbols), &builder[object].operands[..]) {
-        (Op::DynamicAlloca(_), _, &[size])
-        | (_, Some("malloc"), &[_, size])
-        | (_, Some("realloc" | "aligned_alloc"), &[_, _, size]) => size,
-        (_, Some("calloc"), &[_, count, size]) if builder[count].ty == builder[size].ty => {
-            builder.binary(BinaryOp::Multiply, count, size)
-        }
-        _ => return None,
-    };
-    (builder[size].ty == Type::I64).then_some(size)
 }
 
 fn trap_unless_within(builder: &mut Builder, pointer: Value, accessed: u32, object: Value, size: Value) {

@@ -4,8 +4,9 @@
 
 use crate::rewrite::for_each_function;
 use sancc_ir::*;
+use sancc_options::library::{Extent, LibraryFunction};
 use sancc_options::{SanitizerOptions, Sanitizers};
-use sancc_passes::analysis::{Aliases, Place, library_attributes, library_callee};
+use sancc_passes::analysis::{Aliases, Place, library_callee};
 
 /// The kind of check that a function's accesses get from a sanitizer with shadow memory, and whether it recovers.
 pub fn access_check(attributes: &Attributes, options: &SanitizerOptions) -> Option<(CheckKind, bool)> {
@@ -24,8 +25,7 @@ pub fn run(module: &mut Module, options: &SanitizerOptions) {
     // The runtime's interceptors check a library call, whoever makes it.
     let has_interceptors = options.enabled.intersects(Sanitizers::EXCLUSIVE - Sanitizers::SAFE_STACK);
     let is_intercepted = |symbol: &Symbol| {
-        has_interceptors
-            && library_attributes(&symbol.name).is_some_and(|known| !known.contains(Attribute::READS_NO_MEMORY))
+        has_interceptors && LibraryFunction::named(&symbol.name).is_some_and(|row| row.touches_memory())
     };
     let intercepted: EntityVec<SymbolId, bool> =
         module.symbols.iter().map(|(_, symbol)| is_intercepted(symbol)).collect();
@@ -81,20 +81,16 @@ fn copy_arguments_to_slots(function: &mut Function) {
 
 /// The runtimes do not intercept these functions, so each call becomes the copy that it makes.
 fn spell_out_copies(function: &mut Function, symbols: &Symbols) {
-    use Type::{I64, Pointer, Void};
+    use Type::Void;
     let copy_made_by = |function: &Function, call: Value| {
-        let (name, &[_, first, second, size]) =
-            (library_callee(function, call, symbols)?, &function[call].operands[..])
-        else {
-            return None;
-        };
-        match (name, function[call].ty, [first, second, size].map(|argument| function[argument].ty)) {
-            ("mempcpy" | "__mempcpy", Pointer, [Pointer, Pointer, I64]) => {
-                Some((Intrinsic::MemoryCopy, [first, second, size]))
-            }
-            ("bcopy", Void, [Pointer, Pointer, I64]) => Some((Intrinsic::MemoryMove, [second, first, size])),
-            _ => None,
-        }
+        let (_, row) = library_callee(function, call, symbols)?;
+        let is_unseen = row.copies && !row.is_intercepted && row.fortified_arguments.is_empty();
+        let (true, Some(destination), &[source]) = (is_unseen, row.writes, row.reads) else { return None };
+        let Extent::Count(count) = source.extent else { return None };
+        let operands =
+            [destination.pointer, source.pointer, count].map(|index| function[call].operands[usize::from(index) + 1]);
+        // `bcopy`, which gives nothing back, allows overlap.
+        Some((if function[call].ty == Void { Intrinsic::MemoryMove } else { Intrinsic::MemoryCopy }, operands))
     };
     if function.instructions().all(|value| copy_made_by(function, value).is_none()) {
         return;

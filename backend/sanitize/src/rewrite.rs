@@ -11,11 +11,31 @@ pub fn for_each_function<R: Default + Send>(
     parallel::map(&mut module.functions, |function| {
         let attributes = symbols.attributes(function.symbol);
         if attributes.has(Attribute::NO_INSTRUMENTATION | Attribute::NAKED) {
-            R::default()
-        } else {
-            instrument(function, attributes, symbols)
+            return R::default();
         }
+        let exit = |&block: &Block| Some((function.required_tail_call(block)?, function.terminator(block)));
+        let exits: Vec<(Value, Value)> = function.layout.iter().filter_map(exit).collect();
+        let result = instrument(function, attributes, symbols);
+        exits.into_iter().for_each(|(call, exit)| move_to_return(function, call, exit));
+        result
     })
+}
+
+/// What instrumentation does on the way out of a function must come before a call that is a jump.
+fn move_to_return(function: &mut Function, call: Value, exit: Value) {
+    let (from, to) = (function[call].block, function[exit].block);
+    // A pass may have made the call into something else.
+    if from.is_none() || to.is_none() {
+        return;
+    }
+    let is_moved = |&value: &Value| {
+        value == call || (matches!(function[value].op, Op::Extract(_)) && function[value].operands[0] == call)
+    };
+    let (moved, kept): (Vec<Value>, Vec<Value>) = function[from].instructions.iter().copied().partition(is_moved);
+    function[from].instructions = kept;
+    moved.iter().for_each(|&value| function[value].block = to);
+    let end = function[to].instructions.len() - 1;
+    function[to].instructions.splice(end..end, moved);
 }
 
 /// Rewrites a function, first letting `prologue` emit code at its very start. `visit` gets what that returned.

@@ -32,6 +32,24 @@ impl Shared<'_, '_> {
         }
     }
 
+    /// `alloc_size`, with positions among the IR's parameters.
+    fn allocation_size(&self, global: &Global) -> Option<Ir> {
+        let (rare, types) = (global.attributes.rare(), &self.unit.types);
+        let function =
+            types.function(global.ty).filter(|_| !rare.allocation_size.is_empty() && rare.passed_sizes.is_empty())?;
+        let position = |&index: &usize| {
+            function.parameters.get(index).filter(|&&ty| types.is_integer(ty) && types.size(ty) <= 8)?;
+            Some(
+                abi::Convention::new(types, function.result, &function.parameters[..index], None)
+                    .signature
+                    .parameters
+                    .len(),
+            )
+        };
+        let positions: Vec<usize> = rare.allocation_size.iter().map(position).collect::<Option<_>>()?;
+        Ir::with_allocation_size(&positions).filter(|_| types.is_pointer(function.result))
+    }
+
     pub fn function_attributes(&self, global: &Global, is_defined: bool) -> ir::Attributes {
         let has = |attribute: Attribute| global.attributes.has(attribute);
         let gather = |table: &[(bool, Ir)]| {
@@ -50,6 +68,7 @@ impl Shared<'_, '_> {
             (has(Attribute::PURE) && may_be_pure, pure),
             (has(Attribute::CONST) && may_be_pure, pure | Ir::READS_NO_MEMORY),
         ]);
+        let declared = declared | self.allocation_size(global).unwrap_or_default();
         if !is_defined {
             return declared.into();
         }
@@ -82,6 +101,9 @@ impl Shared<'_, '_> {
                     Ir::MINIMIZE_SIZE,
                 ),
                 (has(Attribute::NAKED), Ir::NAKED),
+                (has(Attribute::FLATTEN), Ir::FLATTEN),
+                (has(Attribute::FORCE_ALIGN_ARG_POINTER) && !has(Attribute::NAKED), Ir::REALIGN_STACK),
+                (matches!(global.definition, Definition::Function(body) if body.has_strict_floats), Ir::STRICT_FLOAT),
                 (has(Attribute::NO_BUILTIN) || !self.language.builtins || self.language.freestanding, Ir::NO_BUILTINS),
                 (sanitizers.intersects(Sanitizers::ADDRESS | Sanitizers::KERNEL_ADDRESS), Ir::SANITIZE_ADDRESS),
                 (sanitizers.intersects(Sanitizers::HWADDRESS | Sanitizers::KERNEL_HWADDRESS), Ir::SANITIZE_HWADDRESS),
@@ -122,7 +144,7 @@ impl Shared<'_, '_> {
             // The checks that lowering puts in a function are effects, whatever the source promises.
             flags: if sanitizers.intersects(Sanitizers::LANGUAGE_CHECKS) { flags - Ir::EFFECTS } else { flags },
             disabled_passes: disabled.map(|entry| (*entry.1).to_owned()).collect(),
-            features: codegen.target.features | rare.features,
+            features: (codegen.target.features | rare.features) - rare.removed_features,
             prefix: is_typed
                 .then(|| u64::from(checks::FUNCTION_SIGNATURE) | u64::from(self.function_type_hash(global.ty)) << 32),
         }

@@ -2,7 +2,6 @@
 
 use crate::*;
 use BinaryOperator as Op;
-use ir::FloatPredicate;
 
 impl<'a> Lowering<'_, '_, 'a> {
     pub fn builtin(&mut self, builtin: Builtin, arguments: &[Expr<'a>], ty: Type, location: Location) -> Operand {
@@ -74,11 +73,35 @@ impl<'a> Lowering<'_, '_, 'a> {
                 ];
                 self.ir.intrinsic(Intrinsic::Prefetch, ir::Type::Void, &operands)
             }
+            Builtin::InlineCopy | Builtin::InlineSet => return self.move_bytes_inline(builtin, arguments, values),
             Builtin::LongJump => return self.long_jump(values[0]),
             _ => self.call_runtime("__cpu_indicator_init", &[], &[]),
         };
         if builtin == Builtin::Trap {
             self.unreachable();
+        }
+    }
+
+    /// A C library uses these to write its own `memcpy` and `memset`, so they are plain loads and stores.
+    fn move_bytes_inline(&mut self, builtin: Builtin, arguments: &[Expr<'a>], values: &[Value]) {
+        let (size, mut offset) = (self.unit.evaluate_integer(&arguments[2]).unwrap_or(0) as u64, 0);
+        let filler = (builtin == Builtin::InlineSet).then(|| {
+            let byte = self.ir.resize(values[1], ir::Type::I8, false);
+            let word = self.ir.resize(byte, ir::Type::I64, false);
+            self.ir.binary_with_constant(BinaryOp::Multiply, word, 0x0101_0101_0101_0101)
+        });
+        while offset < size {
+            let ty = integer_type(1 << (size - offset).min(8).ilog2());
+            let piece = match filler {
+                Some(word) => self.ir.resize(word, ty, false),
+                None => {
+                    let source = self.displaced(Place::plain(values[1], 1), offset);
+                    self.load_scalar(source, ty)
+                }
+            };
+            let target = self.displaced(Place::plain(values[0], 1), offset);
+            self.store_scalar(target, piece);
+            offset += u64::from(ty.size());
         }
     }
 
@@ -90,9 +113,9 @@ impl<'a> Lowering<'_, '_, 'a> {
                 self.check_array_length(first, arguments[0].ty);
                 return self.convert_scalar(first, arguments[0].ty, Type::SIZE);
             }
-            Builtin::Alloca => {
+            Builtin::Alloca { is_filled } => {
                 let address = self.ir.emit(ir::Op::DynamicAlloca(16), ir::Type::Pointer, values);
-                if self.fills_locals() {
+                if is_filled && self.fills_locals() {
                     self.fill_local(address, first, false);
                 }
                 return address;
@@ -103,10 +126,7 @@ impl<'a> Lowering<'_, '_, 'a> {
                 return self.ir.intrinsic(Intrinsic::Expect, ty, &values[..2]);
             }
             Builtin::Expect => return first,
-            Builtin::ObjectSize(is_minimum, is_dynamic) => {
-                let operands = [first, self.ir.boolean(is_minimum), self.ir.boolean(is_dynamic)];
-                return self.ir.intrinsic(Intrinsic::ObjectSize, ir::Type::I64, &operands);
-            }
+            Builtin::ObjectSize(query) => return self.object_size(first, query),
             Builtin::Align(kind) => return self.aligned(kind, first, values[1]),
             Builtin::LeadingZeros | Builtin::TrailingZeros if values.len() == 2 => {
                 let is_leading = builtin == Builtin::LeadingZeros;
@@ -203,6 +223,14 @@ impl<'a> Lowering<'_, '_, 'a> {
         self.ir.intrinsic(intrinsic, ty, values)
     }
 
+    pub fn object_size(&mut self, pointer: Value, query: SizeQuery) -> Value {
+        if !query.suits_optimizer() {
+            return self.word(query.unknown());
+        }
+        let operands = [pointer, self.ir.boolean(query.is_minimum), self.ir.boolean(query.is_dynamic)];
+        self.ir.intrinsic(Intrinsic::ObjectSize, ir::Type::I64, &operands)
+    }
+
     fn aligned(&mut self, kind: Alignment, value: Value, alignment: Value) -> Value {
         let is_pointer = self.ir[value].ty == ir::Type::Pointer;
         let number = if is_pointer { self.ir.reinterpret(value, ir::Type::I64) } else { value };
@@ -218,59 +246,6 @@ impl<'a> Lowering<'_, '_, 'a> {
             Alignment::Test => return self.ir.compare(Predicate::Equal, distance, zero),
         };
         if is_pointer { self.ir.pointer_add(value, step) } else { self.ir.binary(BinaryOp::Add, value, step) }
-    }
-
-    fn float_test(&mut self, test: FloatTest, values: &[Value], ty: Type) -> Value {
-        let (value, kind) = (values[values.len() - 1], self.types.float(ty).expect("the operand is floating"));
-        let magnitude_is = |this: &mut Self, predicate: FloatPredicate, bound: u128| {
-            let ty = this.ir[value].ty;
-            let (magnitude, bound) =
-                (this.ir.intrinsic(Intrinsic::FloatAbsolute, ty, &[value]), this.ir.constant(ty, bound));
-            this.ir.float_compare(predicate, magnitude, bound)
-        };
-        match test {
-            FloatTest::Nan | FloatTest::Unordered => self.ir.float_compare(FloatPredicate::Unordered, values[0], value),
-            FloatTest::LessOrGreater => self.ir.float_compare(FloatPredicate::LessOrGreater, values[0], value),
-            FloatTest::Infinite => magnitude_is(self, FloatPredicate::Equal, kind.infinity()),
-            FloatTest::Finite => magnitude_is(self, FloatPredicate::Less, kind.infinity()),
-            FloatTest::Normal => {
-                let (is_finite, is_large) = (
-                    self.float_test(FloatTest::Finite, values, ty),
-                    magnitude_is(self, FloatPredicate::GreaterOrEqual, kind.smallest_normal()),
-                );
-                self.ir.binary(BinaryOp::And, is_finite, is_large)
-            }
-            FloatTest::SignBit => {
-                let bits = if kind > FloatKind::Double {
-                    let whole = self.in_memory(Operand::Scalar(value), ty);
-                    let top = self.displaced(whole, (kind.sign_bit().ilog2() / 8).into());
-                    self.load_bytes(top, 1)
-                } else {
-                    self.ir.reinterpret(value, integer_type(self.types.size(ty)))
-                };
-                self.ir.compare_with_constant(Predicate::SignedLess, bits, 0)
-            }
-            FloatTest::SignedInfinite => {
-                let [is_infinite, is_negative] =
-                    [FloatTest::Infinite, FloatTest::SignBit].map(|test| self.float_test(test, values, ty));
-                let [negative, positive] =
-                    [true, false].map(|is_signed| self.ir.resize(is_infinite, ir::Type::I32, is_signed));
-                self.ir.select(is_negative, negative, positive)
-            }
-            FloatTest::Classify => {
-                let tests = [
-                    self.ir.float_compare(FloatPredicate::Unordered, value, value),
-                    magnitude_is(self, FloatPredicate::Equal, kind.infinity()),
-                    magnitude_is(self, FloatPredicate::GreaterOrEqual, kind.smallest_normal()),
-                    magnitude_is(self, FloatPredicate::Greater, 0),
-                ];
-                tests
-                    .into_iter()
-                    .zip(values)
-                    .rev()
-                    .fold(values[4], |otherwise, (test, &result)| self.ir.select(test, result, otherwise))
-            }
-        }
     }
 
     /// The wrapped result, and whether it differs from the true one.

@@ -2,8 +2,19 @@
 
 use crate::abi::{self, Convention, Transfer};
 use crate::*;
+use sancc_source::{Severity, Warning};
 
 pub type Values = SmallVec<[Value; 8]>;
+
+struct Call {
+    instruction: Value,
+    convention: Rc<Convention>,
+    results: SmallVec<[Value; 2]>,
+    /// Where a result in memory is.
+    returned: Option<Place>,
+    /// The argument that `alloc_align` names.
+    asked_alignment: Option<Value>,
+}
 
 impl<'a> Lowering<'_, '_, 'a> {
     /// Appends the IR values that stand for `value`.
@@ -76,6 +87,55 @@ impl<'a> Lowering<'_, '_, 'a> {
     /// `destination` is where a record may be returned, if the callee cannot reach that place otherwise.
     #[inline(never)]
     pub fn call(&mut self, expression: &Expr<'a>, parts: &[Expr<'a>], destination: Option<Place>) -> Operand {
+        let (global, ty) = (parts[0].addressed_global(), expression.ty);
+        let call = self.emit_call(expression, parts, destination);
+        if let Some(id) = global {
+            if self.unit[id].attributes.has(Attribute::NORETURN) {
+                self.reach_unreachable();
+            }
+            if self.sanitizers.contains(Sanitizers::ALIGNMENT) && self.types.is_pointer(ty) {
+                self.check_result_alignment(id, call.instruction, ty, call.asked_alignment);
+            }
+        }
+        match call.returned {
+            Some(place) => self.load(place, ty),
+            None => self.receive(&call.convention.result, &call.results, ty, destination),
+        }
+    }
+
+    /// Leaves the function by a call. Its locals die with its frame, so nothing marks the ends of their lives.
+    pub fn tail_call(&mut self, expression: &Expr<'a>) {
+        let ExprKind::Call(parts) = expression.kind else { unreachable!("only a call can be a tail call") };
+        let own_result = matches!(self.result, Transfer::Memory)
+            .then(|| Place::plain(self.ir.parameter(0), self.types.alignment(expression.ty)));
+        let call = self.emit_call(expression, parts, own_result);
+        self.ir.flagged(call.instruction, Flags::MUST_TAIL);
+        self.terminate(ir::Op::Return, &call.results[..call.convention.signature.results.len()], &[]);
+    }
+
+    /// Whether the call is made is known only after optimization, so the complaint waits beside it.
+    fn complain_of_call(&mut self, id: GlobalId, (message, is_error): (&str, bool)) {
+        let (context, name) = (self.shared.context, self.shared.name(self.unit[id].name));
+        let severity = context.diagnostics.severity(Warning::AttributeWarning, self.location, &context.sources);
+        let (attribute, is_fatal, flag) = match severity {
+            _ if is_error => ("error", true, ""),
+            Some(severity) => ("warning", severity >= Severity::Error, " [-Wattribute-warning]"),
+            None => return,
+        };
+        let position = context.sources.position(self.location);
+        let text = format!(
+            "{}:{}:{}: {}: call to '{name}' declared with '{attribute}' attribute: {message}{flag}",
+            String::from_utf8_lossy(position.file),
+            position.line,
+            position.column,
+            if is_fatal { "error" } else { "warning" },
+        );
+        let statement = self.ir.assemblies.push(ir::InlineAssembly::complaint(&text, is_fatal));
+        self.ir.emit(ir::Op::Assembly(statement), ir::Type::Void, &[]);
+    }
+
+    #[inline]
+    fn emit_call(&mut self, expression: &Expr<'a>, parts: &[Expr<'a>], destination: Option<Place>) -> Call {
         let (callee, arguments, result) = (&parts[0], &parts[1..], expression.ty);
         let (global, ty) = (callee.addressed_global(), self.types.pointee(callee.ty).unwrap_or(callee.ty));
         let function = self.types.function(ty).expect("a callee is a function");
@@ -101,11 +161,14 @@ impl<'a> Lowering<'_, '_, 'a> {
         let returned = matches!(convention.result, Transfer::Memory)
             .then(|| destination.unwrap_or_else(|| self.temporary(result)));
         let mut values: Values = returned.iter().map(|place| place.address).collect();
-        let checked_callee =
-            global.filter(|_| self.sanitizers.contains(Sanitizers::ALIGNMENT) && self.types.is_pointer(result));
         let mut asked_alignment = None;
         for (index, (argument, transfer)) in arguments.iter().zip(&convention.parameters).enumerate() {
-            let mut value = self.value(argument);
+            let mut value = match (argument.kind, values.last()) {
+                (ExprKind::Builtin(Builtin::SizeOfArgument(query), _), Some(&pointer)) => {
+                    Operand::Scalar(self.object_size(pointer, query))
+                }
+                _ => self.value(argument),
+            };
             // The call makes the copy, and by then a later argument may have changed the object.
             if matches!((transfer, argument.kind), (Transfer::Memory, ExprKind::Load(_) | ExprKind::Assign(..)))
                 && arguments[index + 1..].iter().any(Expr::has_side_effects)
@@ -114,19 +177,22 @@ impl<'a> Lowering<'_, '_, 'a> {
                 self.store(copy, value, argument.ty);
                 value = self.load(copy, argument.ty);
             }
-            if let Some(id) = global
-                && self.sanitizers.contains(Sanitizers::NONNULL_ATTRIBUTE)
-                && index < 32
-                && self.unit[id].attributes.nonnull >> index & 1 == 1
-                && self.types.is_pointer(argument.ty)
+            if let Some(id) = global.filter(|_| !self.sanitizers.is_empty())
+                && let Some(index) = self.unit[id].attributes.rare().written_position(index)
             {
-                self.check_nonnull_argument(value.scalar(), index, argument.location, self.unit[id].location);
-            }
-            if let Some(id) = checked_callee
-                && self.unit[id].attributes.rare().result_alignment == Some(ResultAlignment::Argument(index as u32))
-                && self.types.is_integer(argument.ty)
-            {
-                asked_alignment = Some(value.scalar());
+                let attributes = self.unit[id].attributes;
+                if self.sanitizers.contains(Sanitizers::NONNULL_ATTRIBUTE)
+                    && index < 32
+                    && attributes.nonnull >> index & 1 == 1
+                    && self.types.is_pointer(argument.ty)
+                {
+                    self.check_nonnull_argument(value.scalar(), index, argument.location, self.unit[id].location);
+                }
+                if attributes.rare().result_alignment == Some(ResultAlignment::Argument(index as u32))
+                    && self.types.is_integer(argument.ty)
+                {
+                    asked_alignment = Some(value.scalar());
+                }
             }
             self.send(transfer, value, argument.ty, &mut values);
         }
@@ -134,10 +200,16 @@ impl<'a> Lowering<'_, '_, 'a> {
         if global.is_none() && function.has_prototype && self.sanitizers.contains(Sanitizers::FUNCTION) {
             self.check_function_type(target, callee.ty);
         }
+        if let Some(id) = global
+            && let Some(complaint) = self.unit[id].attributes.rare().complaint
+        {
+            self.complain_of_call(id, complaint);
+        }
         let call = self.ir.call(&convention.signature, target, &values);
         let (context, language) = (self.shared.context, self.shared.language);
         if global.is_some_and(|id| {
-            language.disabled_builtins.iter().any(|name| name.as_bytes() == context.names.bytes(self.unit[id].name))
+            let is_named = |name: &String| name.as_bytes() == context.names.bytes(self.unit[id].name);
+            self.unit[id].contradicts_library || language.disabled_builtins.iter().any(is_named)
         }) {
             self.ir.flagged(call, Flags::NO_BUILTIN);
         }
@@ -146,16 +218,7 @@ impl<'a> Lowering<'_, '_, 'a> {
         } else {
             smallvec::smallvec![call]
         };
-        if global.is_some_and(|id| self.unit[id].attributes.has(Attribute::NORETURN)) {
-            self.reach_unreachable();
-        }
-        if let Some(id) = checked_callee {
-            self.check_result_alignment(id, call, result, asked_alignment);
-        }
-        match returned {
-            Some(place) => self.load(place, result),
-            None => self.receive(&convention.result, &results, result, destination),
-        }
+        Call { instruction: call, convention, results, returned, asked_alignment }
     }
 
     /// Calls a routine of libgcc, libatomic or a sanitizer's runtime.

@@ -158,10 +158,12 @@ impl Lowering<'_, '_, '_> {
                 this.operation(operator, first, second, lane)
             }
         };
+        let is_by_lane = match self.types.is_integer(lane) {
+            true => matches!(operator, Op::Divide | Op::Remainder),
+            false => operator.is_comparison() && self.source.has_strict_floats,
+        };
         match (left, right) {
-            (Operand::Scalar(first), Operand::Scalar(second))
-                if !(matches!(operator, Op::Divide | Op::Remainder) && self.types.is_integer(lane)) =>
-            {
+            (Operand::Scalar(first), Operand::Scalar(second)) if !is_by_lane => {
                 Operand::Scalar(apply(self, first, second))
             }
             _ => self.vector_from_lanes(result, |this, index| {

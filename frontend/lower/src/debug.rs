@@ -76,7 +76,8 @@ impl<'a> Shared<'_, 'a> {
 
     pub fn describe_global(&mut self, id: GlobalId) -> ir::VariableId {
         let global = &self.unit[id];
-        if !self.is_describing_variables() || global.name.is_empty() {
+        let is_hidden = [id].into_iter().chain(global.owner).any(|id| self.unit[id].attributes.has(Attribute::NODEBUG));
+        if !self.is_describing_variables() || global.name.is_empty() || is_hidden {
             return ir::VariableId::NONE;
         }
         self.variable(
@@ -242,7 +243,7 @@ impl<'a> Lowering<'_, '_, 'a> {
 
     pub fn enter_function_scope(&mut self) {
         let global = &self.unit[self.id];
-        if self.shared.module.debug.is_enabled() {
+        if self.shared.module.debug.is_enabled() && !global.attributes.has(Attribute::NODEBUG) {
             let ty = if self.shared.is_describing_variables() {
                 self.shared.debug_type(self.types.without_typedefs(global.ty))
             } else {
@@ -261,6 +262,7 @@ impl<'a> Lowering<'_, '_, 'a> {
     pub fn enter_block_scope(&mut self, open: Location, block: &Block) -> Cursor<'a> {
         let outer = self.debug;
         if self.shared.is_describing_variables()
+            && self.debug.0.is_some()
             && block.statements.iter().any(|it| matches!(it.kind, StatementKind::Declare(..)))
         {
             self.enter_scope(

@@ -103,6 +103,9 @@ pub fn lower<'a>(
         shared,
     };
     lowering.body(&convention, ty.result);
+    if source.has_strict_floats {
+        lowering.make_floats_strict();
+    }
     // Such a body calls the real function under another name; inlined, it would recurse for ever.
     if lowering.calls_itself && shared.module.symbols[symbol].linkage == ir::Linkage::AvailableExternally {
         shared.module.symbols[symbol].linkage = ir::Linkage::External;

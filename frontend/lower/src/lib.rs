@@ -12,6 +12,7 @@ mod checks;
 mod composite;
 mod debug;
 mod expressions;
+mod floats;
 mod function;
 mod globals;
 mod handlers;

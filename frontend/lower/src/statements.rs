@@ -143,6 +143,7 @@ impl<'a> Lowering<'_, '_, 'a> {
     fn return_statement(&mut self, expression: Option<&Expr<'a>>, location: Location) {
         let (mut results, transfer) = (calls::Values::new(), self.result.clone());
         match (expression, &transfer) {
+            (Some(Expr { kind: ExprKind::Builtin(Builtin::TailCall, [call]), .. }), _) => return self.tail_call(call),
             (None, _) => {
                 results.extend(self.ir.signature.clone().results.iter().map(|result| self.ir.undefined(result.ty)))
             }

@@ -97,13 +97,26 @@ fn optional_expression<'s>(input: &mut Input<'s, '_>, end: TokenKind) -> Parsed<
 }
 
 fn unlabelled_statement<'s>(input: &mut Input<'s, '_>) -> Parsed<StatementKind<'s>> {
-    let list = if starts_attribute(input, 0) { attributes(input, &[])? } else { &[] };
+    if !starts_attribute(input, 0) {
+        return plain_statement(input);
+    }
+    let (list, location) = (attributes(input, &[])?, input.location());
+    if input.eat(Semicolon) {
+        return Ok(StatementKind::Empty(list));
+    } else if starts_label(input) {
+        return label(input);
+    }
+    let kind = plain_statement(input)?;
+    Ok(StatementKind::Attributed(list, input.keep(Statement { kind, location })))
+}
+
+fn plain_statement<'s>(input: &mut Input<'s, '_>) -> Parsed<StatementKind<'s>> {
     let keyword = input.kind();
     if matches!(keyword, Semicolon | If | Switch | While | Do | For | Goto | Break | Continue | Return | Asm) {
         input.step();
     }
     let (kind, context) = match keyword {
-        Semicolon => return Ok(StatementKind::Empty(list)),
+        Semicolon => return Ok(StatementKind::Empty(&[])),
         LeftBrace => return input.parse(kept(block).map(StatementKind::Block)),
         If => return input.scoped(if_chain),
         Switch => return input.scoped(|input| input.parse(kept(branch).map(StatementKind::Switch))),
@@ -120,7 +133,6 @@ fn unlabelled_statement<'s>(input: &mut Input<'s, '_>) -> Parsed<StatementKind<'
         Continue => (StatementKind::Continue, "after continue statement"),
         Return => (StatementKind::Return(optional_expression(input, Semicolon)?), "after return statement"),
         Asm => (StatementKind::Asm(input.parse(kept(asm))?), "after asm statement"),
-        _ if !list.is_empty() && starts_label(input) => return label(input),
         _ => (StatementKind::Expression(expression(input)?), "after expression"),
     };
     input.semicolon(context).map(|()| kind)

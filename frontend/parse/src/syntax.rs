@@ -394,6 +394,8 @@ pub struct Statement<'s> {
 #[derive(Clone, Copy)]
 pub enum StatementKind<'s> {
     Empty(Attributes<'s>),
+    /// Attributes before any other statement.
+    Attributed(Attributes<'s>, &'s Statement<'s>),
     Expression(Expr<'s>),
     Declaration(Declaration<'s>),
     Block(&'s Block<'s>),

@@ -36,7 +36,7 @@ impl Constant<'_> {
     }
 }
 
-fn holds(operator: Op, order: Option<Ordering>) -> i128 {
+pub(crate) fn holds(operator: Op, order: Option<Ordering>) -> i128 {
     i128::from(match operator {
         Op::Equal => order.is_some_and(Ordering::is_eq),
         Op::NotEqual => !order.is_some_and(Ordering::is_eq),
@@ -88,14 +88,16 @@ pub(crate) fn fold_integers(operator: Op, ty: Integer, left: i128, right: i128) 
 pub(crate) struct Evaluator<'e, 'a> {
     pub unit: &'e Unit<'a>,
     /// Whether `const` objects may be read, which C does not count as constant but clang folds.
-    reads_const_objects: bool,
+    pub reads_const_objects: bool,
+    /// In a function's condition: the local that stands for its first parameter, and a call's arguments.
+    pub arguments: (LocalId, &'e [Expr<'a>]),
     /// Whether the answer is needed now, so that nothing can be left to the optimizer or to run time.
     pub is_final: bool,
 }
 
 impl<'a> Unit<'a> {
     pub(crate) fn evaluator(&self, reads_const_objects: bool, is_final: bool) -> Evaluator<'_, 'a> {
-        Evaluator { unit: self, reads_const_objects, is_final }
+        Evaluator { unit: self, reads_const_objects, arguments: (LocalId(0), &[]), is_final }
     }
 
     /// The value of an expression, if it is known before optimization.
@@ -293,7 +295,16 @@ impl<'a> Evaluator<'_, 'a> {
         }
     }
 
+    pub fn argument_for(&self, place: &Expr<'a>) -> Option<Expr<'a>> {
+        let ExprKind::Local(id) = place.kind else { return None };
+        self.arguments.1.get(id.0.checked_sub(self.arguments.0.0)? as usize).copied()
+    }
+
     fn load(&mut self, place: &Expr<'a>) -> Option<Constant<'a>> {
+        if let Some(argument) = self.argument_for(place) {
+            let value = self.value(&argument)?;
+            return self.convert(value, argument.ty, place.ty);
+        }
         if let ExprKind::Local(id) = place.kind {
             let local = &self.unit[id];
             return local.constant.copied().filter(|_| self.reads_const_objects || local.is_constexpr);

@@ -25,6 +25,8 @@ pub(crate) struct FunctionState {
     pub break_label: Option<LabelId>,
     pub continue_label: Option<LabelId>,
     pub switches: Vec<statements::OpenSwitch>,
+    /// Each pointer parameter whose size is passed, with what that size says, and the local that holds it.
+    pub passed_sizes: Vec<(LocalId, SizeQuery, LocalId)>,
 }
 
 impl FunctionState {
@@ -46,6 +48,7 @@ impl FunctionState {
             break_label: None,
             continue_label: None,
             switches: Vec::new(),
+            passed_sizes: Vec::new(),
         }
     }
 }

@@ -14,18 +14,21 @@ mod pragmas;
 mod scope;
 mod statements;
 mod static_data;
+mod tail_calls;
 mod tree;
 mod types;
 mod warnings;
 
 pub use attributes::{Attribute, Attributes};
-pub use builtins::{Alignment, AtomicUpdate, Builtin, FloatTest, MachineBuiltin};
+pub use builtins::{Alignment, AtomicUpdate, Builtin, FloatTest, MachineBuiltin, SizeQuery};
 pub use constant::{Base, Constant};
+pub use declarations::PassedSize;
 pub use static_data::{Relocation, StaticData};
 pub use tree::*;
 pub use types::*;
 
 use bumpalo::Bump;
+use declarations::{CallCondition, Consequence};
 use sancc_options::{LanguageOptions, Standard};
 use sancc_parse::Parser;
 use sancc_parse::syntax::{self, ExternalDeclaration};
@@ -66,6 +69,8 @@ pub fn analyze<'a>(context: &mut Context<'a>, stream: &TokenStream, language: &L
         past_the_end: None,
         spare_names: Vec::new(),
         overloads: Default::default(),
+        discouraged: Default::default(),
+        declared_records: Default::default(),
         va_list: Type::ERROR,
     };
     let mut parser = Parser::new(&stream.tokens, &sema.predeclare_types());
@@ -74,6 +79,7 @@ pub fn analyze<'a>(context: &mut Context<'a>, stream: &TokenStream, language: &L
         sema.position = parser.position();
         let (mark, errors) = (sema.context.diagnostics.mark(), sema.context.diagnostics.error_count());
         let declaration = parser.next(&syntax_arena, sema.context);
+        sema.pragmas.enter_declaration(sema.position..parser.position());
         let has_syntax_errors = sema.context.diagnostics.error_count() > errors;
         match declaration {
             _ if sema.context.diagnostics.is_stopped() => return sema.unit,
@@ -123,7 +129,12 @@ struct Sema<'s, 'a> {
     past_the_end: Option<Location>,
     /// The enumerators and typedefs marked `unused`. A `switch` need not handle the one, nor a variable of the other be used.
     spare_names: Vec<Symbol>,
-    overloads: rustc_hash::FxHashMap<Symbol, Vec<GlobalId>>,
+    /// For each name, its functions with their mangled names. The one that is not `overloadable` has none.
+    overloads: rustc_hash::FxHashMap<Symbol, Vec<(GlobalId, Symbol)>>,
+    /// The deprecated and unavailable names that are no globals, by where they were declared.
+    discouraged: rustc_hash::FxHashMap<Location, Attributes<'a>>,
+    /// The attributes of the records that are yet to be defined.
+    declared_records: rustc_hash::FxHashMap<u32, Attributes<'a>>,
     /// What a `va_list` decays to.
     va_list: Type,
 }

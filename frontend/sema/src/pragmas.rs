@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 use sancc_options::Visibility;
 use sancc_preprocess::{Pragma, PragmaKind};
 use sancc_source::Symbol;
+use std::ops::Range;
 
 /// Sorted by kind, since every declaration asks and generated headers hold thousands.
 #[derive(Default)]
@@ -13,6 +14,15 @@ pub(crate) struct Pragmas<'s> {
     packs: Vec<(u32, u32)>,
     visibilities: Vec<(u32, Option<Visibility>)>,
     weak_names: FxHashSet<Symbol>,
+    /// How many of `all` stand before the end of the current external declaration.
+    passed: usize,
+    /// What those at file scope say: whether the floating-point environment is in use, and whether exceptions are.
+    float_settings: [bool; 2],
+    /// For the current external declaration. A pragma in one of a function's blocks is taken to hold for all of it.
+    pub has_strict_floats: bool,
+    pub forbids_optimizing: bool,
+    /// What `forbids_optimizing` will be for the next.
+    optimizer_is_off: bool,
 }
 
 fn setting_at<T: Copy + Default>(settings: &[(u32, T)], position: u32) -> T {
@@ -28,13 +38,32 @@ impl<'s> Pragmas<'s> {
                 PragmaKind::Pack(limit) => pragmas.packs.push((pragma.position, limit)),
                 PragmaKind::Visibility(visibility) => pragmas.visibilities.push((pragma.position, visibility)),
                 PragmaKind::Weak { name, .. } => pragmas.weak_names.extend([name]),
-                PragmaKind::Rename { .. }
-                | PragmaKind::FloatEnvironment(_)
-                | PragmaKind::FloatExceptions(_)
-                | PragmaKind::Optimize(_) => {}
+                _ => {}
             }
         }
         pragmas
+    }
+
+    /// Moves on to the external declaration that has these tokens.
+    pub fn enter_declaration(&mut self, tokens: Range<u32>) {
+        (self.has_strict_floats, self.forbids_optimizing) = (false, self.optimizer_is_off);
+        while let Some(pragma) = self.all.get(self.passed).filter(|pragma| pragma.position < tokens.end) {
+            self.passed += 1;
+            let is_inside = pragma.position > tokens.start;
+            match pragma.kind {
+                PragmaKind::FloatEnvironment(is_on) | PragmaKind::FloatExceptions(is_on) if is_inside => {
+                    self.has_strict_floats |= is_on == Some(true);
+                }
+                PragmaKind::FloatEnvironment(is_on) => self.float_settings[0] = is_on == Some(true),
+                PragmaKind::FloatExceptions(is_on) => self.float_settings[1] = is_on == Some(true),
+                PragmaKind::Optimize(is_on) => {
+                    self.optimizer_is_off = !is_on;
+                    self.forbids_optimizing = if is_inside { self.forbids_optimizing } else { !is_on };
+                }
+                _ => {}
+            }
+        }
+        self.has_strict_floats |= self.float_settings.contains(&true);
     }
 
     /// The largest alignment of a member, or 0 for no limit.

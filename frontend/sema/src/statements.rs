@@ -112,6 +112,14 @@ impl<'a> Sema<'_, 'a> {
                 StatementKind::Fallthrough
             }
             Syntax::Empty(_) => return,
+            Syntax::Attributed(list, inner) => {
+                let attributes = self.attributes(Attributes::default(), list);
+                self.statement(inner);
+                if attributes.has(Attribute::MUSTTAIL) {
+                    self.require_tail_call(inner);
+                }
+                return;
+            }
             Syntax::Declaration(declaration) => return self.declaration(declaration),
             Syntax::Labelled(statements) => return self.block_items(statements),
             Syntax::Expression(expression) => {

@@ -62,6 +62,8 @@ pub struct Global<'a> {
     /// The definition here is only for inlining (C17 6.7.4p7, or GNU's `extern inline`).
     pub is_inline_only: bool,
     pub is_referenced: bool,
+    /// It has the name of a function of the C library, but another type.
+    pub contradicts_library: bool,
     /// The function that a static local stands in.
     pub owner: Option<GlobalId>,
     pub attributes: Attributes<'a>,
@@ -70,6 +72,8 @@ pub struct Global<'a> {
     pub order: u32,
     pub(crate) builtin: Option<Builtin>,
     pub(crate) is_implicit: bool,
+    /// It is in a set of overloads, so its name alone does not say that it is meant.
+    pub(crate) is_overloaded: bool,
     /// Some reference is outside `sizeof` and the other operands that never run.
     pub(crate) is_evaluated: bool,
     pub(crate) is_constexpr: bool,
@@ -107,6 +111,8 @@ pub struct Function<'a> {
     pub body: Block<'a>,
     pub locals: Range<u32>,
     pub labels: Range<u32>,
+    /// Its floating-point operations see the rounding mode, and raise just the flags that the source says.
+    pub has_strict_floats: bool,
     /// The globals that its body declares, its static locals among them.
     pub globals: Range<u32>,
 }

@@ -150,7 +150,7 @@ impl Diagnostics {
     }
 
     #[inline]
-    pub(crate) fn severity(&self, warning: Warning, location: Location, sources: &Sources) -> Option<Severity> {
+    pub fn severity(&self, warning: Warning, location: Location, sources: &Sources) -> Option<Severity> {
         if !self.may_warn(warning) {
             return None;
         }

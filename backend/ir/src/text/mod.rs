@@ -8,7 +8,7 @@ mod print;
 pub use parse::{ParseError, parse_module};
 pub use print::{print_function, print_module};
 
-use crate::{Attribute, Flags};
+use crate::{Attribute, CastOp, Flags, StrictOp};
 
 /// Raised when a dump needs a reader that knows more. A reader takes every version up to its own.
 const VERSION: i128 = 1;
@@ -38,7 +38,10 @@ const ATTRIBUTE_WORDS: &[(Attribute, &str)] = &[
     (Attribute::STACK_PROTECTOR, "ssp"),
     (Attribute::STACK_PROTECTOR_ALL, "sspreq"),
     (Attribute::STACK_PROTECTOR_STRONG, "sspstrong"),
+    (Attribute::STRICT_FLOAT, "strictfp"),
     (Attribute::WILL_RETURN, "willreturn"),
+    (Attribute::FLATTEN, r#""flatten""#),
+    (Attribute::REALIGN_STACK, r#""stackrealign""#),
     (Attribute::NO_TAIL_CALLS, r#""disable-tail-calls"="true""#),
     (Attribute::FRAME_POINTER, r#""frame-pointer"="all""#),
     (Attribute::NO_BUILTINS, r#""no-builtins""#),
@@ -69,6 +72,20 @@ const FLAG_WORDS: &[(Flags, &str)] = &[
 
 /// The flags that are empty metadata attachments.
 const FLAG_ATTACHMENTS: &[(Flags, &str)] = &[(Flags::NO_SANITIZE, "nosanitize"), (Flags::OBSERVED, "sancc.observed")];
+
+const STRICT_PREFIX: &str = "llvm.experimental.constrained.";
+
+/// The word after `STRICT_PREFIX`, and whether the intrinsic takes a rounding mode.
+fn strict_spelling(op: StrictOp) -> (&'static str, bool) {
+    match op {
+        StrictOp::Binary(op) => (op.keyword(), true),
+        StrictOp::Cast(op) => {
+            (op.keyword(), !matches!(op, CastOp::FloatExtend | CastOp::FloatToSigned | CastOp::FloatToUnsigned))
+        }
+        StrictOp::Compare { signals, .. } => (if signals { "fcmps" } else { "fcmp" }, false),
+        StrictOp::SquareRoot => ("sqrt", true),
+    }
+}
 
 fn is_name_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$' | b'-')

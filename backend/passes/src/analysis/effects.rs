@@ -30,6 +30,8 @@ impl Effects {
                 Self { reads: false, ..Self::ALL }
             }
             Op::Store(_) => Self { writes: true, is_observable: is_kept, ..Self::NONE },
+            // The floating-point environment counts as memory that any call may reach.
+            Op::Strict(_) => Self { frees: false, ..Self::ALL },
             Op::Check(_) | Op::DynamicAlloca(_) => Self { is_observable: true, ..Self::NONE },
             Op::Assembly(id) if !function.assemblies[id].is_pure() => Self::ALL,
             Op::Call(signature) => {

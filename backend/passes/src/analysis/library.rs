@@ -1,30 +1,54 @@
-//! What the C library's functions are known to do.
+//! Which calls are of the C library's functions, and the constant data that they may be handed.
 
 use sancc_ir::*;
+use sancc_options::library::{LibraryEffects, LibraryFunction, Precision};
 
-/// The effects that the library function of this name lacks, if it is one that we know.
-pub fn library_attributes(name: &str) -> Option<Attribute> {
-    let reads_only = Attribute::WRITES_NO_MEMORY | Attribute::WILL_RETURN | Attribute::NO_FREE;
-    Some(match name {
-        "abs" | "labs" | "llabs" | "fabs" | "fabsf" | "floor" | "floorf" | "ceil" | "ceilf" | "trunc" | "round" => {
-            Attribute::EFFECTS
-        }
-        "bcmp" | "memchr" | "memcmp" | "memrchr" | "strchr" | "strcmp" | "strcspn" | "strlen" | "strncmp" => reads_only,
-        "strnlen" | "strpbrk" | "strrchr" | "strspn" | "strstr" => reads_only,
-        "memcpy" | "memmove" | "memset" | "mempcpy" | "stpcpy" | "strcat" | "strcpy" | "strncat" | "strncpy" => {
-            Attribute::NO_FREE
-        }
-        "__memcpy_chk" | "__memmove_chk" | "__memset_chk" => Attribute::NO_FREE,
-        _ => return None,
-    })
+/// The row for a function of this name, if the signature is the one that the library's has.
+pub fn library_function(name: &str, signature: &Signature) -> Option<LibraryFunction> {
+    let row = LibraryFunction::named(name)?;
+    let type_of = |letter: &u8| match (letter, row.precision) {
+        (b'v', _) => Type::Void,
+        (b'i' | b'u', _) => Type::I32,
+        (b'l' | b'L' | b'x', _) => Type::I64,
+        (b'T', Precision::Float) => Type::F32,
+        (b'T', Precision::Double) | (b'd', _) => Type::F64,
+        (b'T', Precision::LongDouble) => Type::F80,
+        // No parameter has this type: how a complex number travels is the calling convention's business.
+        (b'C', _) => Type::Tuple,
+        _ => Type::Pointer,
+    };
+    let count = if row.is_variadic() { row.parameters().len() } else { usize::MAX };
+    let named = || signature.parameters.iter().take(count);
+    let agrees = signature.result_type() == type_of(&row.result())
+        && named().all(|parameter| parameter.passing == Passing::Direct)
+        && named().map(|parameter| parameter.ty).eq(row.parameters().iter().map(type_of));
+    agrees.then_some(row)
 }
 
-/// The name of the external function that a call names, if the call may be taken for a library call.
-pub fn library_callee<'m>(function: &Function, call: Value, symbols: &'m Symbols) -> Option<&'m str> {
-    let callee = &symbols[function.callee(call)?];
-    let is_plain = function[call].flags.contains(Flags::NO_BUILTIN)
-        || symbols.attributes(function.symbol).has(Attribute::NO_BUILTINS);
-    (!callee.is_emitted() && !is_plain).then_some(&callee.name)
+/// The effects that a library function lacks.
+pub fn library_attributes(row: &LibraryFunction) -> Attribute {
+    match row.effects {
+        LibraryEffects::Ranges if row.writes.is_some() => Attribute::NO_FREE,
+        LibraryEffects::Ranges if row.touches_memory() => Attribute::EFFECTS - Attribute::READS_NO_MEMORY,
+        LibraryEffects::Ranges => Attribute::EFFECTS,
+        _ => Attribute::empty(),
+    }
+}
+
+/// The name and the row of the function that a call names, if the call may be taken for a library call.
+pub fn library_callee<'m>(
+    function: &Function,
+    call: Value,
+    symbols: &'m Symbols,
+) -> Option<(&'m str, LibraryFunction)> {
+    let (callee, Op::Call(signature)) = (&symbols[function.callee(call)?], function[call].op) else { return None };
+    if callee.is_emitted()
+        || function[call].flags.contains(Flags::NO_BUILTIN)
+        || symbols.attributes(function.symbol).has(Attribute::NO_BUILTINS)
+    {
+        return None;
+    }
+    Some((&callee.name, library_function(&callee.name, &function.signatures[signature])?))
 }
 
 /// The contents of the constant global that `pointer` points into, and the offset within them.

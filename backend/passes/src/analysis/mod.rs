@@ -4,6 +4,7 @@ mod alias;
 mod bits;
 mod effects;
 mod library;
+mod object_size;
 mod range;
 mod reach;
 
@@ -11,5 +12,6 @@ pub use alias::*;
 pub use bits::*;
 pub use effects::*;
 pub use library::*;
+pub use object_size::*;
 pub use range::*;
 pub use reach::*;

@@ -1,7 +1,7 @@
 //! Rules for addresses, and for the instructions that have no value: stores, copies and checks.
 
 use super::Combiner;
-use crate::scalar::lower_hints::bytes_left;
+use crate::analysis::bytes_left;
 use sancc_ir::*;
 
 impl Combiner<'_, '_> {

@@ -1,15 +1,16 @@
-//! Infers what a function cannot do: from its name for the C library, and from its body for the rest.
+//! Infers what a function cannot do: from the table for the C library, and from its body for the rest.
 
-use crate::analysis::{Effects, Place, library_attributes, library_callee};
+use crate::analysis::{Effects, Place, library_attributes, library_callee, library_function};
 use crate::{Callees, Changed, Context};
 use sancc_ir::*;
 
 pub fn of_library(module: &mut Module) {
-    let mut known: EntityVec<SymbolId, Option<Attribute>> = module
-        .symbols
-        .iter()
-        .map(|(_, symbol)| library_attributes(&symbol.name).filter(|_| !symbol.is_defined()))
-        .collect();
+    let look_up = |symbol: &Symbol| {
+        let signature = &symbol.function().filter(|function| !function.is_defined)?.signature;
+        Some(library_attributes(&library_function(&symbol.name, signature)?)).filter(|known| !known.is_empty())
+    };
+    let mut known: EntityVec<SymbolId, Option<Attribute>> =
+        module.symbols.iter().map(|(_, symbol)| look_up(symbol)).collect();
     // A function that is called in an odd way is not the library's.
     let misused = parallel::inspect(&module.functions, |function| {
         let calls = function.instructions().filter_map(|call| Some((call, function.callee(call)?)));

@@ -43,7 +43,8 @@ pub fn share_protections(module: &mut Module) {
 /// With no `base_limit`, inlines only what is marked `always_inline`.
 pub fn run(function: &mut Function, callees: &Callees, context: &mut Context, base_limit: Option<u32>) -> Changed {
     let symbols = context.symbols;
-    let is_forced = |callee: SymbolId| symbols.attributes(callee).has(Attribute::ALWAYS_INLINE);
+    let flattens = context.has(Attribute::FLATTEN);
+    let is_forced = |callee: SymbolId| flattens || symbols.attributes(callee).has(Attribute::ALWAYS_INLINE);
     let is_allowed = |callee: SymbolId| base_limit.is_some() || is_forced(callee);
     if !function.finished_callees.keys().copied().any(is_allowed) {
         return Changed::Nothing;

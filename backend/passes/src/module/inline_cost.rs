@@ -26,6 +26,10 @@ pub fn obstacle(caller: &Function, call: Value, callee: &Function, context: &Con
         "it needs target features that the caller lacks"
     } else if !is_forced && (own.flags ^ theirs.flags).intersects(Attribute::SANITIZERS) {
         "its sanitizer attributes differ"
+    } else if theirs.has(Attribute::STRICT_FLOAT) && !own.has(Attribute::STRICT_FLOAT) && !is_forced {
+        "only it uses the floating-point environment"
+    } else if theirs.has(Attribute::REALIGN_STACK) && !is_forced {
+        "it realigns the stack"
     } else if lacks_protection {
         "the caller lacks a protection that it asks for"
     } else {
@@ -39,6 +43,7 @@ pub fn needs_own_frame(callee: &Function, symbols: &Symbols) -> bool {
     callee.calls_returns_twice(symbols)
         || callee.instructions().any(|value| match callee[value].op {
             Op::IndirectJump | Op::Intrinsic(Intrinsic::VariadicStart) => true,
+            Op::Call(_) if callee[value].flags.contains(Flags::MUST_TAIL) => true,
             Op::DynamicAlloca(_) | Op::Intrinsic(Intrinsic::FrameAddress | Intrinsic::ReturnAddress) => !is_forced,
             _ => callee[value].operands.iter().any(|&operand| matches!(callee[operand].op, Op::LabelAddress(_))),
         })

@@ -5,11 +5,11 @@
 use crate::analysis::{bytes_from, constant_data, library_callee};
 use crate::{Changed, Context};
 use sancc_ir::*;
+use sancc_options::library::{Extent, LibraryEffects, LibraryFunction, plain_twin};
 
 pub fn run(function: &mut Function, context: &mut Context) -> Changed {
     let is_candidate = |value: Value| {
-        library_callee(function, value, context.symbols)
-            .is_some_and(|name| name.starts_with(['m', 's', 'b', '_', 'a', 'l', 'f']))
+        library_callee(function, value, context.symbols).is_some_and(|(_, row)| row.effects == LibraryEffects::Ranges)
     };
     let blocks: Vec<Block> = function
         .layout
@@ -20,7 +20,7 @@ pub fn run(function: &mut Function, context: &mut Context) -> Changed {
     let mut changed = false;
     function.rewrite_blocks(&blocks, |builder, value| {
         match library_callee(builder, value, context.symbols)
-            .and_then(|name| fold(builder, value, name, context.symbols))
+            .and_then(|(name, row)| fold(builder, value, name, &row, context.symbols))
         {
             Some(result) => {
                 context.remark(builder, value, || "folded a library call".into());
@@ -40,44 +40,50 @@ fn string(function: &Function, pointer: Value, symbols: &Symbols) -> Option<Vec<
     Some(bytes_from(data, offset).take(length + 1).collect())
 }
 
-fn fold(builder: &mut Builder, call: Value, name: &str, symbols: &Symbols) -> Option<Value> {
-    use Type::{F32, F64, I32, I64, Pointer};
+/// Whether a fortified function's write is known to fit the object, or the object's size is not known at all.
+fn cannot_overflow(function: &Function, row: &LibraryFunction, arguments: &[Value], symbols: &Symbols) -> Option<bool> {
+    let room = arguments[usize::from(*row.fortified_arguments.last()?)];
+    let needed = match row.writes?.extent {
+        Extent::Count(count) if arguments[usize::from(count)] == room => return Some(true),
+        Extent::Count(count) => function.constant_bits(arguments[usize::from(count)]),
+        Extent::String(text) => string(function, arguments[usize::from(text)], symbols).map(|text| text.len() as u128),
+        Extent::Some => None,
+    };
+    Some(function.constant_bits(room)? >= needed.unwrap_or(Type::I64.mask()))
+}
+
+fn fold(builder: &mut Builder, call: Value, name: &str, row: &LibraryFunction, symbols: &Symbols) -> Option<Value> {
+    use Type::{I32, I64};
     builder.resolve_operands(call);
     let arguments = Operands::from_slice(&builder[call].operands[1..]);
-    let types: Vec<Type> = arguments.iter().map(|&argument| builder[argument].ty).collect();
-    let observed = builder[call].flags & Flags::OBSERVED;
+    let (ty, observed) = (builder[call].ty, builder[call].flags & Flags::OBSERVED);
+    let name = if cannot_overflow(builder, row, &arguments, symbols) == Some(true) { plain_twin(name)? } else { name };
     let constant = |index: usize| builder.constant_bits(arguments[index]);
-    match (name, builder[call].ty, &types[..]) {
-        ("strlen", I64, [Pointer]) => {
-            string(builder, arguments[0], symbols).map(|text| builder.constant(I64, text.len() as u128 - 1))
-        }
-        ("strcmp", I32, [Pointer, Pointer]) => {
+    match name {
+        "strlen" => string(builder, arguments[0], symbols).map(|text| builder.constant(I64, text.len() as u128 - 1)),
+        "strcmp" => {
             let order = string(builder, arguments[0], symbols)?.cmp(&string(builder, arguments[1], symbols)?);
             Some(builder.integer(I32, order as i64))
         }
-        ("strcpy", Pointer, [Pointer, Pointer]) => {
+        "strcpy" => {
             let copy =
                 builder.copy_memory(arguments[0], arguments[1], string(builder, arguments[1], symbols)?.len() as u64);
             builder.flagged(copy, observed);
             Some(arguments[0])
         }
-        ("memcmp" | "bcmp" | "strncmp", I32, [Pointer, Pointer, I64]) if constant(2) == Some(0) => {
-            Some(builder.integer(I32, 0))
-        }
-        ("memcmp" | "bcmp", I32, [Pointer, Pointer, I64]) if observed.is_empty() => {
+        "memcmp" | "bcmp" | "strncmp" if constant(2) == Some(0) => Some(builder.integer(I32, 0)),
+        "memcmp" | "bcmp" if observed.is_empty() => {
             let ty = Type::integer(constant(2).filter(|&size| size <= 8)? as u32 * 8)?;
             Some(compare_memory(builder, ty, [arguments[0], arguments[1]]))
         }
-        ("memcpy" | "memmove" | "memset", Pointer, [Pointer, _, I64]) => {
-            bulk_memory(builder, name, &arguments, observed)
+        "memcpy" | "memmove" | "memset" => {
+            let source = if name == "memset" { builder.resize(arguments[1], Type::I8, false) } else { arguments[1] };
+            let operation =
+                builder.intrinsic(Intrinsic::from_keyword(name)?, Type::Void, &[arguments[0], source, arguments[2]]);
+            builder.flagged(operation, observed);
+            Some(arguments[0])
         }
-        // The size is known to fit, or the object's is not known at all.
-        ("__memcpy_chk" | "__memmove_chk" | "__memset_chk", Pointer, [Pointer, _, I64, I64])
-            if constant(3)? >= constant(2).unwrap_or(I64.mask()) =>
-        {
-            bulk_memory(builder, &name[2..name.len() - 4], &arguments, observed)
-        }
-        ("abs" | "labs" | "llabs", ty @ (I32 | I64), &[from]) if from == ty => {
+        "abs" | "labs" | "llabs" => {
             let zero = builder.integer(ty, 0);
             let (is_negative, negated) = (
                 builder.compare(Predicate::SignedLess, arguments[0], zero),
@@ -85,23 +91,9 @@ fn fold(builder: &mut Builder, call: Value, name: &str, symbols: &Symbols) -> Op
             );
             Some(builder.select(is_negative, negated, arguments[0]))
         }
-        ("fabs", ty @ F64, [F64]) | ("fabsf", ty @ F32, [F32]) => {
-            Some(builder.intrinsic(Intrinsic::FloatAbsolute, ty, &arguments))
-        }
+        "fabs" | "fabsf" => Some(builder.intrinsic(Intrinsic::FloatAbsolute, ty, &arguments)),
         _ => None,
     }
-}
-
-fn bulk_memory(builder: &mut Builder, name: &str, arguments: &[Value], observed: Flags) -> Option<Value> {
-    let intrinsic = Intrinsic::from_keyword(name)?;
-    let source = match (intrinsic, builder[arguments[1]].ty) {
-        (Intrinsic::MemorySet, Type::I32) => builder.resize(arguments[1], Type::I8, false),
-        (Intrinsic::MemoryCopy | Intrinsic::MemoryMove, Type::Pointer) => arguments[1],
-        _ => return None,
-    };
-    let operation = builder.intrinsic(intrinsic, Type::Void, &[arguments[0], source, arguments[2]]);
-    builder.flagged(operation, observed);
-    Some(arguments[0])
 }
 
 /// Bytes compare as big-endian numbers do.

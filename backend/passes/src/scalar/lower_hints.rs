@@ -1,7 +1,7 @@
 //! Resolves the intrinsics that ask about the program: `expect`, `is.constant` and `objectsize`.
 //! Code generation gives those that no pass has resolved their plainest answers.
 
-use crate::analysis::{library_callee, size_of_object};
+use crate::analysis::{DynamicSizes, bytes_left};
 use crate::{Changed, Context, fold};
 use sancc_ir::*;
 
@@ -36,54 +36,33 @@ pub fn constant_queries(function: &mut Function, context: &mut Context) -> Chang
     let is_query =
         |&value: &Value| matches!(function[value].op, Op::Intrinsic(Intrinsic::IsConstant | Intrinsic::ObjectSize));
     let queries: Vec<Value> = function.instructions().filter(is_query).collect();
+    let mut dynamic_sizes = DynamicSizes::new(context.symbols);
     for &query in &queries {
         let subject = function.operand(query, 0);
         let answer = match function[query].operands[..] {
-            [_, wants_minimum, _] => {
-                let wants_minimum = function.constant_bits(wants_minimum) == Some(1);
-                bytes_left(function, subject, wants_minimum, context.symbols, 4).unwrap_or(if wants_minimum {
-                    0
-                } else {
-                    u64::MAX
+            [_, wants_minimum, is_dynamic] => {
+                let [wants_minimum, is_dynamic] =
+                    [wants_minimum, is_dynamic].map(|flag| function.constant_bits(flag) == Some(1));
+                let is_exact = bytes_left(function, subject, wants_minimum, context.symbols, 0).is_some();
+                let computed =
+                    if is_dynamic && !is_exact { dynamic_sizes.bytes_left(function, subject, query) } else { None };
+                computed.unwrap_or_else(|| {
+                    let unknown = if wants_minimum { 0 } else { u64::MAX };
+                    let bound = bytes_left(function, subject, wants_minimum, context.symbols, 4);
+                    function.constant(Type::I64, bound.unwrap_or(unknown).into())
                 })
             }
-            _ => function.constant_bits(subject).is_some().into(),
+            _ => function.boolean(folded(function, subject, 6).is_some()),
         };
-        let answer = function.constant(function[query].ty, answer.into());
         function.replace(query, answer);
     }
     Changed::instructions_if(!queries.is_empty())
 }
 
-/// How many bytes there are from the pointer to the end of its object.
-pub fn bytes_left(
-    function: &Function,
-    pointer: Value,
-    wants_minimum: bool,
-    symbols: &Symbols,
-    depth: u32,
-) -> Option<u64> {
-    let (base, offset) = function.base_and_offset(pointer);
-    let argument = |index: usize| {
-        function.constant_bits(function.resolve(*function[base].operands.get(index)?)).map(|bits| bits as u64)
-    };
-    let size = match function[base].op {
-        Op::Phi | Op::Select if depth > 0 && offset >= 0 => {
-            let choices = function[base].operands.iter().skip(usize::from(function[base].op == Op::Select));
-            let sizes: Vec<u64> = choices
-                .take(9)
-                .map(|&choice| bytes_left(function, choice, wants_minimum, symbols, depth - 1))
-                .collect::<Option<_>>()?;
-            *(if wants_minimum { sizes.iter().min() } else { sizes.iter().max() }).filter(|_| sizes.len() < 9)?
-        }
-        Op::DynamicAlloca(_) => argument(0)?,
-        Op::Call(_) => match library_callee(function, base, symbols)? {
-            "malloc" => argument(1)?,
-            "calloc" => argument(1)?.checked_mul(argument(2)?)?,
-            "realloc" | "aligned_alloc" => argument(2)?,
-            _ => return None,
-        },
-        _ => size_of_object(function, base, symbols)?,
-    };
-    Some(size.saturating_sub(offset as u64))
+/// Earlier answers may just have made a value constant, as they do in the C library's fortified functions.
+fn folded(function: &Function, value: Value, depth: u32) -> Option<u128> {
+    let value = function.resolve(value);
+    function
+        .constant_bits(value)
+        .or_else(|| fold::evaluate(function, value, |operand| folded(function, operand, depth.checked_sub(1)?)))
 }

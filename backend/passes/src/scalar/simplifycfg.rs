@@ -48,7 +48,9 @@ fn end_at_calls_that_never_return(function: &mut Function, symbols: &Symbols) ->
         let never_returns = |&value: &Value| function.callee_attributes(value, symbols).contains(Attribute::NO_RETURN);
         let Some(index) = function[block].instructions.iter().position(never_returns) else { continue };
         let rest = function[block].instructions[index + 1..].to_vec();
-        if function[rest[0]].op != Op::Unreachable {
+        if function[rest[0]].op != Op::Unreachable
+            && function.required_tail_call(block) != Some(function[block].instructions[index])
+        {
             rest[..rest.len() - 1].iter().for_each(|&value| function.remove(value));
             function.keep_only_successor(block, None);
             changed = true;

@@ -6,7 +6,8 @@ use sancc_ir::*;
 
 pub fn run(function: &mut Function, context: &mut Context) -> Changed {
     // A sanitizer's report should show every frame.
-    let wants_frames = Attribute::NO_TAIL_CALLS | (Attribute::SANITIZERS - Attribute::NO_SANITIZE_COVERAGE);
+    let wants_frames =
+        Attribute::NO_TAIL_CALLS | Attribute::REALIGN_STACK | (Attribute::SANITIZERS - Attribute::NO_SANITIZE_COVERAGE);
     if context.has(wants_frames) {
         return Changed::Nothing;
     }

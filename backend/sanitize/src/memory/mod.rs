@@ -319,7 +319,7 @@ impl<'s> Shadower<'s> {
                 };
                 Some(Shadow { bits: builder.emit(Op::Phi, shadow_type(ty), &[]), origin })
             }
-            _ if op.is_pure() && !matches!(op, Op::Extract(_)) => self.propagate(builder, value),
+            _ if op.plain().is_pure() && !matches!(op, Op::Extract(_)) => self.propagate(builder, value),
             _ => None,
         };
     }

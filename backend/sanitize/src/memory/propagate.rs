@@ -59,7 +59,8 @@ fn not(builder: &mut Builder, value: Value) -> Value {
 impl Shadower<'_> {
     /// `None` means clean.
     pub(super) fn propagate(&self, builder: &mut Builder, value: Value) -> Option<Shadow> {
-        let (op, ty, operands) = (builder[value].op, shadow_type(builder[value].ty), builder[value].operands.clone());
+        let (op, ty, operands) =
+            (builder[value].op.plain(), shadow_type(builder[value].ty), builder[value].operands.clone());
         let shadows: SmallVec<[Shadow; 3]> = operands.iter().map(|&operand| self.shadow(builder, operand)).collect();
         let poisoned: SmallVec<[Shadow; 3]> =
             shadows.iter().copied().filter(|shadow| builder.constant_bits(shadow.bits) != Some(0)).collect();

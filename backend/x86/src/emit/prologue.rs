@@ -2,6 +2,7 @@
 
 use super::instruction::quad;
 use super::*;
+use crate::select::Assignment;
 use iced_x86::OpKind;
 use regalloc2::PReg;
 
@@ -16,6 +17,9 @@ impl Emitter<'_> {
         let frame = self.frame;
         if self.module.settings.branch_protection {
             self.plain(Code::Endbr64, &[]);
+        }
+        if let Some(incoming) = self.realigned_arguments() {
+            self.realign(&incoming);
         }
         let mut depth = 8;
         if frame.has_pointer {
@@ -51,6 +55,36 @@ impl Emitter<'_> {
             self.with_memory(Code::Mov_r64_rm64, &[quad(R11), Argument::Memory], CANARY);
             self.with_memory(Code::Mov_rm64_r64, &[Argument::Memory, quad(R11)], self.canary_copy());
         }
+    }
+
+    /// Where the arguments are, if the function realigns its stack.
+    fn realigned_arguments(&self) -> Option<Assignment> {
+        let function = self.module.symbols[self.code.symbol].function()?;
+        self.attributes.has(Attribute::REALIGN_STACK).then(|| Assignment::new(&function.signature.parameters))
+    }
+
+    /// Builds what an aligned call would have left: the arguments and the return address, below the caller's stack
+    /// pointer. The rest of the function then needs to know nothing of it.
+    fn realign(&mut self, incoming: &Assignment) {
+        let (size, alignment) = (incoming.stack_size as i32, incoming.stack_alignment.max(16) as i32);
+        self.with_memory(Code::Lea_r64_m, &[quad(R11), Argument::Memory], Memory::based(RSP, 8));
+        self.rule(FrameRule::Base { register: dwarf_number(R11), offset: 0 });
+        self.with_number(&codes::AND, RSP, Size::Quad, (-alignment).into());
+        self.with_number(&codes::SUBTRACT, RSP, Size::Quad, (-(size + 8)).rem_euclid(alignment).into());
+        self.plain(Code::Push_r64, &[quad(R11)]);
+        for offset in (-8..size).step_by(8).rev() {
+            self.with_memory(Code::Push_rm64, &[Argument::Memory], Memory::based(R11, offset));
+        }
+        self.rule(FrameRule::Base { register: dwarf_number(RSP), offset: 8 });
+        self.rule(FrameRule::Saved { register: dwarf_number(RSP), offset: size });
+    }
+
+    /// Goes back to the caller's stack.
+    fn undo_realignment(&mut self, incoming: &Assignment) {
+        let saved = Memory::based(RSP, 8 + incoming.stack_size as i32);
+        self.with_memory(Code::Mov_r64_rm64, &[quad(R11), Argument::Memory], saved);
+        self.with_memory(Code::Lea_r64_m, &[quad(RSP), Argument::Memory], Memory::based(R11, -8));
+        self.rule(FrameRule::Restored(dwarf_number(RSP)));
     }
 
     fn canary_copy(&self) -> Memory {
@@ -112,13 +146,6 @@ impl Emitter<'_> {
             }
             _ => self.epilogue = Some(self.here()),
         }
-        if self.function.is_protected {
-            self.with_memory(Code::Mov_r64_rm64, &[quad(R11), Argument::Memory], self.canary_copy());
-            self.with_memory(Code::Sub_r64_rm64, &[quad(R11), Argument::Memory], CANARY);
-            let failure = self.new_label();
-            self.canary_failure = Some(failure);
-            self.jump(Some(Condition::NotEqual), failure);
-        }
         self.leave(|emitter| emitter.plain(Code::Retnq, &[]));
     }
 
@@ -133,7 +160,15 @@ impl Emitter<'_> {
     /// Tears down the frame, then lets `depart` emit the way out.
     pub(super) fn leave(&mut self, depart: impl FnOnce(&mut Self)) {
         let frame = self.frame;
-        if frame.depth == 8 {
+        if self.function.is_protected {
+            self.with_memory(Code::Mov_r64_rm64, &[quad(R11), Argument::Memory], self.canary_copy());
+            self.with_memory(Code::Sub_r64_rm64, &[quad(R11), Argument::Memory], CANARY);
+            let failure = self.canary_failure.unwrap_or_else(|| self.new_label());
+            self.canary_failure = Some(failure);
+            self.jump(Some(Condition::NotEqual), failure);
+        }
+        let realigned = self.realigned_arguments();
+        if frame.depth == 8 && realigned.is_none() {
             return depart(self);
         }
         self.rule(FrameRule::RememberState);
@@ -167,6 +202,9 @@ impl Emitter<'_> {
                 self.plain(Code::Pop_r64, &[quad(RBP)])
             }
             self.rule(FrameRule::Base { register: dwarf_number(RSP), offset: 8 });
+        }
+        if let Some(incoming) = realigned {
+            self.undo_realignment(&incoming);
         }
         depart(self);
         self.rule(FrameRule::RestoreState);

@@ -1,6 +1,6 @@
 //! Spells out the operations for which x86-64 has no instruction.
 
-use super::{Goals, divide};
+use super::{Goals, divide, strict};
 use BinaryOp::*;
 use sancc_ir::*;
 use sancc_options::Features;
@@ -11,6 +11,11 @@ pub fn is_needed(function: &Function, value: Value, goals: Goals) -> bool {
     let ty = instruction.ty;
     let operand_type = || function[instruction.operands[0]].ty;
     match instruction.op {
+        Op::Strict(StrictOp::Cast(CastOp::UnsignedToFloat)) => operand_type() == Type::I64 && ty != Type::F128,
+        Op::Strict(StrictOp::Cast(CastOp::FloatToUnsigned)) => ty == Type::I64 && operand_type() != Type::F128,
+        Op::Strict(StrictOp::Compare { predicate, signals: false }) => {
+            operand_type() == Type::F128 && strict::signals_in_library(predicate)
+        }
         Op::Binary(_) | Op::Compare(_) if ty.is_vector() => {
             !crate::select::has_vector_form(function, value, goals.features)
         }
@@ -40,6 +45,7 @@ pub fn expand(builder: &mut Builder, value: Value, goals: Goals) -> Value {
     let Instruction { op, ty, flags, operands, .. } = builder[value].clone();
     let first = operands[0];
     match op {
+        Op::Strict(op) => strict::expand(builder, op, ty, &operands),
         _ if ty.is_vector() => lane_by_lane(builder, op, ty, first, operands[1]),
         Op::Binary(Add | Subtract) if ty == Type::I1 => builder.binary(Xor, first, operands[1]),
         Op::Binary(Multiply) if ty == Type::I1 => builder.binary(And, first, operands[1]),
@@ -81,7 +87,7 @@ fn lane_by_lane(builder: &mut Builder, op: Op, ty: Type, left: Value, right: Val
     result
 }
 
-fn power_of_two(builder: &mut Builder, ty: Type, exponent: u128) -> Value {
+pub fn power_of_two(builder: &mut Builder, ty: Type, exponent: u128) -> Value {
     let bits = match ty {
         Type::F32 => (127 + exponent) << 23,
         Type::F64 => (1023 + exponent) << 52,
@@ -90,13 +96,13 @@ fn power_of_two(builder: &mut Builder, ty: Type, exponent: u128) -> Value {
     builder.constant(ty, bits)
 }
 
-fn unsigned_to_float(builder: &mut Builder, number: Value, ty: Type) -> Value {
+pub fn unsigned_to_float(builder: &mut Builder, number: Value, ty: Type) -> Value {
     let is_large = builder.compare_with_constant(Predicate::SignedLess, number, 0);
     if ty == Type::F80 {
         let signed = builder.cast(CastOp::SignedToFloat, number, ty);
-        let wrap = power_of_two(builder, ty, 64);
-        let corrected = builder.binary(FloatAdd, signed, wrap);
-        return builder.select(is_large, corrected, signed);
+        let (wrap, zero) = (power_of_two(builder, ty, 64), builder.constant(ty, 0));
+        let correction = builder.select(is_large, wrap, zero);
+        return builder.binary(FloatAdd, signed, correction);
     }
     // Halve a large number, keeping its lowest bit so that it rounds the same way.
     let half = builder.binary_with_constant(LogicalShiftRight, number, 1);

@@ -5,6 +5,7 @@ mod divide;
 mod expand;
 mod order;
 mod sink;
+mod strict;
 mod switch;
 
 pub use order::*;

@@ -21,8 +21,8 @@ pub struct Assignment {
     locations: SmallVec<[Location; 8]>,
     integers: usize,
     vectors: usize,
-    stack_size: u64,
-    stack_alignment: u32,
+    pub stack_size: u64,
+    pub stack_alignment: u32,
 }
 
 impl Assignment {
@@ -168,12 +168,23 @@ impl Selector<'_> {
         self.machine.outgoing_size = self.machine.outgoing_size.max(assignment.stack_size);
         self.machine.outgoing_alignment = self.machine.outgoing_alignment.max(assignment.stack_alignment);
         self.machine.needs_frame_pointer |= assignment.stack_alignment > 16;
-        self.machine.makes_calls |= kind == Kind::Call;
+        self.machine.makes_calls |= kind == Kind::Call || assignment.stack_size > 0;
         let placed = arguments.zip(parameters).zip(assignment.locations.iter().copied());
         for ((argument, parameter), location) in placed.clone() {
             if let Location::Stack(offset) = location {
                 self.pass_on_stack(argument, parameter, offset);
             }
+        }
+        // A jump's arguments go where the caller's are, which they may be made from: so not until all are ready.
+        if kind == Kind::TailCall && assignment.stack_size > 0 {
+            if self.attributes.has(Attribute::REALIGN_STACK) {
+                self.fail("a tail call with arguments on the stack is not supported where the stack is realigned");
+            }
+            self.copy_bytes(
+                Address::anchored(Anchor::Incoming),
+                Address::fixed(Memory::based(RSP, 0)),
+                assignment.stack_size,
+            );
         }
         let mut transfer = self.start_transfer();
         let mut instruction = Instruction { kind, ..Instruction::new(Code::INVALID, &[]) };
@@ -280,6 +291,9 @@ impl Selector<'_> {
     /// The position of a call that can be a jump, in place of the rest of the block.
     pub(super) fn tail_call_in(&self, block: ir::Block) -> Option<usize> {
         let source = self.source;
+        if let Some(call) = source.required_tail_call(block) {
+            return source[block].instructions.iter().rposition(|&value| value == call);
+        }
         if !self.goals.optimize || source[block].successors.len() > 1 {
             return None;
         }
@@ -304,7 +318,7 @@ impl Selector<'_> {
             && source[call].flags.contains(Flags::TAIL)
             && gives_same_result
             && !has_struct_return(&source.signature.parameters)
-            && !self.attributes.has(Attribute::NO_TAIL_CALLS)
+            && !self.attributes.has(Attribute::NO_TAIL_CALLS | Attribute::REALIGN_STACK)
             && !self.machine.is_protected
             && !self.facts.calls_returns_twice
             && Assignment::new(&signature.parameters).stack_size == 0;
@@ -381,7 +395,11 @@ impl Selector<'_> {
         let list = self.address(list);
         self.store_number(Size::Long, list, 8 * named_integers as i64);
         self.store_number(Size::Long, list.plus(4), (8 * INTEGER_ARGUMENTS.len() + 16 * named_vectors) as i64);
-        let overflow = Address::anchored(Anchor::Incoming).plus(self.incoming.stack_size as i32);
+        let mut overflow = Address::anchored(Anchor::Incoming).plus(self.incoming.stack_size as i32);
+        // Above the copy of the named arguments is the address of the originals.
+        if self.attributes.has(Attribute::REALIGN_STACK) {
+            overflow = Address::based(self.load_from(Type::Pointer, overflow)).plus(self.incoming.stack_size as i32);
+        }
         for (offset, area) in [(8, overflow), (16, Address::anchored(Anchor::Slot(slot)))] {
             let pointer = self.produce(Code::Lea_r64_m, Size::Quad, Part::Memory(area));
             self.store_register(Type::Pointer, list.plus(offset), pointer);

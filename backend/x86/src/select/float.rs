@@ -2,7 +2,7 @@
 
 use super::*;
 use Code::*;
-use sancc_ir::FloatPredicate;
+use sancc_ir::{FloatPredicate, StrictOp};
 
 /// Picks among the codes for `float`, `double` and their vectors.
 pub fn by_type(ty: Type, codes: [Code; 4]) -> Code {
@@ -21,6 +21,22 @@ impl Selector<'_> {
             }
             _ => self.register_or_memory(value).part(Size::Vector),
         }
+    }
+
+    /// It is selected whether or not its value is used, and no user folds it.
+    pub(super) fn strict(&mut self, value: Value, op: StrictOp) {
+        let (ty, operands) = (self.ty(value), &self.get(value).operands);
+        let result = match op {
+            StrictOp::Cast(op) => return self.cast(value, op, operands[0]),
+            StrictOp::Compare { predicate, signals } => {
+                let condition = self.compare_floats(predicate, operands[0], operands[1], signals);
+                self.set(condition)
+            }
+            _ if ty == Type::F80 => return self.x87_arithmetic(value),
+            StrictOp::Binary(op) => self.float_binary(op, operands[0], operands[1]),
+            StrictOp::SquareRoot => self.square_root(operands[0]),
+        };
+        self.define(value, result);
     }
 
     pub(super) fn float_binary(&mut self, op: BinaryOp, left: Value, right: Value) -> VReg {
@@ -95,6 +111,10 @@ impl Selector<'_> {
     }
 
     pub(super) fn float_compare(&mut self, predicate: FloatPredicate, left: Value, right: Value) -> Condition {
+        self.compare_floats(predicate, left, right, false)
+    }
+
+    fn compare_floats(&mut self, predicate: FloatPredicate, left: Value, right: Value, signals: bool) -> Condition {
         use FloatPredicate::*;
         if self.ty(left) == Type::F128 {
             return self.compare_by_call(predicate, left, right);
@@ -102,7 +122,7 @@ impl Selector<'_> {
         // An unordered result sets the zero, parity and carry flags.
         let condition = match predicate {
             Less | LessOrEqual | UnorderedOrGreater | UnorderedOrGreaterOrEqual => {
-                return self.float_compare(predicate.swapped(), right, left);
+                return self.compare_floats(predicate.swapped(), right, left, signals);
             }
             Equal => Condition::EqualAndNoParity,
             NotEqual => Condition::NotEqualOrParity,
@@ -116,9 +136,11 @@ impl Selector<'_> {
             Unordered => Condition::Parity,
         };
         if self.ty(left) == Type::F80 {
-            self.x87_compare(left, right);
+            self.x87_compare(left, right, signals);
         } else {
-            let code = if self.ty(left) == Type::F32 { Ucomiss_xmm_xmmm32 } else { Ucomisd_xmm_xmmm64 };
+            let codes =
+                if signals { [Comiss_xmm_xmmm32, Comisd_xmm_xmmm64] } else { [Ucomiss_xmm_xmmm32, Ucomisd_xmm_xmmm64] };
+            let code = codes[usize::from(self.ty(left) == Type::F64)];
             let (left, right) = (self.register(left), self.float_source(right));
             self.emit(code, &[Part::Use(left, Size::Vector), right]);
         }

@@ -24,6 +24,7 @@ mod vector;
 mod wide;
 mod x87;
 
+pub use call::Assignment;
 pub use vector::has_vector_form;
 
 use crate::machine::{self, *};
@@ -164,6 +165,7 @@ impl<'a> Selector<'a> {
             Op::Load(_) if is_needed || !instruction.is_plain_access() => self.load(value),
             Op::Call(_) => self.call(value, false),
             Op::Check(check) => self.check(check, operands[0]),
+            Op::Strict(op) => self.strict(value, op),
             Op::Intrinsic(intrinsic) if is_needed || !intrinsic.is_pure() => self.intrinsic(value, intrinsic),
             Op::AtomicUpdate(op, _) => self.atomic_update(value, op),
             Op::CompareExchange(..) => self.compare_exchange(value),

@@ -44,7 +44,7 @@ impl Selector<'_> {
     pub(super) fn x87_arithmetic(&mut self, value: Value) {
         let instruction = self.get(value);
         self.x87_push(instruction.operands[0]);
-        match instruction.op {
+        match instruction.op.plain() {
             Op::Binary(op) => {
                 self.x87_push(instruction.operands[1]);
                 let codes = [Faddp_sti_st0, Fsubp_sti_st0, Fmulp_sti_st0, Fdivp_sti_st0];
@@ -63,10 +63,10 @@ impl Selector<'_> {
         }
     }
 
-    pub(super) fn x87_compare(&mut self, left: Value, right: Value) {
+    pub(super) fn x87_compare(&mut self, left: Value, right: Value, signals: bool) {
         self.x87_push(right);
         self.x87_push(left);
-        self.emit(Fucomip_st0_sti, &[TOP, SECOND]);
+        self.emit(if signals { Fcomip_st0_sti } else { Fucomip_st0_sti }, &[TOP, SECOND]);
         self.emit(Fstp_sti, &[TOP]);
     }
 

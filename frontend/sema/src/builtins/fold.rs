@@ -15,12 +15,15 @@ impl<'a> Evaluator<'_, 'a> {
     pub fn builtin(&mut self, builtin: Builtin, arguments: &[Expr<'a>], ty: Type) -> Option<Constant<'a>> {
         let (types, first) = (&self.unit.types, arguments.first()?);
         let bits = match builtin {
-            Builtin::IsConstant => match self.unit.evaluator(true, self.is_final).value(first) {
+            Builtin::IsConstant => match (Evaluator { reads_const_objects: true, ..*self }).value(first) {
                 Some(Constant::Address(base, offset)) => (matches!(base, Base::String(..)) && offset == 0).into(),
                 Some(_) => 1,
                 None => (self.is_final || !types.is_real(first.ty) || first.has_side_effects()).then_some(0)?,
             },
-            Builtin::ObjectSize(is_minimum, _) => self.is_final.then_some(if is_minimum { 0 } else { -1 })?,
+            Builtin::ObjectSize(query) if self.is_final => {
+                self.object_size(first, query).unwrap_or(query.unknown()).into()
+            }
+            Builtin::ObjectSize(_) => return None,
             Builtin::StringLength => self.string(first)?.len() as i128,
             Builtin::StringCompare => self.string(first)?.cmp(self.string(&arguments[1])?) as i128,
             _ if !builtin.is_pure() => return None,
@@ -36,46 +39,6 @@ impl<'a> Evaluator<'_, 'a> {
             }
         };
         Some(self.number(bits, ty))
-    }
-
-    /// The bytes from `pointer` to the end of the object, or of the closest enclosing member, if the source tells.
-    pub fn object_size(&mut self, pointer: &Expr<'a>, of_member: bool) -> Option<u64> {
-        let (size, offset) = self.extent_at(pointer, of_member)?;
-        Some(u64::try_from(offset).map_or(0, |offset| size.saturating_sub(offset)))
-    }
-
-    fn extent_at(&mut self, pointer: &Expr<'a>, of_member: bool) -> Option<(u64, i64)> {
-        let types = &self.unit.types;
-        match pointer.kind {
-            ExprKind::Convert { operand, .. } => self.extent_at(operand, of_member),
-            ExprKind::PointerAdd { pointer, index, subtracts } => {
-                let step = (self.integer(index)? as i64).checked_mul(types.size(types.pointee(pointer.ty)?) as i64)?;
-                let (size, offset) = self.extent_at(pointer, of_member)?;
-                Some((size, if subtracts { offset.checked_sub(step)? } else { offset.checked_add(step)? }))
-            }
-            ExprKind::Address(place) => self.extent_of(place, of_member),
-            _ => None,
-        }
-    }
-
-    fn extent_of(&mut self, place: &Expr<'a>, of_member: bool) -> Option<(u64, i64)> {
-        let types = &self.unit.types;
-        let size =
-            Some(types.size(place.ty)).filter(|_| types.is_complete(place.ty) && !types.has_variable_size(place.ty));
-        match place.kind {
-            ExprKind::Global(id) => match self.unit[id].definition {
-                Definition::Data(data) => Some((data.size, 0)),
-                _ => Some((size?, 0)),
-            },
-            ExprKind::Local(_) | ExprKind::String(_) => Some((size?, 0)),
-            ExprKind::Dereference(pointer) => self.extent_at(pointer, of_member),
-
-            ExprKind::Member(base, field) if of_member && !types.ends_with(base.ty, field) => Some((size?, 0)),
-            ExprKind::Member(base, field) => {
-                self.extent_of(base, of_member).map(|(size, offset)| (size, offset.wrapping_add(field.offset as i64)))
-            }
-            _ => None,
-        }
     }
 }
 
@@ -137,6 +100,7 @@ fn fold_floats(builtin: Builtin, kind: FloatKind, values: &[i128]) -> Option<i12
             FloatTest::SignBit => is_negative.into(),
             FloatTest::Classify => values[class],
             FloatTest::Unordered => kind.compare(first, last).is_none().into(),
+            FloatTest::Quietly(operator) => crate::constant::holds(operator, kind.compare(first, last)),
             FloatTest::LessOrGreater => kind.compare(first, last).is_some_and(Ordering::is_ne).into(),
         },
         _ => return None,

@@ -158,12 +158,8 @@ impl<'a> Sema<'_, 'a> {
                 make(Builtin::Align(kind), &[value, self.convert(alignment, Type::SIZE)], ty)
             }
             ("object_size" | "dynamic_object_size", [pointer, kind]) if types.is_pointer(pointer.ty) => {
-                let kind = self.unit.evaluate_integer(kind).filter(|kind| (0..4).contains(kind))?;
-                let unknown = (kind == 3 || pointer.has_side_effects()).then_some(if kind < 2 { u64::MAX } else { 0 });
-                match self.unit.evaluator(true, false).object_size(pointer, kind & 1 == 1).or(unknown) {
-                    Some(size) => Expr::integer(size.into(), Type::SIZE, location),
-                    None => make(Builtin::ObjectSize(kind == 2, name != "object_size"), &values[..1], Type::SIZE),
-                }
+                let query = SizeQuery::new(self.unit.evaluate_integer(kind)?, name != "object_size")?;
+                Expr { location, ..self.object_size(*pointer, query) }
             }
             ("complex", [real, imaginary]) if types.same(real.ty, imaginary.ty) && types.float(real.ty).is_some() => {
                 make(Builtin::MakeComplex, values, self.unit.types.intern(TypeKind::Complex(real.ty)))
@@ -202,21 +198,15 @@ impl<'a> Sema<'_, 'a> {
             (_, &[left, right]) if name.starts_with("is") && types.is_real(left.ty) && types.is_real(right.ty) => {
                 let (left, right, ty) = self.balance(left, right);
                 self.unit.types.float(ty)?;
-                match name {
-                    "isgreater" => self.binary(Op::Greater, left, right, location),
-                    "isgreaterequal" => self.binary(Op::GreaterEqual, left, right, location),
-                    "isless" => self.binary(Op::Less, left, right, location),
-                    "islessequal" => self.binary(Op::LessEqual, left, right, location),
-                    _ => make(
-                        Builtin::FloatTest(if name == "isunordered" {
-                            FloatTest::Unordered
-                        } else {
-                            FloatTest::LessOrGreater
-                        }),
-                        &[left, right],
-                        Type::INT,
-                    ),
-                }
+                let test = match name {
+                    "isgreater" => FloatTest::Quietly(Op::Greater),
+                    "isgreaterequal" => FloatTest::Quietly(Op::GreaterEqual),
+                    "isless" => FloatTest::Quietly(Op::Less),
+                    "islessequal" => FloatTest::Quietly(Op::LessEqual),
+                    "isunordered" => FloatTest::Unordered,
+                    _ => FloatTest::LessOrGreater,
+                };
+                make(Builtin::FloatTest(test), &[left, right], Type::INT)
             }
             (_, [results @ .., value])
                 if types.float(value.ty).is_some() && results.iter().all(|result| types.is_integer(result.ty)) =>

@@ -1,6 +1,6 @@
 //! What a builtin is in the typed tree.
 
-use crate::BinaryOperator;
+use crate::{BinaryOperator, SizeQuery};
 
 /// Arguments are listed in brackets where they are not those of the builtin of the same name.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -11,13 +11,20 @@ pub enum Builtin {
     VaStart,
     VaArg,
     VaCopy,
-    Alloca,
+    /// With whether `-ftrivial-auto-var-init` applies.
+    Alloca {
+        is_filled: bool,
+    },
     Expect,
     /// [pointer, alignment, offset]. Gives the pointer, which less the offset is so aligned.
     AssumeAligned,
     IsConstant,
-    /// [pointer], with "minimum" and "dynamic".
-    ObjectSize(bool, bool),
+    /// [pointer].
+    ObjectSize(SizeQuery),
+    /// []. As `ObjectSize`, of the argument before it in a call.
+    SizeOfArgument(SizeQuery),
+    /// [call]. As the operand of `return`: the call takes the place of its caller.
+    TailCall,
     Unreachable,
     Trap,
     DebugTrap,
@@ -42,6 +49,9 @@ pub enum Builtin {
     MemoryCopy,
     MemoryMove,
     MemorySet,
+    /// This and the next have a constant size, and never become a call.
+    InlineCopy,
+    InlineSet,
     FrameAddress,
     ReturnAddress,
     ThreadPointer,
@@ -111,6 +121,8 @@ pub enum FloatTest {
     Classify,
     Unordered,
     LessOrGreater,
+    /// An ordering that raises no flag for a NaN.
+    Quietly(BinaryOperator),
 }
 
 impl Builtin {
@@ -121,7 +133,8 @@ impl Builtin {
             ArrayLength
                 | Expect
                 | IsConstant
-                | ObjectSize(..)
+                | ObjectSize(_)
+                | SizeOfArgument(_)
                 | LeadingZeros
                 | TrailingZeros
                 | CountOnes

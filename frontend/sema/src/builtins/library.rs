@@ -2,99 +2,39 @@
 
 use super::Builtin;
 use crate::attributes::FormatKind;
-use crate::attributes::is_listed;
 use crate::*;
+use sancc_options::library::{Format, LibraryEffects, LibraryFunction, Precision};
 
-/// Names by signature. A signature is the result's letter, then the parameters'; see `type_of_letter`.
-const FUNCTIONS: &[(&str, &str)] = &[
-    ("v", "abort"),
-    ("vi", "exit _exit _Exit"),
-    ("pL", "malloc alloca"),
-    ("pLL", "calloc aligned_alloc"),
-    ("ppL", "realloc"),
-    ("vp", "free"),
-    ("ppPL", "memcpy memmove mempcpy"),
-    ("ppiL", "memset"),
-    ("iPPL", "memcmp bcmp"),
-    ("pPiL", "memchr"),
-    ("vpL", "bzero"),
-    ("vPpL", "bcopy"),
-    ("ssS", "strcpy stpcpy strcat"),
-    ("ssSL", "strncpy stpncpy strncat"),
-    ("iSS", "strcmp strcasecmp"),
-    ("iSSL", "strncmp strncasecmp"),
-    ("LS", "strlen"),
-    ("LSL", "strnlen"),
-    ("LSS", "strspn strcspn"),
-    ("sSi", "strchr strrchr index rindex"),
-    ("sSS", "strstr strpbrk"),
-    ("sS", "strdup"),
-    ("sSL", "strndup"),
-    ("iS.", "printf scanf"),
-    ("isS.", "sprintf"),
-    ("isLS.", "snprintf"),
-    ("ipS.", "fprintf"),
-    ("iSS.", "sscanf"),
-    ("iS", "puts"),
-    ("iSp", "fputs"),
-    ("iip", "fputc"),
-    ("LPLLp", "fwrite"),
-    ("iSV", "vprintf"),
-    ("isSV", "vsprintf"),
-    ("isLSV", "vsnprintf"),
-    ("ipSV", "vfprintf"),
-    ("ii", "abs putchar isalnum isalpha isdigit islower isprint isspace isupper isxdigit tolower toupper"),
-    ("ll", "labs"),
-    ("xx", "llabs"),
-    ("ppPLL", "__memcpy_chk __memmove_chk __mempcpy_chk"),
-    ("ppiLL", "__memset_chk"),
-    ("ssSL", "__strcpy_chk __stpcpy_chk __strcat_chk"),
-    ("ssSLL", "__strncpy_chk __stpncpy_chk __strncat_chk"),
-    ("isiLS.", "__sprintf_chk"),
-    ("isLiLS.", "__snprintf_chk"),
-    ("isiLSV", "__vsprintf_chk"),
-    ("isLiLSV", "__vsnprintf_chk"),
-    ("iiS.", "__printf_chk"),
-    ("ipiS.", "__fprintf_chk"),
-    ("iiSV", "__vprintf_chk"),
-    ("ipiSV", "__vfprintf_chk"),
-];
+/// The row of a function that has a `__builtin_` name.
+pub(super) fn builtin_row(name: &str) -> Option<LibraryFunction> {
+    LibraryFunction::named(name).filter(|row| row.is_builtin)
+}
 
-/// These come for `double`, and with `f` and `l` after the name.
-/// `T` is that type, `C` its complex type, `t` a pointer to it.
-const MATHEMATICS: &[(&str, &str)] = &[
-    (
-        "TT",
-        "acos acosh asin asinh atan atanh cbrt ceil cos cosh erf erfc exp exp2 exp10 expm1 fabs floor lgamma log log10 \
-        log1p log2 logb nearbyint rint round roundeven sin sinh sqrt tan tanh tgamma trunc",
-    ),
-    ("TTT", "atan2 copysign fdim fmax fmin fmod hypot nextafter pow remainder"),
-    ("TTTT", "fma"),
-    ("vTtt", "sincos"),
-    ("TTi", "ldexp scalbn"),
-    ("TTl", "scalbln"),
-    ("TTI", "frexp"),
-    ("TTt", "modf"),
-    ("TTTI", "remquo"),
-    ("iT", "ilogb"),
-    ("lT", "lrint lround"),
-    ("xT", "llrint llround"),
-    ("TC", "cabs carg cimag creal"),
-    ("CC", "cacos cacosh casin casinh catan catanh ccos ccosh cexp clog conj cproj csin csinh csqrt ctan ctanh"),
-    ("CCC", "cpow"),
-];
+fn family_of(row: &LibraryFunction) -> Type {
+    match row.precision {
+        Precision::Float => Type::FLOAT,
+        Precision::Double => Type::DOUBLE,
+        Precision::LongDouble => Type::LONG_DOUBLE,
+    }
+}
 
-/// The signature, and the type that its `T` stands for.
-pub(super) fn signature(name: &str) -> Option<(&'static str, Type)> {
-    let find = |table: &[(&'static str, &str)], name: &str| {
-        table.iter().find(|entry| is_listed(entry.1, name)).map(|entry| entry.0)
-    };
-    let suffixed = |suffix: char, ty: Type| Some((find(MATHEMATICS, name.strip_suffix(suffix)?)?, ty));
-    find(FUNCTIONS, name)
-        .or_else(|| find(MATHEMATICS, name))
-        .map(|letters| (letters, Type::DOUBLE))
-        .or_else(|| suffixed('f', Type::FLOAT))
-        .or_else(|| suffixed('l', Type::LONG_DOUBLE))
+/// What stands in for a call, where the compiler does the function's work itself.
+fn replacement(name: &str, sets_errno: bool) -> Option<Builtin> {
+    Some(match name {
+        "memcpy" => Builtin::MemoryCopy,
+        "memmove" => Builtin::MemoryMove,
+        "memset" => Builtin::MemorySet,
+        "alloca" => Builtin::Alloca { is_filled: true },
+        "strlen" => Builtin::StringLength,
+        "strcmp" => Builtin::StringCompare,
+        "abs" | "labs" | "llabs" | "fabs" | "fabsf" | "fabsl" => Builtin::Absolute,
+        "copysign" | "copysignf" | "copysignl" => Builtin::CopySign,
+        "sqrt" | "sqrtf" | "sqrtl" if !sets_errno => Builtin::SquareRoot,
+        "creal" | "crealf" | "creall" => Builtin::ComplexPart(false),
+        "cimag" | "cimagf" | "cimagl" => Builtin::ComplexPart(true),
+        "conj" | "conjf" | "conjl" => Builtin::Conjugate,
+        _ => return None,
+    })
 }
 
 impl<'a> Sema<'_, 'a> {
@@ -134,59 +74,61 @@ impl<'a> Sema<'_, 'a> {
             && !self.language.disabled_builtins.iter().any(|disabled| disabled == name)
     }
 
+    /// Qualifiers do not count, and old declarations have `char *` for `void *`.
+    fn suits_letter(&mut self, ty: Type, letter: u8, family: Type) -> bool {
+        let types = &self.unit.types;
+        match (letter, types.pointee(ty)) {
+            (b'p' | b'P' | b'V', target) => target.is_some(),
+            (b's' | b'S', target) => target.is_some_and(|it| types.size(it) == 1 && types.record(it).is_none()),
+            (b'I', target) => target.is_some_and(|it| types.same(it, Type::INT)),
+            (b't', target) => target.is_some_and(|it| types.same(it, family)),
+            _ => {
+                let expected = self.type_of_letter(letter, family);
+                self.unit.types.same(ty, expected)
+            }
+        }
+    }
+
+    fn agrees_with(&mut self, function: &FunctionType, row: &LibraryFunction) -> bool {
+        let mut suits = |(&ty, &letter): (&Type, &u8)| self.suits_letter(ty, letter, family_of(row));
+        let has_shape =
+            (function.parameters.len(), function.is_variadic) == (row.parameters().len(), row.is_variadic());
+        suits((&function.result, &row.result()))
+            && (!function.has_prototype || (has_shape && function.parameters.iter().zip(row.parameters()).all(suits)))
+    }
+
     /// Adds what is known of a library function to its first declaration.
     pub(crate) fn recognize_library_function(&mut self, global: &mut Global<'a>) {
-        if !global.is_external || self.unit.types.function(global.ty).is_none() {
+        let Some(function) = self.unit.types.function(global.ty).filter(|_| global.is_external) else { return };
+        let name = self.name(global.label.unwrap_or(global.name));
+        let own_row = || LibraryFunction::named(&self.name(global.name));
+        let row = LibraryFunction::named(&name);
+        // To take a function for one that returns twice costs only speed, so the name is enough.
+        if row
+            .or_else(|| global.label.and_then(|_| own_row()))
+            .is_some_and(|row| row.effects == LibraryEffects::ReturnsTwice)
+        {
+            global.attributes.flags |= Attribute::RETURNS_TWICE;
+        }
+        let Some(row) = row else { return };
+        // A `__builtin_` name, which has the library's as its label, is known whatever the flags say.
+        let is_known = if global.label.is_some() { global.is_implicit } else { self.knows_library_name(&name) };
+        // There is no such function in the library, so even an old declaration means the builtin.
+        if name == "alloca" && is_known && (!function.has_prototype || function.parameters.len() == 1) {
+            global.ty = self.type_of_signature(row.prototype, Type::DOUBLE);
+            return global.builtin = replacement(&name, true);
+        }
+        global.contradicts_library = !self.agrees_with(function, &row);
+        if global.contradicts_library || !is_known {
             return;
         }
-        let spelling = self.name(global.label.filter(|_| global.is_implicit).unwrap_or(global.name));
-        let (name, attributes) = (&*spelling, &mut global.attributes);
-        if matches!(name.trim_start_matches('_'), "setjmp" | "sigsetjmp" | "savectx" | "vfork" | "getcontext") {
-            attributes.flags |= Attribute::RETURNS_TWICE;
-        }
-        // A `__builtin_` name, which has the library's as its label, is known whatever the flags say.
-        let is_known = || if global.label.is_some() { global.is_implicit } else { self.knows_library_name(name) };
-        let mut builtin = None;
-        match name {
-            "abort" | "exit" | "_exit" | "_Exit" | "longjmp" | "siglongjmp" if is_known() => {
-                attributes.flags |= Attribute::NORETURN
-            }
-            "printf" if is_known() => attributes.format = Some((FormatKind::Print, 1, 2)),
-            "fprintf" | "sprintf" if is_known() => attributes.format = Some((FormatKind::Print, 2, 3)),
-            "scanf" if is_known() => attributes.format = Some((FormatKind::Scan, 1, 2)),
-            "fscanf" | "sscanf" if is_known() => attributes.format = Some((FormatKind::Scan, 2, 3)),
-            "memcpy" => builtin = Some(Builtin::MemoryCopy),
-            "memmove" => builtin = Some(Builtin::MemoryMove),
-            "memset" => builtin = Some(Builtin::MemorySet),
-            "alloca" => builtin = Some(Builtin::Alloca),
-            "strlen" => builtin = Some(Builtin::StringLength),
-            "strcmp" => builtin = Some(Builtin::StringCompare),
-            "abs" | "labs" | "llabs" | "fabs" | "fabsf" | "fabsl" => builtin = Some(Builtin::Absolute),
-            "copysign" | "copysignf" | "copysignl" => builtin = Some(Builtin::CopySign),
-            "sqrt" | "sqrtf" | "sqrtl" if !self.language.math_errno => builtin = Some(Builtin::SquareRoot),
-            "creal" | "crealf" | "creall" => builtin = Some(Builtin::ComplexPart(false)),
-            "cimag" | "cimagf" | "cimagl" => builtin = Some(Builtin::ComplexPart(true)),
-            "conj" | "conjf" | "conjl" => builtin = Some(Builtin::Conjugate),
-            _ => {}
-        }
-        if let Some((letters, family)) = builtin.and_then(|_| signature(name))
-            && is_known()
-        {
-            let expected = self.type_of_signature(letters, family);
-            let types = &self.unit.types;
-            let alike = |first: &Type, second: &Type| {
-                types.same(*first, *second) || (types.is_pointer(*first) && types.is_pointer(*second))
-            };
-            let agrees = types.function(expected).zip(types.function(global.ty)).is_some_and(|(expected, actual)| {
-                alike(&expected.result, &actual.result)
-                    && expected.parameters.len() == actual.parameters.len()
-                    && expected.parameters.iter().zip(actual.parameters).all(|(first, second)| alike(first, second))
-            });
-            global.builtin = builtin.filter(|_| agrees);
-            // There is no such function in the library, so even a declaration without a prototype means the builtin.
-            if name == "alloca" && !agrees {
-                (global.ty, global.builtin) = (expected, builtin);
-            }
+        global.attributes.flags.extend((row.effects == LibraryEffects::NeverReturns).then_some(Attribute::NORETURN));
+        global.attributes.format = global.attributes.format.or(row.format.map(|format| match format {
+            Format::Print(position) => (FormatKind::Print, position + 1, position + 2),
+            Format::Scan(position) => (FormatKind::Scan, position + 1, position + 2),
+        }));
+        if function.has_prototype {
+            global.builtin = replacement(&name, self.language.math_errno);
         }
     }
 
@@ -216,8 +158,9 @@ impl<'a> Sema<'_, 'a> {
         let spelling = self.name(name.symbol);
         let plain = spelling.strip_prefix("__builtin_")?;
         self.linked.get(name.symbol).or_else(|| {
-            let (letters, family) = signature(plain)?;
-            let (ty, label) = (self.type_of_signature(letters, family), self.context.names.intern(plain.as_bytes()));
+            let row = builtin_row(plain)?;
+            let ty = self.type_of_signature(row.prototype, family_of(&row));
+            let label = self.context.names.intern(plain.as_bytes());
             Some(self.add_implicit_function(name, ty, Some(label)))
         })
     }
@@ -250,8 +193,8 @@ impl<'a> Sema<'_, 'a> {
         );
         }
         let id = self.linked.get(name.symbol).unwrap_or_else(|| {
-            let ty = match signature(&spelling).filter(|_| self.knows_library_name(&spelling)) {
-                Some((letters, family)) => self.type_of_signature(letters, family),
+            let ty = match builtin_row(&spelling).filter(|_| self.knows_library_name(&spelling)) {
+                Some(row) => self.type_of_signature(row.prototype, family_of(&row)),
                 None => self.unit.types.function_of(Type::INT, &[], false, false),
             };
             self.add_implicit_function(name, ty, None)

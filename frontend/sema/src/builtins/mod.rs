@@ -6,9 +6,11 @@ mod generic;
 mod kinds;
 mod library;
 mod machine;
+mod object_size;
 
 pub use kinds::{Alignment, AtomicUpdate, Builtin, FloatTest};
 pub use machine::MachineBuiltin;
+pub use object_size::SizeQuery;
 
 use crate::*;
 use BinaryOperator as Op;
@@ -66,9 +68,9 @@ fn fixed(name: &str) -> Option<(Builtin, &'static str, Type)> {
         "longjmp" => (LongJump, "vpi"),
         "flt_rounds" => (RoundingMode, "i"),
         "cpu_init" => (CpuInit, "v"),
-        "alloca_uninitialized" => (Alloca, "pL"),
-        "memcpy_inline" => (MemoryCopy, "ppPL"),
-        "memset_inline" => (MemorySet, "ppiL"),
+        "alloca_uninitialized" => (Alloca { is_filled: false }, "pL"),
+        "memcpy_inline" => (InlineCopy, "vpPL"),
+        "memset_inline" => (InlineSet, "vpiL"),
         _ => return None,
     };
     Some((builtin, letters, Type::UNSIGNED_LONG_LONG))
@@ -87,7 +89,7 @@ pub(crate) fn is_known(name: &str) -> bool {
     atomic::is_known(name)
         || name
             .strip_prefix("__builtin_")
-            .is_some_and(|name| !name.is_empty() && (is_operation(name) || library::signature(name).is_some()))
+            .is_some_and(|name| !name.is_empty() && (is_operation(name) || library::builtin_row(name).is_some()))
 }
 
 impl<'a> Sema<'_, 'a> {
@@ -110,6 +112,7 @@ impl<'a> Sema<'_, 'a> {
             let constants = match builtin {
                 Builtin::FrameAddress | Builtin::ReturnAddress => arguments,
                 Builtin::Prefetch => &arguments[1..],
+                Builtin::InlineCopy | Builtin::InlineSet => &arguments[2..],
                 _ => &[],
             };
             if constants

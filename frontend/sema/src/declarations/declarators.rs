@@ -375,6 +375,7 @@ impl Sema<'_, '_> {
         (local.is_parameter, local.was_array, local.is_register) =
             (true, was_array, specifiers.storage == Storage::Register);
         local.may_be_unused = attributes.has(Attribute::UNUSED);
+        local.alignment = local.alignment.max(attributes.alignment);
         id
     }
 }

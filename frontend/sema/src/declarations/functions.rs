@@ -50,6 +50,10 @@ impl Sema<'_, '_> {
             }
             ty = self.unit.types.function_of(result, &arriving, prototype.is_variadic, true);
         }
+        let mut attributes = self.call_attributes(attributes, ty, specifiers, &declarator);
+        if self.pragmas.forbids_optimizing && !attributes.has(Attribute::ALWAYS_INLINE | Attribute::MINSIZE) {
+            attributes.flags |= Attribute::OPTNONE;
+        }
         let id = self.declare_function(
             Declared { name, ty, attributes, specifiers, label: None, initializer: None, inferred: None },
             true,
@@ -82,13 +86,19 @@ impl Sema<'_, '_> {
         let (prologue, first_global) = (self.keep_all(&self.pending_lengths), self.unit.globals.len() as u32);
         self.pending_lengths.clear();
         self.function = Some(jumps::FunctionState::new(id, result));
+        self.check_vector_convention(Some(id), arriving.iter().copied().chain([result]), name.location);
+        let mut parameters: Vec<(LocalId, Type)> = parameters.into_iter().zip(arriving).collect();
+        self.receive_sizes(id, &mut parameters);
+        let has_strict_floats =
+            self.language.rounding_math || self.language.floating_point_exceptions || self.pragmas.has_strict_floats;
+        self.unit.has_strict_floats |= has_strict_floats;
         let body = self.within_declaration(old.attributes.flags, |sema| sema.block_in_current_scope(&syntax.body));
         self.finish_jumps(first_label);
         self.scopes.leave();
-        let parameters = self.context.arena.alloc_slice_fill_iter(parameters.into_iter().zip(arriving));
         let function = self.keep(Function {
-            parameters,
+            parameters: self.keep_all(&parameters),
             prologue,
+            has_strict_floats,
             body,
             locals: first_local..self.unit.locals.len() as u32,
             labels: first_label..self.unit.labels.len() as u32,

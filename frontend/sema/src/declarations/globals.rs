@@ -35,7 +35,7 @@ impl<'a> Sema<'_, 'a> {
     }
 
     /// Declares a name with linkage, merging it with any earlier declaration.
-    fn declare_linked(&mut self, declared: Declared<'_, 'a>) -> GlobalId {
+    pub(super) fn declare_linked(&mut self, declared: Declared<'_, 'a>) -> GlobalId {
         let (name, mut new) = (declared.name, self.new_global(declared));
         new.attributes.visibility = new.attributes.visibility.or(self.pragmas.visibility_at(self.position));
         // Wherever the pragma stands, nothing before it may take the address for non-null.
@@ -45,6 +45,7 @@ impl<'a> Sema<'_, 'a> {
             .scopes
             .find_here(Namespace::Ordinary, name.symbol)
             .filter(|it| Some(it.entity) != earlier.map(Entity::Global))
+            .filter(|it| !matches!(it.entity, Entity::Global(id) if self.unit[id].is_overloaded && self.unit.types.function(new.ty).is_some()))
         {
             self.report_clash("redefinition of '{}' as a different kind of symbol", name, binding.location);
         }
@@ -90,11 +91,17 @@ impl<'a> Sema<'_, 'a> {
                 ty,
                 attributes,
                 is_external,
-                builtin: old.builtin.filter(|_| is_external),
+                builtin: old.builtin.filter(|_| is_external && new.label.is_none()),
                 label: new.label.or(old.label),
                 is_implicit: false,
                 ..old
             };
+            // Only now are its parameters known.
+            if self.unit.types.function(old.ty).is_some_and(|function| !function.has_prototype) {
+                let mut global = self.unit[id];
+                self.recognize_library_function(&mut global);
+                self.unit[id] = global;
+            }
             return true;
         };
         self.report_clash(&complaint, declared.name, old.location);
@@ -106,9 +113,11 @@ impl<'a> Sema<'_, 'a> {
     }
 
     pub(crate) fn declare_function(&mut self, declared: Declared<'_, 'a>, is_definition: bool) -> GlobalId {
-        let is_overloaded =
-            declared.attributes.has(Attribute::OVERLOADABLE) || self.overloads.contains_key(&declared.name.symbol);
-        let id = if is_overloaded { self.declare_overload(declared) } else { self.declare_linked(declared) };
+        let id = if self.joins_overloads(&declared) {
+            self.declare_overload(declared)
+        } else {
+            self.declare_linked(declared)
+        };
         let (is_inline, is_extern) = (declared.specifiers.is_inline, declared.specifiers.storage == Storage::Extern);
         let forces_external = if self.uses_gnu_inline(&self.unit[id]) {
             (is_inline && !is_extern) || (is_definition && !is_inline)

@@ -1,11 +1,15 @@
 //! Declarations (C17 6.7): typedefs and local variables here, and the rest in the modules below.
 
+mod call_attributes;
 mod declarators;
 mod functions;
 mod globals;
+mod mangling;
 mod overloads;
 mod tags;
 
+pub use call_attributes::PassedSize;
+pub(crate) use call_attributes::{CallCondition, Consequence};
 pub(crate) use declarators::Prototype;
 
 use crate::*;
@@ -87,7 +91,10 @@ impl<'a> Sema<'_, 'a> {
                 ty = self.unit.types.qualified(ty, Qualifiers::CONST);
             }
             let attributes = match self.unit.types.function(ty) {
-                Some(_) => self.function_attributes(shared, base, &item.declarator),
+                Some(_) => {
+                    let attributes = self.function_attributes(shared, base, &item.declarator);
+                    self.call_attributes(attributes, ty, specifiers, &item.declarator)
+                }
                 None => self.attributes(shared, item.declarator.attributes),
             };
             let label = item

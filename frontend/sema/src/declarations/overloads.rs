@@ -1,138 +1,160 @@
-//! `__attribute__((overloadable))`: sets of functions with one name, and their Itanium-mangled symbols.
+//! `__attribute__((overloadable))`: sets of functions with one name, and which of them a use means.
 
 use super::Declared;
 use crate::*;
+use smallvec::SmallVec;
+
+/// A function that a call may mean.
+struct Candidate {
+    id: GlobalId,
+    costs: SmallVec<[u8; 8]>,
+    /// Between equal costs, more `enable_if`s win, and then passed sizes.
+    preference: (usize, bool),
+}
+
+impl Candidate {
+    fn beats(&self, other: &Self) -> bool {
+        if self.costs == other.costs {
+            return self.preference > other.preference;
+        }
+        self.costs.iter().zip(&other.costs).all(|(own, others)| own <= others)
+    }
+}
+
+fn enabling<'a>(attributes: &Attributes<'a>) -> impl Iterator<Item = &'a CallCondition<'a>> + use<'a> {
+    attributes.rare().conditions.iter().filter(|condition| condition.consequence == Consequence::Enables)
+}
+
+/// Whether such a function is another than a plain one of its name and type.
+fn is_distinguished(attributes: &Attributes) -> bool {
+    !attributes.rare().passed_sizes.is_empty() || enabling(attributes).next().is_some()
+}
 
 impl<'a> Sema<'_, 'a> {
-    pub(crate) fn declare_overload(&mut self, mut declared: Declared<'_, 'a>) -> GlobalId {
-        let name = declared.name;
-        let mut set =
-            self.overloads.remove(&name.symbol).unwrap_or_else(|| self.linked.get(name.symbol).into_iter().collect());
-        let known = set.iter().copied().find(|&id| self.unit.types.compatible(self.unit[id].ty, declared.ty));
-        if let (true, Some(function)) =
-            (declared.attributes.has(Attribute::OVERLOADABLE), self.unit.types.function(declared.ty))
-        {
-            let mut mangled = format!("_Z{}{}", self.name(name.symbol).len(), self.name(name.symbol));
-            self.mangle_parameters(function, &mut mangled, &mut Vec::new());
-            declared.label = declared.label.or(Some(self.context.names.intern(mangled.as_bytes())));
-        }
-        let id = known.unwrap_or_else(|| {
-            if let Some(&twin) = set.iter().find(|&&id| self.unit[id].label == declared.label) {
-                self.report_clash("conflicting types for '{}'", name, self.unit[twin].location);
+    pub(super) fn joins_overloads(&self, declared: &Declared) -> bool {
+        declared.attributes.has(Attribute::OVERLOADABLE)
+            || is_distinguished(&declared.attributes)
+            || self.overloads.contains_key(&declared.name.symbol)
+    }
+
+    pub(super) fn declare_overload(&mut self, mut declared: Declared<'_, 'a>) -> GlobalId {
+        let (name, attributes) = (declared.name, declared.attributes);
+        let plain = self.linked.get(name.symbol).filter(|&id| self.unit.types.function(self.unit[id].ty).is_some());
+        let mut set = self.overloads.remove(&name.symbol).unwrap_or_default();
+        set.extend(plain.filter(|_| set.is_empty()).map(|id| (id, Symbol::EMPTY)));
+        let mangled = match self.unit.types.function(declared.ty) {
+            Some(function) if attributes.has(Attribute::OVERLOADABLE) => {
+                self.mangled_name(name.symbol, function, &attributes)
             }
-            self.add_global(self.new_global(declared))
-        });
-        self.unit[id].attributes = self.merge_attributes(self.unit[id].attributes, declared.attributes);
-        set.extend(known.is_none().then_some(id));
+            _ => Symbol::EMPTY,
+        };
+        let is_alike = |id: GlobalId| {
+            !is_distinguished(&attributes)
+                && !is_distinguished(&self.unit[id].attributes)
+                && self.unit.types.compatible(self.unit[id].ty, declared.ty)
+        };
+        let known = set.iter().copied().find(|&(id, other)| is_alike(id) || (other == mangled && !other.is_empty()));
+        let id = match known {
+            Some((id, other)) if !other.is_empty() => {
+                if !self.unit.types.compatible(self.unit[id].ty, declared.ty) {
+                    self.report_clash("conflicting types for '{}'", name, self.unit[id].location);
+                }
+                self.unit[id].attributes = self.merge_attributes(self.unit[id].attributes, attributes);
+                id
+            }
+            None if !mangled.is_empty() => {
+                declared.label = declared.label.or(Some(mangled));
+                let id = self.add_global(self.new_global(declared));
+                set.push((id, mangled));
+                id
+            }
+            _ => {
+                let id = self.declare_linked(declared);
+                set.retain(|entry| !entry.1.is_empty());
+                set.insert(0, (id, Symbol::EMPTY));
+                id
+            }
+        };
+        set.iter().for_each(|entry| self.unit[entry.0].is_overloaded = true);
         self.overloads.insert(name.symbol, set);
         self.bind(name, Entity::Global(id));
         id
     }
 
-    fn mangle_parameters(&self, function: &FunctionType, text: &mut String, seen: &mut Vec<Type>) {
-        function.parameters.iter().for_each(|&ty| self.mangle(ty.bare(), text, seen));
-        text.extend(if function.is_variadic { Some('z') } else { function.parameters.is_empty().then_some('v') });
-    }
-
-    fn mangle(&self, written: Type, text: &mut String, seen: &mut Vec<Type>) {
-        let (types, ty) = (&self.unit.types, self.unit.types.canonical(written));
-        // The basic types, in the order of their indices.
-        if let Some(letter) = "?vbcahstijlmxynofdeg".chars().nth(ty.index()).filter(|_| ty == ty.bare()) {
-            return text.push(letter);
-        }
-        if let Some(index) = seen.iter().position(|&known| known == ty) {
-            let digit = index.checked_sub(1).and_then(|index| char::from_digit(index as u32 % 36, 36));
-            return text.extend(['S'].into_iter().chain(digit.map(|digit| digit.to_ascii_uppercase())).chain(['_']));
-        }
-        let mut inner = |prefix: &str, inner: Type| {
-            text.push_str(prefix);
-            self.mangle(inner, text, seen);
-        };
-        match types.kind(written) {
-            TypeKind::Array(element, Length::Fixed(count)) => inner(&format!("A{count}_"), element),
-            TypeKind::Array(element, _) => inner("A_", element),
-            _ if ty != ty.bare() => {
-                let letters = [
-                    (Qualifiers::ATOMIC, "U7_Atomic"),
-                    (Qualifiers::RESTRICT, "r"),
-                    (Qualifiers::VOLATILE, "V"),
-                    (Qualifiers::CONST, "K"),
-                ];
-                inner(
-                    &letters.iter().filter(|entry| ty.has(entry.0)).map(|entry| entry.1).collect::<String>(),
-                    written.bare(),
-                );
-            }
-            TypeKind::Pointer(target) => inner("P", target),
-            TypeKind::Complex(element) => inner("C", element),
-            TypeKind::Vector(element, count) => inner(&format!("Dv{count}_"), element),
-            TypeKind::Function(function) => {
-                inner("F", function.result);
-                self.mangle_parameters(function, text, seen);
-                text.push('E');
-            }
-            TypeKind::Integer(integer) => {
-                text.push_str(&format!("D{}{}_", if integer.is_signed { 'B' } else { 'U' }, integer.bits))
-            }
-            kind => {
-                let tag = match kind {
-                    TypeKind::Record(id) => types.records[id as usize].tag,
-                    TypeKind::Enum(id) => types.enums[id as usize].tag,
-                    _ => Symbol::EMPTY,
-                };
-                let typedefs = types.typedefs_of(written);
-                let name = self.name(typedefs.last().filter(|_| tag.is_empty()).map_or(tag, |typedef| typedef.name));
-                text.push_str(&format!("{}{name}", name.len()));
-            }
-        }
-        seen.push(ty);
-    }
-
     /// How poorly an argument fits a parameter, if it fits at all.
     fn conversion_cost(&self, argument: &Expr, parameter: Type) -> Option<u8> {
         let (types, ty) = (&self.unit.types, argument.ty);
-        match (types.pointee(ty), types.pointee(parameter)) {
+        let members = types.record(parameter).filter(|record| record.is_transparent).map(|record| record.fields);
+        match (types.pointee(ty), types.pointee(parameter), members) {
             _ if types.compatible_unqualified(ty, parameter) => Some(0),
-            (Some(from), Some(to)) if !to.qualifiers().contains(from.qualifiers()) => Some(5),
-            (Some(from), Some(to)) if types.compatible_unqualified(from, to) => Some(1),
-            (Some(from), Some(to)) => Some(if types.is_void(from) || types.is_void(to) { 3 } else { 5 }),
-            (None, Some(_)) => self.is_null_constant(argument).then_some(3),
-            (Some(_), None) => types.is_bool(parameter).then_some(4),
+            (.., Some(members)) => members.iter().filter_map(|member| self.conversion_cost(argument, member.ty)).min(),
+            (Some(from), Some(to), _) if !to.qualifiers().contains(from.qualifiers()) => Some(5),
+            (Some(from), Some(to), _) if types.compatible_unqualified(from, to) => Some(1),
+            (Some(from), Some(to), _) => Some(if types.is_void(from) || types.is_void(to) { 3 } else { 5 }),
+            (None, Some(_), _) => self.is_null_constant(argument).then_some(3),
+            (Some(_), None, _) => types.is_bool(parameter).then_some(4),
             _ if types.same(types.promoted_argument(ty), parameter) => Some(2),
             _ => (types.is_arithmetic(ty) && types.is_arithmetic(parameter)).then_some(3),
         }
     }
 
-    /// The function of `callee`'s name that fits every argument at least as well as any other does.
-    pub(crate) fn resolve_overload(&mut self, callee: Expr<'a>, arguments: &[(Expr<'a>, Location)]) -> Expr<'a> {
-        let Some(set) = callee.addressed_global().and_then(|id| self.overloads.get(&self.unit[id].name)) else {
-            return callee;
+    fn candidate(&self, id: GlobalId, arguments: &[Expr<'a>]) -> Option<Candidate> {
+        let (function, attributes) = (self.unit.types.function(self.unit[id].ty)?, &self.unit[id].attributes);
+        let cost = |(index, argument): (usize, &Expr)| match function.parameters.get(index) {
+            Some(&ty) => self.conversion_cost(argument, ty),
+            None => (function.is_variadic || !function.has_prototype).then_some(6),
         };
-        let costs = |&id: &GlobalId| {
-            let function = self.unit.types.function(self.unit[id].ty)?;
-            let cost = |(index, argument): (usize, &(Expr, Location))| {
-                function
-                    .parameters
-                    .get(index)
-                    .map_or(function.is_variadic.then_some(6), |&ty| self.conversion_cost(&argument.0, ty))
-            };
-            let costs: Vec<u8> = arguments.iter().enumerate().map(cost).collect::<Option<_>>()?;
-            (arguments.len() >= function.parameters.len()).then_some((id, costs))
+        let named = arguments.get(..function.parameters.len())?;
+        enabling(attributes).all(|condition| self.holds(condition, named)).then_some(Candidate {
+            id,
+            costs: arguments.iter().enumerate().map(cost).collect::<Option<_>>()?,
+            preference: (enabling(attributes).count(), !attributes.rare().passed_sizes.is_empty()),
+        })
+    }
+
+    /// The function of this name that fits every argument at least as well as any other does.
+    pub(crate) fn resolve_overload(&mut self, name: syntax::Name, arguments: &[(Expr<'a>, Location)]) -> Expr<'a> {
+        let arguments: SmallVec<[Expr; 6]> = arguments.iter().map(|argument| argument.0).collect();
+        let set = &self.overloads[&name.symbol];
+        let viable: Vec<Candidate> = set.iter().filter_map(|entry| self.candidate(entry.0, &arguments)).collect();
+        let best = viable.iter().find(|one| viable.iter().all(|other| one.id == other.id || one.beats(other)));
+        let function = match (best, set[0]) {
+            (Some(best), _) => self.global(best.id, name.location),
+            // The usual rules for a call say best what is wrong with this one, and may even allow it.
+            (None, (first, mangled)) if viable.is_empty() && (mangled.is_empty() || set.len() == 1) => {
+                self.global(first, name.location)
+            }
+            _ if arguments.iter().any(|argument| argument.ty.is_error()) => Expr::invalid(name.location),
+            _ if viable.is_empty() => self.invalid(name.location, "no overloaded function matches this call"),
+            _ => self.invalid(name.location, "call of overloaded function is ambiguous"),
         };
-        let viable: Vec<_> = set.iter().filter_map(costs).collect();
-        let beats = |one: &[u8], other: &[u8]| one != other && one.iter().zip(other).all(|(one, other)| one <= other);
-        let function =
-            match viable.iter().find(|one| viable.iter().all(|other| one.0 == other.0 || beats(&one.1, &other.1))) {
-                Some(best) => self.global(best.0, callee.location),
-                None => self.invalid(
-                    callee.location,
-                    if viable.is_empty() {
-                        "no overloaded function matches this call"
-                    } else {
-                        "call of overloaded function is ambiguous"
-                    },
-                ),
-            };
+        self.rvalue(function)
+    }
+
+    /// The functions of this name that can be called through a pointer.
+    fn addressable_overloads(&self, name: Symbol) -> impl Iterator<Item = GlobalId> {
+        self.overloads[&name].iter().map(|entry| entry.0).filter(|&id| {
+            let attributes = &self.unit[id].attributes;
+            attributes.rare().passed_sizes.is_empty() && enabling(attributes).all(|it| self.holds(it, &[]))
+        })
+    }
+
+    /// What an overloaded name means outside a call, until a conversion says which type is wanted.
+    pub(crate) fn overloaded_name(&mut self, name: syntax::Name) -> Expr<'a> {
+        let first = self.addressable_overloads(name.symbol).next();
+        match first {
+            Some(id) => self.global(id, name.location),
+            None => self.invalid(name.location, format!("cannot take the address of '{}'", self.name(name.symbol))),
+        }
+    }
+
+    /// If `value` is the address of an overloaded function, that of the one that a pointer of type `ty` can point to.
+    pub(crate) fn overload_for_type(&mut self, value: Expr<'a>, ty: Type) -> Expr<'a> {
+        let Some(id) = value.addressed_global().filter(|&id| self.unit[id].is_overloaded) else { return value };
+        let types = &self.unit.types;
+        let suits = |&id: &GlobalId| types.pointee(ty).is_some_and(|wanted| types.compatible(self.unit[id].ty, wanted));
+        let Some(chosen) = self.addressable_overloads(self.unit[id].name).find(suits) else { return value };
+        let function = self.global(chosen, value.location);
         self.rvalue(function)
     }
 }

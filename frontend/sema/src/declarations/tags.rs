@@ -59,13 +59,23 @@ impl<'a> Sema<'_, 'a> {
     pub(crate) fn record_type(&mut self, syntax: &syntax::Record) -> Type {
         let kind = if syntax.is_union { TagKind::Union } else { TagKind::Struct };
         let ty = self.tag(syntax.tag, kind, syntax.members.is_some() || syntax.stands_alone, syntax.members.is_some());
-        let (Some(declarations), TypeKind::Record(id)) = (syntax.members, self.unit.types.kind(ty)) else { return ty };
+        let TypeKind::Record(id) = self.unit.types.kind(ty) else { return ty };
+        let Some(declarations) = syntax.members else {
+            // As in clang, the definition takes on the attributes of a declaration before it.
+            if !syntax.attributes.is_empty() && !self.unit.types.records[id as usize].is_complete {
+                let earlier = self.declared_records.remove(&id).unwrap_or_default();
+                let attributes = self.attributes(earlier, syntax.attributes);
+                self.declared_records.insert(id, attributes);
+            }
+            return ty;
+        };
         let (location, record) = (syntax.tag.location, &mut self.unit.types.records[id as usize]);
         (record.is_being_defined, record.location) = (true, location);
         let (outer, mut members) = (std::mem::replace(&mut self.prototype, Prototype::Members), Vec::new());
         declarations.iter().for_each(|declaration| self.member_declaration(declaration, &mut members));
         self.prototype = outer;
-        let attributes = self.attributes(Attributes::default(), syntax.attributes);
+        let earlier = self.declared_records.remove(&id).unwrap_or_default();
+        let attributes = self.attributes(earlier, syntax.attributes);
         let (mut seen, count) = (FxHashMap::default(), members.len());
         for (index, member) in members.iter_mut().enumerate() {
             member.is_packed |= attributes.has(Attribute::PACKED);
@@ -159,8 +169,15 @@ impl<'a> Sema<'_, 'a> {
             ty = self.invalid(location, "members must have a constant size").ty;
         }
         let width = item.width.and_then(|width| self.bit_field_width(width, ty, item.declarator.name));
+        self.note_if_discouraged(location, attributes);
+        let counted_by = attributes.rare().counted_by;
+        if let Some(counter) =
+            counted_by.filter(|_| !matches!(self.unit.types.kind(ty), TypeKind::Array(_, Length::Unknown)))
+        {
+            self.error(counter.location, "'counted_by' applies only to a flexible array member");
+        }
         MemberDeclaration {
-            field: Field { name, ty, location, ..Field::default() },
+            field: Field { name, ty, location, counted_by: counted_by.map(|name| name.symbol), ..Field::default() },
             width,
             is_packed: attributes.has(Attribute::PACKED),
             explicit_alignment: attributes.alignment,
@@ -238,6 +255,7 @@ impl<'a> Sema<'_, 'a> {
             if attributes.has(Attribute::UNUSED | Attribute::DEPRECATED | Attribute::UNAVAILABLE) {
                 self.spare_names.push(enumerator.name.symbol);
             }
+            self.note_if_discouraged(enumerator.name.location, attributes);
             self.bind_unique(enumerator.name, Entity::Enumerator(id, position, own_type));
             (lowest, highest, next) = (value.min(lowest), value.max(highest), value.wrapping_add(1));
         }

@@ -136,6 +136,7 @@ impl<'a> Sema<'_, 'a> {
         }
 
         let Some(path) = self.member_path(base.ty, name) else { return Expr::invalid(name.location) };
+        self.check_discouraged(name, path[0].1.location);
         for &(_, field) in path.iter().rev() {
             let ty = self.unit.types.qualified(field.ty, base.ty.qualifiers() - Qualifiers::ATOMIC);
             base = Expr { kind: ExprKind::Member(self.keep(base), field), ty, location: name.location };

@@ -7,17 +7,24 @@ use smallvec::{SmallVec, smallvec};
 impl<'a> Sema<'_, 'a> {
     pub(crate) fn call(&mut self, call: &syntax::Call) -> Expr<'a> {
         let location = call.callee.start();
-        if let syntax::ExprKind::Identifier(symbol) = call.callee.without_parens().kind
-            && self.scopes.find(Namespace::Ordinary, symbol).entity == Entity::None
-        {
-            if let Some(result) = self.builtin_call(&self.name(symbol), call, location) {
-                return result;
+        if let syntax::ExprKind::Identifier(symbol) = call.callee.without_parens().kind {
+            match self.scopes.find(Namespace::Ordinary, symbol).entity {
+                Entity::None => {
+                    if let Some(result) = self.builtin_call(&self.name(symbol), call, location) {
+                        return result;
+                    }
+                    self.declare_implicitly(syntax::Name { symbol, location });
+                }
+                Entity::Global(id) if self.unit[id].is_overloaded => {
+                    let arguments = self.arguments(call);
+                    let callee = self.resolve_overload(syntax::Name { symbol, location }, &arguments);
+                    return self.finish_call(callee, &arguments, location, call.close);
+                }
+                _ => {}
             }
-            self.declare_implicitly(syntax::Name { symbol, location });
         }
         let callee = self.value(&call.callee);
         let arguments = self.arguments(call);
-        let callee = self.resolve_overload(callee, &arguments);
         self.finish_call(callee, &arguments, location, call.close)
     }
 
@@ -87,10 +94,15 @@ impl<'a> Sema<'_, 'a> {
                 None => self.convert(value, self.unit.types.promoted_argument(self.promoted_type(&value))),
             });
         }
+        self.check_vector_convention(global, parts[1..].iter().map(|argument| argument.ty).chain([ty]), location);
         if let Some(id) = global {
             self.check_call(id, &parts[1..], arguments);
-            if let Some(result) =
-                self.unit[id].builtin.and_then(|builtin| self.library_builtin(builtin, &parts[1..], ty, location))
+            if self.unit[id].attributes.rare.is_some() {
+                self.apply_call_attributes(id, &mut parts, location);
+            }
+            if let Some(builtin) = self.unit[id].builtin
+                && (self.unit[id].label.is_some() || !self.scopes.enclosing_attributes.contains(Attribute::NO_BUILTIN))
+                && let Some(result) = self.library_builtin(builtin, &parts[1..], ty, location)
             {
                 return result;
             }

@@ -132,6 +132,7 @@ impl<'a> Sema<'_, 'a> {
     }
 
     fn convert_changing(&mut self, purpose: Purpose, value: Expr<'a>, ty: Type, location: Location) -> Expr<'a> {
+        let value = self.overload_for_type(value, ty);
         let (types, from) = (&self.unit.types, value.ty);
         let complaint = match (types.pointee(ty), types.pointee(from)) {
             _ if from.is_error() || ty.is_error() => return Expr::invalid(location),
@@ -210,6 +211,7 @@ impl<'a> Sema<'_, 'a> {
     }
 
     pub(crate) fn cast(&mut self, value: Expr<'a>, ty: Type, location: Location) -> Expr<'a> {
+        let value = self.overload_for_type(value, ty);
         let (types, from, ty) = (&self.unit.types, value.ty, ty.bare());
         let is_bits = |ty: Type| types.vector(ty).is_some() || types.is_integer(ty);
         let is_address_like = |ty: Type| types.is_pointer(ty) || types.is_integer(ty);

@@ -187,6 +187,8 @@ pub struct Field {
     pub offset: u64,
     pub alignment: u32,
     pub bits: Option<BitField>,
+    /// Of a flexible array: the member that holds its length.
+    pub counted_by: Option<Symbol>,
 }
 
 #[derive(Clone, Copy)]

@@ -34,6 +34,9 @@ impl Body<'_, '_, '_> {
         } else {
             self.value(Type::Pointer)?
         };
+        if let Some(name) = reserved.and_then(|name| name.strip_prefix(STRICT_PREFIX)) {
+            return self.strict(name, signature.result_type());
+        }
         let (parameters, arguments) = self.arguments()?;
         if self.parser.cursor.token == Token::Text("sancc-check") {
             return self.check(&arguments);
@@ -43,6 +46,31 @@ impl Body<'_, '_, '_> {
         }
         let call = self.builder.call(&Arc::new(Signature { parameters, ..signature }), callee, &arguments);
         Ok(if self.eat("nobuiltin") { self.builder.flagged(call, Flags::NO_BUILTIN) } else { call })
+    }
+
+    /// `name` is what follows `STRICT_PREFIX`. Whatever the call says of the environment, the strictest reading is right.
+    fn strict(&mut self, name: &str, ty: Type) -> Parsed<Value> {
+        let (mut operands, mut predicate) = (Vec::new(), None);
+        self.expect("(")?;
+        self.list(")", |body| {
+            if body.eat("metadata") {
+                body.expect("!")?;
+                predicate = predicate.or(FloatPredicate::from_keyword(body.parser.cursor.quoted()?));
+            } else {
+                operands.push(body.typed()?);
+            }
+            Ok(())
+        })?;
+        let word = name.split('.').next().unwrap_or(name);
+        let op = match (word, predicate) {
+            ("fcmp" | "fcmps", Some(predicate)) => Some(StrictOp::Compare { predicate, signals: word == "fcmps" }),
+            ("sqrt", _) => Some(StrictOp::SquareRoot),
+            _ => BinaryOp::from_keyword(word).map(StrictOp::Binary).or(CastOp::from_keyword(word).map(StrictOp::Cast)),
+        };
+        let Some(op) = op else {
+            return self.parser.cursor.error(format!("@{STRICT_PREFIX}{} is not supported", name.escape_debug()));
+        };
+        Ok(self.builder.emit(Op::Strict(op), ty, &operands))
     }
 
     fn check(&mut self, arguments: &[Value]) -> Parsed<Value> {

@@ -5,7 +5,9 @@ use super::*;
 
 impl Body<'_, '_, '_> {
     pub(super) fn operation(&mut self) -> Parsed<Value> {
-        let mut flags = if self.eat("tail") { Flags::TAIL } else { Flags::empty() };
+        let mut flags = Flags::empty();
+        flags.set(Flags::TAIL, self.eat("tail"));
+        flags.set(Flags::MUST_TAIL, self.eat("musttail"));
         let start = self.parser.cursor.offset();
         let word = self.parser.cursor.word("an instruction", Some)?;
         let is_atomic = self.eat("atomic");

@@ -212,6 +212,13 @@ impl<'t> Parser<'t> {
                 attributes.flags |=
                     self.cursor.word("an effect", |word| MEMORY_EFFECTS.iter().find(|entry| entry.1 == word))?.0;
                 self.cursor.expect(")")?;
+            } else if self.cursor.eat("allocsize") {
+                self.cursor.expect("(")?;
+                let positions = self.list(")", |parser| parser.cursor.number())?;
+                let Some(flags) = Attribute::with_allocation_size(&positions) else {
+                    return self.cursor.error("allocsize takes one or two of the first 15 parameters");
+                };
+                attributes.flags |= flags;
             } else if let Token::Named(b'#', name) = self.cursor.token {
                 let Some(group) = self.attribute_groups.get(name) else { return self.cursor.expected("a known group") };
                 attributes = Attributes { flags: attributes.flags | group.flags, ..group.clone() };

@@ -53,7 +53,15 @@ impl Printer<'_> {
             if position > 0 {
                 put!(body.printer, "\nbb{position}:\n");
             }
-            function[block].instructions.iter().for_each(|&value| body.instruction(value));
+            // LLVM allows nothing between a call that must be a jump and its return.
+            let instructions = &function[block].instructions;
+            let jump = function
+                .required_tail_call(block)
+                .and_then(|call| instructions.iter().position(|&value| value == call));
+            let last = instructions.len() - 1;
+            let shown =
+                instructions.iter().take(jump.map_or(last, |position| position + 1)).chain(&instructions[last..]);
+            shown.for_each(|&value| body.instruction(value));
         }
         self.out.push_str("}\n");
     }
@@ -247,6 +255,7 @@ impl Body<'_, '_> {
             Op::Intrinsic(intrinsic) => return self.intrinsic(value, intrinsic),
             Op::Assembly(id) => format!("call {}", self.assembly(value, id, 0)),
             Op::Check(check) => self.check(check, operands[0]),
+            Op::Strict(op) => self.strict(value, op),
             _ => self.terminator(value),
         };
         (text, None)
@@ -267,6 +276,11 @@ impl Body<'_, '_> {
         let instruction = &self.function[value];
         let successors = &self.function[instruction.block].successors;
         let labels = |blocks: &[Block]| join(blocks.iter().map(|&block| self.label(block)));
+        if let Some(call) =
+            self.function.required_tail_call(instruction.block).filter(|&call| self.function[call].ty == Type::Tuple)
+        {
+            return format!("ret {}", self.typed(call));
+        }
         match (instruction.op, &instruction.operands[..]) {
             (Op::Jump, _) => format!("br {}", labels(successors)),
             (Op::Branch, &[condition]) => format!("br {}, {}", self.typed(condition), labels(successors)),
@@ -319,7 +333,11 @@ impl Body<'_, '_> {
         });
         format!(
             "{}call{}{} {}({}){}",
-            when(call.flags.contains(Flags::TAIL), "tail "),
+            if call.flags.contains(Flags::MUST_TAIL) {
+                "musttail "
+            } else {
+                when(call.flags.contains(Flags::TAIL), "tail ")
+            },
             results(signature),
             named.unwrap_or_default(),
             self.value(call.operands[0]),
@@ -379,6 +397,21 @@ impl Body<'_, '_> {
         let tag =
             format!("{} {verb} {} {alignment}{}", check.kind.keyword(), check.size, when(check.recovers, " recover"));
         format!("{} \"sancc-check\"=\"{tag}\"", self.implied_call("void", name, &arguments))
+    }
+
+    fn strict(&mut self, value: Value, op: StrictOp) -> String {
+        let instruction = &self.function[value];
+        let (from, to) = (self.function[instruction.operands[0]].ty, instruction.ty);
+        let (word, rounds) = strict_spelling(op);
+        let types = match op {
+            StrictOp::Cast(_) => format!("{}.{}", mangled(to), mangled(from)),
+            _ => mangled(from),
+        };
+        let predicate = if let StrictOp::Compare { predicate, .. } = op { Some(predicate.keyword()) } else { None };
+        let words = predicate.into_iter().chain(rounds.then_some("round.dynamic")).chain(["fpexcept.strict"]);
+        let operands = instruction.operands.iter().map(|&operand| (from.keyword(), self.value(operand)));
+        let arguments: Vec<_> = operands.chain(words.map(|word| ("metadata", format!("!\"{word}\"")))).collect();
+        self.implied_call(to.keyword(), format!("{STRICT_PREFIX}{word}.{types}"), &arguments)
     }
 
     fn intrinsic(&mut self, value: Value, intrinsic: Intrinsic) -> (String, Option<String>) {

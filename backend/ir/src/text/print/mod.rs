@@ -376,6 +376,9 @@ fn attribute_group(attributes: &Attributes) -> String {
     let effect = MEMORY_EFFECTS.iter().find(|(flags, _)| attributes.flags.contains(*flags));
     words.extend(effect.map(|(_, word)| format!("memory({word})")));
     words.extend(ATTRIBUTE_WORDS.iter().filter(|(flag, _)| attributes.has(*flag)).map(|(_, word)| (*word).to_owned()));
+    if attributes.has(Attribute::ALLOCATION_SIZE) {
+        words.push(format!("allocsize({})", join(attributes.flags.allocation_size().map(|index| index.to_string()))));
+    }
     words.extend(attributes.disabled_passes.iter().map(|pass| format!("\"disable-{pass}\"=\"true\"")));
     if !attributes.features.is_empty() {
         let features: Vec<String> = attributes.features.names().map(|feature| format!("+{feature}")).collect();

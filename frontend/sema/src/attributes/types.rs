@@ -1,0 +1,77 @@
+//! The attributes that change the type that a declarator starts from.
+
+use super::plain_name;
+use crate::{Rank, Sema, Type, TypeKind, Types, syntax};
+use sancc_source::Location;
+
+impl Sema<'_, '_> {
+    #[inline]
+    pub(crate) fn apply_type_attributes(&mut self, mut ty: Type, list: syntax::Attributes) -> Type {
+        for attribute in list {
+            let changed = match self.context.names.bytes(attribute.name.symbol) {
+                b"mode" | b"__mode__" if self.look_up(attribute).is_some() => self.type_of_mode(ty, attribute),
+                b"vector_size" | b"__vector_size__" if self.look_up(attribute).is_some() => self
+                    .number_argument(attribute, 0)
+                    .and_then(|size| self.vector_type(ty.bare(), size, attribute.name.location)),
+                _ => continue,
+            };
+            ty = self.unit.types.qualified(changed.unwrap_or(Type::ERROR), ty.qualifiers());
+        }
+        ty
+    }
+
+    pub(crate) fn vector_type(&mut self, element: Type, size: i128, location: Location) -> Option<Type> {
+        let types = &self.unit.types;
+        let lane = i128::from(types.size(element));
+        let message = if !types.is_real(element) || types.integer(element).is_some_and(|it| it.rank <= Rank::Bool) {
+            format!("invalid vector element type {}", self.show(element))
+        } else if size <= 0 || size % lane != 0 {
+            "vector size is not a positive multiple of the element's size".to_owned()
+        } else if size > 4096 || size.count_ones() != 1 {
+            "vectors whose size is not a power of 2 of at most 4096 bytes are not supported".to_owned()
+        } else {
+            let element = types.canonical(element);
+            return Some(self.unit.types.intern(TypeKind::Vector(element, (size / lane) as u32)));
+        };
+        self.error(location, message);
+        None
+    }
+
+    fn type_of_mode(&mut self, ty: Type, attribute: &syntax::Attribute) -> Option<Type> {
+        let word = self.word_argument(attribute)?;
+        let mode = plain_name(&word);
+        let lane_mode =
+            mode.strip_prefix('V').map_or(mode, |rest| rest.trim_start_matches(|digit: char| digit.is_ascii_digit()));
+        let types = &mut self.unit.types;
+        let integer = |bits: u64| Types::integer_of(bits, types.is_signed(ty));
+        let lane = match lane_mode {
+            "QI" | "byte" => integer(8),
+            "HI" => integer(16),
+            "SI" => integer(32),
+            "DI" | "word" | "pointer" | "unwind_word" => integer(64),
+            "TI" => integer(128),
+            "SF" | "SC" => Some(Type::FLOAT),
+            "DF" | "DC" => Some(Type::DOUBLE),
+            "XF" | "XC" => Some(Type::LONG_DOUBLE),
+            "TF" | "TC" => Some(Type::FLOAT128),
+            _ => None,
+        };
+        let Some(lane) = lane.filter(|&lane| types.is_arithmetic(ty) && types.is_integer(lane) == types.is_integer(ty))
+        else {
+            self.error(
+                attribute.name.location,
+                format!("machine mode '{mode}' is unknown or does not suit {}", self.show(ty)),
+            );
+            return None;
+        };
+        match mode[..mode.len() - lane_mode.len()].trim_start_matches('V').parse::<u16>() {
+            Ok(count) => self.vector_type(
+                lane,
+                i128::from(count) * i128::from(self.unit.types.size(lane)),
+                attribute.name.location,
+            ),
+            Err(_) if mode.ends_with('C') => Some(types.intern(TypeKind::Complex(lane))),
+            Err(_) => Some(lane),
+        }
+    }
+}

@@ -1,0 +1,62 @@
+// Attributes that refuse calls or uses, and those whose promise sancc cannot keep.
+// test: diagnostics
+// flags: -std=gnu23
+#define TAIL __attribute__((musttail))
+
+void fills(char *const place __attribute__((pass_object_size(0))), unsigned long count)
+    __attribute__((diagnose_if(__builtin_object_size(place, 0) < count, "too long", "warning")))
+    __attribute__((diagnose_if(count == 0, "is empty", "error")));
+void positive(int number) __attribute__((enable_if(number > 0, "only positive")));
+void changes(char *place __attribute__((pass_object_size(0)))) {} // error: must be a constant pointer
+void no_pointer(int number __attribute__((pass_object_size(0)))); // error: needs a pointer
+int gone(void) __attribute__((unavailable("use another")));
+enum { OLD __attribute__((deprecated("renamed"))), REMOVED __attribute__((unavailable)) };
+struct record { int old __attribute__((deprecated)); };
+
+void uses(char *unknown, unsigned long count, struct record *record) {
+    char small[4];
+    fills(small, 4), fills(unknown, 5), fills(small, count), positive(1);
+    fills(small, 5); // warning: too long
+    fills(small, 0); // error: is empty
+    positive(count); // error: only positive
+    (void)fills; // error: cannot take the address
+    gone(); // error: 'gone' is unavailable: use another
+    count = OLD; // warning: 'OLD' is deprecated: renamed
+    count = REMOVED; // error: 'REMOVED' is unavailable
+    record->old = 0; // warning: 'old' is deprecated
+}
+
+int same(int), variadic(int, ...);
+long wider(int);
+void release(int *);
+
+int tails(int choice) {
+    if (choice == 1) TAIL return same(choice) + 1; // error: only to the 'return' of a function call
+    if (choice == 2) TAIL same(choice); // error: only to the 'return' of a function call
+    if (choice == 3) TAIL return variadic(choice); // error: variadic
+    if (choice == 4) TAIL return wider(choice); // error: must have the types
+    int held __attribute__((cleanup(release))) = 0;
+    TAIL return same(held); // error: needs cleaning up
+}
+
+typedef float Wide __attribute__((vector_size(32)));
+struct wrapped { Wide value; };
+void takes(struct wrapped);
+Wide plain(Wide value) { return value; }
+__attribute__((target("avx2"))) Wide doubled(Wide value) { return value + value; } // error: with AVX enabled
+__attribute__((target("arch=haswell"))) void hands_on(struct wrapped *wrapped) {
+    wrapped->value += wrapped->value;
+    takes(*wrapped); // error: with AVX enabled
+}
+__attribute__((target("no-sse"))) void integers_only(void); // error: not supported
+__attribute__((zero_call_used_regs("all"))) void wipes(void); // error: not supported
+
+struct [[packed]] unprefixed { char tag; int value; }; // warning: unknown attribute 'packed'
+struct [[clang::packed]] other_vendor { char tag; int value; }; // warning: unknown attribute 'packed'
+typedef int [[vector_size(16)]] scalar; // warning: unknown attribute 'vector_size'
+struct [[gnu::packed]] prefixed { char tag; int value; };
+struct __attribute__((packed)) early;
+struct early { char tag; int value; };
+static_assert(sizeof(struct unprefixed) == 8 && sizeof(struct other_vendor) == 8 && sizeof(scalar) == 4);
+static_assert(sizeof(struct prefixed) == 5 && sizeof(struct early) == 5);
+static_assert(__has_attribute(musttail) && !__has_attribute(nodiscard) && !__has_attribute(ms_abi));
