@@ -121,7 +121,7 @@ fn bad_assembly_is_refused_at_its_line() {
         (".long a; a = b; b = a", "defined in terms of itself"),
         (".macro m; m; .endm; m", "nested more than"),
         (".rept 1 << 40; nop; .endr", "expand to more than"),
-        (".code32", "is not supported"),
+        (".code16", "is not supported"),
         (".intel_syntax; mov eax, [rax + rbx + rcx]", "too many registers"),
         (".intel_syntax; mov eax, [rax - rbx]", "cannot be used so"),
         (".intel_syntax; mov eax, [rax", "do not match"),

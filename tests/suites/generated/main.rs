@@ -1,11 +1,17 @@
 //! Seeded, generated programs, compared with an independent reference. `SANCC_SEEDS=FIRST..END` chooses other seeds.
 
+mod compare;
+mod escapes;
 mod expressions;
+mod gotos;
+mod initializers;
+mod long_jumps;
 mod planted;
+mod promotions;
 mod signatures;
 
 use libtest_mimic::{Arguments, Trial};
-use sancc_tests::{Checked, Sandbox, is_full_run, sancc};
+use sancc_tests::{Checked, Random, Sandbox, is_full_run, sancc};
 
 /// A Csmith program prints gcc's checksum. One that gcc's build cannot finish quickly gives way to another.
 fn csmith(seed: u64) -> Checked {
@@ -21,24 +27,27 @@ fn csmith(seed: u64) -> Checked {
         let expected = build_and_run("gcc", "-O0", 1)?;
         if expected.status == 0 {
             let other_level = ["-O1", "-O3", "-Os", "-Oz", "-Og -g", "-O2 -g"][seed as usize % 6];
-            return ["-O0", "-O2", other_level].into_iter().try_for_each(|level| {
-                let outcome = build_and_run(sancc(), &format!("{level} -verify-each"), 60)?;
-                outcome
-                    .require(
-                        |outcome| outcome.stdout == expected.stdout,
-                        &format!("attempt {attempt} at {level}: gcc's build prints {}", expected.stdout),
-                    )
-                    .map(drop)
-            });
+            let pipeline = compare::random_pipeline(&mut Random(seed));
+            return [if seed.is_multiple_of(2) { "-O0" } else { &pipeline }, "-O2", other_level]
+                .into_iter()
+                .try_for_each(|level| {
+                    let outcome = build_and_run(sancc(), &format!("{level} -verify-each"), 60)?;
+                    outcome
+                        .require(
+                            |outcome| outcome.stdout == expected.stdout,
+                            &format!("attempt {attempt} at {level}: gcc's build prints {}", expected.stdout),
+                        )
+                        .map(drop)
+                });
         }
     }
     Err("no generated program finished".into())
 }
 
 fn main() {
-    let chosen = std::env::var("SANCC_SEEDS").ok().and_then(|range| {
-        let (first, end) = range.split_once("..")?;
-        Some(first.parse().ok()?..end.parse().ok()?)
+    let chosen = std::env::var("SANCC_SEEDS").ok().map(|range| {
+        let bounds = range.split_once("..").and_then(|(first, end)| first.parse().ok().zip(end.parse().ok()));
+        bounds.map(|(first, end)| first..end).expect("SANCC_SEEDS has the form FIRST..END")
     });
     let mut trials = Vec::new();
     let mut add = |name: &str, check: fn(u64) -> Checked, quick: u64, full: u64| {
@@ -47,7 +56,12 @@ fn main() {
     };
     add("csmith", csmith, 36, 72);
     add("planted", planted::check, 2, 20);
-    add("signatures", signatures::check, 4, 12);
     add("expressions", expressions::check, 6, 16);
+    add("signatures", signatures::check, 24, 300);
+    add("gotos", gotos::check, 16, 300);
+    add("promotions", promotions::check, 10, 200);
+    add("escapes", escapes::check, 12, 300);
+    add("initializers", initializers::check, 20, 300);
+    add("long_jumps", long_jumps::check, 10, 200);
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }

@@ -1,13 +1,48 @@
-//! Random function signatures, with the caller and the callee built by different compilers.
+//! Random function signatures, with the caller and the callee built by different compilers. Each compiler builds the
+//! whole program, whose callers reach the other's callees: directly, through pointers and as tail calls.
 
-use sancc_tests::{Checked, Random, Sandbox, sancc};
+use crate::compare::{GCC, LINK, Program, random_level, random_pipeline};
+use sancc_tests::{Checked, Random};
 
-const FUNCTIONS: usize = 60;
+const FUNCTIONS: usize = 5;
+
+const PRELUDE: &str = r#"int printf(const char *, ...);
+#ifdef BY_GCC
+#define OWN(name) gcc_##name
+#define OTHER(name) sancc_##name
+#else
+#define OWN(name) sancc_##name
+#define OTHER(name) gcc_##name
+#endif
+void check(int holds, int line, int value);
+#define CHECK(value, holds) check(holds, __LINE__, value);
+"#;
+
+const MAIN: &str = r#"#ifdef BY_GCC
+void check(int holds, int line, int value) { if (!holds) printf("line %d: value %d\n", line, value); }
+void sancc_calls(void);
+int main(void) { gcc_calls(); printf("half\n"); sancc_calls(); printf("done\n"); }
+#endif
+"#;
 
 /// These keep their type as variable arguments.
-const WIDE: [&str; 7] = ["int", "long", "double", "void *", "long double", "__int128", "_Complex double"];
-const NARROW: [&str; 8] =
-    ["char", "unsigned char", "short", "unsigned short", "float", "float", "_Bool", "_Complex float"];
+const WIDE: &[&str] = &[
+    "int",
+    "int",
+    "long",
+    "double",
+    "double",
+    "void *",
+    "long double",
+    "__int128",
+    "__float128",
+    "_Complex float",
+    "_Complex double",
+    "_Complex long double",
+    "_Complex int",
+    "_Complex char",
+];
+const NARROW: &[&str] = &["char", "unsigned char", "short", "unsigned short", "float", "float", "_Bool"];
 const LANES: [(&str, usize); 6] = [("char", 1), ("short", 2), ("int", 4), ("long", 8), ("float", 4), ("double", 8)];
 
 #[derive(Clone)]
@@ -30,25 +65,37 @@ impl Generator {
         self.count += 1;
         let name = format!("v{}", self.count);
         self.declarations += &format!("typedef {lane} {name} __attribute__((vector_size({size})));\n");
-        CType { name, leaves: (0..size / lane_size).map(|index| (format!("[{index}]"), lane)).collect() }
+        CType {
+            name,
+            leaves: [0, size / lane_size - 1]
+                .into_iter()
+                .skip(usize::from(size == lane_size))
+                .map(|index| (format!("[{index}]"), lane))
+                .collect(),
+        }
     }
 
     fn scalar(&mut self, allows_narrow: bool) -> CType {
-        if self.random.below(7) == 0 {
+        if self.random.below(9) == 0 {
             return self.vector();
         }
-        let name = if allows_narrow && self.random.below(2) == 0 {
-            self.random.pick(&NARROW)
-        } else {
-            self.random.pick(&WIDE)
-        };
+        let name =
+            if allows_narrow && self.random.percent(60) { self.random.pick(NARROW) } else { self.random.pick(WIDE) };
         CType { name: name.into(), leaves: vec![(String::new(), name)] }
+    }
+
+    fn attribute(&mut self, choices: &[&str], chance: usize) -> String {
+        if self.random.percent(chance) {
+            format!(" __attribute__(({}))", self.random.pick(choices))
+        } else {
+            String::new()
+        }
     }
 
     fn record(&mut self, depth: u32) -> CType {
         let is_union = self.random.below(5) == 0;
         let (mut body, mut leaves) = (String::new(), Vec::new());
-        for index in 0..1 + self.random.below(3) {
+        for index in 0..self.random.pick(&[0, 1, 1, 1, 2, 2, 2, 2, 3, 3, 4]) {
             let member =
                 if depth > 0 && self.random.below(5) == 0 { self.record(depth - 1) } else { self.scalar(true) };
             let within = |path: String| {
@@ -56,16 +103,20 @@ impl Generator {
             };
             let own = match self.random.below(7) {
                 0 => {
-                    body += &format!("unsigned m{index} : {}; ", 7 + self.random.below(25));
+                    let (base, widest) =
+                        self.random.pick(&[("unsigned", 32), ("unsigned long", 64), ("unsigned char", 8)]);
+                    let unnamed = self.random.pick(&["", "", "int : 0; ", "int : 7; "]);
+                    body += &format!("{unnamed}{base} m{index} : {}; ", 7 + self.random.below(widest - 6));
                     vec![(format!(".m{index}"), "unsigned")]
                 }
-                1 => {
-                    let length = 1 + self.random.below(3);
+                1 | 2 => {
+                    let length: usize = self.random.pick(&[0, 0, 1, 2, 2, 3, 3, 40]);
                     body += &format!("{} m{index}[{length}]; ", member.name);
-                    (0..length).flat_map(|element| within(format!(".m{index}[{element}]"))).collect()
+                    let ends = (0..length).filter(|&element| element == 0 || element == length - 1);
+                    ends.flat_map(|element| within(format!(".m{index}[{element}]"))).collect()
                 }
                 _ => {
-                    body += &format!("{} m{index}; ", member.name);
+                    body += &format!("{} m{index}{}; ", member.name, self.attribute(&["packed", "aligned(8)"], 10));
                     within(format!(".m{index}"))
                 }
             };
@@ -76,7 +127,7 @@ impl Generator {
         }
         self.count += 1;
         let name = format!("{} r{}", if is_union { "union" } else { "struct" }, self.count);
-        let attribute = if self.random.below(12) == 0 { " __attribute__((packed))" } else { "" };
+        let attribute = self.attribute(&["packed", "packed", "packed", "aligned(16)", "aligned(32)"], 25);
         self.declarations += &format!("{name} {{ {body}}}{attribute};\n");
         CType { name, leaves }
     }
@@ -88,23 +139,23 @@ impl Generator {
     /// Statements that give a variable its value, and statements that check it.
     fn value(&mut self, ty: &CType, name: &str) -> (String, String) {
         let (mut set, mut check) = (format!("{} {name}; ", ty.name), String::new());
-        for (path, leaf) in &ty.leaves {
+        for (index, (path, leaf)) in ty.leaves.iter().enumerate().step_by(1 + ty.leaves.len() / 5) {
             let number = 1 + self.random.below(120);
             let value = match *leaf {
                 "__int128" => format!("((__int128){number} << 70 | {number})"),
                 "char" | "short" | "int" | "long" => format!("-{number}"),
-                _ if leaf.starts_with("_Complex") => format!("({number} + {number}.5i)"),
+                _ if leaf.starts_with("_Complex") => format!("({number} + {number}i)"),
                 _ => format!("({leaf}){number}"),
             };
             set += &format!("{name}{path} = {value}; ");
-            check += &format!("if ({name}{path} != {value}) fail(__func__, \"{name}{path}\"); ");
+            check += &format!("CHECK({index}, {name}{path} == {value}) ");
         }
-        (set, check)
+        (set + "\n", check + "\n")
     }
 
     /// The callee, and the function that calls it.
-    fn function(&mut self, number: usize) -> (String, String) {
-        let count = self.random.below(12);
+    fn function(&mut self, number: usize) -> String {
+        let count = self.random.pick(&[0, 1, 2, 3, 4, 7, 12]);
         let named = if count > 1 && self.random.below(3) == 0 { 1 + self.random.below(count - 1) } else { count };
         let (mut parameters, mut arguments, mut sending, mut receiving) =
             (Vec::new(), Vec::new(), String::new(), String::new());
@@ -112,47 +163,42 @@ impl Generator {
             let (ty, name) = (self.any(index + 1 < named || named == count), format!("a{index}"));
             let (set, check) = self.value(&ty, &name);
             if index == named {
-                receiving += &format!("va_list list; va_start(list, a{}); ", named - 1);
+                receiving += &format!("__builtin_va_list list; __builtin_va_start(list, a{}); ", named - 1);
                 parameters.push("...".into());
             }
             if index < named {
                 parameters.push(format!("{} {name}", ty.name));
             } else {
-                receiving += &format!("{0} {name} = va_arg(list, {0}); ", ty.name);
+                receiving += &format!("{0} {name} = __builtin_va_arg(list, {0}); ", ty.name);
             }
             (sending, receiving) = (sending + &set, receiving + &check);
             arguments.push(name);
         }
         let result = self.any(true);
         let (set, check) = self.value(&result, "result");
-        let header =
-            format!("{} f{number}({})", result.name, if count == 0 { "void".into() } else { parameters.join(", ") });
-        let call = format!("{} result = f{number}({});", result.name, arguments.join(", "));
-        (
-            format!("{header} {{ {receiving}{set}return result; }}\n"),
-            format!("{header};\nvoid call{number}(void) {{ {sending}{call} {check}}}\n"),
+        let (ty, arguments) = (result.name, arguments.join(", "));
+        let parameters = if count == 0 { "void".into() } else { parameters.join(", ") };
+        let callee = self.random.pick(&["OTHER(f#)", "pointer#"]).replace('#', &number.to_string());
+        format!(
+            "{ty} OWN(f{number})({parameters}) {{\n{receiving}{set}return result; }}\n\
+             __typeof__(OWN(f{number})) OTHER(f{number});\n\
+             static __typeof__(OWN(f{number})) *volatile pointer{number} = OTHER(f{number});\n\
+             __attribute__((noinline)) static {ty} pass{number}(void) {{\n{sending}return {callee}({arguments}); }}\n\
+             static void call{number}(void) {{ {ty} result = pass{number}(); {check}}}\n"
         )
     }
 }
 
 pub fn check(seed: u64) -> Checked {
     let mut generator = Generator { random: Random(seed), declarations: String::new(), count: 0 };
-    let (callees, callers): (String, String) = (0..FUNCTIONS).map(|number| generator.function(number)).unzip();
-    let shared = format!(
-        "#include <stdarg.h>\n#include <stdio.h>\nvoid fail(const char *, const char *);\n{}",
-        generator.declarations
-    );
+    let functions: String = (0..FUNCTIONS).map(|number| generator.function(number)).collect();
     let calls: String = (0..FUNCTIONS).map(|number| format!("call{number}(); ")).collect();
-    let report = r#"void fail(const char *function, const char *value) { printf("%s: %s\n", function, value); }"#;
-    let sandbox = Sandbox::default();
-    sandbox.write("callee.c", shared.clone() + &callees);
-    sandbox.write("caller.c", format!("{shared}{callers}{report}\nint main(void) {{ {calls}puts(\"done\"); }}\n"));
-    sandbox.shell("for side in caller callee; do gcc -w -Wno-psabi -c $side.c -o gcc-$side.o; done").succeeded()?;
-    for level in ["-O0", "-O2"] {
-        for (ours, theirs) in [("caller", "callee"), ("callee", "caller")] {
-            let script = format!("{} {level} -w -verify-each {ours}.c gcc-{theirs}.o -o program; ./program", sancc());
-            sandbox.shell(&script).require(|outcome| outcome.stdout == "done\n", "values were lost")?;
-        }
-    }
-    Ok(())
+    let source = format!("{PRELUDE}{}{functions}void OWN(calls)(void) {{ {calls}}}\n{MAIN}", generator.declarations);
+    let (program, random) = (Program::new("signatures", seed, source), &mut generator.random);
+    let flags = if random.percent(75) { random_level(random) } else { random_pipeline(random) };
+    let script = format!(
+        "{GCC} -w -DBY_GCC -c program.c; $CC {flags} -w -verify-each {LINK} program.c program.o -o program; ulimit -t 1; ./program"
+    );
+    let outcome = program.shell(&script).require(|outcome| outcome.stdout == "half\ndone\n", "values were lost");
+    program.keep_if_failed(outcome.map(drop))
 }
