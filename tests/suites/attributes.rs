@@ -142,3 +142,13 @@ fn the_library_table_says_what_the_runtimes_intercept() -> Checked {
     }
     Ok(())
 }
+
+#[test]
+fn a_processor_with_avx_refuses_wide_vectors_only_between_files() -> Checked {
+    let source = "typedef int Wide __attribute__((vector_size(32)));
+                  LINKAGE Wide twice(Wide value) { return value + value; }
+                  void apply(Wide *value) { *value = twice(*value); }";
+    let sandbox = Sandbox::with_files(&[("wide.c", source)]);
+    sandbox.expect("$CC -c -DLINKAGE= wide.c; $CC -c -march=haswell -DLINKAGE=static wide.c", "")?;
+    sandbox.shell("$CC -c -march=haswell -DLINKAGE= wide.c").refused("with AVX enabled is not supported").map(drop)
+}

@@ -59,4 +59,5 @@ struct __attribute__((packed)) early;
 struct early { char tag; int value; };
 static_assert(sizeof(struct unprefixed) == 8 && sizeof(struct other_vendor) == 8 && sizeof(scalar) == 4);
 static_assert(sizeof(struct prefixed) == 5 && sizeof(struct early) == 5);
+static_assert(__has_c_attribute(gnu::packed) && !__has_c_attribute(clang::packed) && !__has_c_attribute(packed));
 static_assert(__has_attribute(musttail) && !__has_attribute(nodiscard) && !__has_attribute(ms_abi));

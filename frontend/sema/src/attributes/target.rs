@@ -1,6 +1,6 @@
 //! The `target` attribute, and the calling convention for wide vectors that some of its features bring.
 
-use super::{RareAttributes, is_listed};
+use super::{Attribute, RareAttributes, is_listed};
 use crate::{GlobalId, Sema, Type, TypeKind};
 use sancc_options::Features;
 use sancc_source::{Location, Warning};
@@ -63,7 +63,11 @@ impl Sema<'_, '_> {
         let caller = self.function.as_ref().map(|function| function.id);
         let has_attribute =
             [caller, callee].into_iter().flatten().any(|id| self.unit[id].attributes.rare().has_avx_convention);
-        if has_attribute
+        // Under a flag for the whole file, both sides of a call of one of its own functions agree.
+        let is_shared = || {
+            callee.is_none_or(|id| self.unit[id].is_external && !self.unit[id].attributes.has(Attribute::ALWAYS_INLINE))
+        };
+        if (has_attribute || (self.language.has_avx_convention && is_shared()))
             && self.unevaluated == 0
             && let Some(ty) = passed.find(|&ty| self.is_wide_vector(ty))
         {
