@@ -1,14 +1,17 @@
 //! Seeded, generated programs, compared with an independent reference. `SANCC_SEEDS=FIRST..END` chooses other seeds.
 
 mod compare;
+mod environment;
 mod escapes;
 mod expressions;
 mod gotos;
 mod initializers;
 mod long_jumps;
+mod object_sizes;
 mod planted;
 mod promotions;
 mod signatures;
+mod tail_calls;
 
 use libtest_mimic::{Arguments, Trial};
 use sancc_tests::{Checked, Random, Sandbox, is_full_run, sancc};
@@ -63,5 +66,8 @@ fn main() {
     add("escapes", escapes::check, 12, 300);
     add("initializers", initializers::check, 20, 300);
     add("long_jumps", long_jumps::check, 10, 200);
+    add("environment", environment::check, 10, 200);
+    add("object_sizes", object_sizes::check, 10, 200);
+    add("tail_calls", tail_calls::check, 10, 200);
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }
