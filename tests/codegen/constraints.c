@@ -100,6 +100,7 @@ static void wide_operands(void) {
 }
 
 static void matching(void) {
+    VALUE(i, __asm__ goto("shr $32, %1; incl %0; jmp %l[shared]" : "=a"(i) : "a"(l << 32) : : shared); i = 0; shared:)
     VALUE(l, __asm__("add %2, %0" : "=r,r"(l) : "0,0"(40L), "r,m"(m)))
     VALUE(l, __asm__("add %1, %0" : "+m,r"(l) : "r,m"(m)))
     VALUE(l, __asm__("mov %1, %0" : "=m,m,r"(l) : "i,r,m"(m)))

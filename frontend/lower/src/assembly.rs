@@ -130,15 +130,15 @@ impl<'a> Lowering<'_, '_, 'a> {
         constraint.split(',').map(String::from).zip(self.input_parts(value, ty, class, carrier)).collect()
     }
 
-    /// An operand that shares a register with a wider one is still printed at its own width.
+    /// An operand is printed at its own width, though it shares a register with one of another. In an `asm goto` any
+    /// output may have to.
     fn sized_template(&self, source: &Assembly<'a>, holders: &[Option<Output>]) -> Vec<TemplatePiece> {
         let sized = |piece: TemplatePiece| {
             let TemplatePiece::Operand(index, None) = piece else { return None };
             let output = holders[index].filter(|it| !is_x87(it.constraint) && !is_vector_class(it.constraint))?;
             let size = self.types.size(source.operands[index].value.ty);
-            let modifier =
-                ['b', 'w', 'k'].get(size.ilog2() as usize).filter(|_| size < output.carrier.size().into())?;
-            Some(TemplatePiece::Operand(index, Some(*modifier)))
+            let is_needed = size < output.carrier.size().into() || !source.labels.is_empty();
+            is_needed.then(|| TemplatePiece::Operand(index, Some(['b', 'w', 'k', 'q', 'q'][size.ilog2() as usize])))
         };
         source.template.iter().map(|&piece| sized(piece).unwrap_or(piece)).collect()
     }

@@ -152,7 +152,16 @@ impl<'a> Sema<'_, 'a> {
             ExprKind::Global(id) => (Object::Global(id), None),
             _ => (if named.is_lvalue() { Object::Unnamed } else { Object::None }, None),
         };
-        let register = register.and_then(|name| registers::canonical_name(&self.name(name)));
+        let register = match register.map(|name| self.name(name).to_string()) {
+            Some(name) => {
+                let known = registers::canonical_name(&name).filter(|name| registers::can_hold_operand(name));
+                if known.is_none() {
+                    self.error(location, format!("register '{name}' is unknown, or cannot hold an operand"));
+                }
+                Some(known?)
+            }
+            None => None,
+        };
         let is_bit_field = matches!(written.kind, ExprKind::Member(_, Field { bits: Some(_), .. }));
         let operand =
             Operand { constraint, kind, size, known, object, register, is_bit_field, decays, modifiers: String::new() };
@@ -229,7 +238,7 @@ impl<'a> Sema<'_, 'a> {
         let (alternative, mut places) = placement::choose_alternative(operands)
             .map_err(|index| (index, self.misfit(&operands[index], values[index])))?;
         placement::relieve_scarcity(operands, alternative, &mut places, clobbers);
-        placement::settle_registers(operands, &mut places, clobbers)?;
+        placement::settle_registers(operands, alternative, &mut places, clobbers)?;
         Ok((alternative, places))
     }
 

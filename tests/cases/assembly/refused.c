@@ -46,6 +46,9 @@ void f(int i, long l, __int128 wide, double d, long double e, Floats v, struct O
     __asm__("%z0" : : "m"(odd));               // error: no instruction suffix stands for 3 bytes
     __asm__("%1" : : "r"(i));                  // error: invalid operand number
     __asm__("{a{b}}" : : "r"(i));              // error: nested dialect alternatives
+    __asm__("" : : "X"((void)0));              // error: not supported for an operand of type 'void'
+    register long odd_one __asm__("r16") = l;
+    __asm__("" : : "r"(odd_one));              // error: register 'r16' is unknown
     __asm__("" : : : "rrax");                  // error: unknown register name
     __asm__("" : : : "20");                    // error: unknown register name
 }

@@ -8,5 +8,6 @@ int main(int argc, char **argv) {
             : "=&g"(a), "=&g"(b), "=&rm"(c), "=&g"(d), "+g"(e), "=&g"(f), "=g"(g)
             : "rm"(argc + 9L), "g"((long)argc * 7), "5"(100L)
             : "rax", "rcx", "rdx", "r8", "r9", "r10", "r11", "r12", "r13", "r14", "cc");
-    return a != 10 || b != 11 || c != 12 || d != 7 || e != 57 || f != 107 || g != 7;
+    __asm__("addq %4, %0; addq %5, %0" : "+a"(g) : "b"(a), "c"(b), "d"(c), "Qm"(a), "Sm"(b) : "rsi");
+    return a != 10 || b != 11 || c != 12 || d != 7 || e != 57 || f != 107 || g != 28;
 }

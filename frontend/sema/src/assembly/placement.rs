@@ -137,7 +137,8 @@ impl Operand<'_> {
     }
 
     fn may_be_in_memory(&self, alternative: &Alternative) -> bool {
-        alternative.allows_memory && !self.is_bit_field && self.has_only("bhwkqxtgzZAHPVX")
+        let exists = self.size > 0 || self.object != Object::None || self.decays;
+        alternative.allows_memory && exists && !self.is_bit_field && self.has_only("bhwkqxtgzZAHPVX")
     }
 
     /// The letters that take the operand as a constant, or may once it is known.
@@ -253,26 +254,43 @@ fn is_general(class: &str) -> bool {
     matches!(class, "r" | "q" | "Q" | "R") || named_in(class).any(registers::is_general)
 }
 
-/// Moves to memory what may be there, if the general registers would not be enough.
+fn has_high_byte(class: &str) -> bool {
+    matches!(class, "Q" | "{ax}" | "{bx}" | "{cx}" | "{dx}")
+}
+
+/// Whether an operand that was given a register could do without.
+fn may_spill(operands: &[Operand], alternative: usize, index: usize) -> bool {
+    let operand = &operands[index];
+    let is_free = operand.register.is_none() && !operand.decays && !is_matched(operands, alternative, index);
+    is_free && operand.may_be_in_memory(&operand.constraint.alternatives[alternative])
+}
+
+/// Moves to memory what may be there, if the general registers, or the four with a high byte, would not be enough.
 pub fn relieve_scarcity(operands: &[Operand], alternative: usize, places: &mut [Place], clobbers: &[&str]) {
-    let wanted = |place: &Place| match place {
-        Place::Register { choices, .. } => choices[0].split(',').filter(|class| is_general(class)).count(),
-        _ => 0,
-    };
-    let clobbered = clobbers.iter().filter(|name| registers::is_general(name)).count();
-    if places.iter().map(wanted).sum::<usize>() + clobbered <= USABLE_REGISTERS {
-        return;
-    }
-    for (index, (operand, place)) in operands.iter().zip(places).enumerate() {
-        let is_free = operand.register.is_none() && !operand.decays && !is_matched(operands, alternative, index);
-        if wanted(place) > 0 && is_free && operand.may_be_in_memory(&operand.constraint.alternatives[alternative]) {
-            *place = Place::Memory;
+    for (is_member, supply) in [(has_high_byte as fn(&str) -> bool, 4), (is_general, USABLE_REGISTERS)] {
+        let wanted = |place: &Place| match place {
+            Place::Register { choices, .. } => choices[0].split(',').filter(|class| is_member(class)).count(),
+            _ => 0,
+        };
+        let clobbered = clobbers.iter().filter(|name| is_member(&format!("{{{name}}}"))).count();
+        if places.iter().map(wanted).sum::<usize>() + clobbered <= supply {
+            continue;
+        }
+        for (index, place) in places.iter_mut().enumerate() {
+            if wanted(place) > 0 && may_spill(operands, alternative, index) {
+                *place = Place::Memory;
+            }
         }
     }
 }
 
 /// Leaves each operand one choice, such that no two inputs, no two outputs and no clobber share a register.
-pub fn settle_registers(operands: &[Operand], places: &mut [Place], clobbers: &[&str]) -> Result<(), Problem> {
+pub fn settle_registers(
+    operands: &[Operand],
+    alternative: usize,
+    places: &mut [Place],
+    clobbers: &[&str],
+) -> Result<(), Problem> {
     let readers: Vec<Option<usize>> = (0..places.len())
         .map(|index| {
             let is_read = operands[index].constraint.is_read || !operands[index].constraint.is_output;
@@ -289,8 +307,7 @@ pub fn settle_registers(operands: &[Operand], places: &mut [Place], clobbers: &[
         let Place::Register { choices, .. } = &mut places[index] else { continue };
         let is_on_stack = choices[0] == "f" || choices[0].starts_with("{st");
         if choices[0] == "f" {
-            let is_usable = |name: &String| !clobbers.contains(&&**name);
-            *choices = (0..8).map(registers::stack_name).filter(is_usable).map(|name| format!("{{{name}}}")).collect();
+            *choices = (0..8).map(|depth| format!("{{{}}}", registers::stack_name(depth))).collect();
         }
         let clashes = |other: usize| match (readers[index], readers[other]) {
             _ if operands[index].constraint.is_output && operands[other].constraint.is_output => true,
@@ -305,6 +322,10 @@ pub fn settle_registers(operands: &[Operand], places: &mut [Place], clobbers: &[
         let is_unused = |name: &str| taken.iter().all(|(held, other)| held != name || is_pushed(name, *other));
         let mut free = choices.iter().filter(|class| !named_in(class).any(|name| is_clobbered(name) || is_held(name)));
         let Some(chosen) = free.clone().find(|class| named_in(class).all(is_unused)).or(free.next()).cloned() else {
+            if may_spill(operands, alternative, index) {
+                places[index] = Place::Memory;
+                continue;
+            }
             return Err((index, "its register is also a clobber or another operand's".to_owned()));
         };
         taken.extend(named_in(&chosen).map(|name| (name.to_owned(), index)));

@@ -42,6 +42,11 @@ pub fn is_general(name: &str) -> bool {
     name.starts_with('r') || LEGACY.iter().any(|(own, _)| *own == name)
 }
 
+pub fn can_hold_operand(name: &str) -> bool {
+    let is_sse = name.strip_prefix("xmm").and_then(|number| number.parse().ok()).is_some_and(|number: u8| number < 16);
+    is_general(name) || is_sse || name.starts_with("st")
+}
+
 /// The register that holds the high half of a 128-bit variable.
 pub fn next(name: &str) -> Option<String> {
     match name.strip_prefix('r') {
