@@ -129,6 +129,7 @@ pub struct LinkOptions {
     pub no_start_files: bool,
     pub no_default_libraries: bool,
     pub static_libgcc: bool,
+    pub shared_libgcc: bool,
     pub shared_sanitizer_runtime: bool,
     /// `-fsanitize-runtime=gcc`: use GCC's runtimes even where compiler-rt is installed.
     pub gcc_sanitizer_runtime: bool,

@@ -67,8 +67,8 @@ fn what_the_macros_promise_is_in_the_headers() -> Checked {
 fn dialect_flags_define_clangs_macros() -> Checked {
     let sets = "-ffast-math -Ofast '-Ofast -O2' '-Ofast -f'{math-errno,trapping-math} -ffinite-math-only \
         -funsafe-math-optimizations '-ffast-math -f'{no-fast-math,signed-zeros,no-finite-math-only,fp-model=strict} \
-        -ffp-model=fast -f{pic,PIC,pie,PIE,no-pie} -std=iso9899:199409 '-fno-asynchronous-unwind-tables '{,-g,-funwind-tables}";
-    expect(&compare_macros("_MATH_|__(PIC|PIE|STDC_VERSION)__|CFI_ASM|_FMT", sets), "same\n")
+        -ffp-model=fast -f{pic,PIC,pie,PIE,no-pie} -std={iso9899:199409,c23} '-fno-asynchronous-unwind-tables '{,-g,-funwind-tables}";
+    expect(&compare_macros("_MATH_|__(PIC|PIE|STDC_VERSION)__|CFI_ASM|_FMT|CHAR8", sets), "same\n")
 }
 
 #[test]

@@ -112,3 +112,15 @@ fn an_address_after_t_is_no_script() -> Checked {
     let script = "$CC -nostdlib -static -Ttext=0x123000 -e f f.c; nm a.out | grep ' f$'";
     project().expect(script, "0000000000123000 T f\n")
 }
+
+#[test]
+fn the_linker_gives_its_version_in_any_folder() -> Checked {
+    project().expect("cd /proc; $CC -Wl,--version | grep -o 'GNU ld'", "GNU ld\n")
+}
+
+#[test]
+fn libgcc_is_shared_on_request() -> Checked {
+    let script =
+        "for flags in '' -shared-libgcc; do $CC $flags f.c main.c; readelf -d a.out | grep -c libgcc_s || true; done";
+    project().expect(script, "0\n1\n")
+}

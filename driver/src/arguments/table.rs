@@ -258,7 +258,10 @@ pub const OPTIONS: &[Specification] = &[
         state.invocation.link.no_default_libraries = true;
     }),
     option!(Flag "-static-libgcc", "", |state| state.invocation.link.static_libgcc = true),
-    option!(Flag "-shared-libgcc", "", |state| state.invocation.link.static_libgcc = false),
+    option!(Flag "-shared-libgcc", "", |state| {
+        state.invocation.link.static_libgcc = false;
+        state.invocation.link.shared_libgcc = true;
+    }),
     option!(Joined "-rtlib=" "LIBRARY", "", |_, _| {}).or(&["--rtlib="]).among(&["libgcc", "platform"]),
     option!(Joined "-unwindlib=" "LIBRARY", "", |_, _| {}).or(&["--unwindlib="]).among(&["libgcc", "platform"]),
     option!(Flag "-shared-libasan", "Link the sanitizer's runtime dynamically",

@@ -116,7 +116,8 @@ pub fn link(
 }
 
 fn produce(linker: &Linker, arguments: &[Argument], output: &Path, scratch: &mut Scratch) -> Result<(), String> {
-    let staging = staging::is_needed(&linker.toolchain.linker()?, output).then(|| Staging::new(output)).transpose();
+    let is_staged = staging::is_needed(&linker.toolchain.linker()?, output);
+    let staging = if is_staged { Staging::new(output) } else { Ok(None) };
     let staging =
         staging.map_err(|error| format!("cannot write '{}': {}", output.display(), files::describe(&error)))?;
     let command = linker.command(arguments, &staging.as_ref().map_or(output.to_owned(), Staging::path))?;
@@ -225,6 +226,8 @@ impl Linker<'_> {
         if has_libraries {
             let support: &[&str] = if is_static || options.static_libgcc {
                 &["-lgcc", "-lgcc_eh"]
+            } else if options.shared_libgcc {
+                &["-lgcc_s", "-lgcc"]
             } else {
                 &["-lgcc", "--as-needed", "-lgcc_s", "--no-as-needed"]
             };

@@ -86,7 +86,7 @@ impl<'a> Search<'a> {
             let is_script = matches!(word.meaning, Meaning::Option("script" | "dT" | "default-script", _));
             match (self.input(word), word.file().and_then(|name| self.file(name))) {
                 (Some(input), _) => self.follow(input, false, &mut found),
-                (None, Some(script)) if is_script => self.follow(script, true, &mut found),
+                (None, Some(script)) if is_script => self.follow(script, word.value_of("script").is_some(), &mut found),
                 (None, other) => found.paths.extend(other),
             }
         }

@@ -43,7 +43,9 @@ fn remove_if_abandoned(folder: &Path) {
 }
 
 impl<'o> Staging<'o> {
-    pub fn new(output: &'o Path) -> io::Result<Self> {
+    /// Gives nothing where no file can be made. The linker says so itself, unless it is only asked for its version.
+    pub fn new(output: &'o Path) -> io::Result<Option<Self>> {
+        use ErrorKind::{AlreadyExists, NotFound, PermissionDenied, ReadOnlyFilesystem};
         let hash = xxhash_rust::xxh3::xxh3_64(output.file_name().unwrap_or_default().as_bytes());
         let mut unfinished = signals::unfinished();
         for attempt in 0..100 {
@@ -52,13 +54,16 @@ impl<'o> Staging<'o> {
             match fs::create_dir(&folder).map(|()| lock(&folder)) {
                 Ok(Some(lock)) => {
                     unfinished.add(&folder);
-                    return Ok(Self { output, folder, _lock: lock });
+                    return Ok(Some(Self { output, folder, _lock: lock }));
                 }
-                Err(error) if error.kind() != ErrorKind::AlreadyExists => return Err(error),
+                Err(error) if matches!(error.kind(), NotFound | PermissionDenied | ReadOnlyFilesystem) => {
+                    return Ok(None);
+                }
+                Err(error) if error.kind() != AlreadyExists => return Err(error),
                 _ => {}
             }
         }
-        Err(ErrorKind::AlreadyExists.into())
+        Err(AlreadyExists.into())
     }
 
     /// Where the linker is to write.

@@ -18,7 +18,7 @@ impl Definitions {
     }
 
     /// Defines the macros that describe one of the standard's integer typedefs.
-    fn integer_type(&mut self, name: &str, bits: u32, is_signed: bool) {
+    fn integer_type(&mut self, name: &str, bits: u32, is_signed: bool, is_c23: bool) {
         let (spelling, suffix, length) = match (bits, is_signed) {
             (8, true) => ("signed char", "", "hh"),
             (8, false) => ("unsigned char", "", "hh"),
@@ -34,7 +34,15 @@ impl Definitions {
         self.define(format_args!("__{name}_MAX__"), format_args!("{maximum}{suffix}"));
         self.define(format_args!("__{name}_WIDTH__"), bits);
         self.define(format_args!("__{name}_C_SUFFIX__"), suffix);
-        for conversion in if is_signed { "di" } else { "ouxX" }.chars() {
+        for conversion in if is_signed {
+            "di"
+        } else if is_c23 {
+            "ouxXbB"
+        } else {
+            "ouxX"
+        }
+        .chars()
+        {
             self.define(format_args!("__{name}_FMT{conversion}__"), format_args!("\"{length}{conversion}\""));
         }
     }
@@ -49,17 +57,22 @@ pub(crate) fn macros(options: &FrontendOptions, codegen: &CodeGenOptions) -> Vec
     }
     text.0 += include_str!("predefined.h");
     text.define("__sancc_version__", concat!('"', env!("CARGO_PKG_VERSION"), '"'));
+    let is_c23 = options.language.standard >= Standard::C23;
     for bits in [8, 16, 32, 64] {
         for family in ["INT", "INT_LEAST", "INT_FAST"] {
-            text.integer_type(&format!("{family}{bits}"), bits, true);
-            text.integer_type(&format!("U{family}{bits}"), bits, false);
+            text.integer_type(&format!("{family}{bits}"), bits, true, is_c23);
+            text.integer_type(&format!("U{family}{bits}"), bits, false, is_c23);
         }
     }
     for (signed, unsigned) in [("INTMAX", "UINTMAX"), ("INTPTR", "UINTPTR"), ("PTRDIFF", "SIZE")] {
-        text.integer_type(signed, 64, true);
-        text.integer_type(unsigned, 64, false);
+        text.integer_type(signed, 64, true, is_c23);
+        text.integer_type(unsigned, 64, false, is_c23);
     }
-    for name in ["BOOL", "CHAR", "CHAR16_T", "CHAR32_T", "WCHAR_T", "SHORT", "INT", "LONG", "LLONG", "POINTER"] {
+    if is_c23 {
+        text.define("__CHAR8_TYPE__", "unsigned char");
+    }
+    let atomics = ["BOOL", "CHAR", "CHAR16_T", "CHAR32_T", "WCHAR_T", "SHORT", "INT", "LONG", "LLONG", "POINTER"];
+    for name in atomics.into_iter().chain(is_c23.then_some("CHAR8_T")) {
         text.define(format_args!("__GCC_ATOMIC_{name}_LOCK_FREE"), 2);
         text.define(format_args!("__CLANG_ATOMIC_{name}_LOCK_FREE"), 2);
     }
