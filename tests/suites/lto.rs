@@ -63,7 +63,7 @@ fn fat_objects_serve_any_link_and_join_an_lto_one() -> Checked {
 fn a_fat_object_that_another_tool_changed_counts_as_native() -> Checked {
     let script = "sed -i 's/void unused.*//' next.c; $CC -O2 -flto -ffat-lto-objects -c next.c main.c; $CC -c show.c
         ld -r next.o show.o -o joined.obj; $CC -flto main.o joined.obj; ./a.out
-        objcopy --redefine-sym next=renamed next.o; objcopy --redefine-sym next=renamed main.o; $CC -flto *.o; ./a.out; nm a.out | grep -c renamed";
+        objcopy --redefine-sym next=renamed next.o; llvm-objcopy-19 --redefine-sym next=renamed main.o; $CC -flto *.o; ./a.out; nm a.out | grep -c renamed";
     counter().expect(script, "42\n42\n1\n")
 }
 
@@ -242,12 +242,14 @@ fn a_damaged_fat_object_is_an_error() -> Checked {
     let place = sandbox.shell(place).succeeded()?.stdout;
     let numbers: Vec<usize> = place.split_whitespace().flat_map(|word| usize::from_str_radix(word, 16)).collect();
     let (start, end, object) = (numbers[0], numbers[0] + numbers[1], sandbox.read("show.o")?);
-    let single_bytes = (start..end).step_by(149).chain([start + 16, end - 32, end - 16, end - 1]).map(|at| at..at + 1);
+    // The code comes right after the file's header.
+    let single_bytes =
+        (start..end).step_by(149).chain([64, start + 16, end - 64, end - 32, end - 16, end - 1]).map(|at| at..at + 1);
     for range in single_bytes.chain(std::iter::once(start..end)) {
         let mut damaged = object.clone();
         damaged[range].iter_mut().for_each(|byte| *byte ^= 0x55);
         sandbox.write("bad.o", damaged);
-        sandbox.shell("$CC -flto main.o next.o bad.o").refused("cannot read 'bad.o': its LTO section is damaged")?;
+        sandbox.shell("$CC -flto main.o next.o bad.o").refused("cannot read 'bad.o': it is a damaged LTO object")?;
     }
     sandbox.shell("ar rc libbad.a bad.o; $CC -flto main.o next.o libbad.a").refused("'libbad.a(bad.o)'").map(drop)
 }

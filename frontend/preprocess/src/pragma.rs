@@ -278,7 +278,7 @@ impl<'a> Preprocessor<'_, 'a> {
     }
 
     fn message_pragma(&mut self, line: &Line, severity: Severity) {
-        let ([b"(", ref words @ .., b")"] | [ref words @ ..]) = line.words[..];
+        let ([b"(", ref words @ .., b")"] | ref words) = line.words[..];
         match Self::strings(words).as_deref().map(String::from_utf8_lossy) {
             None => self.context.error(line.location, "this pragma takes a string"),
             Some(text) if severity == Severity::Error => self.context.error(line.location, text),
