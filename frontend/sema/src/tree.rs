@@ -467,9 +467,11 @@ pub struct AssemblyOperand<'a> {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum OperandPlace<'a> {
-    /// A class such as `r`, or a register or a flag in braces.
+    /// The IR's constraint: a class such as `r`, a register or a flag in braces, or two with a comma. Letters for the
+    /// numbers that it may be instead come first.
     Register(&'a str),
     Memory,
+    /// A symbol or a float's bits.
     Immediate,
     /// Wherever this output is.
     SameAs(usize),

@@ -213,7 +213,7 @@ impl<'a> Sema<'_, 'a> {
             "deprecated" | "unavailable" => {
                 rare.reason = self
                     .escaped_text_of(attribute.arguments[0].without_parens())
-                    .map(|text| &*self.context.arena.alloc_str(&text));
+                    .map(|text| &*self.context.arena.alloc_str(text));
             }
             "counted_by" => {
                 let counter = self.word_argument(attribute)?;

@@ -16,8 +16,6 @@ pub(super) struct Body<'p, 't, 'f> {
     /// Where the instruction being read starts in the text, and where each phi does.
     statement_offset: usize,
     phi_offsets: Vec<usize>,
-    /// The parts of the pair that the next `ret` returns.
-    pub pair: Vec<Value>,
     locations: FxHashMap<u32, LocationId>,
 }
 
@@ -35,7 +33,6 @@ impl<'t> Parser<'t> {
             placeholders: FxHashMap::default(),
             blocks: FxHashMap::default(),
             phis: Vec::new(),
-            pair: Vec::new(),
             locations: FxHashMap::default(),
         };
         for (name, parameter) in parameters.zip((0..).map(Value)) {

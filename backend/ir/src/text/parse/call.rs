@@ -101,7 +101,11 @@ impl Body<'_, '_, '_> {
         use Intrinsic::*;
         let is_named = |intrinsic: &&Intrinsic| {
             let rest = name.strip_prefix("llvm.").and_then(|rest| rest.strip_prefix(intrinsic.keyword()));
-            rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+            // Only types may follow: `llvm.memcpy.element.unordered.atomic` is something else.
+            let is_type = |part: &str| part.ends_with(|last: char| last.is_ascii_digit());
+            rest.is_some_and(|rest| {
+                rest.is_empty() || rest.strip_prefix('.').is_some_and(|types| types.split('.').all(is_type))
+            })
         };
         let Some(&intrinsic) = Intrinsic::ALL.iter().find(is_named) else {
             return self.parser.cursor.error(format!("@{} is not supported", name.escape_debug()));

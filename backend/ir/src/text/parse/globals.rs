@@ -58,7 +58,14 @@ impl Parser<'_> {
         }
         variable.is_mergeable = self.cursor.eat("unnamed_addr");
         if let Token::Word(kind @ ("alias" | "ifunc")) = self.cursor.token {
-            let target = self.skip_to_symbol().and_then(|name| self.symbol_named(name))?;
+            // An offset is read as a number of bytes.
+            while !matches!(self.cursor.token, Token::Named(b'@', _) | Token::End) {
+                if self.cursor.advance() == Token::Word("getelementptr") {
+                    self.cursor.eat("inbounds");
+                    self.cursor.expect("( i8 , ptr")?;
+                }
+            }
+            let target = self.symbol()?;
             symbol.kind = match kind {
                 "ifunc" => SymbolKind::Indirect(target),
                 _ if self.cursor.peek() == Token::Word("i64") => SymbolKind::OffsetAlias(target, self.addend()?),
@@ -72,6 +79,8 @@ impl Parser<'_> {
             self.cursor.expect("global")?;
         }
         variable.declared_size = self.size_of_type()?;
+        // Without an `align` of its own it has its type's, which is no more than this.
+        symbol.alignment = 1 << variable.declared_size.trailing_zeros().min(if is_declaration { 0 } else { 4 });
         if !is_declaration {
             variable.data = Some(self.data(variable.declared_size)?);
         }

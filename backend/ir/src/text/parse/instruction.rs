@@ -66,31 +66,6 @@ impl Body<'_, '_, '_> {
                     .constant(Type::I128, lanes.iter().rev().fold(0, |mask, &lane| mask << 8 | u128::from(lane)));
                 self.builder.emit(Op::Shuffle, self.builder[left].ty, &[left, right, mask])
             }
-            "extractvalue" => {
-                self.parser.result_types()?;
-                let whole = self.earlier_value()?;
-                self.expect(",")?;
-                let index = self.parser.cursor.number()?;
-                // Anything but a tuple stands for the one part of it that the IR has.
-                if index < self.builder.tuple_types(whole).len() { self.builder.extract(whole, index) } else { whole }
-            }
-            "insertvalue" => {
-                self.parser.result_types()?;
-                self.parser.cursor.advance();
-                self.expect(",")?;
-                let part = self.typed()?;
-                self.expect(if self.pair.is_empty() { ", 0" } else { ", 1" })?;
-                self.pair.push(part);
-                part
-            }
-            // A vector comparison has its wide result already.
-            "sext" if self.eat("<") => {
-                self.parser.cursor.number::<u8>()?;
-                self.expect("x i1 >")?;
-                let comparison = self.earlier_value()?;
-                self.expect("to")?;
-                self.parser.ty().map(|_| comparison)?
-            }
             _ => match (BinaryOp::from_keyword(word), CastOp::from_keyword(word)) {
                 (Some(op), _) => self.two_of_a_type().map(|(left, right)| self.builder.binary(op, left, right))?,
                 (_, Some(op)) => {
@@ -177,7 +152,11 @@ impl Body<'_, '_, '_> {
             _ => {
                 let is_signal = self.eat("syncscope");
                 if is_signal {
-                    self.list(")", |body| body.expect("(").and_then(|()| body.parser.cursor.string()))?;
+                    self.expect("(")?;
+                    if self.parser.cursor.string()? != "singlethread" {
+                        return self.refuse("the only scope that is supported is \"singlethread\"");
+                    }
+                    self.expect(")")?;
                 }
                 self.ordering().map(|ordering| self.builder.emit(Op::Fence(ordering, is_signal), Type::Void, &[]))?
             }
@@ -192,9 +171,8 @@ impl Body<'_, '_, '_> {
             }
             "ret" => {
                 let results = match self.parser.result_types()?[..] {
-                    [] => Vec::new(),
                     [ty] => vec![self.value(ty)?],
-                    _ => self.earlier_value().map(|_| std::mem::take(&mut self.pair))?,
+                    _ => Vec::new(),
                 };
                 return Ok(self.builder.ret(&results));
             }

@@ -221,7 +221,9 @@ impl<'t> Parser<'t> {
                 attributes.flags |= flags;
             } else if let Token::Named(b'#', name) = self.cursor.token {
                 let Some(group) = self.attribute_groups.get(name) else { return self.cursor.expected("a known group") };
-                attributes = Attributes { flags: attributes.flags | group.flags, ..group.clone() };
+                attributes.flags |= group.flags;
+                attributes.features |= group.features;
+                attributes.disabled_passes.extend(group.disabled_passes.iter().cloned());
                 self.cursor.advance();
             } else if let Token::Text(key) = self.cursor.token {
                 self.cursor.advance();
@@ -231,8 +233,16 @@ impl<'t> Parser<'t> {
                 } else if let Some(pass) = key.strip_prefix("disable-") {
                     attributes.disabled_passes.push(pass.to_owned());
                 } else if key == "target-features" {
-                    attributes.features =
-                        value.split(',').filter_map(|name| Features::named(name.strip_prefix('+')?)).collect();
+                    for (sign, name) in value.split(',').filter_map(|entry| entry.split_at_checked(1)) {
+                        match Features::named(name) {
+                            Some(feature) => attributes.features.set(feature, sign == "+"),
+                            // To do without an extension is right, unless it changes how values are passed.
+                            None if matches!((sign, name), ("+", "avx") | ("-", "sse" | "sse2" | "x87")) => {
+                                return self.cursor.error(format!("the target feature {sign}{name} is not supported"));
+                            }
+                            None => {}
+                        }
+                    }
                 } else {
                     return self.cursor.expected("a known attribute before this");
                 }
