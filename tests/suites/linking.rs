@@ -124,3 +124,10 @@ fn libgcc_is_shared_on_request() -> Checked {
         "for flags in '' -shared-libgcc; do $CC $flags f.c main.c; readelf -d a.out | grep -c libgcc_s || true; done";
     project().expect(script, "0\n1\n")
 }
+
+#[test]
+fn unwind_tables_survive_a_partial_link() -> Checked {
+    let script = "$CC -O2 -c f.c main.c
+        for linker in bfd gold lld mold; do $CC -fuse-ld=$linker -r f.o main.o -o both.o; $CC both.o 2>&1; ./a.out; done; echo silent";
+    project().expect(script, "silent\n")
+}

@@ -81,7 +81,8 @@ impl Default for FrameSections {
 pub(crate) fn encode(layout: &Layout) -> Contents {
     let mut out = Contents::default();
     let mut commons = Vec::new();
-    for frame in &layout.object.frames {
+    let frames = &layout.object.frames;
+    for (index, frame) in frames.iter().enumerate() {
         let key = (frame.common, frame.language_data.map(|pointer| pointer.0));
         let common = commons.iter().find(|(known, _)| *known == key).map(|entry| entry.1).unwrap_or_else(|| {
             let offset = out.bytes.len();
@@ -96,6 +97,10 @@ pub(crate) fn encode(layout: &Layout) -> Contents {
             out.bytes.push(frame.language_data.map_or(0, |data| pointer_size(data.0)));
             frame.language_data.into_iter().for_each(|data| pointer(out, data));
             encode_rules(out, layout, frame);
+            // A partial link would fill a gap before the next object's entries with zeros, which end the table.
+            if index + 1 == frames.len() {
+                out.bytes.resize(out.bytes.len().next_multiple_of(8), DW_CFA_nop.0);
+            }
         });
     }
     out
