@@ -114,7 +114,7 @@ struct Generator {
     random: Random,
     declarations: String,
     names: usize,
-    is_automatic: bool,
+    allows_variables: bool,
 }
 
 impl Generator {
@@ -174,7 +174,7 @@ impl Generator {
     }
 
     fn scalar(&mut self, shape: &Shape) -> String {
-        let templates: &[&str] = match (shape, self.is_automatic && self.random.percent(30)) {
+        let templates: &[&str] = match (shape, self.allows_variables && self.random.percent(30)) {
             (Shape::Pointer, false) => &["pool + $n % 16", "&pool[3]", "pool", "0"],
             (Shape::Pointer, true) => &["pool + seven"],
             (_, false) => &["$n", "$n", "$n", "-$n", "0", "'c'", "sizeof(int) * $n"],
@@ -232,9 +232,10 @@ impl Generator {
             items.push(format!(".{name} = {}", self.whole(other)));
             cursor.clear();
         }
-        let designated_share = self.random.pick(&[0, 30, 100]);
+        let (designated_share, mut has_designated) = (self.random.pick(&[0, 30, 100]), false);
         for _ in 0..1 + self.random.below(2 + children.len().min(6)) {
             let is_designated = cursor.is_empty() || self.random.percent(designated_share);
+            has_designated |= is_designated;
             let (designators, has_range) =
                 if is_designated { self.designate(&mut cursor, ty, children.clone()) } else { (String::new(), false) };
             let mut target = cursor.last().map(|(outer, index)| outer.child(*index).1).expect("it points somewhere");
@@ -244,7 +245,16 @@ impl Generator {
                 cursor.push((target.clone(), 0));
                 target = target.child(0).1;
             }
-            items.push(designators + &self.whole(&target));
+            // gcc repeats a scalar that is not constant, but not always an aggregate that holds one.
+            let repeats_scalar = target.children().is_empty()
+                && designators.split_once(" ... ").is_some_and(|(_, rest)| !rest.contains(['[', '.']));
+            let allowed_variables = self.allows_variables;
+            self.allows_variables &= !has_range || repeats_scalar;
+            let value = self.whole(&target);
+            // gcc and clang each misplace a bare string that follows a designated character.
+            let needs_braces = !is_designated && has_designated && value.ends_with('"');
+            items.push(if needs_braces { format!("{{{value}}}") } else { designators + &value });
+            self.allows_variables = allowed_variables;
             while let Some((outer, index)) = cursor.pop() {
                 let end = if cursor.is_empty() { children.end } else { outer.children().end };
                 if index + 1 < end {
@@ -284,11 +294,11 @@ impl Generator {
     fn object(&mut self, number: usize) -> String {
         let storage =
             self.random.pick(&["", "", "static", "_Thread_local", "local", "auto", "auto", "literal", "auto literal"]);
-        self.is_automatic = storage.starts_with("auto");
+        self.allows_variables = storage.starts_with("auto");
         let name = format!("object{number}");
         let mut size = format!("sizeof {name}");
         let (ty, value) = match self.random.below(10) {
-            0..4 if !self.is_automatic && storage != "literal" => {
+            0..4 if !self.allows_variables && storage != "literal" => {
                 let (tail, elements) = self.open_array();
                 let ty = self.named_record(2, Some(tail.clone()));
                 let head = self.items(&ty, 0..ty.children().end - 1).join(", ");
@@ -346,7 +356,8 @@ fn unbraced(value: &str) -> &str {
 }
 
 pub fn check(seed: u64) -> Checked {
-    let mut generator = Generator { random: Random(seed), declarations: String::new(), names: 0, is_automatic: false };
+    let mut generator =
+        Generator { random: Random(seed), declarations: String::new(), names: 0, allows_variables: false };
     let objects: String = (0..OBJECTS).map(|number| generator.object(number)).collect();
     let mut order: Vec<usize> = (0..OBJECTS).collect();
     if generator.random.percent(30) {
