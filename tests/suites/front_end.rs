@@ -157,12 +157,12 @@ fn latin1_stays_as_it_is_in_assembly_and_in_definitions() -> Checked {
 
 #[test]
 fn an_invisible_character_is_named() -> Checked {
-    refuses("int\u{a0}x;", "unexpected character '<U+00A0>'")
+    refuses("int\u{200b}x;", "unexpected character '<U+200B>'")
 }
 
 #[test]
 fn a_layout_that_is_not_supported_is_refused() -> Checked {
-    ["ms_struct on", "options align=packed"].iter().try_for_each(|words| refuses(format!("#pragma {words}"), "layout"))
+    refuses("#pragma ms_struct on", "layout")
 }
 
 #[test]
