@@ -2,6 +2,7 @@
 
 use crate::Sanitizers;
 use glob::Pattern;
+use regex_lite::Regex;
 
 #[derive(Clone, Debug, Default)]
 pub struct SanitizerLists {
@@ -21,7 +22,34 @@ pub enum EntityKind {
 
 #[derive(Clone, Debug, Default)]
 pub struct EntityList {
-    entries: Vec<(Sanitizers, EntityKind, Pattern)>,
+    entries: Vec<(Sanitizers, EntityKind, Matcher)>,
+}
+
+#[derive(Clone, Debug)]
+enum Matcher {
+    Globs(Vec<Pattern>),
+    Expression(Regex),
+}
+
+/// The first line of a list whose patterns are regular expressions.
+const FIRST_VERSION: &str = "#!special-case-list-v1";
+
+impl Matcher {
+    fn new(text: &str, is_expression: bool) -> Result<Self, String> {
+        if !is_expression {
+            return patterns(text).map(Self::Globs);
+        }
+        // As in clang, every star stands for any text.
+        let whole = format!("^({})$", text.replace('*', ".*"));
+        Regex::new(&whole).map(Self::Expression).map_err(|error| error.to_string())
+    }
+
+    fn matches(&self, name: &str) -> bool {
+        match self {
+            Self::Globs(patterns) => patterns.iter().any(|pattern| pattern.matches(name)),
+            Self::Expression(expression) => expression.is_match(name),
+        }
+    }
 }
 
 /// As in clang.
@@ -58,24 +86,32 @@ fn patterns(text: &str) -> Result<Vec<Pattern>, String> {
     spellings.iter().map(compile).collect()
 }
 
+/// The sanitizers that a heading names, one by one or by their groups. `FUZZER` stands for coverage.
+fn sections_matching(heading: &Matcher) -> Sanitizers {
+    let named = Sanitizers::names().chain([("coverage".into(), Sanitizers::FUZZER), ("all".into(), Sanitizers::all())]);
+    named.filter(|(name, _)| heading.matches(name)).map(|(_, set)| set).collect()
+}
+
 impl EntityList {
     /// Adds the entries of one file. An error comes with its line's number.
     pub fn add(&mut self, text: &str) -> Result<(), (usize, String)> {
         let mut section = Sanitizers::all();
+        let has_expressions = text.lines().next().is_some_and(|line| line.trim_end() == FIRST_VERSION);
         for (number, line) in
             (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
         {
-            let compile =
-                |text: &str| patterns(text).map_err(|problem| (number, format!("invalid pattern: {problem}")));
+            let compile = |text: &str| {
+                Matcher::new(text, has_expressions).map_err(|problem| (number, format!("invalid pattern: {problem}")))
+            };
             if let Some(heading) = line.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
                 section = Sanitizers::empty();
-                for name in heading.trim_matches(['{', '}']).split([',', '|']) {
-                    let patterns = compile(name)?;
-                    let is_named =
-                        |each: &Sanitizers| patterns.iter().any(|pattern| pattern.matches(&each.first_name()));
-                    section |=
-                        Sanitizers::named(name).unwrap_or_else(|| Sanitizers::all().iter().filter(is_named).collect());
-                    section.set(Sanitizers::FUZZER, section.contains(Sanitizers::FUZZER) || name == "coverage");
+                let names = if has_expressions {
+                    vec![heading]
+                } else {
+                    heading.trim_matches(['{', '}']).split([',', '|']).collect()
+                };
+                for name in names {
+                    section |= sections_matching(&compile(name)?);
                 }
                 continue;
             }
@@ -87,7 +123,7 @@ impl EntityList {
                 Some(("global", pattern)) => (EntityKind::Global, pattern),
                 _ => return Err((number, "expected 'src:', 'fun:' or 'global:' and a pattern, or a [section]".into())),
             };
-            self.entries.extend(compile(pattern.trim())?.into_iter().map(|pattern| (section, kind, pattern)));
+            self.entries.push((section, kind, compile(pattern.trim())?));
         }
         Ok(())
     }

@@ -16,6 +16,8 @@ bitflags! {
         const LOCAL_BOUNDS = 1 << 8;
         const FUZZER = 1 << 9;
         const FUZZER_NO_LINK = 1 << 10;
+        const POINTER_COMPARE = 1 << 11;
+        const POINTER_SUBTRACT = 1 << 12;
 
         const ALIGNMENT = 1 << 16;
         const ARRAY_BOUNDS = 1 << 17;
@@ -44,9 +46,14 @@ bitflags! {
         const IMPLICIT_UNSIGNED_INTEGER_TRUNCATION = 1 << 43;
         const IMPLICIT_SIGNED_INTEGER_TRUNCATION = 1 << 44;
         const IMPLICIT_INTEGER_SIGN_CHANGE = 1 << 45;
+        const NULLABILITY_ARG = 1 << 46;
+        const NULLABILITY_ASSIGN = 1 << 47;
+        const NULLABILITY_RETURN = 1 << 48;
 
         // Groups.
         const UNDEFINED = (1 << 36) - (1 << 16);
+        const NULLABILITY =
+            Self::NULLABILITY_ARG.bits() | Self::NULLABILITY_ASSIGN.bits() | Self::NULLABILITY_RETURN.bits();
         const SHIFT = Self::SHIFT_BASE.bits() | Self::SHIFT_EXPONENT.bits();
         const BOUNDS = Self::ARRAY_BOUNDS.bits() | Self::LOCAL_BOUNDS.bits();
         const IMPLICIT_INTEGER_TRUNCATION =
@@ -87,11 +94,17 @@ impl Sanitizers {
         .union(Self::SAFE_STACK);
 
     /// The checks that lowering emits, and that report through the UBSan runtime.
-    pub const LANGUAGE_CHECKS: Self = Self::UNDEFINED.union(Self::INTEGER).union(Self::FLOAT_DIVIDE_BY_ZERO);
+    pub const LANGUAGE_CHECKS: Self =
+        Self::UNDEFINED.union(Self::INTEGER).union(Self::FLOAT_DIVIDE_BY_ZERO).union(Self::NULLABILITY);
 
     /// Looks up a sanitizer or a group, as `-fsanitize=` and `no_sanitize` spell it.
     pub fn named(name: &str) -> Option<Self> {
         if name == "all" { Some(Self::all()) } else { flag_named(name) }
+    }
+
+    /// Every sanitizer and group.
+    pub fn names() -> impl Iterator<Item = (String, Self)> {
+        <Self as bitflags::Flags>::FLAGS.iter().map(|flag| (user_name(flag.name()), *flag.value()))
     }
 
     /// The user's name for the first sanitizer of the set.
@@ -117,6 +130,9 @@ bitflags! {
         const INDIRECT_CALLS = 1 << 11;
         const STACK_DEPTH = 1 << 12;
         const NO_PRUNE = 1 << 13;
+        const TRACE_LOADS = 1 << 14;
+        const TRACE_STORES = 1 << 15;
+        const CONTROL_FLOW = 1 << 16;
     }
 }
 
@@ -142,6 +158,17 @@ pub struct SanitizerOptions {
     /// The checks that trap in place of calling a runtime.
     pub trap: Sanitizers,
     pub coverage: Coverage,
+    /// Under `-fwrapv`, `signed-integer-overflow` watches only divisions, unless it was asked for by name.
+    pub allows_signed_wrap: bool,
+    /// `-fsanitize-minimal-runtime`.
+    pub minimal_runtime: bool,
+    /// `-fsanitize-undefined-strip-path-components=`.
+    pub stripped_path_components: i32,
+    /// `-asan-globals=0` and `-asan-stack=0`.
+    pub no_global_redzones: bool,
+    pub no_stack_redzones: bool,
+    /// `-fno-sanitize-address-use-odr-indicator`.
+    pub no_odr_indicators: bool,
     pub no_use_after_scope: bool,
     pub no_use_after_return: bool,
     /// Where shadow memory starts, if not where the address sanitizer's runtime puts it.
@@ -164,6 +191,9 @@ impl SanitizerOptions {
         let switches = [
             (self.no_use_after_scope, "no-use-after-scope"),
             (self.no_use_after_return, "no-use-after-return"),
+            (self.no_global_redzones, "no-global-redzones"),
+            (self.no_stack_redzones, "no-stack-redzones"),
+            (self.no_odr_indicators, "no-odr-indicators"),
             (self.hwaddress_aliasing, "aliasing"),
             (self.track_origins == 1, "origins=1"),
             (self.track_origins == 2, "origins=2"),
@@ -183,6 +213,9 @@ impl SanitizerOptions {
                 ("origins", level) => options.track_origins = level.parse().map_err(|_| unknown())?,
                 ("no-use-after-scope", "") => options.no_use_after_scope = true,
                 ("no-use-after-return", "") => options.no_use_after_return = true,
+                ("no-global-redzones", "") => options.no_global_redzones = true,
+                ("no-stack-redzones", "") => options.no_stack_redzones = true,
+                ("no-odr-indicators", "") => options.no_odr_indicators = true,
                 ("aliasing", "") => options.hwaddress_aliasing = true,
                 _ => return Err(unknown()),
             }

@@ -77,7 +77,8 @@ impl Lowering<'_, '_, '_> {
 
     /// Moves a pointer by `count` elements.
     pub fn advance(&mut self, base: Value, count: Value, count_type: Type, element: Type, subtracts: bool) -> Value {
-        let is_checked = self.sanitizers.contains(Sanitizers::POINTER_OVERFLOW);
+        let is_checked =
+            self.sanitizers.contains(Sanitizers::POINTER_OVERFLOW) && !self.shared.language.wrapping_arithmetic;
         let is_promised = !self.shared.language.wrapping_arithmetic
             && !is_checked
             && self.ir.constant_bits(base).is_none()
@@ -86,11 +87,9 @@ impl Lowering<'_, '_, '_> {
         if subtracts {
             bytes = self.negated(bytes);
         }
-        if self.ir.constant_bits(bytes) == Some(0) {
-            return base;
-        }
-        let result = self.ir.pointer_add(base, bytes);
-        if is_checked {
+        let stays = self.ir.constant_bits(bytes) == Some(0);
+        let result = if stays { base } else { self.ir.pointer_add(base, bytes) };
+        if is_checked && self.may_overflow(base, bytes, element) {
             self.check_pointer_overflow(
                 [base, result],
                 bytes,
@@ -98,7 +97,16 @@ impl Lowering<'_, '_, '_> {
                 (!self.types.is_signed(count_type)).then_some(subtracts),
             );
         }
-        if is_promised { self.ir.flagged(result, Flags::IN_BOUNDS) } else { result }
+        if is_promised && !stays { self.ir.flagged(result, Flags::IN_BOUNDS) } else { result }
+    }
+
+    /// As in clang, `(char *)0 + number` is a way to make a pointer of a number.
+    fn may_overflow(&self, base: Value, bytes: Value, element: Type) -> bool {
+        match (self.ir[base].op, self.ir.constant_bits(base)) {
+            (_, Some(0)) if self.types.size(element) == 1 => false,
+            (ir::Op::Slot(_) | ir::Op::Symbol(_), _) | (_, Some(_)) => self.ir.constant_bits(bytes) != Some(0),
+            _ => true,
+        }
     }
 
     pub fn zero_like(&mut self, value: Value) -> Value {
@@ -189,6 +197,9 @@ impl Lowering<'_, '_, '_> {
             Op::Greater => (Predicate::SignedGreater, FloatPredicate::Greater),
             _ => (Predicate::SignedGreaterOrEqual, FloatPredicate::GreaterOrEqual),
         };
+        if self.ir[left].ty == ir::Type::Pointer && !matches!(operator, Op::Equal | Op::NotEqual) {
+            self.check_pointer_pair(Sanitizers::POINTER_COMPARE, [left, right]);
+        }
         if self.ir[left].ty.lane().is_float() {
             self.ir.float_compare(float, left, right)
         } else {

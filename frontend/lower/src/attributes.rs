@@ -138,15 +138,12 @@ impl Shared<'_, '_> {
         let disabled = OPTIONAL_PASSES.iter().enumerate().filter(|&(index, &pass)| {
             rare.disabled_passes >> index & 1 == 1 || (codegen.no_unrolling && pass == "loop-unroll")
         });
-        let is_typed = sanitizers.contains(Sanitizers::FUNCTION)
-            && self.unit.types.function(global.ty).is_some_and(|function| function.has_prototype);
         ir::Attributes {
             // The checks that lowering puts in a function are effects, whatever the source promises.
             flags: if sanitizers.intersects(Sanitizers::LANGUAGE_CHECKS) { flags - Ir::EFFECTS } else { flags },
             disabled_passes: disabled.map(|entry| (*entry.1).to_owned()).collect(),
             features: (codegen.target.features | rare.features) - rare.removed_features,
-            prefix: is_typed
-                .then(|| u64::from(checks::FUNCTION_SIGNATURE) | u64::from(self.function_type_hash(global.ty)) << 32),
+            prefix: if sanitizers.contains(Sanitizers::FUNCTION) { self.type_prefix(global) } else { None },
         }
     }
 }

@@ -194,11 +194,17 @@ impl<'a> Lowering<'_, '_, 'a> {
                     asked_alignment = Some(value.scalar());
                 }
             }
+            if self.sanitizers.contains(Sanitizers::NULLABILITY_ARG)
+                && let Some(&parameter) = function.parameters.get(index)
+                && self.types.is_pointer(argument.ty)
+            {
+                self.check_nullability_of_argument(value, parameter, index, argument.location);
+            }
             self.send(transfer, value, argument.ty, &mut values);
         }
         self.locate(expression.location);
         if global.is_none() && function.has_prototype && self.sanitizers.contains(Sanitizers::FUNCTION) {
-            self.check_function_type(target, callee.ty);
+            self.check_function_type(target, callee.ty, function);
         }
         if let Some(id) = global
             && let Some(complaint) = self.unit[id].attributes.rare().complaint

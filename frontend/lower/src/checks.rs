@@ -6,10 +6,8 @@ use BinaryOperator as Op;
 
 /// How the runtime numbers a member access; a load is 0 and a store is 1.
 pub const MEMBER_ACCESS: u8 = 3;
-/// Stands before a function's type hash.
-pub const FUNCTION_SIGNATURE: u32 = 0xc105_cafe;
 
-const TYPE_MISMATCH: Handler = ("type_mismatch_v1", 22);
+pub const TYPE_MISMATCH: Handler = ("type_mismatch_v1", 22);
 
 /// Such a pointer is not null, and is as aligned as its object, which may be packed.
 fn is_derived_from_object(pointer: &Expr) -> bool {
@@ -24,14 +22,8 @@ pub fn hash_bytes(bytes: impl Iterator<Item = u8>) -> u32 {
     bytes.fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
 }
 
-impl Shared<'_, '_> {
-    pub fn function_type_hash(&self, ty: Type) -> u32 {
-        hash_bytes(self.unit.types.spell(self.unit.types.canonical(ty), &self.context.names).bytes())
-    }
-}
-
 impl<'a> Lowering<'_, '_, 'a> {
-    fn is_zero(&mut self, value: Value) -> Value {
+    pub fn is_zero(&mut self, value: Value) -> Value {
         match self.ir.constant_bits(value) {
             Some(bits) => self.ir.boolean(bits == 0),
             None => self.ir.compare_with_constant(Predicate::Equal, value, 0),
@@ -82,6 +74,9 @@ impl<'a> Lowering<'_, '_, 'a> {
             }
             _ => return false,
         };
+        if is_signed && self.shared.codegen.sanitizers.allows_signed_wrap {
+            return false;
+        }
         let kind = if is_signed { Sanitizers::SIGNED_INTEGER_OVERFLOW } else { Sanitizers::UNSIGNED_INTEGER_OVERFLOW };
         self.check(kind, handler, &details, &values[usize::from(is_negation)..], |this| {
             let (result, overflows) = this.with_overflow(operator, left, right, is_signed);
@@ -249,14 +244,27 @@ impl<'a> Lowering<'_, '_, 'a> {
             if let Some(pointee) = self.types.pointee(pointer.ty).filter(|&pointee| self.types.is_complete(pointee))
                 && !is_derived_from_object(pointer)
             {
-                self.check_access(Sanitizers::ALIGNMENT, address, pointer.ty, self.types.alignment(pointee), access);
+                self.check_access(
+                    Sanitizers::ALIGNMENT,
+                    address,
+                    (pointer.ty, 0),
+                    self.types.alignment(pointee),
+                    access,
+                );
             }
         }
     }
 
     /// Checks for those of `NULL`, `ALIGNMENT` and `OBJECT_SIZE` that are in `kinds`. The runtime tells from the
     /// address which has failed, so all that are reported alike share one branch.
-    fn check_access(&mut self, mut kinds: Sanitizers, address: Value, ty: Type, alignment: u32, access: u8) {
+    fn check_access(
+        &mut self,
+        mut kinds: Sanitizers,
+        address: Value,
+        (ty, size): (Type, u64),
+        alignment: u32,
+        access: u8,
+    ) {
         kinds &= self.sanitizers;
         if alignment == 1 {
             kinds -= Sanitizers::ALIGNMENT;
@@ -277,7 +285,7 @@ impl<'a> Lowering<'_, '_, 'a> {
                     failures.push(this.is_nonzero(Operand::Scalar(excess)));
                 }
                 if group.contains(Sanitizers::OBJECT_SIZE) {
-                    let (no, size) = (this.ir.boolean(false), this.types.size(ty));
+                    let no = this.ir.boolean(false);
                     let room = this.ir.intrinsic(Intrinsic::ObjectSize, ir::Type::I64, &[address, no, no]);
                     failures.push(this.ir.compare_with_constant(Predicate::UnsignedLess, room, size as i64));
                 }
@@ -311,29 +319,38 @@ impl<'a> Lowering<'_, '_, 'a> {
     }
 
     pub fn check_nonnull_result(&mut self, pointer: Value) {
-        if !self.sanitizers.contains(Sanitizers::RETURNS_NONNULL_ATTRIBUTE) {
-            return;
+        if self.sanitizers.contains(Sanitizers::RETURNS_NONNULL_ATTRIBUTE) {
+            let promise = self.unit[self.id].location;
+            self.check_result(Sanitizers::RETURNS_NONNULL_ATTRIBUTE, ("nonnull_return_v1", 17), promise, |this| {
+                this.is_zero(pointer)
+            });
         }
-        // This handler alone takes the place of the attribute first, and that of the `return` by address.
-        let statement = std::mem::replace(&mut self.location, self.unit[self.id].location);
-        let place = self.shared.handler_data(statement, &[]);
-        let place = self.ir.symbol_address(place);
-        self.check(Sanitizers::RETURNS_NONNULL_ATTRIBUTE, ("nonnull_return_v1", 17), &[], &[place], |this| {
-            this.is_zero(pointer)
-        });
     }
 
-    pub fn check_function_type(&mut self, callee: Value, pointer: Type) {
-        let hash = self.shared.function_type_hash(self.types.pointee(pointer).unwrap_or(pointer));
-        self.check(Sanitizers::FUNCTION, ("function_type_mismatch", 6), &[Detail::Type(pointer)], &[callee], |this| {
-            let [is_marked, differs] = [(-8, Predicate::Equal, FUNCTION_SIGNATURE), (-4, Predicate::NotEqual, hash)]
-                .map(|(offset, predicate, wanted)| {
-                    let address = this.ir.offset(callee, offset);
-                    let word = this.load_scalar(Place::plain(address, 1), ir::Type::I32);
-                    this.ir.compare_with_constant(predicate, word, wanted.into())
-                });
-            this.ir.binary(BinaryOp::And, is_marked, differs)
-        });
+    /// These handlers alone take the place of the promise first, and that of the `return` by address.
+    pub fn check_result(
+        &mut self,
+        kind: Sanitizers,
+        handler: Handler,
+        promise: Location,
+        fails: impl FnOnce(&mut Self) -> Value,
+    ) {
+        let statement = std::mem::replace(&mut self.location, promise);
+        let place = self.shared.handler_data(&[Detail::Place(statement)]);
+        let place = self.ir.symbol_address(place);
+        self.check(kind, handler, &[], &[place], fails);
+        self.location = statement;
+    }
+
+    /// Lets AddressSanitizer see whether two pointers that are ordered or subtracted are into one object.
+    pub fn check_pointer_pair(&mut self, kind: Sanitizers, pointers: [Value; 2]) {
+        if self.sanitizers.contains(kind)
+            && self.sanitizers.intersects(Sanitizers::ADDRESS | Sanitizers::KERNEL_ADDRESS)
+            && self.is_live()
+        {
+            let name = if kind == Sanitizers::POINTER_COMPARE { "__sanitizer_ptr_cmp" } else { "__sanitizer_ptr_sub" };
+            self.call_runtime(name, &[], &pointers);
+        }
     }
 
     /// `unsigned_direction` is present for an unsigned count, and says whether it is subtracted.
@@ -374,52 +391,18 @@ impl<'a> Lowering<'_, '_, 'a> {
         });
     }
 
-    pub fn check_index(
-        &mut self,
-        array: &Expr<'a>,
-        index_type: Type,
-        index: Value,
-        subtracts: bool,
-        is_accessed: bool,
-    ) {
-        if !self.sanitizers.contains(Sanitizers::ARRAY_BOUNDS) {
-            return;
-        }
-        let is_last = matches!(array.kind, ExprKind::Member(base, field) if self.types.ends_with(base.ty, field));
-        let length = match self.types.kind(array.ty) {
-            TypeKind::Array(_, Length::Fixed(length)) if !is_last => self.word(length),
-            TypeKind::Array(_, Length::Variable(id)) => {
-                let place = self.local(id);
-                self.load_scalar(place, ir::Type::I64)
-            }
-            _ => return,
-        };
-        let index = if subtracts { self.negated(index) } else { index };
-        let predicate = if is_accessed { Predicate::UnsignedGreaterOrEqual } else { Predicate::UnsignedGreater };
-        self.check(
-            Sanitizers::ARRAY_BOUNDS,
-            ("out_of_bounds", 18),
-            &[Detail::Type(array.ty), Detail::Type(index_type)],
-            &[index],
-            |this| match this.ir.constant_bits(index).zip(this.ir.constant_bits(length)) {
-                Some((index, length)) => this.ir.boolean(predicate.evaluate(ir::Type::I64, index, length)),
-                None => this.ir.compare(predicate, index, length),
-            },
-        );
-    }
-
-    /// The place of an lvalue, checked for null, alignment and size if it is reached through a pointer.
-    pub fn checked_place(&mut self, expression: &Expr<'a>, access: u8) -> Place {
+    /// The place of an lvalue, checked for null, alignment and `size` bytes if it is reached through a pointer.
+    pub fn checked_place(&mut self, expression: &Expr<'a>, size: u64, access: u8) -> Place {
         let (ExprKind::Dereference(pointer), ty) = (expression.kind, expression.ty) else {
             return self.place(expression);
         };
-        let place = self.pointed_place(pointer, ty, true);
+        let place = self.pointed_place(pointer, ty, Usage::Access);
         self.locate(expression.location);
         if !self.sanitizers.is_empty() {
             let mut kinds = Sanitizers::empty();
             kinds.set(Sanitizers::NULL | Sanitizers::ALIGNMENT, !is_derived_from_object(pointer) && !place.is_volatile);
             kinds.set(Sanitizers::OBJECT_SIZE, self.shared.codegen.optimization.optimizes() && !self.types.is_void(ty));
-            self.check_access(kinds, place.address, ty, place.alignment, access);
+            self.check_access(kinds, place.address, (ty, size), place.alignment, access);
         }
         place
     }

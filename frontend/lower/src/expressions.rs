@@ -62,7 +62,7 @@ impl<'a> Lowering<'_, '_, 'a> {
                 self.ir.resize(truth, ir::Type::I32, false)
             }
             ExprKind::PointerAdd { pointer: &Expr { kind: ExprKind::Address(_), .. }, .. } => {
-                self.pointed_place(expression, self.types.pointee(ty).unwrap_or(ty), false).address
+                self.pointed_place(expression, self.types.pointee(ty).unwrap_or(ty), Usage::Sum).address
             }
             ExprKind::PointerAdd { pointer, index, subtracts } => {
                 let (base, count) = (self.scalar(pointer), self.scalar(index));
@@ -95,6 +95,7 @@ impl<'a> Lowering<'_, '_, 'a> {
             ExprKind::PointerDifference(left, right) => {
                 let [first, second] = [left, right].map(|pointer| self.scalar(pointer));
                 self.locate(location);
+                self.check_pointer_pair(Sanitizers::POINTER_SUBTRACT, [first, second]);
                 let [first, second] = [first, second].map(|pointer| self.ir.reinterpret(pointer, ir::Type::I64));
                 let (bytes, size) = (
                     self.ir.binary(BinaryOp::Subtract, first, second),
@@ -154,9 +155,14 @@ impl<'a> Lowering<'_, '_, 'a> {
         }
         let place = self.accessed_place(source, false);
         self.locate(source.location);
-        let value = self.load(place, source.ty);
-        if self.sanitizers.contains(Sanitizers::BOOL) && place.bits.is_none() && self.types.is_bool(source.ty) {
-            self.check_bool(value.scalar(), source.ty);
+        self.checked_load(place, source.ty)
+    }
+
+    #[inline]
+    fn checked_load(&mut self, place: Place, ty: Type) -> Operand {
+        let value = self.load(place, ty);
+        if self.sanitizers.contains(Sanitizers::BOOL) && place.bits.is_none() && self.types.is_bool(ty) {
+            self.check_bool(value.scalar(), ty);
         }
         value
     }
@@ -183,6 +189,7 @@ impl<'a> Lowering<'_, '_, 'a> {
         let value = self.value(source);
         let place = self.accessed_place(target, true);
         self.locate(location);
+        self.check_nullability_of_assignment(value, target.ty);
         self.store(place, value, target.ty);
         (place, value)
     }
@@ -195,7 +202,7 @@ impl<'a> Lowering<'_, '_, 'a> {
         let (mut old, new) = if place.is_atomic {
             self.atomic_modify(place, modify)
         } else {
-            self.old_value = self.load(place, ty);
+            self.old_value = self.checked_load(place, ty);
             (self.old_value, self.value(&modify.update))
         };
         if let (true, Operand::Memory(_)) = (modify.yields_old_value, old) {

@@ -53,6 +53,7 @@ pub struct Lowering<'f, 'l, 'a> {
     live_at_exit: BTreeSet<u32>,
     /// The block that all computed gotos go through, and their targets.
     pub dispatch: Option<(ir::Block, Vec<Value>)>,
+    pub nonnull_parameters: Vec<Value>,
     pub bound: Operand,
     pub old_value: Operand,
     pub has_alias_tags: bool,
@@ -93,6 +94,7 @@ pub fn lower<'a>(
         returned: smallvec::smallvec![Vec::new(); convention.signature.results.len()],
         live_at_exit: BTreeSet::new(),
         dispatch: None,
+        nonnull_parameters: Vec::new(),
         bound: Operand::Void,
         old_value: Operand::Void,
         has_alias_tags: shared.language.strict_aliasing && shared.codegen.optimization.optimizes(),
@@ -194,6 +196,7 @@ impl Lowering<'_, '_, '_> {
             let (first, ty) = (next, self.unit[id].ty);
             next += if let Transfer::Pieces(pieces) = transfer { pieces.len() } else { 1 };
             let values: SmallVec<[Value; 2]> = (first..next).map(|index| self.ir.parameter(index)).collect();
+            self.note_nullability_of_parameter(&values, ty);
             if ty.has(Qualifiers::RESTRICT) && self.ir[values[0]].ty == ir::Type::Pointer {
                 std::sync::Arc::make_mut(&mut self.ir.signature).parameters[first].no_alias = true;
             }

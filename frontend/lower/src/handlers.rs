@@ -14,8 +14,20 @@ pub enum Detail {
     Word(u32),
 }
 
+/// Drops so many components from the start, or for a negative count keeps so many at the end. As in clang, the root is
+/// a component, and the file's name always stays.
+fn stripped(path: &[u8], count: i32) -> &[u8] {
+    let starts_component = |&at: &usize| at == 0 || (path[at - 1] == b'/' && path[at] != b'/');
+    let mut starts = (0..path.len()).filter(starts_component);
+    let start = match count.unsigned_abs() as usize {
+        kept if count < 0 => starts.nth_back(kept - 1),
+        dropped => starts.take(dropped + 1).last(),
+    };
+    &path[start.unwrap_or(0)..]
+}
+
 impl Shared<'_, '_> {
-    fn runtime_data(&mut self, data: ir::Data, is_constant: bool) -> SymbolId {
+    pub fn runtime_data(&mut self, data: ir::Data, is_constant: bool) -> SymbolId {
         let variable = ir::Variable { data: Some(data), is_constant, no_sanitize: true, ..Default::default() };
         self.module.symbols.add(ir::Symbol::new_variable(".ubsan", ir::Linkage::Private, 8, variable))
     }
@@ -44,15 +56,16 @@ impl Shared<'_, '_> {
     }
 
     /// The data is writable, because the runtime marks a place as reported.
-    pub fn handler_data(&mut self, location: Location, details: &[Detail]) -> SymbolId {
+    pub fn handler_data(&mut self, details: &[Detail]) -> SymbolId {
         let mut data = ir::Data::default();
-        for &detail in [Detail::Place(location)].iter().chain(details) {
+        for &detail in details {
             match detail {
                 Detail::Type(ty) => data.push_address(self.type_descriptor(ty), 0),
                 Detail::Place(location) => {
                     let position = self.context.sources.position(location);
-                    let name =
-                        self.context.arena.alloc_slice_copy(&[self.mapped_path(position.file), vec![0]].concat());
+                    let path = self.mapped_path(position.file);
+                    let path = stripped(&path, self.codegen.sanitizers.stripped_path_components);
+                    let name = self.context.arena.alloc_slice_copy(&[path, &[0]].concat());
                     data.push_address(self.string(name, 1), 0);
                     data.push_bytes([position.line, position.column].map(u32::to_le_bytes).as_flattened());
                 }
@@ -80,20 +93,31 @@ impl Lowering<'_, '_, '_> {
         }
         let outer = std::mem::replace(&mut self.ir.flags, Flags::NO_SANITIZE);
         let (condition, [report, next]) = (fails(self), [(); 2].map(|()| self.ir.create_block()));
-        self.branch(condition, report, next, Flags::UNLIKELY);
-        self.start(report);
+        // A report that shares a block with a call outlives the promise that the call does not return.
+        if self.ir.constant_bits(condition) != Some(1) {
+            self.branch(condition, report, next, Flags::UNLIKELY);
+            self.start(report);
+        }
         let options = &self.shared.codegen.sanitizers;
         if options.trap.intersects(kind) {
             let number = self.ir.integer(ir::Type::I8, handler.1.into());
             self.ir.intrinsic(Intrinsic::CheckTrap, ir::Type::Void, &[number]);
             self.unreachable();
         } else if self.is_live() {
-            let data = self.shared.handler_data(self.location, details);
-            let mut arguments = vec![self.ir.symbol_address(data)];
-            arguments.extend(values.iter().map(|&value| self.value_handle(value)));
             let is_final = kind == Sanitizers::UNREACHABLE;
             let suffix = if options.recover.intersects(kind) || is_final { "" } else { "_abort" };
-            self.call_runtime(&format!("__ubsan_handle_{}{suffix}", handler.0), &[], &arguments);
+            if options.minimal_runtime {
+                let name = handler.0.trim_end_matches("_v1");
+                self.call_runtime(&format!("__ubsan_handle_{name}_minimal{suffix}"), &[], &[]);
+            } else if handler == function_types::HANDLER {
+                let callee = self.value_handle(values[0]);
+                self.report_function_type(details, callee, suffix);
+            } else {
+                let data = self.shared.handler_data(&[&[Detail::Place(self.location)], details].concat());
+                let mut arguments = vec![self.ir.symbol_address(data)];
+                arguments.extend(values.iter().map(|&value| self.value_handle(value)));
+                self.call_runtime(&format!("__ubsan_handle_{}{suffix}", handler.0), &[], &arguments);
+            }
             if is_final || !suffix.is_empty() {
                 self.unreachable();
             }

@@ -49,6 +49,9 @@ impl<'a> Lowering<'_, '_, 'a> {
                         ExprKind::Call(parts) if is_direct => self.call(expression, parts, Some(target)),
                         _ => self.value(expression),
                     };
+                    if is_scalar {
+                        self.check_nullability_of_assignment(value, ty);
+                    }
                     self.locate(location);
                     self.store(Place { bits, ..target }, value, expression.ty);
                     bits.map_or(self.types.size(expression.ty), |bits| bits.size.into())

@@ -6,6 +6,7 @@ mod assembly;
 mod assembly_goto;
 mod atomics;
 mod attributes;
+mod bounds;
 mod builtins;
 mod calls;
 mod checks;
@@ -14,13 +15,16 @@ mod debug;
 mod expressions;
 mod floats;
 mod function;
+mod function_types;
 mod globals;
 mod handlers;
 mod initializers;
 mod machine;
+mod nullability;
 mod places;
 mod statements;
 
+use bounds::Usage;
 use function::{Lowering, Operand};
 use ir::{BinaryOp, CastOp, Flags, Intrinsic, Predicate, SymbolId, Value};
 use places::Place;
@@ -63,6 +67,7 @@ pub fn lower<'a>(
         conventions: FxHashMap::default(),
         labels: FxHashMap::default(),
         type_descriptors: FxHashMap::default(),
+        unequal_type_info: None,
         debug: debug::Tables::default(),
     };
     shared.start_debug_info(name);
@@ -112,6 +117,7 @@ struct Shared<'l, 'a> {
     /// The labels whose address is taken.
     labels: FxHashMap<LabelId, (SymbolId, ir::Label)>,
     type_descriptors: FxHashMap<Type, SymbolId>,
+    unequal_type_info: Option<SymbolId>,
     debug: debug::Tables<'a>,
 }
 

@@ -54,7 +54,7 @@ impl<'a> Lowering<'_, '_, 'a> {
         if self.sanitizers.is_empty() {
             self.place(expression)
         } else {
-            self.checked_place(expression, u8::from(is_write))
+            self.checked_place(expression, self.types.size(expression.ty), u8::from(is_write))
         }
     }
 
@@ -76,12 +76,12 @@ impl<'a> Lowering<'_, '_, 'a> {
                 let symbol = self.shared.string(bytes, alignment as u8);
                 Place::plain(self.ir.symbol_address(symbol), alignment)
             }
-            ExprKind::Dereference(pointer) => self.pointed_place(pointer, ty, false),
+            ExprKind::Dereference(pointer) => self.pointed_place(pointer, ty, Usage::Address),
             ExprKind::Member(base, field) => {
                 let outer = if self.sanitizers.is_empty() {
                     self.place(base)
                 } else {
-                    self.checked_place(base, checks::MEMBER_ACCESS)
+                    self.checked_place(base, self.size_for_member(base.ty, field), checks::MEMBER_ACCESS)
                 };
                 let record = self.types.record(base.ty).expect("a member has a record");
                 let may_alias = outer.may_alias || record.is_union || self.types.may_alias(ty);
@@ -109,8 +109,12 @@ impl<'a> Lowering<'_, '_, 'a> {
                 }
             }
             ExprKind::Lane(base, index) => {
-                let (outer, index, size) = (self.place(base), self.scalar(index), self.types.size(ty));
-                let offset = self.scaled(index, size, Flags::empty());
+                let (outer, lane, size) = (self.place(base), self.scalar(index), self.types.size(ty));
+                if self.sanitizers.contains(Sanitizers::ARRAY_BOUNDS) {
+                    self.locate(expression.location);
+                    self.check_lane(base.ty, (lane, index.ty));
+                }
+                let offset = self.scaled(lane, size, Flags::empty());
                 Place {
                     address: self.ir.pointer_add(outer.address, offset),
                     alignment: alignment_at(outer.alignment, size),
@@ -131,12 +135,20 @@ impl<'a> Lowering<'_, '_, 'a> {
     }
 
     /// An element of an array keeps what is known of the array, which may be packed or in a union.
-    pub fn pointed_place(&mut self, pointer: &Expr<'a>, ty: Type, is_accessed: bool) -> Place {
+    pub fn pointed_place(&mut self, pointer: &Expr<'a>, ty: Type, usage: Usage) -> Place {
         let (address, outer) = match pointer.kind {
             ExprKind::PointerAdd { pointer: &Expr { kind: ExprKind::Address(array), .. }, index, subtracts } => {
-                let (outer, count) = (self.place(array), self.scalar(index));
+                let outer = match array.kind {
+                    // The row of an element that is accessed must exist too.
+                    ExprKind::Dereference(row) if usage == Usage::Access => self.pointed_place(row, array.ty, usage),
+                    _ => self.place(array),
+                };
+                let count = self.scalar(index);
                 self.locate(pointer.location);
-                self.check_index(array, index.ty, count, subtracts, is_accessed);
+                if self.sanitizers.contains(Sanitizers::ARRAY_BOUNDS) {
+                    let position = if subtracts { self.negated(count) } else { count };
+                    self.check_index((array, outer), (position, index.ty), usage);
+                }
                 (self.advance(outer.address, count, index.ty, ty, subtracts), outer)
             }
             ExprKind::Address(object) => {

@@ -162,6 +162,7 @@ impl<'a> Lowering<'_, '_, 'a> {
                 {
                     self.check_nonnull_result(value.scalar());
                 }
+                self.check_nullability_of_result(value);
                 self.send(&transfer, value, expression.ty, &mut results);
             }
         }

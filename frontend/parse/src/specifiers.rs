@@ -16,7 +16,7 @@ pub fn starts_type(input: &mut Input, distance: usize) -> bool {
         Identifier => input.meaning(token) == Some(Meaning::Type),
         Void | Bool | Char | Short | Int | Long | Float | Double | Signed | Unsigned | Int128 | Float128 | BitInt
         | Complex | AutoType | UnsupportedType | Struct | Union | Enum | Typeof | TypeofUnqual | Const | Volatile
-        | Restrict | Atomic | Nullability | Alignas | Attribute => true,
+        | Restrict | Atomic | Nonnull | Nullability | Alignas | Attribute => true,
         _ => false,
     }
 }
@@ -49,6 +49,7 @@ pub fn qualifier(input: &mut Input, qualifiers: &mut Qualifiers) -> bool {
         Volatile => qualifiers.is_volatile = true,
         Restrict => qualifiers.is_restrict = true,
         Atomic if input.ahead(1).kind != LeftParen => qualifiers.is_atomic = true,
+        Nonnull => qualifiers.is_nonnull = true,
         Nullability => {}
         _ => return false,
     }

@@ -213,6 +213,7 @@ pub struct Qualifiers {
     pub is_volatile: bool,
     pub is_restrict: bool,
     pub is_atomic: bool,
+    pub is_nonnull: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]

@@ -101,6 +101,13 @@ const IGNORE: Handler = |_, _| {};
 
 const REFUSE: Handler = |this, line| this.context.error(line.location, "this pragma is not supported");
 
+/// It matters only to a sanitizer, whose checks would be missing.
+const ASSUME_NONNULL: Handler = |this, line| {
+    if this.codegen.sanitizers.enabled.intersects(sancc_options::Sanitizers::NULLABILITY) {
+        this.context.error(line.location, "'-fsanitize=nullability' does not support this pragma; write '_Nonnull'");
+    }
+};
+
 #[rustfmt::skip]
 const PRAGMAS: &[(&str, Reader, Operands, Handler)] = {
     use {Operands::{AsWritten, Expanded}, Reader::{Both, Compiler, Preprocessor}};
@@ -142,7 +149,7 @@ const PRAGMAS: &[(&str, Reader, Operands, Handler)] = {
         ("nounroll", Compiler, AsWritten, IGNORE),
         ("GCC unroll", Compiler, AsWritten, IGNORE),
         ("GCC nounroll", Compiler, AsWritten, IGNORE),
-        ("clang assume_nonnull", Compiler, AsWritten, IGNORE),
+        ("clang assume_nonnull", Compiler, AsWritten, ASSUME_NONNULL),
         ("clang unsafe_buffer_usage", Compiler, AsWritten, IGNORE),
         ("omp", Compiler, AsWritten, IGNORE),
         ("mark", Compiler, AsWritten, IGNORE),

@@ -48,7 +48,11 @@ fn end_at_calls_that_never_return(function: &mut Function, symbols: &Symbols) ->
         let never_returns = |&value: &Value| function.callee_attributes(value, symbols).contains(Attribute::NO_RETURN);
         let Some(index) = function[block].instructions.iter().position(never_returns) else { continue };
         let rest = function[block].instructions[index + 1..].to_vec();
+        // UBSan reports a call that returns against its promise.
+        let is_reported = function[function.terminator(block)].op == Op::Unreachable
+            && rest.iter().any(|&value| function[value].flags.contains(Flags::NO_SANITIZE));
         if function[rest[0]].op != Op::Unreachable
+            && !is_reported
             && function.required_tail_call(block) != Some(function[block].instructions[index])
         {
             rest[..rest.len() - 1].iter().for_each(|&value| function.remove(value));

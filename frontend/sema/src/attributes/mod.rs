@@ -240,7 +240,7 @@ impl<'a> Sema<'_, 'a> {
             "no_sanitize" => match Sanitizers::named(word) {
                 Some(sanitizers) => rare.no_sanitize |= sanitizers,
                 None if word == "coverage" => rare.no_coverage = true,
-                None if word.starts_with("cfi") || word.starts_with("nullability") => {}
+                None if word.starts_with("cfi") => {}
                 None => self.warn(Warning::UnknownSanitizers, location, format!("unknown sanitizer '{word}' ignored")),
             },
             "disable_passes" => match OPTIONAL_PASSES.iter().position(|&pass| pass == word) {

@@ -161,7 +161,15 @@ impl Sema<'_, '_> {
         } else if written.is_atomic && (types.is_array(ty) || !types.is_complete(ty) || types.function(ty).is_some()) {
             return self.invalid(location, format!("_Atomic cannot be applied to {}", self.show(ty))).ty;
         }
-        self.unit.types.qualified(ty, qualifiers)
+        let ty = self.unit.types.qualified(ty, qualifiers);
+        if written.is_nonnull {
+            return self.unit.types.typedef(
+                Typedef { location, base: ty, is_nonnull: true, ..Typedef::default() },
+                0,
+                false,
+            );
+        }
+        ty
     }
 
     pub(crate) fn declarator_type(&mut self, base: Type, declarator: &Declarator) -> Type {
@@ -172,7 +180,11 @@ impl Sema<'_, '_> {
         let mut ty = self.apply_type_attributes(base, declarator.attributes);
         for (index, derivation) in declarator.derivations.iter().enumerate().rev() {
             ty = match *derivation {
-                Derivation::Pointer(qualifiers) => {
+                Derivation::Pointer(mut qualifiers) => {
+                    // As in clang, `_Nonnull int *` marks the pointer.
+                    let types = &self.unit.types;
+                    qualifiers.is_nonnull |=
+                        types.typedef_of(ty).is_some_and(|it| it.is_nonnull) && !types.is_pointer(ty);
                     let pointer = self.unit.types.pointer_to(ty);
                     self.qualify(pointer, qualifiers, declarator.name.location)
                 }
@@ -309,11 +321,15 @@ impl Sema<'_, '_> {
         }
         let outer = std::mem::replace(&mut self.prototype, prototype);
         let (mut locals, mut types) = (ParameterList::new(), SmallVec::<[Type; 8]>::new());
+        let mut dropped = DroppedQualifiers { of_result: result.qualifiers(), atomic_parameters: 0 };
         for parameter in syntax.declarations {
             let base = self.base_type(&parameter.specifiers);
             let id = self.parameter(&parameter.specifiers, base, &parameter.declarator);
             let ty = self.unit[id].ty;
             if !self.unit.types.is_void(ty) {
+                if ty.has(Qualifiers::ATOMIC) && types.len() < 64 {
+                    dropped.atomic_parameters |= 1 << types.len();
+                }
                 locals.push(id);
                 types.push(ty.bare());
             } else if syntax.declarations.len() > 1
@@ -340,7 +356,8 @@ impl Sema<'_, '_> {
                 "a function declaration without a prototype is deprecated",
             );
         }
-        (self.unit.types.function_of(result.bare(), &types, syntax.is_variadic, has_prototype), locals)
+        let ty = self.unit.types.function_of(result.bare(), &types, syntax.is_variadic, has_prototype);
+        (self.unit.types.with_dropped_qualifiers(ty, dropped), locals)
     }
 
     pub(crate) fn parameter(&mut self, specifiers: &Specifiers, base: Type, declarator: &Declarator) -> LocalId {

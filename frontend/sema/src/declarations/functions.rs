@@ -19,7 +19,7 @@ impl Sema<'_, '_> {
             self.error(specifiers.location, "illegal storage class on function");
         }
         let base = self.base_type(specifiers);
-        let mut result = self.declarator_type(base, &Declarator { derivations: outer, ..declarator }).bare();
+        let mut result = self.declarator_type(base, &Declarator { derivations: outer, ..declarator });
         let attributes = self.specifier_attributes(specifiers);
         let attributes = self.function_attributes(attributes, base, &declarator);
         if !self.unit.types.is_complete(result) && !self.unit.types.is_void(result) {
@@ -31,6 +31,7 @@ impl Sema<'_, '_> {
         let (first_local, first_label) = (self.unit.locals.len() as u32, self.unit.labels.len() as u32);
         self.scopes.enter();
         let (mut ty, mut parameters) = self.function_type(result, list, Prototype::Definition);
+        let result = result.bare();
         let mut arriving: Vec<Type> = parameters.iter().map(|&id| self.unit[id].ty.bare()).collect();
         if !list.names.is_empty() {
             parameters = self.old_style_parameters(list.names, syntax.old_style_declarations);
@@ -49,6 +50,7 @@ impl Sema<'_, '_> {
                 }
             }
             ty = self.unit.types.function_of(result, &arriving, prototype.is_variadic, true);
+            ty = self.unit.types.with_dropped_qualifiers(ty, prototype.dropped);
         }
         let mut attributes = self.call_attributes(attributes, ty, specifiers, &declarator);
         if self.pragmas.forbids_optimizing && !attributes.has(Attribute::ALWAYS_INLINE | Attribute::MINSIZE) {

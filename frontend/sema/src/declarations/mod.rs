@@ -256,13 +256,23 @@ impl<'a> Sema<'_, 'a> {
         truth
     }
 
-    fn declare_typedef(&mut self, Declared { name, ty, attributes, .. }: Declared) {
+    fn declare_typedef(&mut self, Declared { name, ty, attributes, specifiers, .. }: Declared) {
+        let types = &mut self.unit.types;
+        let typedef_name = match (specifiers.base, types.kind(ty)) {
+            _ if ty != ty.bare() => None,
+            (syntax::BaseType::Record(_), TypeKind::Record(id)) => Some(&mut types.records[id as usize].typedef_name),
+            (syntax::BaseType::Enum(_), TypeKind::Enum(id)) => Some(&mut types.enums[id as usize].typedef_name),
+            _ => None,
+        };
+        if let Some(typedef_name @ &mut Symbol::EMPTY) = typedef_name {
+            *typedef_name = name.symbol;
+        }
         if let (true, TypeKind::Record(id)) = (attributes.has(Attribute::TRANSPARENT_UNION), self.unit.types.kind(ty)) {
             self.make_transparent(id, name.location);
         }
         self.spare_names.extend(attributes.has(Attribute::UNUSED).then_some(name.symbol));
         let is_noreturn = attributes.has(Attribute::NORETURN);
-        let typedef = Typedef { name: name.symbol, location: name.location, base: ty, is_noreturn };
+        let typedef = Typedef { name: name.symbol, location: name.location, base: ty, is_noreturn, is_nonnull: false };
         let earlier = self.scopes.find_here(Namespace::Ordinary, name.symbol);
         let Some(scope::Binding { entity: Entity::Type(old), location, .. }) = earlier else {
             let ty = self.unit.types.typedef(typedef, attributes.alignment, attributes.has(Attribute::MAY_ALIAS));

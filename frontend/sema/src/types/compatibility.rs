@@ -108,6 +108,7 @@ impl Types<'_> {
                     *parameter = self.compose(*parameter, other, known);
                 }
                 let composite = self.function_of(result, &parameters, model.is_variadic, model.has_prototype);
+                let composite = self.with_dropped_qualifiers(composite, model.dropped);
                 known.insert((first, second), composite);
                 composite
             }

@@ -146,7 +146,7 @@ impl<'a> Types<'a> {
     }
 
     /// The members that lead to `name`, through any anonymous ones, innermost first.
-    pub(crate) fn find_member(&self, ty: Type, name: Symbol) -> Option<smallvec::SmallVec<[(usize, &'a Field); 2]>> {
+    pub fn find_member(&self, ty: Type, name: Symbol) -> Option<smallvec::SmallVec<[(usize, &'a Field); 2]>> {
         let TypeKind::Record(id) = self.kind(ty) else { return None };
         let fields = self.records[id as usize].fields;
         let known = (fields.len() > MOST_SEARCHED_MEMBERS).then(|| self.member_indices.get(&(id, name))).flatten();

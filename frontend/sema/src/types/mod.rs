@@ -3,9 +3,11 @@
 mod compatibility;
 mod display;
 mod layout;
+mod mangling;
 mod queries;
 
 pub use layout::MemberDeclaration;
+pub use mangling::Mangler;
 
 use crate::LocalId;
 use bitflags::bitflags;
@@ -14,7 +16,7 @@ use rustc_hash::FxHashMap;
 use sancc_source::{Location, Symbol};
 
 bitflags! {
-    #[derive(Clone, Copy, Default, PartialEq, Eq)]
+    #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
     pub struct Qualifiers: u32 {
         const CONST = 1;
         const VOLATILE = 2;
@@ -159,6 +161,15 @@ pub struct FunctionType<'a> {
     pub parameters: &'a [Type],
     pub is_variadic: bool,
     pub has_prototype: bool,
+    pub dropped: DroppedQualifiers,
+}
+
+/// The qualifiers that C drops from a function's type, but that count when clang mangles it.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct DroppedQualifiers {
+    pub of_result: Qualifiers,
+    /// A bit for each.
+    pub atomic_parameters: u64,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -203,6 +214,8 @@ pub struct BitField {
 #[derive(Default)]
 pub struct Record<'a> {
     pub tag: Symbol,
+    /// Without a tag: the first name that the defining declaration gives to the type.
+    pub typedef_name: Symbol,
     pub location: Location,
     pub is_union: bool,
     pub is_complete: bool,
@@ -222,6 +235,8 @@ pub struct Record<'a> {
 #[derive(Default)]
 pub struct Enum {
     pub tag: Symbol,
+    /// As for a record.
+    pub typedef_name: Symbol,
     pub location: Location,
     pub underlying: Option<Type>,
     pub is_defined: bool,
@@ -236,6 +251,8 @@ pub struct Typedef {
     pub base: Type,
     /// A function that is declared with it does not return.
     pub is_noreturn: bool,
+    /// It stands for `_Nonnull`.
+    pub is_nonnull: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -380,7 +397,17 @@ impl<'a> Types<'a> {
             parameters,
             is_variadic,
             has_prototype,
+            dropped: DroppedQualifiers::default(),
         })))
+    }
+
+    pub(crate) fn with_dropped_qualifiers(&mut self, ty: Type, dropped: DroppedQualifiers) -> Type {
+        match self.function(ty) {
+            Some(function) if function.dropped != dropped => {
+                self.intern(TypeKind::Function(self.arena.alloc(FunctionType { dropped, ..*function })))
+            }
+            _ => ty,
+        }
     }
 
     #[inline]

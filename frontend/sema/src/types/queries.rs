@@ -37,6 +37,11 @@ impl<'a> Types<'a> {
         std::iter::successors(self.typedef_of(ty), |typedef| self.typedef_of(typedef.base))
     }
 
+    /// Where the type was marked `_Nonnull`.
+    pub fn nonnull_mark(&self, ty: Type) -> Option<Location> {
+        self.typedefs_of(ty).find(|typedef| typedef.is_nonnull).map(|typedef| typedef.location)
+    }
+
     /// Looks through the typedefs that name the type itself, but not those of its parts.
     pub fn without_typedefs(&self, ty: Type) -> Type {
         self.typedef_of(ty).map_or(ty, |typedef| self.without_typedefs(typedef.base))
