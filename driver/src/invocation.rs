@@ -100,6 +100,7 @@ pub enum Query {
     DumpMachine,
     DumpVersion,
     SearchDirectories,
+    RuntimeDirectory,
     ProgramName(OsString),
     FileName(OsString),
     Multiarch,

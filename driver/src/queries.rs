@@ -1,7 +1,7 @@
 //! Answers the questions that build systems ask of a compiler.
 
 use crate::invocation::{Invocation, Item, Query};
-use crate::toolchain::Toolchain;
+use crate::toolchain::{INSTALL_COMPILER_RT, Toolchain};
 use crate::{arguments, files, report};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
@@ -35,7 +35,14 @@ pub fn answer(invocation: &Invocation, toolchain: &Toolchain) -> Result<bool, St
                 [&b"programs: ="[..], &programs, b"\nlibraries: =", &libraries].concat()
             }
             Query::ProgramName(name) => toolchain.program(name).map_or(name.clone(), Into::into).into_vec(),
-            Query::FileName(name) => toolchain.file(name).map_or(name.clone(), Into::into).into_vec(),
+            Query::FileName(name) => {
+                let path = toolchain.file(name).or_else(|| toolchain.runtime_file(name.to_str()?));
+                path.map_or(name.clone(), Into::into).into_vec()
+            }
+            Query::RuntimeDirectory => {
+                let folder = toolchain.runtime_directories().into_iter().next();
+                folder.ok_or(format!("cannot find compiler-rt; {INSTALL_COMPILER_RT}"))?.into_os_string().into_vec()
+            }
         };
         files::write(Path::new("-"), &[text.trim_ascii_end(), b"\n"].concat())?;
         return Ok(true);

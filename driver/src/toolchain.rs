@@ -7,6 +7,8 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
+pub const INSTALL_COMPILER_RT: &str = "install compiler-rt (on Debian, the package libclang-rt-19-dev)";
+
 pub struct Toolchain {
     options: ToolchainOptions,
     root: PathBuf,
@@ -110,6 +112,10 @@ impl Toolchain {
         self.gcc.get_or_init(search).as_deref()
     }
 
+    pub fn gcc_version(&self) -> Option<u32> {
+        version_of(self.gcc()?).first().copied()
+    }
+
     pub fn library_directories(&self) -> Vec<PathBuf> {
         let system = self.existing(&[
             "lib/x86_64-linux-gnu",
@@ -158,17 +164,36 @@ impl Toolchain {
         self.program(name).ok_or_else(|| format!("cannot find the linker '{}'{advice}", name.display()))
     }
 
-    /// A compiler-rt library, such as `asan` with the extension `a`. That of LLVM 19 is preferred, then the newest.
+    /// The folders of compiler-rt's libraries: the system root's, then the host's, since they belong to the compiler.
+    /// In each, those of LLVM 19 come first, then the newest.
+    pub fn runtime_directories(&self) -> Vec<PathBuf> {
+        let under = |root: &Path| {
+            let installations =
+                children(&root.join("usr/lib")).into_iter().filter(|path| name_of(path).starts_with("llvm"));
+            let libraries = installations
+                .map(|path| path.join("lib"))
+                .chain(["usr/lib", "usr/lib64", "lib"].map(|path| root.join(path)));
+            let mut versions: Vec<PathBuf> = libraries.flat_map(|path| children(&path.join("clang"))).collect();
+            versions.sort_by_key(|path| std::cmp::Reverse(preference(path)));
+            versions
+        };
+        let host = Some(Path::new("/")).filter(|&host| host != self.root);
+        let versions = [self.root.as_path()].into_iter().chain(host).flat_map(under);
+        let folders = versions.flat_map(|version| children(&version.join("lib")));
+        folders.filter(|folder| name_of(folder) == "linux" || is_for_this_target(folder)).collect()
+    }
+
+    /// A compiler-rt library, such as `asan` with the extension `a`.
     pub fn compiler_rt(&self, name: &str, extension: &str) -> Option<PathBuf> {
-        let installations =
-            children(&self.root.join("usr/lib")).into_iter().filter(|path| name_of(path).starts_with("llvm"));
-        let libraries =
-            installations.map(|path| path.join("lib")).chain(self.existing(&["usr/lib", "usr/lib64", "lib"]));
-        let mut versions: Vec<PathBuf> = libraries.flat_map(|path| children(&path.join("clang"))).collect();
-        versions.sort_by_key(|path| std::cmp::Reverse(preference(path)));
-        versions.iter().flat_map(|version| children(&version.join("lib"))).find_map(|folder| {
-            let suffix = if is_for_this_target(&folder) { "" } else { "-x86_64" };
+        self.runtime_directories().iter().find_map(|folder| {
+            let suffix = if is_for_this_target(folder) { "" } else { "-x86_64" };
             Some(folder.join(format!("libclang_rt.{name}{suffix}.{extension}"))).filter(|path| path.is_file())
         })
+    }
+
+    /// A file of compiler-rt's, by its name in either layout: with the architecture, or without.
+    pub fn runtime_file(&self, name: &str) -> Option<PathBuf> {
+        let (library, extension) = name.strip_prefix("libclang_rt.")?.split_once('.')?;
+        self.compiler_rt(library.trim_end_matches("-x86_64"), extension)
     }
 }

@@ -10,11 +10,12 @@ use sancc_ir::*;
 use sancc_options::{Coverage, EntityKind, SanitizerLists};
 
 /// Each kind of array: its mode, section, entry size, and the runtime's name for it.
-const ARRAYS: [(Coverage, &str, u32, &str); 4] = [
+const ARRAYS: [(Coverage, &str, u32, &str); 5] = [
     (Coverage::INLINE_8BIT_COUNTERS, "__sancov_cntrs", 1, "8bit_counters"),
     (Coverage::INLINE_BOOL_FLAG, "__sancov_bools", 1, "bool_flag"),
     (Coverage::TRACE_PC_GUARD, "__sancov_guards", 4, "trace_pc_guard"),
     (Coverage::PC_TABLE, "__sancov_pcs", 16, "pcs"),
+    (Coverage::CONTROL_FLOW, "__sancov_cfs", 8, "cfs"),
 ];
 
 #[derive(Clone, Default)]
@@ -30,7 +31,7 @@ struct Plan {
 struct Instrumenter {
     modes: Coverage,
     /// In the order of `ARRAYS`.
-    arrays: [Option<SymbolId>; 4],
+    arrays: [Option<SymbolId>; 5],
     lowest_stack: SymbolId,
     trace_pc: RuntimeFunction,
     trace_guard: RuntimeFunction,
@@ -40,6 +41,8 @@ struct Instrumenter {
     /// By size; for two variables, and for a constant and a variable.
     trace_comparison: [[RuntimeFunction; 2]; 4],
     trace_division: [RuntimeFunction; 2],
+    /// By size; for a load, and for a store.
+    trace_access: [[RuntimeFunction; 2]; 5],
 }
 
 /// Marks the functions that the lists leave out.
@@ -63,11 +66,14 @@ pub fn run(module: &mut Module, modes: Coverage, lists: &SanitizerLists) {
         if is_wanted { choose_blocks(function, modes) } else { Vec::new() }
     });
     let mut plans = module.symbols.table().side_table(Plan::default());
-    let mut addresses = Data::default();
+    let (mut addresses, mut flow) = (Data::default(), Data::default());
     let mut count = 0;
     for (position, blocks) in chosen.into_iter().enumerate().filter(|(_, blocks)| !blocks.is_empty()) {
         if modes.contains(Coverage::PC_TABLE) {
             add_addresses(&mut addresses, &mut module.functions[position], &blocks);
+        }
+        if modes.contains(Coverage::CONTROL_FLOW) {
+            add_control_flow(&mut flow, &mut module.functions[position], &module.symbols);
         }
         let switches =
             if modes.contains(Coverage::TRACE_CMP) { add_switch_tables(module, position) } else { Vec::new() };
@@ -78,7 +84,7 @@ pub fn run(module: &mut Module, modes: Coverage, lists: &SanitizerLists) {
     if count == 0 {
         return;
     }
-    let instrumenter = Instrumenter::new(module, modes, count, addresses);
+    let instrumenter = Instrumenter::new(module, modes, count, addresses, flow);
     for_each_function(module, |function, _, _| instrumenter.instrument(function, &plans[function.symbol]));
     register_arrays(module, modes);
 }
@@ -122,16 +128,37 @@ fn operations(function: &Function, block: Block) -> impl Iterator<Item = Op> {
     function[block].instructions.iter().map(|&value| function[value].op).filter(|op| !op.is_debug())
 }
 
+fn add_address(table: &mut Data, function: &mut Function, block: Block) {
+    let target = if block == function.entry() {
+        Address::Symbol(function.symbol)
+    } else {
+        Address::Label(function.symbol, function.labels.push(block))
+    };
+    table.push(Piece::Address { target, addend: 0 });
+}
+
 fn add_addresses(table: &mut Data, function: &mut Function, blocks: &[Block]) {
     for &block in blocks {
-        let is_entry = block == function.entry();
-        let target = if is_entry {
-            Address::Symbol(function.symbol)
-        } else {
-            Address::Label(function.symbol, function.labels.push(block))
-        };
-        table.push(Piece::Address { target, addend: 0 });
-        table.push_bytes(&u64::from(is_entry).to_le_bytes());
+        add_address(table, function, block);
+        table.push_bytes(&u64::from(block == function.entry()).to_le_bytes());
+    }
+}
+
+/// For each block: its address, its successors' and null, then its callees' and null. An unknown callee is -1.
+fn add_control_flow(table: &mut Data, function: &mut Function, symbols: &Symbols) {
+    for block in function.layout.clone() {
+        add_address(table, function, block);
+        for successor in function[block].successors.clone() {
+            add_address(table, function, successor);
+        }
+        table.push_zeros(8);
+        for &call in function[block].instructions.iter().filter(|&&value| matches!(function[value].op, Op::Call(_))) {
+            match function.callee(call) {
+                Some(callee) if symbols[callee].function().is_some() => table.push_address(callee, 0),
+                _ => table.push_bytes(&[0xff; 8]),
+            }
+        }
+        table.push_zeros(8);
     }
 }
 
@@ -174,18 +201,25 @@ fn register_arrays(module: &mut Module, modes: Coverage) {
 }
 
 impl Instrumenter {
-    fn new(module: &mut Module, modes: Coverage, count: usize, mut addresses: Data) -> Self {
+    fn new(module: &mut Module, modes: Coverage, count: usize, mut addresses: Data, mut flow: Data) -> Self {
         let arrays = ARRAYS.map(|(mode, section, size, _)| {
             modes.contains(mode).then(|| {
-                let is_table = mode == Coverage::PC_TABLE;
-                let data =
-                    if is_table { std::mem::take(&mut addresses) } else { Data::zeros(count as u64 * u64::from(size)) };
+                let (data, is_table) = match mode {
+                    Coverage::PC_TABLE => (std::mem::take(&mut addresses), true),
+                    Coverage::CONTROL_FLOW => (std::mem::take(&mut flow), true),
+                    _ => (Data::zeros(count as u64 * u64::from(size)), false),
+                };
                 let id = add_global(module, ".sancov.array", Linkage::Private, size.min(8), data, is_table);
                 (module.symbols[id].section, module.symbols[id].is_retained) = (Some(section.into()), true);
                 id
             })
         });
         let lowest_stack = declare_variable(module, "__sancov_lowest_stack", Some(TlsModel::InitialExec));
+        let trace_access = [1, 2, 4, 8, 16].map(|size| {
+            ["load", "store"].map(|kind| {
+                RuntimeFunction::declare(module, &format!("__sanitizer_cov_{kind}{size}"), Void, &[Pointer])
+            })
+        });
         let mut declare = |name: &str, parameters: &[Type]| {
             RuntimeFunction::declare(module, &format!("__sanitizer_cov_trace_{name}"), Void, parameters)
         };
@@ -193,6 +227,7 @@ impl Instrumenter {
             modes,
             arrays,
             lowest_stack,
+            trace_access,
             trace_pc: declare("pc", &[]),
             trace_guard: declare("pc_guard", &[Pointer]),
             trace_indirect: declare("pc_indir", &[Pointer]),
@@ -284,6 +319,13 @@ impl Instrumenter {
         builder.rarely(is_deeper, |builder| _ = builder.store(record, here, Access::aligned(8)));
     }
 
+    /// As in clang, a `long double` has no callback.
+    fn trace_access(&self, builder: &mut Builder, address: Value, ty: Type, is_store: bool) {
+        if ty != Type::F80 {
+            self.trace_access[ty.size().ilog2() as usize][usize::from(is_store)].call(builder, &[address]);
+        }
+    }
+
     fn trace(&self, builder: &mut Builder, value: Value, plan: &Plan) {
         let is_constant = |operand: Value| builder.constant_bits(operand).is_some();
         match (builder[value].op, &builder[value].operands[..]) {
@@ -310,6 +352,12 @@ impl Instrumenter {
                 {
                     self.trace_division[index].call(builder, &[divisor]);
                 }
+            }
+            (Op::Load(_), &[address, ..]) if self.modes.contains(Coverage::TRACE_LOADS) => {
+                self.trace_access(builder, address, builder[value].ty, false)
+            }
+            (Op::Store(_), &[address, stored, ..]) if self.modes.contains(Coverage::TRACE_STORES) => {
+                self.trace_access(builder, address, builder[stored].ty, true)
             }
             (Op::PointerAdd, &[_, offset]) if self.modes.contains(Coverage::TRACE_GEP) && !is_constant(offset) => {
                 _ = self.trace_index.call(builder, &[offset])

@@ -1,10 +1,9 @@
 //! The `-f` options. Each has its effect, is listed as harmless to ignore, or is refused.
 
 use super::floating_point::{Liberties, Model};
+use super::sanitizers::read_list;
 use super::{Applied, State, number, sanitizers, text, with_suggestion};
-use sancc_options::{
-    AutomaticInitialization, EntityList, LtoMode, LtoPhase, RelocationModel, SanitizerLists, StackProtector, Visibility,
-};
+use sancc_options::{AutomaticInitialization, LtoMode, LtoPhase, RelocationModel, StackProtector, Visibility};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
@@ -53,9 +52,11 @@ const SWITCHES: &[Switch] = &[
         |state, on| state.invocation.codegen.intents.refine_value_range_with_original_variable = on),
     ("rounding-math", |state, on| state.floating_point.rounding = on),
     ("sanitize-address-use-after-scope", |state, on| state.invocation.codegen.sanitizers.no_use_after_scope = !on),
+    ("sanitize-address-use-odr-indicator", |state, on| state.invocation.codegen.sanitizers.no_odr_indicators = !on),
     ("sanitize-hwaddress-experimental-aliasing", |state, on| state.invocation.codegen.sanitizers.hwaddress_aliasing = on),
     ("sanitize-link-runtime", |state, on| state.invocation.link.no_sanitizer_runtime = !on),
     ("sanitize-memory-track-origins", |state, on| state.invocation.codegen.sanitizers.track_origins = 2 * u8::from(on)),
+    ("sanitize-minimal-runtime", |state, on| state.invocation.codegen.sanitizers.minimal_runtime = on),
     ("sanitize-recover", |state, on| sanitizers::recover(state, sancc_options::Sanitizers::all(), on)),
     ("sanitize-trap", |state, on| sanitizers::trap(state, sancc_options::Sanitizers::all(), on)),
     ("sanitize-undefined-trap-on-error", |state, on| sanitizers::trap(state, sancc_options::Sanitizers::UNDEFINED, on)),
@@ -119,9 +120,8 @@ const SETTINGS: &[Setting] = &[
     ("macro-prefix-map=", |state, value| prefix_map(state, value, false, true)),
     ("no-builtin-",
         |state, name| text(name).map(|name| state.invocation.frontend.language.disabled_builtins.push(name.into()))),
-    ("no-sanitize=", |state, list| sanitizers::list(list).map(|set| state.invocation.codegen.sanitizers.enabled -= set)),
-    ("no-sanitize-coverage=",
-        |state, list| sanitizers::coverage(list).map(|set| state.invocation.codegen.sanitizers.coverage -= set)),
+    ("no-sanitize=", sanitizers::disable),
+    ("no-sanitize-coverage=", |state, list| sanitizers::coverage(list).map(|set| sanitizers::cover(state, set, false))),
     ("no-sanitize-recover=", |state, list| sanitizers::list(list).map(|set| sanitizers::recover(state, set, false))),
     ("no-sanitize-trap=", |state, list| sanitizers::list(list).map(|set| sanitizers::trap(state, set, false))),
     ("sanitize=", sanitizers::enable),
@@ -129,13 +129,12 @@ const SETTINGS: &[Setting] = &[
         let is_off = choose(value, &[("never", true), ("runtime", false)]);
         is_off.map(|is_off| state.invocation.codegen.sanitizers.no_use_after_return = is_off)
     }),
-    ("sanitize-blacklist=", |state, path| read_list(state, path, |lists| &mut lists.ignored)),
-    ("sanitize-coverage=",
-        |state, list| sanitizers::coverage(list).map(|set| state.invocation.codegen.sanitizers.coverage |= set)),
+    ("sanitize-blacklist=", sanitizers::add_ignore_list),
+    ("sanitize-coverage=", |state, list| sanitizers::coverage(list).map(|set| sanitizers::cover(state, set, true))),
     ("sanitize-coverage-allowlist=",
         |state, path| read_list(state, path, |lists| lists.coverage_allowed.get_or_insert_default())),
     ("sanitize-coverage-ignorelist=", |state, path| read_list(state, path, |lists| &mut lists.coverage_ignored)),
-    ("sanitize-ignorelist=", |state, path| read_list(state, path, |lists| &mut lists.ignored)),
+    ("sanitize-ignorelist=", sanitizers::add_ignore_list),
     ("sanitize-lto-phase=", |state, value| {
         let choices = [("prelink", LtoPhase::Prelink), ("postlink", LtoPhase::Postlink)];
         choose(value, &choices).map(|phase| state.invocation.codegen.sanitizers.lto_phase = phase)
@@ -148,6 +147,9 @@ const SETTINGS: &[Setting] = &[
         choose(value, &[("gcc", true), ("auto", false)]).map(|is_gcc| state.invocation.link.gcc_sanitizer_runtime = is_gcc)
     }),
     ("sanitize-trap=", |state, list| sanitizers::list(list).map(|set| sanitizers::trap(state, set, true))),
+    ("sanitize-undefined-strip-path-components=", |state, count| {
+        number(text(count)?).map(|count| state.invocation.codegen.sanitizers.stripped_path_components = count)
+    }),
     ("thinlto-index=", |state, path| {
         state.invocation.thin_index = Some(path.into());
         Ok(())
@@ -185,7 +187,8 @@ const SETTINGS: &[Setting] = &[
 #[rustfmt::skip]
 const IGNORED_SWITCHES: &[&str] = &[
     "addrsig", "align-functions", "integrated-as", "limit-debug-info", "merge-all-constants",
-    "pch-instantiate-templates", "rtti", "slp-vectorize", "standalone-debug", "strict-enums", "tree-vectorize",
+    "pch-instantiate-templates", "rtti", "sanitize-address-poison-custom-array-cookie", "sanitize-link-c++-runtime",
+    "sanitize-memory-use-after-dtor", "slp-vectorize", "standalone-debug", "strict-enums", "tree-vectorize",
     "vectorize", "visibility-inlines-hidden",
 ];
 
@@ -194,7 +197,7 @@ const IGNORED_SWITCHES: &[&str] = &[
 const IGNORED: &[&str] = &[
     "no-semantic-interposition", "signed-bitfields", "fp-contract=off", "fp-contract=on", "fp-contract=fast",
     "excess-precision=standard", "message-length=0", "sanitize-address-globals-dead-stripping",
-    "sanitize-address-use-odr-indicator", "sanitize-memory-param-retval",
+    "sanitize-memory-param-retval",
 ];
 
 pub fn apply(state: &mut State, argument: &OsStr) -> Applied {
@@ -248,13 +251,6 @@ fn choose<T: Copy>(value: &OsStr, choices: &[(&str, T)]) -> Result<T, String> {
         .find(|choice| choice.0 == value)
         .map(|choice| choice.1)
         .ok_or_else(|| format!("the choices are {}", names()))
-}
-
-fn read_list(state: &mut State, path: &OsStr, pick: fn(&mut SanitizerLists) -> &mut EntityList) -> Applied {
-    state.invocation.dependencies.lists.push(path.into());
-    let list = pick(&mut state.invocation.codegen.lists);
-    let contents = crate::files::read_text(path.as_ref())?;
-    list.add(&String::from_utf8_lossy(&contents)).map_err(|(line, problem)| format!("line {line}: {problem}"))
 }
 
 fn jobs(state: &mut State, count: &OsStr) -> Applied {

@@ -46,6 +46,12 @@ struct State {
     is_fastest: bool,
     color: Option<bool>,
     no_recovery: Sanitizers,
+    /// Whether `signed-integer-overflow` was turned on other than by `undefined`.
+    names_signed_overflow: bool,
+    /// What `-fno-sanitize-coverage=` took away, and so `fuzzer` does not bring back.
+    no_coverage: sancc_options::Coverage,
+    /// They are read last, since `-fno-sanitize-ignorelist` takes back those before it.
+    ignore_lists: Vec<PathBuf>,
     no_asynchronous_unwind_tables: bool,
     unwind_tables: bool,
     records_options: bool,
@@ -254,6 +260,7 @@ impl State {
 
         frontend.language.gnu89_inline = self.gnu89_inline.unwrap_or(frontend.language.standard == Standard::C89);
         frontend.language.wrapping_arithmetic = self.wrapping_arithmetic.unwrap_or(self.no_strict_overflow);
+        codegen.sanitizers.allows_signed_wrap = frontend.language.wrapping_arithmetic && !self.names_signed_overflow;
         self.floating_point.apply_to(&mut frontend.language);
         self.instructions.apply_to(&mut codegen.target);
         frontend.language.has_avx_convention = self.instructions.has_avx(&codegen.target);

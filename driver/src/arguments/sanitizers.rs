@@ -1,16 +1,31 @@
 //! The lists after `-fsanitize=` and its kin, what they imply, and which cannot go together.
 
 use super::{Applied, State, text};
-use sancc_options::{Coverage, Sanitizers};
+use sancc_options::{Coverage, EntityList, SanitizerLists, Sanitizers};
 use std::ffi::OsStr;
 
 const RECOVERING_BY_DEFAULT: Sanitizers =
     Sanitizers::LANGUAGE_CHECKS.union(Sanitizers::KERNEL_ADDRESS).union(Sanitizers::KERNEL_HWADDRESS);
 
+/// clang has these and sancc does not. They are never on, so a flag that turns them off or tunes them has its effect.
+#[rustfmt::skip]
+const LACKING: &[&str] = &[
+    "cfi", "cfi-cast-strict", "cfi-derived-cast", "cfi-icall", "cfi-mfcall", "cfi-nvcall", "cfi-unrelated-cast",
+    "cfi-vcall", "dataflow", "implicit-bitfield-conversion", "kcfi", "kernel-memory", "memtag", "memtag-globals",
+    "memtag-heap", "memtag-stack", "numerical", "objc-cast", "scudo", "shadow-call-stack",
+];
+
+fn words(names: &OsStr) -> Result<impl Iterator<Item = &str>, String> {
+    Ok(text(names)?.split(',').filter(|name| !name.is_empty()))
+}
+
+fn lookup(name: &str) -> Result<Sanitizers, String> {
+    Sanitizers::named(name).ok_or_else(|| format!("unknown or unsupported sanitizer '{name}'"))
+}
+
+/// The list of a flag that turns nothing on.
 pub fn list(names: &OsStr) -> Result<Sanitizers, String> {
-    let lookup =
-        |name: &str| Sanitizers::named(name).ok_or_else(|| format!("unknown or unsupported sanitizer '{name}'"));
-    text(names)?.split(',').filter(|name| !name.is_empty()).map(lookup).collect()
+    words(names)?.filter(|name| !LACKING.contains(name)).map(lookup).collect()
 }
 
 pub fn coverage(names: &OsStr) -> Result<Coverage, String> {
@@ -21,12 +36,45 @@ pub fn coverage(names: &OsStr) -> Result<Coverage, String> {
 }
 
 pub fn enable(state: &mut State, names: &OsStr) -> Applied {
-    let set = list(names)?;
-    if set.is_all() {
-        return Err("not all sanitizers can be on at once".into());
+    for name in words(names)? {
+        let set = lookup(name)?;
+        if set.is_all() {
+            return Err("not all sanitizers can be on at once".into());
+        }
+        state.names_signed_overflow |=
+            set.contains(Sanitizers::SIGNED_INTEGER_OVERFLOW) && set != Sanitizers::UNDEFINED;
+        state.invocation.codegen.sanitizers.enabled |= set;
     }
-    state.invocation.codegen.sanitizers.enabled |= set;
     Ok(())
+}
+
+pub fn disable(state: &mut State, names: &OsStr) -> Applied {
+    let set = list(names)?;
+    state.names_signed_overflow &= !set.contains(Sanitizers::SIGNED_INTEGER_OVERFLOW);
+    state.invocation.codegen.sanitizers.enabled -= set;
+    Ok(())
+}
+
+pub fn cover(state: &mut State, modes: Coverage, on: bool) {
+    state.invocation.codegen.sanitizers.coverage.set(modes, on);
+    state.no_coverage.set(modes, !on);
+}
+
+pub fn add_ignore_list(state: &mut State, path: &OsStr) -> Applied {
+    state.ignore_lists.push(path.into());
+    Ok(())
+}
+
+pub fn read_list(state: &mut State, path: &OsStr, pick: fn(&mut SanitizerLists) -> &mut EntityList) -> Applied {
+    state.invocation.dependencies.lists.push(path.into());
+    let list = pick(&mut state.invocation.codegen.lists);
+    let contents = crate::files::read_text(path.as_ref())?;
+    list.add(&String::from_utf8_lossy(&contents)).map_err(|(line, problem)| format!("line {line}: {problem}"))
+}
+
+/// The value of one of LLVM's switches, as in `-asan-stack=0`.
+pub fn is_off(value: &OsStr) -> bool {
+    value == "0" || value == "false"
 }
 
 pub fn recover(state: &mut State, set: Sanitizers, on: bool) {
@@ -39,6 +87,10 @@ pub fn trap(state: &mut State, set: Sanitizers, on: bool) {
 }
 
 pub fn finish(state: &mut State) -> Applied {
+    for path in std::mem::take(&mut state.ignore_lists) {
+        read_list(state, path.as_os_str(), |lists| &mut lists.ignored)
+            .map_err(|problem| format!("in '-fsanitize-ignorelist={}': {problem}", path.display()))?;
+    }
     let options = &mut state.invocation.codegen.sanitizers;
     let exclusive = options.enabled & Sanitizers::EXCLUSIVE;
     let has_leak_checker = Sanitizers::ADDRESS | Sanitizers::HWADDRESS;
@@ -57,6 +109,18 @@ pub fn finish(state: &mut State) -> Applied {
         return Err(format!("'-fsanitize={}' cannot be used with '-static'", needs_dynamic_linker.first_name()));
     }
 
+    let pairs = options.enabled & (Sanitizers::POINTER_COMPARE | Sanitizers::POINTER_SUBTRACT);
+    if !pairs.is_empty() && !options.enabled.intersects(Sanitizers::ADDRESS | Sanitizers::KERNEL_ADDRESS) {
+        return Err(format!("'-fsanitize={}' needs '-fsanitize=address'", pairs.first_name()));
+    }
+    let needs_full_runtime =
+        options.enabled & ((Sanitizers::EXCLUSIVE | Sanitizers::LEAK | Sanitizers::FUZZER) - Sanitizers::SAFE_STACK);
+    if options.minimal_runtime && !needs_full_runtime.is_empty() {
+        return Err(format!(
+            "'-fsanitize={}' cannot be used with '-fsanitize-minimal-runtime'",
+            needs_full_runtime.first_name()
+        ));
+    }
     if options.hwaddress_aliasing && options.enabled.contains(Sanitizers::KERNEL_HWADDRESS) {
         return Err("'-fsanitize=kernel-hwaddress' has no aliasing mode".into());
     }
@@ -75,6 +139,7 @@ pub fn finish(state: &mut State) -> Applied {
     if options.enabled.contains(Sanitizers::FUZZER_NO_LINK) {
         options.coverage |= Coverage::INLINE_8BIT_COUNTERS | Coverage::PC_TABLE | Coverage::TRACE_CMP;
         options.coverage |= Coverage::INDIRECT_CALLS | Coverage::STACK_DEPTH;
+        options.coverage -= state.no_coverage;
     }
     if !options.coverage.is_empty() && !options.coverage.intersects(Coverage::FUNC | Coverage::BB) {
         options.coverage |= Coverage::EDGE;

@@ -88,6 +88,8 @@ const STANDARDS: &[&str] = &[
     "iso9899:1990", "iso9899:199409", "iso9899:1999", "iso9899:2011", "iso9899:2017", "iso9899:2018",
 ];
 
+const TRUTHS: &[&str] = &["0", "1", "false", "true"];
+
 /// clang's ways to reach its inner options. sancc has one level, so what follows is read as any other argument.
 pub const FORWARDERS: &[&str] = &["-Xclang", "-mllvm"];
 
@@ -223,6 +225,12 @@ pub const OPTIONS: &[Specification] = &[
         let hexadecimal = offset.strip_prefix("0x").and_then(|digits| u64::from_str_radix(digits, 16).ok());
         state.invocation.codegen.sanitizers.shadow_offset = Some(hexadecimal.map_or_else(|| number(offset), Ok)?);
     }),
+    option!(Joined "-asan-globals=" "0|1", "Say whether globals get redzones",
+        |state, value| state.invocation.codegen.sanitizers.no_global_redzones = super::sanitizers::is_off(value)).among(TRUTHS),
+    option!(Joined "-asan-stack=" "0|1", "Say whether locals get redzones",
+        |state, value| state.invocation.codegen.sanitizers.no_stack_redzones = super::sanitizers::is_off(value)).among(TRUTHS),
+    option!(Flag "-fno-sanitize-ignorelist", "Forget the ignore lists named so far", |state| state.ignore_lists.clear())
+        .or(&["-fno-sanitize-blacklist"]),
     option!(Flag "-Xclang", "", |_| {}).or(FORWARDERS),
     option!(Flag "-pipe", "", |_| {}).or(IGNORED),
     option!(Flag "-Qunused-arguments", "", |state| warning(state, "no-unused-command-line-argument")),
@@ -293,6 +301,8 @@ pub const OPTIONS: &[Specification] = &[
         |state, name| state.invocation.queries.push(Query::ProgramName(name.into()))).or(&["--print-prog-name="]),
     option!(Joined "-print-file-name=" "NAME", "Print a library's path",
         |state, name| state.invocation.queries.push(Query::FileName(name.into()))).or(&["--print-file-name="]),
+    option!(Flag "-print-runtime-dir", "Print the folder of compiler-rt's libraries",
+        |state| state.invocation.queries.push(Query::RuntimeDirectory)).or(&["--print-runtime-dir"]),
     option!(Flag "-print-libgcc-file-name", "", |state| state.invocation.queries.push(Query::FileName("libgcc.a".into()))),
 ];
 

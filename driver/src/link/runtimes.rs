@@ -2,7 +2,7 @@
 
 use super::joined;
 use crate::invocation::Invocation;
-use crate::toolchain::Toolchain;
+use crate::toolchain::{INSTALL_COMPILER_RT, Toolchain};
 use sancc_options::Sanitizers;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -29,9 +29,20 @@ fn main_runtime(invocation: &Invocation) -> Option<(&'static str, Option<&'stati
 }
 
 fn missing(name: &str) -> String {
-    format!(
-        "cannot find the '{name}' sanitizer runtime; install compiler-rt (on Debian, the package libclang-rt-19-dev)"
-    )
+    format!("cannot find the '{name}' sanitizer runtime; {INSTALL_COMPILER_RT}")
+}
+
+/// libFuzzer is written in C++.
+fn require_cxx_library(invocation: &Invocation, toolchain: &Toolchain) -> Result<(), String> {
+    let is_found = |name: &str| {
+        toolchain.file(name).is_some()
+            || invocation.link.search_directories.iter().any(|folder| folder.join(name).exists())
+    };
+    if is_found("libstdc++.so") || is_found("libstdc++.a") {
+        return Ok(());
+    }
+    let package = toolchain.gcc_version().map_or("g++".into(), |version| format!("libstdc++-{version}-dev"));
+    Err(format!("cannot find libstdc++, which libFuzzer needs; install it (on Debian, the package {package})"))
 }
 
 pub fn find(invocation: &Invocation, toolchain: &Toolchain) -> Result<Runtimes, String> {
@@ -43,8 +54,9 @@ pub fn find(invocation: &Invocation, toolchain: &Toolchain) -> Result<Runtimes, 
     let has_safe_stack = options.enabled.contains(Sanitizers::SAFE_STACK);
     let needs_standalone =
         (reports_undefined || !options.coverage.is_empty()) && matches!(main, None | Some(("lsan", _)));
-    let wanted: Vec<_> =
-        main.into_iter().chain(needs_standalone.then_some(("ubsan_standalone", Some("ubsan")))).collect();
+    let standalone =
+        if options.minimal_runtime { ("ubsan_minimal", None) } else { ("ubsan_standalone", Some("ubsan")) };
+    let wanted: Vec<_> = main.into_iter().chain(needs_standalone.then_some(standalone)).collect();
     if link.no_sanitizer_runtime || (wanted.is_empty() && !has_safe_stack) {
         return Ok(runtimes);
     }
@@ -57,6 +69,7 @@ pub fn find(invocation: &Invocation, toolchain: &Toolchain) -> Result<Runtimes, 
         if main.is_none() {
             runtimes.whole(&required("fuzzer_interceptors")?);
         }
+        require_cxx_library(invocation, toolchain)?;
         runtimes.after.push("-lstdc++".into());
     }
     for (name, gcc_name) in wanted {

@@ -8,11 +8,12 @@ const MINIMUM_REDZONE: u64 = 32;
 const MAXIMUM_REDZONE: u64 = 1 << 18;
 const DESCRIPTOR_SECTION: &str = "asan_globals";
 
-pub fn protect(module: &mut Module, is_kernel: bool) {
+pub fn protect(module: &mut Module, is_kernel: bool, has_indicators: bool) {
     let protected: Vec<SymbolId> =
         module.symbols.iter().filter(|(_, symbol)| can_pad(symbol)).map(|(id, _)| id).collect();
     let source_name = add_string(module, module.source_name.to_vec());
-    let descriptors: Vec<Data> = protected.iter().map(|&id| pad_and_describe(module, id, source_name)).collect();
+    let descriptors: Vec<Data> =
+        protected.iter().map(|&id| pad_and_describe(module, id, source_name, has_indicators)).collect();
 
     // With a section for each global, a descriptor goes when the linker drops its global.
     let (suffix, arguments) = if module.settings.data_sections && !is_kernel {
@@ -53,7 +54,7 @@ pub fn protect(module: &mut Module, is_kernel: bool) {
     }
 }
 
-fn pad_and_describe(module: &mut Module, id: SymbolId, source_name: SymbolId) -> Data {
+fn pad_and_describe(module: &mut Module, id: SymbolId, source_name: SymbolId, has_indicators: bool) -> Data {
     let symbol = &mut module.symbols[id];
     symbol.alignment = symbol.alignment.max(MINIMUM_REDZONE as u32);
     let (name, linkage, visibility) = (symbol.name.clone(), symbol.linkage, symbol.visibility);
@@ -66,7 +67,7 @@ fn pad_and_describe(module: &mut Module, id: SymbolId, source_name: SymbolId) ->
 
     let mut descriptor = Data::default();
     // Through a private name, so that it is this file's copy that is poisoned even if another is interposed.
-    let own_copy = if linkage.is_local() {
+    let own_copy = if linkage.is_local() || !has_indicators {
         id
     } else {
         module.symbols.add(Symbol::new(".asan.alias", Linkage::Private, SymbolKind::Alias(id)))
@@ -78,6 +79,9 @@ fn pad_and_describe(module: &mut Module, id: SymbolId, source_name: SymbolId) ->
     descriptor.push_zeros(16);
     if linkage.is_local() {
         descriptor.push_bytes(&[0xff; 8]);
+    } else if !has_indicators {
+        // The runtime then finds a second definition by the redzone that the first has poisoned.
+        descriptor.push_zeros(8);
     } else {
         // Two definitions of one name share this byte, which is how the runtime finds them.
         let indicator = add_global(module, &format!("__odr_asan_gen_{name}"), linkage, 1, Data::zeros(1), false);

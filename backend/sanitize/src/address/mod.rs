@@ -15,6 +15,7 @@ use stack::Stack;
 
 struct Runtime {
     shadow_offset: u64,
+    guards_stack: bool,
     bulk: BulkFunctions,
     handle_no_return: RuntimeFunction,
     /// The flag that turns fake frames on, and for each size class the functions that take and return one.
@@ -39,6 +40,7 @@ impl Runtime {
         });
         Self {
             shadow_offset: module.settings.shadow_offset.unwrap_or(DEFAULT_SHADOW_OFFSET),
+            guards_stack: !options.no_stack_redzones,
             bulk: BulkFunctions::declare(module, if is_kernel { "" } else { "__asan_" }),
             handle_no_return: RuntimeFunction::declare(module, "__asan_handle_no_return", Void, &[]),
             fake_frames,
@@ -53,10 +55,16 @@ impl Runtime {
 
 pub fn run(module: &mut Module, options: &SanitizerOptions) {
     let runtime = Runtime::declare(module, options);
+    if options.no_global_redzones {
+        for id in module.symbols.keys() {
+            if let Some(variable) = module.symbols[id].variable_mut() {
+                variable.no_sanitize = true;
+            }
+        }
+    }
     let safety = StackSafety::new(module);
     let frames = for_each_function(module, |function, attributes, _| {
-        attributes
-            .has(Attribute::SANITIZE_ADDRESS)
+        (attributes.has(Attribute::SANITIZE_ADDRESS) && runtime.guards_stack)
             .then(|| Frame::lay_out(function, &safety, !options.no_use_after_scope))
             .flatten()
     });
@@ -70,7 +78,7 @@ pub fn run(module: &mut Module, options: &SanitizerOptions) {
             instrument(function, described[function.symbol], &runtime, symbols);
         }
     });
-    globals::protect(module, options.enabled.contains(Sanitizers::KERNEL_ADDRESS));
+    globals::protect(module, options.enabled.contains(Sanitizers::KERNEL_ADDRESS), !options.no_odr_indicators);
 }
 
 fn instrument(function: &mut Function, frame: Option<(&Frame, SymbolId)>, runtime: &Runtime, symbols: &Symbols) {

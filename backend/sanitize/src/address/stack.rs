@@ -42,7 +42,8 @@ impl<'s> Stack<'s> {
             frame.filter(may_fake).zip(runtime.fake_frames.as_ref()).and_then(|((frame, _), (flag, classes))| {
                 Some((*flag, classes.get(frame.size.max(64).next_power_of_two().ilog2() as usize - 6)?))
             });
-        let has_allocas = function.instructions().any(|value| matches!(function[value].op, Op::DynamicAlloca(_)));
+        let has_allocas = runtime.guards_stack
+            && function.instructions().any(|value| matches!(function[value].op, Op::DynamicAlloca(_)));
         let moved = EntityVec::filled(if frame.is_some() { function.values.len() } else { 0 }, None);
         Self {
             runtime,
@@ -108,7 +109,7 @@ impl<'s> Stack<'s> {
             use_moved_slots(builder, value, &self.moved, self.base);
         }
         match op {
-            Op::DynamicAlloca(alignment) => {
+            Op::DynamicAlloca(alignment) if self.has_allocas => {
                 let guarded = self.guarded_alloca(builder, builder[value].operands[0], alignment);
                 builder.replace(value, guarded);
                 return true;
