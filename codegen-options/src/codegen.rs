@@ -23,6 +23,8 @@ pub struct CodeGenOptions {
     pub no_tail_calls: bool,
     /// `-fno-inline`: only `always_inline` functions are inlined.
     pub no_inlining: bool,
+    /// `-fno-inline-functions`: only functions that are declared `inline` are inlined.
+    pub inlines_only_declared: bool,
     pub no_red_zone: bool,
     /// `-fno-unroll-loops`.
     pub no_unrolling: bool,
@@ -48,6 +50,8 @@ pub struct CodeGenOptions {
 pub struct AssemblerOptions {
     pub no_executable_stack: bool,
     pub warnings: AssemblerWarnings,
+    /// What the compiler's own flags ask of the warnings of inline assembly. `warnings` overrules it.
+    pub inline_warnings: AssemblerWarnings,
     /// For `.include` and `.incbin`, after the working folder.
     pub include_directories: Vec<PathBuf>,
     /// `--defsym`: each name and its value.

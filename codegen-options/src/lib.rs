@@ -5,6 +5,7 @@ mod entity_list;
 mod language;
 pub mod library;
 mod passes;
+mod processors;
 mod sanitizers;
 mod target;
 
@@ -12,5 +13,6 @@ pub use codegen::*;
 pub use entity_list::*;
 pub use language::*;
 pub use passes::*;
+pub use processors::*;
 pub use sanitizers::*;
 pub use target::*;

@@ -2,6 +2,8 @@
 //!
 //! A row speaks only of a function whose type agrees with its prototype. A program may give the name to another.
 
+use crate::Standard;
+
 /// What is known of one function. Arguments are counted from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct LibraryFunction {
@@ -300,4 +302,27 @@ table! {
     "cacos" "cacosh" "casin" "casinh" "catan" "catanh" "ccos" "ccosh" "cexp" "clog" "conj" "cproj" "csin" "csinh" "csqrt"
     "ctan" "ctanh" => row("CC");
     "cpow" => row("CCC");
+}
+
+/// The first standard that takes a function's name from programs, if any does.
+pub fn first_standard(name: &str) -> Option<Standard> {
+    let stem = if mathematics(name).is_some() { name } else { name.strip_suffix(['f', 'l']).unwrap_or(name) };
+    match (name, mathematics(stem).map(|_| stem)) {
+        (_, Some("sincos")) => None,
+        ("strdup" | "strndup", _) | (_, Some("exp10" | "roundeven")) => Some(Standard::C23),
+        (
+            "acos" | "asin" | "atan" | "atan2" | "ceil" | "cos" | "cosh" | "exp" | "fabs" | "floor" | "fmod" | "frexp"
+            | "ldexp" | "log" | "log10" | "modf" | "pow" | "sin" | "sinh" | "sqrt" | "tan" | "tanh",
+            _,
+        ) => Some(Standard::C89),
+        ("llabs" | "snprintf" | "vsnprintf", _) | (_, Some(_)) => Some(Standard::C99),
+        ("aligned_alloc", _) => Some(Standard::C11),
+        (
+            "_exit" | "_longjmp" | "alloca" | "bcmp" | "bcopy" | "bzero" | "getcontext" | "index" | "memalign"
+            | "mempcpy" | "memrchr" | "reallocarray" | "rindex" | "savectx" | "siglongjmp" | "sigsetjmp" | "stpcpy"
+            | "stpncpy" | "strcasecmp" | "strncasecmp" | "strnlen" | "vfork",
+            _,
+        ) => None,
+        _ => Some(Standard::C89),
+    }
 }

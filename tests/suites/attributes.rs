@@ -150,5 +150,8 @@ fn a_processor_with_avx_refuses_wide_vectors_only_between_files() -> Checked {
                   void apply(Wide *value) { *value = twice(*value); }";
     let sandbox = Sandbox::with_files(&[("wide.c", source)]);
     sandbox.expect("$CC -c -DLINKAGE= wide.c; $CC -c -march=haswell -DLINKAGE=static wide.c", "")?;
+    sandbox
+        .shell("echo 'void *lent = twice;' | cat wide.c - | $CC -c -march=haswell -DLINKAGE=static -xc -")
+        .refused("taking the address of a function")?;
     sandbox.shell("$CC -c -march=haswell -DLINKAGE= wide.c").refused("with AVX enabled is not supported").map(drop)
 }

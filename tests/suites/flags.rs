@@ -188,3 +188,37 @@ fn the_manual_lists_each_ignored_flag() -> Checked {
     );
     expect(&script, "1\n")
 }
+
+#[test]
+fn only_declared_functions_are_inlined_on_request() -> Checked {
+    let script = "echo 'static int plain(int n) { return n * n; } static inline int hinted(int n) { return n + 1; }
+            int both(int n) { return plain(n) + hinted(n); }' > two.c
+        $CC -O2 -fno-inline-functions -S two.c -o - | grep -o 'call.*' | grep -oE 'plain|hinted'";
+    expect(script, "plain\n")
+}
+
+#[test]
+fn a_strict_standard_leaves_other_names_to_the_program() -> Checked {
+    let script = "echo 'int calls; void *alloca(unsigned long n) { calls++; return 0; } double round(double x) { calls++; return x; }' > own.c
+        echo 'extern int calls; void *alloca(unsigned long); double round(double);
+            int main(void) { alloca(1); round(1.5); return calls; }' > main.c
+        for standard in c89 c99 gnu99; do $CC -w -O2 -std=$standard own.c main.c; ./a.out && echo 0 || echo $?; done";
+    expect(script, "2\n1\n0\n")
+}
+
+#[test]
+fn a_warning_of_inline_assembly_follows_the_warning_flags() -> Checked {
+    let script = r#"echo 'void f(void) { __asm__(".warning \"slow\""); }' > warns.c
+        for flags in '' -w -Werror '-Werror -Wno-error'; do
+            $CC -c $flags warns.c 2> said && echo -n passed || echo -n failed; grep -c slow said || true
+        done"#;
+    expect(script, "passed1\npassed0\nfailed1\npassed1\n")
+}
+
+#[test]
+fn a_function_for_another_processor_has_that_ones_instructions() -> Checked {
+    let script = r#"echo '__attribute__((target(TARGET))) int ones(unsigned n) { return __builtin_popcount(n); }' > ones.c
+        count() { $CC -O2 $1 "-DTARGET=\"$2\"" -S ones.c -o - | grep -c popcnt || true; }
+        count -march=haswell arch=x86-64; count -march=haswell arch=x86-64,popcnt; count -march=x86-64 arch=haswell"#;
+    expect(script, "0\n1\n1\n")
+}

@@ -200,6 +200,19 @@ fn options_hold_however_they_reach_the_linker() -> Checked {
 }
 
 #[test]
+fn what_only_bfd_takes_holds_too() -> Checked {
+    let sandbox = with_stdio(&[
+        ("get.c", "int get(void) { return 1; } int other(void) { return 3; }"),
+        ("main.c", "int get(void); int __wrap_get(void) { return 2; } int main(void) { printf(\"%d\", get()); }"),
+        ("moved.ld", "get += other - get;"),
+    ]);
+    let script = "for options in -Wl,--wra=get -Wl,--defs,get=other moved.ld -Wl,--unique; do
+            $CC -O2 -flto=thin -fuse-ld=bfd *.c $options; ./a.out
+        done";
+    sandbox.expect(script, "2331")
+}
+
+#[test]
 fn a_script_may_discard_what_it_does_not_name() -> Checked {
     let start = r#"int value(void), redirected(void); int real(void) { return 2; }
         void begin(void) { __asm__ volatile("syscall" :: "a"(60), "D"(value() + redirected())); }"#;

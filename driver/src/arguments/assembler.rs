@@ -1,7 +1,7 @@
 //! The options after `-Wa,` and `-Xassembler`.
 
 use super::{Applied, text};
-use sancc_options::{AssemblerOptions, AssemblerWarnings};
+use sancc_options::{AssemblerOptions, AssemblerWarnings, DiagnosticOptions};
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 
@@ -28,4 +28,18 @@ pub fn apply(words: &[OsString], options: &mut AssemblerOptions) -> Applied {
 fn symbol(definition: &str) -> Result<(String, String), String> {
     let (name, value) = definition.split_once('=').ok_or("'-Wa,--defsym' needs NAME=VALUE")?;
     Ok((name.into(), value.into()))
+}
+
+/// To clang, these are the warnings of `-Winline-asm`.
+pub fn inline_warnings(options: &DiagnosticOptions) -> AssemblerWarnings {
+    let last = |yes: &str, no: &str| {
+        options.warning_flags.iter().rfind(|flag| *flag == yes || *flag == no).map(|flag| flag == yes)
+    };
+    if options.suppress_warnings || last("inline-asm", "no-inline-asm") == Some(false) {
+        AssemblerWarnings::Hidden
+    } else if last("error=inline-asm", "no-error=inline-asm").or(last("error", "no-error")) == Some(true) {
+        AssemblerWarnings::Fatal
+    } else {
+        AssemblerWarnings::Shown
+    }
 }

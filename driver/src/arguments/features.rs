@@ -40,7 +40,7 @@ const SWITCHES: &[Switch] = &[
     ("hosted", |state, on| state.invocation.frontend.language.freestanding = !on),
     ("ident", |state, on| state.invocation.codegen.no_ident = !on),
     ("inline", |state, on| state.invocation.codegen.no_inlining = !on),
-    ("inline-functions", |state, on| state.invocation.codegen.no_inlining = !on),
+    ("inline-functions", |state, on| state.invocation.codegen.inlines_only_declared = !on),
     ("lto", |state, on| state.invocation.codegen.lto = if on { LtoMode::Full } else { LtoMode::None }),
     ("math-errno", |state, on| state.floating_point.allow(Liberties::ERRNO, !on)),
     ("omit-frame-pointer", |state, on| state.omit_frame_pointer = Some(on)),

@@ -54,7 +54,7 @@ impl Choices {
     pub fn apply_to(self, language: &mut LanguageOptions) {
         language.math_errno = !self.liberties.contains(Liberties::ERRNO);
         language.finite_math_only = self.liberties.contains(Liberties::INFINITIES_AND_NANS);
-        language.fast_math = self.liberties.is_all() && !self.exceptions;
+        language.fast_math = self.liberties.is_all() && !self.exceptions && !self.rounding;
         language.rounding_math = self.rounding;
         language.floating_point_exceptions = self.exceptions;
     }

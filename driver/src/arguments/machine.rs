@@ -1,32 +1,10 @@
 //! The `-m` options.
 
 use super::{Applied, State};
-use sancc_options::{Features, Target};
-
-const CORE_2: Features = Features::SSSE3.union(Features::CX16).union(Features::SAHF);
-const LEVEL_2: Features = CORE_2.union(Features::SSE4_2);
-const LEVEL_3: Features = LEVEL_2
-    .union(Features::BMI)
-    .union(Features::BMI2)
-    .union(Features::LZCNT)
-    .union(Features::MOVBE)
-    .union(Features::XSAVE);
-const WESTMERE: Features = LEVEL_2.union(Features::PCLMUL);
-const HASWELL: Features = LEVEL_3.union(Features::PCLMUL).union(Features::RDRND);
-const BROADWELL: Features = HASWELL.union(Features::ADX).union(Features::RDSEED).union(Features::PRFCHW);
-const SKYLAKE: Features = BROADWELL.union(Features::AES);
-const ICE_LAKE: Features = SKYLAKE.union(Features::SHA);
+use sancc_options::{Features, Processor, Target};
 
 /// SSE4.2 brings these with it, but does not need them.
 const COMPANIONS: Features = Features::POPCNT.union(Features::CRC32);
-
-/// Those of a processor's features that sancc has, and the name in its macros.
-#[derive(Clone, Copy, Default)]
-struct Processor {
-    features: Features,
-    family: Option<&'static str>,
-    has_avx: bool,
-}
 
 /// The last `-march=` counts, and flags for single features override it wherever they stand.
 #[derive(Default)]
@@ -61,7 +39,8 @@ pub fn apply(state: &mut State, name: &str) -> Applied {
     let (choices, codegen) = (&mut state.instructions, &mut state.invocation.codegen);
     let (base, on) = name.strip_prefix("no-").map_or((name, true), |base| (base, false));
     if let Some(processor) = name.strip_prefix("arch=") {
-        choices.processor = processor_named(processor).ok_or_else(|| format!("unknown processor in '-m{name}'"))?;
+        let named = if processor == "native" { Some(this_processor()) } else { Processor::named(processor) };
+        choices.processor = named.ok_or_else(|| format!("unknown processor in '-m{name}'"))?;
     } else if let Some(feature) = Features::named(base) {
         choices.switches.retain(|switch| switch.0 != feature);
         choices.switches.push((feature, on));
@@ -105,33 +84,6 @@ pub fn ignored_flags() -> impl Iterator<Item = String> {
 fn is_absent(name: &str) -> bool {
     name.starts_with("avx")
         || ["fma", "fma4", "f16c", "xop", "sse4a", "3dnow", "vaes", "vpclmulqdq", "gfni"].contains(&name)
-}
-
-fn processor_named(name: &str) -> Option<Processor> {
-    let intel = "corei7";
-    let (features, family, has_avx) = match name {
-        "x86-64" => return Some(Processor::default()),
-        "native" => return Some(this_processor()),
-        "k8" | "opteron" | "athlon64" => (Features::PRFCHW, "k8", false),
-        "nocona" => (Features::SSE3 | Features::CX16, "nocona", false),
-        "core2" => (CORE_2, "core2", false),
-        "penryn" => (CORE_2 | Features::SSE4_1, "core2", false),
-        "atom" | "bonnell" => (CORE_2 | Features::MOVBE, "atom", false),
-        "silvermont" => (WESTMERE | Features::RDRND | Features::MOVBE | Features::PRFCHW, "slm", false),
-        "x86-64-v2" => (LEVEL_2, "", false),
-        "x86-64-v3" | "x86-64-v4" => (LEVEL_3, "", true),
-        "nehalem" | "corei7" => (LEVEL_2, intel, false),
-        "westmere" => (WESTMERE, intel, false),
-        "sandybridge" | "corei7-avx" => (WESTMERE | Features::XSAVE, intel, true),
-        "ivybridge" | "core-avx-i" => (WESTMERE | Features::XSAVE | Features::RDRND, intel, true),
-        "haswell" | "core-avx2" => (HASWELL, intel, true),
-        "broadwell" => (BROADWELL, intel, true),
-        "skylake" | "skylake-avx512" | "cascadelake" | "cooperlake" => (SKYLAKE, intel, true),
-        "icelake-client" | "icelake-server" | "tigerlake" | "rocketlake" | "sapphirerapids" | "alderlake"
-        | "raptorlake" | "meteorlake" => (ICE_LAKE, intel, true),
-        _ => (ICE_LAKE, ["znver1", "znver2", "znver3", "znver4", "znver5"].into_iter().find(|&zen| zen == name)?, true),
-    };
-    Some(Processor { features, family: Some(family), has_avx })
 }
 
 #[cfg(target_arch = "x86_64")]

@@ -262,6 +262,7 @@ impl State {
         frontend.language.wrapping_arithmetic = self.wrapping_arithmetic.unwrap_or(self.no_strict_overflow);
         codegen.sanitizers.allows_signed_wrap = frontend.language.wrapping_arithmetic && !self.names_signed_overflow;
         self.floating_point.apply_to(&mut frontend.language);
+        codegen.assembler.inline_warnings = assembler::inline_warnings(&frontend.diagnostics);
         self.instructions.apply_to(&mut codegen.target);
         frontend.language.has_avx_convention = self.instructions.has_avx(&codegen.target);
         codegen.no_unwind_tables =

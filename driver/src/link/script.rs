@@ -85,5 +85,9 @@ pub fn lays_out_everything(tokens: &[Vec<u8>]) -> bool {
 
 /// The symbols that are given a value, whatever the objects define them as.
 pub fn assigned_names(tokens: &[Vec<u8>]) -> impl Iterator<Item = &[u8]> {
-    tokens.windows(2).filter(|pair| pair[1] == b"=").map(|pair| &pair[0][..])
+    fn without_operator(token: &[u8]) -> Option<&[u8]> {
+        token.iter().rposition(|byte| !b"+-*/<>&|^".contains(byte)).map(|last| &token[..=last])
+    }
+    let signs = (0..tokens.len()).filter(|&index| tokens[index] == b"=");
+    signs.filter_map(|index| tokens[..index].iter().rev().take(2).find_map(|token| without_operator(token)))
 }

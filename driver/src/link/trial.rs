@@ -12,9 +12,10 @@ use std::process::Stdio;
 
 /// These would write files, hide what must be read, or refuse what only dead code or a stub needs.
 #[rustfmt::skip]
-const UNFIT_OPTIONS: [&str; 18] = [
+const UNFIT_OPTIONS: [&str; 19] = [
     "M", "Map", "dependency-file", "discard-all", "fatal-warnings", "gc-sections", "icf", "no-undefined", "oformat",
-    "orphan-handling", "out-implib", "print-map", "reproduce", "retain-symbols-file", "s", "strip-all", "why-extract", "x",
+    "orphan-handling", "out-implib", "print-map", "reproduce", "retain-symbols-file", "s", "strip-all", "unique",
+    "why-extract", "x",
 ];
 
 pub fn link(

@@ -40,6 +40,13 @@ const LOOKALIKES: [&str; 13] = [
     "end-group", "end-lib", "error-unresolved-symbols", "export-dynamic", "fatal-warnings", "help",
 ];
 
+/// bfd takes any start of a name that no other name has. These are the shortest, of the options that LTO depends on.
+#[rustfmt::skip]
+const ABBREVIATIONS: [(&str, &str); 7] = [
+    ("allow-m", "allow-multiple-definition"), ("defs", "defsym"), ("outp", "output"),
+    ("retain-s", "retain-symbols-file"), ("sc", "script"), ("version-s", "version-script"), ("wr", "wrap"),
+];
+
 #[derive(Clone, Copy)]
 pub enum Meaning<'a> {
     Input(&'a Path),
@@ -84,6 +91,10 @@ fn split_option(word: &[u8]) -> (&str, Option<&[u8]>) {
     let long = word.strip_prefix(b"--").unwrap_or(&word[1..]);
     let mut parts = long.splitn(2, |&byte| byte == b'=');
     let (name, value) = (str::from_utf8(parts.next().unwrap_or_default()).unwrap_or_default(), parts.next());
+    let abbreviated =
+        ABBREVIATIONS.iter().find(|(shortest, full)| name.starts_with(shortest) && full.starts_with(name));
+    // With one dash, `-output` is `-o utput`.
+    let name = abbreviated.filter(|_| word[1..].first() != Some(&b'o')).map_or(name, |abbreviation| abbreviation.1);
     if takes_value(name) {
         return (name, value);
     }

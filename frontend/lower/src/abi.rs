@@ -75,7 +75,8 @@ fn mark(types: &Types, ty: Type, offset: u64, classes: &mut [Class; 2], seen: &m
                 if (types.records[id as usize].is_union || fills_unit) && !first.is_multiple_of(unit) {
                     own[0] = Class::Memory;
                 }
-                for word in (first / 64..(first + u64::from(bits.width)).div_ceil(64)).filter(|_| bits.width > 0) {
+                let width = u64::from(bits.width).max(types.records[id as usize].is_union.into());
+                for word in (first / 64..(first + width).div_ceil(64)).filter(|&word| width > 0 && word < 2) {
                     own[word as usize] = merge(own[word as usize], Class::Integer);
                 }
             }

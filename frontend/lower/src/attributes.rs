@@ -90,6 +90,7 @@ impl Shared<'_, '_> {
                     !is_always_inlined && (has(Attribute::NOINLINE | Attribute::NAKED) || codegen.no_inlining),
                     Ir::NO_INLINE,
                 ),
+                (codegen.inlines_only_declared && !is_always_inlined && !global.is_inline, Ir::NO_INLINE),
                 (global.is_inline && !is_unoptimized, Ir::INLINE_HINT),
                 (
                     !is_unoptimized
@@ -142,7 +143,8 @@ impl Shared<'_, '_> {
             // The checks that lowering puts in a function are effects, whatever the source promises.
             flags: if sanitizers.intersects(Sanitizers::LANGUAGE_CHECKS) { flags - Ir::EFFECTS } else { flags },
             disabled_passes: disabled.map(|entry| (*entry.1).to_owned()).collect(),
-            features: (codegen.target.features | rare.features) - rare.removed_features,
+            features: (rare.processor_features.unwrap_or(codegen.target.features) | rare.features)
+                - rare.removed_features,
             prefix: if sanitizers.contains(Sanitizers::FUNCTION) { self.type_prefix(global) } else { None },
         }
     }

@@ -215,7 +215,9 @@ impl<'a> Lowering<'_, '_, 'a> {
         let (context, language) = (self.shared.context, self.shared.language);
         if global.is_some_and(|id| {
             let is_named = |name: &String| name.as_bytes() == context.names.bytes(self.unit[id].name);
-            self.unit[id].contradicts_library || language.disabled_builtins.iter().any(is_named)
+            self.unit[id].contradicts_library
+                || self.unit[id].attributes.rare().complaint.is_some()
+                || language.disabled_builtins.iter().any(is_named)
         }) {
             self.ir.flagged(call, Flags::NO_BUILTIN);
         }

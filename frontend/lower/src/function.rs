@@ -245,7 +245,7 @@ impl Lowering<'_, '_, '_> {
             let origin = (!self.sanitizers.is_empty()).then(|| {
                 (self.shared.name(local.name).into(), self.shared.context.sources.position(local.location).line)
             });
-            let holds_array = is_array || self.types.record(local.ty).is_some_and(|record| record.holds_array);
+            let holds_array = self.holds_array(local.ty);
             self.locals[index] = self.ir.add_slot(ir::Slot {
                 size,
                 alignment: local.alignment.max(if is_array && size >= 16 { 16 } else { 1 }),
@@ -258,7 +258,12 @@ impl Lowering<'_, '_, '_> {
 
     pub fn temporary(&mut self, ty: Type) -> Place {
         let alignment = self.types.alignment(ty).max(self.types.alignment(self.types.canonical(ty)));
-        Place::plain(self.ir.add_slot(ir::Slot::new(self.types.size(ty), alignment)), alignment)
+        let slot = ir::Slot { holds_array: self.holds_array(ty), ..ir::Slot::new(self.types.size(ty), alignment) };
+        Place::plain(self.ir.add_slot(slot), alignment)
+    }
+
+    fn holds_array(&self, ty: Type) -> bool {
+        self.types.is_array(ty) || self.types.record(ty).is_some_and(|record| record.holds_array)
     }
 
     pub fn label_block(&mut self, id: LabelId) -> ir::Block {

@@ -70,6 +70,7 @@ pub fn analyze<'a>(context: &mut Context<'a>, stream: &TokenStream, language: &L
         spare_names: Vec::new(),
         overloads: Default::default(),
         discouraged: Default::default(),
+        function_mentions: Vec::new(),
         declared_records: Default::default(),
         va_list: Type::ERROR,
     };
@@ -84,7 +85,10 @@ pub fn analyze<'a>(context: &mut Context<'a>, stream: &TokenStream, language: &L
         match declaration {
             _ if sema.context.diagnostics.is_stopped() => return sema.unit,
             Some(ExternalDeclaration::Declaration(declaration)) => sema.declaration(&declaration),
-            Some(ExternalDeclaration::Function(definition)) => sema.function_definition(definition),
+            Some(ExternalDeclaration::Function(definition)) => {
+                let written = definition.specifiers.attributes.iter().chain(definition.declarator.attributes);
+                sema.within_declaration(sema.discouragement(written), |sema| sema.function_definition(definition))
+            }
             Some(ExternalDeclaration::Asm(text)) => sema.top_level_assembly(&text),
             None => break,
         }
@@ -133,6 +137,8 @@ struct Sema<'s, 'a> {
     overloads: rustc_hash::FxHashMap<Symbol, Vec<(GlobalId, Symbol)>>,
     /// The deprecated and unavailable names that are no globals, by where they were declared.
     discouraged: rustc_hash::FxHashMap<Location, Attributes<'a>>,
+    /// Under AVX, the mentions of functions that are not known to be calls.
+    function_mentions: Vec<(GlobalId, Location)>,
     /// The attributes of the records that are yet to be defined.
     declared_records: rustc_hash::FxHashMap<u32, Attributes<'a>>,
     /// What a `va_list` decays to.

@@ -41,7 +41,7 @@ impl<'a> Sema<'_, 'a> {
             || !caller.parameters.iter().zip(callee.parameters).chain([(&caller.result, &callee.result)]).all(is_alike)
         {
             "the callee's parameters and result must have the types of the caller's"
-        } else if in_scope.any(|id| self.unit[id].cleanup.is_some() || types.has_variable_size(self.unit[id].ty)) {
+        } else if in_scope.any(|id| self.unit[id].cleanup.is_some()) {
             "a variable in scope needs cleaning up after the call"
         } else {
             return None;

@@ -67,7 +67,14 @@ static void ping(long count) {
 }
 static void pong(long count) { TAIL return ping(count); }
 
+static long with_array(long count) {
+    volatile long cells[count % 7 + 1];
+    if (!(cells[0] = count)) return 5;
+    TAIL return with_array(cells[0] - 1);
+}
+
 int main(void) {
+    CHECK(with_array(STEPS) == 5);
     CHECK(down(STEPS, 0) == STEPS && is_even(STEPS) && on_x87(STEPS, 0) == STEPS);
     CHECK(rotate(7 * STEPS / 4 + 1, 1, 2, 3, 4, 5, 6, 7, 0) == 119 + 7 * STEPS / 4 + 1);
     CHECK(in_registers((struct pair){0, 0}).second == 2 * STEPS);

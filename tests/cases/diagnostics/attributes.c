@@ -61,3 +61,13 @@ static_assert(sizeof(struct unprefixed) == 8 && sizeof(struct other_vendor) == 8
 static_assert(sizeof(struct prefixed) == 5 && sizeof(struct early) == 5);
 static_assert(__has_c_attribute(gnu::packed) && !__has_c_attribute(clang::packed) && !__has_c_attribute(packed));
 static_assert(__has_attribute(musttail) && !__has_attribute(nodiscard) && !__has_attribute(ms_abi));
+
+typedef int removed_type __attribute__((unavailable)), old_type __attribute__((deprecated("too small")));
+struct __attribute__((deprecated)) old_record { struct old_record *next; old_type value; };
+enum old_choice { ONLY } __attribute__((deprecated));
+removed_type first_user; // error: 'removed_type' is unavailable
+old_type second_user(struct old_record *); // warning: 'old_type' is deprecated: too small // warning: 'old_record' is deprecated
+int third_user = sizeof(enum old_choice); // warning: 'old_choice' is deprecated
+old_type old_user(struct old_record *) __attribute__((deprecated));
+__attribute__((deprecated)) old_type old_definition(void) { return (old_type)0; }
+struct half_old { old_type value __attribute__((deprecated)); };

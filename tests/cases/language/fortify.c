@@ -2,8 +2,10 @@
 // test: run
 // flags: -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2 -w
 #include "check.h"
+#include <stdio.h>
 #include <string.h>
 
+struct message { int length; char text[]; };
 struct record { char name[8]; int number; char tail[1]; };
 
 int main(void) {
@@ -14,5 +16,12 @@ int main(void) {
     strcpy(record.name, "seven!!");
     memcpy(unknown->tail, record.name, 1);
     CHECK(record.tail[0] == 's');
+
+    // A flexible array runs on into whatever holds its struct.
+    union { struct message head; char room[40]; } overlaid;
+    struct { struct message head; char room[36]; } followed;
+    CHECK(__builtin_object_size(overlaid.head.text, 1) == 36 && __builtin_object_size(followed.head.text, 1) == 36);
+    CHECK(sprintf(overlaid.head.text, "%s", "hello") == 5 && snprintf(followed.head.text, 36, "%d", 12) == 2);
+    CHECK(snprintf(0, 0, "%d", 123) == 3);
     return 0;
 }

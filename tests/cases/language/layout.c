@@ -29,3 +29,6 @@ int main(void) {
     CHECK((size_t)&raised % 32 == 0);
     return 0;
 }
+
+typedef int spaced_int __attribute__((aligned(16)));
+_Static_assert(sizeof(struct { char first; __typeof__((spaced_int){0} + 0) sum; }) == 8, "a sum is a plain int");

@@ -234,7 +234,8 @@ impl Assembler {
     }
 
     fn warn(&mut self, message: String) -> Result<()> {
-        match self.options.warnings {
+        let follows_compiler = self.is_embedded && self.options.warnings == AssemblerWarnings::Shown;
+        match if follows_compiler { self.options.inline_warnings } else { self.options.warnings } {
             AssemblerWarnings::Shown => {
                 self.warnings += &format!("{}: warning: {message}\n", self.describe(self.origin))
             }

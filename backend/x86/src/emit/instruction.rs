@@ -26,7 +26,16 @@ impl Emitter<'_> {
         }
         self.locate(instruction.location);
         match instruction.kind {
-            Kind::Call => self.call_or_jump(instruction, Code::Call_rel32_64, Code::Call_rm64),
+            Kind::Call => {
+                self.call_or_jump(instruction, Code::Call_rel32_64, Code::Call_rm64);
+                // The second return is an indirect jump.
+                if self.function.calls_returns_twice
+                    && let Anchor::Target(Target::Symbol(callee), _) = instruction.memory.anchor
+                    && self.module.symbols.attributes(ir::SymbolId(callee.0)).has(ir::Attribute::RETURNS_TWICE)
+                {
+                    self.landing_pad();
+                }
+            }
             Kind::TailCall => {
                 self.leave(|emitter| emitter.call_or_jump(instruction, Code::Jmp_rel32_64, Code::Jmp_rm64))
             }

@@ -102,6 +102,7 @@ pub fn emit(
 impl Emitter<'_> {
     fn function(&mut self) {
         let (function, arrangement) = (self.function, self.arrangement);
+        self.landing_pad();
         if !self.attributes.has(Attribute::NAKED) {
             self.prologue();
         }
@@ -121,8 +122,8 @@ impl Emitter<'_> {
             }
             self.place(label_of(block));
             is_placed[block.index()] = true;
-            if data.is_indirect_target && self.module.settings.branch_protection {
-                self.plain(Code::Endbr64, &[]);
+            if data.is_indirect_target {
+                self.landing_pad();
             }
             self.block(block, arrangement.order.get(position + 1).copied());
         }
@@ -144,6 +145,13 @@ impl Emitter<'_> {
             self.code.exported.push((sancc_mc::label_name(self.code.symbol, ir::Label(label)), label_of(block)));
         }
         self.locate_variables();
+    }
+
+    /// Marks a place that an indirect branch may reach.
+    fn landing_pad(&mut self) {
+        if self.module.settings.branch_protection {
+            self.plain(Code::Endbr64, &[]);
+        }
     }
 
     fn note_point(&mut self, index: usize) {

@@ -15,9 +15,6 @@ const LONGEST_COPIED_EPILOGUE: usize = 2;
 impl Emitter<'_> {
     pub(super) fn prologue(&mut self) {
         let frame = self.frame;
-        if self.module.settings.branch_protection {
-            self.plain(Code::Endbr64, &[]);
-        }
         if let Some(incoming) = self.realigned_arguments() {
             self.realign(&incoming);
         }

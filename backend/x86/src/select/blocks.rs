@@ -128,6 +128,9 @@ impl Selector<'_> {
         if !source.labels.is_empty() {
             self.place_labels(&plan);
         }
+        if !source.assemblies.is_empty() {
+            self.mark_assembly_targets(&plan);
+        }
         plan
     }
 
@@ -147,6 +150,18 @@ impl Selector<'_> {
                 let span = &mut machine.blocks[machine.edges[edge].index()].predecessors;
                 machine.edges[span.end as usize] = from;
                 span.end += 1;
+            }
+        }
+    }
+
+    /// A statement may jump to its labels through a register.
+    fn mark_assembly_targets(&mut self, plan: &Plan) {
+        for &block in &self.order.blocks {
+            if matches!(self.get(self.source.terminator(block)).op, Op::AssemblyGoto(_)) {
+                for edge in self.machine.blocks[plan.number[block].index()].successors.range().skip(1) {
+                    let successor = self.machine.edges[edge];
+                    self.machine.blocks[successor.index()].is_indirect_target = true;
+                }
             }
         }
     }

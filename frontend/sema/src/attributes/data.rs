@@ -79,6 +79,8 @@ pub struct RareAttributes<'a> {
     pub disabled_passes: u64,
     pub features: Features,
     pub removed_features: Features,
+    /// Those of `target("arch=")`, which take the place of the command line's.
+    pub processor_features: Option<Features>,
     pub result_alignment: Option<ResultAlignment>,
     /// `alloc_size`: the arguments, counted from 0, whose product is the size of the result's block.
     pub allocation_size: &'a [usize],
@@ -108,6 +110,7 @@ impl RareAttributes<'_> {
         disabled_passes: 0,
         features: Features::empty(),
         removed_features: Features::empty(),
+        processor_features: None,
         result_alignment: None,
         allocation_size: &[],
         complaint: None,
@@ -166,6 +169,7 @@ impl<'a> Sema<'_, 'a> {
                 features: new.features | old.features,
                 result_alignment: new.result_alignment.or(old.result_alignment),
                 removed_features: new.removed_features | old.removed_features,
+                processor_features: new.processor_features.or(old.processor_features),
                 allocation_size: later_or_earlier(new.allocation_size, old.allocation_size),
                 complaint: new.complaint.or(old.complaint),
                 passed_sizes: later_or_earlier(new.passed_sizes, old.passed_sizes),

@@ -1,6 +1,7 @@
 //! Reads GNU and standard attributes: what each means for a declaration or its type.
 
 mod data;
+mod discouraged;
 mod table;
 mod target;
 mod types;

@@ -2,7 +2,7 @@
 
 use super::{Attribute, RareAttributes, is_listed};
 use crate::{GlobalId, Sema, Type, TypeKind};
-use sancc_options::Features;
+use sancc_options::{Features, Processor};
 use sancc_source::{Location, Warning};
 
 /// Each of these turns AVX on, as does any name that starts with `avx`.
@@ -26,7 +26,10 @@ impl Sema<'_, '_> {
                 let needs_it = |feature: &Features| feature.with_implied().intersects(named);
                 rare.removed_features.extend(Features::all().iter().filter(needs_it));
             }
-            (_, Some(processor)) => rare.has_avx_convention |= !is_listed(PROCESSORS_WITHOUT_AVX, processor),
+            (_, Some(processor)) => {
+                rare.has_avx_convention |= !is_listed(PROCESSORS_WITHOUT_AVX, processor);
+                rare.processor_features = Some(Processor::named(processor).unwrap_or_default().features.with_implied());
+            }
             _ if word.starts_with("avx") || is_listed(NEEDS_AVX, word) => {
                 rare.has_avx_convention = true;
                 rare.features |= Features::SSE4_2.with_implied();
@@ -72,6 +75,31 @@ impl Sema<'_, '_> {
             && let Some(ty) = passed.find(|&ty| self.is_wide_vector(ty))
         {
             self.error(location, format!("passing or returning {} with AVX enabled is not supported", self.show(ty)));
+        }
+    }
+
+    pub(crate) fn note_mention(&mut self, id: GlobalId, location: Location) {
+        let is_wide = |function: &crate::FunctionType| {
+            function.parameters.iter().chain([&function.result]).any(|&ty| self.is_wide_vector(ty))
+        };
+        if self.unevaluated == 0 && self.unit.types.function(self.unit[id].ty).is_some_and(is_wide) {
+            self.function_mentions.push((id, location));
+        }
+    }
+
+    pub(crate) fn note_call(&mut self, id: GlobalId) {
+        if let Some(mention) = self.function_mentions.iter().rposition(|each| each.0 == id && self.unevaluated == 0) {
+            self.function_mentions.remove(mention);
+        }
+    }
+
+    /// Through its address, a function of this file can be called from another.
+    pub(crate) fn check_addressed_functions(&mut self) {
+        for (_, location) in std::mem::take(&mut self.function_mentions) {
+            self.error(
+                location,
+                "taking the address of a function that passes a wide vector with AVX enabled is not supported",
+            );
         }
     }
 }

@@ -157,9 +157,10 @@ impl<'a> Sema<'_, 'a> {
                 };
                 make(Builtin::Align(kind), &[value, self.convert(alignment, Type::SIZE)], ty)
             }
-            ("object_size" | "dynamic_object_size", [pointer, kind]) if types.is_pointer(pointer.ty) => {
+            ("object_size" | "dynamic_object_size", [pointer, kind]) => {
                 let query = SizeQuery::new(self.unit.evaluate_integer(kind)?, name != "object_size")?;
-                Expr { location, ..self.object_size(*pointer, query) }
+                let pointer = self.as_pointer(*pointer)?;
+                Expr { location, ..self.object_size(pointer, query) }
             }
             ("complex", [real, imaginary]) if types.same(real.ty, imaginary.ty) && types.float(real.ty).is_some() => {
                 make(Builtin::MakeComplex, values, self.unit.types.intern(TypeKind::Complex(real.ty)))

@@ -3,7 +3,7 @@
 use super::Builtin;
 use crate::attributes::FormatKind;
 use crate::*;
-use sancc_options::library::{Format, LibraryEffects, LibraryFunction, Precision};
+use sancc_options::library::{Format, LibraryEffects, LibraryFunction, Precision, first_standard};
 
 /// The row of a function that has a `__builtin_` name.
 pub(super) fn builtin_row(name: &str) -> Option<LibraryFunction> {
@@ -113,6 +113,14 @@ impl<'a> Sema<'_, 'a> {
         let Some(row) = row else { return };
         // A `__builtin_` name, which has the library's as its label, is known whatever the flags say.
         let is_known = if global.label.is_some() { global.is_implicit } else { self.knows_library_name(&name) };
+        // Under a strict standard, a name that it does not take is the program's, unless a system header declares it.
+        if !self.language.gnu_extensions
+            && global.label.is_none()
+            && !first_standard(&name).is_some_and(|standard| self.is_at_least(standard))
+            && !self.context.sources.is_in_system_header(global.location)
+        {
+            return global.contradicts_library = true;
+        }
         // There is no such function in the library, so even an old declaration means the builtin.
         if name == "alloca" && is_known && (!function.has_prototype || function.parameters.len() == 1) {
             global.ty = self.type_of_signature(row.prototype, Type::DOUBLE);

@@ -112,7 +112,10 @@ impl<'a> Evaluator<'_, 'a> {
                 if query.of_member && !(types.ends_with(base.ty, field) && self.is_open_ended(field.ty)) {
                     return whole;
                 }
-                let (size, offset) = self.extent_of(base, query)?;
+                // A flexible array has what follows its struct, in whatever holds that.
+                let is_flexible = whole.is_none_or(|(own, _)| own == 0);
+                let (size, offset) =
+                    self.extent_of(base, SizeQuery { of_member: query.of_member && !is_flexible, ..query })?;
                 let offset = offset.wrapping_add(field.offset as i64);
                 match whole {
                     // The rest of an array of such structs, or of a union, is not this member's.
@@ -136,6 +139,15 @@ fn is_declared_part(place: &Expr) -> bool {
 }
 
 impl<'a> Sema<'_, 'a> {
+    /// The operand of a builtin that takes any pointer, as a null constant is too.
+    pub(super) fn as_pointer(&mut self, operand: Expr<'a>) -> Option<Expr<'a>> {
+        if self.unit.types.is_pointer(operand.ty) {
+            return Some(operand);
+        }
+        let ty = self.unit.types.pointer_to(Type::VOID);
+        self.is_null_constant(&operand).then(|| self.convert(operand, ty))
+    }
+
     /// The builtin, which does not evaluate its operand.
     pub(super) fn object_size(&mut self, pointer: Expr<'a>, query: SizeQuery) -> Expr<'a> {
         self.size_from_source(pointer, query).unwrap_or_else(|| {

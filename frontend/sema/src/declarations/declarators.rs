@@ -120,7 +120,10 @@ impl Sema<'_, '_> {
             self.scopes.find(Namespace::Ordinary, name.symbol).entity,
             self.scopes.find(Namespace::Tag, name.symbol).entity,
         ) {
-            (Entity::Type(ty), _) => return ty,
+            (Entity::Type(ty), _) => {
+                self.check_discouraged(name, self.scopes.find(Namespace::Ordinary, name.symbol).location);
+                return ty;
+            }
             (Entity::Invalid, _) => {}
             (_, Entity::Type(ty)) => self.error(
                 name.location,

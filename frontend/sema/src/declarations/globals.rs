@@ -169,6 +169,7 @@ impl<'a> Sema<'_, 'a> {
 
     pub(crate) fn finish_unit(&mut self) {
         self.apply_symbol_pragmas();
+        self.check_addressed_functions();
         for id in (0..self.unit.globals.len() as u32).map(GlobalId) {
             let global = self.unit[id];
             let rare = global.attributes.rare();

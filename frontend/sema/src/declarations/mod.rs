@@ -61,6 +61,10 @@ impl<'a> Sema<'_, 'a> {
 
     /// In a function, appends what must run to the pending statements.
     pub(crate) fn declaration(&mut self, declaration: &Declaration) {
+        self.within_declaration(self.discouragement_of(declaration), |sema| sema.declare_names(declaration));
+    }
+
+    fn declare_names(&mut self, declaration: &Declaration) {
         let Declaration::Names(specifiers, declarators) = *declaration else {
             return self.nameless_declaration(declaration);
         };
@@ -256,7 +260,7 @@ impl<'a> Sema<'_, 'a> {
         truth
     }
 
-    fn declare_typedef(&mut self, Declared { name, ty, attributes, specifiers, .. }: Declared) {
+    fn declare_typedef(&mut self, Declared { name, ty, attributes, specifiers, .. }: Declared<'_, 'a>) {
         let types = &mut self.unit.types;
         let typedef_name = match (specifiers.base, types.kind(ty)) {
             _ if ty != ty.bare() => None,
@@ -271,6 +275,7 @@ impl<'a> Sema<'_, 'a> {
             self.make_transparent(id, name.location);
         }
         self.spare_names.extend(attributes.has(Attribute::UNUSED).then_some(name.symbol));
+        self.note_if_discouraged(name.location, attributes);
         let is_noreturn = attributes.has(Attribute::NORETURN);
         let typedef = Typedef { name: name.symbol, location: name.location, base: ty, is_noreturn, is_nonnull: false };
         let earlier = self.scopes.find_here(Namespace::Ordinary, name.symbol);

@@ -33,6 +33,9 @@ impl<'a> Sema<'_, 'a> {
             } else if is_definition && is_defined {
                 self.report_clash("redefinition of '{}'", name, location);
             } else {
+                if !is_local {
+                    self.check_discouraged(name, location);
+                }
                 return ty;
             }
             tag = Symbol::EMPTY;
@@ -72,10 +75,17 @@ impl<'a> Sema<'_, 'a> {
         let (location, record) = (syntax.tag.location, &mut self.unit.types.records[id as usize]);
         (record.is_being_defined, record.location) = (true, location);
         let (outer, mut members) = (std::mem::replace(&mut self.prototype, Prototype::Members), Vec::new());
-        declarations.iter().for_each(|declaration| self.member_declaration(declaration, &mut members));
+        self.within_declaration(self.discouragement(syntax.attributes), |sema| {
+            for declaration in declarations {
+                sema.within_declaration(sema.discouragement_of(declaration), |sema| {
+                    sema.member_declaration(declaration, &mut members)
+                });
+            }
+        });
         self.prototype = outer;
         let earlier = self.declared_records.remove(&id).unwrap_or_default();
         let attributes = self.attributes(earlier, syntax.attributes);
+        self.note_discouraged_tag(syntax.tag, attributes);
         let (mut seen, count) = (FxHashMap::default(), members.len());
         for (index, member) in members.iter_mut().enumerate() {
             member.is_packed |= attributes.has(Attribute::PACKED);
@@ -259,8 +269,9 @@ impl<'a> Sema<'_, 'a> {
             self.bind_unique(enumerator.name, Entity::Enumerator(id, position, own_type));
             (lowest, highest, next) = (value.min(lowest), value.max(highest), value.wrapping_add(1));
         }
-        let is_packed = self.attributes(Attributes::default(), syntax.attributes).has(Attribute::PACKED)
-            || self.language.short_enums;
+        let attributes = self.attributes(Attributes::default(), syntax.attributes);
+        self.note_discouraged_tag(syntax.tag, attributes);
+        let is_packed = attributes.has(Attribute::PACKED) || self.language.short_enums;
         if fixed.is_none() {
             let mut candidates = [8, 16, 32, 64]
                 .into_iter()

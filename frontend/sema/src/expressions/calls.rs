@@ -96,11 +96,13 @@ impl<'a> Sema<'_, 'a> {
         }
         self.check_vector_convention(global, parts[1..].iter().map(|argument| argument.ty).chain([ty]), location);
         if let Some(id) = global {
+            self.note_call(id);
             self.check_call(id, &parts[1..], arguments);
             if self.unit[id].attributes.rare.is_some() {
                 self.apply_call_attributes(id, &mut parts, location);
             }
             if let Some(builtin) = self.unit[id].builtin
+                && self.unit[id].attributes.rare().complaint.is_none()
                 && (self.unit[id].label.is_some() || !self.scopes.enclosing_attributes.contains(Attribute::NO_BUILTIN))
                 && let Some(result) = self.library_builtin(builtin, &parts[1..], ty, location)
             {

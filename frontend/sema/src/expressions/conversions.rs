@@ -76,6 +76,9 @@ impl<'a> Sema<'_, 'a> {
         let types = &self.unit.types;
         let (first, second) = (self.promoted_type(&left), self.promoted_type(&right));
         let real = types.common_real(types.element(first), types.element(second));
+        // A typedef's alignment is the result's only if it is both operands'.
+        let is_realigned = first != second && types.alignment(real) != types.alignment(types.canonical(real));
+        let real = if is_realigned { types.canonical(real) } else { real };
         if !types.is_complex(first) && !types.is_complex(second) {
             return (self.convert(left, real), self.convert(right, real), real);
         }

@@ -152,38 +152,13 @@ impl<'a> Sema<'_, 'a> {
     pub(crate) fn global(&mut self, id: GlobalId, location: Location) -> Expr<'a> {
         self.unit[id].is_referenced = true;
         self.unit[id].is_evaluated |= self.unevaluated == 0;
+        if self.language.has_avx_convention {
+            self.note_mention(id, location);
+        }
         if self.unit[id].attributes.has(Attribute::DEPRECATED | Attribute::UNAVAILABLE) {
             self.report_discouraged(self.unit[id].name, self.unit[id].attributes, location);
         }
         Expr { kind: ExprKind::Global(id), ty: self.unit[id].ty, location }
-    }
-
-    #[cold]
-    fn report_discouraged(&mut self, name: Symbol, attributes: Attributes, location: Location) {
-        let (name, enclosing) = (self.name(name), self.scopes.enclosing_attributes);
-        let reason = attributes.rare().reason.map_or_else(String::new, |reason| format!(": {reason}"));
-        if (attributes.flags - enclosing).contains(Attribute::UNAVAILABLE) {
-            self.error(location, format!("'{name}' is unavailable{reason}"));
-        } else if attributes.has(Attribute::DEPRECATED)
-            && !enclosing.intersects(Attribute::DEPRECATED | Attribute::UNAVAILABLE)
-        {
-            self.warn(Warning::DeprecatedDeclarations, location, format!("'{name}' is deprecated{reason}"));
-        }
-    }
-
-    /// Notes the attributes of a member or an enumerator, if a use of it is to be reported.
-    pub(crate) fn note_if_discouraged(&mut self, declared: Location, attributes: Attributes<'a>) {
-        if attributes.has(Attribute::DEPRECATED | Attribute::UNAVAILABLE) {
-            self.discouraged.insert(declared, attributes);
-        }
-    }
-
-    /// For a use of what was declared at `declared`.
-    #[inline]
-    pub(crate) fn check_discouraged(&mut self, name: Name, declared: Location) {
-        if let Some(&attributes) = self.discouraged.get(&declared) {
-            self.report_discouraged(name.symbol, attributes, name.location);
-        }
     }
 
     fn compound_literal(
