@@ -155,3 +155,27 @@ fn a_processor_with_avx_refuses_wide_vectors_only_between_files() -> Checked {
         .refused("taking the address of a function")?;
     sandbox.shell("$CC -c -march=haswell -DLINKAGE= wide.c").refused("with AVX enabled is not supported").map(drop)
 }
+
+/// For each pair of parameter types and each argument, an assertion fails with the second function's result.
+#[test]
+fn overloads_are_chosen_as_by_clang() -> Checked {
+    let parameters = "int,unsigned,long,char,_Bool,float,double,long double,_Complex double,char *,const char *,void *,\
+        const void *,int *,...";
+    let arguments = "1,0,1u,1L,(char)1,(_Bool)1,1.f,1.,(_Complex float)1,bits.three,(char *)1,(const char *)1,(void *)1,\
+        (int *)1,(void *)0,callback";
+    let parameters: Vec<&str> = parameters.split(',').collect();
+    let mut source = String::from("struct { unsigned three : 3; } bits; void callback(void);\n");
+    for (row, first) in parameters.iter().enumerate() {
+        for (column, second) in parameters[..row].iter().enumerate() {
+            let name = format!("__attribute__((overloadable)) f{row}_{column}");
+            source += &format!("char {name}(int, {first}); short {name}(int, {second});\n");
+            for argument in arguments.split(',') {
+                source += &format!("_Static_assert(sizeof f{row}_{column}(0, {argument}) == 1, \"SECOND\");\n");
+            }
+        }
+    }
+    let script = r#"verdicts() { ($1 -fsyntax-only -w -ferror-limit=0 pairs.c 2>&1 || true) |
+            sed -nE 's/^pairs.c:([0-9]+):.* error: .*SECOND.*/\1 second/p; s/^pairs.c:([0-9]+):.* error: .*/\1 refused/p' | uniq; }
+        verdicts $CC > ours; verdicts clang-19 | diff ours -; cut -d ' ' -f 2 ours | sort -u"#;
+    Sandbox::with_files(&[("pairs.c", &source)]).expect(script, "refused\nsecond\n")
+}

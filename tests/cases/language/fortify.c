@@ -22,6 +22,8 @@ int main(void) {
     struct { struct message head; char room[36]; } followed;
     CHECK(__builtin_object_size(overlaid.head.text, 1) == 36 && __builtin_object_size(followed.head.text, 1) == 36);
     CHECK(sprintf(overlaid.head.text, "%s", "hello") == 5 && snprintf(followed.head.text, 36, "%d", 12) == 2);
+    struct { char head[8], body[40]; } framed;
+    CHECK(snprintf(framed.body - sizeof framed.head, 8, "%d", 1) == 1 && framed.head[0] == '1');
     CHECK(snprintf(0, 0, "%d", 123) == 3);
     return 0;
 }

@@ -59,6 +59,10 @@ impl<'a> Evaluator<'_, 'a> {
             return self.object_size(&argument, query);
         }
         let (size, offset) = self.extent_at(pointer, query)?;
+        // A step back from a member, as in `container_of`, leaves it on purpose.
+        if offset < 0 && query.of_member && query.suits_optimizer() {
+            return self.object_size(pointer, SizeQuery { of_member: false, ..query });
+        }
         Some(u64::try_from(offset).map_or(0, |offset| size.saturating_sub(offset)))
     }
 

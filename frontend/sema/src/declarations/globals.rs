@@ -169,7 +169,6 @@ impl<'a> Sema<'_, 'a> {
 
     pub(crate) fn finish_unit(&mut self) {
         self.apply_symbol_pragmas();
-        self.check_addressed_functions();
         for id in (0..self.unit.globals.len() as u32).map(GlobalId) {
             let global = self.unit[id];
             let rare = global.attributes.rare();
@@ -196,6 +195,7 @@ impl<'a> Sema<'_, 'a> {
             self.unit[id].is_inline_only = global.is_inline && global.is_external && !global.forces_external;
         }
         self.check_unused_globals();
+        self.check_addressed_functions();
     }
 
     /// Follows a chain of aliases to the definition.
@@ -208,6 +208,9 @@ impl<'a> Sema<'_, 'a> {
         if global.attributes.has(Attribute::WEAKREF) {
             self.unit[id] = Global { label: Some(name), is_external: true, definition: Definition::None, ..global };
             return;
+        }
+        if self.language.has_avx_convention {
+            self.note_mention(id, global.location);
         }
         for _ in 0..limits::NESTING {
             let is_target = |it: &Global| {

@@ -4,10 +4,25 @@ use super::Declared;
 use crate::*;
 use smallvec::SmallVec;
 
+/// How poorly an argument fits a parameter, in clang's order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Cost {
+    Exact,
+    AddedQualifier,
+    Promotion,
+    Conversion,
+    QualifiedConversion,
+    PointerToBool,
+    BetweenRealAndComplex,
+    FromVoidPointer,
+    Variadic,
+    IncompatiblePointer,
+}
+
 /// A function that a call may mean.
 struct Candidate {
     id: GlobalId,
-    costs: SmallVec<[u8; 8]>,
+    costs: SmallVec<[Cost; 8]>,
     /// Between equal costs, more `enable_if`s win, and then passed sizes.
     preference: (usize, bool),
 }
@@ -81,28 +96,51 @@ impl<'a> Sema<'_, 'a> {
         id
     }
 
-    /// How poorly an argument fits a parameter, if it fits at all.
-    fn conversion_cost(&self, argument: &Expr, parameter: Type) -> Option<u8> {
+    /// `None` if the argument does not fit at all.
+    fn conversion_cost(&self, argument: &Expr, parameter: Type) -> Option<Cost> {
         let (types, ty) = (&self.unit.types, argument.ty);
         let members = types.record(parameter).filter(|record| record.is_transparent).map(|record| record.fields);
-        match (types.pointee(ty), types.pointee(parameter), members) {
-            _ if types.compatible_unqualified(ty, parameter) => Some(0),
-            (.., Some(members)) => members.iter().filter_map(|member| self.conversion_cost(argument, member.ty)).min(),
-            (Some(from), Some(to), _) if !to.qualifiers().contains(from.qualifiers()) => Some(5),
-            (Some(from), Some(to), _) if types.compatible_unqualified(from, to) => Some(1),
-            (Some(from), Some(to), _) => Some(if types.is_void(from) || types.is_void(to) { 3 } else { 5 }),
-            (None, Some(_), _) => self.is_null_constant(argument).then_some(3),
-            (Some(_), None, _) => types.is_bool(parameter).then_some(4),
-            _ if types.same(types.promoted_argument(ty), parameter) => Some(2),
-            _ => (types.is_arithmetic(ty) && types.is_arithmetic(parameter)).then_some(3),
-        }
+        let is_other_enum = matches!(types.kind(parameter), TypeKind::Enum(_)) && !types.same(ty, parameter);
+        Some(match (types.pointee(ty), types.pointee(parameter), members) {
+            _ if types.compatible_unqualified(ty, parameter) && !is_other_enum => Cost::Exact,
+            (.., Some(members)) => {
+                members.iter().filter_map(|member| self.conversion_cost(argument, member.ty)).min()?
+            }
+            (Some(from), Some(to), _) if !to.qualifiers().contains(from.qualifiers()) => Cost::IncompatiblePointer,
+            (Some(_), Some(to), _) if types.is_void(to) && self.is_null_constant(argument) => Cost::QualifiedConversion,
+            (Some(from), Some(to), _) if types.is_void(to) && types.function(from).is_some() => return None,
+            (Some(from), Some(to), _) if types.compatible_unqualified(from, to) => Cost::AddedQualifier,
+            (Some(from), Some(to), _) if types.is_void(to) => {
+                if from.qualifiers() == to.qualifiers() {
+                    Cost::Conversion
+                } else {
+                    Cost::QualifiedConversion
+                }
+            }
+            (_, Some(_), _) if self.is_null_constant(argument) => Cost::Conversion,
+            (Some(from), Some(_), _) if types.is_void(from) => Cost::FromVoidPointer,
+            (Some(_), Some(_), _) => Cost::IncompatiblePointer,
+            (Some(_), None, _) if types.is_bool(parameter) => Cost::PointerToBool,
+            _ if !types.is_arithmetic(ty) || !types.is_arithmetic(parameter) => return None,
+            _ if types.is_complex(ty) != types.is_complex(parameter) && !types.is_bool(parameter) => {
+                Cost::BetweenRealAndComplex
+            }
+            _ if types.same(self.promoted_type(argument), parameter) => Cost::Promotion,
+            _ if types
+                .float(types.element(ty))
+                .is_some_and(|own| Some(own) < types.float(types.element(parameter))) =>
+            {
+                Cost::Promotion
+            }
+            _ => Cost::Conversion,
+        })
     }
 
     fn candidate(&self, id: GlobalId, arguments: &[Expr<'a>]) -> Option<Candidate> {
         let (function, attributes) = (self.unit.types.function(self.unit[id].ty)?, &self.unit[id].attributes);
         let cost = |(index, argument): (usize, &Expr)| match function.parameters.get(index) {
             Some(&ty) => self.conversion_cost(argument, ty),
-            None => (function.is_variadic || !function.has_prototype).then_some(6),
+            None => (function.is_variadic || !function.has_prototype).then_some(Cost::Variadic),
         };
         let named = arguments.get(..function.parameters.len())?;
         enabling(attributes).all(|condition| self.holds(condition, named)).then_some(Candidate {
