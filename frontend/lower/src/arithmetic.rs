@@ -103,7 +103,7 @@ impl Lowering<'_, '_, '_> {
     /// As in clang, `(char *)0 + number` is a way to make a pointer of a number.
     fn may_overflow(&self, base: Value, bytes: Value, element: Type) -> bool {
         match (self.ir[base].op, self.ir.constant_bits(base)) {
-            (_, Some(0)) if self.types.size(element) == 1 => false,
+            (_, Some(0)) if self.types.integer(element).is_some_and(|it| it.rank == Rank::Char) => false,
             (ir::Op::Slot(_) | ir::Op::Symbol(_), _) | (_, Some(_)) => self.ir.constant_bits(bytes) != Some(0),
             _ => true,
         }

@@ -96,6 +96,8 @@ impl<'a> Lowering<'_, '_, 'a> {
             if self.sanitizers.contains(Sanitizers::ALIGNMENT) && self.types.is_pointer(ty) {
                 self.check_result_alignment(id, call.instruction, ty, call.asked_alignment);
             }
+        } else if self.sanitizers.contains(Sanitizers::UNREACHABLE) && self.types.points_to_noreturn(parts[0].ty) {
+            self.reach_unreachable();
         }
         match call.returned {
             Some(place) => self.load(place, ty),

@@ -37,6 +37,14 @@ impl<'a> Types<'a> {
         std::iter::successors(self.typedef_of(ty), |typedef| self.typedef_of(typedef.base))
     }
 
+    /// Whether a typedef says that a call through this pointer does not return. Where the function has a result, the
+    /// attribute may be meant for that.
+    pub fn points_to_noreturn(&self, pointer: Type) -> bool {
+        let Some(target) = self.pointee(pointer) else { return false };
+        self.function(target).is_some_and(|function| self.is_void(function.result))
+            && self.typedefs_of(pointer).chain(self.typedefs_of(target)).any(|typedef| typedef.is_noreturn)
+    }
+
     /// Where the type was marked `_Nonnull`.
     pub fn nonnull_mark(&self, ty: Type) -> Option<Location> {
         self.typedefs_of(ty).find(|typedef| typedef.is_nonnull).map(|typedef| typedef.location)
