@@ -25,6 +25,10 @@ pub struct LibraryFunction {
     pub format: Option<Format>,
     /// Of a `__NAME_chk`: the arguments that `NAME` lacks.
     pub fortified_arguments: &'static [u8],
+    /// Of a `__NAME_chk`: the argument that says how much room there is, and what must fit in it.
+    pub limit: Option<(u8, Need)>,
+    /// It ends the program, or may, by way of `exit`, which is when leaks are looked for.
+    pub may_exit: bool,
     /// The runtimes replace it with one that checks its ranges.
     pub is_intercepted: bool,
     /// It has a `__builtin_` name, and a call declares it rightly.
@@ -64,6 +68,14 @@ pub enum Extent {
     Some,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Need {
+    /// The product of these arguments, times a constant.
+    Product(&'static [u8], u8),
+    /// The string that the call leaves at this argument, whose characters have so many bytes.
+    String(u8, u8),
+}
+
 /// With the position of the format. Its arguments follow it, unless they come as a `va_list`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -94,9 +106,17 @@ const fn row(prototype: &'static str) -> LibraryFunction {
         allocates: &[],
         format: None,
         fortified_arguments: &[],
+        limit: None,
+        may_exit: false,
         is_intercepted: false,
         is_builtin: true,
     }
+}
+
+/// A `__NAME_chk` that has no `__builtin_` name, and whose last added argument is the room for the product of `count`.
+const fn checked(prototype: &'static str, added: &'static [u8], count: &'static [u8]) -> LibraryFunction {
+    let row = row("").fortified(prototype, added).no_builtin();
+    if count.is_empty() { row } else { row.limiting(added[added.len() - 1], Need::Product(count, 1)) }
 }
 
 impl LibraryFunction {
@@ -130,6 +150,14 @@ impl LibraryFunction {
 
     const fn fortified(self, prototype: &'static str, fortified_arguments: &'static [u8]) -> Self {
         Self { prototype, fortified_arguments, is_intercepted: false, ..self }
+    }
+
+    const fn limiting(self, room: u8, need: Need) -> Self {
+        Self { limit: Some((room, need)), ..self }
+    }
+
+    const fn exiting(self) -> Self {
+        Self { may_exit: true, ..self }
     }
 
     const fn intercepted(self) -> Self {
@@ -199,7 +227,14 @@ const STRNCAT: LibraryFunction = row("ssSL").reading(&const { [string(0, 0), som
 table! {
     general, GENERAL;
     "abort" => row("v").with(LibraryEffects::NeverReturns);
-    "exit" "_exit" "_Exit" => row("vi").with(LibraryEffects::NeverReturns);
+    "exit" => row("vi").with(LibraryEffects::NeverReturns).exiting();
+    "_exit" "_Exit" => row("vi").with(LibraryEffects::NeverReturns);
+    "err" "errx" => row("viS.").with(LibraryEffects::NeverReturns).exiting().no_builtin();
+    "verr" "verrx" => row("viSV").with(LibraryEffects::NeverReturns).exiting().no_builtin();
+    "error" => row("viiS.").exiting().no_builtin();
+    "error_at_line" => row("viiSuS.").exiting().no_builtin();
+    "__assert_fail" => row("vSSuS").with(LibraryEffects::NeverReturns).no_builtin();
+    "__longjmp_chk" => row("vpi").with(LibraryEffects::NeverReturns).no_builtin();
     "longjmp" "_longjmp" "siglongjmp" => row("vpi").with(LibraryEffects::NeverReturns).no_builtin();
     "setjmp" "_setjmp" "__setjmp" "getcontext" "savectx" => row("ip").with(LibraryEffects::ReturnsTwice).no_builtin();
     "sigsetjmp" "__sigsetjmp" => row("ipi").with(LibraryEffects::ReturnsTwice).no_builtin();
@@ -264,20 +299,59 @@ table! {
     "labs" => row("ll").pure();
     "llabs" => row("xx").pure();
 
-    "__memcpy_chk" "__memmove_chk" "__mempcpy_chk" => MEMCPY.fortified("ppPLL", &[3]);
-    "__memset_chk" => MEMSET.fortified("ppiLL", &[3]);
-    "__strcpy_chk" "__stpcpy_chk" => STRCPY.fortified("ssSL", &[2]);
-    "__strcat_chk" => STRCAT.fortified("ssSL", &[2]);
-    "__strncpy_chk" "__stpncpy_chk" => STRNCPY.fortified("ssSLL", &[3]);
-    "__strncat_chk" => STRNCAT.fortified("ssSLL", &[3]);
+    "__memcpy_chk" "__memmove_chk" "__mempcpy_chk" => MEMCPY.fortified("ppPLL", &[3]).limiting(3, Need::Product(&[2], 1));
+    "__memset_chk" => MEMSET.fortified("ppiLL", &[3]).limiting(3, Need::Product(&[2], 1));
+    "__strcpy_chk" "__stpcpy_chk" => STRCPY.fortified("ssSL", &[2]).limiting(2, Need::String(0, 1));
+    "__strcat_chk" => STRCAT.fortified("ssSL", &[2]).limiting(2, Need::String(0, 1));
+    "__strncpy_chk" "__stpncpy_chk" => STRNCPY.fortified("ssSLL", &[3]).limiting(3, Need::Product(&[2], 1));
+    "__strncat_chk" => STRNCAT.fortified("ssSLL", &[3]).limiting(3, Need::String(0, 1));
     "__printf_chk" => row("").formatting(Format::Print(1)).fortified("iiS.", &[0]);
     "__fprintf_chk" => row("").formatting(Format::Print(2)).fortified("ipiS.", &[1]);
-    "__sprintf_chk" => row("").formatting(Format::Print(3)).fortified("isiLS.", &[1, 2]);
-    "__snprintf_chk" => row("").formatting(Format::Print(4)).fortified("isLiLS.", &[2, 3]);
+    "__sprintf_chk" => row("").formatting(Format::Print(3)).fortified("isiLS.", &[1, 2]).limiting(2, Need::String(0, 1));
+    "__snprintf_chk" => row("").formatting(Format::Print(4)).fortified("isLiLS.", &[2, 3]).limiting(3, Need::Product(&[1], 1));
     "__vprintf_chk" => row("").fortified("iiSV", &[0]);
     "__vfprintf_chk" => row("").fortified("ipiSV", &[1]);
-    "__vsprintf_chk" => row("").fortified("isiLSV", &[1, 2]);
-    "__vsnprintf_chk" => row("").fortified("isLiLSV", &[2, 3]);
+    "__vsprintf_chk" => row("").fortified("isiLSV", &[1, 2]).limiting(2, Need::String(0, 1));
+    "__vsnprintf_chk" => row("").fortified("isLiLSV", &[2, 3]).limiting(3, Need::Product(&[1], 1));
+    "__asprintf_chk" "__fwprintf_chk" => checked("ipiP.", &[1], &[]);
+    "__vasprintf_chk" "__vfwprintf_chk" => checked("ipiPV", &[1], &[]);
+    "__dprintf_chk" => checked("iiiS.", &[1], &[]);
+    "__vdprintf_chk" => checked("iiiSV", &[1], &[]);
+    "__syslog_chk" => checked("viiS.", &[1], &[]);
+    "__vsyslog_chk" => checked("viiSV", &[1], &[]);
+    "__wprintf_chk" => checked("iiP.", &[0], &[]);
+    "__vwprintf_chk" => checked("iiPV", &[0], &[]);
+    "__swprintf_chk" => checked("ipLiLP.", &[2, 3], &[1]);
+    "__vswprintf_chk" => checked("ipLiLPV", &[2, 3], &[1]);
+    "__explicit_bzero_chk" => checked("vpLL", &[2], &[1]);
+    "__strlcpy_chk" "__strlcat_chk" "__wcslcpy_chk" "__wcslcat_chk" "__mbstowcs_chk" "__wcstombs_chk"
+        => checked("LpPLL", &[3], &[2]);
+    "__wmemcpy_chk" "__wmemmove_chk" "__wmempcpy_chk" "__wcsncpy_chk" "__wcpncpy_chk" => checked("ppPLL", &[3], &[2]);
+    "__wmemset_chk" => checked("ppiLL", &[3], &[2]);
+    "__wcscpy_chk" "__wcpcpy_chk" "__wcscat_chk" => checked("ppPL", &[2], &[]).limiting(2, Need::String(0, 4));
+    "__wcsncat_chk" => checked("ppPLL", &[3], &[]).limiting(3, Need::String(0, 4));
+    "__mbsrtowcs_chk" "__wcsrtombs_chk" => checked("LppLpL", &[4], &[2]);
+    "__mbsnrtowcs_chk" "__wcsnrtombs_chk" => checked("LppLLpL", &[5], &[3]);
+    "__wctomb_chk" => checked("isiL", &[2], &[]);
+    "__wcrtomb_chk" => checked("LsipL", &[3], &[]);
+    "__fgets_chk" "__fgets_unlocked_chk" "__fgetws_chk" "__fgetws_unlocked_chk" => checked("ppLip", &[1], &[2]);
+    "__fread_chk" "__fread_unlocked_chk" => checked("LpLLLp", &[1], &[2, 3]);
+    "__read_chk" => checked("lipLL", &[3], &[2]);
+    "__pread_chk" "__pread64_chk" => checked("lipLlL", &[4], &[2]);
+    "__recv_chk" => checked("lipLLi", &[3], &[2]);
+    "__recvfrom_chk" => checked("lipLLipp", &[3], &[2]);
+    "__readlink_chk" => checked("lSsLL", &[3], &[2]);
+    "__readlinkat_chk" => checked("liSsLL", &[4], &[3]);
+    "__realpath_chk" => checked("sSsL", &[2], &[]);
+    "__getcwd_chk" => checked("ssLL", &[2], &[1]);
+    "__confstr_chk" => checked("LisLL", &[3], &[2]);
+    "__ttyname_r_chk" "__ptsname_r_chk" => checked("iisLL", &[3], &[2]);
+    "__getlogin_r_chk" "__gethostname_chk" "__getdomainname_chk" => checked("isLL", &[2], &[1]);
+    "__getgroups_chk" => checked("iipL", &[2], &[]).limiting(2, Need::Product(&[0], 4));
+    "__poll_chk" => checked("ipLiL", &[3], &[]).limiting(3, Need::Product(&[1], 8));
+    "__ppoll_chk" => checked("ipLPPL", &[4], &[]).limiting(4, Need::Product(&[1], 8));
+    "__inet_ntop_chk" => checked("SiPsuL", &[4], &[3]);
+    "__inet_pton_chk" => checked("iiSpL", &[3], &[]);
 }
 
 // These come for `double`, and with `f` and `l` after the name.

@@ -79,6 +79,7 @@ fn c_type(letter: u8, precision: Precision) -> String {
     let spellings = [
         ("v", "void"),
         ("i", "int"),
+        ("u", "unsigned"),
         ("l", "long"),
         ("L", "size_t"),
         ("x", "long long"),
@@ -97,8 +98,8 @@ fn c_type(letter: u8, precision: Precision) -> String {
 #[test]
 fn the_library_table_has_the_types_of_the_headers() -> Checked {
     let headers = [
-        "alloca", "complex", "ctype", "malloc", "math", "setjmp", "stdarg", "stdio", "stdlib", "string", "strings",
-        "ucontext", "unistd",
+        "alloca", "assert", "err", "error", "complex", "ctype", "malloc", "math", "setjmp", "stdarg", "stdio",
+        "stdlib", "string", "strings", "ucontext", "unistd",
     ];
     let mut text: String = headers.iter().map(|header| format!("#include <{header}.h>\n")).collect();
     let is_declared = |name: &String| {

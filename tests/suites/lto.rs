@@ -373,7 +373,8 @@ fn overflow_across_modules() -> Sandbox {
             "fill.c",
             "void set(char *); __attribute__((noinline)) void fill(char *cells) { set(cells); set(cells + 7); }",
         ),
-        ("main.c", "void fill(char *); int main(void) { char cells[SIZE]; fill(cells); return cells[0] - 1; }"),
+        ("main.c", "void fill(char *); __attribute__((noinline)) int run(void) { char cells[SIZE]; fill(cells); return cells[0] - 1; }
+            int main(void) { return run(); }"),
     ])
 }
 
@@ -381,7 +382,7 @@ fn overflow_across_modules() -> Sandbox {
 fn stack_safety_drops_redzones_across_modules_only_where_proved() -> Checked {
     let script = "for size in 8 7; do for phase in prelink postlink; do
             $LTO -fsanitize=address -fsanitize-lto-phase=$phase -DSIZE=$size *.c
-            echo $(objdump -d --disassemble=main a.out | grep -c stack_malloc) $(./a.out 2>&1 | grep -c 'ERROR.*stack-buffer-overflow')
+            echo $(objdump -d --disassemble=run a.out | grep -c stack_malloc) $(./a.out 2>&1 | grep -c 'ERROR.*stack-buffer-overflow')
         done; done";
     for mode in ["-flto=thin", "-flto"] {
         let script = format!("set +o pipefail; LTO=\"$CC -O2 -verify-each {mode}\"; {script}");

@@ -195,3 +195,30 @@ fn sanitized_objects_link_with_clangs() -> Checked {
     }
     Ok(())
 }
+
+#[test]
+fn a_resolver_and_its_helpers_run_before_the_runtime() -> Checked {
+    let source = "int table[2] = {1, 2}; static int entry(int index) { return table[index]; }
+        static int plain(void) { return 1; } static int fast(void) { return 0; }
+        static void *choose(void) { __builtin_cpu_init(); return entry(1) == 2 ? fast : plain; }
+        int checksum(void) __attribute__((ifunc(\"choose\")));
+        int main(int argc, char **argv) { return checksum() + entry(argc - 1) - 1; }";
+    let script = format!(
+        "{KIND}; for flags in -O{{0,2}}' -fsanitize='{{thread,memory,address}}; do $CC -g -verify-each $flags chosen.c; ./a.out; done
+        kind ./a.out 1 2"
+    );
+    Sandbox::with_files(&[("chosen.c", source)]).expect(&script, "global-buffer-overflow\n")
+}
+
+/// With 32 bytes for each, this recursion would not fit.
+#[test]
+fn a_small_local_takes_a_small_slot() -> Checked {
+    let locals: String = (0..24).map(|number| format!("char c{number} = 0; sink(&c{number}); ")).collect();
+    let source = format!(
+        "static void keep(char *cell) {{}} void (*volatile sink)(char *) = keep;
+        void nest(int depth) {{ {locals} if (depth) nest(depth - 1); }} int main(void) {{ nest(12000); }}"
+    );
+    let script =
+        "ulimit -s 8192; $CC -O2 -fsanitize=address deep.c; ASAN_OPTIONS=detect_stack_use_after_return=0 ./a.out";
+    Sandbox::with_files(&[("deep.c", &source)]).expect(script, "")
+}

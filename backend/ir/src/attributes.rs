@@ -43,6 +43,8 @@ bitflags! {
         const NO_FREE = 1 << 15;
         /// Its floating-point operations are all `Op::Strict`.
         const STRICT_FLOAT = 1 << 16;
+        /// As it returns, it zeroes `SCRUBBED_STACK` bytes below its caller's frame, and the scratch registers.
+        const SCRUB_STACK = 1 << 17;
 
         const SANITIZE_ADDRESS = 1 << 20;
         const SANITIZE_HWADDRESS = 1 << 21;
@@ -76,6 +78,9 @@ bitflags! {
         const NO_UNWIND_TABLE = 1 << 62;
     }
 }
+
+/// Several times what the frames from `exit` to the search for leaks take.
+pub const SCRUBBED_STACK: i32 = 16384;
 
 impl Attribute {
     /// For a function whose result points to as many bytes as the product of one or two arguments, counted from 0.

@@ -163,7 +163,7 @@ bitflags! {
         /// A `PointerAdd` that stays within its object.
         const IN_BOUNDS = 1 << 3;
         const VOLATILE = 1 << 4;
-        /// A runtime watches this call or copy: it may not be removed, merged or folded without proof.
+        /// A runtime watches this call, copy or division: it may not be removed, merged or folded without proof.
         const OBSERVED = 1 << 5;
         /// Part of some instrumentation, which other instrumentation leaves alone.
         const NO_SANITIZE = 1 << 6;
@@ -422,11 +422,13 @@ keywords! {
         Thread = "thread",
         Bounds = "bounds",
         Initialized = "initialized",
+        /// It tests nothing, but keeps the fault of an access that the optimizer removes.
+        Mapped = "mapped",
     }
 }
 
 impl CheckKind {
-    /// What a function that wants such checks is marked with.
+    /// What a function that wants such checks is marked with, or with one of.
     pub fn attribute(self) -> Attribute {
         match self {
             Self::Address => Attribute::SANITIZE_ADDRESS,
@@ -434,6 +436,7 @@ impl CheckKind {
             Self::Thread => Attribute::SANITIZE_THREAD,
             Self::Bounds => Attribute::SANITIZE_BOUNDS,
             Self::Initialized => Attribute::SANITIZE_MEMORY,
+            Self::Mapped => Attribute::SANITIZE_MEMORY.union(Attribute::SANITIZE_THREAD),
         }
     }
 }
@@ -504,6 +507,12 @@ impl Instruction {
     pub fn new(op: Op, ty: Type, operands: &[Value]) -> Self {
         let operands = Operands::from_slice(operands);
         Self { op, ty, flags: Flags::empty(), block: Block::NONE, location: LocationId::NONE, operands }
+    }
+
+    /// Whether this is a division whose trap a sanitizer would report.
+    #[inline]
+    pub fn is_observed_division(&self) -> bool {
+        self.flags.contains(Flags::OBSERVED) && matches!(self.op, Op::Binary(op) if op.is_division())
     }
 
     /// Whether this is a load or a store that is neither volatile nor atomic.

@@ -62,12 +62,14 @@ keywords! {
         DebugTrap = "debugtrap",
         /// [i8 constant check number]. `Unreachable` follows it.
         CheckTrap = "ubsantrap",
+        /// [result, left, right]. Gives the first, which the memory sanitizer takes to be as unset as the other two.
+        Tainted = "tainted",
     }
 }
 
 impl Intrinsic {
     pub fn is_pure(self) -> bool {
-        self <= Self::ObjectSize
+        self <= Self::ObjectSize || self == Self::Tainted
     }
 
     pub fn is_overflow_test(self) -> bool {

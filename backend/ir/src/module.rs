@@ -164,6 +164,19 @@ impl Linkage {
 }
 
 impl Variable {
+    /// Where a definition goes that names no section. Without `is_static`, addresses are set when the program is loaded.
+    pub fn usual_section(&self, is_static: bool) -> Option<&'static str> {
+        let data = self.data.as_ref()?;
+        Some(match (self.thread_local, self.is_constant) {
+            (Some(_), _) if data.is_all_zero() => ".tbss",
+            (Some(_), _) => ".tdata",
+            (None, true) if !is_static && data.addresses().next().is_some() => ".data.rel.ro",
+            (None, true) => ".rodata",
+            (None, false) if data.is_all_zero() => ".bss",
+            (None, false) => ".data",
+        })
+    }
+
     pub fn size(&self) -> u64 {
         self.data.as_ref().map_or(self.declared_size, Data::size)
     }

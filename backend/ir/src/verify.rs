@@ -235,6 +235,7 @@ fn is_valid_intrinsic(intrinsic: Intrinsic, ty: Type, types: &[Type], is_constan
         (_, &[left, right]) if intrinsic.is_overflow_test() => left == right && left.is_integer() && ty == I1,
         (ThreadLocalAddress, [Pointer]) | (ThreadPointer | StackSave, []) => ty == Pointer,
         (IsConstant, [_]) => ty == I1,
+        (Tainted, &[result, left, right]) => result == ty && left == right && (ty == I1 || ty == left),
         (ObjectSize, [Pointer, I1, I1]) => ty == I64 && is_constant(1) && is_constant(2),
         (FrameAddress | ReturnAddress, [I32]) => ty == Pointer && is_constant(0),
         (Prefetch, [Pointer, I32, I32]) => ty == Void && is_constant(1) && is_constant(2),

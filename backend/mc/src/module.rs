@@ -217,16 +217,11 @@ impl<'m> ModuleWriter<'m> {
             let kind = SectionKind { entry_size: 1, ..SectionKind::bits(SHF_ALLOC | SHF_MERGE | SHF_STRINGS) };
             return self.object.section(SectionKey::named(format!(".rodata.str1.{}", symbol.alignment.max(1))), kind);
         }
-        let is_zero = symbol.section.is_none() && data.is_all_zero();
-        let is_relocated =
-            self.module.settings.relocation_model != RelocationModel::Static && data.addresses().next().is_some();
-        let family = match (variable.thread_local, variable.is_constant) {
-            (Some(_), _) if is_zero => ".tbss",
-            (Some(_), _) => ".tdata",
-            (None, true) if is_relocated => ".data.rel.ro",
-            (None, true) => ".rodata",
-            (None, false) if is_zero => ".bss",
-            (None, false) => ".data",
+        let is_static = self.module.settings.relocation_model == RelocationModel::Static;
+        let family = match (variable.usual_section(is_static).expect("it has data"), &symbol.section) {
+            (".bss", Some(_)) => ".data",
+            (".tbss", Some(_)) => ".tdata",
+            (family, _) => family,
         };
         let mut kind = SectionKind::conventional(family).expect("a conventional name");
         if let Some(named) = symbol.section.as_deref().and_then(SectionKind::conventional) {
@@ -310,7 +305,11 @@ impl<'m> ModuleWriter<'m> {
     /// Adds everything but the functions.
     pub fn finish(mut self, options: &CodeGenOptions) -> Result<Object, String> {
         let module = self.module;
-        for (id, symbol) in module.symbols.iter().filter(|(_, symbol)| symbol.is_emitted()) {
+        // A variable that names one of the usual sections is the first in it, as a sanitizer's guard must be.
+        let emitted = |is_named: bool| {
+            module.symbols.iter().filter(move |(_, it)| it.is_emitted() && it.section.is_some() == is_named)
+        };
+        for (id, symbol) in emitted(true).chain(emitted(false)) {
             match &symbol.kind {
                 SymbolKind::Variable(variable @ ir::Variable { data: Some(data), .. }) => {
                     self.add_variable(id, variable, data)?;

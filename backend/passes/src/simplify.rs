@@ -11,6 +11,9 @@ pub fn simplify(function: &mut Function, value: Value, context: &Context) -> Opt
     if let Some(bits) = fold::evaluate(function, value, |operand| function.constant_bits(operand)) {
         return Some(function.constant(ty, bits));
     }
+    if function[value].is_observed_division() {
+        return None;
+    }
     let is_undefined = |operand: Value| function[operand].op == Op::Undefined && context.may_fold_undefined();
     match (function[value].op, &function[value].operands[..]) {
         (Op::Phi, _) => phi(function, value, context),

@@ -5,13 +5,17 @@
 //! runtime.
 
 mod address;
+mod assumptions;
 mod bounds;
 mod coverage;
 mod faults;
 mod hwaddress;
+mod leaks;
+mod library_calls;
 mod marks;
 mod memory;
 mod redundant;
+mod resolvers;
 mod rewrite;
 mod runtime;
 mod safe_stack;

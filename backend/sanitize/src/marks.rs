@@ -3,10 +3,11 @@
 //! The marks are the same at every level, which is why every level reports the same bugs.
 
 use crate::rewrite::for_each_function;
+use crate::{assumptions, leaks, library_calls, memory, resolvers};
 use sancc_ir::*;
-use sancc_options::library::{Extent, LibraryFunction};
+use sancc_options::library::LibraryFunction;
 use sancc_options::{SanitizerOptions, Sanitizers};
-use sancc_passes::analysis::{Aliases, Place, library_callee};
+use sancc_passes::analysis::{Aliases, Place};
 
 /// The kind of check that a function's accesses get from a sanitizer with shadow memory, and whether it recovers.
 pub fn access_check(attributes: &Attributes, options: &SanitizerOptions) -> Option<(CheckKind, bool)> {
@@ -22,8 +23,16 @@ pub fn access_check(attributes: &Attributes, options: &SanitizerOptions) -> Opti
 }
 
 pub fn run(module: &mut Module, options: &SanitizerOptions) {
+    resolvers::exempt(module);
     // The runtime's interceptors check a library call, whoever makes it.
     let has_interceptors = options.enabled.intersects(Sanitizers::EXCLUSIVE - Sanitizers::SAFE_STACK);
+    if has_interceptors {
+        library_calls::replace_fortified(module);
+        library_calls::spell_out_copies(module);
+    }
+    if options.enabled.intersects(Sanitizers::ADDRESS | Sanitizers::HWADDRESS | Sanitizers::LEAK) {
+        leaks::run(module);
+    }
     let is_intercepted = |symbol: &Symbol| {
         has_interceptors && LibraryFunction::named(&symbol.name).is_some_and(|row| row.touches_memory())
     };
@@ -32,15 +41,16 @@ pub fn run(module: &mut Module, options: &SanitizerOptions) {
     if options.enabled.contains(Sanitizers::MEMORY)
         && (options.track_origins > 0 || options.recover.contains(Sanitizers::MEMORY))
     {
-        crate::memory::pin_unset_locals(module);
+        memory::pin_unset_locals(module);
     }
     for_each_function(module, |function, attributes, symbols| {
         let access = access_check(attributes, options);
         if matches!(access, Some((CheckKind::Address | CheckKind::Tag, _))) {
             copy_arguments_to_slots(function);
         }
-        if access.is_some() {
-            spell_out_copies(function, symbols);
+        let is_watched = access.is_some() || attributes.has(Attribute::SANITIZE_MEMORY);
+        if is_watched {
+            assumptions::withdraw_restrict(function);
         }
         let marker = Marker {
             symbols,
@@ -48,14 +58,25 @@ pub fn run(module: &mut Module, options: &SanitizerOptions) {
             aliases: matches!(access, Some((CheckKind::Thread, _))).then(|| Aliases::new(function, symbols)),
             checks_bounds: attributes.has(Attribute::SANITIZE_BOUNDS)
                 && options.enabled.contains(Sanitizers::LOCAL_BOUNDS),
-            checks_values: attributes.has(Attribute::SANITIZE_MEMORY) && options.enabled.contains(Sanitizers::MEMORY),
+            keeps_faults: attributes.has(CheckKind::Mapped.attribute()) && !attributes.has(Attribute::OPTIMIZE_NONE),
         };
+        let checks_values = attributes.has(Attribute::SANITIZE_MEMORY) && options.enabled.contains(Sanitizers::MEMORY);
         function.rewrite(|builder, value| {
             if !builder[value].flags.contains(Flags::NO_SANITIZE) {
-                if builder.callee(value).is_some_and(|callee| intercepted[callee]) {
+                if is_watched {
+                    assumptions::withdraw(builder, value);
+                }
+                // The address sanitizer acts before a call that is declared not to return, but not one that is found to.
+                let is_declared_last = |callee| is_watched && symbols.attributes(callee).has(Attribute::NO_RETURN);
+                if builder.callee(value).is_some_and(|callee| intercepted[callee] || is_declared_last(callee)) {
                     builder.flagged(value, Flags::OBSERVED);
                 }
-                marker.mark_values(builder, value);
+                if checks_values {
+                    memory::mark_uses(builder, value, symbols);
+                    if !attributes.has(Attribute::OPTIMIZE_NONE) {
+                        memory::keep_taint(builder, value);
+                    }
+                }
                 marker.mark_accesses(builder, value);
             }
             builder.keep(value);
@@ -79,42 +100,13 @@ fn copy_arguments_to_slots(function: &mut Function) {
     }
 }
 
-/// The runtimes do not intercept these functions, so each call becomes the copy that it makes.
-fn spell_out_copies(function: &mut Function, symbols: &Symbols) {
-    use Type::Void;
-    let copy_made_by = |function: &Function, call: Value| {
-        let (_, row) = library_callee(function, call, symbols)?;
-        let is_unseen = row.copies && !row.is_intercepted && row.fortified_arguments.is_empty();
-        let (true, Some(destination), &[source]) = (is_unseen, row.writes, row.reads) else { return None };
-        let Extent::Count(count) = source.extent else { return None };
-        let operands =
-            [destination.pointer, source.pointer, count].map(|index| function[call].operands[usize::from(index) + 1]);
-        // `bcopy`, which gives nothing back, allows overlap.
-        Some((if function[call].ty == Void { Intrinsic::MemoryMove } else { Intrinsic::MemoryCopy }, operands))
-    };
-    if function.instructions().all(|value| copy_made_by(function, value).is_none()) {
-        return;
-    }
-    function.rewrite(|builder, value| {
-        let Some((intrinsic, operands @ [destination, _, size])) = copy_made_by(builder, value) else {
-            return builder.keep(value);
-        };
-        builder.intrinsic(intrinsic, Void, &operands);
-        if builder[value].ty == Void {
-            return builder.remove(value);
-        }
-        let end = builder.pointer_add(destination, size);
-        builder.replace(value, end);
-    });
-}
-
 struct Marker<'m> {
     symbols: &'m Symbols,
     access: Option<(CheckKind, bool)>,
     /// Only for the thread sanitizer.
     aliases: Option<Aliases<'m>>,
     checks_bounds: bool,
-    checks_values: bool,
+    keeps_faults: bool,
 }
 
 impl Marker<'_> {
@@ -138,6 +130,7 @@ impl Marker<'_> {
                 self.check(builder, value, first, ty.size(), Access { ordering, ..Access::natural(ty) }, true);
             }
             Op::Call(signature) => {
+                self.mark_wide_atomic(builder, value);
                 for (index, parameter) in builder.signatures[signature].clone().parameters.iter().enumerate() {
                     if let Passing::ByValue { size, .. } = parameter.passing {
                         self.check(
@@ -163,6 +156,27 @@ impl Marker<'_> {
         }
     }
 
+    /// libatomic is not instrumented. Its functions take a size, the object, and the addresses of operands.
+    fn mark_wide_atomic(&self, builder: &mut Builder, call: Value) {
+        let name = builder.callee(call).and_then(|callee| self.symbols[callee].name.strip_prefix("__atomic_"));
+        let writes: &[bool] = match name {
+            Some("load") => &[false, true],
+            Some("store") => &[true, false],
+            Some("compare_exchange") => &[true, true, false],
+            _ => return,
+        };
+        let operands = builder[call].operands.clone();
+        let Some(size) = operands.get(1).and_then(|&size| u32::try_from(builder.constant_bits(size)?).ok()) else {
+            return;
+        };
+        for (index, (&address, &is_write)) in operands[2..].iter().zip(writes).enumerate() {
+            let ordering = if index == 0 { Ordering::Relaxed } else { Ordering::NotAtomic };
+            if builder[address].ty == Type::Pointer {
+                self.check(builder, call, address, size, Access { ordering, ..Access::aligned(1) }, is_write);
+            }
+        }
+    }
+
     fn check(
         &self,
         builder: &mut Builder,
@@ -172,7 +186,7 @@ impl Marker<'_> {
         access: Access,
         is_write: bool,
     ) {
-        if (self.access.is_none() && !self.checks_bounds) || size == 0 {
+        if (self.access.is_none() && !self.checks_bounds && !self.keeps_faults) || size == 0 {
             return;
         }
         let place = Place::new(builder, address, size.into(), AliasTag::ANY);
@@ -183,9 +197,10 @@ impl Marker<'_> {
         let is_needed = |&(kind, _): &(CheckKind, bool)| {
             !self.is_safe(builder, &place) && (kind != CheckKind::Thread || access.ordering == Ordering::NotAtomic)
         };
-        for (kind, recovers) in
-            self.access.filter(is_needed).into_iter().chain(checks_bounds.then_some((CheckKind::Bounds, false)))
-        {
+        let may_fault = self.keeps_faults && !place.is_in_bounds(builder, self.symbols);
+        let others = [(checks_bounds, CheckKind::Bounds), (may_fault, CheckKind::Mapped)];
+        let others = others.into_iter().filter_map(|(is_wanted, kind)| is_wanted.then_some((kind, false)));
+        for (kind, recovers) in self.access.filter(is_needed).into_iter().chain(others) {
             builder.emit(
                 Op::Check(Check { kind, is_write, recovers, alignment_log2: access.alignment_log2, size }),
                 Type::Void,
@@ -193,54 +208,14 @@ impl Marker<'_> {
             );
         }
     }
-
-    /// Marks the operands on which behavior depends, and which must therefore be initialized.
-    fn mark_values(&self, builder: &mut Builder, value: Value) {
-        if !self.checks_values {
-            return;
-        }
-        let instruction = &builder[value];
-        let flagged = |parameters: &[Parameter], operands: &[Value]| -> Operands {
-            operands
-                .iter()
-                .zip(parameters)
-                .filter(|(_, parameter)| parameter.no_undefined)
-                .map(|(&operand, _)| operand)
-                .collect()
-        };
-        let decisive: Operands = match (instruction.op, &instruction.operands[..]) {
-            (Op::Branch | Op::Switch(_) | Op::IndirectJump | Op::DynamicAlloca(_), &[first, ..]) => {
-                Operands::from_slice(&[first])
-            }
-            (Op::Load(_) | Op::Store(_) | Op::AtomicUpdate(..), &[address, ..]) => Operands::from_slice(&[address]),
-            (Op::CompareExchange(..), operands) => Operands::from_slice(&operands[..2]),
-            (Op::Binary(op), &[_, divisor]) if op.is_division() => Operands::from_slice(&[divisor]),
-            (Op::Call(signature), &[callee, ref arguments @ ..]) => {
-                flagged(&builder.signatures[signature].parameters, arguments).into_iter().chain([callee]).collect()
-            }
-            (Op::Return, results) if self.symbols[builder.symbol].name == "main" => Operands::from_slice(results),
-            (Op::Return, results) => flagged(&builder.signature.results, results),
-            _ => return,
-        };
-        for operand in decisive {
-            if !matches!(
-                builder[builder.base_and_offset(operand).0].op,
-                Op::Constant(_) | Op::WideConstant(_) | Op::Symbol(_) | Op::Slot(_)
-            ) {
-                let check = Check {
-                    kind: CheckKind::Initialized,
-                    is_write: false,
-                    recovers: false,
-                    alignment_log2: 0,
-                    size: 0,
-                };
-                builder.emit(Op::Check(check), Type::Void, &[operand]);
-            }
-        }
-    }
 }
 
 /// Whether no other thread can reach the place.
 pub fn is_unshared(function: &Function, aliases: &Aliases, place: &Place) -> bool {
     matches!(function[place.object].op, Op::Slot(_)) && aliases.is_private(place.object)
+}
+
+/// A program poisons the parts of its pools that are free, and can do so with any variable whose address it hands out.
+pub fn cannot_be_poisoned(function: &Function, aliases: &Aliases, object: Value) -> bool {
+    aliases.is_private(object) || aliases.is_constant(function, object)
 }

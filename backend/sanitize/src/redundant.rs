@@ -1,7 +1,8 @@
-//! Removes the checks that are proved to pass: those in bounds of a live object, and those that follow an equal or
-//! wider one on every path, with nothing between that may free or poison memory.
+//! Removes the checks that are proved to pass: those in bounds of a live object that the program cannot have poisoned,
+//! and those that follow an equal or wider one on every path, with nothing between that may free or poison memory.
 
-use crate::marks::{access_check, is_unshared};
+use crate::marks::{access_check, cannot_be_poisoned, is_unshared};
+use crate::memory::always_clean;
 use crate::scopes::SlotFlags;
 use sancc_ir::*;
 use sancc_options::SanitizerOptions;
@@ -12,8 +13,11 @@ use smallvec::SmallVec;
 /// How many passed checks are remembered at a time.
 const MEMORY_LIMIT: usize = 24;
 
-/// A check tests a range's two ends, which is enough while no redzone can fit between them.
-const WIDEST_CHECK: i64 = 16;
+/// A check tests a range's two ends, which is enough while no poisoned granule can lie between them. One of 16 bytes
+/// tests the middle too.
+fn suits_a_check(size: i64) -> bool {
+    size <= 9 || size == 16
+}
 
 #[derive(Clone, Copy, PartialEq)]
 struct Passed {
@@ -25,13 +29,18 @@ struct Passed {
 impl Passed {
     fn implies(&self, other: &Self) -> bool {
         let end = |each: &Self| each.offset.saturating_add(each.check.size.into());
-        let is_strong_enough = self.check.kind != CheckKind::Thread || self.check.is_write || !other.check.is_write;
-        let is_exact = self.check.size == other.check.size || i64::from(self.check.size) <= WIDEST_CHECK;
+        let minds_writes = matches!(self.check.kind, CheckKind::Thread | CheckKind::Mapped);
+        let is_strong_enough = !minds_writes || self.check.is_write || !other.check.is_write;
+        // A regular check looks only where its first byte is, and the address may not be as aligned as its type says.
+        let has_seen_all = match self.check.is_regular() {
+            true => self.offset == other.offset && other.check.is_regular(),
+            false => self.check.size == other.check.size || suits_a_check(self.check.size.into()),
+        };
         (self.base, self.check.kind) == (other.base, other.check.kind)
             && self.offset <= other.offset
             && end(other) <= end(self)
             && is_strong_enough
-            && is_exact
+            && has_seen_all
     }
 }
 
@@ -63,6 +72,9 @@ pub fn run(function: &mut Function, context: &mut Context, options: &SanitizerOp
         aliases: &aliases,
         access: access_check(context.attributes, options),
         ended: SlotFlags::out_of_scope(function, dominators.reverse_postorder()),
+        is_always_clean: (context.has(Attribute::SANITIZE_MEMORY)
+            && function.instructions().any(|value| function[value].op == Op::Intrinsic(Intrinsic::Tainted)))
+        .then(|| always_clean(function)),
         passed: PassedChecks::new(),
         changed: false,
     };
@@ -93,6 +105,7 @@ struct Prover<'p> {
     aliases: &'p Aliases<'p>,
     access: Option<(CheckKind, bool)>,
     ended: SlotFlags,
+    is_always_clean: Option<EntityVec<Value, bool>>,
     passed: PassedChecks,
     changed: bool,
 }
@@ -103,11 +116,22 @@ impl Prover<'_> {
         self.passed.retain(|each| each.check.kind == CheckKind::Initialized);
     }
 
-    fn is_safe(&self, function: &Function, place: &Place, kind: CheckKind) -> bool {
+    fn is_set(&self, value: Value) -> bool {
+        self.is_always_clean.as_ref().is_some_and(|is_clean| is_clean.get(value) == Some(&true))
+            || self.passed.iter().any(|each| each.check.kind == CheckKind::Initialized && each.base == value)
+    }
+
+    fn is_safe(&self, function: &Function, place: &Place, kind: CheckKind, is_write: bool) -> bool {
+        let is_constant = self.aliases.is_constant(function, place.object);
         match kind {
             CheckKind::Initialized => false,
             CheckKind::Thread => is_unshared(function, self.aliases, place),
-            _ => place.is_in_bounds(function, self.symbols) && self.ended.may_be_raised(place.object) != Some(true),
+            _ if !place.is_in_bounds(function, self.symbols) || (is_constant && is_write) => false,
+            CheckKind::Bounds | CheckKind::Mapped => true,
+            CheckKind::Address | CheckKind::Tag => {
+                cannot_be_poisoned(function, self.aliases, place.object)
+                    && self.ended.may_be_raised(place.object) != Some(true)
+            }
         }
     }
 
@@ -121,6 +145,11 @@ impl Prover<'_> {
                 if intrinsic.is_bulk_memory() && builder[value].flags.contains(Flags::OBSERVED) =>
             {
                 self.reduce_bulk(builder, value, intrinsic)
+            }
+            Op::Intrinsic(Intrinsic::Tainted) if builder[value].operands[1..].iter().all(|&each| self.is_set(each)) => {
+                self.changed = true;
+                let result = builder[value].operands[0];
+                return builder.replace(value, result);
             }
             op if op.is_lifetime_marker() => {
                 self.ended.step(builder, value);
@@ -143,13 +172,17 @@ impl Prover<'_> {
         let place = Place::of(function, value);
         // Once the redzones are laid out they count as part of their objects, and bounds prove nothing.
         let is_final = function[value].flags.contains(Flags::NO_SANITIZE);
-        if !is_final && place.is_some_and(|place| self.is_safe(function, &place, check.kind)) {
+        if !is_final && place.is_some_and(|place| self.is_safe(function, &place, check.kind, check.is_write)) {
             return true;
         }
         let (base, offset) = place.map_or((function[value].operands[0], 0), |place| (place.base, place.offset));
         let this = Passed { base, offset, check };
         if self.passed.iter().any(|earlier| earlier.implies(&this)) {
             return true;
+        }
+        // The program goes on though the check may have failed. A race is reported once for an address anyway.
+        if check.recovers && check.kind != CheckKind::Thread {
+            return false;
         }
         if self.passed.len() == MEMORY_LIMIT {
             self.passed.remove(0);
@@ -167,9 +200,10 @@ impl Prover<'_> {
         };
         let sides = [(read, 1, false), (written, 0, true)];
         let sides = &sides[usize::from(intrinsic == Intrinsic::MemorySet)..];
-        let doubtful: SmallVec<[_; 2]> = sides.iter().filter(|side| !self.is_safe(builder, &side.0, kind)).collect();
+        let doubtful: SmallVec<[_; 2]> =
+            sides.iter().filter(|side| !self.is_safe(builder, &side.0, kind, side.2)).collect();
         let may_overlap = intrinsic == Intrinsic::MemoryCopy && self.aliases.may_alias(builder, &written, &read);
-        if may_overlap || (!doubtful.is_empty() && written.size > WIDEST_CHECK) {
+        if may_overlap || (!doubtful.is_empty() && !suits_a_check(written.size)) {
             return;
         }
         builder.location = builder[value].location;

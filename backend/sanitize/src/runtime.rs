@@ -121,13 +121,34 @@ pub fn add_global(
     module.symbols.add(Symbol::new_variable(name, linkage, alignment, variable))
 }
 
-/// Programs walk named sections as arrays, and the linker may merge or replace a common or weak variable.
+/// Whether the program or its loader takes the section for an array. The linker gives bounds to those with C names.
+fn is_walked(section: &str) -> bool {
+    section.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        || [
+            ".init",
+            ".fini",
+            ".preinit",
+            ".ctors",
+            ".dtors",
+            ".note",
+            ".interp",
+            ".comment",
+            ".debug",
+            ".gnu",
+            ".eh_frame",
+            "llvm.",
+        ]
+        .iter()
+        .any(|start| section.starts_with(start))
+}
+
+/// The linker may merge or replace a common or weak variable.
 pub fn can_pad(symbol: &Symbol) -> bool {
     let is_plain =
         |variable: &Variable| !variable.no_sanitize && variable.thread_local.is_none() && variable.size() > 0;
     symbol.is_emitted()
         && symbol.has_exact_definition()
-        && symbol.section.is_none()
+        && !symbol.section.as_deref().is_some_and(is_walked)
         && symbol.variable().is_some_and(is_plain)
 }
 

@@ -24,6 +24,11 @@ pub fn run(module: &mut Module) {
             size.map_or("_range".into(), |size| size.to_string())
         )
     });
+    // The runtime goes through a range byte by byte, which may push the racing access out of its short history.
+    let unaligned = ["read", "write"].map(|kind| {
+        [2, 4, 8]
+            .map(|size| RuntimeFunction::declare(module, &format!("__tsan_unaligned_{kind}{size}"), Void, &[Pointer]))
+    });
     // Every runtime intercepts the plain names, and GCC's has no others.
     let bulk = BulkFunctions::declare(module, "");
     let atomics = [I8, I16, I32, I64].map(|ty| {
@@ -59,6 +64,11 @@ pub fn run(module: &mut Module) {
             match builder[value].op {
                 _ if builder[value].flags.contains(Flags::NO_SANITIZE) && builder[value].op != Op::Return => {
                     builder.keep(value)
+                }
+                Op::Check(check @ Check { kind: CheckKind::Thread, size: 2 | 4 | 8, .. }) if !check.is_regular() => {
+                    let address = builder[value].operands[0];
+                    unaligned[usize::from(check.is_write)][check.size.ilog2() as usize - 1].call(builder, &[address]);
+                    builder.remove(value);
                 }
                 Op::Check(check) if check.kind == CheckKind::Thread => accesses.replace(builder, value, check),
                 Op::Fence(ordering, is_signal) => {

@@ -73,7 +73,7 @@ impl Lowering<'_, '_, '_> {
     }
 
     /// Room for any register. It is set, since MemorySanitizer does not see the statement write it.
-    fn scratch_place(&mut self) -> Place {
+    pub fn scratch_place(&mut self) -> Place {
         let place = Place::plain(self.ir.add_slot(ir::Slot::new(16, 16)), 16);
         let zero = self.ir.constant(ir::Type::I64x2, 0);
         self.store_scalar(place, zero);

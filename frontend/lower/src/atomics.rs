@@ -1,11 +1,12 @@
-//! Atomic accesses. Objects of 1, 2, 4 or 8 aligned bytes use instructions; the rest go through libatomic.
+//! Atomic accesses. Objects of 1, 2, 4 or 8 aligned bytes use instructions; `wide_atomics` has the rest.
 
+use crate::wide_atomics::WideOperation;
 use crate::*;
 use ir::{AtomicOp, Ordering};
 
 const STRONGEST: Ordering = Ordering::SequentiallyConsistent;
 /// By C's numbers.
-const ORDERS: [Ordering; 6] =
+pub const ORDERS: [Ordering; 6] =
     [Ordering::Relaxed, Ordering::Acquire, Ordering::Acquire, Ordering::Release, Ordering::AcquireRelease, STRONGEST];
 
 /// An order that a load cannot have becomes the strongest.
@@ -18,16 +19,6 @@ impl<'a> Lowering<'_, '_, 'a> {
     fn atomic_unit(&self, place: Place, ty: Type) -> Option<Type> {
         Types::integer_of(8 * self.types.size(ty).min(32), false)
             .filter(|_| self.types.size(ty) <= u64::from(place.alignment).min(8))
-    }
-
-    fn call_libatomic(&mut self, name: &str, results: &[ir::Type], ty: Type, places: &[Place], orders: usize) -> Value {
-        let (size, order) = (self.word(self.types.size(ty)), self.ir.integer(ir::Type::I32, 5));
-        let arguments: Vec<Value> = [size]
-            .into_iter()
-            .chain(places.iter().map(|place| place.address))
-            .chain(std::iter::repeat_n(order, orders))
-            .collect();
-        self.call_runtime(name, results, &arguments)
     }
 
     /// A copy with its padding cleared, since libatomic compares bytes.
@@ -45,7 +36,7 @@ impl<'a> Lowering<'_, '_, 'a> {
     pub fn atomic_load(&mut self, place: Place, ty: Type, ordering: Ordering) -> Operand {
         let Some(unit) = self.atomic_unit(place, ty) else {
             let copy = self.temporary(ty);
-            self.call_libatomic("__atomic_load", &[], ty, &[place, copy], 1);
+            self.wide_atomic(WideOperation::Load { result: copy }, place, ty, &[for_load(ordering)]);
             return self.load(copy, ty);
         };
         let integer = self.ir_type(unit);
@@ -58,12 +49,12 @@ impl<'a> Lowering<'_, '_, 'a> {
     }
 
     pub fn atomic_store(&mut self, place: Place, value: Operand, ty: Type, order: Ordering) {
+        let ordering = if matches!(order, Ordering::Acquire | Ordering::AcquireRelease) { STRONGEST } else { order };
         let Some(unit) = self.atomic_unit(place, ty) else {
             let copy = self.spilled(value, ty);
-            self.call_libatomic("__atomic_store", &[], ty, &[place, copy], 1);
+            self.wide_atomic(WideOperation::Store { new: copy }, place, ty, &[ordering]);
             return;
         };
-        let ordering = if matches!(order, Ordering::Acquire | Ordering::AcquireRelease) { STRONGEST } else { order };
         let (bits, access) =
             (self.bits_of(value, ty, unit), ir::Access { ordering, ..ir::Access::natural(self.ir_type(unit)) });
         self.ir.store(place.address, bits, access);
@@ -80,8 +71,12 @@ impl<'a> Lowering<'_, '_, 'a> {
     ) -> Value {
         let Some(unit) = self.atomic_unit(place, ty) else {
             let copy = self.spilled(new, ty);
-            let stored =
-                self.call_libatomic("__atomic_compare_exchange", &[ir::Type::I8], ty, &[place, expected, copy], 2);
+            let stored = self.wide_atomic(
+                WideOperation::CompareExchange { expected, new: copy },
+                place,
+                ty,
+                &[orders.0, for_load(orders.1)],
+            );
             return self.is_nonzero(Operand::Scalar(stored));
         };
         let (wanted, new, integer) =
@@ -177,11 +172,7 @@ impl<'a> Lowering<'_, '_, 'a> {
         let has_instruction = match update {
             AtomicUpdate::Exchange => true,
             // The runtime has no such update, and would miss the ordering. It does see a compare-and-exchange.
-            AtomicUpdate::Maximum | AtomicUpdate::Minimum
-                if self.sanitizers.contains(sancc_options::Sanitizers::THREAD) =>
-            {
-                false
-            }
+            AtomicUpdate::Maximum | AtomicUpdate::Minimum if self.is_sanitized_by(Sanitizers::THREAD) => false,
             _ => self.types.float(ty).is_none(),
         };
         let Some(unit) = self.atomic_unit(place, ty).filter(|_| has_instruction) else {
@@ -206,13 +197,71 @@ impl<'a> Lowering<'_, '_, 'a> {
         (old, self.updated(update, old, operand, ty))
     }
 
-    pub fn atomic_builtin(&mut self, builtin: Builtin, arguments: &[Expr<'a>], operands: &[Operand]) -> Operand {
-        let unit = self.unit;
-        let order = |index: usize| {
-            unit.evaluate_integer(&arguments[index])
-                .and_then(|number| ORDERS.get(number as usize).copied())
-                .unwrap_or(STRONGEST)
+    pub fn atomic_builtin(
+        &mut self,
+        builtin: Builtin,
+        arguments: &[Expr<'a>],
+        operands: &[Operand],
+        ty: Type,
+    ) -> Operand {
+        let positions = match builtin {
+            Builtin::Fence(_) => 0..1,
+            Builtin::AtomicLoad => 1..2,
+            Builtin::AtomicStore | Builtin::AtomicUpdate(..) => 2..3,
+            Builtin::CompareExchange => 3..5,
+            _ => 0..0,
         };
+        let mut orders = [Some(STRONGEST); 5];
+        for index in positions {
+            orders[index] = match self.unit.evaluate_integer(&arguments[index]) {
+                Some(number) => ORDERS.get(number as usize).copied().or(Some(STRONGEST)),
+                // The strongest order suits any program, but would hide its races.
+                None => Some(STRONGEST).filter(|_| !self.is_sanitized_by(Sanitizers::THREAD)),
+            };
+        }
+        self.for_each_order(builtin, arguments, operands, ty, orders)
+    }
+
+    /// Branches on each order that is `None`, to code for its value.
+    fn for_each_order(
+        &mut self,
+        builtin: Builtin,
+        arguments: &[Expr<'a>],
+        operands: &[Operand],
+        ty: Type,
+        mut orders: [Option<Ordering>; 5],
+    ) -> Operand {
+        let Some(index) = orders.iter().position(Option::is_none) else {
+            return self.ordered_builtin(builtin, arguments, operands, |index| orders[index].unwrap_or(STRONGEST));
+        };
+        let (result, end) = ((!self.types.is_void(ty)).then(|| self.temporary(ty)), self.ir.create_block());
+        for (number, order) in (0..).zip(ORDERS) {
+            let next = (order != STRONGEST).then(|| {
+                let [own, next] = [(); 2].map(|()| self.ir.create_block());
+                let is_this = self.ir.compare_with_constant(Predicate::Equal, operands[index].scalar(), number);
+                self.branch(is_this, own, next, Flags::empty());
+                self.start(own);
+                next
+            });
+            orders[index] = Some(order);
+            let value = self.for_each_order(builtin, arguments, operands, ty, orders);
+            if let Some(result) = result {
+                self.store(result, value, ty);
+            }
+            self.jump(end);
+            self.start(next.unwrap_or(end));
+        }
+        result.map_or(Operand::Void, |result| self.load(result, ty))
+    }
+
+    /// `order` gives the order that an argument stands for.
+    fn ordered_builtin(
+        &mut self,
+        builtin: Builtin,
+        arguments: &[Expr<'a>],
+        operands: &[Operand],
+        order: impl Fn(usize) -> Ordering,
+    ) -> Operand {
         if let Builtin::Fence(is_for_signals) = builtin {
             if order(0) != Ordering::Relaxed {
                 self.ir.emit(ir::Op::Fence(order(0), is_for_signals), ir::Type::Void, &[]);
@@ -221,7 +270,8 @@ impl<'a> Lowering<'_, '_, 'a> {
         }
         let ty = self.types.pointee(arguments[0].ty).expect("the object is given by its address");
         // Like gcc, this takes an object of a machine word's size to be aligned.
-        let place = Place::plain(operands[0].scalar(), 8);
+        let declared = self.types.pointee(arguments[0].without_implicit_conversions().ty).unwrap_or(ty);
+        let place = Place::plain(operands[0].scalar(), self.types.alignment(declared).max(8));
         let (stored, expected) = match builtin {
             Builtin::AtomicLoad => return self.atomic_load(place, ty, order(1)),
             Builtin::AtomicStore => {

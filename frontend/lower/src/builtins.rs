@@ -35,7 +35,7 @@ impl<'a> Lowering<'_, '_, 'a> {
             | Builtin::AtomicUpdate(..)
             | Builtin::CompareExchange
             | Builtin::CompareAndSwap(_)
-            | Builtin::Fence(_) => self.atomic_builtin(builtin, arguments, &operands),
+            | Builtin::Fence(_) => self.atomic_builtin(builtin, arguments, &operands, ty),
             _ => {
                 let values: calls::Values = operands.into_iter().map(Operand::scalar).collect();
                 if !self.types.is_void(ty) {

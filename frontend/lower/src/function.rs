@@ -223,6 +223,10 @@ impl Lowering<'_, '_, '_> {
             match self.cleanups[index].1 {
                 // An earlier return has listed this slot, and so all those before it.
                 Cleanup::EndLifetime(slot) if !self.live_at_exit.insert(slot.0) && !self.has_cleanup_calls => break,
+                // A cleanup function must find the locals that were declared after its own dead.
+                Cleanup::EndLifetime(slot) if self.has_cleanup_calls && self.is_live() => {
+                    self.ir.intrinsic(Intrinsic::LifetimeEnd, ir::Type::Void, &[slot]);
+                }
                 Cleanup::Call(call) => self.discard(call),
                 _ => {}
             }

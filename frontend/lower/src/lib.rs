@@ -23,6 +23,7 @@ mod machine;
 mod nullability;
 mod places;
 mod statements;
+mod wide_atomics;
 
 use bounds::Usage;
 use function::{Lowering, Operand};

@@ -108,7 +108,7 @@ impl Lowering<'_, '_, '_> {
             }
             _ => {
                 // A table of two-bit entries turns the rounding field of the control register into `FLT_ROUNDS`.
-                let control = self.ir.add_slot(ir::Slot::new(4, 4));
+                let control = self.scratch_place().address;
                 let id = self.ir.assemblies.push(ir::InlineAssembly {
                     template: "stmxcsr $0".to_owned(),
                     inputs: vec!["*m".to_owned()],

@@ -1,7 +1,7 @@
-// A local's address outlives its function. Once that is inlined, it is a use after scope.
+// A local's address outlives its function. That is seen without the checks of scopes.
 // test: report
-// flags: -fsanitize=address
-// report: stack-use-after-
+// flags: -fsanitize=address -fno-sanitize-address-use-after-scope
+// report: stack-use-after-return
 #include "../planted.h"
 
 static int *kept;

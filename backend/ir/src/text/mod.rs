@@ -40,6 +40,7 @@ const ATTRIBUTE_WORDS: &[(Attribute, &str)] = &[
     (Attribute::STACK_PROTECTOR_STRONG, "sspstrong"),
     (Attribute::STRICT_FLOAT, "strictfp"),
     (Attribute::WILL_RETURN, "willreturn"),
+    (Attribute::SCRUB_STACK, r#""scrub-stack""#),
     (Attribute::FLATTEN, r#""flatten""#),
     (Attribute::REALIGN_STACK, r#""stackrealign""#),
     (Attribute::NO_TAIL_CALLS, r#""disable-tail-calls"="true""#),

@@ -20,16 +20,23 @@ impl Effects {
     pub fn of(function: &Function, value: Value, symbols: &Symbols) -> Self {
         let instruction = &function[value];
         let is_kept = instruction.flags.intersects(Flags::VOLATILE | Flags::OBSERVED);
+        // Programs wait on volatile flags for another thread or a signal handler, which may free memory meanwhile.
+        let synchronizes = || {
+            instruction.flags.contains(Flags::VOLATILE)
+                && symbols.attributes(function.symbol).has(Attribute::SANITIZERS)
+                && !matches!(function[function.base_and_offset(instruction.operands[0]).0].op, Op::Slot(_))
+        };
         match instruction.op {
             // Another thread may act at any atomic operation.
             Op::Load(access) | Op::Store(access) if access.ordering != Ordering::NotAtomic => Self::ALL,
             Op::AtomicUpdate(..) | Op::CompareExchange(..) | Op::Fence(..) | Op::AssemblyGoto(_) => Self::ALL,
-            Op::Load(_) => Self { reads: true, is_observable: is_kept, ..Self::NONE },
+            Op::Load(_) => Self { reads: true, is_observable: is_kept, frees: synchronizes(), writes: false },
             // This is how instrumentation marks memory as off limits.
             Op::Store(_) if instruction.flags.contains(Flags::VOLATILE | Flags::NO_SANITIZE) => {
                 Self { reads: false, ..Self::ALL }
             }
-            Op::Store(_) => Self { writes: true, is_observable: is_kept, ..Self::NONE },
+            Op::Store(_) => Self { writes: true, is_observable: is_kept, frees: synchronizes(), reads: false },
+            Op::Binary(_) if is_kept => Self { is_observable: instruction.is_observed_division(), ..Self::NONE },
             // The floating-point environment counts as memory that any call may reach.
             Op::Strict(_) => Self { frees: false, ..Self::ALL },
             Op::Check(_) | Op::DynamicAlloca(_) => Self { is_observable: true, ..Self::NONE },
@@ -94,7 +101,7 @@ pub fn size_of_instruction(function: &Function, value: Value) -> u32 {
     match instruction.op {
         Op::Phi | Op::Jump | Op::Return | Op::Unreachable | Op::Extract(_) | Op::Removed | Op::ReplacedBy(_) => 0,
         Op::Cast(CastOp::Truncate | CastOp::PointerToInteger | CastOp::IntegerToPointer) => 0,
-        Op::Intrinsic(Intrinsic::Expect | Intrinsic::IsConstant | Intrinsic::ObjectSize) => 0,
+        Op::Intrinsic(Intrinsic::Expect | Intrinsic::IsConstant | Intrinsic::ObjectSize | Intrinsic::Tainted) => 0,
         op if op.is_debug() || op.is_lifetime_marker() => 0,
         Op::PointerAdd => u32::from(function.constant_bits(instruction.operands[1]).is_none()),
         Op::Call(_) => 4 + instruction.operands.len() as u32,

@@ -8,6 +8,7 @@ mod casts;
 mod comparisons;
 mod memory;
 
+use crate::analysis::is_speculatable;
 use crate::scalar::dce;
 use crate::simplify::simplify;
 use crate::{Changed, Context};
@@ -64,6 +65,12 @@ impl Combiner<'_, '_> {
     }
 
     fn combine(&mut self, value: Value) -> Option<Value> {
+        if self.builder[value].is_observed_division() {
+            if !is_speculatable(self.builder, value) {
+                return simplify(self.builder, value, self.context);
+            }
+            self.builder[value].flags -= Flags::OBSERVED;
+        }
         let simpler = simplify(self.builder, value, self.context);
         let Instruction { op, ty, flags, .. } = self.builder[value];
         if simpler.is_some() || self.depth > DEPTH_LIMIT {

@@ -125,7 +125,7 @@ fn drop_unwanted_checks(function: &mut Function, first_copy: usize, exempt_from:
         .take_while(|_| exempt_from.intersects(Attribute::SANITIZERS))
     {
         match function[value].op {
-            Op::Check(check) if exempt_from.contains(check.kind.attribute()) => function.remove(value),
+            Op::Check(check) if exempt_from.intersects(check.kind.attribute()) => function.remove(value),
             Op::Intrinsic(_) if exempt_from.intersects(watchers) => function[value].flags -= Flags::OBSERVED,
             _ => {}
         }

@@ -1,6 +1,6 @@
 //! Decides whether a call can be inlined, and whether it should be.
 
-use crate::analysis::size_of_instruction;
+use crate::analysis::{for_each_escape, size_of_instruction, underlying_object};
 use crate::scalar::simplifycfg::successor_for;
 use crate::{Context, fold};
 use rustc_hash::FxHashMap;
@@ -30,11 +30,33 @@ pub fn obstacle(caller: &Function, call: Value, callee: &Function, context: &Con
         "only it uses the floating-point environment"
     } else if theirs.has(Attribute::REALIGN_STACK) && !is_forced {
         "it realigns the stack"
+    } else if !is_forced
+        && theirs.has(Attribute::SANITIZE_ADDRESS | Attribute::SANITIZE_HWADDRESS)
+        && lends_a_local(callee)
+    {
+        "a sanitizer guards its frame"
     } else if lacks_protection {
         "the caller lacks a protection that it asks for"
     } else {
         return None;
     })
+}
+
+/// Whether a local is reached by code that does not know its bounds. Only a frame of the function's own then shows a use
+/// after return, and has its redzones set anew after a `longjmp` has wiped the stack's.
+fn lends_a_local(function: &Function) -> bool {
+    let is_local = |object: Value| matches!(function[object].op, Op::Slot(_));
+    let is_checked_copy = |value: Value| {
+        matches!(function[value].op, Op::Intrinsic(_))
+            && function[value].flags.contains(Flags::OBSERVED)
+            && function[value].operands.iter().any(|&operand| is_local(underlying_object(function, operand)))
+    };
+    let mut is_lent = false;
+    if !function.slots.is_empty() {
+        for_each_escape(function, |object| is_lent |= is_local(object));
+        is_lent |= function.instructions().any(is_checked_copy);
+    }
+    is_lent
 }
 
 /// Whether the body depends on having a frame or addresses of its own.

@@ -62,7 +62,8 @@ pub fn run(function: &mut Function, context: &mut Context) -> Changed {
                     match leaders.entry(expression(function, value, context.symbols)?) {
                         Entry::Occupied(entry) if dominators.dominates(function[*entry.get()].block, block) => {
                             let (leader, flags) = (*entry.get(), function[value].flags);
-                            function[leader].flags &= flags | !Flags::PROMISES;
+                            function[leader].flags =
+                                function[leader].flags & (flags | !Flags::PROMISES) | flags & Flags::OBSERVED;
                             Some(leader)
                         }
                         // In this order of walking, a leader that does not dominate this block will dominate no later one.

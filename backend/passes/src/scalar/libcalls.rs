@@ -42,7 +42,7 @@ fn string(function: &Function, pointer: Value, symbols: &Symbols) -> Option<Vec<
 
 /// Whether a fortified function's write is known to fit the object, or the object's size is not known at all.
 fn cannot_overflow(function: &Function, row: &LibraryFunction, arguments: &[Value], symbols: &Symbols) -> Option<bool> {
-    let room = arguments[usize::from(*row.fortified_arguments.last()?)];
+    let room = arguments[usize::from(row.limit?.0)];
     let needed = match row.writes?.extent {
         Extent::Count(count) if arguments[usize::from(count)] == room => return Some(true),
         Extent::Count(count) => function.constant_bits(arguments[usize::from(count)]),

@@ -104,7 +104,12 @@ impl<'m> Memory<'m> {
             // Types tell a read from a write, but never two writes apart.
             let (stored, place) = (function[value].operands[1], Place { tag: AliasTag::ANY, ..place });
             self.budget = 16;
+            // Writing back is a fault in memory that is read-only.
             if matches!(function[stored].op, Op::Load(_))
+                && !self
+                    .symbols
+                    .attributes(function.symbol)
+                    .has(Attribute::SANITIZERS - Attribute::NO_SANITIZE_COVERAGE)
                 && self.scan(function, self.ranges[block].start..index, &place, function[stored].ty)
                     == Found::Value(stored)
             {

@@ -34,7 +34,11 @@ pub fn run(function: &mut Function, context: &mut Context) -> Changed {
             let op = function[value].op;
             let is_load = matches!(op, Op::Load(_)) && function[value].is_plain_access() && is_memory_unchanged;
             let mut target = needed_in[value];
-            if target.is_some() && target != block && (is_load || (op.is_pure() && !matches!(op, Op::Extract(_)))) {
+            if target.is_some()
+                && target != block
+                && (is_load
+                    || (op.is_pure() && !matches!(op, Op::Extract(_)) && !function[value].is_observed_division()))
+            {
                 // Not into another loop; and a load only by one step, since nothing is known of memory further on.
                 let is_suitable = |target: Block| {
                     loops.of(target) == loops.of(block) && (!is_load || function[target].predecessors[..] == [block])

@@ -13,7 +13,7 @@ pub const GRANULE: u64 = 8;
 const HEADER_SIZE: u64 = 32;
 
 const LEFT_REDZONE: u8 = 0xf1;
-const MIDDLE_REDZONE: u8 = 0xf2;
+pub const MIDDLE_REDZONE: u8 = 0xf2;
 const RIGHT_REDZONE: u8 = 0xf3;
 pub const OUT_OF_SCOPE: u8 = 0xf8;
 
@@ -88,10 +88,11 @@ impl Frame {
     }
 }
 
-/// A larger object tends to be overrun by more. No redzone is under 16 bytes, or a check could reach across it.
+/// A larger object tends to be overrun by more. Each redzone has a whole granule, which no check can reach across.
 fn size_with_redzone(size: u64) -> u64 {
     match size {
-        ..=16 => 32,
+        ..=4 => 16,
+        5..=16 => 32,
         17..=128 => size + 32,
         129..=512 => size + 64,
         513..=4096 => size + 128,

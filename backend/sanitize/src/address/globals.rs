@@ -2,15 +2,21 @@
 
 use crate::runtime::{RuntimeFunction, add_global, add_initializer, add_string, can_pad, section_bounds};
 use sancc_ir::*;
-use sancc_options::Visibility;
+use sancc_options::{RelocationModel, Visibility};
+use std::collections::BTreeSet;
 
 const MINIMUM_REDZONE: u64 = 32;
 const MAXIMUM_REDZONE: u64 = 1 << 18;
 const DESCRIPTOR_SECTION: &str = "asan_globals";
 
 pub fn protect(module: &mut Module, is_kernel: bool, has_indicators: bool) {
+    // The kernel's script gathers tables from sections of any name.
+    if !is_kernel {
+        add_guards(module);
+    }
+    let is_protected = |symbol: &Symbol| can_pad(symbol) && !(is_kernel && symbol.section.is_some());
     let protected: Vec<SymbolId> =
-        module.symbols.iter().filter(|(_, symbol)| can_pad(symbol)).map(|(id, _)| id).collect();
+        module.symbols.iter().filter(|(_, symbol)| is_protected(symbol)).map(|(id, _)| id).collect();
     let source_name = add_string(module, module.source_name.to_vec());
     let descriptors: Vec<Data> =
         protected.iter().map(|&id| pad_and_describe(module, id, source_name, has_indicators)).collect();
@@ -51,6 +57,22 @@ pub fn protect(module: &mut Module, is_kernel: bool, has_indicators: bool) {
     if !protected.is_empty() {
         let destructor = add_initializer(module, "asan.module_dtor", 1, false, |builder| call(&unregister, builder));
         module.destructors.push(destructor);
+    }
+}
+
+/// A global's left redzone is the right one of the global before it. So each section starts with a byte that no one uses.
+fn add_guards(module: &mut Module) {
+    let is_static = module.settings.relocation_model == RelocationModel::Static;
+    let section_of = |symbol: &Symbol| {
+        let variable = symbol.variable().filter(|_| can_pad(symbol) && symbol.section.is_none())?;
+        Some((variable.usual_section(is_static)?, variable.is_constant))
+    };
+    let sections: BTreeSet<(&str, bool)> = module.symbols.iter().filter_map(|(_, symbol)| section_of(symbol)).collect();
+    for (section, is_constant) in sections {
+        let is_constant = is_constant && section == ".rodata";
+        let variable = Variable { data: Some(Data::zeros(1)), is_constant, ..Variable::default() };
+        let guard = Symbol::new_variable(".asan.guard", Linkage::Private, 1, variable);
+        module.symbols.add(Symbol { section: Some(section.into()), ..guard });
     }
 }
 

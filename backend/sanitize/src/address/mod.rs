@@ -3,6 +3,7 @@
 
 mod frame;
 mod globals;
+mod objects;
 mod stack;
 
 use crate::rewrite::{for_each_function, rewrite_with_prologue};
@@ -75,6 +76,7 @@ pub fn run(module: &mut Module, options: &SanitizerOptions) {
     }
     for_each_function(module, |function, attributes, symbols| {
         if attributes.has(Attribute::SANITIZE_ADDRESS) {
+            objects::check_bounds(function, runtime.shadow_offset, runtime.guards_stack, symbols);
             instrument(function, described[function.symbol], &runtime, symbols);
         }
     });
@@ -94,7 +96,7 @@ fn instrument(function: &mut Function, frame: Option<(&Frame, SymbolId)>, runtim
             }
             let never_returns =
                 builder.callee(value).is_some_and(|callee| symbols.attributes(callee).has(Attribute::NO_RETURN));
-            if never_returns && !builder[value].flags.contains(Flags::NO_SANITIZE) {
+            if never_returns && builder[value].flags.contains(Flags::OBSERVED) {
                 // The frames that a `longjmp` abandons would stay poisoned.
                 runtime.handle_no_return.call(builder, &[]);
             }

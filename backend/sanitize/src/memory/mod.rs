@@ -6,16 +6,18 @@
 mod calls;
 mod checks;
 mod instructions;
+mod marks;
 mod propagate;
 mod unset;
 
+pub use checks::always_clean;
+pub use marks::{keep_taint, mark_uses};
 pub use unset::pin_unset_locals;
 
 use crate::rewrite::{for_each_function, rewrite_with_prologue};
 use crate::runtime::*;
 use crate::scopes::marked_slots;
 use Type::{I8, I16, I32, I64, I128, Pointer, Void};
-use checks::always_clean;
 use sancc_ir::*;
 use sancc_options::{SanitizerOptions, Sanitizers};
 
@@ -302,7 +304,8 @@ impl<'s> Shadower<'s> {
             Op::Assembly(id) if self.is_checked && instructions::rule_of(&builder.assemblies[id]).is_some() => {
                 self.propagate(builder, value)
             }
-            Op::Assembly(id) => return self.clean_assembly_outputs(builder, value, id),
+            // Lowering, which knows their sizes, has seen to the outputs in memory.
+            Op::Assembly(_) => None,
             _ if !self.is_checked || ty == Void => None,
             Op::Load(_) => {
                 let from = shadow_address(builder, first);
@@ -378,20 +381,5 @@ impl<'s> Shadower<'s> {
     fn set_range(&self, builder: &mut Builder, address: Value, size: Value) {
         (if self.is_checked { &self.runtime.poison_stack } else { &self.runtime.unpoison })
             .call(builder, &[address, size]);
-    }
-
-    /// What a statement writes counts as initialized. Only a local's size is known.
-    fn clean_assembly_outputs(&self, builder: &mut Builder, statement: Value, id: AssemblyId) {
-        for index in 0..builder.assemblies[id].inputs.len() {
-            let address = builder[statement].operands[index];
-            if builder.assemblies[id].inputs[index].starts_with('*')
-                && let (base, offset) = builder.base_and_offset(address)
-                && let Op::Slot(slot) = builder[base].op
-            {
-                let size = builder.slots[slot].size.saturating_sub(offset as u64);
-                let size = builder.constant(I64, size.into());
-                self.runtime.unpoison.call(builder, &[address, size]);
-            }
-        }
     }
 }

@@ -76,6 +76,10 @@ impl Shadower<'_> {
                 comparison(builder, predicate, [operands[0], operands[1]], [of[0], of[1]])
             }
             Op::PointerAdd => or(builder, of[0], of[1]),
+            Op::Intrinsic(Intrinsic::Tainted) => {
+                let unknown = or(builder, of[1], of[2]);
+                if ty == Type::I1 { any(builder, unknown) } else { unknown }
+            }
             Op::Cast(cast @ (CastOp::Truncate | CastOp::ZeroExtend | CastOp::SignExtend)) => {
                 builder.cast(cast, of[0], ty)
             }

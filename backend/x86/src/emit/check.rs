@@ -36,11 +36,11 @@ impl Emitter<'_> {
         }
         let scratch = instruction.arguments[0].register().expect("the scratch is a register");
         let address = instruction.memory;
-        // Of any other access, the first and last bytes are tested.
+        // Of any other access, the first and last bytes are tested, and with the first all of the granule after it.
         let ends = if check.is_regular() {
             [Some((0, check.size)), None]
         } else {
-            [Some((0, 1)), Some((check.size as i32 - 1, 1))]
+            [Some((0, if check.size >= 16 { 16 } else { 1 })), Some((check.size as i32 - 1, 1))]
         };
         let probes = ends.map(|end| {
             let ((offset, size), failed) = (end?, self.new_label());

@@ -143,7 +143,33 @@ impl Emitter<'_> {
             }
             _ => self.epilogue = Some(self.here()),
         }
-        self.leave(|emitter| emitter.plain(Code::Retnq, &[]));
+        self.leave(|emitter| {
+            if emitter.attributes.has(Attribute::SCRUB_STACK) {
+                emitter.scrub();
+            }
+            emitter.plain(Code::Retnq, &[]);
+        });
+    }
+
+    /// Leaves nothing of the function's work but an integer result.
+    fn scrub(&mut self) {
+        for register in members(CALLER_SAVED & !mask(RAX)) {
+            let (code, size) = if mask(register) & GENERAL == 0 {
+                (Code::Xorps_xmm_xmmm128, Size::Vector)
+            } else {
+                (Code::Xor_r32_rm32, Size::Long)
+            };
+            self.plain(code, &[Argument::Register(register, size); 2]);
+        }
+        self.with_number(&codes::SUBTRACT, RCX, Size::Quad, ir::SCRUBBED_STACK.into());
+        let (again, next) = (self.here(), Memory { index: quad(RCX), scale: 1, ..Memory::based(RSP, 0) });
+        self.with_memory(
+            Code::Movups_xmmm128_xmm,
+            &[Argument::Memory, Argument::Register(vector(0), Size::Vector)],
+            next,
+        );
+        self.with_number(&codes::ADD, RCX, Size::Quad, 16);
+        self.jump(Some(Condition::NotEqual), again);
     }
 
     pub(super) fn emit_canary_failure(&mut self) {

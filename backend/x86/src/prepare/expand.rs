@@ -29,7 +29,11 @@ pub fn is_needed(function: &Function, value: Value, goals: Goals) -> bool {
         Op::Cast(CastOp::FloatToUnsigned) => ty == Type::I64 && operand_type() != Type::F128,
         Op::AtomicUpdate(op, _) => !matches!(op, AtomicOp::Exchange | AtomicOp::Add | AtomicOp::Subtract),
         Op::Intrinsic(intrinsic) => match intrinsic {
-            Intrinsic::BitReverse | Intrinsic::IsConstant | Intrinsic::ObjectSize | Intrinsic::Expect => true,
+            Intrinsic::BitReverse
+            | Intrinsic::IsConstant
+            | Intrinsic::ObjectSize
+            | Intrinsic::Expect
+            | Intrinsic::Tainted => true,
             Intrinsic::CountOnes => ty == Type::I128 || !goals.features.contains(Features::POPCNT),
             Intrinsic::CountLeadingZeros | Intrinsic::CountTrailingZeros | Intrinsic::ByteSwap => ty == Type::I128,
             Intrinsic::RotateLeft | Intrinsic::RotateRight => ty == Type::I128,
@@ -56,7 +60,7 @@ pub fn expand(builder: &mut Builder, value: Value, goals: Goals) -> Value {
         Op::Cast(CastOp::UnsignedToFloat) => unsigned_to_float(builder, first, ty),
         Op::Cast(_) => float_to_unsigned(builder, first),
         Op::AtomicUpdate(op, ordering) => update_in_loop(builder, op, ordering, first, operands[1]),
-        Op::Intrinsic(Intrinsic::Expect) => first,
+        Op::Intrinsic(Intrinsic::Expect | Intrinsic::Tainted) => first,
         Op::Intrinsic(Intrinsic::IsConstant) => {
             let is_constant = builder.constant_bits(first).is_some();
             builder.boolean(is_constant)

@@ -180,7 +180,7 @@ impl<'a> Selector<'a> {
                     Instruction { kind: Kind::Record, ..Instruction::new(Code::INVALID, &[]) }.with(value.0.into()),
                 );
             }
-            _ if !is_needed => {}
+            _ if !is_needed && !instruction.is_observed_division() => {}
             Op::Cast(op) => self.cast(value, op, operands[0]),
             Op::Select => self.select(value),
             Op::Binary(_) | Op::FloatNegate if ty == Type::F80 => self.x87_arithmetic(value),

@@ -386,7 +386,11 @@ impl Body<'_, '_> {
         let (verb, alignment) = (if check.is_write { "store" } else { "load" }, 1u32 << check.alignment_log2);
         let mut arguments = vec![(ty.keyword(), self.value(operand))];
         let ending = when(check.recovers, "_noabort");
-        let name = if check.kind != CheckKind::Address {
+        let name = if check.kind == CheckKind::Mapped {
+            // To LLVM this does nothing that a program can see.
+            arguments.extend(["0", "3", "1"].map(|number| ("i32", number.to_owned())));
+            "llvm.prefetch.p0".into()
+        } else if check.kind != CheckKind::Address {
             format!("sancc.check.{}.{}", check.kind.keyword(), mangled(ty))
         } else if check.is_regular() {
             format!("__asan_{verb}{}{ending}", check.size)

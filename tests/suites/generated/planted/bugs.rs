@@ -1,0 +1,176 @@
+//! The bugs for each sanitizer. Each is statements that are sound when `BUG` is 0.
+
+use super::program::{Buffer, Program};
+
+impl Program<'_> {
+    /// Defines a function that may be inlined, or may not.
+    fn define(&mut self, function: &str) {
+        self.outside +=
+            &format!("{} {function}\n", self.random.pick(&["static", "static", "", "__attribute__((noinline))"]));
+    }
+
+    fn define_with(&mut self, head: &str, body: &str) {
+        self.define(&format!("{head} {{ unsigned long sum = 0; {body} }}"));
+    }
+
+    pub fn address_bug(&mut self) -> String {
+        let Buffer { name, length, is_on_heap } = self.some_buffer();
+        let (last, past) = ((length - 1).to_string(), format!("{} + BUG", length - 1));
+        match self.random.below(14) {
+            0 if is_on_heap => {
+                format!("if (BUG) free({name}); {} if (BUG) {name} = calloc({length}, 8);", self.sweep(&name, &last))
+            }
+            1 if is_on_heap => format!("if (BUG * one) free({name}), free({name});"),
+            0 | 1 => {
+                let distance = 8 + self.random.below(100);
+                // A callee knows no object, so whether it meets a redzone so far away is chance.
+                let access = self.random.pick(&["#[$] = sum;", "sum += #[$];", "long unused = #[$ * one];"]);
+                access.replace('#', &name).replace('$', &format!("({last} + BUG * {distance})"))
+            }
+            2 => self.touch(&name, "-BUG"),
+            3 => format!(
+                "cell *gone = {name}; {{ cell inner[4] = {{one}}; if (BUG) gone = inner; }} {}",
+                self.sweep("gone", "1")
+            ),
+            4 => {
+                self.define("void lend@(cell **to) { cell inner[4] = {1}; if (BUG) *to = inner; }");
+                format!("cell *gone = {name}; lend@(&gone); {}", self.sweep("gone", "1"))
+            }
+            5 => {
+                let storage = self.random.pick(&["", "static"]);
+                let access = self.sweep("pool", "8");
+                format!(
+                    "{storage} _Alignas(8) cell pool[32] = {{0}}; ASAN_POISON_MEMORY_REGION(pool + (BUG ? 8 : 16), 8 * sizeof *pool);
+                    {access} ASAN_UNPOISON_MEMORY_REGION(pool, sizeof pool);"
+                )
+            }
+            6 => {
+                let access = self.sweep("cells", &past);
+                self.define_with("void serve@(cell *cells, int one)", &format!("{access} exit(0);"));
+                format!("serve@({name}, one);")
+            }
+            7 => {
+                let access = self.sweep("own", &past);
+                self.define("void throw@(jmp_buf to) { longjmp(to, 1); }");
+                self.define_with("void handle@(int one)", &format!("cell own[{length}] = {{0}}; {access}"));
+                "jmp_buf to; if (!setjmp(to)) throw@(to); handle@(one);".into()
+            }
+            8 => {
+                self.define("void copy@(char *restrict to, char *restrict from) { memcpy(to, from, 8); }");
+                "char packet[32] = {one}; copy@(packet, packet + (BUG ? 2 : 8)); sum += packet[0];".into()
+            }
+            9 => self.random.pick(&["int unused = 7 / (one - BUG);", "int unused = *(BUG * one ? 0 : &one);"]).into(),
+            10 => format!(
+                "cell varying[{length} * one]; bzero(varying, sizeof varying); {}",
+                self.sweep("varying", &past)
+            ),
+            _ => self.sweep(&name, &past),
+        }
+    }
+
+    pub fn leak(&mut self) -> String {
+        let block =
+            self.random.pick(&["malloc(40)", "calloc(5 * one, 8)", "strdup(\"thirty letters or so make this up\")"]);
+        let usage = self.random.pick(&[
+            "",
+            "*lost = one;",
+            "snprintf(lost, 20, \"%d\", one); puts(lost);",
+            "memset(lost, one, 24); sum += lost[one];",
+        ]);
+        let body = match self.random.below(3) {
+            0 => format!("char *lost = {block}; {usage} if (!BUG) free(lost);"),
+            1 => format!("char *lost = {block}; {usage} if (!BUG) free(lost); lost = {block}; free(lost);"),
+            _ => format!(
+                "char **holder = malloc(8), *lost = *holder = {block}; {usage} if (!BUG) free(lost); free(holder);"
+            ),
+        };
+        self.define_with("void work@(int one)", &body);
+        "work@(one);".into()
+    }
+
+    pub fn memory_bug(&mut self) -> String {
+        let (source, value) = self.random.pick(&[
+            ("cell unset; if (one != BUG) unset = 1;", "unset"),
+            ("cell cells[3]; cells[0] = cells[2] = one;", "cells[BUG]"),
+            ("cell *fresh = malloc(32); fresh[0] = 0;", "fresh[BUG * one]"),
+            ("cell cells[4]; memset(cells, 1, (3 - BUG) * one * sizeof *cells);", "cells[2]"),
+            ("char text[8]; strcpy(text, one ? \"a\" : \"bc\");", "text[1 + BUG]"),
+            (
+                "struct { cell set, unset; } first, second; first.set = 1; second = first;",
+                "(BUG ? second.unset : second.set)",
+            ),
+        ]);
+        let forms = [
+            "#",
+            "(# + 1)",
+            "(# & 1)",
+            "(# >> 1)",
+            "-#",
+            "(# * zero)",
+            "(# / large)",
+            "(# % (zero + 1))",
+            "((char)# < large)",
+        ];
+        let value = self.random.pick(&forms).replace('#', value);
+        let usage = self.random.pick(&[
+            "if (#) sum++;",
+            "for (int i = 0; i < 2 && # > i; i++) {}",
+            "switch (#) { case 1: puts(\"one\"); }",
+            "cell spare[1]; put@(spare, 0, #);",
+            "long kept = #; if (kept) puts(\"kept\");",
+            "__asm__ volatile(\"\" :: \"r\"(#));",
+        ]);
+        format!("int zero = 0, large = 1000; {source} {}", usage.replace('#', &value))
+    }
+
+    /// Two threads take turns, which the sanitizer sees only if their accesses to the flag are ordered.
+    pub fn race(&mut self) -> String {
+        let write = self.random.pick(&[
+            "cells[1] = one;",
+            "cells[1] = cells[1];",
+            "put@(cells, one, 3);",
+            "memset(cells, 0, 2 * one * sizeof *cells);",
+        ]);
+        // `memcmp` may stop before the element, and the runtime does not see `strcat`.
+        let other = std::iter::repeat_with(|| self.sweep("cells", "1"))
+            .find(|text| !text.contains("memcmp") && !text.contains("strcat"))
+            .unwrap_or_default();
+        let (first, second) = if self.random.below(2) == 0 { (write, &other[..]) } else { (&other[..], write) };
+        let hidden = self.random.pick(&["", " * one"]);
+        self.outside += &format!("static _Atomic {} turn@;\n", self.random.pick(&["char", "int", "long"]));
+        self.define(&format!(
+            "void *first@(void *cells_) {{ cell *cells = cells_; unsigned long sum = 0; int one = 1; {first}
+            atomic_store_explicit(&turn@, 1, (BUG ? memory_order_relaxed : memory_order_release){hidden}); return 0; }}"
+        ));
+        let Buffer { name, .. } = self.some_buffer();
+        format!(
+            "cell *cells = {name}; pthread_t thread; pthread_create(&thread, 0, first@, cells);
+            while (!atomic_load_explicit(&turn@, memory_order_acquire)) sched_yield();
+            {second} pthread_join(thread, 0);"
+        )
+    }
+
+    pub fn undefined_behavior(&mut self) -> String {
+        let operand = self.random.pick(&["BUG", "BUG * one", "flaw"]);
+        let expression = self.random.pick(&[
+            "INT_MAX + #",
+            "LONG_MIN - #",
+            "(1 << 30) * (1 + #)",
+            "-(INT_MIN + 1 - #)",
+            "1u << (31 + #)",
+            "(1 << 30) << (2 * #)",
+            "cells[3 + #]",
+            "*(int *)((char *)cells + #)",
+            "(int)(1e12 * #)",
+            "__builtin_ctz(1 - #)",
+            "*(_Bool *)&(char){1 + #}",
+        ]);
+        let usage = self.random.pick(&[
+            "long unused = $;",
+            "sum += $;",
+            "if (($) > 5) puts(\"large\");",
+            "for (int i = 0; i < 3; i++) sum ^= $;",
+        ]);
+        format!("int flaw = BUG, cells[4] = {{one}}; {}", usage.replace('$', &expression.replace('#', operand)))
+    }
+}

@@ -1,0 +1,105 @@
+//! Plants one bug in each of many random programs. What `-O0` reports, every pipeline must report, and none may report
+//! a program's twin, in which `BUG` is 0.
+//!
+//! A seed's programs share a file and a sanitizer. With `--nocapture` it prints how many `-O0` reports.
+
+mod bugs;
+mod program;
+
+use program::Program;
+use sancc_tests::{Checked, Random, Sandbox};
+
+const PROGRAMS: usize = 50;
+
+const PRELUDE: &str = "#define _GNU_SOURCE
+#include <limits.h>
+#include <pthread.h>
+#include <sanitizer/asan_interface.h>
+#include <setjmp.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+";
+
+/// Each program gets a process, and a file for its reports.
+const MAIN: &str = r#"#include <stdio.h>
+#include <sys/wait.h>
+#include <unistd.h>
+extern void (*programs[])(int);
+int main(int argc, char **argv) {
+    for (int number = 0; programs[number]; number++) {
+        if (!fork()) {
+            char name[32];
+            sprintf(name, "report.%d", number);
+            if (!freopen(name, "w", stderr) || !freopen("/dev/null", "w", stdout)) return 1;
+            alarm(20);
+            programs[number](argc);
+            return 0;
+        }
+        int status;
+        if (wait(&status) < 0 || WIFSIGNALED(status)) printf("program%d died\n", number);
+        fflush(stdout);
+    }
+    _exit(0);
+}"#;
+
+const PIPELINES: [&str; 8] = [
+    "-O1",
+    "-O2 -flto=thin",
+    "-Os",
+    "-O3 -flto",
+    "-Og -g",
+    "-O2 -flto=thin -fsanitize-lto-phase=postlink",
+    "-Oz",
+    "-O3",
+];
+
+pub fn check(seed: u64) -> Checked {
+    let sanitizer =
+        ["address", "memory", "thread", "undefined", "leak", "address", "address", "memory"][seed as usize % 8];
+    let mut random = Random(seed);
+    let texts: Vec<String> =
+        (0..PROGRAMS).map(|number| Program::new(&mut random, number, sanitizer).text(sanitizer)).collect();
+    let table: String = (0..PROGRAMS).map(|number| format!("program{number}, ")).collect();
+    let source = format!("{PRELUDE}{}void (*programs[])(int) = {{{table}0}};\n", texts.concat());
+    let sandbox = Sandbox::with_files(&[("planted.c", &source), ("main.c", MAIN)]);
+
+    let runtime = if sanitizer != "memory" && random.below(4) == 0 { "-fsanitize-runtime=gcc" } else { "" };
+    let (fortify, is_shared) = (random.pick(&[0, 0, 2, 3]), random.below(4) == 0);
+    let reports = |flags: &str| -> Checked<Vec<String>> {
+        let compile = format!(
+            "$CC {flags} -w -verify-each -fsanitize={sanitizer} {runtime} -D_FORTIFY_SOURCE={fortify} -pthread -fuse-ld=lld"
+        );
+        let build = match is_shared {
+            true => format!("{compile} -fPIC -shared planted.c -o planted.so; {compile} main.c ./planted.so"),
+            false => format!("{compile} main.c planted.c"),
+        };
+        let options =
+            "export {A,L,M,UB}SAN_OPTIONS=symbolize=0:detect_stack_use_after_return=1 TSAN_OPTIONS=symbolize=0";
+        sandbox.expect(&format!("{build}; {options}; ./a.out"), "")?;
+        let read = |number| std::fs::read_to_string(sandbox.path(format!("report.{number}")));
+        (0..PROGRAMS).map(read).collect::<Result<_, _>>().map_err(|error| error.to_string())
+    };
+    let is_report = |text: &String| text.contains("Sanitizer") || text.contains("runtime error");
+    let unoptimized = reports("-O0 -DBUG=1")?;
+    let found = unoptimized.iter().filter(|text| is_report(text)).count();
+    println!("{sanitizer}: -O0 reports {found} of {PROGRAMS}");
+    if found * 10 < PROGRAMS * 9 {
+        return Err(format!("-O0 reports only {found} of {PROGRAMS} bugs"));
+    }
+    let setting = format!("{sanitizer} {runtime}, fortify {fortify}, shared {is_shared}");
+    for pipeline in ["-O2", random.pick(&PIPELINES)] {
+        let (optimized, twins) = (reports(&format!("{pipeline} -DBUG=1"))?, reports(&format!("{pipeline} -DBUG=0"))?);
+        for number in 0..PROGRAMS {
+            if is_report(&unoptimized[number]) && !is_report(&optimized[number]) {
+                return Err(format!("{pipeline} ({setting}) loses the bug in\n{}", texts[number]));
+            }
+            if !twins[number].is_empty() {
+                return Err(format!("{pipeline} ({setting}) reports the twin of\n{}{}", texts[number], twins[number]));
+            }
+        }
+    }
+    Ok(())
+}
