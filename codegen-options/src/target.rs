@@ -99,3 +99,21 @@ pub struct Target {
     pub announces_mmx: bool,
     pub lacks_fxsr: bool,
 }
+
+/// Whether a letter of an assembly constraint takes a number, given as signed and as unsigned at its own width.
+pub fn constraint_takes_number(letter: char, signed: i64, unsigned: u64) -> bool {
+    match letter {
+        'i' | 'n' => true,
+        'I' => unsigned < 32,
+        'J' => unsigned < 64,
+        'K' => i8::try_from(signed).is_ok(),
+        'L' => matches!(unsigned, 0xff | 0xffff | 0xffff_ffff),
+        'M' => unsigned < 4,
+        'N' => unsigned < 256,
+        'O' => unsigned < 128,
+        'e' => i32::try_from(signed).is_ok(),
+        'Z' => u32::try_from(unsigned).is_ok(),
+        'C' => unsigned == 0,
+        _ => false,
+    }
+}

@@ -7,6 +7,7 @@ mod expressions;
 mod gotos;
 mod initializers;
 mod long_jumps;
+mod mutants;
 mod object_sizes;
 mod planted;
 mod promotions;
@@ -59,6 +60,7 @@ fn main() {
     };
     add("csmith", csmith, 36, 72);
     add("planted", planted::check, 5, 32);
+    add("mutants", mutants::check, 0, 6);
     add("expressions", expressions::check, 6, 16);
     add("signatures", signatures::check, 24, 300);
     add("gotos", gotos::check, 16, 300);

@@ -42,22 +42,6 @@ fn stack_depth(name: &str) -> Option<u8> {
     }
 }
 
-/// Whether a letter takes a number, which is given as a signed and as an unsigned one of its own width.
-fn takes_number(letter: char, signed: i64, unsigned: u64) -> bool {
-    match letter {
-        'I' => unsigned < 32,
-        'J' => unsigned < 64,
-        'K' => i8::try_from(signed).is_ok(),
-        'L' => matches!(unsigned, 0xff | 0xffff | 0xffff_ffff),
-        'M' => unsigned < 4,
-        'N' => unsigned < 256,
-        'O' => unsigned < 128,
-        'e' => i32::try_from(signed).is_ok(),
-        'Z' => u32::try_from(unsigned).is_ok(),
-        _ => letter != 's',
-    }
-}
-
 fn parse(text: &str, ty: Type) -> Result<Constraint, String> {
     let unsupported = || format!("the assembly constraint '{text}' is not supported for type '{}'", ty.keyword());
     let constraint = match text.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')) {
@@ -104,8 +88,9 @@ impl Selector<'_> {
         let constant = if letters.is_empty() { None } else { self.constant_operand(value) };
         let (is_taken, shown) = match constant {
             Some(StatementOperand::Number(number)) => {
-                let is_taken =
-                    letters.chars().any(|letter| takes_number(letter, number, number as u64 & ty.mask() as u64));
+                let is_taken = letters.chars().any(|letter| {
+                    sancc_options::constraint_takes_number(letter, number, number as u64 & ty.mask() as u64)
+                });
                 // Only `mov` takes a wider immediate.
                 (is_taken && (otherwise.is_empty() || i32::try_from(number).is_ok()), format!("the value {number}"))
             }

@@ -115,21 +115,3 @@ fn is_flag(word: &str) -> bool {
     CONDITIONS.contains(&condition)
         || condition.strip_prefix('n').is_some_and(|plain| CONDITIONS[..14].contains(&plain))
 }
-
-/// Whether a letter takes a number, which is given as a signed and as an unsigned one of its own width.
-pub fn takes_number(letter: char, signed: i64, unsigned: u64) -> bool {
-    match letter {
-        'i' | 'n' => true,
-        'I' => unsigned < 32,
-        'J' => unsigned < 64,
-        'K' => i8::try_from(signed).is_ok(),
-        'L' => matches!(unsigned, 0xff | 0xffff | 0xffff_ffff),
-        'M' => unsigned < 4,
-        'N' => unsigned < 256,
-        'O' => unsigned < 128,
-        'e' => i32::try_from(signed).is_ok(),
-        'Z' => u32::try_from(unsigned).is_ok(),
-        'C' => unsigned == 0,
-        _ => false,
-    }
-}

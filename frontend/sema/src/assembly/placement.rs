@@ -1,6 +1,6 @@
 //! Chooses one alternative for all of a statement's operands, and within it a place for each.
 
-use super::constraint::{Alternative, Constraint, takes_number};
+use super::constraint::{Alternative, Constraint};
 use super::registers;
 use crate::{GlobalId, LocalId};
 
@@ -147,7 +147,8 @@ impl Operand<'_> {
             Known::Number(number) => {
                 let unused = 128 - 8 * self.size.clamp(1, 16);
                 let (signed, unsigned) = (number << unused >> unused, (number as u128) << unused >> unused);
-                i64::try_from(signed).is_ok_and(|signed| takes_number(letter, signed, unsigned as u64))
+                i64::try_from(signed)
+                    .is_ok_and(|signed| sancc_options::constraint_takes_number(letter, signed, unsigned as u64))
             }
             Known::Float(bits) if self.kind == Kind::Float => {
                 let one = if self.size == 4 { 1f32.to_bits().into() } else { 1f64.to_bits().into() };
