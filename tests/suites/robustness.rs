@@ -78,6 +78,13 @@ fn devices_are_written_through() -> Checked {
 }
 
 #[test]
+fn a_link_is_written_through_a_link_to_a_device() -> Checked {
+    let script = "ln -s /dev/null sink; for linker in bfd lld; do $CC -fuse-ld=$linker a.c -o sink; test -L sink; done
+        $CC a.c -o /dev/fd/1 | cat > program; chmod +x program; ./program; files";
+    expect(script, "a.c a.h program sink\n")
+}
+
+#[test]
 fn an_endless_input_meets_a_limit() -> Checked {
     expect("ulimit -v 8000000; $CC -xc /dev/zero 2>&1 | grep -o 'exceeds the limit' || true", "exceeds the limit\n")
 }

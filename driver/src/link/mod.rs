@@ -109,6 +109,11 @@ pub fn link(
     }
     if files::is_replaceable(output) {
         signals::unfinished().add(output);
+    } else if output.is_symlink() {
+        // A linker would put a file in the place of the link, which may be `/dev/stdout`.
+        let finished = scratch.path(output)?;
+        produce(&linker, &arguments, &finished, scratch)?;
+        return Ok(files::write(output, &files::read(&finished)?)?);
     }
     let result = produce(&linker, &arguments, output, scratch);
     signals::unfinished().forget(output);
