@@ -149,7 +149,7 @@ impl Job<'_> {
         }
         let assemble =
             || sancc_pipeline::assemble(text, self.source.path.as_os_str().as_bytes(), &self.invocation.codegen);
-        let assembled = sancc_ir::timing::phase("assemble", assemble);
+        let assembled = sancc_support::timing::phase("assemble", assemble);
         report::print(&assembled.warnings);
         if !assembled.printed.is_empty() {
             files::write(Path::new("-"), assembled.printed.as_bytes())?;

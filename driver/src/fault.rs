@@ -16,7 +16,7 @@ pub enum Work<'w> {
 pub fn guard<T>(work: Work, invocation: &Invocation, step: impl FnOnce() -> Result<T, Failure>) -> Result<T, Failure> {
     // Nothing that the step may have left half changed is used again, except to be removed.
     catch_unwind(AssertUnwindSafe(step)).unwrap_or_else(|_| {
-        let place = sancc_ir::fault::place().map(|place| format!(", in {place}")).unwrap_or_default();
+        let place = sancc_support::fault::place().map(|place| format!(", in {place}")).unwrap_or_default();
         let (activity, saved) = match work {
             Work::Compiling(source) => {
                 (format!("compiling '{}'", source.path.display()), reproducer::of_compilation(source, invocation))

@@ -1,10 +1,10 @@
 //! Runs the front end's stages on one input.
 
-use sancc_ir::fault::Suspect;
-use sancc_ir::timing;
 use sancc_options::{CodeGenOptions, FrontendOptions};
 use sancc_preprocess::Preprocessor;
 use sancc_source::Context;
+use sancc_support::fault::Suspect;
+use sancc_support::timing;
 use std::io::Write;
 use std::path::PathBuf;
 

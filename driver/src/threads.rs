@@ -18,7 +18,7 @@ pub fn set_limit(limit: Option<usize>) {
     if let Some(limit) = limit {
         LIMIT.get_or_init(|| limit);
     }
-    sancc_ir::parallel::set_thread_source(count);
+    sancc_support::parallel::set_thread_source(count);
 }
 
 fn count() -> usize {

@@ -1,7 +1,7 @@
 //! `-ftime-report` and `-ftime-trace`.
 
 use crate::{files, report};
-use sancc_ir::timing::{self, Kind, Record};
+use sancc_support::timing::{self, Kind, Record};
 use serde_json::json;
 use std::path::{Path, PathBuf};
 use std::time::Duration;

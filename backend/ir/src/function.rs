@@ -5,6 +5,7 @@
 
 use crate::*;
 use rustc_hash::FxHashMap;
+use sancc_support::parallel::Workload;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use std::ops::{Index, IndexMut};
@@ -68,6 +69,13 @@ pub struct Slot {
 impl Slot {
     pub fn new(size: u64, alignment: u32) -> Self {
         Self { size, alignment, ..Self::default() }
+    }
+}
+
+impl Workload for Function {
+    #[inline]
+    fn workload(&self) -> usize {
+        self.values.len()
     }
 }
 

@@ -6,6 +6,7 @@ use crate::entity::keywords;
 use crate::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sancc_options::{Machine, RelocationModel, Visibility};
+use sancc_support::parallel;
 use serde::{Deserialize, Serialize};
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;

@@ -12,6 +12,7 @@ use object::{
 use object::{SymbolFlags, SymbolScope, elf};
 use sancc_ir::*;
 use sancc_options::{LtoMode, OptimizationLevel, Visibility};
+use sancc_support::parallel;
 
 const MODULE_SECTION: &str = ".sancc.lto";
 

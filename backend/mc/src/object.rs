@@ -7,7 +7,8 @@ pub use ::object::elf::{
     SHT_X86_64_UNWIND, SectionFlags, SectionType,
 };
 use rustc_hash::FxHashMap;
-use sancc_ir::{EntityVec, SourcePath, entities};
+use sancc_ir::{EntityVec, SourcePath};
+use sancc_support::entities;
 
 entities! {
     SymbolId;

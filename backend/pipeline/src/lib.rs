@@ -2,9 +2,10 @@
 
 mod callbacks;
 
+use sancc_support::timing;
 pub use sancc_x86::{Assembled, assemble};
 
-use sancc_ir::{CheckKind, Module, Op, timing};
+use sancc_ir::{CheckKind, Module, Op};
 use sancc_options::{CodeGenOptions, LtoMode, Machine, OptimizationLevel};
 use sancc_passes::Observer;
 use sancc_x86::Form;

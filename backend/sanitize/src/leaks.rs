@@ -6,10 +6,11 @@
 use crate::rewrite::slot_of;
 use sancc_ir::{
     Access, Attribute, Builder, EntityVec, Flags, Function, InlineAssembly, Instruction, Module, Op, SCRUBBED_STACK,
-    Slot, SymbolId, Symbols, Type, Value, parallel,
+    Slot, SymbolId, Symbols, Type, Value,
 };
 use sancc_options::library::LibraryFunction;
 use sancc_passes::analysis::{Place, for_each_escape};
+use sancc_support::parallel;
 
 /// At a call that may be `exit` in disguise, no more pointers than this are kept.
 const MOST_KEPT_AT_CALL: usize = 16;

@@ -1,6 +1,7 @@
 //! The ways of going through functions and changing them that the passes share.
 
 use sancc_ir::*;
+use sancc_support::parallel;
 
 /// Runs `instrument` in parallel on every function that may be instrumented at all.
 pub fn for_each_function<R: Default + Send>(

@@ -10,6 +10,7 @@ use sancc_ir::*;
 use sancc_passes::analysis::{
     PointerUse, for_each_escape, for_each_pointer_use, parameter_uses, solve_reaches, underlying_object,
 };
+use sancc_support::parallel;
 
 pub struct StackSafety {
     reaches: FxHashMap<SymbolId, Vec<Reach>>,

@@ -17,10 +17,11 @@ mod select;
 mod tracking;
 
 pub use assemble::{Assembled, assemble};
+use sancc_support::timing;
 
 use assemble::Assembler;
 use prepare::{Goals, Order};
-use sancc_ir::{Attribute, Function, Module, Symbol, timing};
+use sancc_ir::{Attribute, Function, Module, Symbol};
 use sancc_mc::{FunctionCode, ModuleWriter};
 use sancc_options::{CodeGenOptions, RelocationModel, Visibility};
 
@@ -45,11 +46,11 @@ pub fn compile_module(mut module: Module, options: &Options, form: Form, log: &m
     functions.retain(|function| module.symbols[function.symbol].is_emitted());
     let compile = |function: &mut Function| {
         let name = &module.symbols[function.symbol].name;
-        let _suspect = sancc_ir::fault::Suspect(|| format!("code generation for '{name}'"));
+        let _suspect = sancc_support::fault::Suspect(|| format!("code generation for '{name}'"));
         compile_function(&module, std::mem::take(function), options, form)
             .map_err(|message| format!("in function '{name}': {message}"))
     };
-    let compiled = timing::phase("generate code", || sancc_ir::parallel::map(&mut functions, compile));
+    let compiled = timing::phase("generate code", || sancc_support::parallel::map(&mut functions, compile));
     drop(functions);
     let mut assembler = Assembler::new(true, options.codegen);
     let output = timing::phase("lay out", || write(&module, compiled, &mut assembler, options.codegen, form));

@@ -183,7 +183,7 @@ pub fn run_back_ends(
     let config = sancc_pipeline::lto_config(&invocation.codegen, options.level)?;
     let cache = options.cache.as_deref().map(Cache::open).transpose()?;
     let compiler = if cache.is_some() { compiler_identity(invocation)? } else { String::new() };
-    let outcomes = sancc_ir::parallel::map_jobs(&mut sancc_lto::jobs(units, plans), |job| {
+    let outcomes = sancc_support::parallel::map_jobs(&mut sancc_lto::jobs(units, plans), |job| {
         let (name, mut log) = (&units[job.members[0].0].name, String::new());
         let object = job.prepare(&config).and_then(|prepared| {
             let key = cache.as_ref().map(|cache| (cache, prepared.cache_key(&compiler)));

@@ -5,8 +5,8 @@
 //! code it inlines could see, however many others have ended meanwhile: the result does not depend on the threads.
 
 use super::{CallGraphPassManager, CallGraphStep, Context, Observer};
-use sancc_ir::parallel::{self, Task};
 use sancc_ir::*;
+use sancc_support::parallel::{self, Task};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 /// What a call-graph pass may know of the other functions.

@@ -4,6 +4,7 @@ use super::{Changed, Observer, Pass};
 use crate::analysis::Aliases;
 use crate::duplicate::Duplicates;
 use sancc_ir::*;
+use sancc_support::{fault, timing};
 use std::rc::Rc;
 
 pub struct Context<'m> {

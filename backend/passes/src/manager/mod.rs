@@ -10,9 +10,10 @@ mod observer;
 pub use call_graph::Callees;
 pub use context::Context;
 pub use observer::Observer;
+use sancc_support::parallel;
 
 use rustc_hash::FxBuildHasher;
-use sancc_ir::{Function, LoopId, Module, parallel};
+use sancc_ir::{Function, LoopId, Module};
 use std::fmt;
 use std::hash::BuildHasher;
 use std::sync::Arc;

@@ -80,8 +80,8 @@ impl Observer {
             return;
         }
         let before = self.options.print_changed.then(|| print_module(module));
-        let _suspect = sancc_ir::fault::Suspect(|| format!("the pass '{pass}'"));
-        sancc_ir::timing::step(&pass.name, "", || (pass.run)(module));
+        let _suspect = sancc_support::fault::Suspect(|| format!("the pass '{pass}'"));
+        sancc_support::timing::step(&pass.name, "", || (pass.run)(module));
         if self.after(pass, before.is_some_and(|before| before != print_module(module))) {
             *log += &format!("; *** IR Dump After {pass} on [module] ***\n{}", print_module(module));
         }

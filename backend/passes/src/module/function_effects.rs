@@ -3,6 +3,7 @@
 use crate::analysis::{Effects, Place, library_attributes, library_callee, library_function};
 use crate::{Callees, Changed, Context};
 use sancc_ir::*;
+use sancc_support::parallel;
 
 pub fn of_library(module: &mut Module) {
     let look_up = |symbol: &Symbol| {

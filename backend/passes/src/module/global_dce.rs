@@ -1,6 +1,7 @@
 //! Removes the definitions that nothing outside the module can reach.
 
 use sancc_ir::*;
+use sancc_support::parallel;
 
 pub fn run(module: &mut Module) {
     let table = module.symbols.table();

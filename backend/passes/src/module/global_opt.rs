@@ -3,6 +3,7 @@
 
 use crate::analysis::underlying_object;
 use sancc_ir::*;
+use sancc_support::parallel;
 use smallvec::SmallVec;
 
 #[derive(Clone, Default)]

@@ -1,8 +1,6 @@
-//! Spreads work over functions across threads. Results come in order, so they are the same for any thread count.
+//! Spreads work across threads. Results come in order, so they are the same for any thread count.
 
-use crate::Function;
 use rayon::prelude::*;
-use std::borrow::Borrow;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::sync::{Mutex, OnceLock, PoisonError};
@@ -38,18 +36,31 @@ fn pool_for(sizes: impl Iterator<Item = usize>) -> Option<&'static rayon::Thread
     (total >= WORTHWHILE_SIZE && total - largest >= WORTHWHILE_SIZE / 8).then(pool).flatten()
 }
 
-pub fn map<F, R>(functions: &mut [F], work: impl Fn(&mut F) -> R + Sync + Send) -> Vec<R>
-where
-    F: Borrow<Function> + Send,
-    R: Send,
-{
-    let size = |function: &F| function.borrow().values.len();
-    map_on(pool_for(functions.iter().map(size)), functions, size, work)
+/// An item whose cost can be told beforehand.
+pub trait Workload {
+    /// In values of the IR, or in what takes as long.
+    fn workload(&self) -> usize;
+}
+
+impl<T: Workload> Workload for &T {
+    fn workload(&self) -> usize {
+        T::workload(self)
+    }
+}
+
+impl<T: Workload> Workload for &mut T {
+    fn workload(&self) -> usize {
+        T::workload(self)
+    }
+}
+
+pub fn map<T: Workload + Send, R: Send>(items: &mut [T], work: impl Fn(&mut T) -> R + Sync + Send) -> Vec<R> {
+    map_on(pool_for(items.iter().map(T::workload)), items, T::workload, work)
 }
 
 /// As `map`, for work that only reads.
-pub fn inspect<R: Send>(functions: &[Function], work: impl Fn(&Function) -> R + Sync + Send) -> Vec<R> {
-    map(&mut Vec::from_iter(functions), |function| work(function))
+pub fn inspect<T: Workload + Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync + Send) -> Vec<R> {
+    map(&mut Vec::from_iter(items), |item| work(item))
 }
 
 /// As `map`, for items that are each worth a thread.
@@ -78,7 +89,7 @@ fn map_on<T: Send, R: Send>(
 
 /// One of a list of tasks.
 pub struct Task {
-    /// In values of the IR.
+    /// As a `Workload` counts it.
     pub size: usize,
     /// The tasks that must end before it starts. All are earlier in the list.
     pub needs: Vec<usize>,
