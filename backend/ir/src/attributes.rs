@@ -45,6 +45,8 @@ bitflags! {
         const STRICT_FLOAT = 1 << 16;
         /// As it returns, it zeroes `SCRUBBED_STACK` bytes below its caller's frame, and the scratch registers.
         const SCRUB_STACK = 1 << 17;
+        /// Its frame may be searched for pointers at any of its calls, so it must hold no dead ones.
+        const SEEN_AT_EXIT = 1 << 18;
 
         const SANITIZE_ADDRESS = 1 << 20;
         const SANITIZE_HWADDRESS = 1 << 21;

@@ -15,9 +15,8 @@ use sancc_support::parallel;
 /// At a call that may be `exit` in disguise, no more pointers than this are kept.
 const MOST_KEPT_AT_CALL: usize = 16;
 
-const PRESERVED_REGISTERS: [&str; 5] = ["rbx", "r12", "r13", "r14", "r15"];
-/// All but `rdi`, which is about to hold the first argument.
-const OTHER_REGISTERS: [&str; 8] = ["rax", "rcx", "rdx", "rsi", "r8", "r9", "r10", "r11"];
+/// All that a call may change but `rdi`, which is about to hold the first argument.
+const SCRATCH_REGISTERS: [&str; 8] = ["rax", "rcx", "rdx", "rsi", "r8", "r9", "r10", "r11"];
 
 /// Runs before any optimization.
 pub fn run(module: &mut Module) {
@@ -37,14 +36,14 @@ pub fn run(module: &mut Module) {
             keep_pointers_at_last_calls(function, symbols);
         }
         if may_exit[function.symbol] {
-            scrub_before_exits(function, &may_exit, symbols);
+            scrub_before_exits(function, |callee| may_exit[callee] && !symbols[callee].is_defined());
         }
     });
     for function in module.functions.iter().filter(|function| is_on_stack_at_exit(function.symbol)) {
         let Some(symbol) = module.symbols[function.symbol].function_mut() else { continue };
         // Its variables are to go with its frame, and `rbp` is to hold none of them.
         let flags = &mut symbol.attributes.flags;
-        *flags |= Attribute::FRAME_POINTER | Attribute::NO_TAIL_CALLS;
+        *flags |= Attribute::SEEN_AT_EXIT | Attribute::FRAME_POINTER | Attribute::NO_TAIL_CALLS;
         flags.set(Attribute::NO_INLINE, !flags.contains(Attribute::ALWAYS_INLINE));
         flags.set(Attribute::SCRUB_STACK, Some(function.symbol) == main);
     }
@@ -159,26 +158,23 @@ fn keep_pointers_at_last_calls(function: &mut Function, symbols: &Symbols) {
     });
 }
 
-/// Callees save the preserved registers on the stack, and the frames of `exit` have gaps that show what was there.
-fn scrub_before_exits(function: &mut Function, may_exit: &EntityVec<SymbolId, bool>, symbols: &Symbols) {
+/// The frames of `exit` have gaps that show what was there, and it saves some scratch registers in them.
+fn scrub_before_exits(function: &mut Function, is_exit: impl Fn(SymbolId) -> bool) {
     function.rewrite(|builder, value| {
-        if let Some(callee) = builder.callee(value).filter(|&callee| may_exit[callee]) {
-            scrub(builder, symbols.attributes(callee).has(Attribute::NO_RETURN) || !symbols[callee].is_defined());
+        if builder.callee(value).is_some_and(&is_exit) {
+            scrub(builder);
         }
         builder.keep(value);
     });
 }
 
-fn scrub(builder: &mut Builder, is_thorough: bool) {
-    let others = OTHER_REGISTERS.iter().filter(|_| is_thorough);
-    let mut clobbers: Vec<String> = PRESERVED_REGISTERS.iter().chain(others).map(|&name| name.to_owned()).collect();
+fn scrub(builder: &mut Builder) {
+    let mut clobbers: Vec<String> = SCRATCH_REGISTERS.map(String::from).into();
     let mut template: String = clobbers.iter().map(|name| format!("xorq %{name}, %{name}\n")).collect();
-    if is_thorough {
-        let vectors = (0..16).map(|number| format!("xmm{number}"));
-        template.extend(vectors.clone().map(|name| format!("xorps %{name}, %{name}\n")));
-        template += &format!("movq $$-{SCRUBBED_STACK}, %rcx\n1: movups %xmm0, (%rsp,%rcx)\naddq $$16, %rcx\njnz 1b");
-        clobbers.extend(vectors);
-    }
+    let vectors = (0..16).map(|number| format!("xmm{number}"));
+    template.extend(vectors.clone().map(|name| format!("xorps %{name}, %{name}\n")));
+    template += &format!("movq $$-{SCRUBBED_STACK}, %rcx\n1: movups %xmm0, (%rsp,%rcx)\naddq $$16, %rcx\njnz 1b");
+    clobbers.extend(vectors);
     clobbers.push("flags".into());
     let statement =
         builder.assemblies.push(InlineAssembly { template, clobbers, is_volatile: true, ..Default::default() });

@@ -190,15 +190,13 @@ impl Marker<'_> {
             return;
         }
         let place = Place::new(builder, address, size.into(), AliasTag::ANY);
-        let checks_bounds = self.checks_bounds
-            && !builder[instruction].flags.contains(Flags::VOLATILE)
-            && !place.is_in_bounds(builder, self.symbols);
+        let may_stray = (self.checks_bounds || self.keeps_faults) && !place.is_in_bounds(builder, self.symbols);
+        let checks_bounds = self.checks_bounds && may_stray && !builder[instruction].flags.contains(Flags::VOLATILE);
         // The thread sanitizer replaces atomic operations instead.
         let is_needed = |&(kind, _): &(CheckKind, bool)| {
             !self.is_safe(builder, &place) && (kind != CheckKind::Thread || access.ordering == Ordering::NotAtomic)
         };
-        let may_fault = self.keeps_faults && !place.is_in_bounds(builder, self.symbols);
-        let others = [(checks_bounds, CheckKind::Bounds), (may_fault, CheckKind::Mapped)];
+        let others = [(checks_bounds, CheckKind::Bounds), (self.keeps_faults && may_stray, CheckKind::Mapped)];
         let others = others.into_iter().filter_map(|(is_wanted, kind)| is_wanted.then_some((kind, false)));
         for (kind, recovers) in self.access.filter(is_needed).into_iter().chain(others) {
             builder.emit(

@@ -114,7 +114,7 @@ impl<'a> Lowering<'_, '_, 'a> {
         let (expression, ty) = (&operand.value, operand.value.ty);
         if operand.place == OperandPlace::Memory {
             let address = self.place(expression).address;
-            if operand.is_output && self.shared.codegen.sanitizers.enabled.contains(Sanitizers::MEMORY) {
+            if operand.is_output && self.is_sanitized_by(Sanitizers::MEMORY) {
                 let size = self.word(self.types.size(ty));
                 self.call_runtime("__msan_unpoison", &[], &[address, size]);
             }

@@ -303,6 +303,11 @@ impl Lowering<'_, '_, '_> {
         self.terminate(ir::Op::Jump, &[], &[target]);
     }
 
+    /// Whether the sanitizer is on for the file. `sanitizers` leaves out those that the function is exempt from.
+    pub fn is_sanitized_by(&self, sanitizer: Sanitizers) -> bool {
+        self.shared.codegen.sanitizers.enabled.contains(sanitizer)
+    }
+
     pub fn unreachable(&mut self) {
         self.terminate(ir::Op::Unreachable, &[], &[]);
     }

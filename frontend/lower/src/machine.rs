@@ -67,7 +67,7 @@ impl Lowering<'_, '_, '_> {
     }
 
     pub fn long_jump(&mut self, buffer: Value) {
-        if self.shared.codegen.sanitizers.enabled.contains(Sanitizers::ADDRESS) {
+        if self.is_sanitized_by(Sanitizers::ADDRESS) {
             self.call_runtime("__asan_handle_no_return", &[], &[]);
         }
         let assembly = ir::InlineAssembly {

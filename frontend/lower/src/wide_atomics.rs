@@ -22,10 +22,6 @@ pub enum WideOperation {
 }
 
 impl Lowering<'_, '_, '_> {
-    pub fn is_sanitized_by(&self, sanitizer: Sanitizers) -> bool {
-        self.shared.codegen.sanitizers.enabled.contains(sanitizer)
-    }
-
     pub fn wide_atomic(&mut self, operation: WideOperation, object: Place, ty: Type, orders: &[Ordering]) -> Value {
         let number = |order: &Ordering| ORDERS.iter().rposition(|each| each == order).unwrap_or(5) as i64;
         let orders: Vec<Value> = orders.iter().map(|order| self.ir.integer(ir::Type::I32, number(order))).collect();

@@ -59,8 +59,8 @@ fn main() {
         trials.extend(seeds.map(|seed| Trial::test(format!("{name} {seed}"), move || Ok(check(seed)?))));
     };
     add("csmith", csmith, 36, 72);
-    add("planted", planted::check, 5, 32);
-    add("mutants", mutants::check, 0, 6);
+    add("planted", planted::check, 6, 36);
+    add("mutants", mutants::check, 0, 9);
     add("expressions", expressions::check, 6, 16);
     add("signatures", signatures::check, 24, 300);
     add("gotos", gotos::check, 16, 300);

@@ -1,28 +1,35 @@
 //! Spoils one line of a real program, and requires that what `-O0` then reports, an optimized build reports too.
 //!
-//! Most changes draw no report, so a seed tries until one does. With `--nocapture` it prints that one.
+//! Most changes draw no report, so a seed tries many. No two seeds try the same one. With `--nocapture` it prints those
+//! that `-O0` reports.
 
 use regex_lite::Regex;
 use sancc_tests::programs::Program;
 use sancc_tests::{Checked, Random, Sandbox, sancc};
 
-const ATTEMPTS: usize = 40;
+const CHANGES_FOR_A_SEED: usize = 40;
 
 /// A sanitizer, a pattern, and what takes its place.
-const MUTATIONS: [(&str, &str, &str); 6] = [
-    ("address", r"(for \([^;]*; *\w+ *<)( *\w[^;]*;)", "$1=$2"),
+const MUTATIONS: [(&str, &str, &str); 13] = [
+    ("address", r"((for \([^;]*;|while \() *\w+ *<)( *\w[^;]*;)", "$1=$3"),
     ("address", r"(for \([^;]*; *\w+ *)>= *0;", "$1>= -1;"),
     ("address", r"\b(ZFREE|TRY_FREE|BZFREE|luaM_free\w*) *\([^;]*\);", ";"),
     ("address", r"\b((ZFREE|TRY_FREE|BZFREE|luaM_free\w*) *\([^;]*\);)", "{ $1 $1 }"),
-    ("memory", r"\w+->[\w.]+ *= *(0|NULL|Z_NULL|False);", ";"),
+    ("address", r"(\w\[[a-z]\w*)\]", "$1 - 1]"),
+    ("address", r"(\w\[[a-z]\w*)\]", "$1 + 1]"),
+    ("address", r"\b(z?mem(cpy|set|zero|cmp) *\([^;]*)\);", "$1 + 1);"),
+    ("address", r"sizeof *\([\w *]+\)", "($0 / 2)"),
+    ("memory", r"(?m)^ +\w+->[\w.\[\]]+ *= [^;\n]*;$", ";"),
+    ("memory", r"(?m)^ +\w+(\[\w+\])? *= [^;\n]*;$", ";"),
+    ("memory", r"(?m)^( +(int|unsigned|size_t|uInt|Int32|lu_byte) \w+) = [^;\n]*;", "$1;"),
     ("memory", r"(for \(\w+ *= *)0;( *\w+ *<[^;]*;)", "${1}1;$2"),
+    ("memory", r"\b(z?mem(cpy|set|zero) *\([^;]*)\);", "$1 - 1);"),
 ];
 
 pub fn check(seed: u64) -> Checked {
-    let mut random = Random(seed);
-    let program = Program::named(random.pick(&["zlib", "bzip2", "lua"]));
-    let sanitizer = random.pick(&["address", "address", "memory"]);
-    let level = random.pick(&["-O1", "-O2", "-O2", "-O3", "-Os", "-O2 -flto=thin"]);
+    let program = Program::named(["zlib", "bzip2", "lua"][seed as usize % 3]);
+    let (sanitizer, round) = (["address", "memory"][seed as usize / 3 % 2], seed as usize / 6);
+    let level = Random(seed).pick(&["-O1", "-O2", "-O2", "-O3", "-Os", "-O2 -flto=thin"]);
     let [unoptimized, optimized] = ["-O0", level].map(|level| format!("{level} -fsanitize={sanitizer} -fuse-ld=lld"));
 
     let sources = program.sources();
@@ -39,33 +46,62 @@ pub fn check(seed: u64) -> Checked {
         }
     }
 
-    let is_reported =
-        |sandbox: &Sandbox, flags: &str, objects: &[String], file: usize, mutant: &str| -> Checked<bool> {
-            sandbox.write("mutant.c", mutant);
-            let mut objects = objects.to_vec();
-            objects[file] = "mutant.o".into();
-            // A change may break a macro, or an `if` before an `else`.
-            if sandbox.run(sancc(), program.compile_arguments(flags, "mutant.c".as_ref(), "mutant.o")).status != 0 {
-                return Ok(false);
-            }
-            program.link(sandbox, sancc(), flags, &objects)?;
-            let run = "export {A,M}SAN_OPTIONS=symbolize=0:hard_rss_limit_mb=2000; timeout 30 ./program 1";
-            Ok(sandbox.shell(run).stderr.contains("SUMMARY: "))
-        };
-    let sandbox = Sandbox::default();
-    let objects = program.compile(&sandbox, sancc(), &unoptimized)?;
-    for _ in 0..ATTEMPTS {
-        let (file, range, replacement) = changes[random.below(changes.len())].clone();
-        let mut mutant = texts[file].clone();
-        mutant.replace_range(range.clone(), &replacement);
-        if is_reported(&sandbox, &unoptimized, &objects, file, &mutant)? {
-            let line = texts[file][..range.start].lines().count();
-            let change = format!("{}:{line}: {replacement}", sources[file].display());
+    // The same order for every seed.
+    let mut random = Random(0);
+    (1..changes.len()).for_each(|index| changes.swap(index, random.below(index + 1)));
+    let share = changes.chunks(CHANGES_FOR_A_SEED).nth(round).ok_or("earlier seeds have tried every change")?;
+
+    let [plain_build, optimized_build] = [Build::new(program, unoptimized)?, Build::new(program, optimized)?];
+    if plain_build.is_reported(0, &texts[0])? || optimized_build.is_reported(0, &texts[0])? {
+        return Err(format!("{sanitizer} reports the unchanged program"));
+    }
+    let (mut reported, mut lost) = (0, Vec::new());
+    for (file, range, replacement) in share {
+        let mut mutant = texts[*file].clone();
+        mutant.replace_range(range.clone(), replacement);
+        if plain_build.is_reported(*file, &mutant)? {
+            let line = texts[*file][..range.start].split('\n').count();
+            let change = format!("{}:{line}: {replacement:?}", sources[*file].display());
             println!("{sanitizer} reports {change}");
-            let objects = program.compile(&sandbox, sancc(), &optimized)?;
-            let is_kept = is_reported(&sandbox, &optimized, &objects, file, &mutant)?;
-            return if is_kept { Ok(()) } else { Err(format!("{optimized} loses the bug of {change}")) };
+            reported += 1;
+            if !optimized_build.is_reported(*file, &mutant)? {
+                lost.push(change);
+            }
         }
     }
-    Err(format!("none of {ATTEMPTS} changes drew a report at -O0"))
+    match reported {
+        0 => Err("no change drew a report at -O0".into()),
+        _ if lost.is_empty() => Ok(()),
+        _ => Err(format!("{} loses the bugs of\n{}", optimized_build.flags, lost.join("\n"))),
+    }
+}
+
+struct Build<'p> {
+    program: &'p Program,
+    flags: String,
+    sandbox: Sandbox,
+    objects: Vec<String>,
+}
+
+impl<'p> Build<'p> {
+    fn new(program: &'p Program, flags: String) -> Checked<Self> {
+        let sandbox = Sandbox::default();
+        Ok(Self { objects: program.compile(&sandbox, sancc(), &flags)?, program, flags, sandbox })
+    }
+
+    /// Runs the program with this text for one of its files.
+    fn is_reported(&self, file: usize, text: &str) -> Checked<bool> {
+        let Self { program, flags, sandbox, .. } = self;
+        sandbox.write("mutant.c", text);
+        let mut objects = self.objects.clone();
+        objects[file] = "mutant.o".into();
+        // A change may break a macro, or an `if` before an `else`.
+        if sandbox.run(sancc(), program.compile_arguments(flags, "mutant.c".as_ref(), "mutant.o")).status == 1 {
+            return Ok(false);
+        }
+        program.link(sandbox, sancc(), flags, &objects)?;
+        // Many changes make an endless loop.
+        let run = "ulimit -t 3; export {A,M}SAN_OPTIONS=symbolize=0:hard_rss_limit_mb=2000; timeout 60 ./program 1";
+        Ok(sandbox.shell(run).stderr.contains("SUMMARY: "))
+    }
 }

@@ -41,6 +41,7 @@ const ATTRIBUTE_WORDS: &[(Attribute, &str)] = &[
     (Attribute::STRICT_FLOAT, "strictfp"),
     (Attribute::WILL_RETURN, "willreturn"),
     (Attribute::SCRUB_STACK, r#""scrub-stack""#),
+    (Attribute::SEEN_AT_EXIT, r#""seen-at-exit""#),
     (Attribute::FLATTEN, r#""flatten""#),
     (Attribute::REALIGN_STACK, r#""stackrealign""#),
     (Attribute::NO_TAIL_CALLS, r#""disable-tail-calls"="true""#),

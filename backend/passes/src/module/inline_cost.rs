@@ -35,6 +35,8 @@ pub fn obstacle(caller: &Function, call: Value, callee: &Function, context: &Con
         && lends_a_local(callee)
     {
         "a sanitizer guards its frame"
+    } else if !is_forced && own.has(Attribute::SEEN_AT_EXIT) && has_room_for_a_pointer(callee) {
+        "its locals would outlive it, and hide leaks"
     } else if lacks_protection {
         "the caller lacks a protection that it asks for"
     } else {
@@ -57,6 +59,11 @@ fn lends_a_local(function: &Function) -> bool {
         is_lent |= function.instructions().any(is_checked_copy);
     }
     is_lent
+}
+
+fn has_room_for_a_pointer(function: &Function) -> bool {
+    let is_roomy = |&operand: &Value| matches!(function[operand].op, Op::Slot(slot) if function.slots[slot].size >= 8);
+    function.instructions().any(|value| !function[value].op.is_debug() && function[value].operands.iter().any(is_roomy))
 }
 
 /// Whether the body depends on having a frame or addresses of its own.

@@ -267,7 +267,7 @@ impl Allocator<'_> {
         }
         if state.last_use == self.current {
             self.register_of(value).into_iter().for_each(|register| self.vacate(register));
-            if !state.is_global && state.slot != NONE && !self.function.calls_returns_twice {
+            if !state.is_global && state.slot != NONE && self.function.returning_twice.is_empty() {
                 self.free_slots[value.class() as usize].push(state.slot);
                 self.states[value.vreg()].slot = NONE;
             }

@@ -2,16 +2,17 @@
 
 mod global;
 mod local;
+mod stale;
 
 use crate::machine::*;
-use iced_x86::Code;
+use iced_x86::{Code, OpKind};
 use regalloc2::checker::Checker;
 use regalloc2::{Allocation, Edit, Inst, MachineEnv, OperandKind, Output, PRegSet, ProgPoint, RegClass};
 
 /// Replaces the function's virtual registers by physical ones.
 pub fn allocate(function: &mut Function, optimize: bool, verify: bool) -> Result<(), String> {
     // After `longjmp` a spill slot must still hold what it held at `setjmp`, which only the local allocator ensures.
-    let output = (optimize && !function.calls_returns_twice).then(|| global::allocate(function)).flatten();
+    let output = (optimize && function.returning_twice.is_empty()).then(|| global::allocate(function)).flatten();
     let output = output.unwrap_or_else(|| local::allocate(function));
     if verify {
         let environment = environment(function);
@@ -55,6 +56,14 @@ fn copy(from: Allocation, to: Allocation, has_wide_values: bool) -> Instruction 
     Instruction { kind: Kind::Copy, clobbers: to.as_reg().map_or(0, mask), ..instruction }
 }
 
+fn clear(place: Allocation) -> Instruction {
+    let Some(register) = place.as_reg() else {
+        let arguments = [Argument::Memory, Argument::Immediate(OpKind::Immediate32to64)];
+        return Instruction::new(Code::Mov_rm64_imm32, &arguments).at(spill_slot(place));
+    };
+    Instruction { clobbers: mask(register), ..Instruction::constant(|size| Argument::Register(register, size), 0) }
+}
+
 #[inline]
 fn resolve_memory(memory: &mut Memory, allocations: &[Allocation]) {
     for argument in [&mut memory.base, &mut memory.index] {
@@ -73,6 +82,8 @@ fn resolve_register(argument: &mut Argument, allocations: &[Allocation]) {
 
 /// Rewrites each instruction's arguments, and puts the allocator's moves and the setups of calls in their places.
 fn apply(function: &mut Function, output: &Output) {
+    let stale = if function.is_seen_at_exit { stale::find(function, output) } else { Vec::new() };
+    let mut stale = stale.into_iter().peekable();
     let old = std::mem::take(&mut function.instructions);
     let mut new: Vec<Instruction> =
         Vec::with_capacity(old.len() + output.edits.len() + function.setup_instructions.len());
@@ -107,6 +118,9 @@ fn apply(function: &mut Function, output: &Output) {
             }
             match instruction.kind {
                 Kind::Call | Kind::TailCall | Kind::Return => {
+                    while let Some((_, place)) = stale.next_if(|&(call, _)| call == index) {
+                        new.push(Instruction { location, ..clear(place) });
+                    }
                     new.extend_from_slice(
                         &function.setup_instructions[function.setups[instruction.immediate as usize].range()],
                     );

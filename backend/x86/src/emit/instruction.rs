@@ -29,10 +29,7 @@ impl Emitter<'_> {
             Kind::Call => {
                 self.call_or_jump(instruction, Code::Call_rel32_64, Code::Call_rm64);
                 // The second return is an indirect jump.
-                if self.function.calls_returns_twice
-                    && let Anchor::Target(Target::Symbol(callee), _) = instruction.memory.anchor
-                    && self.module.symbols.attributes(ir::SymbolId(callee.0)).has(ir::Attribute::RETURNS_TWICE)
-                {
+                if self.function.returns_twice(instruction) {
                     self.landing_pad();
                 }
             }

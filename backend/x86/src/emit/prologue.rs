@@ -11,6 +11,7 @@ const PAGE: u32 = 4096;
 const CANARY: Memory = Memory { is_thread_local: true, displacement: 0x28, ..Memory::NONE };
 /// With more pops than this, returns jump to one epilogue.
 const LONGEST_COPIED_EPILOGUE: usize = 2;
+const LARGEST_UNROLLED_CLEARING: i32 = 64;
 
 impl Emitter<'_> {
     pub(super) fn prologue(&mut self) {
@@ -42,6 +43,9 @@ impl Emitter<'_> {
         if frame.adjustment > 0 {
             self.note_depth(frame.depth);
         }
+        if self.function.is_seen_at_exit {
+            self.clear_frame();
+        }
         if self.function.outgoing_alignment > 16 {
             self.with_number(&codes::AND, RSP, Size::Quad, -i64::from(self.function.outgoing_alignment));
         }
@@ -52,6 +56,24 @@ impl Emitter<'_> {
             self.with_memory(Code::Mov_r64_rm64, &[quad(R11), Argument::Memory], CANARY);
             self.with_memory(Code::Mov_rm64_r64, &[Argument::Memory, quad(R11)], self.canary_copy());
         }
+    }
+
+    /// Wipes what earlier calls left where the locals now are. Deeper than `SCRUBBED_STACK`, few calls have been.
+    fn clear_frame(&mut self) {
+        let (top, size) = (self.frame.adjustment as i32, ir::SCRUBBED_STACK.min(self.frame.adjustment as i32));
+        let zero = [Argument::Memory, Argument::Immediate(OpKind::Immediate32to64)];
+        if size <= LARGEST_UNROLLED_CLEARING {
+            for offset in (0..size).step_by(8) {
+                self.with_memory(Code::Mov_rm64_imm32, &zero, Memory::based(RSP, offset));
+            }
+            return;
+        }
+        self.plain(Code::Xor_r32_rm32, &[Argument::Register(R11, Size::Long); 2]);
+        self.with_number(&codes::SUBTRACT, R11, Size::Quad, size.into());
+        let again = self.here();
+        self.with_memory(Code::Mov_rm64_imm32, &zero, Memory { index: quad(R11), ..Memory::based(RSP, top) });
+        self.with_number(&codes::ADD, R11, Size::Quad, 8);
+        self.jump(Some(Condition::NotEqual), again);
     }
 
     /// Where the arguments are, if the function realigns its stack.

@@ -127,7 +127,10 @@ pub struct Function {
     /// Whether any vector register holds more than eight bytes.
     pub has_wide_values: bool,
     pub makes_calls: bool,
-    pub calls_returns_twice: bool,
+    /// Its callees that return twice.
+    pub returning_twice: Vec<Target>,
+    /// Whether its calls must find no dead value in the frame or the preserved registers.
+    pub is_seen_at_exit: bool,
     pub needs_frame_pointer: bool,
     pub moves_stack_pointer: bool,
     pub is_protected: bool,
@@ -155,6 +158,10 @@ impl Function {
 
     pub fn block_ids(&self) -> impl DoubleEndedIterator<Item = BlockId> + use<> {
         (0..self.blocks.len()).map(BlockId::new)
+    }
+
+    pub fn returns_twice(&self, call: &Instruction) -> bool {
+        matches!(call.memory.anchor, Anchor::Target(callee, _) if self.returning_twice.contains(&callee))
     }
 
     pub fn allocatable(&self) -> Mask {

@@ -320,7 +320,7 @@ impl Selector<'_> {
             && !has_struct_return(&source.signature.parameters)
             && !self.attributes.has(Attribute::NO_TAIL_CALLS | Attribute::REALIGN_STACK)
             && !self.machine.is_protected
-            && !self.facts.calls_returns_twice
+            && self.facts.returning_twice.is_empty()
             && Assignment::new(&signature.parameters).stack_size == 0;
         is_allowed.then_some(position)
     }

@@ -19,7 +19,7 @@ pub struct Facts {
     pub instruction_count: usize,
     pub moves_stack_pointer: bool,
     pub may_need_frame_pointer: bool,
-    pub calls_returns_twice: bool,
+    pub returning_twice: Vec<ir::SymbolId>,
     pub has_wide_values: bool,
 }
 
@@ -44,7 +44,7 @@ impl Facts {
                 .iter()
                 .flat_map(|signature| &signature.parameters)
                 .any(|parameter| matches!(parameter.passing, ir::Passing::ByValue { alignment: 17.., .. })),
-            calls_returns_twice: false,
+            returning_twice: Vec::new(),
             has_wide_values: function.values.as_slice().iter().any(|instruction| instruction.ty >= Type::F80),
         };
         let mut epoch = 0;
@@ -74,8 +74,9 @@ impl Facts {
                         facts.may_need_frame_pointer = true
                     }
                     Op::Call(_) => {
-                        let returns_twice = |callee| symbols.attributes(callee).has(Attribute::RETURNS_TWICE);
-                        facts.calls_returns_twice |= function.callee(value).is_some_and(returns_twice);
+                        let returns_twice =
+                            |&callee: &ir::SymbolId| symbols.attributes(callee).has(Attribute::RETURNS_TWICE);
+                        facts.returning_twice.extend(function.callee(value).filter(returns_twice));
                     }
                     _ => {}
                 }

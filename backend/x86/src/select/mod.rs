@@ -86,7 +86,8 @@ pub fn select(
             operands: Vec::with_capacity(facts.instruction_count * 2),
             needs_frame_pointer: attributes.has(Attribute::FRAME_POINTER) || facts.moves_stack_pointer,
             moves_stack_pointer: facts.moves_stack_pointer,
-            calls_returns_twice: facts.calls_returns_twice,
+            returning_twice: facts.returning_twice.iter().copied().map(sancc_mc::target_of).collect(),
+            is_seen_at_exit: attributes.has(Attribute::SEEN_AT_EXIT),
             is_protected: is_protected(source, attributes, &facts),
             has_wide_values: facts.has_wide_values,
             slots: vec![machine::Slot::default(); source.slots.len()],
@@ -108,7 +109,7 @@ pub fn select(
     if selector.assembly_names_frame_pointer && selector.machine.needs_frame_pointer {
         selector.fail("an assembly statement uses %rbp, which holds the frame pointer here");
     }
-    if goals.optimize && !selector.facts.calls_returns_twice {
+    if goals.optimize && selector.facts.returning_twice.is_empty() {
         lifetimes::find(source, order, &mut selector.machine.slots);
     }
     selector.error.map_or(Ok(selector.machine), Err)

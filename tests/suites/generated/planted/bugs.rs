@@ -13,10 +13,12 @@ impl Program<'_> {
         self.define(&format!("{head} {{ unsigned long sum = 0; {body} }}"));
     }
 
-    pub fn address_bug(&mut self) -> String {
+    pub fn address_bug(&mut self, is_heap_only: bool) -> String {
         let Buffer { name, length, is_on_heap } = self.some_buffer();
         let (last, past) = ((length - 1).to_string(), format!("{} + BUG", length - 1));
-        match self.random.below(14) {
+        let kind =
+            if is_heap_only { self.random.pick(&[0, 0, 1, 2, 6, 11, 12, 15, 15]) } else { self.random.below(16) };
+        match kind {
             0 if is_on_heap => {
                 format!("if (BUG) free({name}); {} if (BUG) {name} = calloc({length}, 8);", self.sweep(&name, &last))
             }
@@ -64,8 +66,33 @@ impl Program<'_> {
                 "cell varying[{length} * one]; bzero(varying, sizeof varying); {}",
                 self.sweep("varying", &past)
             ),
+            11 | 12 => self.release_from_aside(kind == 11),
             _ => self.sweep(&name, &past),
         }
+    }
+
+    /// A thread or a signal handler frees a block while a loop that calls nothing waits for that.
+    fn release_from_aside(&mut self, is_by_thread: bool) -> String {
+        self.outside +=
+            &format!("static {} int turn@; static cell *lent@;\n", self.random.pick(&["volatile", "_Atomic"]));
+        let release = "{ if (BUG) free(lent@); turn@ = 2; }";
+        let (start, end) = if is_by_thread {
+            self.define(&format!("void *aside@(void *none) {{ while (!turn@) sched_yield(); {release} return 0; }}"));
+            ("pthread_t thread; pthread_create(&thread, 0, aside@, 0);", "pthread_join(thread, 0);")
+        } else {
+            self.define(&format!("void aside@(int number) {{ if (turn@ == 1) {release} }}"));
+            (
+                "sigaction(SIGALRM, &(struct sigaction){.sa_handler = aside@}, 0); ualarm(500, 500);",
+                "ualarm(0, 0); signal(SIGALRM, SIG_DFL); alarm(20);",
+            )
+        };
+        // An atomic access would by itself keep the checks in the loop.
+        let access = self.random.pick(&["sum += block[1];", "block[1] = round;", "get@(block, 1);"]);
+        format!(
+            "cell *block = lent@ = calloc(2, sizeof *block); {start}
+            for (int round = 0; round < 3 * one; round++) {{ {access} if (!round) for (turn@ = 1; turn@ == 1;); }}
+            {end} free(block);"
+        )
     }
 
     pub fn leak(&mut self) -> String {
@@ -77,7 +104,10 @@ impl Program<'_> {
             "snprintf(lost, 20, \"%d\", one); puts(lost);",
             "memset(lost, one, 24); sum += lost[one];",
         ]);
-        let body = match self.random.below(3) {
+        let body = match self.random.below(4) {
+            3 => format!(
+                "char *both[2] = {{0}}; both[one] = {block}; char *lost = both[one * one]; {usage} if (!BUG) free(lost);"
+            ),
             0 => format!("char *lost = {block}; {usage} if (!BUG) free(lost);"),
             1 => format!("char *lost = {block}; {usage} if (!BUG) free(lost); lost = {block}; free(lost);"),
             _ => format!(

@@ -16,25 +16,31 @@ const PRELUDE: &str = "#define _GNU_SOURCE
 #include <pthread.h>
 #include <sanitizer/asan_interface.h>
 #include <setjmp.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 ";
 
 /// Each program gets a process, and a file for its reports.
 const MAIN: &str = r#"#include <stdio.h>
+#include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 extern void (*programs[])(int);
 int main(int argc, char **argv) {
+    if (argc == 2) return programs[atoi(argv[1])](argc - 1), 0;
     for (int number = 0; programs[number]; number++) {
         if (!fork()) {
             char name[32];
             sprintf(name, "report.%d", number);
             if (!freopen(name, "w", stderr) || !freopen("/dev/null", "w", stdout)) return 1;
             alarm(20);
+            // With its aliases, the heap is shared with the parent.
+            if (__has_feature(hwaddress_sanitizer)) execl(argv[0], argv[0], name + 7, NULL);
             programs[number](argc);
             return 0;
         }
@@ -44,6 +50,9 @@ int main(int argc, char **argv) {
     }
     _exit(0);
 }"#;
+
+const SANITIZERS: [&str; 9] =
+    ["address", "memory", "thread", "undefined", "leak", "hwaddress", "address", "address", "memory"];
 
 const PIPELINES: [&str; 8] = [
     "-O1",
@@ -57,8 +66,7 @@ const PIPELINES: [&str; 8] = [
 ];
 
 pub fn check(seed: u64) -> Checked {
-    let sanitizer =
-        ["address", "memory", "thread", "undefined", "leak", "address", "address", "memory"][seed as usize % 8];
+    let sanitizer = SANITIZERS[seed as usize % SANITIZERS.len()];
     let mut random = Random(seed);
     let texts: Vec<String> =
         (0..PROGRAMS).map(|number| Program::new(&mut random, number, sanitizer).text(sanitizer)).collect();
@@ -66,7 +74,11 @@ pub fn check(seed: u64) -> Checked {
     let source = format!("{PRELUDE}{}void (*programs[])(int) = {{{table}0}};\n", texts.concat());
     let sandbox = Sandbox::with_files(&[("planted.c", &source), ("main.c", MAIN)]);
 
-    let runtime = if sanitizer != "memory" && random.below(4) == 0 { "-fsanitize-runtime=gcc" } else { "" };
+    let runtime = match sanitizer {
+        "hwaddress" => "-fsanitize-hwaddress-experimental-aliasing",
+        _ if sanitizer != "memory" && random.below(4) == 0 => "-fsanitize-runtime=gcc",
+        _ => "",
+    };
     let (fortify, is_shared) = (random.pick(&[0, 0, 2, 3]), random.below(4) == 0);
     let reports = |flags: &str| -> Checked<Vec<String>> {
         let compile = format!(
@@ -76,8 +88,7 @@ pub fn check(seed: u64) -> Checked {
             true => format!("{compile} -fPIC -shared planted.c -o planted.so; {compile} main.c ./planted.so"),
             false => format!("{compile} main.c planted.c"),
         };
-        let options =
-            "export {A,L,M,UB}SAN_OPTIONS=symbolize=0:detect_stack_use_after_return=1 TSAN_OPTIONS=symbolize=0";
+        let options = "export {A,L,M,UB,T,HWA}SAN_OPTIONS=symbolize=0:detect_stack_use_after_return=1:random_tags=0";
         sandbox.expect(&format!("{build}; {options}; ./a.out"), "")?;
         let read = |number| std::fs::read_to_string(sandbox.path(format!("report.{number}")));
         (0..PROGRAMS).map(read).collect::<Result<_, _>>().map_err(|error| error.to_string())

@@ -31,9 +31,9 @@ impl<'r> Program<'r> {
         Self { random, number, buffers: Vec::new(), outside, body: String::new() }
     }
 
-    fn add_buffer(&mut self) {
+    fn add_buffer(&mut self, is_heap_only: bool) {
         let (name, length) = (format!("b@_{}", self.buffers.len()), 2 + self.random.below(14));
-        let place = self.random.below(6);
+        let place = if is_heap_only { 3 } else { self.random.below(6) };
         match place {
             0 => self.outside += &format!("static cell {name}[{length}];\n"),
             1 | 2 => self.body += &format!("cell {name}[{length}] = {{one}};\n"),
@@ -98,10 +98,13 @@ impl<'r> Program<'r> {
     }
 
     pub fn text(mut self, sanitizer: &str) -> String {
-        (0..2 + self.random.below(3)).for_each(|_| self.add_buffer());
+        // On a processor that cannot ignore tags, only the heap has them.
+        let is_heap_only = sanitizer == "hwaddress";
+        (0..2 + self.random.below(3)).for_each(|_| self.add_buffer(is_heap_only));
         self.add_sound_statements();
         let bug = match sanitizer {
-            "address" if self.random.below(8) > 0 => self.address_bug(),
+            "address" if self.random.below(8) > 0 => self.address_bug(false),
+            "hwaddress" => self.address_bug(true),
             "memory" => self.memory_bug(),
             "thread" => self.race(),
             "undefined" => self.undefined_behavior(),
@@ -114,8 +117,12 @@ impl<'r> Program<'r> {
         // At `exit`, the locals still hold their blocks.
         let ending = self
             .random
-            .pick(&["#", "# printf(\"%lu\", sum);", "# printf(\"%lu\", sum);", "exit(0);"])
+            .pick(&["#", "# printf(\"%lu\", sum);", "# printf(\"%lu\", sum);", "exit(0);", "finish@(one);"])
             .replace('#', &releases);
+        self.outside += &format!(
+            "static void finish@(int one) {{ char line[{}]; if (one > 1) fgets(line, 8, stdin); if (one) exit(0); }}\n",
+            8 << self.random.below(10)
+        );
         let Self { number, outside, body, .. } = self;
         format!("{outside}static void program@(int one) {{ unsigned long sum = 0;\n{body}{ending} }}\n")
             .replace('@', &number.to_string())
