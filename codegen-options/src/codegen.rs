@@ -1,7 +1,6 @@
 //! Options that shape the IR, the pipeline and the machine code.
 
 use crate::{PassOptions, PrefixMap, SanitizerLists, SanitizerOptions, Target};
-use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 
 #[derive(Clone, Debug, Default)]
@@ -66,7 +65,7 @@ pub enum AssemblerWarnings {
     Fatal,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum OptimizationLevel {
     #[default]
     O0,
@@ -88,7 +87,7 @@ impl OptimizationLevel {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum LtoMode {
     #[default]
     None,
@@ -105,7 +104,7 @@ pub struct Intents {
     pub refine_value_range_with_original_variable: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum DebugLevel {
     #[default]
     None,
@@ -141,7 +140,7 @@ impl Default for DebugOptions {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum RelocationModel {
     /// For an executable at a fixed address.
     Static,
@@ -152,7 +151,7 @@ pub enum RelocationModel {
     Pic,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Visibility {
     #[default]
     Default,

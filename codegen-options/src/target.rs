@@ -1,11 +1,10 @@
 //! The machine that code is made for.
 
 use bitflags::bitflags;
-use serde::{Deserialize, Serialize};
 use std::str::FromStr;
 use target_lexicon::{Architecture, Environment, OperatingSystem, Triple};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Machine {
     #[default]
     X86_64Linux,
@@ -39,7 +38,7 @@ impl Machine {
 
 bitflags! {
     /// Instruction set extensions beyond SSE2.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct Features: u32 {
         const SSE3 = 1 << 0;
         const SSSE3 = 1 << 1;

@@ -1,6 +1,5 @@
 //! Typed 32-bit indices, and the arrays that they index.
 
-use serde::{Deserialize, Serialize};
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
 
@@ -52,10 +51,9 @@ macro_rules! entities {
 }
 
 /// A vector indexed by one kind of entity. It holds the entities themselves, or a side table about them.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct EntityVec<K, V> {
     items: Vec<V>,
-    #[serde(skip)]
     key: PhantomData<K>,
 }
 

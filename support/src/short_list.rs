@@ -3,7 +3,6 @@
 //! Operands and edges are most of the IR's bytes, and a `SmallVec` takes 24. Every pass reads them all, so on a large
 //! function their size sets the time.
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use std::ops::{Deref, DerefMut};
 use thin_vec::ThinVec;
 
@@ -196,18 +195,6 @@ impl<T: std::hash::Hash> std::hash::Hash for ShortList<T> {
 impl<T: std::fmt::Debug> std::fmt::Debug for ShortList<T> {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         (**self).fmt(formatter)
-    }
-}
-
-impl<T: Serialize> Serialize for ShortList<T> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        (**self).serialize(serializer)
-    }
-}
-
-impl<'d, T: Copy + Default + Deserialize<'d>> Deserialize<'d> for ShortList<T> {
-    fn deserialize<D: Deserializer<'d>>(deserializer: D) -> Result<Self, D::Error> {
-        smallvec::SmallVec::<[T; 8]>::deserialize(deserializer).map(|items| Self::from_slice(&items))
     }
 }
 

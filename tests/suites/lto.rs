@@ -1,4 +1,4 @@
-//! Link-time optimization: importing, the linker's rules, the cache, distributed builds and stored objects.
+//! Link-time optimization: importing, the linker's rules, the cache and distributed builds.
 
 use sancc_tests::{Checked, Sandbox, repository};
 
@@ -299,6 +299,7 @@ fn unreadable_objects_are_named() -> Checked {
     for (contents, cause) in [
         (object[..start + 50].to_vec(), "truncated"),
         (with_byte(8), "newer sancc"),
+        ([&object[..start + 8], &[1], &object[start + 9..]].concat(), "no release of sancc wrote"),
         (with_byte(60), "checksum"),
         (sandbox.read("next.o")?, "LLVM bitcode"),
     ] {
@@ -478,18 +479,4 @@ fn rule_6_intents_survive_import() -> Checked {
     let exempt = r#"'-DEXEMPT=__attribute__((disable_passes("simplifycfg", "if-convert")))'"#;
     sandbox.expect(&survey(exempt, exempt), "ynn")?;
     sandbox.expect(&survey(exempt, ""), "nnn")
-}
-
-/// What an earlier release stored must keep working. `tests/fixtures/README.md` says how to add a version.
-#[test]
-fn stored_files_of_every_format_version_still_link() -> Checked {
-    let script = format!(
-        "for version in '{}'/version-*; do
-            cp $version/* .; $CC -fsanitize=address main.o library.o; ./a.out; $CC -fsanitize=address main.o library.ll; ./a.out
-            for name in main library; do $CC -x ir $name.o -fthinlto-index=$name.o.thinlto.bc -c -o $name.native; done
-            $CC -fsanitize=address *.native; ./a.out
-        done | sort | uniq -c | awk '{{ print $1 % 3, $2, $3 }}'",
-        repository().join("tests/fixtures").display()
-    );
-    Sandbox::default().expect(&script, "0 stored 42\n")
 }

@@ -1,10 +1,10 @@
 //! Inline assembly statements, with their constraints in LLVM's spelling.
 
 use crate::Type;
-use serde::{Deserialize, Serialize};
+use sancc_support::Place;
 
 /// Operands are numbered through the outputs, then the inputs, then the labels of an `asm goto`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct InlineAssembly {
     /// AT&T text with `$0` or `${0:k}` for an operand, `${:uid}` for a unique number and `$$` for a dollar sign.
     pub template: String,
@@ -18,9 +18,11 @@ pub struct InlineAssembly {
     /// Register names and `memory`. The flags count as clobbered whether or not they are named.
     pub clobbers: Vec<String>,
     pub is_volatile: bool,
+    /// For messages: where the source has it.
+    pub place: Option<Place>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct AssemblyOutput {
     /// A class or a register as for inputs, or a flag such as `{@ccz}`, whose type is `i8`.
     pub constraint: String,

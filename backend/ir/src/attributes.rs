@@ -2,9 +2,8 @@
 
 use bitflags::bitflags;
 use sancc_options::Features;
-use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Attributes {
     pub flags: Attribute,
     /// Names from `sancc_options::OPTIONAL_PASSES`, sorted.
@@ -15,7 +14,7 @@ pub struct Attributes {
 }
 
 bitflags! {
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct Attribute: u64 {
         const ALWAYS_INLINE = 1 << 0;
         const INLINE_HINT = 1 << 1;

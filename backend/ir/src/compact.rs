@@ -59,6 +59,22 @@ impl Function {
         self.floating.clear();
     }
 
+    /// Whether the blocks are numbered as they are laid out, and the values are the parameters, each block's
+    /// instructions in turn, and then floating ones. `compact` makes it so.
+    pub fn is_compact(&self) -> bool {
+        if self.has_pending_changes || !self.layout.iter().copied().eq(self.blocks.keys()) {
+            return false;
+        }
+        let mut next = self.signature.parameters.len();
+        for block in self.blocks.as_slice() {
+            if !block.instructions.iter().zip(next..).all(|(value, expected)| value.index() == expected) {
+                return false;
+            }
+            next += block.instructions.len();
+        }
+        self.values.as_slice()[next..].iter().all(|instruction| instruction.op.is_floating())
+    }
+
     /// Gives back what the tables took in order to grow, for the next function to be built in.
     pub fn release_spare_memory(&mut self) {
         self.values.release_spare_memory();

@@ -1,15 +1,12 @@
 //! The initial contents of global variables.
 
 use crate::{Label, SymbolId};
-use serde::{Deserialize, Serialize};
 
 /// Pieces laid end to end.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(from = "Vec<Piece>")]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Data {
     pieces: Vec<Piece>,
     /// Each access to a table asks for it. It saturates, for the verifier to refuse.
-    #[serde(skip)]
     size: u64,
 }
 
@@ -19,7 +16,7 @@ impl From<Vec<Piece>> for Data {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Piece {
     Bytes(Vec<u8>),
     Zeros(u64),
@@ -37,7 +34,7 @@ pub enum Piece {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Address {
     Symbol(SymbolId),
     /// A label of the given function.

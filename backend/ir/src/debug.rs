@@ -3,9 +3,8 @@
 use crate::entity::keywords;
 use crate::*;
 use sancc_options::DebugLevel;
-use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct DebugInfo {
     pub level: DebugLevel,
     pub dwarf_version: u8,
@@ -19,7 +18,7 @@ pub struct DebugInfo {
 }
 
 /// The file is that of the scope.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Location {
     pub line: u32,
     pub column: u32,
@@ -28,7 +27,7 @@ pub struct Location {
     pub inlined_at: LocationId,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Scope {
     pub kind: ScopeKind,
     /// `NONE` for a function.
@@ -37,7 +36,7 @@ pub struct Scope {
     pub line: u32,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub enum ScopeKind {
     /// The type is a `DebugType::Function`, or `NONE` when there are only line tables.
     Function {
@@ -52,7 +51,7 @@ pub enum ScopeKind {
     File,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct DebugVariable {
     pub name: String,
     /// `NONE` at file scope.
@@ -65,7 +64,7 @@ pub struct DebugVariable {
 }
 
 /// `DebugTypeId::NONE` stands for `void`. Sizes are in bytes.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub enum DebugType {
     Basic {
         name: String,
@@ -111,7 +110,7 @@ pub enum DebugType {
     },
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct DebugMember {
     pub name: String,
     pub ty: DebugTypeId,

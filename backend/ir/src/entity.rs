@@ -1,15 +1,8 @@
 //! The IR's kinds of index, and its enums that the text form spells as words.
 
 use sancc_support::entities;
-use serde::{Deserialize, Serialize};
 
-macro_rules! stored_entities {
-    ($($(#[$attribute:meta])* $name:ident;)*) => {
-        entities! { $($(#[$attribute])* #[derive(Serialize, Deserialize)] $name;)* }
-    };
-}
-
-stored_entities! {
+entities! {
     /// An instruction, or the value that it computes.
     Value;
     Block;
@@ -34,7 +27,7 @@ stored_entities! {
 macro_rules! keywords {
     ($(#[$attribute:meta])* $name:ident { $($(#[$note:meta])* $variant:ident = $word:literal,)* }) => {
         $(#[$attribute])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub enum $name {
             $($(#[$note])* $variant,)*
         }

@@ -5,15 +5,15 @@
 
 use crate::*;
 use rustc_hash::FxHashMap;
+use sancc_support::Place;
 use sancc_support::parallel::Workload;
-use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
 pub type Blocks = ShortList<Block>;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Function {
     pub symbol: SymbolId,
     pub signature: Arc<Signature>,
@@ -33,20 +33,18 @@ pub struct Function {
     pub locations: EntityVec<LocationId, Location>,
     /// The function's own scope, if the module has debug information.
     pub scope: ScopeId,
+    /// For messages: where the source defines it.
+    pub place: Option<Place>,
     /// Filled on demand, so that it need not be stored.
-    #[serde(skip)]
     pub(crate) floating: FxHashMap<(Op, Type), Value>,
-    #[serde(skip)]
     wide_indices: FxHashMap<u128, usize>,
     /// During a bottom-up walk: the functions that it mentions and that were finished before it, with what was proved
     /// of each. Their symbols show that only when the walk ends, since other threads read them.
-    #[serde(skip)]
     pub finished_callees: FxHashMap<SymbolId, Attribute>,
-    #[serde(skip)]
     pub(crate) has_pending_changes: bool,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct BlockData {
     /// Phis first, the terminator last.
     pub instructions: Vec<Value>,
@@ -56,7 +54,7 @@ pub struct BlockData {
     pub predecessors: Blocks,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Slot {
     pub size: u64,
     pub alignment: u32,

@@ -3,18 +3,17 @@
 use crate::entity::keywords;
 use crate::*;
 use bitflags::bitflags;
-use serde::{Deserialize, Serialize};
 
 pub type Operands = ShortList<Value>;
 
 /// A constant's bits, aligned so as to add no padding to an instruction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(C, packed(4))]
 pub struct Bits(pub u64);
 
 const _: () = assert!(size_of::<Instruction>() == 40, "every pass slows with the size of an instruction");
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Instruction {
     pub op: Op,
     pub ty: Type,
@@ -26,7 +25,7 @@ pub struct Instruction {
 }
 
 /// Operands are listed in brackets.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
     // Floating values: they sit in no block and are available everywhere. Equal ones are the same `Value`.
     Parameter(u32),
@@ -114,7 +113,7 @@ pub enum Op {
 }
 
 /// A floating-point operation that sees the rounding mode and raises its flags. It stays where the source has it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum StrictOp {
     Binary(BinaryOp),
     Cast(CastOp),
@@ -154,7 +153,7 @@ impl StrictOp {
 }
 
 bitflags! {
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct Flags: u16 {
         const NO_SIGNED_WRAP = 1 << 0;
         const NO_UNSIGNED_WRAP = 1 << 1;
@@ -374,7 +373,7 @@ keywords! {
 }
 
 /// What the source's types say about the object that an access touches. Packed, to keep an instruction small.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(C, packed)]
 pub struct AliasTag {
     pub class: AliasClass,
@@ -393,7 +392,7 @@ impl AliasTag {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Access {
     pub alignment_log2: u8,
     pub ordering: Ordering,
@@ -442,7 +441,7 @@ impl CheckKind {
 }
 
 /// A sanitizer's check of an access that follows it. It is observable, and writes no memory.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Check {
     pub kind: CheckKind,
     pub is_write: bool,

@@ -6,12 +6,12 @@ use crate::entity::keywords;
 use crate::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sancc_options::{Machine, RelocationModel, Visibility};
+use sancc_support::Place;
 use sancc_support::parallel;
-use serde::{Deserialize, Serialize};
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Module {
     pub source_name: SourcePath,
     pub settings: Settings,
@@ -22,6 +22,8 @@ pub struct Module {
     pub destructors: Vec<Initializer>,
     /// Top-level assembly.
     pub assembly: String,
+    /// For messages: where each statement of `assembly` comes from, by the line there that it starts at. Not stored.
+    pub assembly_places: Vec<(u32, Place)>,
     pub debug: DebugInfo,
     /// The instrumenting passes that the module has been through, so that none runs twice.
     pub instrumented_by: Vec<String>,
@@ -32,7 +34,7 @@ pub struct Module {
 }
 
 /// The choices that code generation needs for the module as a whole.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Settings {
     pub machine: Machine,
     pub relocation_model: RelocationModel,
@@ -61,7 +63,7 @@ impl Settings {
 }
 
 /// An entry of `.init_array` or `.fini_array`. It joins its function's comdat, if that has one.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub struct Initializer {
     /// 65535 when the source gives none.
     pub priority: u16,
@@ -69,7 +71,7 @@ pub struct Initializer {
 }
 
 /// A declaration that nothing refers to is neither printed nor emitted.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Symbol {
     /// Changed only through `Symbols::rename`.
     pub name: String,
@@ -89,7 +91,7 @@ pub struct Symbol {
 }
 
 /// A section group, which the linker keeps or drops as a whole.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Comdat {
     /// The symbol that names the group.
     pub key: SymbolId,
@@ -97,7 +99,7 @@ pub struct Comdat {
     pub deduplicate: bool,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub enum SymbolKind {
     Function(FunctionSymbol),
     Variable(Variable),
@@ -109,7 +111,7 @@ pub enum SymbolKind {
     OffsetAlias(SymbolId, i64),
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct FunctionSymbol {
     pub signature: Arc<Signature>,
     pub attributes: Attributes,
@@ -117,7 +119,7 @@ pub struct FunctionSymbol {
     pub is_defined: bool,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Variable {
     /// `None` for a declaration.
     pub data: Option<Data>,
@@ -257,8 +259,7 @@ impl Symbol {
     }
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(from = "EntityVec<SymbolId, Symbol>", into = "EntityVec<SymbolId, Symbol>")]
+#[derive(Clone, Debug, Default)]
 pub struct Symbols {
     table: EntityVec<SymbolId, Symbol>,
     by_name: FxHashMap<String, SymbolId>,
@@ -268,12 +269,6 @@ impl From<EntityVec<SymbolId, Symbol>> for Symbols {
     fn from(table: EntityVec<SymbolId, Symbol>) -> Self {
         let by_name = table.iter().map(|(id, symbol)| (symbol.name.clone(), id)).collect();
         Self { table, by_name }
-    }
-}
-
-impl From<Symbols> for EntityVec<SymbolId, Symbol> {
-    fn from(symbols: Symbols) -> Self {
-        symbols.table
     }
 }
 

@@ -1,10 +1,9 @@
 //! The paths that a module records. They are bytes, and need not be UTF-8.
 
-use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::ops::Deref;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct SourcePath(pub Vec<u8>);
 
 impl SourcePath {

@@ -1,10 +1,10 @@
 //! How far from a pointer memory may be touched. Summaries store this, so that it can be followed across modules.
 
 use crate::SymbolId;
-use serde::{Deserialize, Serialize};
+use std::ops::Range;
 
 /// A range of byte offsets from a pointer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Reach {
     start: i64,
     end: i64,
@@ -21,6 +21,10 @@ impl Reach {
     pub fn new(start: i128, end: i128) -> Self {
         let is_bounded = start > (-LIMIT).into() && end < LIMIT.into() && start <= end;
         if is_bounded { Self { start: start as i64, end: end as i64 } } else { Self::ANYWHERE }
+    }
+
+    pub fn bounds(self) -> Range<i64> {
+        self.start..self.end
     }
 
     pub fn union(self, other: Self) -> Self {
@@ -45,7 +49,7 @@ impl Reach {
 }
 
 /// A pointer, moved by some offsets, as the argument of a direct call.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub struct PassedPointer {
     pub callee: SymbolId,
     pub parameter: u32,
@@ -53,7 +57,7 @@ pub struct PassedPointer {
 }
 
 /// All that a function does with one of its parameters.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct ParameterUse {
     pub direct: Reach,
     pub passed: Vec<PassedPointer>,

@@ -1,10 +1,9 @@
 //! Function types, after the calling convention has been applied to the source's types.
 
 use crate::Type;
-use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Signature {
     /// At a call, one for each argument, the variable ones included.
     pub parameters: Vec<Parameter>,
@@ -14,7 +13,7 @@ pub struct Signature {
     pub variadic_from: Option<u32>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Parameter {
     pub ty: Type,
     pub passing: Passing,
@@ -24,7 +23,7 @@ pub struct Parameter {
     pub no_undefined: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Passing {
     /// In the next register of the type's class, or on the stack when there is none; `x86_fp80` always on the stack.
     Direct,

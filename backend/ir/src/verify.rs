@@ -8,19 +8,39 @@
 //! 6. A function symbol says it is defined exactly if it has one body, and aliases lead to definitions.
 //! 7. Every index names an entry of its table (`verify_tables`).
 
+use crate::verify_tables::{verify_function_tables, verify_module_tables};
 use crate::*;
+use smallvec::SmallVec;
 
 pub fn verify_module(module: &Module) -> Result<(), String> {
-    crate::verify_tables::verify_tables(module)?;
-    let mut bodies = module.symbols.table().side_table(0);
+    verify_outline(module)?;
+    let mut bodies = module.symbols.table().side_table(0u32);
     for function in &module.functions {
+        verify_body(function, module)?;
         bodies[function.symbol] += 1;
-        verify_function(function, &module.symbols)?;
     }
+    match module
+        .symbols
+        .iter()
+        .find(|&(id, symbol)| symbol.function().is_some_and(|own| bodies[id] != u32::from(own.is_defined)))
+    {
+        Some((_, symbol)) => Err(format!("@{} is not defined properly", symbol.name)),
+        None => Ok(()),
+    }
+}
+
+/// Checks a function against the module that it belongs to, whose outline is sound and need not hold it.
+pub fn verify_body(function: &Function, module: &Module) -> Result<(), String> {
+    verify_function_tables(function, module)?;
+    verify_function(function, &module.symbols)
+}
+
+/// Checks all of a module but its functions' bodies.
+pub fn verify_outline(module: &Module) -> Result<(), String> {
+    verify_module_tables(module)?;
     for (id, symbol) in module.symbols.iter() {
         let is_sound = match &symbol.kind {
-            SymbolKind::Function(function) => bodies[id] == u32::from(function.is_defined),
-            SymbolKind::Variable(_) => true,
+            SymbolKind::Function(_) | SymbolKind::Variable(_) => true,
             &SymbolKind::OffsetAlias(target, _) => {
                 module.symbols[target].variable().is_some() && module.symbols[target].is_emitted()
             }
@@ -29,7 +49,8 @@ pub fn verify_module(module: &Module) -> Result<(), String> {
                     SymbolKind::Alias(target) | SymbolKind::Indirect(target) => Some(target),
                     _ => None,
                 };
-                let end = std::iter::successors(Some(id), next).take(bodies.len() + 1).last().unwrap_or(id);
+                let end =
+                    std::iter::successors(Some(id), next).take(module.symbols.table().len() + 1).last().unwrap_or(id);
                 next(&end).is_none() && module.symbols[end].is_emitted()
             }
         };
@@ -143,7 +164,8 @@ fn verify_instructions(function: &Function) -> Result<(), String> {
 fn is_well_typed(function: &Function, instruction: &Instruction) -> bool {
     use Type::*;
     let ty = instruction.ty;
-    let types: Vec<Type> = instruction.operands.iter().map(|&operand| function[operand].ty).collect();
+    let mut types = SmallVec::<[Type; 8]>::new();
+    instruction.operands.iter().for_each(|&operand| types.push(function[operand].ty));
     let is_constant = |index: usize| function.constant_bits(instruction.operands[index]).is_some();
     let is_storable = |ty: Type| ty.bits() >= 8;
     let types_of = |parameters: &[Parameter]| parameters.iter().map(|parameter| parameter.ty).collect::<Vec<_>>();
@@ -195,7 +217,9 @@ fn is_well_typed(function: &Function, instruction: &Instruction) -> bool {
             ty == function.assemblies[id].result_type() && types.len() == function.assemblies[id].inputs.len()
         }
         (Op::Check(check), &[checked]) => ty == Void && (checked == Pointer || check.kind == CheckKind::Initialized),
-        (Op::Return, _) => types == types_of(&function.signature.results) && is_valid_signature(&function.signature),
+        (Op::Return, _) => {
+            types[..] == types_of(&function.signature.results) && is_valid_signature(&function.signature)
+        }
         (Op::Switch(_), &[tested]) => tested.is_integer() && tested != I128,
         (Op::Fence(..) | Op::Jump | Op::Unreachable, [])
         | (Op::DebugAddress(_) | Op::IndirectJump, [Pointer])

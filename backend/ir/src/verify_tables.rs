@@ -4,19 +4,20 @@
 
 use crate::*;
 
-pub fn verify_tables(module: &Module) -> Result<(), String> {
+pub fn verify_function_tables(function: &Function, module: &Module) -> Result<(), String> {
+    match module.symbols.table().get(function.symbol).filter(|symbol| symbol.function().is_some()) {
+        None => Err("a body belongs to no function".into()),
+        Some(_) if function_is_sound(function, module) => Ok(()),
+        Some(symbol) => Err(format!("@{} refers to something that is not there", symbol.name)),
+    }
+}
+
+pub fn verify_module_tables(module: &Module) -> Result<(), String> {
     if !debug_tables_are_sound(&module.debug) {
         return Err("the debug information is malformed".into());
     }
-    let is_function = |id: SymbolId| module.symbols.table().get(id).is_some_and(|symbol| symbol.function().is_some());
     let mut label_counts = module.symbols.table().side_table(0);
-    for function in &module.functions {
-        if !is_function(function.symbol) {
-            return Err("a body belongs to no function".into());
-        }
-        if !function_is_sound(function, module) {
-            return Err(format!("@{} refers to something that is not there", module.symbols[function.symbol].name));
-        }
+    for function in module.functions.iter().filter(|function| has(module.symbols.table(), function.symbol)) {
         label_counts[function.symbol] = function.labels.len();
     }
     for (id, symbol) in module.symbols.iter() {
@@ -80,6 +81,9 @@ fn function_is_sound(function: &Function, module: &Module) -> bool {
             Op::Assembly(assembly) | Op::AssemblyGoto(assembly) => has(&function.assemblies, assembly),
             Op::DebugAddress(variable) | Op::DebugValue(variable) => has(&debug.variables, variable),
             Op::Switch(cases) => has(&function.cases, cases),
+            Op::Load(Access { alignment_log2, .. })
+            | Op::Store(Access { alignment_log2, .. })
+            | Op::Check(Check { alignment_log2, .. }) => u32::from(alignment_log2) < u32::BITS,
             Op::ReplacedBy(replacement) => has(values, replacement),
             _ => true,
         };

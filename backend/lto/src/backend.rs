@@ -1,11 +1,11 @@
 //! A link-time back end: builds one module from the plans, and runs it through the post-link pipeline.
 
-use crate::format::{Unit, encode};
+use crate::unit::Unit;
 use crate::{Plan, mover};
 use sancc_ir::{Attribute, Linkage, Module, SymbolId};
 use sancc_options::{OptimizationLevel, Visibility};
 use sancc_passes::{Observer, PassBuilder, drop_definitions};
-use xxhash_rust::xxh3::xxh3_128;
+use sancc_store::StoredModule;
 
 pub type PassBuilderHook<'c> = Box<dyn Fn(&mut PassBuilder, &Module) -> Result<(), String> + Sync + 'c>;
 pub type PreCodegenHook<'c> = Box<dyn Fn(&mut Module, &Observer, &mut String) -> Result<(), String> + Sync + 'c>;
@@ -77,10 +77,11 @@ impl Job<'_> {
                 }
             }
             for import in &plan.imports {
-                mover::import(&mut module, self.units[import.unit].import_source()?, &import.functions, &import.suffix);
+                let source = &self.units[import.unit];
+                mover::import(&mut module, source.outline()?, source.functions(&import.functions)?, &import.suffix);
             }
             match &mut merged {
-                Some(merged) => mover::merge(merged, &module),
+                Some(merged) => mover::merge(merged, module),
                 None => merged = Some(module),
             }
         }
@@ -110,8 +111,9 @@ impl Job<'_> {
 
 impl Prepared {
     /// A hash of everything that decides the object, given one of the compiler and its options.
-    pub fn cache_key(&self, compiler: &str) -> String {
-        format!("{:032x}", xxh3_128(&encode(&(compiler, self.level, &self.interposable, &self.module))))
+    pub fn cache_key(&self, compiler: &str) -> Result<String, String> {
+        let context = format!("{:?} {:?} {compiler}", self.level, self.interposable);
+        Ok(format!("{:032x}", StoredModule::new(&self.module)?.hash_with(&context)))
     }
 
     /// Gives the native object. What the observer has to say goes to `log`.

@@ -7,17 +7,19 @@
 
 mod backend;
 mod fat;
-mod format;
+mod index;
 mod mover;
 mod resolution;
 mod stub;
 mod summary;
 mod thin_link;
+mod unit;
 
 pub use backend::{Config, Job, Prepared, jobs};
 pub use fat::{FAT_MARKER_SYMBOL, embedded_stub, write_fat_object};
-pub use format::{Index, Unit};
+pub use index::Index;
 pub use resolution::Resolution;
 pub use stub::{IDENTITY_SECTION, MARKER_SYMBOL, is_llvm_bitcode, read_units, trial_helper, write_object};
 pub use summary::can_summarize;
 pub use thin_link::{Plan, thin_link};
+pub use unit::Unit;

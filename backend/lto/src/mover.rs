@@ -26,10 +26,10 @@ pub fn promoted_name(name: &str, suffix: &str) -> String {
     format!("{}{suffix}", name.replacen(".L", "_L", usize::from(name.starts_with(".L"))))
 }
 
-/// Gives `into` copies of some of the functions of `from`, for inlining.
-pub fn import(into: &mut Module, from: &Module, functions: &[SymbolId], suffix: &str) {
+/// Gives `into` copies of some of the functions of `from`, for inlining. `from` need not hold their bodies.
+pub fn import(into: &mut Module, from: &Module, functions: Vec<Function>, suffix: &str) {
     let mut mover = Mover::new(into, from, Some(suffix));
-    for function in from.functions.iter().filter(|function| functions.binary_search(&function.symbol).is_ok()) {
+    for function in functions {
         let id = mover.symbol(function.symbol);
         // The importer may have declared the name as something else.
         if mover.into.symbols[id].function().is_some_and(|declared| !declared.is_defined) {
@@ -41,7 +41,8 @@ pub fn import(into: &mut Module, from: &Module, functions: &[SymbolId], suffix: 
 }
 
 /// Adds all of `from` to `into`. Overridden definitions must have been dropped from both.
-pub fn merge(into: &mut Module, from: &Module) {
+pub fn merge(into: &mut Module, mut from: Module) {
+    let (functions, from) = (std::mem::take(&mut from.functions), &from);
     if from.debug.is_enabled() && !into.debug.is_enabled() {
         let DebugInfo { dwarf_version, is_optimized, ref directory, .. } = from.debug;
         into.debug = DebugInfo { dwarf_version, is_optimized, directory: directory.clone(), ..DebugInfo::default() };
@@ -64,7 +65,7 @@ pub fn merge(into: &mut Module, from: &Module) {
     for (id, _) in from.symbols.iter().filter(|(_, symbol)| symbol.is_emitted()) {
         is_taken[id] = mover.definition(id);
     }
-    from.functions.iter().filter(|function| is_taken[function.symbol]).for_each(|function| mover.function(function));
+    functions.into_iter().filter(|function| is_taken[function.symbol]).for_each(|function| mover.function(function));
     let mut moved = |list: &[Initializer]| {
         list.iter().map(|each| Initializer { function: mover.symbol(each.function), ..*each }).collect::<Vec<_>>()
     };
@@ -165,8 +166,7 @@ impl<'m> Mover<'m> {
         true
     }
 
-    fn function(&mut self, function: &Function) {
-        let mut function = function.clone();
+    fn function(&mut self, mut function: Function) {
         function.renumber_symbols(|id| self.symbol(id));
         let level = self.into.debug.level;
         for value in function.values.keys() {

@@ -3,13 +3,14 @@
 //! Stubs have no code, so a symbol that any relocation in the output names is one that native code refers to.
 //! Nothing here depends on a linker's messages, so it holds for all of them.
 
-use crate::format::{Identity, Unit};
 use crate::stub::IDENTITY_SECTION;
+use crate::unit::Unit;
 use object::elf::{FileHeader64, SHF_TLS, SHT_DYNSYM};
 use object::read::elf::{ElfFile64, ElfSection64, SectionHeader};
 use object::{Endianness, Object, ObjectSection, ObjectSymbol, SymbolIndex, SymbolKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 use sancc_ir::Linkage;
+use sancc_store::Identity;
 
 #[derive(Default)]
 pub struct Resolution {

@@ -3,8 +3,8 @@
 //! So every `ar` indexes it and every linker resolves against it. All its symbols point at a copy of the unit's
 //! identity, which shows after a trial link whose definition prevailed.
 
-use crate::format::{Header, Identity, Unit};
 use crate::summary::Summary;
+use crate::unit::{Header, Unit};
 use object::write::{self, Relocation, SectionId, StandardSection, SymbolSection};
 use object::{
     Architecture, BinaryFormat, Endianness, Object, ObjectSection, RelocationFlags, SectionFlags, SectionKind,
@@ -12,6 +12,7 @@ use object::{
 use object::{SymbolFlags, SymbolScope, elf};
 use sancc_ir::*;
 use sancc_options::{LtoMode, OptimizationLevel, Visibility};
+use sancc_store::Identity;
 use sancc_support::parallel;
 
 const MODULE_SECTION: &str = ".sancc.lto";
@@ -57,7 +58,7 @@ fn hidden_symbol(name: &str, section: SymbolSection) -> write::Symbol {
 
 pub fn write_object(mut module: Module, mode: LtoMode, level: OptimizationLevel) -> Result<Vec<u8>, String> {
     parallel::map(&mut module.functions, Function::compact);
-    let (identity, encoded) = Unit::encode(&Header { mode, level, summary: Summary::new(&module) }, &module);
+    let (identity, encoded) = Unit::encode(&Header { mode, level, summary: Summary::new(&module) }, &module)?;
     let mut object = new_object();
     add_section(&mut object, MODULE_SECTION, elf::SHF_EXCLUDE, &encoded);
     add_section(&mut object, IDENTITY_SECTION, elf::SectionFlags(0), &identity);

@@ -2,10 +2,9 @@
 
 use sancc_ir::*;
 use sancc_passes::analysis::{parameter_uses, size_of_block};
-use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default)]
 pub struct Summary {
     pub source_name: SourcePath,
     /// Code moves only between modules that have been through the same instrumentation.
@@ -18,7 +17,6 @@ pub struct Summary {
     pub parameter_uses: Vec<(SymbolId, Vec<ParameterUse>)>,
 }
 
-#[derive(Serialize, Deserialize)]
 pub struct SymbolSummary {
     pub name: String,
     pub linkage: Linkage,

@@ -1,21 +1,20 @@
 //! The thin link: from the summaries alone, decides what is live, what each module imports, and what becomes local.
 
 use crate::Resolution;
-use crate::format::Unit;
 use crate::mover::promoted_name;
 use crate::summary::SymbolSummary;
+use crate::unit::Unit;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sancc_ir::{Attribute, EntityVec, Linkage, ParameterUse, Reach, SymbolId};
 use sancc_passes::analysis::solve_reaches;
-use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use xxhash_rust::xxh3::xxh3_64;
 
 /// The size up to which a callee is imported. It shrinks for the callees of what is imported.
-pub const IMPORT_LIMIT: u32 = 70;
+const IMPORT_LIMIT: u32 = 70;
 
 /// What a back end does to its module before it optimizes.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub struct Plan {
     /// Ends the names of the module's locals when other modules come to use them. Edits do not change it.
     pub(crate) suffix: String,
@@ -34,7 +33,7 @@ pub struct Plan {
     pub(crate) reaches: Vec<(String, Vec<Reach>)>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub struct Import {
     pub unit: usize,
     pub(crate) suffix: String,

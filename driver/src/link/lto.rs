@@ -186,12 +186,12 @@ pub fn run_back_ends(
     let outcomes = sancc_support::parallel::map_jobs(&mut sancc_lto::jobs(units, plans), |job| {
         let (name, mut log) = (&units[job.members[0].0].name, String::new());
         let object = job.prepare(&config).and_then(|prepared| {
-            let key = cache.as_ref().map(|cache| (cache, prepared.cache_key(&compiler)));
+            let key = cache.as_ref().map(|_| prepared.cache_key(&compiler)).transpose()?;
             let compile = || {
                 log.extend(invocation.verbose.then(|| format!("LTO back end for {name}\n")));
                 prepared.compile(&config, &mut log)
             };
-            match key {
+            match cache.as_ref().zip(key) {
                 Some((cache, key)) => cache.get_or_make(&key, compile),
                 None => compile(),
             }

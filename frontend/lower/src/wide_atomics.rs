@@ -109,6 +109,7 @@ impl Lowering<'_, '_, '_> {
             inputs: ["r", "0", "1", "{bx}", "{cx}"].map(String::from).into(),
             clobbers: vec!["memory".into()],
             is_volatile: true,
+            place: None,
         });
         let all = self.ir.emit(
             ir::Op::Assembly(statement),

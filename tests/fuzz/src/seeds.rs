@@ -10,10 +10,13 @@ fn read(path: &str) -> Vec<u8> {
     std::fs::read(format!("{REPOSITORY}/{path}")).expect("the repository has the file")
 }
 
+fn files(pattern: &str) -> impl Iterator<Item = Vec<u8>> {
+    let paths = glob::glob(&format!("{}/{pattern}", glob::Pattern::escape(REPOSITORY))).into_iter().flatten().flatten();
+    paths.flat_map(std::fs::read)
+}
+
 fn cases() -> impl Iterator<Item = String> {
-    let paths =
-        glob::glob(&format!("{}/tests/cases/*/*.c", glob::Pattern::escape(REPOSITORY))).into_iter().flatten().flatten();
-    paths.flat_map(std::fs::read).map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+    files("tests/cases/*/*.c").map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
 }
 
 /// The C library's headers are out of reach, so its functions are declared implicitly.
@@ -47,12 +50,14 @@ pub fn modules() -> Vec<Module> {
 
 pub fn ir_text() -> Vec<Vec<u8>> {
     let texts = modules().iter().map(|module| sancc_ir::print_module(module).into_bytes()).collect::<Vec<_>>();
-    texts.into_iter().chain([read("tests/fixtures/version-1/library.ll")]).collect()
+    texts.into_iter().chain([read("tests/fixtures/version-2/library.ll")]).collect()
 }
 
 pub fn ir_binary() -> Vec<Vec<u8>> {
     let modes = [LtoMode::Thin, LtoMode::Full].into_iter().cycle();
-    modules().into_iter().zip(modes).filter_map(|(module, mode)| crate::stored::store(module, mode)).collect()
+    let fresh = modules().into_iter().zip(modes).filter_map(|(module, mode)| crate::stored::store(module, mode));
+    let stored = files("tests/fixtures/version-*/*.o").filter_map(|object| crate::stored::without_index(&object));
+    stored.chain(fresh).collect()
 }
 
 pub fn assembly() -> Vec<Vec<u8>> {

@@ -90,6 +90,12 @@ fn stored_and_loaded(module: Module) -> String {
 fn stored_ir_loads_as_the_same_ir() {
     for mut module in modules() {
         module.functions.iter_mut().for_each(sancc_ir::Function::compact);
+        // The text form leaves some things out.
+        let loaded = sancc_store::StoredModule::new(&module).unwrap().load().unwrap();
+        for (loaded, function) in loaded.functions.iter().zip(&module.functions) {
+            assert_eq!(format!("{:?}", loaded.values), format!("{:?}", function.values));
+        }
+        assert_eq!(format!("{:?}", loaded.symbols.table()), format!("{:?}", module.symbols.table()));
         assert_eq!(print_module(&module), stored_and_loaded(module));
     }
 }

@@ -1,0 +1,235 @@
+//! Bodies and signatures.
+
+use super::instruction::{load_op, load_type, store_op, store_type};
+use super::{load_optional, load_strings, store_optional, store_strings};
+use crate::wire::{self, ByteBuf, Numbers, RARE_WEIGHT, USUAL_WEIGHT};
+use crate::{malformed, try_map, unknown};
+use sancc_ir::{
+    AssemblyOutput, Block, BlockData, Entity, Flags, Function, InlineAssembly, Instruction, Location, Op, Parameter,
+    Passing, ScopeId, ShortList, Signature, Slot, SymbolId, Value,
+};
+use std::sync::Arc;
+
+/// The function is compact.
+pub fn store_body(function: &Function) -> wire::Body<'_> {
+    let block = |BlockData { instructions, successors, predecessors }: &BlockData| wire::Block {
+        length: instructions.len() as u32,
+        successors: store_numbers(successors),
+        weights: instructions.last().map(|&terminator| store_weights(&function[terminator])).unwrap_or_default(),
+        predecessors: store_numbers(predecessors),
+    };
+    wire::Body {
+        symbol: function.symbol.0,
+        signature: store_signature(&function.signature),
+        values: function.values.as_slice().iter().map(store_instruction).collect(),
+        blocks: function.blocks.as_slice().iter().map(block).collect(),
+        slots: function.slots.as_slice().iter().map(store_slot).collect(),
+        labels: function.labels.as_slice().iter().map(|&block| store_optional(block)).collect(),
+        signatures: function.signatures.as_slice().iter().map(|signature| store_signature(signature)).collect(),
+        cases: function.cases.as_slice().to_vec(),
+        assemblies: function.assemblies.as_slice().iter().map(store_assembly).collect(),
+        constants: function.wide_constants.iter().map(|bits| ByteBuf::from(bits.to_le_bytes())).collect(),
+        target_operations: Vec::new(),
+        locations: function.locations.as_slice().iter().map(store_location).collect(),
+        scope: store_optional(function.scope),
+    }
+}
+
+pub fn load_body(body: wire::Body) -> Result<Function, String> {
+    let wire::Body {
+        symbol,
+        signature,
+        values,
+        blocks,
+        slots,
+        labels,
+        signatures,
+        cases,
+        assemblies,
+        constants,
+        target_operations,
+        locations,
+        scope,
+    } = body;
+    let mut values = try_map(&values, |instruction| load_instruction(instruction, &target_operations))?;
+    let mut next_value = signature.parameters.len();
+    let blocks = try_map(blocks.iter().enumerate(), |(position, block)| {
+        let wire::Block { length, successors, weights, predecessors } = block;
+        let range = next_value..next_value + *length as usize;
+        next_value = range.end;
+        let instructions = values.get_mut(range.clone()).ok_or_else(malformed)?;
+        instructions.iter_mut().for_each(|instruction| instruction.block = Block::from_index(position));
+        if !weights.is_empty() {
+            let terminator = instructions.last_mut().filter(|_| weights.len() == successors.len());
+            load_weights(terminator.ok_or_else(malformed)?, weights);
+        }
+        Ok(BlockData {
+            instructions: range.map(Value::from_index).collect(),
+            successors: load_numbers(successors),
+            predecessors: load_numbers(predecessors),
+        })
+    })?;
+
+    let mut function = Function::default();
+    function.symbol = SymbolId(symbol);
+    function.signature = load_signature(signature)?;
+    function.values = values.into();
+    function.layout = (0..blocks.len()).map(Block::from_index).collect();
+    function.blocks = blocks.into();
+    function.slots = slots.into_iter().map(load_slot).collect();
+    function.labels = labels.into_iter().map(load_optional).collect();
+    function.signatures = try_map(signatures, load_signature)?.into();
+    function.cases = cases.into();
+    function.assemblies = try_map(assemblies, load_assembly)?.into();
+    function.wide_constants = try_map(constants, |bytes| load_constant(&bytes))?;
+    function.locations = locations.iter().map(load_location).collect();
+    function.scope = load_optional(scope);
+    Ok(function)
+}
+
+#[inline]
+fn store_numbers<K: Entity>(ids: &[K]) -> Numbers {
+    let mut numbers = Numbers::new();
+    ids.iter().for_each(|id| numbers.push(id.index() as u32));
+    numbers
+}
+
+#[inline]
+fn load_numbers<K: Entity + Default>(numbers: &[u32]) -> ShortList<K> {
+    let mut ids = ShortList::new();
+    numbers.iter().for_each(|&number| ids.push(K::from_index(number as usize)));
+    ids
+}
+
+#[inline]
+fn store_instruction(Instruction { op, ty, flags, block: _, location, operands }: &Instruction) -> wire::Instruction {
+    wire::Instruction {
+        op: store_op(*op),
+        ty: store_type(*ty),
+        flags: (*flags).into(),
+        location: store_optional(*location),
+        operands: store_numbers(operands),
+    }
+}
+
+#[inline]
+fn load_instruction(instruction: &wire::Instruction, target_operations: &[&str]) -> Result<Instruction, String> {
+    let wire::Instruction { op, ty, flags, location, operands } = instruction;
+    Ok(Instruction {
+        op: load_op(*op, target_operations)?,
+        ty: load_type(*ty)?,
+        flags: (*flags).try_into()?,
+        block: Block::NONE,
+        location: load_optional(*location),
+        operands: load_numbers(operands),
+    })
+}
+
+/// Each hint calls one edge rare. A branch may have both.
+fn store_weights(terminator: &Instruction) -> Numbers {
+    if terminator.op != Op::Branch || !terminator.flags.intersects(Flags::LIKELY | Flags::UNLIKELY) {
+        return Numbers::new();
+    }
+    let weight = |hint| if terminator.flags.contains(hint) { RARE_WEIGHT } else { USUAL_WEIGHT };
+    Numbers::from_slice(&[weight(Flags::UNLIKELY), weight(Flags::LIKELY)])
+}
+
+fn load_weights(terminator: &mut Instruction, weights: &[u32]) {
+    terminator.flags |= match (terminator.op, weights) {
+        (Op::Branch, [RARE_WEIGHT, RARE_WEIGHT]) => Flags::LIKELY | Flags::UNLIKELY,
+        (Op::Branch, [if_true, if_false]) if if_true > if_false => Flags::LIKELY,
+        (Op::Branch, [if_true, if_false]) if if_true < if_false => Flags::UNLIKELY,
+        _ => Flags::empty(),
+    };
+}
+
+fn load_constant(bytes: &[u8]) -> Result<u128, String> {
+    let mut bits = [0; 16];
+    bits.get_mut(..bytes.len()).ok_or_else(|| unknown("a width of constant"))?.copy_from_slice(bytes);
+    Ok(u128::from_le_bytes(bits))
+}
+
+fn store_slot(Slot { size, alignment, holds_array, origin }: &Slot) -> wire::Slot<'_> {
+    let origin = origin.as_ref().map(|(name, line)| (&**name, *line));
+    wire::Slot { size: *size, alignment: *alignment, holds_array: *holds_array, origin }
+}
+
+fn load_slot(wire::Slot { size, alignment, holds_array, origin }: wire::Slot) -> Slot {
+    Slot { size, alignment, holds_array, origin: origin.map(|(name, line)| (name.into(), line)) }
+}
+
+fn store_location(&Location { line, column, scope, inlined_at }: &Location) -> wire::Location {
+    wire::Location { line: (line != 0).then_some(line), column, scope: scope.0, inlined_at: store_optional(inlined_at) }
+}
+
+fn load_location(&wire::Location { line, column, scope, inlined_at }: &wire::Location) -> Location {
+    Location { line: line.unwrap_or(0), column, scope: ScopeId(scope), inlined_at: load_optional(inlined_at) }
+}
+
+fn store_assembly(assembly: &InlineAssembly) -> wire::Assembly<'_> {
+    fn output(AssemblyOutput { constraint, ty, early_clobber }: &AssemblyOutput) -> wire::AssemblyOutput<'_> {
+        wire::AssemblyOutput { constraint, ty: store_type(*ty), early_clobber: *early_clobber }
+    }
+    let InlineAssembly { template, outputs, inputs, clobbers, is_volatile, place: _ } = assembly;
+    wire::Assembly {
+        template,
+        outputs: outputs.iter().map(output).collect(),
+        inputs: store_strings(inputs),
+        clobbers: store_strings(clobbers),
+        is_volatile: *is_volatile,
+    }
+}
+
+fn load_assembly(assembly: wire::Assembly) -> Result<InlineAssembly, String> {
+    let wire::Assembly { template, outputs, inputs, clobbers, is_volatile } = assembly;
+    Ok(InlineAssembly {
+        template: template.into(),
+        outputs: try_map(outputs, |wire::AssemblyOutput { constraint, ty, early_clobber }| {
+            Ok(AssemblyOutput { constraint: constraint.into(), ty: load_type(ty)?, early_clobber })
+        })?,
+        inputs: load_strings(inputs),
+        clobbers: load_strings(clobbers),
+        is_volatile,
+        place: None,
+    })
+}
+
+pub fn store_signature(Signature { parameters, results, variadic_from }: &Signature) -> wire::Signature {
+    wire::Signature {
+        parameters: parameters.iter().map(store_parameter).collect(),
+        results: results.iter().map(store_parameter).collect(),
+        variadic_from: *variadic_from,
+    }
+}
+
+pub fn load_signature(signature: wire::Signature) -> Result<Arc<Signature>, String> {
+    let wire::Signature { parameters, results, variadic_from } = signature;
+    Ok(Arc::new(Signature {
+        parameters: try_map(&parameters, load_parameter)?,
+        results: results.iter().map(load_parameter).collect::<Result<_, _>>()?,
+        variadic_from,
+    }))
+}
+
+fn store_parameter(&Parameter { ty, passing, no_alias, no_undefined }: &Parameter) -> wire::Parameter {
+    let passing = match passing {
+        Passing::Direct => wire::Passing::Direct,
+        Passing::SignExtended => wire::Passing::SignExtended,
+        Passing::ZeroExtended => wire::Passing::ZeroExtended,
+        Passing::ByValue { size, alignment } => wire::Passing::ByValue { size, alignment },
+        Passing::StructReturn { size, alignment } => wire::Passing::StructReturn { size, alignment },
+    };
+    wire::Parameter { ty: store_type(ty), passing, no_alias, no_undefined }
+}
+
+fn load_parameter(parameter: &wire::Parameter) -> Result<Parameter, String> {
+    let &wire::Parameter { ty, passing, no_alias, no_undefined } = parameter;
+    let passing = match passing {
+        wire::Passing::Direct => Passing::Direct,
+        wire::Passing::SignExtended => Passing::SignExtended,
+        wire::Passing::ZeroExtended => Passing::ZeroExtended,
+        wire::Passing::ByValue { size, alignment } => Passing::ByValue { size, alignment },
+        wire::Passing::StructReturn { size, alignment } => Passing::StructReturn { size, alignment },
+    };
+    Ok(Parameter { ty: load_type(ty)?, passing, no_alias, no_undefined })
+}

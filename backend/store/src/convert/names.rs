@@ -1,0 +1,123 @@
+//! The choices and flags that have the same names on the wire. One that a list here lacks is a compile error.
+
+use crate::wire;
+use sancc_ir as ir;
+use sancc_options as options;
+
+macro_rules! same_variants {
+    ($($home:ident::$name:ident { $($variant:ident),* $(,)? })*) => {$(
+        impl From<$home::$name> for wire::$name {
+            #[inline]
+            fn from(choice: $home::$name) -> Self {
+                match choice {
+                    $($home::$name::$variant => Self::$variant,)*
+                }
+            }
+        }
+
+        impl From<wire::$name> for $home::$name {
+            #[inline]
+            fn from(choice: wire::$name) -> Self {
+                match choice {
+                    $(wire::$name::$variant => Self::$variant,)*
+                }
+            }
+        }
+    )*};
+}
+
+/// The flags after `except` are stored in some other way.
+macro_rules! same_flags {
+    ($($name:ident { $($flag:ident),* $(,)? } except $($other:ident),*;)*) => {$(
+        const _: () = assert!(
+            ir::$name::all().bits() == 0 $(| ir::$name::$flag.bits())* $(| ir::$name::$other.bits())*,
+            "a flag of the IR has no stored form"
+        );
+
+        impl From<ir::$name> for wire::$name {
+            #[inline]
+            fn from(flags: ir::$name) -> Self {
+                let mut stored = Self::empty();
+                if !flags.is_empty() {
+                    $(stored.set(Self::$flag, flags.contains(ir::$name::$flag));)*
+                }
+                stored
+            }
+        }
+
+        impl TryFrom<wire::$name> for ir::$name {
+            type Error = String;
+
+            #[inline]
+            fn try_from(stored: wire::$name) -> Result<Self, String> {
+                let mut flags = Self::empty();
+                if stored.is_empty() {
+                    return Ok(flags);
+                }
+                if stored.bits() & !(0 $(| wire::$name::$flag.bits())*) != 0 {
+                    return Err(crate::unknown("a flag"));
+                }
+                $(flags.set(Self::$flag, stored.contains(wire::$name::$flag));)*
+                Ok(flags)
+            }
+        }
+    )*};
+}
+
+same_variants! {
+    ir::BinaryOp {
+        Add, Subtract, Multiply, UnsignedDivide, SignedDivide, UnsignedRemainder, SignedRemainder, ShiftLeft,
+        LogicalShiftRight, ArithmeticShiftRight, And, Or, Xor, FloatAdd, FloatSubtract, FloatMultiply, FloatDivide,
+    }
+    ir::Predicate {
+        Equal, NotEqual, UnsignedLess, UnsignedLessOrEqual, UnsignedGreater, UnsignedGreaterOrEqual, SignedLess,
+        SignedLessOrEqual, SignedGreater, SignedGreaterOrEqual,
+    }
+    ir::FloatPredicate {
+        Equal, Greater, GreaterOrEqual, Less, LessOrEqual, LessOrGreater, Ordered, Unordered, UnorderedOrEqual,
+        UnorderedOrGreater, UnorderedOrGreaterOrEqual, UnorderedOrLess, UnorderedOrLessOrEqual, NotEqual,
+    }
+    ir::CastOp {
+        Truncate, ZeroExtend, SignExtend, FloatTruncate, FloatExtend, FloatToUnsigned, FloatToSigned, UnsignedToFloat,
+        SignedToFloat, PointerToInteger, IntegerToPointer, Bitcast,
+    }
+    ir::AtomicOp {
+        Exchange, Add, Subtract, And, Nand, Or, Xor, SignedMaximum, SignedMinimum, UnsignedMaximum, UnsignedMinimum,
+    }
+    ir::Ordering { NotAtomic, Relaxed, Acquire, Release, AcquireRelease, SequentiallyConsistent }
+    ir::AliasClass { Any, Bool, Short, Int, Long, Int128, Pointer, Float, Double, LongDouble }
+    ir::CheckKind { Address, Tag, Thread, Bounds, Initialized, Mapped }
+    ir::Intrinsic {
+        CountLeadingZeros, CountTrailingZeros, CountOnes, ByteSwap, BitReverse, RotateLeft, RotateRight, FloatAbsolute,
+        SquareRoot, CopySign, SignedAddOverflows, UnsignedAddOverflows, SignedSubtractOverflows,
+        UnsignedSubtractOverflows, SignedMultiplyOverflows, UnsignedMultiplyOverflows, ThreadLocalAddress,
+        ThreadPointer, Expect, IsConstant, ObjectSize, MemoryCopy, MemoryMove, MemorySet, LifetimeStart, LifetimeEnd,
+        VariadicStart, StackSave, StackRestore, FrameAddress, ReturnAddress, Prefetch, Trap, DebugTrap, CheckTrap,
+        Tainted,
+    }
+    ir::Linkage { External, Internal, Private, Weak, Common, AvailableExternally }
+    ir::TlsModel { GeneralDynamic, LocalDynamic, InitialExec, LocalExec }
+    ir::Encoding { Boolean, Signed, Unsigned, SignedChar, UnsignedChar, Float, ComplexFloat }
+    ir::Derivation { Pointer, Const, Volatile, Restrict, Atomic }
+    options::Visibility { Default, Protected, Hidden }
+    options::RelocationModel { Static, Pie, Pic }
+    options::DebugLevel { None, LineTables, Full }
+    options::OptimizationLevel { O0, O1, O2, O3, Os, Oz, Og }
+    options::LtoMode { None, Thin, Full }
+}
+
+same_flags! {
+    Flags {
+        NO_SIGNED_WRAP, NO_UNSIGNED_WRAP, EXACT, IN_BOUNDS, VOLATILE, OBSERVED, NO_SANITIZE, TAIL, NO_BUILTIN,
+        MUST_TAIL,
+    } except LIKELY, UNLIKELY;
+    Attribute {
+        ALWAYS_INLINE, INLINE_HINT, NO_INLINE, OPTIMIZE_NONE, OPTIMIZE_FOR_SIZE, MINIMIZE_SIZE, COLD, NAKED,
+        NO_BUILTINS, FLATTEN, NO_RETURN, RETURNS_TWICE, READS_NO_MEMORY, WRITES_NO_MEMORY, WILL_RETURN, NO_FREE,
+        STRICT_FLOAT, SCRUB_STACK, SANITIZE_ADDRESS, SANITIZE_HWADDRESS, SANITIZE_MEMORY, SANITIZE_THREAD,
+        SANITIZE_BOUNDS, SAFE_STACK, NO_SANITIZE_COVERAGE, NO_INSTRUMENTATION, OPTIMIZE_FOR_FUZZING, NO_SIMPLIFY_CFG,
+        NO_SPECULATIVE_CODE_MOTION, REFINE_VALUE_RANGE_WITH_ORIGINAL_VARIABLE, FRAME_POINTER, NO_RED_ZONE,
+        NO_TAIL_CALLS, STACK_PROTECTOR, STACK_PROTECTOR_STRONG, STACK_PROTECTOR_ALL, PROBE_STACK, REALIGN_STACK, NO_PLT,
+        TLS_DESCRIPTORS, NO_UNWIND_TABLE, SEEN_AT_EXIT,
+    } except ALLOCATION_SIZE;
+}
