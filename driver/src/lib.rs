@@ -1,46 +1,36 @@
-//! The driver: reads the command line, compiles each input, and links.
+//! The driver, in three steps that do not look back: `arguments` reads the command line, `plan` decides every job,
+//! and `run` carries them out. `linker`, `options` and `system` serve all three.
 
 mod arguments;
-mod clock;
-mod compile;
-mod dependencies;
-mod fault;
-mod files;
-mod frontend;
-mod invocation;
-mod link;
-mod queries;
-mod report;
-mod reproducer;
-mod signals;
-mod threads;
-mod timing;
-mod toolchain;
+mod linker;
+mod options;
+mod plan;
+mod run;
+mod system;
 
-pub use arguments::{spellings as option_spellings, split_response_file};
+pub use arguments::spellings as option_spellings;
+pub use system::quoting::split_response_file;
 
-use invocation::{Invocation, Item, Stage};
-use report::Failure;
+use sancc_support::{Error, ErrorKind, Result, error, fault};
 use std::ffi::OsString;
 use std::process::ExitCode;
-use toolchain::Toolchain;
+use system::{files, report, signals, threads};
 
 /// Parsing and lowering recurse as deep as the nesting limits allow. Untouched stack costs no memory.
 const STACK_SIZE: usize = 1 << 30;
 
 pub fn main() -> ExitCode {
     threads::connect_to_jobserver();
+    fault::keep_details();
     let status = supervise().unwrap_or_else(|error| {
-        report::failure(
-            format!("cannot start a thread with {STACK_SIZE} bytes of stack: {}", files::describe(&error)).into(),
-        )
+        report::error(&error!("cannot start a thread with {STACK_SIZE} bytes of stack: {}", files::describe(&error)))
     });
     threads::release();
     ExitCode::from(status)
 }
 
 /// Reads a command line and gives the pipeline that it asks for, without compiling anything.
-pub fn describe_pipeline(arguments: Vec<OsString>) -> Result<String, String> {
+pub fn describe_pipeline(arguments: Vec<OsString>) -> Result<String> {
     let invocation = arguments::parse(arguments.into_iter())?;
     sancc_source::Diagnostics::new(&invocation.frontend.diagnostics);
     sancc_pipeline::describe(&invocation.codegen)
@@ -51,73 +41,25 @@ fn supervise() -> std::io::Result<u8> {
     let mut signals = signals::catch()?;
     let handle = signals.handle();
     let worker = std::thread::Builder::new().stack_size(STACK_SIZE).spawn(move || {
-        let status = std::panic::catch_unwind(|| run().map_or_else(report::failure, |()| 0));
+        let result = fault::catch(|| "running the command".to_owned(), work);
+        let status = result.map_or_else(|error| report::error(&with_advice(error)), |()| 0);
         handle.close();
-        status.unwrap_or(fault::STATUS)
+        status
     })?;
     signals::clean_up_on(&mut signals, threads::release);
-    Ok(worker.join().unwrap_or(fault::STATUS))
+    Ok(worker.join().unwrap_or(report::FAULT_STATUS))
 }
 
-fn run() -> Result<(), Failure> {
-    let mut invocation = arguments::parse(std::env::args_os().skip(1))?;
-    let toolchain = Toolchain::new(&invocation.toolchain);
-    toolchain.add_include_directories(&mut invocation);
-    threads::set_limit(invocation.jobs.or(invocation.link.lto.jobs));
-    if queries::answer(&invocation, &toolchain)? {
-        return Ok(());
-    }
-    check_inputs(&invocation)?;
-
-    let mut scratch = files::Scratch::default();
-    let mut link_items = Vec::new();
-    let mut failed = false;
-    for item in &invocation.items {
-        match item {
-            Item::Source(source) => match compile::source(source, &invocation, &mut scratch) {
-                Ok(object) => link_items.extend(object.map(link::Argument::File)),
-                Err(Failure::Internal) => return Err(Failure::Internal),
-                // The other inputs are still compiled, for their diagnostics.
-                Err(failure) => failed = report::failure(failure) != 0,
-            },
-            Item::Linker(argument) => link_items.push(argument.clone()),
-        }
-    }
-    match invocation.stage {
-        _ if failed => Err(Failure::Reported),
-        // Headers alone are precompiled, and leave nothing to link.
-        Stage::Link if link_items.is_empty() => Ok(()),
-        Stage::Link => link::link(&link_items, &invocation, &toolchain, &mut scratch),
-        _ => Ok(()),
-    }
+fn work() -> Result<()> {
+    let invocation = arguments::parse(std::env::args_os().skip(1))?;
+    let plan = plan::make(invocation);
+    run::run(plan)
 }
 
-fn check_inputs(invocation: &Invocation) -> Result<(), Failure> {
-    let sources = invocation.items.iter().filter(|item| matches!(item, Item::Source(_))).count();
-    if invocation.items.is_empty() {
-        return Err("no input files".into());
+/// A fault outside any compilation or link depends on the command alone, so that is its reproducer.
+fn with_advice(error: Error) -> Error {
+    if error.kind() != ErrorKind::Fault || !error.notes().is_empty() {
+        return error;
     }
-    if sources > 1 && invocation.output.is_some() && !matches!(invocation.stage, Stage::Link | Stage::CheckSyntax) {
-        return Err("cannot specify -o when generating multiple output files".into());
-    }
-    for path in invocation.items.iter().filter_map(Item::path).filter(|path| path.as_os_str() != "-") {
-        if !path.exists() {
-            return Err(format!("no such file or directory: '{}'", path.display()).into());
-        }
-        files::protect(path);
-    }
-    let for_linker = |item: &Item| if let Item::Linker(argument) = item { Some(argument.clone()) } else { None };
-    let for_linker: Vec<link::Argument> = invocation.items.iter().filter_map(for_linker).collect();
-    link::named_files(&for_linker)
-        .into_iter()
-        .flatten()
-        .chain(invocation.thin_index.as_deref())
-        .for_each(files::protect);
-    invocation.output.iter().chain(&invocation.dependencies.file).try_for_each(|path| files::refuse_input(path))?;
-    for item in invocation.items.iter().filter(|_| invocation.stage != Stage::Link) {
-        if let Item::Linker(link::Argument::File(path)) = item {
-            report::unused(invocation, &format!("'{}': linker input unused, since nothing is linked", path.display()))?;
-        }
-    }
-    Ok(())
+    error.with_note("to repeat it with the details, run the same command with RUST_BACKTRACE=1")
 }

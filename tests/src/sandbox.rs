@@ -117,6 +117,8 @@ impl Sandbox {
         for name in ["ASAN", "MSAN", "TSAN", "UBSAN", "LSAN", "HWASAN"] {
             command.env(format!("{name}_SYMBOLIZER_PATH"), "/usr/lib/llvm-19/bin/llvm-symbolizer");
         }
+        // Otherwise the details of a fault in sancc would go only to its reproducer.
+        command.env("RUST_BACKTRACE", "1");
         let output = command.env_remove("CARGO_MAKEFLAGS").stdin(Stdio::null()).output().expect("timeout runs");
         Outcome {
             command: command.get_args().skip(2).map(OsStr::to_string_lossy).collect::<Vec<_>>().join(" "),

@@ -128,6 +128,7 @@ pub enum StretchKind {
     Branch {
         condition: Option<u8>,
         target: Target,
+        origin: u32,
     },
     /// Without a `fill`, code is padded with no-ops and data with zeros. Padding of more than `limit` is left out.
     Align {

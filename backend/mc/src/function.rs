@@ -20,7 +20,14 @@ pub enum LocalLabel {
 #[derive(Debug, Default)]
 pub struct Piece {
     pub contents: Contents,
-    pub assembly: Option<String>,
+    pub assembly: Option<InlineText>,
+}
+
+#[derive(Debug)]
+pub struct InlineText {
+    pub text: String,
+    /// That of its `asm` statement.
+    pub place: Option<sancc_support::Place>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,6 +66,7 @@ pub struct FunctionDebug {
 #[derive(Debug, Default)]
 pub struct FunctionCode {
     pub symbol: ir::SymbolId,
+    pub place: Option<sancc_support::Place>,
     pub alignment: u32,
     pub pieces: Vec<Piece>,
     pub labels: EntityVec<Label, LocalLabel>,

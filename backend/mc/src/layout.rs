@@ -3,6 +3,7 @@
 use crate::*;
 use gimli::leb128::write::Leb128;
 use sancc_ir::EntityVec;
+use sancc_support::{Error, Result, error};
 use std::cell::Cell;
 
 /// After so many rounds every branch is made long, which ends the longest chain of growth.
@@ -20,7 +21,7 @@ pub(crate) struct Layout<'o> {
 }
 
 impl<'o> Layout<'o> {
-    pub fn new(object: &'o Object) -> Result<Self, Error> {
+    pub fn new(object: &'o Object) -> Result<Self> {
         let growth = object.sections.iter().map(|(_, section)| vec![0; section.contents.stretches.len() + 1]).collect();
         let mut layout = Self { object, growth };
         let depends_on_others = |section: &Section| {
@@ -48,7 +49,7 @@ impl<'o> Layout<'o> {
         Self { object, growth }
     }
 
-    fn settle(&mut self, sections: &[SectionId]) -> Result<(), Error> {
+    fn settle(&mut self, sections: &[SectionId]) -> Result<()> {
         for round in 0..MOST_ROUNDS {
             let mut changed = false;
             for &section in sections {
@@ -58,11 +59,11 @@ impl<'o> Layout<'o> {
                 return Ok(());
             }
         }
-        Err(Error::new(0, "the size of a section depends on itself"))
+        Err(Error::from("the size of a section depends on itself"))
     }
 
     /// Sizes each stretch by the addresses of the round before. Says whether any size changed.
-    fn resize(&mut self, section: SectionId, round: u32) -> Result<bool, Error> {
+    fn resize(&mut self, section: SectionId, round: u32) -> Result<bool> {
         let stretches = &self.object.sections[section].contents.stretches;
         let old = &self.growth[section];
         let mut new = Vec::with_capacity(old.len());
@@ -71,7 +72,7 @@ impl<'o> Layout<'o> {
         for (index, stretch) in stretches.iter().enumerate() {
             let old_size = old[index + 1] - old[index];
             let size = match &stretch.kind {
-                &StretchKind::Branch { condition, target } => {
+                &StretchKind::Branch { condition, target, .. } => {
                     let long = if condition.is_some() { 6 } else { 5 };
                     let end = u64::from(stretch.offset) + old[index + 1];
                     let is_near = |address: u64| round == 0 || i8::try_from(address.wrapping_sub(end) as i64).is_ok();
@@ -94,9 +95,10 @@ impl<'o> Layout<'o> {
                 }
                 StretchKind::Text { .. } => 0,
             };
-            total = total.checked_add(size).filter(|&total| total < 1 << 62).ok_or_else(|| {
-                Error::new(0, format!("section '{}' is too large", self.object.sections[section].key.name))
-            })?;
+            total = total
+                .checked_add(size)
+                .filter(|&total| total < 1 << 62)
+                .ok_or_else(|| error!("section '{}' is too large", self.object.sections[section].key.name))?;
             new.push(total);
         }
         let changed = new != *old;
@@ -150,17 +152,21 @@ impl<'o> Layout<'o> {
         self.locate(target).filter(|place| place.0 == section && !self.is_linked_by_name(target)).map(|place| place.1)
     }
 
-    pub fn number(&self, sum: Sum, origin: u32) -> Result<i64, Error> {
-        self.evaluate(sum, origin)?.as_number().ok_or_else(|| Error::new(origin, "expected a constant expression"))
+    pub fn error(&self, origin: u32, error: impl Into<Error>) -> Error {
+        self.object.origins.locate(origin, error)
+    }
+
+    pub fn number(&self, sum: Sum, origin: u32) -> Result<i64> {
+        self.evaluate(sum, origin)?.as_number().ok_or_else(|| self.error(origin, "expected a constant expression"))
     }
 
     /// Replaces equated symbols by their values, and a difference within one section by a number.
     #[inline]
-    pub fn evaluate(&self, sum: Sum, origin: u32) -> Result<Sum, Error> {
-        self.reduce(sum, 0, &Cell::new(0)).map_err(|message| Error::new(origin, message))
+    pub fn evaluate(&self, sum: Sum, origin: u32) -> Result<Sum> {
+        self.reduce(sum, 0, &Cell::new(0)).map_err(|message| self.error(origin, message))
     }
 
-    fn reduce(&self, sum: Sum, depth: u32, steps: &Cell<u32>) -> Result<Sum, &'static str> {
+    fn reduce(&self, sum: Sum, depth: u32, steps: &Cell<u32>) -> Result<Sum> {
         let definition = |target: Option<Target>| match target {
             Some(Target::Symbol(symbol)) => match &self.object.symbols[symbol].definition {
                 Definition::Equal(expression) => Some(expression),
@@ -179,10 +185,10 @@ impl<'o> Layout<'o> {
         self.combine(Operator::Add, difference, Sum::number(sum.addend))
     }
 
-    fn reduce_expression(&self, expression: &Expression, depth: u32, steps: &Cell<u32>) -> Result<Sum, &'static str> {
+    fn reduce_expression(&self, expression: &Expression, depth: u32, steps: &Cell<u32>) -> Result<Sum> {
         steps.set(steps.get() + 1);
         if depth > DEEPEST_DEFINITION || steps.get() > MOST_STEPS {
-            return Err("a symbol is defined in terms of itself, or through too many others");
+            return Err("a symbol is defined in terms of itself, or through too many others".into());
         }
         match expression {
             Expression::Sum(sum) => self.reduce(*sum, depth, steps),
@@ -193,8 +199,11 @@ impl<'o> Layout<'o> {
         }
     }
 
-    fn combine(&self, operator: Operator, left: Sum, right: Sum) -> Result<Sum, &'static str> {
-        operator.apply(left, right).map(|sum| self.cancel(sum)).ok_or("the expression has no value that can be linked")
+    fn combine(&self, operator: Operator, left: Sum, right: Sum) -> Result<Sum> {
+        operator
+            .apply(left, right)
+            .map(|sum| self.cancel(sum))
+            .ok_or_else(|| "the expression has no value that can be linked".into())
     }
 
     fn cancel(&self, sum: Sum) -> Sum {

@@ -13,6 +13,7 @@ mod layout;
 mod lines;
 mod module;
 mod object;
+mod origins;
 mod text;
 mod unwind;
 
@@ -23,18 +24,6 @@ pub use function::*;
 pub use lines::*;
 pub use module::*;
 pub use object::*;
+pub use origins::{Embedding, Origin, Origins};
 pub use text::quoted_name;
 pub use unwind::*;
-
-/// What went wrong, and the `origin` of the fixup or stretch that it concerns (0 for none).
-#[derive(Debug)]
-pub struct Error {
-    pub origin: u32,
-    pub message: String,
-}
-
-impl Error {
-    fn new(origin: u32, message: impl Into<String>) -> Self {
-        Self { origin, message: message.into() }
-    }
-}

@@ -5,11 +5,12 @@ use crate::*;
 use rustc_hash::FxHashMap;
 use sancc_ir::{self as ir, Linkage, SymbolKind};
 use sancc_options::{CodeGenOptions, RelocationModel};
+use sancc_support::{Result, error};
 
 const DEFAULT_PRIORITY: u16 = 65535;
 
 /// Adds inline assembly to a section. The frame that has no end yet is that of the function around it.
-pub type Assemble<'a> = dyn FnMut(&mut Object, SectionId, &str) -> Result<(), String> + 'a;
+pub type Assemble<'a> = dyn FnMut(&mut Object, SectionId, InlineText) -> Result<()> + 'a;
 
 /// An IR symbol and the object's symbol for it have the same number.
 pub fn target_of(symbol: ir::SymbolId) -> Target {
@@ -98,16 +99,16 @@ impl<'m> ModuleWriter<'m> {
         Some(Group { signature: SymbolId(comdat.key.0), is_comdat: comdat.deduplicate })
     }
 
-    fn define(&mut self, id: SymbolId, definition: Definition) -> Result<(), String> {
+    fn define(&mut self, id: SymbolId, definition: Definition) -> Result<()> {
         let symbol = &mut self.object.symbols[id];
         if symbol.is_defined() {
-            return Err(format!("symbol '{}' is already defined", symbol.name));
+            return Err(error!("symbol '{}' is already defined", symbol.name));
         }
         symbol.definition = definition;
         Ok(())
     }
 
-    pub fn add_function(&mut self, code: FunctionCode, assemble: &mut Assemble) -> Result<(), String> {
+    pub fn add_function(&mut self, code: FunctionCode, assemble: &mut Assemble) -> Result<()> {
         let symbol = &self.module.symbols[code.symbol];
         let attributes = self.module.symbols.attributes(code.symbol);
         let is_split = self.module.settings.function_sections;
@@ -121,7 +122,7 @@ impl<'m> ModuleWriter<'m> {
         }
         let start = self.object.here(section);
         let id = SymbolId(code.symbol.0);
-        self.define(id, Definition::At(start))?;
+        self.define(id, Definition::At(start)).map_err(|error| error.at(code.place))?;
 
         let first = self.object.labels.len() as u32;
         let global = |label: Label| Label(first + label.0);
@@ -147,7 +148,7 @@ impl<'m> ModuleWriter<'m> {
                 symbol => symbol,
             });
             if let Some(text) = piece.assembly {
-                assemble(&mut self.object, section, &text)?;
+                assemble(&mut self.object, section, text)?;
             }
         }
         let end = self.object.here(section);
@@ -230,7 +231,7 @@ impl<'m> ModuleWriter<'m> {
         self.section_for(id, family, self.module.settings.data_sections, kind)
     }
 
-    fn add_variable(&mut self, id: ir::SymbolId, variable: &ir::Variable, data: &ir::Data) -> Result<(), String> {
+    fn add_variable(&mut self, id: ir::SymbolId, variable: &ir::Variable, data: &ir::Data) -> Result<()> {
         let symbol = &self.module.symbols[id];
         let (size, alignment) = (data.size(), u64::from(symbol.alignment.max(1)));
         if symbol.linkage == Linkage::Common && variable.thread_local.is_none() {
@@ -242,9 +243,12 @@ impl<'m> ModuleWriter<'m> {
         self.define(SymbolId(id.0), Definition::At(start))?;
         self.object.symbols[SymbolId(id.0)].size = Some(Sum::number(size as i64));
         // An empty object takes a byte, so that its address is its own.
-        if (size == 0 && symbol.section.is_none())
-            || (self.object.sections[section].kind.ty == SHT_NOBITS && data.is_all_zero())
-        {
+        let holds_only_zeros = self.object.sections[section].kind.ty == SHT_NOBITS;
+        if holds_only_zeros && !data.is_all_zero() {
+            let section = &self.object.sections[section].key.name;
+            return Err(error!("'{}' has an initializer, but section '{section}' can hold only zeros", symbol.name));
+        }
+        if (size == 0 && symbol.section.is_none()) || holds_only_zeros {
             self.object.contents(section).fill(size.max(1), 0);
             return Ok(());
         }
@@ -303,7 +307,7 @@ impl<'m> ModuleWriter<'m> {
     }
 
     /// Adds everything but the functions.
-    pub fn finish(mut self, options: &CodeGenOptions) -> Result<Object, String> {
+    pub fn finish(mut self, options: &CodeGenOptions) -> Result<Object> {
         let module = self.module;
         // A variable that names one of the usual sections is the first in it, as a sanitizer's guard must be.
         let emitted = |is_named: bool| {
@@ -312,7 +316,7 @@ impl<'m> ModuleWriter<'m> {
         for (id, symbol) in emitted(true).chain(emitted(false)) {
             match &symbol.kind {
                 SymbolKind::Variable(variable @ ir::Variable { data: Some(data), .. }) => {
-                    self.add_variable(id, variable, data)?;
+                    self.add_variable(id, variable, data).map_err(|error| error.at(place_of(module, variable)))?;
                 }
                 &SymbolKind::OffsetAlias(other, offset) => {
                     let value = Expression::Sum(Sum::of(target_of(other), offset));
@@ -339,6 +343,12 @@ impl<'m> ModuleWriter<'m> {
         self.object.plain_section(".note.GNU-stack");
         Ok(self.object)
     }
+}
+
+/// Only debug information knows it.
+fn place_of(module: &ir::Module, variable: &ir::Variable) -> Option<sancc_support::Place> {
+    let described = module.debug.variables.get(variable.debug)?;
+    Some(sancc_support::Place::new(&module.debug.files[described.file], described.line, 0))
 }
 
 /// Whether the symbol is an `ifunc`, or another name for one.

@@ -184,6 +184,7 @@ pub struct Object {
     pub lines: LineTable,
     pub compresses_debug_sections: bool,
     pub stated_relocations: Vec<StatedRelocation>,
+    pub origins: Origins,
     /// Text to print before everything else.
     pub preamble: String,
     section_ids: FxHashMap<SectionKey, SectionId>,

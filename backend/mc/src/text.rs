@@ -290,7 +290,7 @@ impl<'o> Printer<'o> {
         const CONDITIONS: [&str; 16] =
             ["o", "no", "b", "ae", "e", "ne", "be", "a", "s", "ns", "p", "np", "l", "ge", "le", "g"];
         match kind {
-            StretchKind::Branch { condition, target } => {
+            StretchKind::Branch { condition, target, .. } => {
                 line!(
                     self,
                     "\tj{}\t{}",

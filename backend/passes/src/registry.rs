@@ -66,8 +66,9 @@ pub fn standard_pass(name: &str) -> Option<AnyPass> {
         "sink" => on_function(sink::run),
         "sroa" => on_function(sroa::run),
         "tail-calls" => on_function(tail_calls::run),
-        // As in LLVM, this shows what an internal error looks like.
+        // As in LLVM, these show what an internal error looks like.
         "trigger-crash" => AnyPass::Function(function_pass(name, |_, _| panic!("a crash was asked for")).required()),
+        "trigger-verifier-error" => AnyPass::Module(module_pass(name, |module| module.functions.clear()).required()),
 
         "indvars" => AnyPass::Loop(loop_pass(name, loops::indvars::run)),
         "licm" => AnyPass::Loop(loop_pass(name, loops::licm::run)),

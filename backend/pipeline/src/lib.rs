@@ -2,12 +2,12 @@
 
 mod callbacks;
 
-use sancc_support::timing;
 pub use sancc_x86::{Assembled, assemble};
 
 use sancc_ir::{CheckKind, Module, Op};
 use sancc_options::{CodeGenOptions, LtoMode, Machine, OptimizationLevel};
 use sancc_passes::Observer;
+use sancc_support::{Error, Result, error, timing};
 use sancc_x86::Form;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,17 +19,17 @@ pub enum Output {
 }
 
 /// The pipeline in the form that `-passes=` takes.
-pub fn describe(options: &CodeGenOptions) -> Result<String, String> {
+pub fn describe(options: &CodeGenOptions) -> Result<String> {
     Ok(callbacks::pipeline(options, options.lto)?.to_string())
 }
 
 /// What the user asked to be told goes to `log`.
-pub fn compile(module: Module, options: &CodeGenOptions, output: Output, log: &mut String) -> Result<Vec<u8>, String> {
+pub fn compile(module: Module, options: &CodeGenOptions, output: Output, log: &mut String) -> Result<Vec<u8>> {
     if options.passes.verify_each {
-        sancc_ir::verify_module(&module).map_err(|problem| format!("invalid IR before the first pass: {problem}"))?;
+        sancc_ir::verify_module(&module).expect("the IR is valid before the first pass");
     }
     let observer = Observer::new(&options.passes)?;
-    let optimize = |mut module: Module, lto: LtoMode, log: &mut String| -> Result<Module, String> {
+    let optimize = |mut module: Module, lto: LtoMode, log: &mut String| -> Result<Module> {
         let pipeline = callbacks::pipeline(options, lto)?;
         *log += &timing::phase("optimize", || pipeline.run(&mut module, &observer));
         if lto == LtoMode::None && output != Output::IrText {
@@ -47,36 +47,47 @@ pub fn compile(module: Module, options: &CodeGenOptions, output: Output, log: &m
         Output::Object => {
             let stub = match sancc_lto::can_summarize(&module) {
                 true if !options.fat_lto_objects => {
-                    return sancc_lto::write_object(optimize(module, lto, log)?, lto, level);
+                    return Ok(sancc_lto::write_object(optimize(module, lto, log)?, lto, level)?);
                 }
                 true => sancc_lto::write_object(optimize(module.clone(), lto, log)?, lto, level)?,
                 false => Vec::new(),
             };
             let module = optimize(module, LtoMode::None, log)?;
-            let generate = |module: Module| generate_code(module, level, options, Form::Object, log);
-            sancc_lto::write_fat_object(module, &stub, generate)
+            let mut failure = None;
+            let generate = |module: Module| {
+                generate_code(module, level, options, Form::Object, log)
+                    .map_err(|error| failure.insert(error).to_string())
+            };
+            sancc_lto::write_fat_object(module, &stub, generate).map_err(|problem| failure.unwrap_or(problem.into()))
         }
     }
 }
 
 /// `level` overrides the one that each module was compiled at.
-pub fn lto_config(options: &CodeGenOptions, level: Option<OptimizationLevel>) -> Result<sancc_lto::Config<'_>, String> {
+pub fn lto_config(options: &CodeGenOptions, level: Option<OptimizationLevel>) -> Result<sancc_lto::Config<'_>> {
     Ok(sancc_lto::Config {
         level,
         custom_pipeline: options.passes.custom_pipeline.clone(),
         observer: Observer::new(&options.passes)?,
         pass_builder_hook: Box::new(|builder, module| callbacks::extend_post_link(builder, module, options)),
-        pre_codegen_hook: Box::new(finish_instrumentation),
-        generate_code: Box::new(|module, level, log| generate_code(module, level, options, Form::Object, log)),
+        pre_codegen_hook: Box::new(|module, observer, log| {
+            finish_instrumentation(module, observer, log).map_err(|error| error.to_string())
+        }),
+        generate_code: Box::new(|module, level, log| {
+            generate_code(module, level, options, Form::Object, log).map_err(|error| error.to_string())
+        }),
     })
 }
 
 /// Whatever the pipeline was, no code is made for a module that still lacks some of its instrumentation.
-fn finish_instrumentation(module: &mut Module, observer: &Observer, log: &mut String) -> Result<(), String> {
+fn finish_instrumentation(module: &mut Module, observer: &Observer, log: &mut String) -> Result<()> {
     if module.settings.machine != Machine::X86_64Linux {
-        return Err(format!("no machine code can be made for {}", module.settings.machine.triple()));
+        return Err(error!("no machine code can be made for {}", module.settings.machine.triple()));
     }
-    *log += &module.take_complaints()?;
+    let complaints = module.take_complaints();
+    let (Ok(lines) | Err(lines)) = &complaints;
+    log.extend(lines.lines().flat_map(|line| [line, "\n"]));
+    complaints.map_err(|_| Error::reported())?;
     *log += &callbacks::pre_codegen_pipeline(module)?.run(module, observer);
 
     // A custom pipeline can mark accesses and then leave out the pass that gives the marks their meaning.
@@ -87,7 +98,7 @@ fn finish_instrumentation(module: &mut Module, observer: &Observer, log: &mut St
             _ => None,
         },
     );
-    unfinished.map_or(Ok(()), |kind| Err(format!("the module has '{kind}' checks that no sanitizer pass has expanded")))
+    unfinished.map_or(Ok(()), |kind| Err(error!("the module has '{kind}' checks that no sanitizer pass has expanded")))
 }
 
 fn generate_code(
@@ -96,6 +107,6 @@ fn generate_code(
     options: &CodeGenOptions,
     form: Form,
     log: &mut String,
-) -> Result<Vec<u8>, String> {
+) -> Result<Vec<u8>> {
     sancc_x86::compile_module(module, &sancc_x86::Options { optimize: level.optimizes(), codegen: options }, form, log)
 }

@@ -5,6 +5,7 @@ use iced_x86::{
     Register,
 };
 use sancc_mc::{Contents, Field, Fixup, Modifier, Position, Sum};
+use sancc_support::Result;
 
 /// A displacement, an immediate or a branch target that is not yet a number.
 #[derive(Clone, Copy)]
@@ -32,11 +33,11 @@ impl Encoding {
 
     /// A displacement from the instruction pointer, and a branch target, count from the instruction's start.
     #[inline]
-    pub fn encode(&mut self, out: &mut Contents, instruction: &Instruction) -> Result<usize, String> {
+    pub fn encode(&mut self, out: &mut Contents, instruction: &Instruction) -> Result<usize> {
         self.encoder.set_buffer(std::mem::take(&mut out.bytes));
         let length = self.encoder.encode(instruction, 0);
         out.bytes = self.encoder.take_buffer();
-        length.map_err(|error| error.to_string())
+        length.map_err(|error| error.to_string().into())
     }
 
     /// Adds the fixup for the displacement of the instruction just encoded, which was `length` bytes long.

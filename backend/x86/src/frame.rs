@@ -5,6 +5,7 @@
 
 use crate::machine::*;
 use regalloc2::PReg;
+use sancc_support::{Result, error};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -67,7 +68,7 @@ fn share(slots: &[Slot]) -> Vec<Place> {
 }
 
 impl Frame {
-    pub fn new(function: &Function, may_use_red_zone: bool) -> Result<Self, String> {
+    pub fn new(function: &Function, may_use_red_zone: bool) -> Result<Self> {
         let has_pointer = function.needs_frame_pointer;
         let saved: Vec<PReg> = members(function.written & CALLEE_SAVED & function.allocatable()).collect();
         let pushed = 8 * (1 + u64::from(has_pointer) + saved.len() as u64);
@@ -98,7 +99,7 @@ impl Frame {
         }
         depth += function.outgoing_size;
         if depth > LARGEST_FRAME {
-            return Err(format!("its stack frame is larger than {LARGEST_FRAME} bytes"));
+            return Err(error!("the stack frame is larger than {LARGEST_FRAME} bytes"));
         }
         // An assembly statement may push, or call.
         let has_assembly = function.statements.iter().any(|statement| !statement.template.is_empty());

@@ -17,13 +17,13 @@ mod select;
 mod tracking;
 
 pub use assemble::{Assembled, assemble};
-use sancc_support::timing;
 
 use assemble::Assembler;
 use prepare::{Goals, Order};
 use sancc_ir::{Attribute, Function, Module, Symbol};
-use sancc_mc::{FunctionCode, ModuleWriter};
+use sancc_mc::{FunctionCode, InlineText, ModuleWriter};
 use sancc_options::{CodeGenOptions, RelocationModel, Visibility};
+use sancc_support::{Result, timing};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options<'o> {
@@ -41,14 +41,15 @@ pub enum Form {
 }
 
 /// What assembly in the module has to say goes to `log`.
-pub fn compile_module(mut module: Module, options: &Options, form: Form, log: &mut String) -> Result<Vec<u8>, String> {
+pub fn compile_module(mut module: Module, options: &Options, form: Form, log: &mut String) -> Result<Vec<u8>> {
     let mut functions = std::mem::take(&mut module.functions);
     functions.retain(|function| module.symbols[function.symbol].is_emitted());
     let compile = |function: &mut Function| {
         let name = &module.symbols[function.symbol].name;
         let _suspect = sancc_support::fault::Suspect(|| format!("code generation for '{name}'"));
+        let place = function.place.clone();
         compile_function(&module, std::mem::take(function), options, form)
-            .map_err(|message| format!("in function '{name}': {message}"))
+            .map_err(|error| error.within(format_args!("in function '{name}'")).at(place))
     };
     let compiled = timing::phase("generate code", || sancc_support::parallel::map(&mut functions, compile));
     drop(functions);
@@ -60,45 +61,35 @@ pub fn compile_module(mut module: Module, options: &Options, form: Form, log: &m
 
 fn write(
     module: &Module,
-    compiled: Vec<Result<FunctionCode, String>>,
+    compiled: Vec<Result<FunctionCode>>,
     assembler: &mut Assembler,
     options: &CodeGenOptions,
     form: Form,
-) -> Result<Vec<u8>, String> {
+) -> Result<Vec<u8>> {
     let mut writer = ModuleWriter::new(module);
     if form == Form::Text {
         writer.object.preamble = module.assembly.clone();
     } else {
         let (section, text) = (writer.object.plain_section(".text"), module.assembly.as_bytes());
-        assembler
-            .define_symbols(&mut writer.object, section)
-            .and_then(|()| assembler.add(&mut writer.object, section, text, assemble::TOP_LEVEL.as_bytes()))
-            .map_err(|error| assembler.explain(error))?;
+        assembler.define_symbols(&mut writer.object, section)?;
+        assembler.add(&mut writer.object, section, text, assemble::TOP_LEVEL.as_bytes(), &module.assembly_places)?;
     }
     for code in compiled {
         let code = code?;
         let name = &module.symbols[code.symbol].name;
-        writer.add_function(code, &mut |object, section, text| {
-            let added =
-                assembler.add(object, section, text.as_bytes(), format!("<inline assembly in '{name}'>").as_bytes());
-            added.map_err(|error| assembler.explain(error))
+        writer.add_function(code, &mut |object, section, InlineText { text, place }| {
+            let (name, embedding) = (format!("<inline assembly in '{name}'>"), place.map(|place| (1, place)));
+            assembler.add(object, section, text.as_bytes(), name.as_bytes(), embedding.as_slice())
         })?;
     }
     let mut object = writer.finish(options)?;
     match form {
-        Form::Object => {
-            assembler.finish(&mut object).and_then(|()| object.into_elf()).map_err(|error| assembler.explain(error))
-        }
+        Form::Object => assembler.finish(&mut object).and_then(|()| object.into_elf()),
         Form::Text => Ok(object.into_text()),
     }
 }
 
-fn compile_function(
-    module: &Module,
-    mut source: Function,
-    options: &Options,
-    form: Form,
-) -> Result<FunctionCode, String> {
+fn compile_function(module: &Module, mut source: Function, options: &Options, form: Form) -> Result<FunctionCode> {
     let attributes = module.symbols.attributes(source.symbol);
     let goals = Goals {
         optimize: options.optimize && !attributes.has(Attribute::OPTIMIZE_NONE),
@@ -114,7 +105,7 @@ fn compile_function(
     let mut function = timing::step("select", name, || select::select(module, &source, &order, goals))?;
     timing::step("allocate", name, || {
         allocate::allocate(&mut function, goals.optimize, options.codegen.passes.verify_each)
-    })?;
+    });
     if goals.optimize {
         timing::step("peephole", name, || peephole::improve(&mut function));
     }

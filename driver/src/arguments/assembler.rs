@@ -1,7 +1,9 @@
 //! The options after `-Wa,` and `-Xassembler`.
 
-use super::{Applied, text};
+use super::state::Applied;
+use super::values::text;
 use sancc_options::{AssemblerOptions, AssemblerWarnings, DiagnosticOptions};
+use sancc_support::{Result, error};
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 
@@ -19,13 +21,13 @@ pub fn apply(words: &[OsString], options: &mut AssemblerOptions) -> Applied {
             b"-I" => options.include_directories.push(value()?.into()),
             [b'-', b'I', directory @ ..] => options.include_directories.push(OsStr::from_bytes(directory).into()),
             b"-defsym" | b"--defsym" => options.symbols.push(symbol(text(value()?)?)?),
-            _ => return Err(format!("unsupported assembler option '{}'", word.display())),
+            _ => return Err(error!("unsupported assembler option '{}'", word.display())),
         }
     }
     Ok(())
 }
 
-fn symbol(definition: &str) -> Result<(String, String), String> {
+fn symbol(definition: &str) -> Result<(String, String)> {
     let (name, value) = definition.split_once('=').ok_or("'-Wa,--defsym' needs NAME=VALUE")?;
     Ok((name.into(), value.into()))
 }

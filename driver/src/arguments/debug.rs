@@ -1,7 +1,8 @@
 //! The `-g` options.
 
-use super::{Applied, State};
+use super::state::{Applied, State};
 use sancc_options::DebugLevel;
+use sancc_support::error;
 
 /// Each says what holds anyway.
 pub const IGNORED: [&str; 2] = ["column-info", "no-split-dwarf"];
@@ -20,7 +21,7 @@ pub fn apply(state: &mut State, kind: &str) -> Applied {
         "record-gcc-switches" | "record-command-line" => state.records_options = true,
         "no-record-gcc-switches" | "no-record-command-line" => state.records_options = false,
         _ if IGNORED.contains(&kind) => {}
-        _ => return Err(format!("unknown argument '-g{kind}'")),
+        _ => return Err(error!("unknown argument '-g{kind}'")),
     }
     Ok(())
 }

@@ -1,9 +1,11 @@
 //! The `-f` options. Each has its effect, is listed as harmless to ignore, or is refused.
 
 use super::floating_point::{Liberties, Model};
-use super::sanitizers::read_list;
-use super::{Applied, State, number, sanitizers, text, with_suggestion};
+use super::sanitizers::{self, read_list};
+use super::state::{Applied, State};
+use super::values::{number, text, with_suggestion};
 use sancc_options::{AutomaticInitialization, LtoMode, LtoPhase, RelocationModel, StackProtector, Visibility};
+use sancc_support::{Result, error};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
@@ -209,7 +211,7 @@ pub fn apply(state: &mut State, argument: &OsStr) -> Applied {
     }
     if let Some((prefix, setting)) = SETTINGS.iter().find(|setting| name.starts_with(setting.0)) {
         let value = OsStr::from_bytes(&argument.as_bytes()[prefix.len()..]);
-        return setting(state, value).map_err(|problem| format!("in '-f{name}': {problem}"));
+        return setting(state, value).map_err(|error| error.within(format_args!("in '-f{name}'")));
     }
     if IGNORED_SWITCHES.contains(&base) || IGNORED.contains(&&*name) {
         return Ok(());
@@ -244,13 +246,13 @@ pub fn spellings() -> impl Iterator<Item = String> {
     switches.chain(settings())
 }
 
-fn choose<T: Copy>(value: &OsStr, choices: &[(&str, T)]) -> Result<T, String> {
+fn choose<T: Copy>(value: &OsStr, choices: &[(&str, T)]) -> Result<T> {
     let names = || choices.iter().map(|choice| choice.0).collect::<Vec<_>>().join(", ");
     choices
         .iter()
         .find(|choice| choice.0 == value)
         .map(|choice| choice.1)
-        .ok_or_else(|| format!("the choices are {}", names()))
+        .ok_or_else(|| error!("the choices are {}", names()))
 }
 
 fn jobs(state: &mut State, count: &OsStr) -> Applied {

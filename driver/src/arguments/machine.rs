@@ -1,7 +1,7 @@
 //! The `-m` options.
 
-use super::{Applied, State};
-use sancc_options::{Features, Processor, Target};
+use sancc_options::{CodeGenOptions, Features, Processor, Target};
+use sancc_support::{Result, error};
 
 /// SSE4.2 brings these with it, but does not need them.
 const COMPANIONS: Features = Features::POPCNT.union(Features::CRC32);
@@ -35,8 +35,7 @@ impl Choices {
     }
 }
 
-pub fn apply(state: &mut State, name: &str) -> Applied {
-    let (choices, codegen) = (&mut state.instructions, &mut state.invocation.codegen);
+pub fn apply(choices: &mut Choices, codegen: &mut CodeGenOptions, name: &str) -> Result<()> {
     let (base, on) = name.strip_prefix("no-").map_or((name, true), |base| (base, false));
     if let Some(processor) = name.strip_prefix("arch=") {
         let named = if processor == "native" { Some(this_processor()) } else { Processor::named(processor) };
@@ -53,7 +52,7 @@ pub fn apply(state: &mut State, name: &str) -> Applied {
             ("tls-dialect=gnu" | "tls-dialect=gnu2", true) => codegen.tls_descriptors = base.ends_with('2'),
             (_, false) if is_absent(base) => choices.no_avx |= base == "avx",
             _ if IGNORED.contains(&name) || name.starts_with("tune=") => {}
-            _ => return Err(format!("unknown or unsupported argument '-m{name}'")),
+            _ => return Err(error!("unknown or unsupported argument '-m{name}'")),
         }
     }
     Ok(())

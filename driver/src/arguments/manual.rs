@@ -14,6 +14,7 @@ const ENVIRONMENT: &[(&str, &str)] = &[
     ("TMPDIR", "Where temporary files and reproducers go"),
     ("NO_COLOR", "If set, diagnostics are in color only on request"),
     ("MAKEFLAGS", "Names make's jobserver, which limits the threads"),
+    ("RUST_BACKTRACE", "If 1, the details of a fault in sancc are printed, with a backtrace"),
 ];
 
 const STATUSES: &[(&str, &str)] = &[("0", "Success"), ("1", "An error in the input"), ("70", "A fault in sancc")];

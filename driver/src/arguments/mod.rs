@@ -8,78 +8,34 @@ mod assembler;
 mod debug;
 mod features;
 mod floating_point;
+pub mod invocation;
+mod linker;
 mod machine;
 mod manual;
 mod response;
 mod sanitizers;
+mod state;
 mod table;
+mod values;
 
 pub use manual::{completions, help, page as manual_page, spellings};
-pub use response::{expand as expand_response_files, join as response_file_of, split as split_response_file};
 
-use crate::invocation::{Invocation, Item, LANGUAGES, Language, Source, Stage};
-use crate::link;
 use clap::builder::PossibleValuesParser;
 use clap::error::{ContextKind, ErrorKind};
 use clap::{Arg, ArgAction, Command, value_parser};
+use invocation::{Invocation, Stage};
 use sancc_options::{Machine, OptimizationLevel, Sanitizers, StackProtector, Standard};
+use sancc_support::{Error, Result};
+use state::{Applied, Listed, State};
 use std::ffi::{OsStr, OsString};
 use std::io::IsTerminal;
 use std::os::unix::ffi::OsStrExt;
-use std::path::PathBuf;
 use table::{FORWARDERS, LONGER_FLAGS, NEVER_FORWARDED, OPTIONS, Shape, Specification};
-
-/// The invocation so far, and the choices whose defaults depend on options that may yet come.
-#[derive(Default)]
-struct State {
-    invocation: Invocation,
-    language: Option<Language>,
-    late_include_directories: Vec<PathBuf>,
-    omit_frame_pointer: Option<bool>,
-    optimize_for_fuzzing: Option<bool>,
-    gnu89_inline: Option<bool>,
-    wrapping_arithmetic: Option<bool>,
-    no_strict_overflow: bool,
-    instructions: machine::Choices,
-    floating_point: floating_point::Choices,
-    /// Whether the last `-O` is `-Ofast`.
-    is_fastest: bool,
-    color: Option<bool>,
-    no_recovery: Sanitizers,
-    /// Whether `signed-integer-overflow` was turned on other than by `undefined`.
-    names_signed_overflow: bool,
-    /// What `-fno-sanitize-coverage=` took away, and so `fuzzer` does not bring back.
-    no_coverage: sancc_options::Coverage,
-    /// They are read last, since `-fno-sanitize-ignorelist` takes back those before it.
-    ignore_lists: Vec<PathBuf>,
-    no_asynchronous_unwind_tables: bool,
-    unwind_tables: bool,
-    records_options: bool,
-    wants_debug_macros: bool,
-    /// `--param ssp-buffer-size=`.
-    smallest_guarded_buffer: Option<u32>,
-    /// `-fuse-ld=`, which `--ld-path=` overrides.
-    linker_flavor: Option<OsString>,
-    /// `-M` or `-MM`, and `-MD` or `-MMD`.
-    printed_rule: Option<Listed>,
-    written_rule: Option<Listed>,
-    /// What `-Wp,` and `-Wa,` pass on. As in clang, it comes after all other options.
-    preprocessor_words: Vec<OsString>,
-    assembler_words: Vec<OsString>,
-}
-
-/// Which headers a make rule lists.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Listed {
-    All,
-    Own,
-}
-
-type Applied = Result<(), String>;
+use values::{number, text, with_suggestion};
 
 const INPUTS: &str = "FILE";
 
-pub fn parse(arguments: impl Iterator<Item = OsString>) -> Result<Invocation, String> {
+pub fn parse(arguments: impl Iterator<Item = OsString>) -> Result<Invocation> {
     let mut state = State::default();
     state.invocation.frontend.diagnostics.error_limit = 20;
     state.apply_all(response::with_configuration(response::expand(arguments)?)?, false)?;
@@ -120,7 +76,7 @@ fn recognize(argument: &OsStr, is_forwarded: bool) -> Option<(&'static Specifica
     matches.min_by_key(|(_, rest)| rest.len())
 }
 
-fn unknown_argument(argument: &OsStr) -> String {
+fn unknown_argument(argument: &OsStr) -> Error {
     let spelling = argument.to_string_lossy();
     let error = command(OPTIONS.iter()).try_get_matches_from([format!("--{}", spelling.trim_start_matches('-'))]).err();
     let suggestion = error.and_then(|error| Some(error.get(ContextKind::SuggestedArg)?.to_string()));
@@ -130,10 +86,6 @@ fn unknown_argument(argument: &OsStr) -> String {
         format!("unknown argument '{spelling}'"),
         option.map(|option| option.spelling.to_owned()).filter(|close| close.len() > 3),
     )
-}
-
-fn with_suggestion(message: String, suggestion: Option<String>) -> String {
-    suggestion.map_or(message.clone(), |suggestion| format!("{message}; did you mean '{suggestion}'?"))
 }
 
 fn describe(error: &clap::Error) -> String {
@@ -147,14 +99,6 @@ fn describe(error: &clap::Error) -> String {
         }
         (kind, _) => format!("invalid command line: {kind}"),
     }
-}
-
-fn text(value: &OsStr) -> Result<&str, String> {
-    value.to_str().ok_or_else(|| format!("'{}' is not valid UTF-8", value.display()))
-}
-
-fn number<T: std::str::FromStr>(value: &str) -> Result<T, String> {
-    value.parse().map_err(|_| format!("'{value}' is not a valid number here"))
 }
 
 impl State {
@@ -223,36 +167,10 @@ impl State {
         })
     }
 
-    fn add_input(&mut self, path: PathBuf) -> Applied {
-        let extension = path.extension().and_then(OsStr::to_str).unwrap_or_default();
-        let by_name = if path.as_os_str() == "-" {
-            Some(Language::C)
-        } else {
-            LANGUAGES.iter().find(|entry| entry.2 == extension).map(|entry| entry.0)
-        };
-        let item = match self.language.or(by_name) {
-            Some(language) => Item::Source(Source { path, language }),
-            None if ["cc", "cpp", "cxx", "c++", "C", "m", "mm"].contains(&extension) => {
-                return Err(format!("'{}' is not C, and sancc compiles only C", path.display()));
-            }
-            None => Item::Linker(link::Argument::File(path)),
-        };
-        self.invocation.items.push(item);
-        Ok(())
-    }
-
-    fn add_linker_argument(&mut self, argument: impl Into<OsString>) {
-        self.invocation.items.push(Item::Linker(link::Argument::Other(argument.into())));
-    }
-
-    fn stop_after(&mut self, stage: Stage) {
-        self.invocation.stage = self.invocation.stage.min(stage);
-    }
-
-    fn finish(mut self) -> Result<Invocation, String> {
+    fn finish(mut self) -> Result<Invocation> {
         sanitizers::finish(&mut self)?;
         debug::finish(&mut self)?;
-        link::settle_arguments(&mut self.invocation)?;
+        linker::settle(&mut self.invocation)?;
         let Invocation { frontend, codegen, stage, dependencies, toolchain, .. } = &mut self.invocation;
         let variable = |name: &str| std::env::var_os(name).filter(|value| !value.is_empty());
         let directories =
@@ -284,9 +202,9 @@ impl State {
         frontend.preprocessor.system_directories.extend(directories("C_INCLUDE_PATH"));
         frontend.preprocessor.standard_directories = self.late_include_directories;
         frontend.preprocessor.timestamp = match variable("SOURCE_DATE_EPOCH") {
-            Some(seconds) => number(text(&seconds)?).map_err(|problem| format!("SOURCE_DATE_EPOCH: {problem}"))?,
+            Some(seconds) => number(text(&seconds)?).map_err(|error| error.within("SOURCE_DATE_EPOCH"))?,
             None => {
-                frontend.preprocessor.zone_offset = Some(crate::clock::zone_offset);
+                frontend.preprocessor.zone_offset = Some(crate::system::clock::zone_offset);
                 std::time::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_secs() as i64)
             }
         };

@@ -1,6 +1,8 @@
 //! Expands `@file` arguments, with gcc's quoting rules.
 
-use crate::files;
+use crate::system::files;
+use crate::system::quoting::split_response_file;
+use sancc_support::{Result, error};
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::Path;
@@ -8,7 +10,7 @@ use std::path::Path;
 /// As in gcc. It also ends a file that names itself.
 const FILE_LIMIT: usize = 2000;
 
-pub fn expand(arguments: impl Iterator<Item = OsString>) -> Result<Vec<OsString>, String> {
+pub fn expand(arguments: impl Iterator<Item = OsString>) -> Result<Vec<OsString>> {
     let mut pending: Vec<OsString> = arguments.collect();
     pending.reverse();
     let (mut expanded, mut files_read) = (Vec::new(), 0);
@@ -25,51 +27,15 @@ pub fn expand(arguments: impl Iterator<Item = OsString>) -> Result<Vec<OsString>
         };
         files_read += 1;
         if files_read > FILE_LIMIT {
-            return Err(format!("more than {FILE_LIMIT} response files; does '{}' include itself?", path.display()));
+            return Err(error!("more than {FILE_LIMIT} response files; does '{}' include itself?", path.display()));
         }
-        pending.extend(split(&files::read_text(path)?).into_iter().rev());
+        pending.extend(split_response_file(&files::read_text(path)?).into_iter().rev());
     }
     Ok(expanded)
 }
 
-/// Spells a word so that `split`, and any linker, reads it back.
-fn quote(word: &OsStr) -> Vec<u8> {
-    let is_special = |byte: &u8| byte.is_ascii_whitespace() || b"\x0b\\\"'".contains(byte);
-    if !word.is_empty() && !word.as_bytes().iter().any(is_special) {
-        return word.as_bytes().to_vec();
-    }
-    let escape = |&byte: &u8| b"\\\"".contains(&byte).then_some(b'\\').into_iter().chain([byte]);
-    [b'"'].into_iter().chain(word.as_bytes().iter().flat_map(escape)).chain([b'"']).collect()
-}
-
-/// The text of a response file that gives these words.
-pub fn join<'w>(words: impl IntoIterator<Item = &'w OsStr>) -> Vec<u8> {
-    [words.into_iter().map(quote).collect::<Vec<_>>().join(&b' '), vec![b'\n']].concat()
-}
-
-pub fn split(text: &[u8]) -> Vec<OsString> {
-    let (mut words, mut word, mut quote) = (Vec::new(), None::<Vec<u8>>, None);
-    let mut bytes = text.iter().copied();
-    while let Some(byte) = bytes.next() {
-        match (byte, quote) {
-            (b'\\', _) => match bytes.next() {
-                None | Some(b'\n') => {}
-                Some(escaped) => word.get_or_insert_default().push(escaped),
-            },
-            (b'"' | b'\'', None) => {
-                quote = Some(byte);
-                word.get_or_insert_default();
-            }
-            (_, Some(closing)) if byte == closing => quote = None,
-            (_, None) if byte.is_ascii_whitespace() => words.extend(word.take()),
-            _ => word.get_or_insert_default().push(byte),
-        }
-    }
-    words.into_iter().chain(word).map(OsString::from_vec).collect()
-}
-
 /// Puts the options of each `--config` file before the arguments.
-pub fn with_configuration(arguments: Vec<OsString>) -> Result<Vec<OsString>, String> {
+pub fn with_configuration(arguments: Vec<OsString>) -> Result<Vec<OsString>> {
     let mut configured = Vec::new();
     for (position, argument) in arguments.iter().enumerate().take_while(|(_, argument)| *argument != "--") {
         let path = match argument.as_bytes().strip_prefix(b"--config") {
@@ -86,7 +52,7 @@ pub fn with_configuration(arguments: Vec<OsString>) -> Result<Vec<OsString>, Str
 }
 
 /// It may have comment lines. `<CFGDIR>` is its own folder, from which `@FILE` is found too.
-fn read_configuration(path: &Path) -> Result<Vec<OsString>, String> {
+fn read_configuration(path: &Path) -> Result<Vec<OsString>> {
     let text = files::read_text(path)?;
     let lines = text.split_inclusive(|&byte| byte == b'\n').filter(|line| !line.trim_ascii_start().starts_with(b"#"));
     let folder = std::path::absolute(path).unwrap_or_default().with_file_name("");
@@ -102,5 +68,5 @@ fn read_configuration(path: &Path) -> Result<Vec<OsString>, String> {
             _ => word,
         }
     };
-    expand(split(&Vec::from_iter(lines).concat()).into_iter().map(place))
+    expand(split_response_file(&Vec::from_iter(lines).concat()).into_iter().map(place))
 }

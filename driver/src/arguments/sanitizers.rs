@@ -1,7 +1,9 @@
 //! The lists after `-fsanitize=` and its kin, what they imply, and which cannot go together.
 
-use super::{Applied, State, text};
+use super::state::{Applied, State};
+use super::values::text;
 use sancc_options::{Coverage, EntityList, SanitizerLists, Sanitizers};
+use sancc_support::{Result, error};
 use std::ffi::OsStr;
 
 const RECOVERING_BY_DEFAULT: Sanitizers =
@@ -15,23 +17,23 @@ const LACKING: &[&str] = &[
     "memtag-heap", "memtag-stack", "numerical", "objc-cast", "scudo", "shadow-call-stack",
 ];
 
-fn words(names: &OsStr) -> Result<impl Iterator<Item = &str>, String> {
+fn words(names: &OsStr) -> Result<impl Iterator<Item = &str>> {
     Ok(text(names)?.split(',').filter(|name| !name.is_empty()))
 }
 
-fn lookup(name: &str) -> Result<Sanitizers, String> {
-    Sanitizers::named(name).ok_or_else(|| format!("unknown or unsupported sanitizer '{name}'"))
+fn lookup(name: &str) -> Result<Sanitizers> {
+    Sanitizers::named(name).ok_or_else(|| error!("unknown or unsupported sanitizer '{name}'"))
 }
 
 /// The list of a flag that turns nothing on.
-pub fn list(names: &OsStr) -> Result<Sanitizers, String> {
+pub fn list(names: &OsStr) -> Result<Sanitizers> {
     words(names)?.filter(|name| !LACKING.contains(name)).map(lookup).collect()
 }
 
-pub fn coverage(names: &OsStr) -> Result<Coverage, String> {
+pub fn coverage(names: &OsStr) -> Result<Coverage> {
     text(names)?
         .split(',')
-        .map(|name| Coverage::named(name).ok_or_else(|| format!("unknown or unsupported mode '{name}'")))
+        .map(|name| Coverage::named(name).ok_or_else(|| error!("unknown or unsupported mode '{name}'")))
         .collect()
 }
 
@@ -68,8 +70,8 @@ pub fn add_ignore_list(state: &mut State, path: &OsStr) -> Applied {
 pub fn read_list(state: &mut State, path: &OsStr, pick: fn(&mut SanitizerLists) -> &mut EntityList) -> Applied {
     state.invocation.dependencies.lists.push(path.into());
     let list = pick(&mut state.invocation.codegen.lists);
-    let contents = crate::files::read_text(path.as_ref())?;
-    list.add(&String::from_utf8_lossy(&contents)).map_err(|(line, problem)| format!("line {line}: {problem}"))
+    let contents = crate::system::files::read_text(path.as_ref())?;
+    list.add(&String::from_utf8_lossy(&contents)).map_err(|(line, problem)| error!("line {line}: {problem}"))
 }
 
 /// The value of one of LLVM's switches, as in `-asan-stack=0`.
@@ -89,7 +91,7 @@ pub fn trap(state: &mut State, set: Sanitizers, on: bool) {
 pub fn finish(state: &mut State) -> Applied {
     for path in std::mem::take(&mut state.ignore_lists) {
         read_list(state, path.as_os_str(), |lists| &mut lists.ignored)
-            .map_err(|problem| format!("in '-fsanitize-ignorelist={}': {problem}", path.display()))?;
+            .map_err(|error| error.within(format_args!("in '-fsanitize-ignorelist={}'", path.display())))?;
     }
     let options = &mut state.invocation.codegen.sanitizers;
     let exclusive = options.enabled & Sanitizers::EXCLUSIVE;
@@ -97,7 +99,7 @@ pub fn finish(state: &mut State) -> Applied {
     let clashing = exclusive
         | if exclusive.intersects(has_leak_checker) { Sanitizers::empty() } else { options.enabled & Sanitizers::LEAK };
     if let [first, second, ..] = clashing.iter().collect::<Vec<_>>()[..] {
-        return Err(format!(
+        return Err(error!(
             "'-fsanitize={}' cannot be used with '-fsanitize={}'",
             first.first_name(),
             second.first_name()
@@ -106,17 +108,17 @@ pub fn finish(state: &mut State) -> Applied {
     let needs_dynamic_linker =
         options.enabled & (has_leak_checker | Sanitizers::MEMORY | Sanitizers::THREAD | Sanitizers::LEAK);
     if !needs_dynamic_linker.is_empty() && state.invocation.link.has_no_dynamic_linker() {
-        return Err(format!("'-fsanitize={}' cannot be used with '-static'", needs_dynamic_linker.first_name()));
+        return Err(error!("'-fsanitize={}' cannot be used with '-static'", needs_dynamic_linker.first_name()));
     }
 
     let pairs = options.enabled & (Sanitizers::POINTER_COMPARE | Sanitizers::POINTER_SUBTRACT);
     if !pairs.is_empty() && !options.enabled.intersects(Sanitizers::ADDRESS | Sanitizers::KERNEL_ADDRESS) {
-        return Err(format!("'-fsanitize={}' needs '-fsanitize=address'", pairs.first_name()));
+        return Err(error!("'-fsanitize={}' needs '-fsanitize=address'", pairs.first_name()));
     }
     let needs_full_runtime =
         options.enabled & ((Sanitizers::EXCLUSIVE | Sanitizers::LEAK | Sanitizers::FUZZER) - Sanitizers::SAFE_STACK);
     if options.minimal_runtime && !needs_full_runtime.is_empty() {
-        return Err(format!(
+        return Err(error!(
             "'-fsanitize={}' cannot be used with '-fsanitize-minimal-runtime'",
             needs_full_runtime.first_name()
         ));

@@ -1,11 +1,15 @@
 //! The one table of options. `-f`, `-m` and `-W` are one option each, with tables of their own.
 
 use super::floating_point::Model;
-use super::{Applied, Listed, State, debug, features, machine, number, text};
-use crate::dependencies::quote_for_make;
-use crate::invocation::{Item, LANGUAGES, Query, Stage};
-use crate::link;
+use super::invocation::{Item, Query, Stage};
+use super::state::{Applied, Listed, State};
+use super::values::{number, text};
+use super::{debug, features, machine};
+use crate::linker::argument::Argument;
+use crate::options::LANGUAGES;
+use crate::system::quoting::quote_for_make;
 use sancc_options::{Machine, MacroOption, OptimizationLevel, Standard};
+use sancc_support::{Result, error};
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 
@@ -191,7 +195,7 @@ pub const OPTIONS: &[Specification] = &[
         |state, kind| debug::apply(state, text(kind)?)?),
     option!(Joined "-f" "FEATURE", "See the features below", |state, name| features::apply(state, name)?),
     option!(Joined "-m" "FEATURE", "Choose instructions: -march=, -msse4.2, -mno-red-zone and so on",
-        |state, name| machine::apply(state, text(name)?)?),
+        |state, name| machine::apply(&mut state.instructions, &mut state.invocation.codegen, text(name)?)?),
     option!(Long "--target" "TRIPLE", "x86_64-linux-gnu, or for IR only bpfel",
         |state, name| state.invocation.codegen.target.machine = Machine::from_triple(text(name)?)?).or(&["-target"]),
     option!(Flag "-pthread", "Build and link for POSIX threads", |state| state.invocation.frontend.language.threads = true),
@@ -241,7 +245,7 @@ pub const OPTIONS: &[Specification] = &[
     option!(Long "--config" "FILE", "Read options from FILE before all others", |_, _| {}),
 
     option!(Either "-l" "LIBRARY", "Link with a library",
-        |state, name| state.invocation.items.push(Item::Linker(link::Argument::Library(name.into())))),
+        |state, name| state.invocation.items.push(Item::Linker(Argument::Library(name.into())))),
     option!(Either "-L" "DIR", "Search DIR for libraries",
         |state, path| state.invocation.link.search_directories.push(path.into())),
     option!(Joined "-Wl," "OPTIONS", "Pass options to the linker",
@@ -323,7 +327,7 @@ fn force_include(state: &mut State, path: &OsStr) -> Applied {
     // The name goes into an `#include` line, which has no escapes: with a quote, it needs angle brackets.
     let has = |bytes: &[u8]| path.as_bytes().iter().any(|byte| bytes.contains(byte));
     if has(b"\r\n") || (has(b"\"") && has(b">")) {
-        return Err(format!("'{}' cannot be included, as no #include could name it", path.display()));
+        return Err(error!("'{}' cannot be included, as no #include could name it", path.display()));
     }
     let absolute = has(b"\"").then(|| std::path::absolute(path).ok().filter(|path| path.exists())).flatten();
     let path = absolute.as_ref().map_or(path, |path| path.as_os_str());
@@ -372,7 +376,7 @@ fn standard(state: &mut State, name: &str) {
     };
 }
 
-fn optimization(level: &str) -> Result<OptimizationLevel, String> {
+fn optimization(level: &str) -> Result<OptimizationLevel> {
     Ok(match level {
         "0" => OptimizationLevel::O0,
         "" | "1" => OptimizationLevel::O1,
@@ -381,6 +385,6 @@ fn optimization(level: &str) -> Result<OptimizationLevel, String> {
         "z" => OptimizationLevel::Oz,
         "g" => OptimizationLevel::Og,
         _ if level == "fast" || level.parse::<u32>().is_ok() => OptimizationLevel::O3,
-        _ => return Err(format!("invalid optimization level '-O{level}'")),
+        _ => return Err(error!("invalid optimization level '-O{level}'")),
     })
 }

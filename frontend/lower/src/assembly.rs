@@ -31,6 +31,7 @@ impl<'a> Lowering<'_, '_, 'a> {
     /// Every statement may change the flags. Code generation assumes that, but LLVM, given the dump, has to be told.
     pub fn add_assembly(&mut self, mut assembly: ir::InlineAssembly) -> ir::AssemblyId {
         assembly.clobbers.extend(["dirflag", "fpsr", "flags"].map(String::from));
+        assembly.place = Some(self.shared.place(self.location));
         self.ir.assemblies.push(assembly)
     }
 

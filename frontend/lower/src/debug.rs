@@ -7,6 +7,7 @@ use sancc_options::DebugLevel;
 #[derive(Default)]
 pub struct Tables<'a> {
     files: FxHashMap<&'a [u8], FileId>,
+    shared_names: FxHashMap<&'a [u8], std::sync::Arc<[u8]>>,
     types: FxHashMap<Type, DebugTypeId>,
     /// The scope of each static local.
     owners: FxHashMap<GlobalId, ScopeId>,
@@ -43,6 +44,15 @@ impl<'a> Shared<'_, 'a> {
 
     pub(crate) fn mapped_path(&self, path: &[u8]) -> Vec<u8> {
         sancc_options::map_path_prefix(&self.codegen.debug.prefix_map, path)
+    }
+
+    /// For the back end's messages.
+    pub fn place(&mut self, location: Location) -> sancc_support::Place {
+        let position = self.context.sources.position(location);
+        let map = &self.codegen.debug.prefix_map;
+        let file =
+            self.debug.shared_names.entry(position.file).or_insert_with(|| map_path_prefix(map, position.file).into());
+        sancc_support::Place { file: file.clone(), line: position.line, column: position.column }
     }
 
     fn file(&mut self, name: &'a [u8]) -> FileId {

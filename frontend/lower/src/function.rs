@@ -113,6 +113,7 @@ pub fn lower<'a>(
         shared.module.symbols[symbol].linkage = ir::Linkage::External;
         return None;
     }
+    function.place = Some(sancc_support::Place { column: 0, ..shared.place(global.location) });
     function.release_spare_memory();
     Some(function)
 }

@@ -72,6 +72,8 @@ pub fn lower<'a>(
         debug: debug::Tables::default(),
     };
     shared.start_debug_info(name);
+    shared.module.assembly_places =
+        unit.assembly_locations.iter().map(|&(line, at)| (line, shared.place(at))).collect();
     shared.reserve_ordered_variables();
     for id in (0..unit.globals.len() as u32).map(GlobalId) {
         if shared.is_root(id) {

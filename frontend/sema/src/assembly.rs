@@ -18,7 +18,9 @@ struct Values<'a> {
 
 impl<'a> Sema<'_, 'a> {
     pub(crate) fn top_level_assembly(&mut self, text: &syntax::Expr) {
+        self.unit.assembly_locations.push((self.assembly_lines + 1, text.start()));
         let text = self.escaped_text_of(text).unwrap_or_default();
+        self.assembly_lines += text.split('\n').count() as u32;
         self.unit.assembly.extend([text, "\n"]);
     }
 

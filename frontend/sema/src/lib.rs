@@ -49,6 +49,7 @@ pub fn analyze<'a>(context: &mut Context<'a>, stream: &TokenStream, language: &L
             locals: Vec::new(),
             labels: Vec::new(),
             assembly: String::new(),
+            assembly_locations: Vec::new(),
             has_strict_floats: false,
         },
         context,
@@ -56,6 +57,8 @@ pub fn analyze<'a>(context: &mut Context<'a>, stream: &TokenStream, language: &L
         pragmas: pragmas::Pragmas::new(&stream.pragmas),
         position: 0,
         definitions: 0,
+        assembly_lines: 0,
+        shows_error_type: false.into(),
         scopes: scope::Scopes::default(),
         linked: SymbolTable::default(),
         literals: SymbolTable::default(),
@@ -141,6 +144,10 @@ struct Sema<'s, 'a> {
     function_mentions: Vec<(GlobalId, Location)>,
     /// The attributes of the records that are yet to be defined.
     declared_records: rustc_hash::FxHashMap<u32, Attributes<'a>>,
+    /// How many lines of top-level assembly there are so far.
+    assembly_lines: u32,
+    /// Whether the message that is being put together shows a type that failed to resolve.
+    shows_error_type: std::cell::Cell<bool>,
     /// What a `va_list` decays to.
     va_list: Type,
 }
@@ -159,7 +166,9 @@ impl<'a> Sema<'_, 'a> {
         self.context.names.text(symbol)
     }
 
+    /// Spells a type for the next message.
     fn show(&self, ty: Type) -> String {
+        self.shows_error_type.set(self.shows_error_type.get() || self.unit.types.involves_error(ty));
         self.unit.types.quoted(ty, &self.context.names)
     }
 
@@ -169,9 +178,8 @@ impl<'a> Sema<'_, 'a> {
 
     #[cold]
     fn error(&mut self, location: Location, message: impl Into<String>) {
-        let message = message.into();
         // A type that failed to resolve has had its error.
-        if !(message.contains("<error>") && self.context.diagnostics.has_errors()) {
+        if !(self.shows_error_type.take() && self.context.diagnostics.has_errors()) {
             self.context.error(location, message);
         }
     }
@@ -185,6 +193,7 @@ impl<'a> Sema<'_, 'a> {
 
     #[cold]
     fn warn(&mut self, warning: Warning, location: Location, message: impl Into<String>) {
+        self.shows_error_type.set(false);
         self.context.warn(warning, location, message);
     }
 
@@ -193,6 +202,7 @@ impl<'a> Sema<'_, 'a> {
         if self.extensions == 0 && self.context.diagnostics.may_warn(warning) {
             self.warn(warning, location, message);
         }
+        self.shows_error_type.set(false);
     }
 
     /// Notes the use of `feature`, if it came with a later standard than the chosen one.

@@ -43,6 +43,8 @@ pub struct Unit<'a> {
     pub labels: Vec<Label>,
     /// Top-level assembly.
     pub assembly: String,
+    /// The first line there of each `asm`, and where it stands.
+    pub assembly_locations: Vec<(u32, Location)>,
     /// Some function has strict floating point, so only what is exact may be worked out early.
     pub(crate) has_strict_floats: bool,
 }

@@ -11,6 +11,7 @@ use ::object::write::elf::{Encoder, FileHeader, FileHeaderLayout, Rel, SectionHe
 use ::object::{Endianness, elf};
 use rustc_hash::FxHashMap;
 use sancc_ir::EntityVec;
+use sancc_support::{Error, Result};
 use section::{Image, Referent};
 pub use section::{relocation_named, write_no_ops};
 use symbols::SymbolTable;
@@ -20,7 +21,7 @@ pub const GOT_SYMBOL: &str = "_GLOBAL_OFFSET_TABLE_";
 const FILE_ALIGNMENT: u64 = 16;
 
 impl Object {
-    pub fn into_elf(mut self) -> Result<Vec<u8>, Error> {
+    pub fn into_elf(mut self) -> Result<Vec<u8>> {
         // These tables encode distances between labels in varying numbers of bytes, so they come after layout.
         let (has_frames, wanted) = (!self.frames.is_empty(), self.frame_sections);
         let frames = (has_frames && wanted.for_unwinder).then(|| self.plain_section(".eh_frame"));
@@ -85,10 +86,10 @@ fn compress(section: &Section, image: &mut Image) -> bool {
     is_smaller
 }
 
-fn write(layout: &Layout) -> Result<Vec<u8>, Error> {
+fn write(layout: &Layout) -> Result<Vec<u8>> {
     let object = layout.object;
     let images = object.sections.keys().map(|id| Image::new(layout, id));
-    let mut images = images.collect::<Result<EntityVec<SectionId, Image>, Error>>()?;
+    let mut images = images.collect::<Result<EntityVec<SectionId, Image>>>()?;
     for stated in &object.stated_relocations {
         let (section, relocation) = section::place_relocation(layout, stated)?;
         images[section].relocations.push(relocation);
@@ -193,7 +194,7 @@ fn write(layout: &Layout) -> Result<Vec<u8>, Error> {
     let os_abi = if uses_gnu_features { elf::ELFOSABI_GNU } else { elf::ELFOSABI_NONE };
     let header = FileHeader { os_abi, e_type: elf::ET_REL, e_machine: elf::EM_X86_64, ..FileHeader::default() };
     let mut start = Vec::new();
-    encoder.file_header(&mut start, &header, &file_layout).map_err(|error| Error::new(0, error.to_string()))?;
+    encoder.file_header(&mut start, &header, &file_layout).map_err(|error| Error::from(error.to_string()))?;
     bytes[..start.len()].copy_from_slice(&start);
     Ok(bytes)
 }

@@ -3,6 +3,7 @@
 use crate::layout::{Layout, leb128};
 use crate::*;
 use ::object::elf::{self, RelocationType};
+use sancc_support::{Result, error};
 
 /// The most bytes that a section may take in the file.
 const LARGEST_SECTION: u64 = 1 << 32;
@@ -31,18 +32,17 @@ pub(super) struct Image {
 }
 
 impl Image {
-    pub fn new(layout: &Layout, id: SectionId) -> Result<Self, Error> {
+    pub fn new(layout: &Layout, id: SectionId) -> Result<Self> {
         let section = &layout.object.sections[id];
         let contents = &section.contents;
         let mut image = Self { size: layout.size(id), ..Self::default() };
         if section.kind.ty == SHT_NOBITS {
             if !contents.fixups.is_empty() || contents.bytes.iter().any(|&byte| byte != 0) {
-                return Err(Error::new(0, format!("section '{}' can hold only zeros", section.key.name)));
+                return Err(error!("section '{}' can hold only zeros", section.key.name));
             }
             return Ok(image);
         }
-        let too_large =
-            |reason: &str| Err(Error::new(0, format!("section '{}' is too large{reason}", section.key.name)));
+        let too_large = |reason: &str| Err(error!("section '{}' is too large{reason}", section.key.name));
         if image.size > LARGEST_SECTION {
             return too_large(&format!("; the limit is {LARGEST_SECTION} bytes"));
         }
@@ -63,10 +63,10 @@ impl Image {
         Ok(image)
     }
 
-    fn write_stretch(&mut self, layout: &Layout, id: SectionId, kind: &StretchKind, size: usize) -> Result<(), Error> {
+    fn write_stretch(&mut self, layout: &Layout, id: SectionId, kind: &StretchKind, size: usize) -> Result<()> {
         let end = self.bytes.len() + size;
         match *kind {
-            StretchKind::Branch { condition, target } => {
+            StretchKind::Branch { condition, target, origin } => {
                 let distance = layout.local_address(target, id).map(|address| address.wrapping_sub(end as u64) as u32);
                 match (condition, size) {
                     (None, 2) => self.bytes.push(0xeb),
@@ -78,7 +78,7 @@ impl Image {
                 if distance.is_none() {
                     let (position, value) = (Position::default(), Sum::of(target, -4));
                     let fixup =
-                        Fixup { position, size: 4, field: Field::Relative, modifier: Modifier::Plt, value, origin: 0 };
+                        Fixup { position, size: 4, field: Field::Relative, modifier: Modifier::Plt, value, origin };
                     self.apply(layout, id, end as u64 - 4, &fixup)?;
                 }
             }
@@ -94,7 +94,7 @@ impl Image {
             StretchKind::Space { count, is_exact: true, origin, .. }
                 if layout.number(Sum::of(Target::Symbol(count), 0), origin)? < 0 =>
             {
-                return Err(Error::new(origin, "the position in a section cannot move back"));
+                return Err(layout.error(origin, "the position in a section cannot move back"));
             }
             StretchKind::Fill { byte, .. } | StretchKind::Space { byte, .. } => self.bytes.resize(end, byte),
             StretchKind::Leb128 { ref value, is_signed, origin } => {
@@ -110,8 +110,8 @@ impl Image {
         Ok(())
     }
 
-    fn apply(&mut self, layout: &Layout, section: SectionId, offset: u64, fixup: &Fixup) -> Result<(), Error> {
-        let error = |message: &str| Error::new(fixup.origin, message);
+    fn apply(&mut self, layout: &Layout, section: SectionId, offset: u64, fixup: &Fixup) -> Result<()> {
+        let error = |message: &str| layout.error(fixup.origin, message);
         let is_plain = matches!(fixup.modifier, Modifier::None | Modifier::Plt);
         let mut value = layout.evaluate(fixup.value, fixup.origin)?;
         let names_target = fixup.value.plus.is_some_and(|target| layout.is_linked_by_name(target));
@@ -132,13 +132,19 @@ impl Image {
             if is_relative || fixup.size == 0 {
                 return Err(error("a relative reference needs a symbol"));
             }
-            return self.patch(offset, fixup, value.addend, false);
+            return self.patch(layout, offset, fixup, value.addend, false);
         };
         if is_relative
             && is_plain
             && let Some(address) = layout.local_address(target, section)
         {
-            return self.patch(offset, fixup, value.addend.wrapping_add(address.wrapping_sub(offset) as i64), true);
+            return self.patch(
+                layout,
+                offset,
+                fixup,
+                value.addend.wrapping_add(address.wrapping_sub(offset) as i64),
+                true,
+            );
         }
 
         let mut modifier = fixup.modifier;
@@ -179,12 +185,12 @@ impl Image {
         Ok(())
     }
 
-    fn patch(&mut self, offset: u64, fixup: &Fixup, number: i64, is_relative: bool) -> Result<(), Error> {
+    fn patch(&mut self, layout: &Layout, offset: u64, fixup: &Fixup, number: i64, is_relative: bool) -> Result<()> {
         let size = usize::from(fixup.size);
         let half = 1i128 << (8 * size - 1);
         let limit = if is_relative || fixup.field == Field::SignExtended { half } else { 2 * half };
         if !(-half..limit).contains(&number.into()) {
-            return Err(Error::new(fixup.origin, format!("the value {number} does not fit in {} bits", 8 * size)));
+            return Err(layout.error(fixup.origin, format!("the value {number} does not fit in {} bits", 8 * size)));
         }
         self.bytes[offset as usize..][..size].copy_from_slice(&number.to_le_bytes()[..size]);
         Ok(())
@@ -201,13 +207,14 @@ fn local_alias(layout: &Layout, target: Target, value: Sum) -> Option<(SymbolId,
     (is_local_name && !other.is_local() && other.ty != SymbolType::Indirect).then_some((alias, label))
 }
 
-pub(super) fn place_relocation(layout: &Layout, stated: &StatedRelocation) -> Result<(SectionId, Relocation), Error> {
+pub(super) fn place_relocation(layout: &Layout, stated: &StatedRelocation) -> Result<(SectionId, Relocation)> {
     let locate = |sum: Sum| {
         let (section, address) = layout.locate(sum.plus.filter(|_| sum.minus.is_none())?)?;
         Some((section, address.wrapping_add_signed(sum.addend)))
     };
     let place = locate(layout.evaluate(stated.place, stated.origin)?).filter(|place| place.1 <= layout.size(place.0));
-    let (section, offset) = place.ok_or_else(|| Error::new(stated.origin, "a relocation must lie within a section"))?;
+    let (section, offset) =
+        place.ok_or_else(|| layout.error(stated.origin, "a relocation must lie within a section"))?;
     let value = layout.evaluate(stated.value, stated.origin)?;
     let (referent, addend) = match (value.plus, value.minus, locate(value)) {
         (None, None, _) => (Referent::Nothing, value.addend),
@@ -217,7 +224,7 @@ pub(super) fn place_relocation(layout: &Layout, stated: &StatedRelocation) -> Re
         (_, _, Some((home, address))) => {
             (Referent::Position(home, address.wrapping_sub(value.addend as u64)), value.addend)
         }
-        _ => return Err(Error::new(stated.origin, "no relocation has this form")),
+        _ => return Err(layout.error(stated.origin, "no relocation has this form")),
     };
     Ok((section, Relocation { offset, ty: stated.ty, referent, addend }))
 }

@@ -7,6 +7,7 @@ use ::object::elf;
 use ::object::write::elf::Sym;
 use rustc_hash::FxHashMap;
 use sancc_ir::EntityVec;
+use sancc_support::{Result, error};
 
 pub(super) struct SymbolTable {
     /// Without the null entry.
@@ -24,7 +25,7 @@ impl SymbolTable {
         layout: &Layout,
         images: &EntityVec<SectionId, Image>,
         number: impl Fn(SectionId) -> u32,
-    ) -> Result<Self, Error> {
+    ) -> Result<Self> {
         let object = layout.object;
         let mut table = Self {
             entries: Vec::new(),
@@ -92,7 +93,7 @@ fn entry(binding: elf::SymbolBind, ty: elf::SymbolType) -> Sym {
 }
 
 /// A local name for an undefined symbol has no entry.
-fn describe(layout: &Layout, id: SymbolId, number: impl Fn(SectionId) -> u32) -> Result<Option<Sym>, Error> {
+fn describe(layout: &Layout, id: SymbolId, number: impl Fn(SectionId) -> u32) -> Result<Option<Sym>> {
     let symbol = &layout.object.symbols[id];
     let value = layout.evaluate(Sum::of(Target::Symbol(id), 0), 0)?;
     let place = value.plus.filter(|_| value.minus.is_none()).and_then(|target| layout.locate(target));
@@ -128,7 +129,7 @@ fn describe(layout: &Layout, id: SymbolId, number: impl Fn(SectionId) -> u32) ->
         }
         (_, _, Some(number)) => (entry.st_shndx, entry.st_value) = (elf::SHN_ABS, number as u64),
         _ if symbol.is_local() => return Ok(None),
-        _ => return Err(Error::new(0, format!("'{}' is an alias of something that is not defined", symbol.name))),
+        _ => return Err(error!("'{}' is an alias of something that is not defined", symbol.name)),
     }
     Ok(Some(entry))
 }

@@ -10,7 +10,7 @@ use regalloc2::checker::Checker;
 use regalloc2::{Allocation, Edit, Inst, MachineEnv, OperandKind, Output, PRegSet, ProgPoint, RegClass};
 
 /// Replaces the function's virtual registers by physical ones.
-pub fn allocate(function: &mut Function, optimize: bool, verify: bool) -> Result<(), String> {
+pub fn allocate(function: &mut Function, optimize: bool, verify: bool) {
     // After `longjmp` a spill slot must still hold what it held at `setjmp`, which only the local allocator ensures.
     let output = (optimize && function.returning_twice.is_empty()).then(|| global::allocate(function)).flatten();
     let output = output.unwrap_or_else(|| local::allocate(function));
@@ -18,10 +18,9 @@ pub fn allocate(function: &mut Function, optimize: bool, verify: bool) -> Result
         let environment = environment(function);
         let mut checker = Checker::new(function, &environment);
         checker.prepare(&output);
-        checker.run().map_err(|errors| format!("the register allocation is wrong: {errors:?}"))?;
+        checker.run().expect("the register allocation is right");
     }
     apply(function, &output);
-    Ok(())
 }
 
 fn environment(function: &Function) -> MachineEnv {

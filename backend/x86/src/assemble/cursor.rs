@@ -1,6 +1,6 @@
 //! Reads the words, numbers and strings of one statement.
 
-use super::Result;
+use sancc_support::{Error, Result, error};
 
 #[derive(Clone, Copy)]
 pub struct Cursor<'t> {
@@ -51,10 +51,10 @@ impl<'t> Cursor<'t> {
         is_next
     }
 
-    pub fn unexpected(&mut self, wanted: &str) -> String {
+    pub fn unexpected(&mut self, wanted: &str) -> Error {
         match self.rest() {
-            [] => format!("expected {wanted}"),
-            rest => format!("expected {wanted}, found '{}'", shown(rest)),
+            [] => error!("expected {wanted}"),
+            rest => error!("expected {wanted}, found '{}'", shown(rest)),
         }
     }
 
@@ -88,7 +88,7 @@ impl<'t> Cursor<'t> {
         if bytes.is_empty() || bytes.contains(&0) {
             return Err(self.unexpected("a name"));
         }
-        String::from_utf8(bytes).map_err(|_| "a name must be UTF-8".to_owned())
+        String::from_utf8(bytes).map_err(|_| "a name must be UTF-8".into())
     }
 
     pub fn string(&mut self) -> Result<Vec<u8>> {

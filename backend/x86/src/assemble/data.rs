@@ -24,7 +24,7 @@ impl Assembler {
                         ".double" | ".dc.d" => text.parse().ok().map(|number: f64| number.to_le_bytes().to_vec()),
                         _ => text.parse().ok().map(|number: f32| number.to_le_bytes().to_vec()),
                     };
-                    assembler.out().bytes.extend(bytes.ok_or_else(|| format!("'{}' is not a number", shown(word)))?);
+                    assembler.out().bytes.extend(bytes.ok_or_else(|| error!("'{}' is not a number", shown(word)))?);
                     Ok(())
                 })?
             }
@@ -69,7 +69,7 @@ impl Assembler {
             ".align" | ".balign" | ".p2align" => self.align(cursor, name == ".p2align", 1)?,
             ".balignw" | ".p2alignw" => self.align(cursor, name == ".p2alignw", 2)?,
             ".balignl" | ".p2alignl" => self.align(cursor, name == ".p2alignl", 4)?,
-            _ => return Err(format!("the directive '{}' is not supported", shown(name.as_bytes()))),
+            _ => return Err(error!("the directive '{}' is not supported", shown(name.as_bytes()))),
         }
         Ok(())
     }
@@ -138,7 +138,7 @@ impl Assembler {
         match value {
             _ if value == 0 || total == 0 => self.fill_with(total, 0),
             _ if total > LARGEST_PATTERN => {
-                return Err(format!("a repeated pattern is larger than {} MiB", LARGEST_PATTERN >> 20));
+                return Err(error!("a repeated pattern is larger than {} MiB", LARGEST_PATTERN >> 20));
             }
             _ => (0..count).for_each(|_| self.out().number(value, size)),
         }
@@ -163,5 +163,5 @@ impl Assembler {
 pub fn checked_alignment(bytes: i64) -> Result<u64> {
     let is_valid = |bytes: &u64| bytes.is_power_of_two() && bytes.ilog2() <= LARGEST_ALIGNMENT_LOG2;
     let bytes = u64::try_from(bytes).ok().map(|bytes| bytes.max(1)).filter(is_valid);
-    bytes.ok_or_else(|| format!("an alignment must be a power of two up to 2^{LARGEST_ALIGNMENT_LOG2}"))
+    bytes.ok_or_else(|| error!("an alignment must be a power of two up to 2^{LARGEST_ALIGNMENT_LOG2}"))
 }

@@ -24,7 +24,7 @@ impl Assembler {
         }
         let number: usize = self.constant_of(cursor)?;
         if number >= MOST_FILES {
-            return Err(format!("a file's number must be less than {MOST_FILES}"));
+            return Err(error!("a file's number must be less than {MOST_FILES}"));
         }
         let (mut directory, mut path) = (SourcePath::default(), text(cursor)?);
         if cursor.peek() == Some(b'"') {
@@ -51,12 +51,12 @@ impl Assembler {
         }
         let number = |cursor: &mut Cursor| {
             let word = expression::numeric_label(cursor.word()).and_then(|number| u32::try_from(number).ok());
-            word.ok_or_else(|| "expected a number".to_owned())
+            word.ok_or_else(|| error!("expected a number"))
         };
         let (file, line) = (number(cursor)?, number(cursor)?);
         let column = if cursor.peek().is_some_and(|byte| byte.is_ascii_digit()) { number(cursor)? } else { 0 };
         if file as usize >= self.object.lines.files.len() {
-            return Err(format!("no '.file' has number {file}"));
+            return Err(error!("no '.file' has number {file}"));
         }
         let (label, last) = (self.here(), self.object.lines.rows.last().copied());
         let is_statement = last.is_none_or(|last| last.is_statement);
@@ -75,7 +75,7 @@ impl Assembler {
                     let symbol = self.object.symbol(&cursor.name()?);
                     self.define(symbol, Definition::Equal(Box::new(Expression::Sum(Sum::number(self.view)))))?;
                 }
-                _ => return Err("unknown option of '.loc'".to_owned()),
+                _ => return Err("unknown option of '.loc'".into()),
             }
         }
         self.object.lines.rows.push(row);
@@ -94,7 +94,7 @@ impl Assembler {
         (table.version, table.directory) = (options.dwarf_version, mapped(&options.compilation_directory));
         let mut numbers = FxHashMap::default();
         for (label, (name, at)) in
-            places.iter().filter_map(|&(label, origin)| Some((label, self.sources.place(origin)?)))
+            places.iter().filter_map(|&(label, origin)| Some((label, object.origins.get(origin)?)))
         {
             let file = *numbers.entry(name).or_insert_with(|| {
                 table.files.push(mapped(name));
@@ -124,7 +124,7 @@ impl Assembler {
             Register::RIP => Ok(16),
             _ if register.is_gpr64() => Ok(dwarf_number(machine::general(register.number()))),
             _ if register.is_xmm() && register.number() < 16 => Ok(dwarf_number(machine::vector(register.number()))),
-            _ => Err("this register cannot be described in unwind tables".to_owned()),
+            _ => Err("this register cannot be described in unwind tables".into()),
         }
     }
 
@@ -152,14 +152,14 @@ impl Assembler {
                     match cursor.name()?.as_str() {
                         ".eh_frame" => wanted.for_unwinder = true,
                         ".debug_frame" => wanted.for_debugger = true,
-                        _ => return Err("expected '.eh_frame' or '.debug_frame'".to_owned()),
+                        _ => return Err("expected '.eh_frame' or '.debug_frame'".into()),
                     }
                     Ok(())
                 })?;
                 self.object.frame_sections = wanted;
                 return Ok(());
             }
-            "startproc" if self.frame.is_some() => return Err("the last '.cfi_startproc' has not ended".to_owned()),
+            "startproc" if self.frame.is_some() => return Err("the last '.cfi_startproc' has not ended".into()),
             "startproc" => {
                 let common = FrameCommon { is_simple: cursor.keyword() == "simple", ..FrameCommon::default() };
                 self.frame = Some(self.object.frames.len());
@@ -171,9 +171,9 @@ impl Assembler {
         let index = self
             .frame
             .or(self.enclosing_frame)
-            .ok_or_else(|| format!("'.cfi_{name}' needs a '.cfi_startproc' before it"))?;
+            .ok_or_else(|| error!("'.cfi_{name}' needs a '.cfi_startproc' before it"))?;
         if self.object.labels[self.object.frames[index].start].section != self.section {
-            return Err("a frame must stay in the section where it started".to_owned());
+            return Err("a frame must stay in the section where it started".into());
         }
         let mut rules = Vec::new();
         match name {
@@ -212,7 +212,7 @@ impl Assembler {
                 });
                 Ok(())
             })?,
-            _ => return Err(format!("the directive '.cfi_{name}' is not supported")),
+            _ => return Err(error!("the directive '.cfi_{name}' is not supported")),
         }
         self.object.frames[index].rules.extend(rules.into_iter().map(|rule| (label, rule)));
         Ok(())

@@ -64,14 +64,14 @@ impl Assembler {
                     "remove" => Fate::Removed,
                     "local" => Fate::Local,
                     "hidden" => Fate::Hidden,
-                    _ => return Err("expected 'local', 'hidden' or 'remove'".to_owned()),
+                    _ => return Err("expected 'local', 'hidden' or 'remove'".into()),
                 };
                 self.versions.push((symbol, name, fate));
             }
 
             ".purgem" => drop(self.macros.remove(&cursor.keyword())),
-            ".error" => return Err(shown(&cursor.string().unwrap_or_else(|_| b"'.error' was reached".to_vec()))),
-            ".err" | ".abort" => return Err(format!("'{name}' was reached")),
+            ".error" => return Err(shown(&cursor.string().unwrap_or_else(|_| b"'.error' was reached".to_vec())).into()),
+            ".err" | ".abort" => return Err(error!("'{name}' was reached")),
             ".att_syntax" if cursor.keyword() != "noprefix" => self.is_intel = false,
             ".intel_syntax" => {
                 cursor.keyword();
@@ -100,7 +100,7 @@ impl Assembler {
         let elsewhere = self.options.include_directories.iter().map(|directory| directory.join(&name));
         let path = [name.clone()].into_iter().chain(elsewhere).find(|path| path.exists()).unwrap_or(name);
         let unreadable =
-            |reason: &dyn std::fmt::Display| format!("cannot read '{}': {reason}", shown(path.as_os_str().as_bytes()));
+            |reason: &dyn std::fmt::Display| error!("cannot read '{}': {reason}", shown(path.as_os_str().as_bytes()));
         if !std::fs::metadata(&path).map_err(|error| unreadable(&error))?.is_file() {
             return Err(unreadable(&"it is not a regular file"));
         }
@@ -151,7 +151,7 @@ impl Assembler {
                     key.group = self.object.sections[self.section].key.group;
                     continue;
                 }
-                _ => return Err(format!("unknown section flag '{}'", shown(&[*letter]))),
+                _ => return Err(error!("unknown section flag '{}'", shown(&[*letter]))),
             };
         }
         if cursor.eat(b',') {
@@ -166,7 +166,7 @@ impl Assembler {
                 "unwind" => SHT_X86_64_UNWIND,
                 other => match parse_number(other.as_bytes()).and_then(|number| number.try_into().ok()) {
                     Some(number) => SectionType(number),
-                    None => return Err(format!("unknown section type '{}'", shown(other.as_bytes()))),
+                    None => return Err(error!("unknown section type '{}'", shown(other.as_bytes()))),
                 },
             };
         }
@@ -186,7 +186,7 @@ impl Assembler {
             match (cursor.keyword().as_str(), &mut key.group) {
                 ("comdat", Some(group)) => group.is_comdat = true,
                 ("unique", _) if cursor.eat(b',') => key.unique = Some(self.constant_of(cursor)?),
-                _ => return Err("expected 'comdat' or 'unique'".to_owned()),
+                _ => return Err("expected 'comdat' or 'unique'".into()),
             }
         }
         Ok(self.object.section(key, kind))
@@ -215,7 +215,7 @@ impl Assembler {
             "tls_object" | "STT_TLS" => SymbolType::ThreadLocal,
             "gnu_indirect_function" | "STT_GNU_IFUNC" => SymbolType::Indirect,
             "notype" | "STT_NOTYPE" => SymbolType::None,
-            other => return Err(format!("unknown symbol type '{}'", shown(other.as_bytes()))),
+            other => return Err(error!("unknown symbol type '{}'", shown(other.as_bytes()))),
         };
         Ok(())
     }
@@ -252,7 +252,7 @@ impl Assembler {
             return Ok(());
         }
         if self.formulas.contains_key(name) {
-            return Err(format!("symbol '{}' is already defined", shown(name.as_bytes())));
+            return Err(error!("symbol '{}' is already defined", shown(name.as_bytes())));
         }
         self.register_names.remove(name);
         let value = self.sum(cursor)?;
@@ -274,7 +274,7 @@ impl Assembler {
         cursor.expect(b',')?;
         let name = cursor.name()?;
         let ty =
-            relocation_named(&name).ok_or_else(|| format!("unknown relocation type '{}'", shown(name.as_bytes())))?;
+            relocation_named(&name).ok_or_else(|| error!("unknown relocation type '{}'", shown(name.as_bytes())))?;
         let value = if cursor.eat(b',') { self.sum(cursor)? } else { Sum::number(0) };
         self.object.stated_relocations.push(StatedRelocation { place, ty, value, origin: self.origin });
         Ok(())

@@ -57,17 +57,17 @@ impl Assembler {
     pub(super) fn sum(&mut self, cursor: &mut Cursor) -> Result<Sum> {
         match self.reference(cursor)? {
             Reference { value, modifier: Modifier::None } => Ok(value),
-            _ => Err("a relocation suffix is not allowed here".to_owned()),
+            _ => Err("a relocation suffix is not allowed here".into()),
         }
     }
 
     pub(super) fn constant(&mut self, cursor: &mut Cursor) -> Result<i64> {
-        self.sum(cursor)?.as_number().ok_or_else(|| "expected a constant expression".to_owned())
+        self.sum(cursor)?.as_number().ok_or_else(|| "expected a constant expression".into())
     }
 
     pub(super) fn constant_of<T: TryFrom<i64>>(&mut self, cursor: &mut Cursor) -> Result<T> {
         let value = self.constant(cursor)?;
-        T::try_from(value).map_err(|_| format!("the value {value} is out of range"))
+        T::try_from(value).map_err(|_| error!("the value {value} is out of range"))
     }
 
     fn binary(&mut self, cursor: &mut Cursor, parse: &mut Parse, above: u8) -> Result<Expression> {
@@ -94,13 +94,13 @@ impl Assembler {
         if let (&Expression::Sum(left), &Expression::Sum(right)) = (&left, &right) {
             match operator.apply(left, right) {
                 Some(sum) => return Ok(Expression::Sum(self.known_distance(sum).map_or(sum, Sum::number))),
-                None if left.as_number().and(right.as_number()).is_some() => return Err("division by zero".to_owned()),
+                None if left.as_number().and(right.as_number()).is_some() => return Err("division by zero".into()),
                 None => {}
             }
         }
         parse.operators += 1;
         if parse.operators > MOST_OPERATORS {
-            return Err(format!("an expression has more than {MOST_OPERATORS} operators on symbols"));
+            return Err(error!("an expression has more than {MOST_OPERATORS} operators on symbols"));
         }
         Ok(Expression::Binary(operator, Box::new([left, right])))
     }
@@ -124,7 +124,7 @@ impl Assembler {
     fn unary(&mut self, cursor: &mut Cursor, parse: &mut Parse) -> Result<Expression> {
         parse.depth += 1;
         if parse.depth > DEEPEST_NESTING {
-            return Err(format!("an expression is nested more than {DEEPEST_NESTING} deep"));
+            return Err(error!("an expression is nested more than {DEEPEST_NESTING} deep"));
         }
         let mut prefixed = |operator: Operator, left: i64, assembler: &mut Self, cursor: &mut Cursor| {
             cursor.skip(1);
@@ -162,8 +162,7 @@ impl Assembler {
         };
         if cursor.eat(b'@') {
             let suffix = cursor.keyword();
-            parse.modifier =
-                Modifier::named(&suffix).ok_or_else(|| format!("unknown relocation suffix '@{suffix}'"))?;
+            parse.modifier = Modifier::named(&suffix).ok_or_else(|| error!("unknown relocation suffix '@{suffix}'"))?;
             if let Expression::Sum(Sum { plus: Some(Target::Symbol(symbol)), .. }) = result
                 && parse.modifier.is_thread_local()
             {
@@ -178,7 +177,7 @@ impl Assembler {
         // Formulas that each name another twice would take exponential time.
         parse.operators += 1;
         if parse.operators > MOST_OPERATORS {
-            return Err(format!("an expression has more than {MOST_OPERATORS} operators on symbols"));
+            return Err(error!("an expression has more than {MOST_OPERATORS} operators on symbols"));
         }
         self.binary(&mut Cursor::new(text), parse, 0)
     }
@@ -209,13 +208,11 @@ impl Assembler {
             return if label.is_some() {
                 Ok(Expression::of(Target::Label(label)))
             } else {
-                Err(format!("no label '{key}' comes before"))
+                Err(error!("no label '{key}' comes before"))
             };
         }
-        let value = parse_number(word).ok_or_else(|| format!("'{}' is not a number", shown(word)))?;
-        u64::try_from(value)
-            .map(|value| number(value as i64))
-            .map_err(|_| "a number does not fit in 64 bits".to_owned())
+        let value = parse_number(word).ok_or_else(|| error!("'{}' is not a number", shown(word)))?;
+        u64::try_from(value).map(|value| number(value as i64)).map_err(|_| "a number does not fit in 64 bits".into())
     }
 }
 

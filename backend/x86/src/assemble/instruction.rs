@@ -23,7 +23,7 @@ impl Assembler {
                 encoding = match cursor.word() {
                     b"vex" | b"vex2" | b"vex3" => Some(EncodingKind::VEX),
                     b"evex" => Some(EncodingKind::EVEX),
-                    other => return Err(format!("the prefix '{{{}}}' is not supported", cursor::shown(other))),
+                    other => return Err(error!("the prefix '{{{}}}' is not supported", cursor::shown(other))),
                 };
                 cursor.expect(b'}')?;
             }
@@ -46,7 +46,7 @@ impl Assembler {
         }
         let is_32_bit = self.encoding.is_32_bit();
         if is_32_bit && is_wide {
-            return Err("32-bit code has no REX prefix".to_owned());
+            return Err("32-bit code has no REX prefix".into());
         }
         if is_32_bit && self.far_transfer(&name, &operands) {
             return Ok(());
@@ -85,7 +85,7 @@ impl Assembler {
             }
             problem = format!("invalid operands for '{name}'");
         }
-        Err(problem)
+        Err(problem.into())
     }
 
     /// `ljmp $SEGMENT, $OFFSET`, by which 32-bit code gets to 64 bits, or the like call.
@@ -112,7 +112,7 @@ impl Assembler {
             && memory.displacement.modifier == Modifier::TlsDescriptorCall
         {
             if !name.starts_with("call") || memory.base.full_register() != Register::RAX {
-                return Err("'@TLSCALL' belongs in a call through %rax".to_owned());
+                return Err("'@TLSCALL' belongs in a call through %rax".into());
             }
             let variable = std::mem::replace(&mut memory.displacement, MemoryOperand::zero().displacement).value;
             self.object.contents(self.section).mark_descriptor_call(variable, self.origin);
@@ -141,7 +141,8 @@ impl Assembler {
             Sum { plus: Some(target), minus: None, addend: 0 } => target,
             other => Target::Symbol(self.object.symbol_for(Expression::Sum(other))),
         };
-        self.out().stretch(StretchKind::Branch { condition, target });
+        let origin = self.origin;
+        self.out().stretch(StretchKind::Branch { condition, target, origin });
         true
     }
 
@@ -177,7 +178,7 @@ impl Assembler {
             }
         }
         if memory_sizes.contains(&1) && memory_sizes.iter().any(|&size| size > 1) {
-            return Err(format!("'{name}' needs a size suffix here"));
+            return Err(error!("'{name}' needs a size suffix here"));
         }
         Ok(best.map(|best| best.1))
     }

@@ -75,7 +75,7 @@ impl Assembler {
             }
         }
         if depth != 0 {
-            return Err("the brackets of an operand do not match".to_owned());
+            return Err("the brackets of an operand do not match".into());
         }
         if !displacement.is_empty() || !is_memory {
             let mut text = Cursor::new(&displacement);
@@ -86,7 +86,7 @@ impl Assembler {
         }
         let is_number = !is_memory && self.count_addresses(&Expression::Sum(memory.displacement.value), &mut 0) == 0;
         if is_number && size.is_some() {
-            return Err("a constant takes no size; an address needs brackets".to_owned());
+            return Err("a constant takes no size; an address needs brackets".into());
         }
         operands.is_indirect |= is_memory || size.is_some();
         Ok(if is_number { Operand::Immediate(memory.displacement) } else { Operand::Memory(memory) })
@@ -125,7 +125,7 @@ impl Assembler {
             let is_subtracted = cursor.eat(b'-');
             match self.register(&mut cursor)? {
                 Some(register) if !is_subtracted && cursor.is_at_end() && found.is_none() => found = Some(register),
-                Some(_) => return Err("a register cannot be used so in an address".to_owned()),
+                Some(_) => return Err("a register cannot be used so in an address".into()),
                 None => scale.push(factor),
             }
         }
@@ -133,7 +133,7 @@ impl Assembler {
         if scale.is_empty() && memory.base == Register::None && !register.is_vector_register() {
             memory.base = register;
         } else if memory.index != Register::None {
-            return Err("an address has too many registers".to_owned());
+            return Err("an address has too many registers".into());
         } else if scale.is_empty() && register == Register::RSP {
             memory.index = std::mem::replace(&mut memory.base, register);
         } else {

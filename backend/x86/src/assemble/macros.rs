@@ -62,7 +62,7 @@ fn take_body(statements: &mut &[Statement], openers: &[&str], closer: &str) -> R
         depth += i32::from(openers.contains(&word.as_str())) - i32::from(word.starts_with(closer));
         depth == 0
     };
-    let length = statements.iter().position(closes).ok_or_else(|| format!("there is no matching '{closer}'"))?;
+    let length = statements.iter().position(closes).ok_or_else(|| error!("there is no matching '{closer}'"))?;
     let (mut body, last) = (statements[..length].to_vec(), &statements[length]);
     let labels = &last.text[..last.text.len() - after_labels(last).rest().len()];
     body.extend((!labels.is_empty()).then(|| Statement { text: labels.to_vec(), origin: last.origin }));
@@ -102,7 +102,7 @@ fn text_up_to_comma(cursor: &mut Cursor, ends_at_blank: bool) -> Vec<u8> {
 impl Assembler {
     pub(super) fn run(&mut self, statements: &[Statement], depth: u32) -> Result<Ending> {
         if depth > DEEPEST_EXPANSION {
-            return Err(format!("macros or includes are nested more than {DEEPEST_EXPANSION} deep"));
+            return Err(error!("macros or includes are nested more than {DEEPEST_EXPANSION} deep"));
         }
         let mut branches: Vec<Branch> = Vec::new();
         let mut rest = statements;
@@ -138,7 +138,7 @@ impl Assembler {
                 ".include" => {
                     let (path, text) = self.read_file(&mut cursor)?;
                     self.spend(text.len())?;
-                    let included = self.sources.split(&text, &path);
+                    let included = source::split(&mut self.object.origins, &text, &path, &[]);
                     self.run(&included, depth + 1)?
                 }
                 _ => match self.macros.get(&word).cloned() {
@@ -150,7 +150,7 @@ impl Assembler {
                 return Ok(ending);
             }
         }
-        if branches.is_empty() { Ok(Ending::Normal) } else { Err("there is no matching '.endif'".to_owned()) }
+        if branches.is_empty() { Ok(Ending::Normal) } else { Err("there is no matching '.endif'".into()) }
     }
 
     /// Handles the word if it is a conditional directive.
@@ -160,7 +160,7 @@ impl Assembler {
             let is_active = branches.last().is_none_or(|&branch| branch == Branch::Taken);
             branches.push(if is_active { branch_if(self.holds(test, cursor)?) } else { Branch::Finished });
         } else if matches!(word, ".else" | ".elseif" | ".endif") {
-            match (branches.pop().ok_or_else(|| format!("'{word}' has no matching '.if'"))?, word) {
+            match (branches.pop().ok_or_else(|| error!("'{word}' has no matching '.if'"))?, word) {
                 (_, ".endif") => {}
                 (Branch::Seeking, _) => branches.push(branch_if(word == ".else" || self.holds("", cursor)?)),
                 _ => branches.push(Branch::Finished),
@@ -188,7 +188,7 @@ impl Assembler {
             "le" => self.constant(cursor)? <= 0,
             "gt" => self.constant(cursor)? > 0,
             "ge" => self.constant(cursor)? >= 0,
-            _ => return Err(format!("unknown directive '.if{test}'")),
+            _ => return Err(error!("unknown directive '.if{test}'")),
         };
         let is_whole = cursor.is_at_end() || matches!(test, "c" | "nc");
         if is_whole { Ok(truth) } else { Err(cursor.unexpected("the end of the statement")) }
@@ -211,7 +211,7 @@ impl Assembler {
             cursor.eat(b',');
         }
         if self.macros.contains_key(&name) {
-            return Err(format!("macro '{name}' is already defined"));
+            return Err(error!("macro '{name}' is already defined"));
         }
         self.macros.insert(name, Rc::new(Macro { parameters, body }));
         Ok(())
@@ -240,7 +240,7 @@ impl Assembler {
         if let Some((missing, _)) =
             parameters.iter().zip(&bindings).find(|(each, bound)| each.is_required && bound.1.is_empty())
         {
-            return Err(format!("the macro's parameter '{}' needs a value", cursor::shown(&missing.name)));
+            return Err(error!("the macro's parameter '{}' needs a value", cursor::shown(&missing.name)));
         }
         let mut body = &definition.body[..];
         while let [first, rest @ ..] = body
@@ -317,7 +317,7 @@ impl Assembler {
     fn spend(&mut self, bytes: usize) -> Result<()> {
         self.expanded_bytes = self.expanded_bytes.saturating_add(bytes);
         if self.expanded_bytes > MOST_EXPANDED_BYTES {
-            return Err(format!("macros and repetitions expand to more than {} MiB", MOST_EXPANDED_BYTES >> 20));
+            return Err(error!("macros and repetitions expand to more than {} MiB", MOST_EXPANDED_BYTES >> 20));
         }
         Ok(())
     }
@@ -347,7 +347,7 @@ impl Assembler {
             }
             // An argument may hold several statements.
             if text.contains(&b';') {
-                let inner = Sources::default().split(&text, b"");
+                let inner = source::split(&mut Origins::default(), &text, b"", &[]);
                 expanded.extend(inner.into_iter().map(|each| Statement { origin: statement.origin, ..each }));
             } else {
                 expanded.push(Statement { text, origin: statement.origin });

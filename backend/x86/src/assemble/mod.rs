@@ -19,9 +19,8 @@ use cursor::Cursor;
 use rustc_hash::FxHashMap;
 use sancc_mc::*;
 use sancc_options::{AssemblerOptions, AssemblerWarnings, CodeGenOptions, DebugLevel};
-use source::{Sources, Statement};
-
-type Result<T> = std::result::Result<T, String>;
+use sancc_support::{Result, error};
+use source::Statement;
 
 /// The labels that `1b` and `1f` mean at present.
 #[derive(Default)]
@@ -57,7 +56,6 @@ pub struct Assembler {
     section: SectionId,
     previous: SectionId,
     section_stack: Vec<(SectionId, SectionId)>,
-    sources: Sources,
     /// That of the statement in hand.
     origin: u32,
     numeric_labels: FxHashMap<u64, NumericLabels>,
@@ -83,7 +81,6 @@ pub struct Assembler {
 }
 
 pub struct Assembled {
-    /// An error is complete text, `file:line:column: error: ...`.
     pub object: Result<Vec<u8>>,
     pub warnings: String,
     pub printed: String,
@@ -95,19 +92,12 @@ pub fn assemble(source: &[u8], file_name: &[u8], options: &CodeGenOptions) -> As
     let text = object.plain_section(".text");
     let assemble = || {
         assembler.define_symbols(&mut object, text)?;
-        assembler.add(&mut object, text, source, file_name)?;
+        assembler.add(&mut object, text, source, file_name, &[])?;
         assembler.finish(&mut object)?;
         assembler.describe_instructions(&mut object, &options.debug);
         object.into_elf()
     };
-    let object = assemble().map_err(|error| {
-        let place = if error.origin == 0 {
-            String::from_utf8_lossy(file_name).into()
-        } else {
-            assembler.describe(error.origin)
-        };
-        format!("{place}: error: {}", error.message)
-    });
+    let object = assemble().map_err(|error| error.at(sancc_support::Place::new(file_name, 0, 0)));
     Assembled { object, warnings: assembler.warnings, printed: assembler.printed }
 }
 
@@ -127,7 +117,6 @@ impl Assembler {
             section: SectionId::NONE,
             previous: SectionId::NONE,
             section_stack: Vec::new(),
-            sources: Sources::default(),
             origin: 0,
             numeric_labels: FxHashMap::default(),
             macros: FxHashMap::default(),
@@ -148,9 +137,9 @@ impl Assembler {
     }
 
     /// Sets the symbols of `--defsym`.
-    pub fn define_symbols(&mut self, object: &mut Object, section: SectionId) -> std::result::Result<(), Error> {
+    pub fn define_symbols(&mut self, object: &mut Object, section: SectionId) -> Result<()> {
         let text: String = self.options.symbols.iter().map(|(name, value)| format!(".set {name}, {value}\n")).collect();
-        if text.is_empty() { Ok(()) } else { self.add(object, section, text.as_bytes(), b"<command line>") }
+        if text.is_empty() { Ok(()) } else { self.add(object, section, text.as_bytes(), b"<command line>", &[]) }
     }
 
     /// Assembles text into an object, starting in the given section. Macros and numeric labels carry over.
@@ -160,31 +149,32 @@ impl Assembler {
         section: SectionId,
         text: &[u8],
         name: &[u8],
-    ) -> std::result::Result<(), Error> {
+        embeddings: &[Embedding],
+    ) -> Result<()> {
         (self.section, self.previous) = (section, section);
         self.enclosing_frame =
             object.frames.last().filter(|frame| frame.end.is_none()).map(|_| object.frames.len() - 1);
-        let statements = self.sources.split(text, name);
+        let statements = source::split(&mut object.origins, text, name, embeddings);
         std::mem::swap(&mut self.object, object);
         let ending = self.run(&statements, 0);
         std::mem::swap(&mut self.object, object);
-        let message = match ending {
-            Ok(macros::Ending::ExitMacro) => "'.exitm' is outside any macro".to_owned(),
+        let error = match ending {
+            Ok(macros::Ending::ExitMacro) => "'.exitm' is outside any macro".into(),
             Ok(_) => return Ok(()),
-            Err(message) => message,
+            Err(error) => error,
         };
-        Err(Error { origin: self.origin, message })
+        Err(object.origins.locate(self.origin, error))
     }
 
     /// Settles what had to wait until every definition was known.
-    pub fn finish(&mut self, object: &mut Object) -> std::result::Result<(), Error> {
+    pub fn finish(&mut self, object: &mut Object) -> Result<()> {
         let unplaced =
             self.numeric_labels.iter().filter(|entry| entry.1.next.is_some()).min_by_key(|entry| entry.1.wanted_at);
         if let Some((number, labels)) = unplaced {
-            return Err(Error { origin: labels.wanted_at, message: format!("no label '{number}' comes after") });
+            return Err(object.origins.locate(labels.wanted_at, format!("no label '{number}' comes after")));
         }
         if self.frame.is_some() {
-            return Err(Error { origin: self.origin, message: "the last '.cfi_startproc' has not ended".to_owned() });
+            return Err(object.origins.locate(self.origin, "the last '.cfi_startproc' has not ended"));
         }
         if self.options.no_executable_stack {
             object.forbid_executable_stack();
@@ -224,23 +214,14 @@ impl Assembler {
         Ok(())
     }
 
-    fn describe(&self, origin: u32) -> String {
-        self.sources.describe(origin)
-    }
-
-    /// The text of an error in a module, with the place in its assembly if it has one.
-    pub fn explain(&self, error: Error) -> String {
-        if error.origin == 0 { error.message } else { format!("{}: {}", self.describe(error.origin), error.message) }
-    }
-
     fn warn(&mut self, message: String) -> Result<()> {
         let follows_compiler = self.is_embedded && self.options.warnings == AssemblerWarnings::Shown;
         match if follows_compiler { self.options.inline_warnings } else { self.options.warnings } {
             AssemblerWarnings::Shown => {
-                self.warnings += &format!("{}: warning: {message}\n", self.describe(self.origin))
+                self.warnings += &self.object.origins.locate(self.origin, message).render("warning")
             }
             AssemblerWarnings::Hidden => {}
-            AssemblerWarnings::Fatal => return Err(message),
+            AssemblerWarnings::Fatal => return Err(message.into()),
         }
         Ok(())
     }
@@ -256,7 +237,7 @@ impl Assembler {
     fn define(&mut self, id: SymbolId, definition: Definition) -> Result<()> {
         let symbol = &mut self.object.symbols[id];
         if symbol.is_defined() {
-            return Err(format!("symbol '{}' is already defined", cursor::shown(symbol.name.as_bytes())));
+            return Err(error!("symbol '{}' is already defined", cursor::shown(symbol.name.as_bytes())));
         }
         symbol.definition = definition;
         Ok(())

@@ -30,10 +30,10 @@ impl MemoryOperand {
 
     fn check(&self) -> Result<()> {
         if !matches!(self.scale, 1 | 2 | 4 | 8) {
-            return Err("a scale must be 1, 2, 4 or 8".to_owned());
+            return Err("a scale must be 1, 2, 4 or 8".into());
         }
         if self.base != Register::None && self.index.is_gpr() && self.base.size() != self.index.size() {
-            return Err("the base and the index of an address differ in size".to_owned());
+            return Err("the base and the index of an address differ in size".into());
         }
         Ok(())
     }
@@ -76,13 +76,13 @@ static REGISTERS: LazyLock<FxHashMap<String, Register>> = LazyLock::new(|| {
 pub fn register(cursor: &mut Cursor) -> Result<Register> {
     let name = cursor.keyword();
     if name != "st" {
-        return REGISTERS.get(&name).copied().ok_or_else(|| format!("unknown register '%{name}'"));
+        return REGISTERS.get(&name).copied().ok_or_else(|| error!("unknown register '%{name}'"));
     }
     if !cursor.eat(b'(') {
         return Ok(Register::ST0);
     }
     let [digit @ b'0'..=b'7'] = *cursor.word() else {
-        return Err("an x87 register is numbered from 0 to 7".to_owned());
+        return Err("an x87 register is numbered from 0 to 7".into());
     };
     cursor.expect(b')')?;
     Ok(Register::ST0 + u32::from(digit - b'0'))
@@ -194,7 +194,7 @@ fn decoration(cursor: &mut Cursor, operands: &mut Operands) -> Result<()> {
         other => {
             let count = other.strip_prefix(b"1to").and_then(expression::numeric_label).filter(|count| *count <= 64);
             operands.broadcast =
-                Some(count.ok_or_else(|| format!("unknown decoration '{{{}}}'", cursor::shown(other)))? as usize);
+                Some(count.ok_or_else(|| error!("unknown decoration '{{{}}}'", cursor::shown(other)))? as usize);
         }
     }
     Ok(())

@@ -209,7 +209,7 @@ impl Emitter<'_> {
             (Ok(length), Some(reference)) => {
                 encoding.refer_in_displacement(&mut self.out, native, length, reference, 0)
             }
-            (Err(message), _) => self.error = Some(format!("cannot encode {:?}: {message}", native.code())),
+            (Err(error), _) => panic!("cannot encode {:?}: {error}", native.code()),
         }
     }
 }

@@ -15,9 +15,10 @@ use crate::prepare::Goals;
 use iced_x86::Code;
 use sancc_ir::{self as ir, Attribute, LocationId};
 use sancc_mc::{
-    Contents, FrameRule, FunctionCode, Label, LocalLabel, Modifier, Piece, Position, StretchKind, Target,
+    Contents, FrameRule, FunctionCode, InlineText, Label, LocalLabel, Modifier, Piece, Position, StretchKind, Target,
     VariableLocation, VariablePlace,
 };
+use sancc_support::{Error, Result, error};
 
 const FUNCTION_ALIGNMENT: u32 = 16;
 const LOOP_ALIGNMENT_LOG2: u8 = 4;
@@ -48,7 +49,7 @@ struct Emitter<'a> {
     /// Where each instruction starts and each block ends, if variables are located by them.
     points: Vec<variables::Point>,
     statement_count: u32,
-    error: Option<String>,
+    error: Option<Error>,
 }
 
 pub fn emit(
@@ -57,13 +58,14 @@ pub fn emit(
     mut function: Function,
     goals: Goals,
     form: Form,
-) -> Result<FunctionCode, String> {
+) -> Result<FunctionCode> {
     let attributes = module.symbols.attributes(source.symbol);
     let frame = Frame::new(&function, !attributes.has(Attribute::NO_RED_ZONE))?;
     let arrangement = arrange::arrange(&function, goals.optimize, module.settings.branch_protection);
     let is_small = goals.favors_size || attributes.has(Attribute::COLD);
     let mut code = FunctionCode {
         symbol: source.symbol,
+        place: source.place,
         alignment: if is_small { 1 } else { FUNCTION_ALIGNMENT },
         labels: std::mem::take(&mut function.labels),
         ..FunctionCode::default()
@@ -230,7 +232,7 @@ impl Emitter<'_> {
 
     fn jump(&mut self, condition: Option<Condition>, label: Label) {
         let condition = condition.map(|condition| condition as u8);
-        self.out.stretch(StretchKind::Branch { condition, target: Target::Label(label) });
+        self.out.stretch(StretchKind::Branch { condition, target: Target::Label(label), origin: 0 });
     }
 
     fn new_label(&mut self) -> Label {
@@ -246,7 +248,7 @@ impl Emitter<'_> {
         self.code.labels.push(LocalLabel::At { piece: self.code.pieces.len() as u32, position: self.out.position() })
     }
 
-    fn end_piece(&mut self, assembly: Option<String>) {
+    fn end_piece(&mut self, assembly: Option<InlineText>) {
         self.code.pieces.push(Piece { contents: std::mem::take(&mut self.out), assembly });
     }
 
@@ -272,5 +274,29 @@ impl Emitter<'_> {
             self.names[self.names.len() - 1]
         });
         self.transfer(Code::Call_rel32_64, Memory::anchored(Anchor::Target(Target::Label(label), Modifier::Plt), 0));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::emit;
+    use crate::prepare::{Goals, Order};
+    use crate::{Form, allocate, select};
+    use iced_x86::Code;
+    use sancc_support::{ErrorKind, fault};
+
+    #[test]
+    fn an_instruction_that_cannot_be_encoded_is_our_fault() {
+        let text = "define i64 @f(i64 %0, i64 %1) {\n2:\n  %3 = sub i64 %0, %1\n  ret i64 %3\n}\n";
+        let mut module = sancc_ir::parse_module(text).expect("the text is valid");
+        let source = module.functions.remove(0);
+        let goals = Goals { optimize: false, favors_size: false, features: Default::default() };
+        let mut function = select::select(&module, &source, &Order::plain(&source), goals).expect("it is selected");
+        allocate::allocate(&mut function, false, true);
+        let subtraction = function.instructions.iter_mut().find(|each| each.code.mnemonic() == iced_x86::Mnemonic::Sub);
+        // It exists only outside 64-bit mode.
+        subtraction.expect("there is one").code = Code::Arpl_rm16_r16;
+        let outcome = fault::catch(|| "emitting".into(), || emit(&module, source, function, goals, Form::Object));
+        assert_eq!(outcome.expect_err("it is refused").kind(), ErrorKind::Fault);
     }
 }

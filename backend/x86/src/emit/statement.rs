@@ -19,12 +19,12 @@ impl Emitter<'_> {
             Ok(text) if matches!(self.output, Output::Text(_)) => {
                 self.out.text(format!("#APP\n\t{text}\n\t#NO_APP"), None)
             }
-            Ok(text) => self.end_piece(Some(text)),
-            Err(message) => self.error = Some(format!("in inline assembly: {message}")),
+            Ok(text) => self.end_piece(Some(InlineText { text, place: statement.place.clone() })),
+            Err(error) => _ = self.error.get_or_insert(error.within("in inline assembly").at(statement.place.clone())),
         }
     }
 
-    fn fill(&mut self, statement: &Statement) -> Result<String, String> {
+    fn fill(&mut self, statement: &Statement) -> Result<String> {
         let mut text = String::new();
         let mut rest = statement.template.as_str();
         // Within `$(a$|b$)`, only the first alternative is in AT&T syntax.
@@ -35,7 +35,7 @@ impl Emitter<'_> {
                 Some('{') => after.find('}').ok_or("an operand reference is not closed")? + 1,
                 Some('0'..='9') => after.bytes().take_while(u8::is_ascii_digit).count(),
                 Some('$' | '(' | '|' | ')') => 1,
-                _ => return Err("a '$' is not followed by an operand".to_owned()),
+                _ => return Err("a '$' is not followed by an operand".into()),
             };
             let reference = after[..length].trim_matches(['{', '}']);
             rest = &after[length..];
@@ -49,11 +49,11 @@ impl Emitter<'_> {
                 }
                 (number, modifier) => {
                     let operand = number.parse().ok().and_then(|index: usize| statement.operands.get(index));
-                    let operand = operand.ok_or_else(|| format!("there is no operand '{number}'"))?;
+                    let operand = operand.ok_or_else(|| error!("there is no operand '{number}'"))?;
                     let spelled = self.spell(*operand, modifier);
                     text.push_str(
                         &spelled
-                            .ok_or_else(|| format!("operand {number} cannot be printed with modifier '{modifier}'"))?,
+                            .ok_or_else(|| error!("operand {number} cannot be printed with modifier '{modifier}'"))?,
                     );
                 }
             }

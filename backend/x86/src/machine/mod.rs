@@ -74,6 +74,7 @@ pub struct Statement {
     pub template: String,
     pub operands: Vec<StatementOperand>,
     pub clobbers_frame_pointer: bool,
+    pub place: Option<sancc_support::Place>,
 }
 
 /// What a variable's place is known by until the frame is laid out.

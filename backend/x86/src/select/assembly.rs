@@ -2,6 +2,7 @@
 
 use super::*;
 use regalloc2::{OperandConstraint, OperandKind, OperandPos};
+use sancc_support::error;
 
 /// The registers that have a high byte.
 const LEGACY_BYTES: Mask = 0xf;
@@ -42,8 +43,8 @@ fn stack_depth(name: &str) -> Option<u8> {
     }
 }
 
-fn parse(text: &str, ty: Type) -> Result<Constraint, String> {
-    let unsupported = || format!("the assembly constraint '{text}' is not supported for type '{}'", ty.keyword());
+fn parse(text: &str, ty: Type) -> Result<Constraint> {
+    let unsupported = || error!("the assembly constraint '{text}' is not supported for type '{}'", ty.keyword());
     let constraint = match text.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')) {
         Some(name) if name.starts_with("st") => Constraint::Stack(stack_depth(name).ok_or_else(unsupported)?),
         Some(name) if name.starts_with("@cc") => {
@@ -82,7 +83,7 @@ struct Constraints {
 
 impl Selector<'_> {
     /// Only now is it known whether an input is constant.
-    fn input_constraint(&mut self, text: &str, value: Value) -> Result<Constraint, String> {
+    fn input_constraint(&mut self, text: &str, value: Value) -> Result<Constraint> {
         let otherwise = text.trim_start_matches(|letter| matches!(letter, 'i' | 'n' | 's' | 'e' | 'Z' | 'I'..='O'));
         let (letters, ty) = (&text[..text.len() - otherwise.len()], self.ty(value));
         let constant = if letters.is_empty() { None } else { self.constant_operand(value) };
@@ -99,16 +100,16 @@ impl Selector<'_> {
         };
         match otherwise {
             _ if is_taken => Ok(Constraint::Constant),
-            "" => Err(format!("the assembly constraint '{text}' does not take {shown}")),
+            "" => Err(error!("the assembly constraint '{text}' does not take {shown}")),
             _ => parse(otherwise, ty),
         }
     }
 
-    fn constraints(&mut self, statement: &ir::InlineAssembly, values: &[Value]) -> Result<Constraints, String> {
+    fn constraints(&mut self, statement: &ir::InlineAssembly, values: &[Value]) -> Result<Constraints> {
         let outputs = statement.outputs.iter().map(|output| parse(&output.constraint, output.ty));
         let inputs = statement.inputs.iter().zip(values).map(|(text, &value)| self.input_constraint(text, value));
         let (mut outputs, mut inputs): (Vec<_>, Vec<_>) =
-            (outputs.collect::<Result<_, _>>()?, inputs.collect::<Result<_, _>>()?);
+            (outputs.collect::<Result<_>>()?, inputs.collect::<Result<_>>()?);
         let named = |all: &[Constraint]| {
             all.iter().fold(0, |named, each| match *each {
                 Constraint::Among(set) if set.is_power_of_two() => named | set,
@@ -119,14 +120,16 @@ impl Selector<'_> {
         let clobbers =
             statement.clobbers.iter().filter_map(|name| register_named(name)).fold(0, |set, each| set | mask(each));
         let clobbers = clobbers & !operands & !mask(RSP);
-        self.assembly_names_frame_pointer |= operands & mask(RBP) != 0;
+        if operands & mask(RBP) != 0 {
+            self.frame_pointer_user = Some(self.current);
+        }
 
         let ties: Vec<usize> = inputs
             .iter()
             .filter_map(|input| if let Constraint::SameAs(index) = input { Some(*index) } else { None })
             .collect();
         if ties.iter().any(|&index| !matches!(outputs.get(index), Some(Constraint::Among(_) | Constraint::Stack(_)))) {
-            return Err("an assembly input matches no register output".to_owned());
+            return Err("an assembly input matches no register output".into());
         }
         // The allocator knows only whole classes, and one tied pair to an instruction.
         let usable = !(clobbers | mask(RSP) | mask(RBP));
@@ -167,23 +170,28 @@ impl Selector<'_> {
     }
 
     pub(super) fn assembly(&mut self, value: Value, id: ir::AssemblyId, labels: &[BlockId]) {
-        if let Err(message) = self.try_assembly(value, id, labels) {
-            let debug = &self.module.debug;
-            let place = match self.source.locations.get(self.location) {
-                Some(at) => format!("at {}:{}", debug.files[debug.scopes[at.scope].file], at.line),
-                None => format!("in {:?}", self.source.assemblies[id].template.chars().take(40).collect::<String>()),
-            };
-            self.fail(format!("{message}, {place}"));
+        if let Err(error) = self.try_assembly(value, id, labels) {
+            self.refuse_assembly(value, error);
             self.emit_kind(Kind::Nothing, Code::INVALID, &[]);
         }
     }
 
-    fn try_assembly(&mut self, value: Value, id: ir::AssemblyId, labels: &[BlockId]) -> Result<(), String> {
+    pub(super) fn refuse_assembly(&mut self, statement: Value, error: Error) {
+        self.location = self.get(statement).location;
+        match self.get(statement).op {
+            Op::Assembly(id) | Op::AssemblyGoto(id) => self.fail(error.at(self.source.assemblies[id].place.clone())),
+            _ => self.fail(error),
+        }
+    }
+
+    fn try_assembly(&mut self, value: Value, id: ir::AssemblyId, labels: &[BlockId]) -> Result<()> {
         let (statement, values) = (&self.source.assemblies[id], &self.get(value).operands[..]);
         let Constraints { outputs, inputs, clobbers } = self.constraints(statement, values)?;
         let is_goto = self.get(value).op.is_terminator();
         let clobbers_frame_pointer = clobbers & mask(RBP) != 0;
-        self.assembly_names_frame_pointer |= clobbers_frame_pointer && is_goto;
+        if clobbers_frame_pointer && is_goto {
+            self.frame_pointer_user = Some(value);
+        }
         // What is selected later must not take away a register that this statement defines.
         self.machine.needs_frame_pointer |= clobbers_frame_pointer && self.facts.may_need_frame_pointer;
         let resolved = |constraint: Constraint| {
@@ -276,7 +284,7 @@ impl Selector<'_> {
                 }
                 Constraint::Stack(depth) => StatementOperand::Register(Argument::Stack(depth)),
                 Constraint::Flag(_) => StatementOperand::None,
-                _ => return Err("an assembly output must be a register".to_owned()),
+                _ => return Err("an assembly output must be a register".into()),
             };
         }
         // No input may sit in a clobbered register either, which an early definition ensures.
@@ -308,6 +316,7 @@ impl Selector<'_> {
             template: statement.template.clone(),
             operands: shown,
             clobbers_frame_pointer,
+            place: statement.place.clone(),
         });
         let start = self.machine.operands.len();
         self.machine.operands.extend(operands);
@@ -318,7 +327,7 @@ impl Selector<'_> {
         };
         self.push(start, instruction.with(self.machine.statements.len() as i64 - 1));
         if is_goto {
-            return if stacked.is_empty() { Ok(()) } else { Err("'asm goto' cannot have x87 operands".to_owned()) };
+            return if stacked.is_empty() { Ok(()) } else { Err("'asm goto' cannot have x87 operands".into()) };
         }
         self.collect_outputs(value, statement, &outputs, &results);
         for _ in stacked.iter().filter(|entry| !entry.2) {
@@ -327,7 +336,7 @@ impl Selector<'_> {
         Ok(())
     }
 
-    fn check_register_supply(&self, operands: &[Operand], clobbers: Mask) -> Result<(), String> {
+    fn check_register_supply(&self, operands: &[Operand], clobbers: Mask) -> Result<()> {
         // Something not yet selected may still ask for a frame pointer.
         let allocatable = self.machine.allocatable() & !if self.facts.may_need_frame_pointer { mask(RBP) } else { 0 };
         for (class, all) in [(RegClass::Int, GENERAL), (RegClass::Float, VECTORS)] {
@@ -339,7 +348,7 @@ impl Selector<'_> {
             };
             let demand = live_at(OperandPos::Early, OperandKind::Use).max(live_at(OperandPos::Late, OperandKind::Def));
             if demand > (allocatable & all & !clobbers).count_ones() {
-                return Err("an assembly statement needs more registers than there are".to_owned());
+                return Err("an assembly statement needs more registers than there are".into());
             }
         }
         Ok(())

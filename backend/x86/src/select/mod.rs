@@ -39,6 +39,7 @@ use sancc_ir::{
     self as ir, Attribute, BinaryOp, Bits, CastOp, EntityVec, Flags, Intrinsic, LocationId, Op, Predicate, Type, Value,
 };
 use sancc_mc::{Label, LocalLabel, Modifier, Target};
+use sancc_support::{Error, Place, Result};
 
 const NO_REGISTER: u32 = u32::MAX;
 
@@ -60,19 +61,15 @@ struct Selector<'a> {
     constants: FxHashMap<(u128, u8), Label>,
     /// Sixteen bytes for moving between register files.
     scratch_slot: Option<u32>,
-    assembly_names_frame_pointer: bool,
+    /// An assembly statement that names `%rbp`.
+    frame_pointer_user: Option<Value>,
     /// The instruction being selected, at whose position all that it folds is computed.
     current: Value,
     location: LocationId,
-    error: Option<String>,
+    error: Option<Error>,
 }
 
-pub fn select(
-    module: &ir::Module,
-    source: &ir::Function,
-    order: &Order,
-    goals: Goals,
-) -> Result<machine::Function, String> {
+pub fn select(module: &ir::Module, source: &ir::Function, order: &Order, goals: Goals) -> Result<machine::Function> {
     let attributes = module.symbols.attributes(source.symbol);
     let facts = Facts::new(source, &module.symbols, order, goals);
     let mut selector = Selector {
@@ -100,14 +97,17 @@ pub fn select(
         x87_slots: FxHashMap::default(),
         constants: FxHashMap::default(),
         scratch_slot: None,
-        assembly_names_frame_pointer: false,
+        frame_pointer_user: None,
         current: Value::NONE,
         location: LocationId::NONE,
         error: None,
     };
     selector.select_blocks();
-    if selector.assembly_names_frame_pointer && selector.machine.needs_frame_pointer {
-        selector.fail("an assembly statement uses %rbp, which holds the frame pointer here");
+    if let Some(statement) = selector.frame_pointer_user
+        && selector.machine.needs_frame_pointer
+    {
+        selector
+            .refuse_assembly(statement, "an assembly statement uses %rbp, which holds the frame pointer here".into());
     }
     if goals.optimize && selector.facts.returning_twice.is_empty() {
         lifetimes::find(source, order, &mut selector.machine.slots);
@@ -151,8 +151,13 @@ impl<'a> Selector<'a> {
             .then(|| (instruction.operands[0], instruction.operands[1]))
     }
 
-    fn fail(&mut self, message: impl Into<String>) {
-        self.error.get_or_insert_with(|| message.into());
+    /// Refuses the instruction in hand.
+    #[cold]
+    fn fail(&mut self, error: impl Into<Error>) {
+        let debug = &self.module.debug;
+        let place = self.source.locations.get(self.location).filter(|at| at.line != 0);
+        let place = place.map(|at| Place::new(&debug.files[debug.scopes[at.scope].file], at.line, at.column));
+        self.error.get_or_insert(error.into().at(place));
     }
 
     /// Selects an instruction that is neither a phi nor a terminator.

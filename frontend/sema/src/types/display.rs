@@ -14,6 +14,22 @@ impl Types<'_> {
         }
     }
 
+    /// Whether it is, or is derived from, a type that failed to resolve.
+    pub fn involves_error(&self, ty: Type) -> bool {
+        let (mut pending, mut seen) = (vec![ty], rustc_hash::FxHashSet::default());
+        while let Some(ty) = pending.pop() {
+            match self.kind(ty) {
+                _ if !seen.insert(ty) => {}
+                TypeKind::Error => return true,
+                TypeKind::Pointer(inner) | TypeKind::Array(inner, _) => pending.push(inner),
+                TypeKind::Complex(inner) | TypeKind::Vector(inner, _) => pending.push(inner),
+                TypeKind::Function(function) => pending.extend(function.parameters.iter().chain([&function.result])),
+                _ => {}
+            }
+        }
+        false
+    }
+
     pub fn spell(&self, ty: Type, names: &Names) -> String {
         self.spell_around(ty, String::new(), names, &mut 200)
     }

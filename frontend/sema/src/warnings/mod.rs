@@ -12,6 +12,7 @@ use syntax::ExprKind as Syntax;
 impl<'a> Sema<'_, 'a> {
     /// Warns of what would happen at run time, unless the code never runs or a macro made it, perhaps odd on purpose.
     pub(crate) fn warn_if_it_runs(&mut self, warning: Warning, location: Location, message: impl Into<String>) {
+        self.shows_error_type.set(false);
         if !location.is_in_macro() && self.unevaluated == 0 && self.context.warns(warning, location) {
             self.run_time_warnings.push((warning, location, message.into()));
         }

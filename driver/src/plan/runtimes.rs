@@ -1,9 +1,10 @@
 //! Chooses the sanitizer runtimes to link: compiler-rt's where they are installed, else GCC's.
 
-use super::joined;
-use crate::invocation::Invocation;
-use crate::toolchain::{INSTALL_COMPILER_RT, Toolchain};
+use super::toolchain::{INSTALL_COMPILER_RT, Toolchain};
+use crate::arguments::invocation::Invocation;
+use crate::linker::argument::joined;
 use sancc_options::Sanitizers;
+use sancc_support::{Error, Result, error};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
@@ -28,12 +29,12 @@ fn main_runtime(invocation: &Invocation) -> Option<(&'static str, Option<&'stati
     candidates.into_iter().find(|candidate| options.enabled.contains(candidate.0)).map(|(_, own, gcc)| (own, gcc))
 }
 
-fn missing(name: &str) -> String {
-    format!("cannot find the '{name}' sanitizer runtime; {INSTALL_COMPILER_RT}")
+fn missing(name: &str) -> Error {
+    error!("cannot find the '{name}' sanitizer runtime; {INSTALL_COMPILER_RT}")
 }
 
 /// libFuzzer is written in C++.
-fn require_cxx_library(invocation: &Invocation, toolchain: &Toolchain) -> Result<(), String> {
+fn require_cxx_library(invocation: &Invocation, toolchain: &Toolchain) -> Result<()> {
     let is_found = |name: &str| {
         toolchain.file(name).is_some()
             || invocation.link.search_directories.iter().any(|folder| folder.join(name).exists())
@@ -42,10 +43,10 @@ fn require_cxx_library(invocation: &Invocation, toolchain: &Toolchain) -> Result
         return Ok(());
     }
     let package = toolchain.gcc_version().map_or("g++".into(), |version| format!("libstdc++-{version}-dev"));
-    Err(format!("cannot find libstdc++, which libFuzzer needs; install it (on Debian, the package {package})"))
+    Err(error!("cannot find libstdc++, which libFuzzer needs; install it (on Debian, the package {package})"))
 }
 
-pub fn find(invocation: &Invocation, toolchain: &Toolchain) -> Result<Runtimes, String> {
+pub fn find(invocation: &Invocation, toolchain: &Toolchain) -> Result<Runtimes> {
     let (options, link) = (&invocation.codegen.sanitizers, &invocation.link);
     let mut runtimes = Runtimes::default();
     let main = main_runtime(invocation);

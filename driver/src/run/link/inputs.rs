@@ -1,12 +1,13 @@
 //! Finds the LTO units among a link's objects and archives. For an archive without any, only its index is read.
 
-use super::archive::{self, Member};
-use super::search::Search;
-use super::words::Word;
-use crate::files;
+use crate::linker::archive::{self, Member};
+use crate::linker::search::Search;
+use crate::linker::words::Word;
+use crate::system::files;
 use object::read::archive::{ArchiveFile, ArchiveMember};
 use object::{Object, ObjectSymbol, ReadCache, ReadRef};
 use sancc_lto::{FAT_MARKER_SYMBOL, MARKER_SYMBOL, Unit};
+use sancc_support::{Result, error};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -33,7 +34,7 @@ pub enum InputKind {
 }
 
 /// Fat objects count as native unless the link `wants_fat`.
-pub fn scan(words: &[Word], mut search: Search, wants_fat: bool) -> Result<Vec<LtoInput>, String> {
+pub fn scan(words: &[Word], mut search: Search, wants_fat: bool) -> Result<Vec<LtoInput>> {
     let mut inputs = Vec::new();
     for word in words {
         if let Some(path) = search.input(word).filter(|path| may_hold_units(path, wants_fat)) {
@@ -60,7 +61,7 @@ fn may_hold_units(path: &Path, wants_fat: bool) -> bool {
     }
 }
 
-fn read(position: usize, path: PathBuf, is_whole: bool, wants_fat: bool) -> Result<Option<LtoInput>, String> {
+fn read(position: usize, path: PathBuf, is_whole: bool, wants_fat: bool) -> Result<Option<LtoInput>> {
     let (bytes, name) = (files::read(&path)?, path.display().to_string());
     let stub_in = |name: &str, object: &[u8]| match wants_fat {
         true => sancc_lto::embedded_stub(name, object).map(|stub| stub.map(<[u8]>::to_vec)),
@@ -74,7 +75,7 @@ fn read(position: usize, path: PathBuf, is_whole: bool, wants_fat: bool) -> Resu
         let is_wanted = !units.is_empty() || matches!(kind, InputKind::Native);
         return Ok(is_wanted.then_some(LtoInput { position, path, units, kind, substitute }));
     };
-    let damaged = |error: object::Error| format!("cannot read '{name}': {error}");
+    let damaged = |error: object::Error| error!("cannot read '{name}': {error}");
     let contents = |member: &ArchiveMember| match member.is_thin() {
         true => files::read(&path.with_file_name(OsStr::from_bytes(member.name()))),
         false => member.data(&bytes[..]).map(<[u8]>::to_vec).map_err(damaged),

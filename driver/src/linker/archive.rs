@@ -2,6 +2,7 @@
 
 use object::read::archive::ArchiveFile;
 use object::{Object, ObjectSymbol};
+use sancc_support::{Result, error};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -18,11 +19,11 @@ fn push_member(archive: &mut Vec<u8>, name: &str, contents: &[u8]) {
     archive.resize(archive.len().next_multiple_of(2), b'\n');
 }
 
-pub fn write(members: &[Member]) -> Result<Vec<u8>, String> {
+pub fn write(members: &[Member]) -> Result<Vec<u8>> {
     let [mut body, mut long_names, mut symbol_names] = [const { Vec::<u8>::new() }; 3];
     let mut owners = Vec::new();
     for (name, contents) in members {
-        let file = object::File::parse(&contents[..]).map_err(|error| format!("{}: {error}", name.display()))?;
+        let file = object::File::parse(&contents[..]).map_err(|error| error!("{}: {error}", name.display()))?;
         let symbols = file.symbols();
         for symbol in symbols.filter(|symbol| symbol.is_global() && !symbol.is_undefined()) {
             symbol_names.extend_from_slice(symbol.name_bytes().unwrap_or_default());

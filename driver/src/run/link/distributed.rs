@@ -1,10 +1,11 @@
 //! The two steps of a distributed ThinLTO build: the thin link's indices, and a back end that works from one.
 
+use super::back_ends::run_back_ends;
 use super::inputs::{InputKind, LtoInput};
-use super::lto::run_back_ends;
-use crate::files;
-use crate::invocation::Invocation;
+use crate::plan::data::Settings;
+use crate::system::files;
 use sancc_lto::{Index, Plan, Unit};
+use sancc_support::{Result, error};
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -17,13 +18,13 @@ pub fn write_indices(
     plans: &[Plan],
     list: Option<&Path>,
     emits_imports: bool,
-) -> Result<(), String> {
+) -> Result<()> {
     let is_lone = |position: usize| {
         let is_shared = origins.get(position + 1) == Some(&origins[position]);
         matches!(inputs[origins[position]].kind, InputKind::Object) && !is_shared
     };
     if let Some(position) = (0..units.len()).find(|&position| !units[position].is_thin() || !is_lone(position)) {
-        return Err(format!(
+        return Err(error!(
             "'{}' cannot join a distributed build, which takes only separate -flto=thin objects",
             units[position].name
         ));
@@ -52,16 +53,11 @@ fn lines<'p>(paths: impl Iterator<Item = &'p [u8]>) -> Vec<u8> {
 }
 
 /// One back end of a distributed build: `sancc -x ir X.o -fthinlto-index=X.o.thinlto.bc -c`.
-pub fn distributed_back_end(
-    path: &Path,
-    object: &[u8],
-    index_path: &Path,
-    invocation: &Invocation,
-) -> Result<Vec<u8>, String> {
+pub fn distributed_back_end(path: &Path, object: &[u8], index_path: &Path, settings: &Settings) -> Result<Vec<u8>> {
     let index = Index::decode(&files::read(index_path)?)
         .map_err(|problem| format!("cannot read '{}': {problem}", index_path.display()))?;
     let mismatch =
-        |path: &Path| format!("'{}' is not the object that '{}' was made for", path.display(), index_path.display());
+        |path: &Path| error!("'{}' is not the object that '{}' was made for", path.display(), index_path.display());
     if index.objects.is_empty() {
         let is_native = sancc_lto::embedded_stub(&path.display().to_string(), object)?.is_some_and(<[u8]>::is_empty);
         return if is_native { Ok(object.to_vec()) } else { Err(mismatch(path)) };
@@ -75,6 +71,6 @@ pub fn distributed_back_end(
         let unit = sancc_lto::read_units(&name, stub)?.into_iter().find(|unit| index.expects(position, unit));
         units.push(unit.ok_or_else(|| mismatch(path))?);
     }
-    let objects = run_back_ends(&units, std::slice::from_ref(&index.plan), invocation)?;
+    let objects = run_back_ends(&units, std::slice::from_ref(&index.plan), settings)?;
     Ok(objects.into_iter().flat_map(|(_, object)| object).collect())
 }

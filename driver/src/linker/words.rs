@@ -1,6 +1,6 @@
 //! Reads the linker's own command line, as far as bfd, gold, lld and mold agree on it.
 
-use super::Argument;
+use super::argument::Argument;
 use std::ffi::OsStr;
 use std::ops::Range;
 use std::os::unix::ffi::OsStrExt;
@@ -141,4 +141,9 @@ pub fn named_files(arguments: &[Argument]) -> Vec<Option<&Path>> {
         files[word.positions.end - 1] = word.file().filter(|path| path.is_file());
     }
     files
+}
+
+/// The files in which the linker is asked to describe the link.
+pub fn report_paths<'w>(words: &'w [Word]) -> impl Iterator<Item = &'w Path> {
+    words.iter().filter_map(|word| word.value_of("Map").or(word.value_of("dependency-file"))).map(Path::new)
 }

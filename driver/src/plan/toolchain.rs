@@ -1,6 +1,7 @@
 //! Finds what is installed: the C library, GCC's start-up files and libgcc, compiler-rt, and the linker.
 
-use crate::invocation::{Invocation, ToolchainOptions};
+use crate::arguments::invocation::{Invocation, ToolchainOptions};
+use sancc_support::{Result, error};
 use std::cell::OnceCell;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
@@ -158,10 +159,10 @@ impl Toolchain {
         found.or_else(|| if name == "ld.lld" { versioned_lld(&directories) } else { None })
     }
 
-    pub fn linker(&self) -> Result<PathBuf, String> {
+    pub fn linker(&self) -> Result<PathBuf> {
         let name = self.options.linker.as_deref().unwrap_or(OsStr::new("ld"));
         let advice = if self.options.linker.is_none() { "; install binutils" } else { "" };
-        self.program(name).ok_or_else(|| format!("cannot find the linker '{}'{advice}", name.display()))
+        self.program(name).ok_or_else(|| error!("cannot find the linker '{}'{advice}", name.display()))
     }
 
     /// The folders of compiler-rt's libraries: the system root's, then the host's, since they belong to the compiler.

@@ -1,6 +1,7 @@
 //! What the command line asks for.
 
-use crate::link;
+use crate::linker::argument::Argument;
+use crate::options::{DependencyOptions, LtoOptions, Source, TimingOptions};
 use sancc_options::{CodeGenOptions, FrontendOptions};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -18,7 +19,7 @@ pub struct Invocation {
     pub dry_run: bool,
     pub save_temporaries: bool,
     pub jobs: Option<usize>,
-    pub timing: crate::timing::TimingOptions,
+    pub timing: TimingOptions,
     /// `-fthinlto-index=`.
     pub thin_index: Option<PathBuf>,
     /// The options that still matter once the source is preprocessed, for the report of an internal error.
@@ -43,50 +44,23 @@ pub enum Stage {
 
 pub enum Item {
     Source(Source),
-    Linker(link::Argument),
+    Linker(Argument),
 }
 
 impl Item {
+    pub fn source(&self) -> Option<&Source> {
+        if let Self::Source(source) = self { Some(source) } else { None }
+    }
+
+    pub fn linker_argument(&self) -> Option<&Argument> {
+        if let Self::Linker(argument) = self { Some(argument) } else { None }
+    }
+
     pub fn path(&self) -> Option<&Path> {
         match self {
-            Self::Source(Source { path, .. }) | Self::Linker(link::Argument::File(path)) => Some(path),
+            Self::Source(Source { path, .. }) | Self::Linker(Argument::File(path)) => Some(path),
             Self::Linker(_) => None,
         }
-    }
-}
-
-pub struct Source {
-    pub path: PathBuf,
-    pub language: Language,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Language {
-    C,
-    Header,
-    Preprocessed,
-    Assembly,
-    AssemblyWithPreprocessor,
-    Ir,
-}
-
-/// The name that `-x` knows each language by, and its file extension, in the enum's order.
-pub const LANGUAGES: [(Language, &str, &str); 6] = [
-    (Language::C, "c", "c"),
-    (Language::Header, "c-header", "h"),
-    (Language::Preprocessed, "cpp-output", "i"),
-    (Language::Assembly, "assembler", "s"),
-    (Language::AssemblyWithPreprocessor, "assembler-with-cpp", "S"),
-    (Language::Ir, "ir", "ll"),
-];
-
-impl Language {
-    pub fn name(self) -> &'static str {
-        LANGUAGES[self as usize].1
-    }
-
-    pub fn extension(self) -> &'static str {
-        LANGUAGES[self as usize].2
     }
 }
 
@@ -107,20 +81,6 @@ pub enum Query {
 }
 
 #[derive(Default)]
-pub struct DependencyOptions {
-    pub enabled: bool,
-    /// `-M` or `-MM`: the rule takes the place of the preprocessed text.
-    pub replaces_output: bool,
-    pub omit_system_headers: bool,
-    pub phony_targets: bool,
-    pub file: Option<PathBuf>,
-    /// Quoted for make already.
-    pub targets: Vec<Vec<u8>>,
-    /// The sanitizers' lists, on which the output depends too.
-    pub lists: Vec<PathBuf>,
-}
-
-#[derive(Default)]
 pub struct LinkOptions {
     pub is_shared: bool,
     pub is_static: bool,
@@ -136,7 +96,7 @@ pub struct LinkOptions {
     pub gcc_sanitizer_runtime: bool,
     pub no_sanitizer_runtime: bool,
     pub search_directories: Vec<PathBuf>,
-    pub lto: link::LtoOptions,
+    pub lto: LtoOptions,
 }
 
 impl LinkOptions {

@@ -1,10 +1,14 @@
 //! Links the stubs with the user's own arguments, so that the linker answers by its own rules.
 
-use super::words::{self, Meaning, Word};
-use super::{Argument, Linker, run, script};
-use crate::files::{self, Scratch};
-use crate::report::{self, Failure};
+use super::process;
+use crate::linker::argument::{Argument, joined};
+use crate::linker::script;
+use crate::linker::words::{self, Meaning, Word};
+use crate::plan::data::Linker;
+use crate::system::files::{self, Scratch};
+use crate::system::report;
 use sancc_lto::{IDENTITY_SECTION, Resolution};
+use sancc_support::{Result, error};
 use std::collections::BTreeSet;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
@@ -23,15 +27,15 @@ pub fn link(
     arguments: &[Argument],
     late_names: &BTreeSet<String>,
     scratch: &mut Scratch,
-) -> Result<Resolution, Failure> {
+) -> Result<Resolution> {
     let words = words::parse(arguments);
-    let found = linker.search(&words).files(&words);
+    let found = process::search(linker, &words).files(&words);
     let mut trial = vec![Argument::File(scratch.write(Path::new("guard.o"), &sancc_lto::trial_helper()?)?)];
     if found.has_own_layout {
         // The first script to name a section decides its fate, so the user's can neither discard nor move these.
         let keep = |name: &str| format!("{name} 0 : {{ KEEP(*({name})) }}\n");
         let text = format!("SECTIONS {{\n{}}}\n", [IDENTITY_SECTION, ".symtab", ".strtab"].map(keep).concat());
-        trial.push(Argument::Other(super::joined("--script=", scratch.write(Path::new("trial.ld"), text.as_bytes())?)));
+        trial.push(Argument::Other(joined("--script=", scratch.write(Path::new("trial.ld"), text.as_bytes())?)));
     }
     trial.extend(late_names.iter().map(|name| Argument::Other(format!("--undefined={name}").into())));
     trial.extend(words::without(arguments, |meaning| match meaning {
@@ -39,17 +43,17 @@ pub fn link(
         Meaning::Option(name, _) => UNFIT_OPTIONS.contains(&name),
         Meaning::Input(_) => false,
     }));
-    let is_partial = linker.invocation.link.is_relocatable || has_option(&words, &["r", "i", "relocatable"]);
+    let is_partial = linker.is_relocatable || has_option(&words, &["r", "i", "relocatable"]);
     let extra: &[&str] = if is_partial { &[] } else { &["--emit-relocs", "--unresolved-symbols=ignore-all"] };
     trial.extend(extra.iter().map(|option| Argument::Other(option.into())));
 
     let output = scratch.path(Path::new("trial"))?;
-    let outcome = run(&linker.command(&trial, &output)?, [Stdio::null, Stdio::piped], scratch)?;
+    let outcome = process::run(&process::command(linker, &trial, &output), [Stdio::null, Stdio::piped], scratch)?;
     if !outcome.status.success() {
         report::print_bytes(&outcome.stderr);
-        return Err(format!("the linker failed ({})", outcome.status).into());
+        return Err(error!("the linker failed ({})", outcome.status));
     }
-    let is_shared = linker.invocation.link.is_shared || has_option(&words, &["shared", "Bshareable"]);
+    let is_shared = linker.is_shared || has_option(&words, &["shared", "Bshareable"]);
     let mut resolution = Resolution::read(&files::read(&output)?, is_shared)?;
     note_script(&mut resolution, &found.script_tokens);
     words.iter().try_for_each(|word| note_option(&mut resolution, word))?;
@@ -75,7 +79,7 @@ fn note_script(resolution: &mut Resolution, tokens: &[Vec<u8>]) {
     script::assigned_names(tokens).for_each(|name| resolution.redefine(&String::from_utf8_lossy(name)));
 }
 
-fn note_option(resolution: &mut Resolution, word: &Word) -> Result<(), String> {
+fn note_option(resolution: &mut Resolution, word: &Word) -> Result<()> {
     let Meaning::Option(name, value) = word.meaning else { return Ok(()) };
     match name {
         "wrap" => resolution.wrap(&value.to_string_lossy()),

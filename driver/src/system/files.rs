@@ -1,6 +1,7 @@
 //! Reading inputs, and writing outputs so that they appear whole or not at all.
 
-use crate::signals;
+use super::signals;
+use sancc_support::{Result, error};
 use std::fs::{self, Permissions};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
@@ -12,9 +13,9 @@ use tempfile::TempDir;
 const STREAM_LIMIT: u64 = 1 << 30;
 
 /// `-` is standard input, which gives the same bytes each time. No output may replace what has been read.
-pub fn read(path: &Path) -> Result<Vec<u8>, String> {
-    static STANDARD_INPUT: OnceLock<Result<Vec<u8>, String>> = OnceLock::new();
-    let explain = |error: io::Error| format!("cannot read '{}': {}", path.display(), describe(&error));
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    static STANDARD_INPUT: OnceLock<Result<Vec<u8>>> = OnceLock::new();
+    let explain = |error: io::Error| error!("cannot read '{}': {}", path.display(), describe(&error));
     protect(path);
     match path {
         _ if path.as_os_str() == "-" => {
@@ -40,18 +41,18 @@ pub fn protect(path: &Path) {
     INPUTS.lock().unwrap_or_else(PoisonError::into_inner).push(path.to_owned());
 }
 
-pub fn refuse_input(output: &Path) -> Result<(), String> {
+pub fn refuse_input(output: &Path) -> Result<()> {
     let identity =
         |path: &Path| fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|file| (file.dev(), file.ino()));
     let Some(existing) = identity(output).filter(|_| output.as_os_str() != "-") else { return Ok(()) };
     match INPUTS.lock().unwrap_or_else(PoisonError::into_inner).iter().find(|input| identity(input) == Some(existing)) {
-        Some(input) => Err(format!("input file '{}' is the same as the output file", input.display())),
+        Some(input) => Err(error!("input file '{}' is the same as the output file", input.display())),
         None => Ok(()),
     }
 }
 
 /// `-` is standard output.
-pub fn write(path: &Path, contents: &[u8]) -> Result<(), String> {
+pub fn write(path: &Path, contents: &[u8]) -> Result<()> {
     refuse_input(path)?;
     let result = if path.as_os_str() == "-" {
         io::stdout().write_all(contents).and_then(|()| io::stdout().flush())
@@ -60,7 +61,7 @@ pub fn write(path: &Path, contents: &[u8]) -> Result<(), String> {
     } else {
         fs::write(path, contents)
     };
-    result.map_err(|error| format!("cannot write '{}': {}", path.display(), describe(&error)))
+    result.map_err(|error| error!("cannot write '{}': {}", path.display(), describe(&error)))
 }
 
 /// A device, a pipe or one of the system's links, such as `/dev/stdout`, is written through, not replaced.
@@ -106,7 +107,7 @@ pub struct Scratch {
 
 impl Scratch {
     /// A fresh path that ends in the file name of `hint`, so that the linker's messages say where an object came from.
-    pub fn path(&mut self, hint: &Path) -> Result<PathBuf, String> {
+    pub fn path(&mut self, hint: &Path) -> Result<PathBuf> {
         let directory = match &mut self.directory {
             Some(directory) => directory,
             empty => {
@@ -122,7 +123,7 @@ impl Scratch {
         Ok(directory.path().join(format!("{}-{name}", self.count)))
     }
 
-    pub fn write(&mut self, hint: &Path, contents: &[u8]) -> Result<PathBuf, String> {
+    pub fn write(&mut self, hint: &Path, contents: &[u8]) -> Result<PathBuf> {
         let path = self.path(hint)?;
         write(&path, contents)?;
         Ok(path)
@@ -130,10 +131,10 @@ impl Scratch {
 }
 
 /// Reads a list that a person wrote: without its byte order mark, and with `\n` for every kind of line end.
-pub fn read_text(path: &Path) -> Result<Vec<u8>, String> {
+pub fn read_text(path: &Path) -> Result<Vec<u8>> {
     let contents = read(path)?;
     if contents.starts_with(b"\xff\xfe") || contents.starts_with(b"\xfe\xff") || contents.contains(&0) {
-        return Err(format!("'{}' is UTF-16 or binary; save it as UTF-8", path.display()));
+        return Err(error!("'{}' is UTF-16 or binary; save it as UTF-8", path.display()));
     }
     let mut bytes = contents.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&contents).iter().copied().peekable();
     Ok(std::iter::from_fn(|| {

@@ -1,29 +1,10 @@
 //! Writes the make rule that lists the files which a compilation read.
 
-use crate::frontend::Dependency;
-use crate::invocation::DependencyOptions;
+use super::frontend::Dependency;
+use crate::options::DependencyOptions;
+use crate::system::quoting::quote_for_make;
 use std::collections::HashSet;
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
-
-pub fn quote_for_make(name: &OsStr) -> Vec<u8> {
-    let mut quoted: Vec<u8> = Vec::new();
-    for &byte in name.as_bytes() {
-        match byte {
-            b' ' | b'\t' => {
-                // Backslashes are special only before a blank, where each must be doubled.
-                let backslashes = quoted.iter().rev().take_while(|&&earlier| earlier == b'\\').count();
-                quoted.extend(std::iter::repeat_n(b'\\', backslashes + 1));
-            }
-            b'#' => quoted.push(b'\\'),
-            b'$' => quoted.push(b'$'),
-            _ => {}
-        }
-        quoted.push(byte);
-    }
-    quoted
-}
 
 pub fn rule(options: &DependencyOptions, default_target: &Path, source: &Path, headers: &[Dependency]) -> Vec<u8> {
     let mut seen = HashSet::from([source]);

@@ -3,9 +3,10 @@
 //! The output keeps its file name there, which a library may record and a map may be named after. The folder's name
 //! depends only on that name, so the same link gives the same bytes, and clears away what a killed one has left.
 
-use super::words::Word;
-use crate::{files, signals};
+use crate::linker::words::{Word, report_paths};
+use crate::system::{files, signals};
 use rustix::fs::{FlockOperation, flock};
+use sancc_support::{Result, error};
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
@@ -84,9 +85,9 @@ impl<'o> Staging<'o> {
     }
 
     /// Corrects the map and the make rule, which name the output, and moves what is in the folder into place.
-    pub fn finish(&self, words: &[Word]) -> Result<(), String> {
+    pub fn finish(&self, words: &[Word]) -> Result<()> {
         let explain =
-            |error: io::Error| format!("cannot write '{}': {}", self.output.display(), files::describe(&error));
+            |error: io::Error| error!("cannot write '{}': {}", self.output.display(), files::describe(&error));
         let name = self.output.file_name().unwrap_or_default();
         let mut reports: Vec<PathBuf> = report_paths(words).map(Path::to_owned).collect();
         for report in reports.iter_mut().filter(|report| report.is_dir()) {
@@ -116,9 +117,4 @@ impl Drop for Staging<'_> {
         let _ = fs::remove_dir_all(&self.folder);
         unfinished.forget(&self.folder);
     }
-}
-
-/// The files in which the linker is asked to describe the link.
-pub fn report_paths<'w>(words: &'w [Word]) -> impl Iterator<Item = &'w Path> {
-    words.iter().filter_map(|word| word.value_of("Map").or(word.value_of("dependency-file"))).map(Path::new)
 }

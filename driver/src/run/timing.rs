@@ -1,48 +1,40 @@
 //! `-ftime-report` and `-ftime-trace`.
 
-use crate::{files, report};
+use crate::options::TimingOptions;
+use crate::system::{files, report};
 use sancc_support::timing::{self, Kind, Record};
+use sancc_support::{Result, error};
 use serde_json::json;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 /// In microseconds, as in clang.
 const USUAL_GRANULARITY: u64 = 500;
 
-#[derive(Clone, Debug, Default)]
-pub struct TimingOptions {
-    pub reports: bool,
-    /// A file or a folder; if empty, the trace goes beside the output.
-    pub trace: Option<PathBuf>,
-    pub granularity: Option<u64>,
+pub fn start(options: &TimingOptions) {
+    let shortest = Duration::from_micros(options.granularity.unwrap_or(USUAL_GRANULARITY));
+    if options.reports || options.trace.is_some() {
+        timing::enable(if options.trace.is_some() { shortest } else { Duration::MAX });
+    }
 }
 
-impl TimingOptions {
-    pub fn start(&self) {
-        let shortest = Duration::from_micros(self.granularity.unwrap_or(USUAL_GRANULARITY));
-        if self.reports || self.trace.is_some() {
-            timing::enable(if self.trace.is_some() { shortest } else { Duration::MAX });
-        }
+/// Tells of the work since the last call, which made `output`.
+pub fn finish(options: &TimingOptions, output: &Path) -> Result<()> {
+    let record = timing::take();
+    if options.reports {
+        report::print(&summary(&record));
     }
-
-    /// Tells of the work since the last call, which made `output`.
-    pub fn finish(&self, output: &Path) -> Result<(), String> {
-        let record = timing::take();
-        if self.reports {
-            report::print(&summary(&record));
-        }
-        let Some(given) = self.trace.as_ref().filter(|_| !record.totals.is_empty()) else { return Ok(()) };
-        let beside = output.with_extension("json");
-        let path = match given {
-            _ if given.as_os_str().is_empty() => beside,
-            _ if given.is_dir() => given.join(beside.file_name().unwrap_or_default()),
-            _ => given.clone(),
-        };
-        if path == output {
-            return Err(format!("the time trace would replace the output '{}'", output.display()));
-        }
-        files::write(&path, trace(&record).as_bytes())
+    let Some(given) = options.trace.as_ref().filter(|_| !record.totals.is_empty()) else { return Ok(()) };
+    let beside = output.with_extension("json");
+    let path = match given {
+        _ if given.as_os_str().is_empty() => beside,
+        _ if given.is_dir() => given.join(beside.file_name().unwrap_or_default()),
+        _ => given.clone(),
+    };
+    if path == output {
+        return Err(error!("the time trace would replace the output '{}'", output.display()));
     }
+    files::write(&path, trace(&record).as_bytes())
 }
 
 fn summary(record: &Record) -> String {

@@ -1,16 +1,26 @@
 //! Runs the front end's stages on one input.
 
+use crate::options::{Language, Source};
+use crate::system::files;
 use sancc_options::{CodeGenOptions, FrontendOptions};
 use sancc_preprocess::Preprocessor;
 use sancc_source::Context;
 use sancc_support::fault::Suspect;
-use sancc_support::timing;
+use sancc_support::{Error, Result, timing};
 use std::io::Write;
 use std::path::PathBuf;
 
 pub struct Input {
-    pub path: PathBuf,
-    pub contents: Vec<u8>,
+    path: PathBuf,
+    language: Language,
+    contents: Vec<u8>,
+}
+
+impl Input {
+    pub fn new(source: &Source, contents: Vec<u8>) -> Self {
+        let path = if source.path.as_os_str() == "-" { "<stdin>".into() } else { source.path.clone() };
+        Self { path, language: source.language, contents }
+    }
 }
 
 pub struct Dependency {
@@ -31,13 +41,31 @@ pub enum Product {
     Module(sancc_ir::Module),
 }
 
-/// Prints its diagnostics, and gives `None` after errors.
+/// Prints its diagnostics.
 pub fn run(
+    input: Input,
+    goal: Goal,
+    frontend: &FrontendOptions,
+    codegen: &CodeGenOptions,
+) -> Result<(Product, Vec<Dependency>)> {
+    translate(input, goal, frontend, codegen, &mut std::io::stderr())
+}
+
+/// As `run`, for an input whose diagnostics have been printed before.
+pub fn repeat(input: Input, goal: Goal, frontend: &FrontendOptions, codegen: &CodeGenOptions) -> Option<Product> {
+    translate(input, goal, frontend, codegen, &mut std::io::sink()).ok().map(|(product, _)| product)
+}
+
+fn translate(
     mut input: Input,
     goal: Goal,
     frontend: &FrontendOptions,
     codegen: &CodeGenOptions,
-) -> Option<(Product, Vec<Dependency>)> {
+    diagnostics: &mut dyn Write,
+) -> Result<(Product, Vec<Dependency>)> {
+    let frontend = &mut frontend.clone();
+    frontend.preprocessor.assembly = input.language == Language::AssemblyWithPreprocessor;
+    frontend.preprocessor.preprocessed = input.language == Language::Preprocessed;
     let arena = bumpalo::Bump::new();
     let mut context = Context::new(&arena, &frontend.diagnostics);
     let _preprocessing = Suspect(|| "the preprocessor".into());
@@ -47,7 +75,7 @@ pub fn run(
         _ => (Some(preprocessor.tokenize(&input.path, &mut input.contents)), Product::Nothing),
     });
     let dependencies = preprocessor.into_dependencies();
-    dependencies.iter().for_each(|(path, _)| crate::files::protect(path));
+    dependencies.iter().for_each(|(path, _)| files::protect(path));
     let dependencies = dependencies.into_iter().map(|(path, is_system)| Dependency { path, is_system });
     let _analysis = Suspect(|| "the parser or semantic analysis".into());
     let libraries = stream.as_ref().map(|stream| dependent_libraries(&stream.libraries)).unwrap_or_default();
@@ -55,9 +83,9 @@ pub fn run(
         timing::phase("parse and check", || sancc_sema::analyze(&mut context, &stream, &frontend.language))
     });
     // There is nowhere to report a failure to write to stderr.
-    let _ = std::io::stderr().write_all(context.render_diagnostics().as_bytes());
+    let _ = diagnostics.write_all(context.render_diagnostics().as_bytes());
     if context.diagnostics.has_errors() {
-        return None;
+        return Err(Error::reported());
     }
     if let (Goal::Lower, Some(unit)) = (goal, unit) {
         let _lowering = Suspect(|| "lowering".into());
@@ -66,7 +94,7 @@ pub fn run(
         module.assembly += &libraries;
         product = Product::Module(module);
     }
-    Some((product, dependencies.collect()))
+    Ok((product, dependencies.collect()))
 }
 
 /// The assembly that names these libraries to a linker that reads `SHT_LLVM_DEPENDENT_LIBRARIES`, as lld does.

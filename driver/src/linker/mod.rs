@@ -1,0 +1,7 @@
+//! What the system's linkers read: their arguments, scripts and archives, and where they search. Starts no process.
+
+pub mod archive;
+pub mod argument;
+pub mod script;
+pub mod search;
+pub mod words;

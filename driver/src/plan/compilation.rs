@@ -1,0 +1,69 @@
+//! Decides what is done with one source file, and where the results go.
+
+use super::data::{Compilation, Destination, Rule, Task, Temporaries};
+use crate::arguments::invocation::{Invocation, Stage};
+use crate::options::{Language, Source};
+use sancc_pipeline::Output;
+use sancc_support::Result;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+pub fn plan(source: &Source, invocation: &Invocation) -> Result<Compilation> {
+    let destination = destination(source, invocation);
+    let traced_as = match &destination {
+        Destination::File(path) if path.as_os_str() != "-" => path.clone(),
+        _ => named_with(source, "o"),
+    };
+    let saved_if = |is_made: bool, extension: &str| {
+        (invocation.save_temporaries && is_made).then(|| named_with(source, extension))
+    };
+    let saved = Temporaries {
+        preprocessed: saved_if(source.language == Language::C, "i"),
+        assembly: saved_if(invocation.stage >= Stage::Object, "s"),
+        object: saved_if(invocation.stage == Stage::Link, "o"),
+    };
+    let rule = invocation.dependencies.enabled.then(|| rule(source, invocation));
+    Ok(Compilation { source: source.clone(), task: task(source, invocation)?, destination, rule, saved, traced_as })
+}
+
+/// The source's name in the current folder, with another extension.
+fn named_with(source: &Source, extension: &str) -> PathBuf {
+    Path::new(source.path.file_name().unwrap_or_default()).with_extension(extension)
+}
+
+fn task(source: &Source, invocation: &Invocation) -> Result<Task> {
+    use Language::{Assembly, AssemblyWithPreprocessor, Header, Ir};
+    Ok(match (source.language, invocation.stage, &invocation.thin_index) {
+        (Assembly | AssemblyWithPreprocessor, Stage::Object | Stage::Link, _) => Task::Assemble,
+        (Assembly, ..) | (Ir, Stage::Preprocess, _) => Task::OnlyRead,
+        (Ir, Stage::Object | Stage::Link, Some(index)) => Task::CompileWithIndex(index.clone()),
+        (Ir, _, Some(_)) => return Err("-fthinlto-index= makes only objects; use -c".into()),
+        (_, Stage::CheckSyntax, _) => Task::Check,
+        (_, Stage::Preprocess, _) | (AssemblyWithPreprocessor, ..) => Task::Preprocess,
+        (Header, ..) => Task::Precompile,
+        (_, Stage::Assembly, _) => Task::Compile(if invocation.emit_ir { Output::IrText } else { Output::Assembly }),
+        (_, Stage::Object | Stage::Link, _) => Task::Compile(Output::Object),
+    })
+}
+
+fn destination(source: &Source, invocation: &Invocation) -> Destination {
+    let is_header = source.language == Language::Header;
+    let usual = match invocation.stage {
+        Stage::CheckSyntax => return Destination::Nowhere,
+        Stage::Preprocess => "-".into(),
+        _ if is_header => OsString::from_iter([source.path.as_os_str(), ".gch".as_ref()]).into(),
+        Stage::Assembly => named_with(source, if invocation.emit_ir { "ll" } else { "s" }),
+        Stage::Object => named_with(source, "o"),
+        Stage::Link => return Destination::Temporary(named_with(source, "o")),
+    };
+    Destination::File(invocation.output.clone().unwrap_or(usual))
+}
+
+fn rule(source: &Source, invocation: &Invocation) -> Rule {
+    let options = &invocation.dependencies;
+    if options.replaces_output {
+        return Rule { target: named_with(source, "o"), file: options.file.clone() };
+    }
+    let target = invocation.output.clone().unwrap_or_else(|| named_with(source, "o"));
+    Rule { file: Some(options.file.clone().unwrap_or_else(|| target.with_extension("d"))), target }
+}

@@ -1,0 +1,123 @@
+//! The plan: plain data, with every path and every choice of tool settled.
+
+use crate::linker::argument::Argument;
+use crate::options::{DependencyOptions, LtoOptions, Source, TimingOptions};
+use sancc_options::{CodeGenOptions, FrontendOptions};
+use sancc_pipeline::Output;
+use sancc_support::Error;
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+pub struct Plan {
+    /// For standard error, before all else.
+    pub preface: String,
+    pub work: Work,
+}
+
+pub enum Work {
+    /// Text for standard output.
+    Answer(Vec<u8>),
+    Build(Box<Build>),
+    Refusal(Error),
+}
+
+pub struct Build {
+    pub settings: Settings,
+    /// The files that the command names and that no output may replace.
+    pub inputs: Vec<PathBuf>,
+    /// The outputs that the command names. They are checked against the inputs before any work.
+    pub outputs: Vec<PathBuf>,
+    pub compilations: Vec<Compilation>,
+    pub link: Option<Link>,
+}
+
+/// What all the jobs of a build share.
+pub struct Settings {
+    pub frontend: FrontendOptions,
+    pub codegen: CodeGenOptions,
+    pub dependencies: DependencyOptions,
+    pub lto: LtoOptions,
+    pub timing: TimingOptions,
+    pub thread_limit: Option<usize>,
+    pub verbose: bool,
+    /// Print the jobs and run none.
+    pub dry_run: bool,
+    /// The options that still matter once the source is preprocessed, for the report of an internal error.
+    pub reproducing_options: Vec<OsString>,
+}
+
+pub struct Compilation {
+    pub source: Source,
+    pub task: Task,
+    pub destination: Destination,
+    pub rule: Option<Rule>,
+    pub saved: Temporaries,
+    /// The output that a time trace is named after.
+    pub traced_as: PathBuf,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Task {
+    /// The source is already past the stage that was asked for.
+    OnlyRead,
+    Preprocess,
+    Check,
+    Precompile,
+    Assemble,
+    Compile(Output),
+    /// One back end of a distributed ThinLTO build, with this index.
+    CompileWithIndex(PathBuf),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Destination {
+    Nowhere,
+    /// `-` is standard output.
+    File(PathBuf),
+    /// A temporary file for the link, whose name ends in this one.
+    Temporary(PathBuf),
+}
+
+/// A make rule that lists the headers.
+pub struct Rule {
+    /// Unless the options name others.
+    pub target: PathBuf,
+    /// Without one, the rule goes where the output would.
+    pub file: Option<PathBuf>,
+}
+
+/// The files of `-save-temps`.
+#[derive(Default)]
+pub struct Temporaries {
+    pub preprocessed: Option<PathBuf>,
+    pub assembly: Option<PathBuf>,
+    pub object: Option<PathBuf>,
+}
+
+pub struct Link {
+    pub inputs: Vec<LinkInput>,
+    pub output: PathBuf,
+    pub linker: Linker,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum LinkInput {
+    Given(Argument),
+    /// The object of the compilation at this position.
+    Compiled(usize),
+}
+
+/// The linker and its own arguments. LTO runs it twice, with other inputs and outputs.
+pub struct Linker {
+    pub program: PathBuf,
+    pub before_output: Vec<OsString>,
+    pub before_inputs: Vec<OsString>,
+    pub after_inputs: Vec<OsString>,
+    /// Those of `-L` and `LIBRARY_PATH`.
+    pub own_directories: Vec<PathBuf>,
+    pub system_directories: Vec<PathBuf>,
+    pub sysroot: Option<PathBuf>,
+    pub is_static: bool,
+    pub is_shared: bool,
+    pub is_relocatable: bool,
+}

@@ -1,0 +1,179 @@
+//! Carries out one compilation.
+
+use super::frontend::{self, Goal, Input, Product};
+use super::{dependencies, link, reproducer, timing};
+use crate::options::Language;
+use crate::plan::data::{Compilation, Destination, Settings, Task};
+use crate::system::files::{self, Scratch};
+use crate::system::quoting::command_text;
+use crate::system::report;
+use sancc_ir::Module;
+use sancc_options::DebugLevel;
+use sancc_pipeline::Output;
+use sancc_support::{Error, Place, Result, error};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+/// Gives the output's path.
+pub fn run(compilation: &Compilation, settings: &Settings, scratch: &mut Scratch) -> Result<PathBuf> {
+    let source = &compilation.source;
+    timing::start(&settings.timing);
+    let destination = match &compilation.destination {
+        Destination::Nowhere => "-".into(),
+        Destination::File(path) => path.clone(),
+        Destination::Temporary(name) => scratch.path(name)?,
+    };
+    if settings.dry_run {
+        let (input, output) = (source.path.as_os_str(), destination.as_os_str());
+        let words = ["sancc".as_ref(), "-x".as_ref(), source.language.name().as_ref(), input, "-o".as_ref(), output];
+        report::print(&format!(" (in-process)\n{}", command_text(words, true)));
+        return Ok(destination);
+    }
+    let mut job = Job { compilation, settings, headers: Vec::new() };
+    reproducer::guard_compilation(source, settings, || match job.output()? {
+        Some(contents) if compilation.destination != Destination::Nowhere => files::write(&destination, &contents),
+        _ => Ok(()),
+    })
+    .inspect_err(|_| files::remove_stale(&destination))?;
+    timing::finish(&settings.timing, &compilation.traced_as)?;
+    Ok(destination)
+}
+
+struct Job<'p> {
+    compilation: &'p Compilation,
+    settings: &'p Settings,
+    /// Those that the front end has read.
+    headers: Vec<frontend::Dependency>,
+}
+
+impl Job<'_> {
+    /// The output's contents, unless there is to be none.
+    fn output(&mut self) -> Result<Option<Vec<u8>>> {
+        let source = &self.compilation.source;
+        let contents = files::read(&source.path)?;
+        match (&self.compilation.task, source.language) {
+            (Task::OnlyRead, _) => Ok(None),
+            (Task::Preprocess, _) => self.preprocess(contents),
+            (Task::Check, Language::Ir) => self.read_ir(&contents).map(|_| None),
+            (Task::Check, Language::AssemblyWithPreprocessor) => self.preprocess(contents).map(|_| None),
+            (Task::Check, _) => self.translate(contents, Goal::CheckSyntax).map(|_| None),
+            (Task::Precompile, _) => self.precompile(contents).map(Some),
+            (Task::Assemble, Language::Assembly) => self.assemble(&contents).map(Some),
+            (Task::Assemble, _) => self.preprocess(contents)?.map(|text| self.assemble(&text)).transpose(),
+            (&Task::Compile(output), Language::Ir) => self.finish(self.read_ir(&contents)?, output).map(Some),
+            (&Task::Compile(output), _) => self.compile(contents, output),
+            (Task::CompileWithIndex(index), _) => {
+                link::distributed_back_end(&source.path, &contents, index, self.settings).map(Some)
+            }
+        }
+    }
+
+    /// Runs the front end, and writes the dependency rule.
+    fn translate(&mut self, contents: Vec<u8>, goal: Goal) -> Result<Product> {
+        let (settings, source) = (self.settings, &self.compilation.source);
+        let (product, headers) =
+            frontend::run(Input::new(source, contents), goal, &settings.frontend, &settings.codegen)?;
+        self.headers = headers;
+
+        let Some(rule) = &self.compilation.rule else { return Ok(product) };
+        let text = dependencies::rule(&settings.dependencies, &rule.target, &source.path, &self.headers);
+        let Some(file) = &rule.file else { return Ok(Product::Text(text)) };
+        files::write(file, &text)?;
+        Ok(if settings.dependencies.replaces_output { Product::Nothing } else { product })
+    }
+
+    fn preprocess(&mut self, contents: Vec<u8>) -> Result<Option<Vec<u8>>> {
+        match self.translate(contents, Goal::Preprocess)? {
+            Product::Text(text) => Ok(Some(text)),
+            _ => Ok(None),
+        }
+    }
+
+    fn compile(&mut self, contents: Vec<u8>, output: Output) -> Result<Option<Vec<u8>>> {
+        if let Some(path) = &self.compilation.saved.preprocessed
+            && let Some(text) = self.preprocess(contents.clone())?
+        {
+            files::write(path, &text)?;
+        }
+        let Product::Module(module) = self.translate(contents, Goal::Lower)? else { return Ok(None) };
+        let result = self.finish(module, output);
+        result.map(Some).map_err(|error| self.pinpoint(&error, output).unwrap_or(error))
+    }
+
+    /// Without `-g` the back end knows only where each function and assembly statement is, since more would slow
+    /// every compilation. So one that fails elsewhere is done again with debug information, for the exact place.
+    fn pinpoint(&self, error: &Error, output: Output) -> Option<Error> {
+        let source = &self.compilation.source;
+        let is_vague = error.place().is_some_and(|place| place.column == 0);
+        // A pipe has nothing more to give.
+        let can_read_again = (source.path.is_file() || source.path.as_os_str() == "-")
+            && self.headers.iter().all(|header| header.path.metadata().ok().is_none_or(|file| file.is_file()));
+        if !is_vague || !can_read_again || self.settings.codegen.debug.level == DebugLevel::Full {
+            return None;
+        }
+        let mut codegen = self.settings.codegen.clone();
+        codegen.debug.level = DebugLevel::Full;
+        let input = Input::new(source, files::read(&source.path).ok()?);
+        let Product::Module(module) = frontend::repeat(input, Goal::Lower, &self.settings.frontend, &codegen)? else {
+            return None;
+        };
+        let again = sancc_pipeline::compile(module, &codegen, output, &mut String::new()).err()?;
+        (again.message() == error.message() && again.place().is_some()).then_some(again)
+    }
+
+    /// A precompiled header is text that includes its source, after any `-include`: reading C is fast enough.
+    fn precompile(&mut self, contents: Vec<u8>) -> Result<Vec<u8>> {
+        self.translate(contents, Goal::CheckSyntax)?;
+        let include = |path: &PathBuf| {
+            let path = std::path::absolute(path).ok().filter(|path| path.exists()).unwrap_or_else(|| path.clone());
+            sancc_preprocess::include_directive(&path)
+        };
+        let forced = &self.settings.frontend.preprocessor.forced_includes;
+        Ok(forced.iter().chain([&self.compilation.source.path]).flat_map(include).collect())
+    }
+
+    fn name(&self) -> &[u8] {
+        self.compilation.source.path.as_os_str().as_bytes()
+    }
+
+    fn assemble(&self, text: &[u8]) -> Result<Vec<u8>> {
+        let assemble = || sancc_pipeline::assemble(text, self.name(), &self.settings.codegen);
+        let assembled = sancc_support::timing::phase("assemble", assemble);
+        report::print(&assembled.warnings);
+        if !assembled.printed.is_empty() {
+            files::write(Path::new("-"), assembled.printed.as_bytes())?;
+        }
+        assembled.object
+    }
+
+    fn read_ir(&self, contents: &[u8]) -> Result<Module> {
+        let name = self.compilation.source.path.display();
+        let text = std::str::from_utf8(contents)
+            .map_err(|_| error!("'{name}' is not IR text; sancc does not read LLVM bitcode"))?;
+        // Otherwise a comment would run to the end of a file whose lines end in bare carriage returns.
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        sancc_ir::parse_module(text.trim_start_matches('\u{feff}')).map_err(|error| {
+            let excerpt: String = text.lines().nth(error.line - 1).unwrap_or_default().chars().take(200).collect();
+            let place = Place::new(self.name(), error.line as u32, error.column as u32);
+            Error::from(error.message).at(place).with_note(format!("the line is: {}", excerpt.trim()))
+        })
+    }
+
+    fn finish(&self, module: Module, output: Output) -> Result<Vec<u8>> {
+        let generate = |module: Module, output: Output| {
+            let mut log = String::new();
+            let result = sancc_pipeline::compile(module, &self.settings.codegen, output, &mut log);
+            report::print(&log);
+            result.map_err(|error| error.at(Place::new(self.name(), 0, 0)))
+        };
+        let saved = &self.compilation.saved;
+        if let Some(path) = &saved.assembly {
+            files::write(path, &generate(module.clone(), Output::Assembly)?)?;
+        }
+        let contents = generate(module, output)?;
+        if let Some(path) = &saved.object {
+            files::write(path, &contents)?;
+        }
+        Ok(contents)
+    }
+}

@@ -1,0 +1,93 @@
+//! Carries out the link: makes LTO objects native, and runs the linker.
+
+mod back_ends;
+mod cache;
+mod distributed;
+mod inputs;
+mod lto;
+mod process;
+mod staging;
+mod trial;
+
+pub use distributed::distributed_back_end;
+
+use super::reproducer;
+use crate::linker::argument::Argument;
+use crate::linker::search::Search;
+use crate::linker::words;
+use crate::plan::data::{Link, Linker, Settings};
+use crate::system::files::{self, Scratch};
+use crate::system::quoting::command_text;
+use crate::system::{report, signals};
+use sancc_support::{Result, error};
+use staging::Staging;
+use std::path::Path;
+use std::process::{Output, Stdio};
+
+/// Refuses a link that would write over a file that it reads, whoever names that file.
+fn protect_inputs(linker: &Linker, arguments: &[Argument], output: &Path) -> Result<()> {
+    let given = words::parse(arguments);
+    let outputs: Vec<&Path> = words::report_paths(&given).chain([output]).filter(|path| path.is_file()).collect();
+    if outputs.is_empty() {
+        return Ok(());
+    }
+    let whole: Vec<Argument> =
+        process::command(linker, arguments, output).get_args().map(|word| Argument::Other(word.into())).collect();
+    let words = words::parse(&whole);
+    let found = Search::new(Vec::new(), linker.sysroot.as_deref(), false, &words).files(&words);
+    found.paths.iter().for_each(|path| files::protect(path));
+    outputs.into_iter().try_for_each(files::refuse_input)
+}
+
+pub fn run(link: &Link, arguments: &[Argument], settings: &Settings, scratch: &mut Scratch) -> Result<()> {
+    let (linker, output) = (&link.linker, &link.output);
+    protect_inputs(linker, arguments, output)?;
+    if settings.dry_run {
+        print_command(linker, arguments, output, true);
+        return Ok(());
+    }
+    let work = || {
+        let Some(arguments) = lto::make_native(linker, arguments, settings, scratch)? else { return Ok(()) };
+        if settings.verbose {
+            print_command(linker, &arguments, output, false);
+        }
+        link_native(linker, &arguments, output, scratch)
+    };
+    reproducer::guard_link(linker, arguments, settings, work).inspect_err(|_| files::remove_stale(output))
+}
+
+fn print_command(linker: &Linker, arguments: &[Argument], output: &Path, quote_all: bool) {
+    let command = process::command(linker, arguments, output);
+    report::print(&command_text(std::iter::once(command.get_program()).chain(command.get_args()), quote_all));
+}
+
+fn link_native(linker: &Linker, arguments: &[Argument], output: &Path, scratch: &mut Scratch) -> Result<()> {
+    if files::is_replaceable(output) {
+        signals::unfinished().add(output);
+    } else if output.is_symlink() {
+        // A linker would put a file in the place of the link, which may be `/dev/stdout`.
+        let finished = scratch.path(output)?;
+        produce(linker, arguments, &finished, scratch)?;
+        return files::write(output, &files::read(&finished)?);
+    }
+    let result = produce(linker, arguments, output, scratch);
+    signals::unfinished().forget(output);
+    result
+}
+
+fn produce(linker: &Linker, arguments: &[Argument], output: &Path, scratch: &mut Scratch) -> Result<()> {
+    let is_staged = staging::is_needed(&linker.program, output);
+    let staging = if is_staged { Staging::new(output) } else { Ok(None) };
+    let staging =
+        staging.map_err(|error| format!("cannot write '{}': {}", output.display(), files::describe(&error)))?;
+    let command = process::command(linker, arguments, &staging.as_ref().map_or(output.to_owned(), Staging::path));
+    // Its messages quote names from the source, so they are made safe, unless they were asked for in color.
+    let is_colorful = command.get_args().any(|word| word.as_encoded_bytes().starts_with(b"--color-diagnostics"));
+    let messages = if is_colorful { Stdio::inherit } else { Stdio::piped };
+    let Output { status, stderr, .. } = process::run(&command, [Stdio::inherit, messages], scratch)?;
+    report::print_bytes(&staging.as_ref().map(|staging| staging.conceal(&stderr)).unwrap_or(stderr));
+    if !status.success() {
+        return Err(error!("the linker failed ({status}); -v shows its command"));
+    }
+    staging.map_or(Ok(()), |staging| staging.finish(&words::parse(arguments)))
+}
