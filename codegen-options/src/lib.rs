@@ -8,6 +8,7 @@ mod passes;
 mod processors;
 mod sanitizers;
 mod target;
+mod targets;
 
 pub use codegen::*;
 pub use entity_list::*;
@@ -16,3 +17,5 @@ pub use passes::*;
 pub use processors::*;
 pub use sanitizers::*;
 pub use target::*;
+pub use target_lexicon::{Architecture, BinaryFormat};
+pub use targets::{Abilities, CallingConvention, LongDouble, Machine, SymbolRules, TargetRecord, TypeLayouts, VaList};

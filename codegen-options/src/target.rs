@@ -1,40 +1,7 @@
-//! The machine that code is made for.
+//! The machine that code is made for, with the extensions that were chosen.
 
+use crate::{Machine, TargetRecord};
 use bitflags::bitflags;
-use std::str::FromStr;
-use target_lexicon::{Architecture, Environment, OperatingSystem, Triple};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Machine {
-    #[default]
-    X86_64Linux,
-    /// Little-endian BPF, for which only IR can be made.
-    Bpf,
-}
-
-impl Machine {
-    pub fn from_triple(text: &str) -> Result<Self, String> {
-        let spelling = match text {
-            "bpf" => "bpfel".to_owned(),
-            _ => text.strip_prefix("amd64").map_or_else(|| text.to_owned(), |rest| format!("x86_64{rest}")),
-        };
-        let triple = Triple::from_str(&spelling).map_err(|_| format!("unknown target triple '{text}'"))?;
-        match (triple.architecture, triple.operating_system, triple.environment) {
-            (Architecture::X86_64, OperatingSystem::Linux, Environment::Gnu | Environment::Unknown) => {
-                Ok(Self::X86_64Linux)
-            }
-            (Architecture::Bpfel, ..) => Ok(Self::Bpf),
-            _ => Err(format!("target '{text}' is not supported; sancc compiles for x86_64-linux-gnu")),
-        }
-    }
-
-    pub fn triple(self) -> &'static str {
-        match self {
-            Self::X86_64Linux => "x86_64-pc-linux-gnu",
-            Self::Bpf => "bpfel",
-        }
-    }
-}
 
 bitflags! {
     /// Instruction set extensions beyond SSE2.
@@ -97,6 +64,12 @@ pub struct Target {
     /// `-mmmx` and `-mno-fxsr`, which only macros show.
     pub announces_mmx: bool,
     pub lacks_fxsr: bool,
+}
+
+impl Target {
+    pub fn record(&self) -> &'static TargetRecord {
+        self.machine.record()
+    }
 }
 
 /// Whether a letter of an assembly constraint takes a number, given as signed and as unsigned at its own width.

@@ -5,7 +5,7 @@ mod callbacks;
 pub use sancc_x86::{Assembled, assemble};
 
 use sancc_ir::{CheckKind, Module, Op};
-use sancc_options::{CodeGenOptions, LtoMode, Machine, OptimizationLevel};
+use sancc_options::{Architecture, CodeGenOptions, LtoMode, OptimizationLevel};
 use sancc_passes::Observer;
 use sancc_support::{Error, Result, error, timing};
 use sancc_x86::Form;
@@ -81,9 +81,6 @@ pub fn lto_config(options: &CodeGenOptions, level: Option<OptimizationLevel>) ->
 
 /// Whatever the pipeline was, no code is made for a module that still lacks some of its instrumentation.
 fn finish_instrumentation(module: &mut Module, observer: &Observer, log: &mut String) -> Result<()> {
-    if module.settings.machine != Machine::X86_64Linux {
-        return Err(error!("no machine code can be made for {}", module.settings.machine.triple()));
-    }
     let complaints = module.take_complaints();
     let (Ok(lines) | Err(lines)) = &complaints;
     log.extend(lines.lines().flat_map(|line| [line, "\n"]));
@@ -108,5 +105,14 @@ fn generate_code(
     form: Form,
     log: &mut String,
 ) -> Result<Vec<u8>> {
-    sancc_x86::compile_module(module, &sancc_x86::Options { optimize: level.optimizes(), codegen: options }, form, log)
+    let target = module.settings.machine.record();
+    match target.architecture {
+        Architecture::X86_64 => sancc_x86::compile_module(
+            module,
+            &sancc_x86::Options { optimize: level.optimizes(), codegen: options },
+            form,
+            log,
+        ),
+        _ => Err(error!("no machine code can be made for {}", target.triple)),
+    }
 }

@@ -262,7 +262,7 @@ fn jobs(state: &mut State, count: &OsStr) -> Applied {
 
 fn relocation_model(state: &mut State, on: bool, model: RelocationModel, is_small: bool) {
     state.invocation.codegen.is_small_pic = is_small;
-    state.invocation.codegen.relocation_model = if on { model } else { RelocationModel::Static };
+    state.relocation_model = Some(if on { model } else { RelocationModel::Static });
 }
 
 fn stack_protector(state: &mut State, on: bool, kind: StackProtector) {

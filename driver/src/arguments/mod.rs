@@ -16,6 +16,7 @@ mod response;
 mod sanitizers;
 mod state;
 mod table;
+mod target;
 mod values;
 
 pub use manual::{completions, help, page as manual_page, spellings};
@@ -24,7 +25,7 @@ use clap::builder::PossibleValuesParser;
 use clap::error::{ContextKind, ErrorKind};
 use clap::{Arg, ArgAction, Command, value_parser};
 use invocation::{Invocation, Stage};
-use sancc_options::{Machine, OptimizationLevel, Sanitizers, StackProtector, Standard};
+use sancc_options::{OptimizationLevel, Sanitizers, StackProtector, Standard};
 use sancc_support::{Error, Result};
 use state::{Applied, Listed, State};
 use std::ffi::{OsStr, OsString};
@@ -227,25 +228,15 @@ impl State {
             codegen.debug.compilation_directory =
                 std::env::current_dir().unwrap_or_default().as_os_str().as_bytes().to_vec();
         }
-        if codegen.target.machine == Machine::Bpf {
-            codegen.intents.no_speculative_code_motion = true;
-            codegen.intents.refine_value_range_with_original_variable = true;
-        }
         // An object that is made only to be linked at once needs no native code.
         codegen.fat_lto_objects &= *stage == Stage::Object;
         self.invocation.link.search_directories.extend(directories("LIBRARY_PATH"));
 
-        let invocation = self.invocation;
+        let mut invocation = self.invocation;
         if invocation.emit_ir && invocation.stage > Stage::Assembly {
             return Err("-emit-llvm needs -S: sancc prints LLVM IR as text, but does not write bitcode".into());
         }
-        if invocation.codegen.target.machine == Machine::Bpf
-            && invocation.stage >= Stage::Assembly
-            && !invocation.emit_ir
-            && invocation.queries.is_empty()
-        {
-            return Err("sancc makes no machine code for bpfel; use -S -emit-llvm, and give the result to llc".into());
-        }
+        target::settle(&mut invocation, self.relocation_model)?;
         Ok(invocation)
     }
 }

@@ -4,7 +4,7 @@ use super::invocation::{Invocation, Item, Stage};
 use super::{floating_point, machine};
 use crate::linker::argument::Argument;
 use crate::options::{LANGUAGES, Language, Source};
-use sancc_options::Sanitizers;
+use sancc_options::{RelocationModel, Sanitizers};
 use sancc_support::{Result, error};
 use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
@@ -17,6 +17,7 @@ pub struct State {
     pub late_include_directories: Vec<PathBuf>,
     pub omit_frame_pointer: Option<bool>,
     pub optimize_for_fuzzing: Option<bool>,
+    pub relocation_model: Option<RelocationModel>,
     pub gnu89_inline: Option<bool>,
     pub wrapping_arithmetic: Option<bool>,
     pub no_strict_overflow: bool,

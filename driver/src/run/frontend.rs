@@ -80,7 +80,9 @@ fn translate(
     let _analysis = Suspect(|| "the parser or semantic analysis".into());
     let libraries = stream.as_ref().map(|stream| dependent_libraries(&stream.libraries)).unwrap_or_default();
     let unit = stream.map(|stream| {
-        timing::phase("parse and check", || sancc_sema::analyze(&mut context, &stream, &frontend.language))
+        timing::phase("parse and check", || {
+            sancc_sema::analyze(&mut context, &stream, &frontend.language, codegen.target.record())
+        })
     });
     // There is nowhere to report a failure to write to stderr.
     let _ = diagnostics.write_all(context.render_diagnostics().as_bytes());

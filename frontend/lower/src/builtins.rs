@@ -56,13 +56,12 @@ impl<'a> Lowering<'_, '_, 'a> {
     }
 
     fn void_builtin(&mut self, builtin: Builtin, arguments: &[Expr<'a>], values: &[Value]) {
-        const VA_LIST_SIZE: u64 = 24;
         if builtin == Builtin::Unreachable {
             return self.reach_unreachable();
         }
         match builtin {
             Builtin::VaStart => self.ir.intrinsic(Intrinsic::VariadicStart, ir::Type::Void, values),
-            Builtin::VaCopy => self.ir.copy_memory(values[0], values[1], VA_LIST_SIZE),
+            Builtin::VaCopy => self.ir.copy_memory(values[0], values[1], self.types.target.types.va_list.size()),
             Builtin::Trap => self.ir.intrinsic(Intrinsic::Trap, ir::Type::Void, &[]),
             Builtin::DebugTrap => self.ir.intrinsic(Intrinsic::DebugTrap, ir::Type::Void, &[]),
             Builtin::Prefetch => {

@@ -34,7 +34,9 @@ impl<'a> Lowering<'_, '_, 'a> {
                 let high = self.shifted(BinaryOp::LogicalShiftRight, wide, 64);
                 output.extend([wide, high].map(|half| self.ir.resize(half, ir::Type::I64, false)));
             }
-            (Transfer::Pieces(pieces), Operand::Complex(real, imaginary)) if pieces.len() == 2 => {
+            (Transfer::Pieces(pieces), Operand::Complex(real, imaginary))
+                if self.has_piece_for_each_part(pieces, ty) =>
+            {
                 output.extend([real, imaginary])
             }
             (Transfer::Pieces(pieces), _) if !pieces.is_empty() => {
@@ -54,6 +56,10 @@ impl<'a> Lowering<'_, '_, 'a> {
         }
     }
 
+    fn has_piece_for_each_part(&self, pieces: &[(u64, ir::Type)], complex: Type) -> bool {
+        pieces.len() == 2 && Some(pieces[0].1) == value_type(self.types, self.types.element(complex))
+    }
+
     /// The inverse of `send`. A value that lives in memory is put at `destination`, if that is given.
     pub fn receive(&mut self, transfer: &Transfer, values: &[Value], ty: Type, destination: Option<Place>) -> Operand {
         let pieces = match transfer {
@@ -66,7 +72,7 @@ impl<'a> Lowering<'_, '_, 'a> {
                 let wide = self.ir.binary(BinaryOp::Or, low, high);
                 return Operand::Scalar(self.normalized(wide, ty));
             }
-            Transfer::Pieces(pieces) if pieces.len() == 2 && self.types.is_complex(ty) => {
+            Transfer::Pieces(pieces) if self.types.is_complex(ty) && self.has_piece_for_each_part(pieces, ty) => {
                 return Operand::Complex(values[0], values[1]);
             }
             Transfer::Pieces(pieces) => pieces,
@@ -242,65 +248,5 @@ impl<'a> Lowering<'_, '_, 'a> {
         let symbol = self.shared.module.symbols.declare_function(name, signature.clone(), ir::Attribute::empty());
         let callee = self.ir.symbol_address(symbol);
         self.ir.call(&signature.into(), callee, arguments)
-    }
-
-    /// `va_arg`, by the psABI's algorithm (section 3.5.7).
-    pub fn variable_argument(&mut self, list: Value, ty: Type) -> Operand {
-        let (list, transfer) = (Place::plain(list, 8), abi::classify(self.types, ty, false));
-        let (size, alignment, (integers, floats)) =
-            (self.types.size(ty), abi::stack_alignment(self.types, ty), transfer.registers());
-        let from_stack = |this: &mut Self| {
-            let field = this.displaced(list, 8);
-            let mut address = this.load_scalar(field, ir::Type::Pointer);
-            if alignment > 8 && size > 0 {
-                let number = this.ir.reinterpret(address, ir::Type::I64);
-                let negated = this.negated(number);
-                let padding = this.ir.binary_with_constant(BinaryOp::And, negated, i64::from(alignment) - 1);
-                address = this.ir.pointer_add(address, padding);
-            }
-            let next = this.ir.offset(address, size.next_multiple_of(8) as i64);
-            this.store_scalar(field, next);
-            address
-        };
-        let address = if integers + floats == 0 {
-            from_stack(self)
-        } else {
-            // For each kind of register: the field with its offset, its size, where they end, and how many we need.
-            let kinds = [(list, 8, 48, integers), (self.displaced(list, 4), 16, 176, floats)];
-            let (mut offsets, mut fits) = ([Value::NONE; 2], None);
-            for (offset, &(field, step, end, count)) in offsets.iter_mut().zip(&kinds).filter(|entry| entry.1.3 > 0) {
-                *offset = self.load_scalar(field, ir::Type::I32);
-                let has_room = self.ir.compare_with_constant(
-                    Predicate::UnsignedLessOrEqual,
-                    *offset,
-                    end - step * i64::from(count),
-                );
-                fits = Some(fits.map_or(has_room, |other| self.ir.binary(BinaryOp::And, other, has_room)));
-            }
-            let from_registers = |this: &mut Self| {
-                let field = this.displaced(list, 16);
-                let area = this.load_scalar(field, ir::Type::Pointer);
-                let mut take = |this: &mut Self, piece: ir::Type| {
-                    let kind = Transfer::Direct(piece).registers().1 as usize;
-                    let offset = this.ir.resize(offsets[kind], ir::Type::I64, false);
-                    offsets[kind] = this.ir.binary_with_constant(BinaryOp::Add, offsets[kind], kinds[kind].1);
-                    this.store_scalar(kinds[kind].0, offsets[kind]);
-                    this.ir.pointer_add(area, offset)
-                };
-                let pieces = match &transfer {
-                    Transfer::Pieces(pieces) => pieces,
-                    _ => return take(this, this.ir_type(ty)),
-                };
-                let copy = Place::plain(this.ir.add_slot(ir::Slot::new(16, 16)), 16);
-                for &(offset, piece) in pieces {
-                    let source = Place::plain(take(this, piece), 8);
-                    let (value, target) = (this.load_scalar(source, piece), this.displaced(copy, offset));
-                    this.store_scalar(target, value);
-                }
-                copy.address
-            };
-            self.choose(fits.unwrap_or(Value::NONE), from_registers, from_stack)
-        };
-        self.load(Place::plain(address, self.types.alignment(ty).min(8)), ty)
     }
 }

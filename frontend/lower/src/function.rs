@@ -246,14 +246,14 @@ impl Lowering<'_, '_, '_> {
     pub fn local(&mut self, id: LocalId) -> Place {
         let (index, local) = ((id.0 - self.source.locals.start) as usize, &self.unit[id]);
         if self.locals[index].is_none() {
-            let (size, is_array) = (self.types.size(local.ty), self.types.is_array(local.ty));
+            let size = self.types.size(local.ty);
             let origin = (!self.sanitizers.is_empty()).then(|| {
                 (self.shared.name(local.name).into(), self.shared.context.sources.position(local.location).line)
             });
             let holds_array = self.holds_array(local.ty);
             self.locals[index] = self.ir.add_slot(ir::Slot {
                 size,
-                alignment: local.alignment.max(if is_array && size >= 16 { 16 } else { 1 }),
+                alignment: local.alignment.max(self.types.least_variable_alignment(local.ty)),
                 holds_array,
                 origin,
             });

@@ -100,9 +100,8 @@ impl<'l, 'a> Shared<'l, 'a> {
         }
         symbol.alignment = match attributes.alignment {
             0 if types.function(global.ty).is_some() => 1,
-            // The psABI aligns large arrays for SSE.
-            0 if is_emitted && types.is_array(global.ty) && types.size(global.ty) >= 16 && rare.section.is_none() => {
-                types.alignment(global.ty).max(16)
+            0 if is_emitted && rare.section.is_none() => {
+                types.alignment(global.ty).max(types.least_variable_alignment(global.ty))
             }
             0 => types.alignment(global.ty),
             alignment => alignment,

@@ -96,7 +96,11 @@ impl<'a> Lowering<'_, '_, 'a> {
         if self.types.has_variable_size(local.ty) {
             let (size, saved) =
                 (self.size_of(local.ty), self.ir.intrinsic(Intrinsic::StackSave, ir::Type::Pointer, &[]));
-            let address = self.ir.emit(ir::Op::DynamicAlloca(local.alignment.max(16)), ir::Type::Pointer, &[size]);
+            let address = self.ir.emit(
+                ir::Op::DynamicAlloca(local.alignment.max(self.types.target.types.large_array_alignment)),
+                ir::Type::Pointer,
+                &[size],
+            );
             self.set_local(id, address);
             self.cleanups.push((id, Cleanup::RestoreStack(saved)));
         } else {

@@ -3,7 +3,7 @@
 use crate::define::Macro;
 use crate::token::{self, Token, TokenKind, flag};
 use crate::{Preprocessor, literal};
-use sancc_options::{Machine, Sanitizers, Standard};
+use sancc_options::{Sanitizers, Standard};
 use sancc_source::Warning;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,8 +30,8 @@ pub(crate) enum BuiltinMacro {
     IsIdentifier,
     /// A test that is never true here.
     Never,
-    /// A test that is true for the first words on x86-64, and for the second on BPF.
-    IsTarget(&'static [&'static str], &'static [&'static str]),
+    /// A test of this part of the target's triple, counted from 0.
+    IsTarget(u8),
 }
 
 const BUILTIN_MACROS: &[(&str, BuiltinMacro)] = &[
@@ -58,10 +58,10 @@ const BUILTIN_MACROS: &[(&str, BuiltinMacro)] = &[
     ("__has_declspec_attribute", BuiltinMacro::Never),
     ("__has_constexpr_builtin", BuiltinMacro::Never),
     ("__building_module", BuiltinMacro::Never),
-    ("__is_target_arch", BuiltinMacro::IsTarget(&["x86_64", "amd64"], &["bpf", "bpfel"])),
-    ("__is_target_vendor", BuiltinMacro::IsTarget(&["pc"], &["unknown"])),
-    ("__is_target_os", BuiltinMacro::IsTarget(&["linux"], &["unknown"])),
-    ("__is_target_environment", BuiltinMacro::IsTarget(&["gnu"], &["unknown"])),
+    ("__is_target_arch", BuiltinMacro::IsTarget(0)),
+    ("__is_target_vendor", BuiltinMacro::IsTarget(1)),
+    ("__is_target_os", BuiltinMacro::IsTarget(2)),
+    ("__is_target_environment", BuiltinMacro::IsTarget(3)),
 ];
 
 impl Preprocessor<'_, '_> {
@@ -184,8 +184,8 @@ impl Preprocessor<'_, '_> {
             HasExtension => self.has_feature(word, !self.options.diagnostics.pedantic_errors),
             HasWarning => argument.trim_matches('"').strip_prefix("-W").is_some_and(Warning::is_known_name),
             IsIdentifier => !(is_keyword() && token::is_keyword_in(&argument, &self.options.language)),
-            IsTarget(native, bpf) => {
-                let words = if self.codegen.target.machine == Machine::Bpf { bpf } else { native };
+            IsTarget(part) => {
+                let words = self.codegen.target.record().part_names[usize::from(part)];
                 words.iter().any(|known| known.eq_ignore_ascii_case(&argument))
             }
             _ => false,

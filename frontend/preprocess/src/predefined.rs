@@ -1,8 +1,14 @@
 //! The text that is read before the main file: predefined macros, then `-D`, `-U` and `-include`.
 
-use sancc_options::*;
+use sancc_options::{
+    CodeGenOptions, DebugLevel, FrontendOptions, LanguageOptions, LongDouble, MacroOption, PreprocessorOptions,
+    RelocationModel, StackProtector, Standard, Target, TypeLayouts,
+};
 use std::fmt::{Display, Write};
 use std::os::unix::ffi::OsStrExt;
+
+/// What holds for every target and every option.
+const COMMON: &str = include_str!("predefined.h");
 
 #[derive(Default)]
 struct Definitions(String);
@@ -55,7 +61,7 @@ pub(crate) fn macros(options: &FrontendOptions, codegen: &CodeGenOptions) -> Vec
     if options.preprocessor.standard_macros_only {
         return text.0.into_bytes();
     }
-    text.0 += include_str!("predefined.h");
+    text.0 += COMMON;
     text.define("__sancc_version__", concat!('"', env!("CARGO_PKG_VERSION"), '"'));
     let is_c23 = options.language.standard >= Standard::C23;
     for bits in [8, 16, 32, 64] {
@@ -77,7 +83,7 @@ pub(crate) fn macros(options: &FrontendOptions, codegen: &CodeGenOptions) -> Vec
         text.define(format_args!("__CLANG_ATOMIC_{name}_LOCK_FREE"), 2);
     }
     language_macros(&mut text, &options.language);
-    target_macros(&mut text, codegen.target, options.language.gnu_extensions);
+    target_macros(&mut text, &codegen.target, options.language.gnu_extensions);
     code_generation_macros(&mut text, codegen);
     text.0.into_bytes()
 }
@@ -111,24 +117,36 @@ fn language_macros(text: &mut Definitions, language: &LanguageOptions) {
     text.define("__FINITE_MATH_ONLY__", u8::from(language.finite_math_only));
 }
 
-fn target_macros(text: &mut Definitions, target: Target, gnu_extensions: bool) {
-    if target.machine == Machine::Bpf {
-        return text.flags(true, "__bpf__ __BPF__");
+fn target_macros(text: &mut Definitions, target: &Target, gnu_extensions: bool) {
+    let record = target.record();
+    text.0 += record.macros;
+    (record.optional_macros)(target, gnu_extensions).iter().for_each(|name| text.define(name, 1));
+    text.define("__USER_LABEL_PREFIX__", record.symbols.prefix);
+    type_macros(text, &record.types);
+}
+
+fn type_macros(text: &mut Definitions, types: &TypeLayouts) {
+    text.define("__BIGGEST_ALIGNMENT__", types.biggest_alignment);
+    text.0 += match types.is_wint_signed {
+        true => "#define __WINT_TYPE__ int\n#define __WINT_MAX__ 2147483647\n",
+        false => "#define __WINT_TYPE__ unsigned int\n#define __WINT_MAX__ 4294967295U\n#define __WINT_UNSIGNED__ 1\n",
+    };
+    if types.has_float128 {
+        text.0 += "#define __FLOAT128__ 1\n#define __SIZEOF_FLOAT128__ 16\n";
     }
-    text.flags(true, "__x86_64__ __x86_64 __amd64__ __amd64 __code_model_small__ __NO_MATH_INLINES");
-    let processor = target.processor.unwrap_or("k8");
-    text.flags(!processor.is_empty(), &format!("__{processor} __{processor}__ __tune_{processor}__"));
-    text.flags(target.announces_mmx, "__MMX__");
-    text.flags(!target.lacks_fxsr, "__FXSR__");
-    text.flags(true, "__linux__ __linux __gnu_linux__ __unix__ __unix __FLOAT128__ __GCC_ASM_FLAG_OUTPUTS__");
-    text.flags(true, "__SSE__ __SSE2__ __SSE_MATH__ __SSE2_MATH__");
-    text.flags(gnu_extensions, "linux unix");
-    text.define("__SIZEOF_FLOAT128__", 16);
-    for name in target.features.difference(Features::CX16 | Features::SAHF).names() {
-        text.define(format_args!("__{}__", name.to_ascii_uppercase().replace('.', "_")), 1);
+    match types.long_double {
+        LongDouble::X87 => text.0 += include_str!("predefined_x87.h"),
+        LongDouble::Double => {
+            text.define("__SIZEOF_LONG_DOUBLE__", 8);
+            for (name, value) in COMMON.lines().filter_map(|line| line.strip_prefix("#define __DBL_")?.split_once(' '))
+            {
+                text.define(
+                    format_args!("__LDBL_{name}"),
+                    format_args!("{value}{}", if value.contains('.') { "L" } else { "" }),
+                );
+            }
+        }
     }
-    text.flags(target.features.contains(Features::SAHF), "__LAHF_SAHF__");
-    text.flags(target.features.contains(Features::CX16), "__GCC_HAVE_SYNC_COMPARE_AND_SWAP_16");
 }
 
 fn code_generation_macros(text: &mut Definitions, codegen: &CodeGenOptions) {

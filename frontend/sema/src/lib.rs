@@ -29,7 +29,7 @@ pub use types::*;
 
 use bumpalo::Bump;
 use declarations::{CallCondition, Consequence};
-use sancc_options::{LanguageOptions, Standard};
+use sancc_options::{LanguageOptions, Standard, TargetRecord};
 use sancc_parse::Parser;
 use sancc_parse::syntax::{self, ExternalDeclaration};
 use sancc_preprocess::{Capabilities, PragmaKind, TokenStream};
@@ -40,8 +40,13 @@ pub const CAPABILITIES: Capabilities =
     Capabilities { has_builtin: builtins::is_known, has_attribute: attributes::is_known };
 
 /// Parses and checks a translation unit. The result is sound only if no error was reported.
-pub fn analyze<'a>(context: &mut Context<'a>, stream: &TokenStream, language: &LanguageOptions) -> Unit<'a> {
-    let types = Types::new(context.arena, language.unsigned_char);
+pub fn analyze<'a>(
+    context: &mut Context<'a>,
+    stream: &TokenStream,
+    language: &LanguageOptions,
+    target: &'static TargetRecord,
+) -> Unit<'a> {
+    let types = Types::new(context.arena, target, language.unsigned_char);
     let mut sema = Sema {
         unit: Unit {
             types,
@@ -170,6 +175,12 @@ impl<'a> Sema<'_, 'a> {
     fn show(&self, ty: Type) -> String {
         self.shows_error_type.set(self.shows_error_type.get() || self.unit.types.involves_error(ty));
         self.unit.types.quoted(ty, &self.context.names)
+    }
+
+    /// Reports what the target lacks.
+    #[cold]
+    fn unsupported_here(&mut self, location: Location, what: &str) -> Expr<'a> {
+        self.invalid(location, format!("{what} is not supported on the target '{}'", self.unit.types.target.triple))
     }
 
     fn is_at_least(&self, standard: Standard) -> bool {

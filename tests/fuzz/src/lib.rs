@@ -76,7 +76,7 @@ fn translate(source: &[u8]) -> Option<Module> {
     let mut context = Context::new(&arena, &options.diagnostics);
     let stream = Preprocessor::new(&mut context, &options, &codegen, sancc_sema::CAPABILITIES)
         .tokenize(Path::new("a.c"), &mut source);
-    let unit = sancc_sema::analyze(&mut context, &stream, &options.language);
+    let unit = sancc_sema::analyze(&mut context, &stream, &options.language, codegen.target.record());
     // Drawing excerpts would take most of the time, and the preprocessor's target covers it.
     if context.diagnostics.has_errors() {
         return None;

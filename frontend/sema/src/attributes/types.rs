@@ -52,8 +52,10 @@ impl Sema<'_, '_> {
             "TI" => integer(128),
             "SF" | "SC" => Some(Type::FLOAT),
             "DF" | "DC" => Some(Type::DOUBLE),
-            "XF" | "XC" => Some(Type::LONG_DOUBLE),
-            "TF" | "TC" => Some(Type::FLOAT128),
+            "XF" | "XC" if types.float(Type::LONG_DOUBLE) == Some(crate::FloatKind::Extended) => {
+                Some(Type::LONG_DOUBLE)
+            }
+            "TF" | "TC" if types.target.types.has_float128 => Some(Type::FLOAT128),
             _ => None,
         };
         let Some(lane) = lane.filter(|&lane| types.is_arithmetic(ty) && types.is_integer(lane) == types.is_integer(ty))

@@ -4,6 +4,7 @@ use super::{machine, operator_named};
 use crate::attributes::is_listed;
 use crate::*;
 use BinaryOperator as Op;
+use sancc_options::VaList;
 use sancc_options::map_path_prefix;
 
 /// `inf`, `huge_val`, `nan` or `nans`, and the type that its suffix gives.
@@ -118,7 +119,8 @@ impl<'a> Sema<'_, 'a> {
                 if !function.is_variadic {
                     self.error(location, "'va_start' used in function with fixed args");
                 }
-                make(Builtin::VaStart, &[list], Type::VOID)
+                let list = self.list_address(list);
+                Expr { kind: ExprKind::Builtin(Builtin::VaStart, self.keep_all(&[list])), ty: Type::VOID, location }
             }
             ("cpu_supports", [feature]) => {
                 let bit = machine::feature_bit(self.unit.evaluator(true, true).string(feature)?)?;
@@ -230,6 +232,17 @@ impl<'a> Sema<'_, 'a> {
         })
     }
 
+    /// The address of the `va_list` whose value this is. One that is an array has decayed to that already.
+    pub(super) fn list_address(&mut self, list: Expr<'a>) -> Expr<'a> {
+        match (self.unit.types.target.types.va_list, list.without_implicit_conversions().kind) {
+            (VaList::SystemV, _) => list,
+            (VaList::Pointer, ExprKind::Load(object)) if self.unit.types.same(object.ty, self.va_list) => {
+                Expr { kind: ExprKind::Address(object), ty: self.unit.types.pointer_to(object.ty), ..list }
+            }
+            (VaList::Pointer, _) => self.invalid(list.location, "expected an object of type 'va_list'"),
+        }
+    }
+
     pub(crate) fn variable_argument(
         &mut self,
         list: &syntax::Expr,
@@ -258,6 +271,7 @@ impl<'a> Sema<'_, 'a> {
                 format!("second argument to 'va_arg' is of promotable type {}", self.show(ty)),
             );
         }
+        let list = self.list_address(list);
         Expr { kind: ExprKind::Builtin(Builtin::VaArg, self.keep_all(&[list])), ty, location }
     }
 }

@@ -109,6 +109,10 @@ impl<'a> Sema<'_, 'a> {
             {
                 self.error(location, "argument to __builtin_longjmp must be a constant 1");
             }
+            if let (Builtin::VaCopy, &[to, from]) = (builtin, arguments) {
+                let lists = [to, from].map(|list| self.list_address(list));
+                return Some(Expr { kind: ExprKind::Builtin(builtin, self.keep_all(&lists)), ..checked });
+            }
             let constants = match builtin {
                 Builtin::FrameAddress | Builtin::ReturnAddress => arguments,
                 Builtin::Prefetch => &arguments[1..],

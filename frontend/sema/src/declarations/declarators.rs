@@ -58,7 +58,8 @@ impl Sema<'_, '_> {
             BaseType::Keyword(TokenKind::Bool) => Type::BOOL,
             BaseType::Keyword(TokenKind::Float) => Type::FLOAT,
             BaseType::Keyword(TokenKind::Double) => Type::DOUBLE,
-            BaseType::Keyword(TokenKind::Float128) => Type::FLOAT128,
+            BaseType::Keyword(TokenKind::Float128) if self.unit.types.target.types.has_float128 => Type::FLOAT128,
+            BaseType::Keyword(TokenKind::Float128) => self.unsupported_here(location, "'__float128'").ty,
             BaseType::Keyword(_) | BaseType::BitInt(_) => {
                 self.invalid(location, "'__auto_type' is not allowed here").ty
             }

@@ -13,6 +13,7 @@ pub(crate) use call_attributes::{CallCondition, Consequence};
 pub(crate) use declarators::Prototype;
 
 use crate::*;
+use sancc_options::{Abilities, VaList};
 use sancc_preprocess::TokenKind;
 use syntax::{BaseType, Declaration, InitDeclarator, Name, Specifiers, Storage};
 
@@ -45,12 +46,13 @@ impl<'a> Sema<'_, 'a> {
         types.records.push(Record { tag: self.context.names.intern(b"__va_list_tag"), ..Record::default() });
         types.lay_out(0, &members, 0, 0);
         let record = types.intern(TypeKind::Record(0));
-        self.va_list = types.pointer_to(record);
-        let predeclared = [
-            ("__builtin_va_list", types.array_of(record, Length::Fixed(1))),
-            ("__int128_t", Type::INT128),
-            ("__uint128_t", Type::UNSIGNED_INT128),
-        ];
+        let va_list;
+        (va_list, self.va_list) = match types.target.types.va_list {
+            VaList::Pointer => (Type::VOID_POINTER, Type::VOID_POINTER),
+            VaList::SystemV => (types.array_of(record, Length::Fixed(1)), types.pointer_to(record)),
+        };
+        let predeclared =
+            [("__builtin_va_list", va_list), ("__int128_t", Type::INT128), ("__uint128_t", Type::UNSIGNED_INT128)];
         let declare = |(name, ty): (&str, Type)| {
             let name = self.context.names.intern(name.as_bytes());
             self.scopes.bind(Namespace::Ordinary, name, Entity::Type(ty), Location::NONE);
@@ -198,6 +200,11 @@ impl<'a> Sema<'_, 'a> {
                 "global register variables are not supported"
             }
             () if !is_local && is_automatic => "illegal storage class on file-scoped variable",
+            () if specifiers.is_thread_local
+                && !self.unit.types.target.abilities.contains(Abilities::THREAD_LOCALS) =>
+            {
+                "thread-local storage is not supported on this target"
+            }
             () if is_local && specifiers.is_thread_local && !matches!(storage, Storage::Static | Storage::Extern) => {
                 "'_Thread_local' variables must have global storage"
             }

@@ -40,7 +40,8 @@ impl<'a> Sema<'_, 'a> {
                     FloatSuffix::None => Type::DOUBLE,
                     FloatSuffix::Float => Type::FLOAT,
                     FloatSuffix::Long => Type::LONG_DOUBLE,
-                    FloatSuffix::Quad => Type::FLOAT128,
+                    FloatSuffix::Quad if self.unit.types.target.types.has_float128 => Type::FLOAT128,
+                    FloatSuffix::Quad => return self.unsupported_here(location, "'__float128'"),
                 };
                 let Some((kind, Some(bits))) = self.unit.types.float(ty).map(|kind| (kind, kind.parse(&digits))) else {
                     return self.invalid(location, "invalid floating constant");

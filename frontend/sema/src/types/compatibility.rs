@@ -136,7 +136,8 @@ impl Types<'_> {
             return first;
         }
         let (Some(one), Some(other)) = (self.integer(first), self.integer(second)) else {
-            return if self.float(first) >= self.float(second) { first } else { second };
+            let rank = |ty: Type| (self.float(ty), self.same(ty, Type::LONG_DOUBLE));
+            return if rank(first) >= rank(second) { first } else { second };
         };
         let is_first_higher = (one.bits, one.rank, !one.is_signed) >= (other.bits, other.rank, !other.is_signed);
         let (high, higher, lower) = if is_first_higher { (first, one, other) } else { (second, other, one) };

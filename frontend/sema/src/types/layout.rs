@@ -43,9 +43,17 @@ impl<'a> Types<'a> {
             _ => self.size(ty) as u32,
         };
         match ty.has(Qualifiers::ATOMIC).then(|| self.size(ty)) {
-            Some(size @ (2 | 4 | 8 | 16)) => plain.max(size as u32),
+            Some(size) if size.is_power_of_two() && size <= self.target.types.widest_aligned_atomic => {
+                plain.max(size as u32)
+            }
             _ => plain,
         }
+    }
+
+    /// What a variable of this type is aligned to beyond its type's own alignment.
+    pub fn least_variable_alignment(&self, ty: Type) -> u32 {
+        let alignment = self.target.types.large_array_alignment;
+        if self.is_array(ty) && self.size(ty) >= alignment.into() { alignment } else { 1 }
     }
 
     /// Completes a record. `pack` is the limit set by `#pragma pack`, or 0.

@@ -13,6 +13,7 @@ use crate::LocalId;
 use bitflags::bitflags;
 use bumpalo::Bump;
 use rustc_hash::FxHashMap;
+use sancc_options::{LongDouble, TargetRecord};
 use sancc_source::{Location, Symbol};
 
 bitflags! {
@@ -137,6 +138,7 @@ impl Integer {
     }
 }
 
+/// A format. Two types may have the same one, as `double` and `long double` do on some targets.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum FloatKind {
     Single,
@@ -270,6 +272,7 @@ struct Entry<'a> {
 }
 
 pub struct Types<'a> {
+    pub target: &'static TargetRecord,
     arena: &'a Bump,
     entries: Vec<Entry<'a>>,
     interned: FxHashMap<TypeKind<'a>, Type>,
@@ -280,8 +283,9 @@ pub struct Types<'a> {
 }
 
 impl<'a> Types<'a> {
-    pub fn new(arena: &'a Bump, unsigned_char: bool) -> Self {
+    pub fn new(arena: &'a Bump, target: &'static TargetRecord, unsigned_char: bool) -> Self {
         let mut types = Self {
+            target,
             arena,
             entries: Vec::new(),
             interned: FxHashMap::default(),
@@ -293,6 +297,10 @@ impl<'a> Types<'a> {
             types.add(kind, None);
         }
         types.entries[Type::CHAR.index()].kind = integer(Rank::Char, 8, !unsigned_char);
+        types.entries[Type::LONG_DOUBLE.index()].kind = TypeKind::Float(match target.types.long_double {
+            LongDouble::Double => FloatKind::Double,
+            LongDouble::X87 => FloatKind::Extended,
+        });
         types.interned.insert(TypeKind::Pointer(Type::VOID), Type::VOID_POINTER);
         types
     }

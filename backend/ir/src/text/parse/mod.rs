@@ -189,7 +189,7 @@ impl<'t> Parser<'t> {
                 self.cursor.expect("target triple =")?;
                 let triple = self.cursor.string()?;
                 self.module.settings.machine =
-                    Machine::from_triple(&triple).or_else(|problem| self.cursor.error(problem))?;
+                    Machine::from_triple(&triple).or_else(|error| self.cursor.error(error.message()))?;
             }
             Token::Word("module") => {
                 self.cursor.expect("module asm")?;

@@ -14,7 +14,7 @@ mod metadata;
 use super::*;
 use crate::*;
 use rustc_hash::FxHashMap;
-use sancc_options::{Machine, Visibility};
+use sancc_options::Visibility;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub fn print_module(module: &Module) -> String {
@@ -134,10 +134,7 @@ impl<'m> Printer<'m> {
     }
 
     fn module(&mut self, module: &Module) {
-        let layout = match module.settings.machine {
-            Machine::X86_64Linux => "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128",
-            Machine::Bpf => "e-m:e-p:64:64-i64:64-i128:128-n32:64-S128",
-        };
+        let layout = module.settings.machine.record().data_layout;
         put!(self, "source_filename = {}\ntarget datalayout = \"{layout}\"\n", quoted(&*module.source_name));
         put!(self, "target triple = \"{}\"\n\n", module.settings.machine.triple());
         for line in module.assembly.lines() {

@@ -1,8 +1,44 @@
-//! Classifies arguments and results as the System V x86-64 psABI says (section 3.2.3).
+//! The calling convention of the System V x86-64 psABI (section 3.2.3).
 
-use crate::*;
-use ir::{Parameter, Passing};
-use std::sync::Arc;
+use super::{Rules, Transfer};
+use crate::function::Lowering;
+use crate::places::Place;
+use crate::{integer_type, value_type};
+use sancc_ir::{self as ir, BinaryOp, Predicate, Value};
+use sancc_sema::{FloatKind, Length, Type, TypeKind, Types};
+
+pub struct SystemV;
+
+impl Rules for SystemV {
+    fn transfers(&self, types: &Types, result: Type, parameters: &[Type]) -> (Transfer, Vec<Transfer>) {
+        let result = classify(types, result, true);
+        // The address of a result in memory takes an integer register.
+        let mut free = (if let Transfer::Memory = result { 5 } else { 6 }, 8);
+        let assign = |&ty: &Type| {
+            let transfer = classify(types, ty, false);
+            let needed = transfer.registers();
+            if needed.0 <= free.0 && needed.1 <= free.1 {
+                free = (free.0 - needed.0, free.1 - needed.1);
+            } else if let Transfer::Pieces(_) = transfer {
+                return Transfer::Memory;
+            }
+            transfer
+        };
+        (result, parameters.iter().map(assign).collect())
+    }
+
+    fn extends_results(&self) -> bool {
+        true
+    }
+
+    fn stack_alignment(&self, types: &Types, ty: Type) -> u32 {
+        types.alignment(types.canonical(ty)).max(8)
+    }
+
+    fn next_argument(&self, lowering: &mut Lowering, list: Value, ty: Type) -> Value {
+        lowering.next_system_v_argument(list, ty)
+    }
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Class {
@@ -15,22 +51,6 @@ enum Class {
     X87,
     X87Up,
     Memory,
-}
-
-/// How one value travels.
-#[derive(Clone)]
-pub enum Transfer {
-    /// As the IR value that it is anyway.
-    Direct(ir::Type),
-    /// In registers: the offset and type of each piece. An empty struct has none.
-    Pieces(SmallVec<[(u64, ir::Type); 2]>),
-    Memory,
-}
-
-pub struct Convention {
-    pub result: Transfer,
-    pub parameters: Vec<Transfer>,
-    pub signature: Arc<ir::Signature>,
 }
 
 type Seen = rustc_hash::FxHashMap<(Type, u64), [Class; 2]>;
@@ -129,7 +149,7 @@ fn mark_array(types: &Types, element: Type, size: u64, offset: u64, classes: &mu
 }
 
 /// Without regard to how many registers are left.
-pub fn classify(types: &Types, ty: Type, is_result: bool) -> Transfer {
+fn classify(types: &Types, ty: Type, is_result: bool) -> Transfer {
     if let Some(direct) = value_type(types, ty).filter(|&direct| direct != ir::Type::I128) {
         return Transfer::Direct(direct);
     }
@@ -168,7 +188,7 @@ pub fn classify(types: &Types, ty: Type, is_result: bool) -> Transfer {
 
 impl Transfer {
     /// How many integer registers and how many SSE registers it takes.
-    pub fn registers(&self) -> (u32, u32) {
+    fn registers(&self) -> (u32, u32) {
         let of = |ty: ir::Type| {
             if ty.is_integer() || ty == ir::Type::Pointer { (1, 0) } else { (0, u32::from(ty != ir::Type::F80)) }
         };
@@ -180,90 +200,65 @@ impl Transfer {
             Self::Memory => (0, 0),
         }
     }
+}
 
-    fn describe(&self, types: &Types, ty: Type, output: &mut impl Extend<Parameter>) {
-        match *self {
-            Self::Direct(direct) => {
-                let passing = match direct {
-                    ir::Type::I8 | ir::Type::I16 => {
-                        if types.is_signed(ty) {
-                            Passing::SignExtended
-                        } else {
-                            Passing::ZeroExtended
-                        }
-                    }
-                    _ => Passing::Direct,
-                };
-                output.extend([Parameter { ty: direct, passing, no_alias: false, no_undefined: !direct.is_vector() }]);
+impl Lowering<'_, '_, '_> {
+    /// By the psABI's algorithm (section 3.5.7).
+    fn next_system_v_argument(&mut self, list: Value, ty: Type) -> Value {
+        let (list, transfer) = (Place::plain(list, 8), classify(self.types, ty, false));
+        let (size, alignment, (integers, floats)) =
+            (self.types.size(ty), SystemV.stack_alignment(self.types, ty), transfer.registers());
+        let from_stack = |this: &mut Self| {
+            let field = this.displaced(list, 8);
+            let mut address = this.load_scalar(field, ir::Type::Pointer);
+            if alignment > 8 && size > 0 {
+                let number = this.ir.reinterpret(address, ir::Type::I64);
+                let negated = this.negated(number);
+                let padding = this.ir.binary_with_constant(BinaryOp::And, negated, i64::from(alignment) - 1);
+                address = this.ir.pointer_add(address, padding);
             }
-            Self::Pieces(ref pieces) => output.extend(
-                pieces
-                    .iter()
-                    .map(|piece| Parameter { no_undefined: types.is_integer(ty), ..Parameter::direct(piece.1) }),
-            ),
-            Self::Memory => output.extend([Parameter {
-                passing: Passing::ByValue { size: types.size(ty), alignment: stack_alignment(types, ty) },
-                ..Parameter::direct(ir::Type::Pointer)
-            }]),
-        }
-    }
-}
-
-/// Of an argument on the stack. A typedef's `aligned` does not count.
-pub fn stack_alignment(types: &Types, ty: Type) -> u32 {
-    types.alignment(types.canonical(ty)).max(8)
-}
-
-impl Convention {
-    /// `named` is the number of named parameters, if the function is variadic.
-    pub fn new(types: &Types, result_type: Type, parameter_types: &[Type], named: Option<usize>) -> Self {
-        let (mut signature, result, mut free) =
-            (ir::Signature::default(), classify(types, result_type, true), (6u32, 8u32));
-        if let Transfer::Memory = result {
-            let passing =
-                Passing::StructReturn { size: types.size(result_type), alignment: types.alignment(result_type) };
-            signature.parameters.push(Parameter { passing, ..Parameter::direct(ir::Type::Pointer) });
-            free.0 -= 1;
+            let next = this.ir.offset(address, size.next_multiple_of(8) as i64);
+            this.store_scalar(field, next);
+            address
+        };
+        if integers + floats == 0 {
+            from_stack(self)
         } else {
-            result.describe(types, result_type, &mut signature.results);
-            // C lets a function end without a value if its caller uses none.
-            signature.results.iter_mut().for_each(|result| result.no_undefined = false);
-        }
-        let mut parameters = Vec::with_capacity(parameter_types.len());
-        for (index, &ty) in parameter_types.iter().enumerate() {
-            if named == Some(index) {
-                signature.variadic_from = Some(signature.parameters.len() as u32);
+            // For each kind of register: the field with its offset, its size, where they end, and how many we need.
+            let kinds = [(list, 8, 48, integers), (self.displaced(list, 4), 16, 176, floats)];
+            let (mut offsets, mut fits) = ([Value::NONE; 2], None);
+            for (offset, &(field, step, end, count)) in offsets.iter_mut().zip(&kinds).filter(|entry| entry.1.3 > 0) {
+                *offset = self.load_scalar(field, ir::Type::I32);
+                let has_room = self.ir.compare_with_constant(
+                    Predicate::UnsignedLessOrEqual,
+                    *offset,
+                    end - step * i64::from(count),
+                );
+                fits = Some(fits.map_or(has_room, |other| self.ir.binary(BinaryOp::And, other, has_room)));
             }
-            let mut transfer = classify(types, ty, false);
-            let needed = transfer.registers();
-            if needed.0 <= free.0 && needed.1 <= free.1 {
-                free = (free.0 - needed.0, free.1 - needed.1);
-            } else if let Transfer::Pieces(_) = transfer {
-                transfer = Transfer::Memory;
-            }
-            transfer.describe(types, ty, &mut signature.parameters);
-            parameters.push(transfer);
+            let from_registers = |this: &mut Self| {
+                let field = this.displaced(list, 16);
+                let area = this.load_scalar(field, ir::Type::Pointer);
+                let mut take = |this: &mut Self, piece: ir::Type| {
+                    let kind = Transfer::Direct(piece).registers().1 as usize;
+                    let offset = this.ir.resize(offsets[kind], ir::Type::I64, false);
+                    offsets[kind] = this.ir.binary_with_constant(BinaryOp::Add, offsets[kind], kinds[kind].1);
+                    this.store_scalar(kinds[kind].0, offsets[kind]);
+                    this.ir.pointer_add(area, offset)
+                };
+                let pieces = match &transfer {
+                    Transfer::Pieces(pieces) => pieces,
+                    _ => return take(this, this.ir_type(ty)),
+                };
+                let copy = Place::plain(this.ir.add_slot(ir::Slot::new(16, 16)), 16);
+                for &(offset, piece) in pieces {
+                    let source = Place::plain(take(this, piece), 8);
+                    let (value, target) = (this.load_scalar(source, piece), this.displaced(copy, offset));
+                    this.store_scalar(target, value);
+                }
+                copy.address
+            };
+            self.choose(fits.unwrap_or(Value::NONE), from_registers, from_stack)
         }
-        signature.variadic_from = signature.variadic_from.or(named.map(|_| signature.parameters.len() as u32));
-        Self { result, parameters, signature: Arc::new(signature) }
-    }
-}
-
-impl Shared<'_, '_> {
-    /// Of a function type, for calls that pass just its parameters.
-    pub fn convention(&mut self, ty: Type) -> Rc<Convention> {
-        let types = &self.unit.types;
-        self.conventions
-            .entry(types.canonical(ty))
-            .or_insert_with(|| {
-                let function = types.function(ty).expect("only functions have conventions");
-                Rc::new(Convention::new(
-                    types,
-                    function.result,
-                    function.parameters,
-                    (function.is_variadic || !function.has_prototype).then_some(function.parameters.len()),
-                ))
-            })
-            .clone()
     }
 }

@@ -1,0 +1,31 @@
+//! Little-endian BPF, for which only IR can be made.
+
+use super::record::{Abilities, CallingConvention, LongDouble, SymbolRules, TargetRecord, TypeLayouts, VaList};
+use crate::{Features, RelocationModel};
+use target_lexicon::{Architecture, BinaryFormat};
+
+pub static RECORD: TargetRecord = TargetRecord {
+    triple: "bpfel",
+    accepts: |triple| triple.architecture == Architecture::Bpfel,
+    architecture: Architecture::Bpfel,
+    part_names: [&["bpf", "bpfel"], &["unknown"], &["unknown", "none"], &["unknown"]],
+    data_layout: "e-m:e-p:64:64-i64:64-i128:128-n32:64-S128",
+    types: TypeLayouts {
+        long_double: LongDouble::Double,
+        has_float128: false,
+        biggest_alignment: 8,
+        widest_aligned_atomic: 8,
+        large_array_alignment: 1,
+        is_wint_signed: true,
+        va_list: VaList::Pointer,
+    },
+    calling_convention: CallingConvention::Bpf,
+    macros: include_str!("bpf.h"),
+    optional_macros: |_, _| Vec::new(),
+    features: Features::empty(),
+    symbols: SymbolRules { prefix: "", temporary_prefix: ".L" },
+    object_format: BinaryFormat::Elf,
+    usual_relocation_model: RelocationModel::Static,
+    abilities: Abilities::empty(),
+    is_verified: true,
+};

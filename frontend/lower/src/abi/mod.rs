@@ -1,0 +1,138 @@
+//! Calling conventions: how C's arguments and results become the IR's. Each has a module with its `Rules`.
+
+mod bpf;
+mod system_v;
+
+use crate::Shared;
+use crate::function::{Lowering, Operand};
+use crate::places::Place;
+use sancc_ir::{self as ir, Parameter, Passing, Value};
+use sancc_options::CallingConvention;
+use sancc_sema::{Type, Types};
+use smallvec::SmallVec;
+use std::rc::Rc;
+use std::sync::Arc;
+
+trait Rules {
+    /// How the result travels, and each parameter.
+    fn transfers(&self, types: &Types, result: Type, parameters: &[Type]) -> (Transfer, Vec<Transfer>);
+    /// Whether a function widens a narrow result, as a caller does an argument.
+    fn extends_results(&self) -> bool;
+    /// Of an argument in memory. A typedef's `aligned` does not count.
+    fn stack_alignment(&self, types: &Types, ty: Type) -> u32;
+    /// Advances the `va_list` at this address, and gives the address of the argument that it passed.
+    fn next_argument(&self, lowering: &mut Lowering, list: Value, ty: Type) -> Value;
+}
+
+fn rules(types: &Types) -> &'static dyn Rules {
+    match types.target.calling_convention {
+        CallingConvention::SystemV => &system_v::SystemV,
+        CallingConvention::Bpf => &bpf::Bpf,
+    }
+}
+
+pub fn stack_alignment(types: &Types, ty: Type) -> u32 {
+    rules(types).stack_alignment(types, ty)
+}
+
+/// How one value travels.
+#[derive(Clone)]
+pub enum Transfer {
+    /// As the IR value that it is anyway.
+    Direct(ir::Type),
+    /// In registers: the offset and type of each piece. An empty struct has none.
+    Pieces(SmallVec<[(u64, ir::Type); 2]>),
+    Memory,
+}
+
+pub struct Convention {
+    pub result: Transfer,
+    pub parameters: Vec<Transfer>,
+    pub signature: Arc<ir::Signature>,
+}
+
+impl Transfer {
+    fn describe(&self, types: &Types, ty: Type, output: &mut impl Extend<Parameter>) {
+        match *self {
+            Self::Direct(direct) => {
+                let passing = match direct {
+                    ir::Type::I8 | ir::Type::I16 => {
+                        if types.is_signed(ty) {
+                            Passing::SignExtended
+                        } else {
+                            Passing::ZeroExtended
+                        }
+                    }
+                    _ => Passing::Direct,
+                };
+                output.extend([Parameter { ty: direct, passing, no_alias: false, no_undefined: !direct.is_vector() }]);
+            }
+            Self::Pieces(ref pieces) => output.extend(
+                pieces
+                    .iter()
+                    .map(|piece| Parameter { no_undefined: types.is_integer(ty), ..Parameter::direct(piece.1) }),
+            ),
+            Self::Memory => output.extend([Parameter {
+                passing: Passing::ByValue { size: types.size(ty), alignment: stack_alignment(types, ty) },
+                ..Parameter::direct(ir::Type::Pointer)
+            }]),
+        }
+    }
+}
+
+impl Convention {
+    /// `named` is the number of named parameters, if the function is variadic.
+    pub fn new(types: &Types, result_type: Type, parameter_types: &[Type], named: Option<usize>) -> Self {
+        let (result, parameters) = rules(types).transfers(types, result_type, parameter_types);
+        let mut signature = ir::Signature::default();
+        if let Transfer::Memory = result {
+            let passing =
+                Passing::StructReturn { size: types.size(result_type), alignment: types.alignment(result_type) };
+            signature.parameters.push(Parameter { passing, ..Parameter::direct(ir::Type::Pointer) });
+        } else {
+            result.describe(types, result_type, &mut signature.results);
+        }
+        for result in &mut signature.results {
+            // C lets a function end without a value if its caller uses none.
+            result.no_undefined = false;
+            if !rules(types).extends_results() {
+                result.passing = Passing::Direct;
+            }
+        }
+        for (index, (&ty, transfer)) in parameter_types.iter().zip(&parameters).enumerate() {
+            if named == Some(index) {
+                signature.variadic_from = Some(signature.parameters.len() as u32);
+            }
+            transfer.describe(types, ty, &mut signature.parameters);
+        }
+        signature.variadic_from = signature.variadic_from.or(named.map(|_| signature.parameters.len() as u32));
+        Self { result, parameters, signature: Arc::new(signature) }
+    }
+}
+
+impl Lowering<'_, '_, '_> {
+    /// `va_arg`.
+    pub fn variable_argument(&mut self, list: Value, ty: Type) -> Operand {
+        let address = rules(self.types).next_argument(self, list, ty);
+        self.load(Place::plain(address, self.types.alignment(ty).min(8)), ty)
+    }
+}
+
+impl Shared<'_, '_> {
+    /// Of a function type, for calls that pass just its parameters.
+    pub fn convention(&mut self, ty: Type) -> Rc<Convention> {
+        let types = &self.unit.types;
+        self.conventions
+            .entry(types.canonical(ty))
+            .or_insert_with(|| {
+                let function = types.function(ty).expect("only functions have conventions");
+                Rc::new(Convention::new(
+                    types,
+                    function.result,
+                    function.parameters,
+                    (function.is_variadic || !function.has_prototype).then_some(function.parameters.len()),
+                ))
+            })
+            .clone()
+    }
+}
