@@ -66,11 +66,11 @@ fn constant_constraints_have_the_ranges_of_gcc() {
         );
         for &number in outside {
             accepted.extend(statements(&format!("{letter}d"), number));
-            for (statement, start) in statements(letter, number).iter().zip(["a.c:2:", "sancc: error:"]) {
-                write(statement);
-                let outcome = sandbox.shell("$CC -O2 -g -c a.c").refused(&format!("the value {number}"));
+            for statement in statements(letter, number) {
+                write(&statement);
+                let outcome = sandbox.shell("$CC -O2 -c a.c").refused(&format!("the value {number}"));
                 let outcome = outcome.unwrap_or_else(|problem| panic!("{problem}"));
-                assert!(outcome.stderr.starts_with(start) && outcome.stderr.contains("a.c:2"), "{}", outcome.stderr);
+                assert!(outcome.stderr.starts_with("a.c:2:"), "{}", outcome.stderr);
             }
         }
     }

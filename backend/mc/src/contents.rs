@@ -124,7 +124,7 @@ pub struct Fixup {
 
 #[derive(Clone, Debug)]
 pub enum StretchKind {
-    /// A jump, with the x86 number of its condition if it has one.
+    /// A jump, with the machine's number for its condition if it has one.
     Branch {
         condition: Option<u8>,
         target: Target,

@@ -77,6 +77,6 @@ pub struct FunctionCode {
 }
 
 /// The name by which data refers to a function's label.
-pub fn label_name(function: ir::SymbolId, label: ir::Label) -> String {
-    format!(".Llabel{}_{}", function.0, label.0)
+pub fn label_name(module: &ir::Module, function: ir::SymbolId, label: ir::Label) -> String {
+    format!("{}label{}_{}", module.settings.machine.record().symbols.temporary_prefix, function.0, label.0)
 }

@@ -12,7 +12,6 @@ const MOST_ROUNDS: u32 = 64;
 /// How many definitions one evaluation may go through, in depth and in all.
 const DEEPEST_DEFINITION: u32 = 500;
 const MOST_STEPS: u32 = 100_000;
-const SHORT_BRANCH: u64 = 2;
 
 pub(crate) struct Layout<'o> {
     pub object: &'o Object,
@@ -65,7 +64,7 @@ impl<'o> Layout<'o> {
     /// Sizes each stretch by the addresses of the round before. Says whether any size changed.
     fn resize(&mut self, section: SectionId, round: u32) -> Result<bool> {
         let stretches = &self.object.sections[section].contents.stretches;
-        let old = &self.growth[section];
+        let (old, branches) = (&self.growth[section], &self.object.machine.branches);
         let mut new = Vec::with_capacity(old.len());
         let mut total = 0u64;
         new.push(0);
@@ -73,13 +72,14 @@ impl<'o> Layout<'o> {
             let old_size = old[index + 1] - old[index];
             let size = match &stretch.kind {
                 &StretchKind::Branch { condition, target, .. } => {
-                    let long = if condition.is_some() { 6 } else { 5 };
+                    let long = branches.long_sizes[usize::from(condition.is_some())];
                     let end = u64::from(stretch.offset) + old[index + 1];
-                    let is_near = |address: u64| round == 0 || i8::try_from(address.wrapping_sub(end) as i64).is_ok();
+                    let is_near =
+                        |address: u64| round == 0 || branches.short_reach.contains(&(address.wrapping_sub(end) as i64));
                     let stays_short = old_size != long
                         && round < PATIENT_ROUNDS
                         && self.local_address(target, section).is_some_and(is_near);
-                    if stays_short { SHORT_BRANCH } else { long }
+                    if stays_short { branches.short_size } else { long }
                 }
                 &StretchKind::Align { log2, limit, .. } => {
                     let padding = (u64::from(stretch.offset) + total).wrapping_neg() & ((1 << log2) - 1);

@@ -3,27 +3,35 @@
 //! An `Object` is a set of sections, each a run of fixed bytes with *stretches* between them, whose sizes are known
 //! only after layout: branches, alignment, LEB128 numbers. Everything that names a position does so by a label,
 //! so unwind rows, line rows and debug information are built once and serve both forms of output.
+//!
+//! The core is common to all targets. A `Format`, such as `elf`, chooses sections and writes the file, and the back
+//! end supplies the facts of its `Machine`.
 
 mod contents;
 mod dwarf;
-mod elf;
+pub mod elf;
 mod expression;
+mod format;
 mod function;
+mod image;
 mod layout;
 mod lines;
+mod machine;
 mod module;
 mod object;
 mod origins;
+mod section;
 mod text;
 mod unwind;
 
 pub use contents::*;
-pub use elf::{GOT_SYMBOL, relocation_named, write_no_ops};
 pub use expression::*;
 pub use function::*;
 pub use lines::*;
+pub use machine::{Branches, Frames, Machine};
 pub use module::*;
 pub use object::*;
 pub use origins::{Embedding, Origin, Origins};
+pub use section::{Group, Section, SectionFlags, SectionKey, SectionKind, SectionType};
 pub use text::quoted_name;
 pub use unwind::*;

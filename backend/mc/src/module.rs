@@ -1,13 +1,12 @@
 //! Builds an object from an IR module: gives its symbols their sections, and adds its data and functions.
 
 use crate::dwarf::{self, PlacedFunction};
+use crate::format::Purpose;
 use crate::*;
 use rustc_hash::FxHashMap;
 use sancc_ir::{self as ir, Linkage, SymbolKind};
-use sancc_options::{CodeGenOptions, RelocationModel};
+use sancc_options::CodeGenOptions;
 use sancc_support::{Result, error};
-
-const DEFAULT_PRIORITY: u16 = 65535;
 
 /// Adds inline assembly to a section. The frame that has no end yet is that of the function around it.
 pub type Assemble<'a> = dyn FnMut(&mut Object, SectionId, InlineText) -> Result<()> + 'a;
@@ -18,8 +17,13 @@ pub fn target_of(symbol: ir::SymbolId) -> Target {
 }
 
 /// A symbol's name in the object file.
-pub fn linked_name(symbol: &ir::Symbol) -> std::borrow::Cow<'_, str> {
-    if symbol.linkage == Linkage::Private { format!(".L.{}", symbol.name).into() } else { symbol.name.as_str().into() }
+pub fn linked_name(module: &ir::Module, id: ir::SymbolId) -> std::borrow::Cow<'_, str> {
+    let (symbol, rules) = (&module.symbols[id], &module.settings.machine.record().symbols);
+    match (symbol.linkage, rules.prefix) {
+        (Linkage::Private, _) => format!("{}.{}", rules.temporary_prefix, symbol.name).into(),
+        (_, "") => symbol.name.as_str().into(),
+        (_, prefix) => format!("{prefix}{}", symbol.name).into(),
+    }
 }
 
 pub struct ModuleWriter<'m> {
@@ -31,12 +35,12 @@ pub struct ModuleWriter<'m> {
 }
 
 impl<'m> ModuleWriter<'m> {
-    pub fn new(module: &'m ir::Module) -> Self {
-        let mut object = Object::default();
+    pub fn new(module: &'m ir::Module, machine: &'static Machine) -> Self {
+        let mut object = Object::new(module.settings.machine.record(), machine);
         object.source_name = module.source_name.clone();
-        object.plain_section(".text");
-        for (_, symbol) in module.symbols.iter() {
-            let id = object.new_symbol(&linked_name(symbol));
+        object.code_section();
+        for (id, symbol) in module.symbols.iter() {
+            let id = object.new_symbol(&linked_name(module, id));
             let declared = &mut object.symbols[id];
             declared.binding = match symbol.linkage {
                 Linkage::Weak => Binding::Weak,
@@ -68,37 +72,6 @@ impl<'m> ModuleWriter<'m> {
         Self { object, module, constants: FxHashMap::default(), functions: Vec::new(), needs_unwind_tables: false }
     }
 
-    /// The section for a definition. `family` is the usual one for its kind, such as `.data`.
-    fn section_for(&mut self, id: ir::SymbolId, family: &str, is_split: bool, mut kind: SectionKind) -> SectionId {
-        let symbol = &self.module.symbols[id];
-        let associated = symbol.variable().map(|variable| variable.associated).filter(|other| other.is_some());
-        let stands_alone = is_split || symbol.comdat.is_some() || symbol.is_retained || associated.is_some();
-        let name = match &symbol.section {
-            Some(name) => name.clone(),
-            None if stands_alone => format!("{family}.{}", symbol.name),
-            None => family.to_owned(),
-        };
-        if symbol.is_retained {
-            kind.flags |= SHF_GNU_RETAIN;
-        }
-        let key = SectionKey {
-            name,
-            group: self.group_of(id),
-            linked_to: associated.map_or(SymbolId::NONE, |other| SymbolId(other.0)),
-            unique: (symbol.is_retained && symbol.section.is_some()).then_some(id.0),
-            subsection: 0,
-        };
-        let section = self.object.section(key, kind);
-        // A named section may hold constants and variables alike.
-        self.object.sections[section].kind.flags |= kind.flags;
-        section
-    }
-
-    fn group_of(&self, id: ir::SymbolId) -> Option<Group> {
-        let comdat = self.module.symbols[id].comdat?;
-        Some(Group { signature: SymbolId(comdat.key.0), is_comdat: comdat.deduplicate })
-    }
-
     fn define(&mut self, id: SymbolId, definition: Definition) -> Result<()> {
         let symbol = &mut self.object.symbols[id];
         if symbol.is_defined() {
@@ -111,13 +84,12 @@ impl<'m> ModuleWriter<'m> {
     pub fn add_function(&mut self, code: FunctionCode, assemble: &mut Assemble) -> Result<()> {
         let symbol = &self.module.symbols[code.symbol];
         let attributes = self.module.symbols.attributes(code.symbol);
-        let is_split = self.module.settings.function_sections;
-        let family = if attributes.has(ir::Attribute::COLD) { ".text.unlikely" } else { ".text" };
-        let section = self.section_for(code.symbol, family, is_split, SectionKind::bits(SHF_ALLOC | SHF_EXECINSTR));
+        let section = self.object.section_for(Purpose::Function(self.module, code.symbol));
         let alignment = u64::from(code.alignment.max(symbol.alignment));
         self.object.align(section, alignment);
         if let Some(prefix) = attributes.prefix {
-            self.object.contents(section).fill(alignment.saturating_sub(8), 0x90);
+            let filler = self.object.machine.filler;
+            self.object.contents(section).fill(alignment.saturating_sub(8), filler);
             self.object.contents(section).number(prefix, 8);
         }
         let start = self.object.here(section);
@@ -161,11 +133,7 @@ impl<'m> ModuleWriter<'m> {
                         Place { section, position: position.after(starts[piece as usize]) };
                 }
                 LocalLabel::JumpTable(entries) => {
-                    let group = self.group_of(code.symbol);
-                    let is_apart = is_split || group.is_some();
-                    let name = if is_apart { format!(".rodata.{}", symbol.name) } else { ".rodata".to_owned() };
-                    let key = SectionKey { group, ..SectionKey::named(name) };
-                    let tables = self.object.section(key, SectionKind::bits(SHF_ALLOC));
+                    let tables = self.object.section_for(Purpose::JumpTables(self.module, code.symbol));
                     self.object.align(tables, 4);
                     self.object.place(global(label), tables);
                     for &entry in entries {
@@ -202,33 +170,12 @@ impl<'m> ModuleWriter<'m> {
 
     fn constant(&mut self, bits: u128, size: u8) -> Label {
         *self.constants.entry((bits, size)).or_insert_with(|| {
-            let kind = SectionKind { entry_size: size.into(), ..SectionKind::bits(SHF_ALLOC | SHF_MERGE) };
-            let section = self.object.section(SectionKey::named(format!(".rodata.cst{size}")), kind);
+            let section = self.object.section_for(Purpose::Constants(size));
             self.object.align(section, size.into());
             let label = self.object.here(section);
             self.object.contents(section).bytes.extend_from_slice(&bits.to_le_bytes()[..size.into()]);
             label
         })
-    }
-
-    fn variable_section(&mut self, id: ir::SymbolId, variable: &ir::Variable, data: &ir::Data) -> SectionId {
-        let symbol = &self.module.symbols[id];
-        let is_plain = symbol.section.is_none() && symbol.comdat.is_none() && !symbol.is_retained;
-        if is_plain && variable.is_mergeable && variable.is_constant && symbol.linkage.is_local() && is_string(data) {
-            let kind = SectionKind { entry_size: 1, ..SectionKind::bits(SHF_ALLOC | SHF_MERGE | SHF_STRINGS) };
-            return self.object.section(SectionKey::named(format!(".rodata.str1.{}", symbol.alignment.max(1))), kind);
-        }
-        let is_static = self.module.settings.relocation_model == RelocationModel::Static;
-        let family = match (variable.usual_section(is_static).expect("it has data"), &symbol.section) {
-            (".bss", Some(_)) => ".data",
-            (".tbss", Some(_)) => ".tdata",
-            (family, _) => family,
-        };
-        let mut kind = SectionKind::conventional(family).expect("a conventional name");
-        if let Some(named) = symbol.section.as_deref().and_then(SectionKind::conventional) {
-            kind = SectionKind { flags: kind.flags | named.flags, ..named };
-        }
-        self.section_for(id, family, self.module.settings.data_sections, kind)
     }
 
     fn add_variable(&mut self, id: ir::SymbolId, variable: &ir::Variable, data: &ir::Data) -> Result<()> {
@@ -237,13 +184,13 @@ impl<'m> ModuleWriter<'m> {
         if symbol.linkage == Linkage::Common && variable.thread_local.is_none() {
             return self.define(SymbolId(id.0), Definition::Common { size: size.max(1), alignment });
         }
-        let section = self.variable_section(id, variable, data);
+        let section = self.object.section_for(Purpose::Variable(self.module, id));
         self.object.align(section, alignment);
         let start = self.object.here(section);
         self.define(SymbolId(id.0), Definition::At(start))?;
         self.object.symbols[SymbolId(id.0)].size = Some(Sum::number(size as i64));
         // An empty object takes a byte, so that its address is its own.
-        let holds_only_zeros = self.object.sections[section].kind.ty == SHT_NOBITS;
+        let holds_only_zeros = self.object.sections[section].kind.ty == SectionType::Zeros;
         if holds_only_zeros && !data.is_all_zero() {
             let section = &self.object.sections[section].key.name;
             return Err(error!("'{}' has an initializer, but section '{section}' can hold only zeros", symbol.name));
@@ -272,38 +219,16 @@ impl<'m> ModuleWriter<'m> {
     fn address(&mut self, address: ir::Address) -> Target {
         match address {
             ir::Address::Label(function, label) if self.module.symbols[function].is_emitted() => {
-                Target::Symbol(self.object.symbol(&label_name(function, label)))
+                Target::Symbol(self.object.symbol(&label_name(self.module, function, label)))
             }
             _ => target_of(address.symbol()),
         }
     }
 
-    fn add_initializers(&mut self, family: &str, initializers: &[ir::Initializer]) {
-        for initializer in initializers {
-            let name = match initializer.priority {
-                DEFAULT_PRIORITY => family.to_owned(),
-                priority => format!("{family}.{priority:05}"),
-            };
-            let key = SectionKey { group: self.group_of(initializer.function), ..SectionKey::named(name) };
-            let section = self.object.section(key, SectionKind::conventional(family).expect("a conventional name"));
-            self.object.align(section, 8);
-            self.object.contents(section).value(Sum::of(target_of(initializer.function), 0), 8);
-        }
-    }
-
-    /// Tells the linker which parts of control-flow enforcement the code is fit for.
-    fn add_protection_note(&mut self) {
-        use ::object::elf::{GNU_PROPERTY_X86_FEATURE_1_AND, NT_GNU_PROPERTY_TYPE_0};
-        let settings = &self.module.settings;
-        let features = u32::from(settings.branch_protection) | u32::from(settings.return_protection) << 1;
-        if features != 0 {
-            let kind = SectionKind { ty: SHT_NOTE, ..SectionKind::bits(SHF_ALLOC) };
-            let section = self.object.section(SectionKey::named(".note.gnu.property"), kind);
-            self.object.align(section, 8);
-            let owner = u32::from_le_bytes(*b"GNU\0");
-            let words = [4, 16, NT_GNU_PROPERTY_TYPE_0.0, owner, GNU_PROPERTY_X86_FEATURE_1_AND.0, 4, features, 0];
-            self.object.contents(section).bytes.extend(words.into_iter().flat_map(u32::to_le_bytes));
-        }
+    fn add_initializer(&mut self, purpose: Purpose, function: ir::SymbolId) {
+        let section = self.object.section_for(purpose);
+        self.object.align(section, 8);
+        self.object.contents(section).value(Sum::of(target_of(function), 0), 8);
     }
 
     /// Adds everything but the functions.
@@ -328,19 +253,21 @@ impl<'m> ModuleWriter<'m> {
                 _ => {}
             }
         }
-        self.add_initializers(".init_array", &module.constructors);
-        self.add_initializers(".fini_array", &module.destructors);
-        self.add_protection_note();
+        for each in &module.constructors {
+            self.add_initializer(Purpose::Constructor(module, each), each.function);
+        }
+        for each in &module.destructors {
+            self.add_initializer(Purpose::Destructor(module, each), each.function);
+        }
+        let format = self.object.format;
+        format.add_properties(&mut self.object, &module.settings);
         if !self.object.lines.files.is_empty() {
             dwarf::add_unit(&mut self.object, module, &self.functions, &options.debug);
             if !self.needs_unwind_tables && !self.functions.is_empty() {
                 self.object.frame_sections = FrameSections { for_unwinder: false, for_debugger: true };
             }
         }
-        if !options.no_ident {
-            self.object.add_comment(dwarf::PRODUCER.as_bytes());
-        }
-        self.object.plain_section(".note.GNU-stack");
+        format.add_trailer(&mut self.object, (!options.no_ident).then_some(dwarf::PRODUCER));
         Ok(self.object)
     }
 }
@@ -357,12 +284,4 @@ fn is_indirect<'m>(symbols: &'m ir::Symbols, mut symbol: &'m ir::Symbol) -> bool
         symbol = &symbols[original];
     }
     matches!(symbol.kind, SymbolKind::Indirect(_))
-}
-
-/// Whether the data ends in its only zero byte.
-fn is_string(data: &ir::Data) -> bool {
-    match data.pieces() {
-        [ir::Piece::Bytes(bytes)] => bytes.split_last().is_some_and(|(&last, rest)| last == 0 && !rest.contains(&0)),
-        _ => false,
-    }
 }

@@ -1,13 +1,13 @@
 //! Sections, symbols and labels.
 
-use crate::*;
-pub use ::object::elf::{
-    SHF_ALLOC, SHF_EXCLUDE, SHF_EXECINSTR, SHF_GNU_RETAIN, SHF_GROUP, SHF_LINK_ORDER, SHF_MERGE, SHF_STRINGS, SHF_TLS,
-    SHF_WRITE, SHT_FINI_ARRAY, SHT_INIT_ARRAY, SHT_NOBITS, SHT_NOTE, SHT_PREINIT_ARRAY, SHT_PROGBITS,
-    SHT_X86_64_UNWIND, SectionFlags, SectionType,
+use crate::format::{Format, Purpose, format_named};
+use crate::{
+    Contents, Expression, Frame, FrameSections, LineTable, Machine, Origins, Position, Section, SectionKey,
+    SectionKind, StretchKind, Sum,
 };
 use rustc_hash::FxHashMap;
 use sancc_ir::{EntityVec, SourcePath};
+use sancc_options::{SymbolRules, TargetRecord};
 use sancc_support::entities;
 
 entities! {
@@ -67,7 +67,7 @@ pub enum Visibility {
 
 #[derive(Clone, Debug, Default)]
 pub struct Symbol {
-    /// A local one that is empty or starts with `.L` stays out of the symbol table, unless a relocation needs it.
+    /// A local one that is empty or has the temporary prefix stays out of the symbol table, unless a relocation needs it.
     pub name: String,
     pub definition: Definition,
     pub binding: Binding,
@@ -87,94 +87,23 @@ impl Symbol {
         matches!(self.binding, Binding::Unstated | Binding::Local)
             && matches!(self.definition, Definition::At(_) | Definition::Equal(_))
     }
-
-    pub fn is_temporary(&self) -> bool {
-        self.name.is_empty()
-            || (self.name.starts_with(".L") && !matches!(self.binding, Binding::Global | Binding::Weak))
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Group {
-    pub signature: SymbolId,
-    pub is_comdat: bool,
-}
-
-/// What tells one section from another.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct SectionKey {
-    pub name: String,
-    pub group: Option<Group>,
-    /// The symbol whose section this one is kept with, or `NONE`.
-    pub linked_to: SymbolId,
-    pub unique: Option<u32>,
-    /// Sections that differ only in this become one, in its order.
-    pub subsection: u32,
-}
-
-impl SectionKey {
-    pub fn named(name: impl Into<String>) -> Self {
-        Self { name: name.into(), ..Self::default() }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct SectionKind {
-    pub ty: SectionType,
-    pub flags: SectionFlags,
-    pub entry_size: u64,
-}
-
-impl SectionKind {
-    /// The type and flags that convention gives a section of this name, if it gives any.
-    pub fn conventional(name: &str) -> Option<Self> {
-        let is = |family: &str| name.strip_prefix(family).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
-        let writable = SHF_ALLOC | SHF_WRITE;
-        let (ty, flags) = match () {
-            _ if is(".text") || name == ".init" || name == ".fini" => (SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR),
-            _ if is(".data") || is(".ctors") || is(".dtors") => (SHT_PROGBITS, writable),
-            _ if is(".rodata") => (SHT_PROGBITS, SHF_ALLOC),
-            _ if is(".bss") => (SHT_NOBITS, writable),
-            _ if is(".tdata") => (SHT_PROGBITS, writable | SHF_TLS),
-            _ if is(".tbss") => (SHT_NOBITS, writable | SHF_TLS),
-            _ if is(".init_array") => (SHT_INIT_ARRAY, writable),
-            _ if is(".fini_array") => (SHT_FINI_ARRAY, writable),
-            _ if is(".preinit_array") => (SHT_PREINIT_ARRAY, writable),
-            _ if name == ".eh_frame" => (SHT_X86_64_UNWIND, SHF_ALLOC),
-            _ if is(".note") && name != ".note.GNU-stack" => (SHT_NOTE, SectionFlags(0)),
-            _ => return None,
-        };
-        Some(Self { ty, flags, entry_size: 0 })
-    }
-
-    pub fn bits(flags: SectionFlags) -> Self {
-        Self { ty: SHT_PROGBITS, flags, entry_size: 0 }
-    }
-
-    pub fn has(self, flag: SectionFlags) -> bool {
-        self.flags.0 & flag.0 != 0
-    }
-}
-
-#[derive(Debug)]
-pub struct Section {
-    pub key: SectionKey,
-    pub kind: SectionKind,
-    pub alignment: u64,
-    pub contents: Contents,
 }
 
 /// A relocation that assembly text asks for by its type.
 #[derive(Debug)]
 pub struct StatedRelocation {
     pub place: Sum,
-    pub ty: ::object::elf::RelocationType,
+    /// The format's own number.
+    pub ty: u32,
     pub value: Sum,
     pub origin: u32,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Object {
+    pub(crate) machine: &'static Machine,
+    pub(crate) format: &'static dyn Format,
+    pub(crate) symbol_rules: &'static SymbolRules,
     pub source_name: SourcePath,
     pub sections: EntityVec<SectionId, Section>,
     pub symbols: EntityVec<SymbolId, Symbol>,
@@ -192,6 +121,27 @@ pub struct Object {
 }
 
 impl Object {
+    pub fn new(target: &'static TargetRecord, machine: &'static Machine) -> Self {
+        Self {
+            machine,
+            format: format_named(target.object_format),
+            symbol_rules: &target.symbols,
+            source_name: SourcePath::default(),
+            sections: EntityVec::default(),
+            symbols: EntityVec::default(),
+            labels: EntityVec::default(),
+            frames: Vec::new(),
+            frame_sections: FrameSections::default(),
+            lines: LineTable::default(),
+            compresses_debug_sections: false,
+            stated_relocations: Vec::new(),
+            origins: Origins::default(),
+            preamble: String::new(),
+            section_ids: FxHashMap::default(),
+            symbol_ids: FxHashMap::default(),
+        }
+    }
+
     /// The symbol of this name, made now if there is none.
     pub fn symbol(&mut self, name: &str) -> SymbolId {
         self.find_symbol(name).unwrap_or_else(|| self.new_symbol(name))
@@ -223,23 +173,13 @@ impl Object {
         id
     }
 
-    /// A section that its name describes. One with no convention is not loaded.
-    pub fn plain_section(&mut self, name: &str) -> SectionId {
-        let kind = SectionKind::conventional(name).unwrap_or(SectionKind::bits(SectionFlags(0)));
-        self.section(SectionKey::named(name), kind)
+    pub(crate) fn section_for(&mut self, purpose: Purpose) -> SectionId {
+        self.format.section(self, purpose)
     }
 
-    /// Adds a string to `.comment`, where tools look for who made the object.
-    pub fn add_comment(&mut self, text: &[u8]) {
-        let strings = SectionKind { entry_size: 1, ..SectionKind::bits(SHF_MERGE | SHF_STRINGS) };
-        let section = self.section(SectionKey::named(".comment"), strings);
-        self.contents(section).string(text);
-    }
-
-    /// Says that the code needs no executable stack, even if it has said otherwise.
-    pub fn forbid_executable_stack(&mut self) {
-        let section = self.plain_section(".note.GNU-stack");
-        self.sections[section].kind.flags = SectionFlags(0);
+    /// Where code goes unless it says otherwise.
+    pub fn code_section(&mut self) -> SectionId {
+        self.section_for(Purpose::Code)
     }
 
     pub fn subsection(&mut self, section: SectionId, number: u32) -> SectionId {

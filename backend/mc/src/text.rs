@@ -29,7 +29,7 @@ pub fn quoted_name(name: &str) -> Cow<'_, str> {
     format!("\"{}\"", name.replace('\\', "\\\\").replace('"', "\\\"")).into()
 }
 
-fn quoted_bytes(bytes: &[u8]) -> String {
+pub(crate) fn quoted_bytes(bytes: &[u8]) -> String {
     let mut text = String::from('"');
     for &byte in bytes {
         match byte {
@@ -92,7 +92,7 @@ impl Object {
                 Definition::Undefined if is_mentioned[id] => printer.print_attributes(symbol),
                 Definition::Common { size, alignment } => {
                     printer.print_attributes(symbol);
-                    line!(printer, "\t.comm\t{name},{size},{alignment}");
+                    printer.text += &self.format.print_common(&name, *size, *alignment);
                 }
                 Definition::Equal(expression) => {
                     printer.print_attributes(symbol);
@@ -159,7 +159,7 @@ impl<'o> Printer<'o> {
     fn name(&self, target: Target) -> Cow<'o, str> {
         match target {
             Target::Symbol(symbol) => quoted_name(&self.object.symbols[symbol].name),
-            Target::Label(label) => format!(".LL{}", label.0).into(),
+            Target::Label(label) => format!("{}L{}", self.object.symbol_rules.temporary_prefix, label.0).into(),
         }
     }
 
@@ -188,71 +188,15 @@ impl<'o> Printer<'o> {
     }
 
     fn print_attributes(&mut self, symbol: &Symbol) {
-        let name = quoted_name(&symbol.name);
-        match symbol.binding {
-            Binding::Global => line!(self, "\t.globl\t{name}"),
-            Binding::Weak => line!(self, "\t.weak\t{name}"),
-            Binding::Unstated | Binding::Local => {}
-        }
-        match symbol.visibility {
-            Visibility::Default => {}
-            Visibility::Internal => line!(self, "\t.internal\t{name}"),
-            Visibility::Hidden => line!(self, "\t.hidden\t{name}"),
-            Visibility::Protected => line!(self, "\t.protected\t{name}"),
-        }
-        match symbol.ty {
-            _ if symbol.is_temporary() || !symbol.is_defined() => return,
-            SymbolType::None => {}
-            SymbolType::Function => line!(self, "\t.type\t{name},@function"),
-            SymbolType::Data | SymbolType::ThreadLocal => line!(self, "\t.type\t{name},@object"),
-            SymbolType::Indirect => line!(self, "\t.type\t{name},@gnu_indirect_function"),
-        }
-        if let Some(size) = symbol.size.and_then(Sum::as_number) {
-            line!(self, "\t.size\t{name}, {size}");
-        }
-    }
-
-    fn print_header(&mut self, section: &Section) {
-        let (key, kind) = (&section.key, section.kind);
-        let letters = [
-            (kind.has(SHF_ALLOC), 'a'),
-            (kind.has(SHF_WRITE), 'w'),
-            (kind.has(SHF_EXECINSTR), 'x'),
-            (kind.has(SHF_MERGE), 'M'),
-            (kind.has(SHF_STRINGS), 'S'),
-            (kind.has(SHF_TLS), 'T'),
-            (key.linked_to.is_some(), 'o'),
-            (key.group.is_some(), 'G'),
-            (kind.has(SHF_GNU_RETAIN), 'R'),
-        ];
-        let letters: String = letters.into_iter().filter(|entry| entry.0).map(|entry| entry.1).collect();
-        let ty = match kind.ty {
-            SHT_NOBITS => "nobits",
-            SHT_NOTE => "note",
-            SHT_INIT_ARRAY => "init_array",
-            SHT_FINI_ARRAY => "fini_array",
-            SHT_PREINIT_ARRAY => "preinit_array",
-            _ => "progbits",
-        };
-        let name = if key.name == ".note.GNU-stack" { key.name.as_str().into() } else { quoted_name(&key.name) };
-        let mut words = vec![format!("{name},\"{letters}\",@{ty}")];
-        words.extend(kind.has(SHF_MERGE).then(|| kind.entry_size.to_string()));
-        words.extend(key.linked_to.is_some().then(|| self.name(Target::Symbol(key.linked_to)).into_owned()));
-        if let Some(group) = key.group {
-            words.push(self.name(Target::Symbol(group.signature)).into_owned());
-            words.extend(group.is_comdat.then(|| "comdat".to_owned()));
-        }
-        words.extend(key.unique.map(|number| format!("unique,{number}")));
-        line!(self, "\n\t.section\t{}", words.join(","));
+        self.text += &self.object.format.print_attributes(symbol);
     }
 
     fn print_section(&mut self, section: &Section, events: &[(Position, Event)]) {
-        // GNU as warns of this section's flags unless it makes the section itself.
-        if section.key.name == ".comment" && events.is_empty() && section.kind.has(SHF_STRINGS) {
-            let strings = section.contents.bytes.split(|&byte| byte == 0).filter(|string| !string.is_empty());
-            return strings.for_each(|string| line!(self, "\n\t.ident\t{}", quoted_bytes(string)));
+        let format = self.object.format;
+        if let Some(lines) = format.print_special_section(section).filter(|_| events.is_empty()) {
+            return self.text.push_str(&lines);
         }
-        self.print_header(section);
+        self.text += &format.print_header(self.object, section);
         let contents = &section.contents;
         let mut at = Position::default();
         let mut advance = |printer: &mut Self, to: Position, skipped: u32| {
@@ -287,16 +231,9 @@ impl<'o> Printer<'o> {
     }
 
     fn print_stretch(&mut self, kind: &StretchKind) {
-        const CONDITIONS: [&str; 16] =
-            ["o", "no", "b", "ae", "e", "ne", "be", "a", "s", "ns", "p", "np", "l", "ge", "le", "g"];
         match kind {
             StretchKind::Branch { condition, target, .. } => {
-                line!(
-                    self,
-                    "\tj{}\t{}",
-                    condition.map_or("mp", |number| CONDITIONS[number as usize]),
-                    self.name(*target)
-                );
+                line!(self, "\t{}\t{}", (self.object.machine.branches.mnemonic)(*condition), self.name(*target));
             }
             StretchKind::Align { log2, limit: u32::MAX, .. } => line!(self, "\t.p2align\t{log2}"),
             StretchKind::Align { log2, limit, .. } => line!(self, "\t.p2align\t{log2},,{limit}"),
@@ -322,7 +259,9 @@ impl<'o> Printer<'o> {
                 line!(self, "{}:", self.name(Target::Symbol(symbol)));
             }
             Event::Label(label) => line!(self, "{}:", self.name(Target::Label(label))),
-            Event::Size(symbol) => line!(self, "\t.size\t{0}, .-{0}", self.name(Target::Symbol(symbol))),
+            Event::Size(symbol) => {
+                self.text += &self.object.format.print_function_end(&self.name(Target::Symbol(symbol)))
+            }
             Event::FrameStart => line!(self, "\t.cfi_startproc"),
             Event::FrameEnd => line!(self, "\t.cfi_endproc"),
             Event::Rule(rule) => line!(self, "\t.cfi_{}", spell_rule(rule)),

@@ -4,10 +4,6 @@ use crate::layout::Layout;
 use crate::*;
 use gimli::constants::*;
 
-const STACK_POINTER: u64 = 7;
-const RETURN_ADDRESS: u64 = 16;
-const DATA_ALIGNMENT: i32 = -8;
-
 /// A change to how the caller's frame is found. Registers have their DWARF numbers.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum FrameRule {
@@ -81,12 +77,12 @@ impl Default for FrameSections {
 pub(crate) fn encode(layout: &Layout) -> Contents {
     let mut out = Contents::default();
     let mut commons = Vec::new();
-    let frames = &layout.object.frames;
+    let (frames, facts) = (&layout.object.frames, &layout.object.machine.frames);
     for (index, frame) in frames.iter().enumerate() {
         let key = (frame.common, frame.language_data.map(|pointer| pointer.0));
         let common = commons.iter().find(|(known, _)| *known == key).map(|entry| entry.1).unwrap_or_else(|| {
             let offset = out.bytes.len();
-            entry(&mut out, |out| encode_common(out, key.0, key.1));
+            entry(&mut out, |out| encode_common(out, facts, key.0, key.1));
             commons.push((key, offset));
             offset
         });
@@ -110,14 +106,15 @@ pub(crate) fn encode(layout: &Layout) -> Contents {
 pub(crate) fn encode_for_debugger(layout: &Layout, start: Label) -> Contents {
     let mut out = Contents::default();
     let mut commons = Vec::new();
+    let facts = &layout.object.machine.frames;
     for frame in &layout.object.frames {
         let common =
             commons.iter().find(|(known, _)| *known == frame.common).map(|entry| entry.1).unwrap_or_else(|| {
                 let offset = out.bytes.len();
                 entry(&mut out, |out| {
                     out.number(u32::MAX.into(), 4);
-                    encode_preamble(out, "", frame.common);
-                    encode_first_rules(out, frame.common);
+                    encode_preamble(out, facts, "", frame.common);
+                    encode_first_rules(out, facts, frame.common);
                 });
                 commons.push((frame.common, offset));
                 offset
@@ -138,12 +135,15 @@ fn frame_length(layout: &Layout, frame: &Frame) -> u64 {
 
 fn encode_rules(out: &mut Contents, layout: &Layout, frame: &Frame) {
     let mut address = layout.label_address(frame.start);
-    let mut base = BaseOffset { current: if frame.common.is_simple { 0 } else { 8 }, remembered: Vec::new() };
+    let (facts, mut base) = (&layout.object.machine.frames, BaseOffset { current: 0, remembered: Vec::new() });
+    if !frame.common.is_simple {
+        facts.entry_rules.iter().for_each(|rule| _ = base.follow(rule));
+    }
     for (label, rule) in &frame.rules {
         let next = layout.label_address(*label);
         advance(out, next.wrapping_sub(address));
         address = next;
-        encode_rule(out, &base.follow(rule));
+        encode_rule(out, facts, &base.follow(rule));
     }
 }
 
@@ -181,11 +181,11 @@ fn entry(out: &mut Contents, body: impl FnOnce(&mut Contents)) {
     out.bytes[start..start + 4].copy_from_slice(&length.to_le_bytes());
 }
 
-fn encode_common(out: &mut Contents, common: FrameCommon, language_data: Option<u8>) {
+fn encode_common(out: &mut Contents, facts: &Frames, common: FrameCommon, language_data: Option<u8>) {
     let letter = |present: bool, letter: &'static str| if present { letter } else { "" };
     let (personality, data) = (letter(common.personality.is_some(), "P"), letter(language_data.is_some(), "L"));
     out.number(0, 4);
-    encode_preamble(out, &["z", personality, data, "R", letter(common.is_signal, "S")].concat(), common);
+    encode_preamble(out, facts, &["z", personality, data, "R", letter(common.is_signal, "S")].concat(), common);
     out.bytes.push(1 + data.len() as u8 + common.personality.map_or(0, |routine| 1 + pointer_size(routine.0)));
     if let Some(routine) = common.personality {
         out.bytes.push(routine.0);
@@ -193,21 +193,20 @@ fn encode_common(out: &mut Contents, common: FrameCommon, language_data: Option<
     }
     out.bytes.extend(language_data);
     out.bytes.push(DW_EH_PE_pcrel.0 | DW_EH_PE_sdata4.0);
-    encode_first_rules(out, common);
+    encode_first_rules(out, facts, common);
 }
 
-fn encode_preamble(out: &mut Contents, augmentation: &str, common: FrameCommon) {
+fn encode_preamble(out: &mut Contents, facts: &Frames, augmentation: &str, common: FrameCommon) {
     out.bytes.push(1);
     out.string(augmentation);
     out.unsigned_leb128(1);
-    out.signed_leb128(DATA_ALIGNMENT.into());
-    out.bytes.push(common.return_column.unwrap_or(RETURN_ADDRESS as u8));
+    out.signed_leb128(facts.data_alignment.into());
+    out.bytes.push(common.return_column.unwrap_or(facts.return_address));
 }
 
-fn encode_first_rules(out: &mut Contents, common: FrameCommon) {
+fn encode_first_rules(out: &mut Contents, facts: &Frames, common: FrameCommon) {
     if !common.is_simple {
-        encode_rule(out, &FrameRule::Base { register: STACK_POINTER as u8, offset: 8 });
-        encode_rule(out, &FrameRule::Saved { register: RETURN_ADDRESS as u8, offset: -8 });
+        facts.entry_rules.iter().for_each(|rule| encode_rule(out, facts, rule));
     }
 }
 
@@ -238,11 +237,11 @@ fn advance(out: &mut Contents, distance: u64) {
     out.number(distance, size);
 }
 
-fn encode_rule(out: &mut Contents, rule: &FrameRule) {
+fn encode_rule(out: &mut Contents, facts: &Frames, rule: &FrameRule) {
     let mut write = |opcode: u8, unsigned: &[u64], factored: Option<i32>| {
         out.bytes.push(opcode);
         unsigned.iter().for_each(|&number| out.unsigned_leb128(number));
-        factored.into_iter().for_each(|offset| out.signed_leb128((offset / DATA_ALIGNMENT).into()));
+        factored.into_iter().for_each(|offset| out.signed_leb128((offset / facts.data_alignment).into()));
     };
     match *rule {
         FrameRule::Base { register, offset: offset @ 0.. } => {
@@ -253,7 +252,7 @@ fn encode_rule(out: &mut Contents, rule: &FrameRule) {
         FrameRule::BaseOffset(offset @ 0..) => write(DW_CFA_def_cfa_offset.0, &[offset as u64], None),
         FrameRule::BaseOffset(offset) => write(DW_CFA_def_cfa_offset_sf.0, &[], Some(offset)),
         FrameRule::Saved { register: register @ ..0x40, offset: offset @ ..=0 } => {
-            write(DW_CFA_offset.0 | register, &[(offset / DATA_ALIGNMENT) as u64], None);
+            write(DW_CFA_offset.0 | register, &[(offset / facts.data_alignment) as u64], None);
         }
         FrameRule::Saved { register, offset } => write(DW_CFA_offset_extended_sf.0, &[register.into()], Some(offset)),
         FrameRule::Restored(register @ ..0x40) => write(DW_CFA_restore.0 | register, &[], None),

@@ -10,6 +10,7 @@ mod emit;
 mod encode;
 mod frame;
 mod machine;
+mod object_facts;
 mod peephole;
 mod prepare;
 mod second_return;
@@ -53,7 +54,7 @@ pub fn compile_module(mut module: Module, options: &Options, form: Form, log: &m
     };
     let compiled = timing::phase("generate code", || sancc_support::parallel::map(&mut functions, compile));
     drop(functions);
-    let mut assembler = Assembler::new(true, options.codegen);
+    let mut assembler = Assembler::new(true, module.settings.machine.record(), options.codegen);
     let output = timing::phase("lay out", || write(&module, compiled, &mut assembler, options.codegen, form));
     *log += &(assembler.warnings + &assembler.printed);
     output
@@ -66,11 +67,11 @@ fn write(
     options: &CodeGenOptions,
     form: Form,
 ) -> Result<Vec<u8>> {
-    let mut writer = ModuleWriter::new(module);
+    let mut writer = ModuleWriter::new(module, &object_facts::MACHINE);
     if form == Form::Text {
         writer.object.preamble = module.assembly.clone();
     } else {
-        let (section, text) = (writer.object.plain_section(".text"), module.assembly.as_bytes());
+        let (section, text) = (writer.object.code_section(), module.assembly.as_bytes());
         assembler.define_symbols(&mut writer.object, section)?;
         assembler.add(&mut writer.object, section, text, assemble::TOP_LEVEL.as_bytes(), &module.assembly_places)?;
     }
@@ -84,7 +85,7 @@ fn write(
     }
     let mut object = writer.finish(options)?;
     match form {
-        Form::Object => assembler.finish(&mut object).and_then(|()| object.into_elf()),
+        Form::Object => assembler.finish(&mut object).and_then(|()| object.into_file()),
         Form::Text => Ok(object.into_text()),
     }
 }

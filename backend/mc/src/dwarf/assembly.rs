@@ -2,6 +2,7 @@
 
 use super::PRODUCER;
 use super::writer::{Attribute, Writer};
+use crate::format::Purpose;
 use crate::{Label, Object, Place, Position, SectionId};
 use gimli::constants::*;
 use std::collections::BTreeSet;
@@ -14,7 +15,7 @@ impl Object {
             (self.labels.push(Place { section, position: Position::default() }), self.here(section))
         };
         let ranges: Vec<(Label, Label)> = sections.into_iter().map(SectionId).map(whole).collect();
-        let lines = self.plain_section(".debug_line");
+        let lines = self.section_for(Purpose::Dwarf(gimli::SectionId::DebugLine));
         let (lines, name, directory) = (self.here(lines), self.lines.files[0].clone(), self.lines.directory.clone());
         let mut out = Writer::new(self);
         let code = out.unit_code(&ranges);

@@ -5,6 +5,7 @@ mod scopes;
 mod types;
 mod writer;
 
+use crate::format::Purpose;
 use crate::*;
 use gimli::constants::*;
 use rustc_hash::FxHashMap;
@@ -58,7 +59,7 @@ struct Unit<'a> {
 
 pub(crate) fn add_unit(object: &mut Object, module: &ir::Module, functions: &[PlacedFunction], options: &DebugOptions) {
     let info = &module.debug;
-    let lines = object.plain_section(".debug_line");
+    let lines = object.section_for(Purpose::Dwarf(gimli::SectionId::DebugLine));
     let lines = object.here(lines);
     let mut unit = Unit {
         out: Writer::new(object),

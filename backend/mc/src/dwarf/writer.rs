@@ -2,7 +2,9 @@
 //!
 //! Addresses and lengths are written as labels and differences of labels, so the same entries print as text.
 
+use crate::format::Purpose;
 use crate::*;
+use gimli::SectionId as Table;
 use gimli::constants::*;
 use rustc_hash::FxHashMap;
 
@@ -64,7 +66,10 @@ pub(super) struct Writer<'o> {
 impl<'o> Writer<'o> {
     pub fn new(object: &'o mut Object) -> Self {
         let version = object.lines.version;
-        let (info, abbreviations) = (object.plain_section(".debug_info"), object.plain_section(".debug_abbrev"));
+        let (info, abbreviations) = (
+            object.section_for(Purpose::Dwarf(Table::DebugInfo)),
+            object.section_for(Purpose::Dwarf(Table::DebugAbbrev)),
+        );
         let (unit, table) = (object.here(info), object.here(abbreviations));
         let (open, codes, abbreviation) = Default::default();
         let mut writer = Self { object, version, info, abbreviations, unit, open, codes, abbreviation };
@@ -175,8 +180,9 @@ impl<'o> Writer<'o> {
         items: impl Iterator<Item = (Label, Label, Label, Vec<u8>)>,
     ) -> Attribute<'static> {
         let is_modern = self.version >= 5;
-        let names = [[".debug_ranges", ".debug_loc"], [".debug_rnglists", ".debug_loclists"]];
-        let section = self.object.plain_section(names[usize::from(is_modern)][usize::from(has_expressions)]);
+        let names = [[Table::DebugRanges, Table::DebugLoc], [Table::DebugRngLists, Table::DebugLocLists]];
+        let section =
+            self.object.section_for(Purpose::Dwarf(names[usize::from(is_modern)][usize::from(has_expressions)]));
         if is_modern && self.open.iter().all(|open| open.0 != section) {
             self.start_with_length(section);
             self.object.contents(section).bytes.extend([8, 0, 0, 0, 0, 0]);

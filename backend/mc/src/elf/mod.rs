@@ -1,200 +1,64 @@
-//! Writes an object as a relocatable ELF file.
-//!
-//! The order of sections is: groups, the object's own, relocations, then the symbol and string tables.
+//! The ELF format, 64-bit and little-endian.
 
-mod section;
+mod facts;
+mod file;
+mod notes;
+mod placement;
+mod relocations;
 mod symbols;
+mod text;
 
+pub use facts::{GOT_SYMBOL, MachineFacts, Reference, numbered_section_type};
+pub use notes::{add_comment, forbid_executable_stack};
+pub use placement::{conventional_kind, plain_section};
+
+use crate::format::{Format, Purpose};
 use crate::layout::Layout;
-use crate::*;
-use ::object::write::elf::{Encoder, FileHeader, FileHeaderLayout, Rel, SectionHeader};
-use ::object::{Endianness, elf};
-use rustc_hash::FxHashMap;
-use sancc_ir::EntityVec;
-use sancc_support::{Error, Result};
-use section::{Image, Referent};
-pub use section::{relocation_named, write_no_ops};
-use symbols::SymbolTable;
+use crate::{Object, Section, SectionId, Symbol};
+use sancc_support::Result;
 
-pub const GOT_SYMBOL: &str = "_GLOBAL_OFFSET_TABLE_";
-/// The file offset of a section is aligned at most so far; the linker goes by the header.
-const FILE_ALIGNMENT: u64 = 16;
+#[derive(Debug)]
+pub(crate) struct Elf;
 
-impl Object {
-    pub fn into_elf(mut self) -> Result<Vec<u8>> {
-        // These tables encode distances between labels in varying numbers of bytes, so they come after layout.
-        let (has_frames, wanted) = (!self.frames.is_empty(), self.frame_sections);
-        let frames = (has_frames && wanted.for_unwinder).then(|| self.plain_section(".eh_frame"));
-        let debug_frames = (has_frames && wanted.for_debugger).then(|| {
-            let section = self.plain_section(".debug_frame");
-            (section, self.here(section))
-        });
-        let lines = (!self.lines.files.is_empty()).then(|| self.plain_section(".debug_line"));
-        let layout = Layout::new(&self)?;
-        let tables = [
-            frames.map(|section| (section, unwind::encode(&layout))),
-            debug_frames.map(|(section, start)| (section, unwind::encode_for_debugger(&layout, start))),
-            lines.map(|section| (section, lines::encode(&layout))),
-        ];
-        let growth = layout.into_growth();
-        for (section, contents) in tables.into_iter().flatten() {
-            self.contents(section).append(contents, |target| target);
-        }
-        if let Some(section) = frames {
-            self.sections[section].alignment = 8;
-        }
-        write(&Layout::resume(&self, growth))
-    }
-}
-
-fn add_name(table: &mut Vec<u8>, parts: &[impl AsRef<[u8]>]) -> u32 {
-    let offset = table.len() as u32;
-    parts.iter().for_each(|part| table.extend_from_slice(part.as_ref()));
-    table.push(0);
-    offset
-}
-
-struct File {
-    bytes: Vec<u8>,
-    headers: Vec<SectionHeader>,
-    names: Vec<u8>,
-}
-
-impl File {
-    fn add(&mut self, name: &[&str], header: SectionHeader, write: impl FnOnce(&mut Vec<u8>)) {
-        let offset = (self.bytes.len() as u64).next_multiple_of(header.sh_addralign.clamp(1, FILE_ALIGNMENT));
-        self.bytes.resize(offset as usize, 0);
-        write(&mut self.bytes);
-        let sh_size = header.sh_size.max(self.bytes.len() as u64 - offset);
-        let sh_name = add_name(&mut self.names, name);
-        self.headers.push(SectionHeader { sh_name, sh_offset: offset, sh_size, ..header });
-    }
-}
-
-/// Compresses a debug section if that makes it smaller, and says whether it did.
-fn compress(section: &Section, image: &mut Image) -> bool {
-    const USUAL_LEVEL: u8 = 6;
-    if !section.key.name.starts_with(".debug_") || section.kind.has(SHF_ALLOC) {
-        return false;
-    }
-    let header = [elf::ELFCOMPRESS_ZLIB.0.into(), image.size, section.alignment].map(u64::to_le_bytes).concat();
-    let bytes = [header, miniz_oxide::deflate::compress_to_vec_zlib(&image.bytes, USUAL_LEVEL)].concat();
-    let is_smaller = bytes.len() < image.bytes.len();
-    if is_smaller {
-        (image.size, image.bytes) = (bytes.len() as u64, bytes);
-    }
-    is_smaller
-}
-
-fn write(layout: &Layout) -> Result<Vec<u8>> {
-    let object = layout.object;
-    let images = object.sections.keys().map(|id| Image::new(layout, id));
-    let mut images = images.collect::<Result<EntityVec<SectionId, Image>>>()?;
-    for stated in &object.stated_relocations {
-        let (section, relocation) = section::place_relocation(layout, stated)?;
-        images[section].relocations.push(relocation);
+impl Format for Elf {
+    fn section(&self, object: &mut Object, purpose: Purpose) -> SectionId {
+        placement::section_for(object, purpose)
     }
 
-    let mut groups: Vec<(Group, Vec<SectionId>)> = Vec::new();
-    let mut group_index = FxHashMap::default();
-    for (id, section) in object.sections.iter() {
-        if let Some(group) = section.key.group {
-            let index = *group_index.entry(group.signature).or_insert(groups.len());
-            if index == groups.len() {
-                groups.push((group, Vec::new()));
-            }
-            groups[index].1.push(id);
+    fn add_properties(&self, object: &mut Object, settings: &sancc_ir::Settings) {
+        if let Some(property) = (object.machine.elf.property)(settings) {
+            notes::add_property(object, property);
         }
     }
-    let number = |section: SectionId| 1 + groups.len() as u32 + section.0;
-    let mut next = number(object.sections.next_key());
-    let mut relocation_number = object.sections.side_table(None);
-    for (id, _) in images.iter().filter(|(_, image)| !image.relocations.is_empty()) {
-        relocation_number[id] = Some(next);
-        next += 1;
-    }
-    let symbols_number = next;
-    let symbols = SymbolTable::new(layout, &images, number)?;
 
-    let encoder = Encoder::new(Endianness::Little, true, elf::EM_X86_64);
-    let mut file = File { bytes: vec![0; encoder.file_header_size() as usize], headers: Vec::new(), names: vec![0] };
-    let image_size = |image: &Image| image.bytes.len() + 24 * image.relocations.len() + 256;
-    let tables_size = 24 * symbols.entries.len() + symbols.names.len() + 1024;
-    file.bytes.reserve(images.as_slice().iter().map(image_size).sum::<usize>() + tables_size);
-    for (group, members) in &groups {
-        let sh_info = symbols.index(Referent::Symbol(group.signature));
-        let header = SectionHeader { sh_link: symbols_number, sh_info, ..encoder.comdat_section_header() };
-        file.add(&[".group"], header, |bytes| {
-            let members = members.iter().flat_map(|&member| [Some(number(member)), relocation_number[member]]);
-            bytes.extend([group.is_comdat.into()].into_iter().chain(members.flatten()).flat_map(u32::to_le_bytes));
-        });
-    }
-    let flag_if = |condition: bool, flag: SectionFlags| if condition { flag } else { SectionFlags(0) };
-    for (id, section) in object.sections.iter() {
-        let linked_to = section.key.linked_to;
-        let link =
-            linked_to.is_some().then(|| layout.evaluate(Sum::of(Target::Symbol(linked_to), 0), 0)).transpose()?;
-        let is_compressed = object.compresses_debug_sections && compress(section, &mut images[id]);
-        let header = SectionHeader {
-            sh_type: section.kind.ty,
-            sh_flags: section.kind.flags
-                | flag_if(section.key.group.is_some(), SHF_GROUP)
-                | flag_if(is_compressed, elf::SHF_COMPRESSED)
-                | flag_if(linked_to.is_some(), SHF_LINK_ORDER),
-            sh_size: images[id].size,
-            sh_link: link.and_then(|link| layout.locate(link.plus?)).map_or(0, |place| number(place.0)),
-            sh_addralign: if is_compressed { 8 } else { section.alignment },
-            sh_entsize: section.kind.entry_size,
-            ..SectionHeader::default()
-        };
-        file.add(&[&section.key.name], header, |bytes| bytes.extend(std::mem::take(&mut images[id].bytes)));
-    }
-    for (id, image) in images.iter().filter(|(_, image)| !image.relocations.is_empty()) {
-        let key = &object.sections[id].key;
-        let sh_flags = elf::SHF_INFO_LINK | flag_if(key.group.is_some(), SHF_GROUP);
-        let header = encoder.relocation_section_header(true);
-        let header = SectionHeader { sh_flags, sh_link: symbols_number, sh_info: number(id), ..header };
-        file.add(&[".rela", &key.name], header, |bytes| {
-            for each in &image.relocations {
-                let r_sym = symbols.index(each.referent);
-                encoder.relocation(
-                    bytes,
-                    true,
-                    &Rel { r_offset: each.offset, r_sym, r_type: each.ty, r_addend: each.addend },
-                );
-            }
-        });
+    fn add_trailer(&self, object: &mut Object, producer: Option<&str>) {
+        if let Some(producer) = producer {
+            add_comment(object, producer.as_bytes());
+        }
+        plain_section(object, ".note.GNU-stack");
     }
 
-    let mut large_indices = vec![0];
-    file.add(&[".symtab"], encoder.symtab_section_header(symbols_number + 1, symbols.first_global), |bytes| {
-        encoder.null_symbol(bytes);
-        large_indices.extend(symbols.entries.iter().map(|entry| encoder.symbol(bytes, entry).unwrap_or(0)));
-    });
-    file.add(&[".strtab"], encoder.strtab_section_header(), |bytes| bytes.extend_from_slice(&symbols.names));
-    if large_indices.iter().any(|&index| index != 0) {
-        file.add(&[".symtab_shndx"], encoder.symtab_shndx_section_header(symbols_number), |bytes| {
-            bytes.extend(large_indices.into_iter().flat_map(u32::to_le_bytes));
-        });
+    fn write(&self, layout: &Layout) -> Result<Vec<u8>> {
+        file::write(layout)
     }
-    let mut names = file.names.clone();
-    add_name(&mut names, &[".shstrtab"]);
-    file.add(&[".shstrtab"], encoder.strtab_section_header(), |bytes| bytes.extend(names));
 
-    let File { mut bytes, headers, .. } = file;
-    bytes.resize(bytes.len().next_multiple_of(8), 0);
-    let count = headers.len() as u32;
-    let e_shoff = bytes.len() as u64;
-    let file_layout =
-        FileHeaderLayout { e_phoff: 0, segment_num: 0, e_shoff, section_num: count + 1, shstrtab_index: count };
-    encoder.null_section_header(&mut bytes, &file_layout);
-    headers.iter().for_each(|header| encoder.section_header(&mut bytes, header));
-    let uses_gnu_features = object.symbols.iter().any(|(_, symbol)| symbol.ty == SymbolType::Indirect)
-        || object.sections.iter().any(|(_, section)| section.kind.has(SHF_GNU_RETAIN));
-    let os_abi = if uses_gnu_features { elf::ELFOSABI_GNU } else { elf::ELFOSABI_NONE };
-    let header = FileHeader { os_abi, e_type: elf::ET_REL, e_machine: elf::EM_X86_64, ..FileHeader::default() };
-    let mut start = Vec::new();
-    encoder.file_header(&mut start, &header, &file_layout).map_err(|error| Error::from(error.to_string()))?;
-    bytes[..start.len()].copy_from_slice(&start);
-    Ok(bytes)
+    fn print_header(&self, object: &Object, section: &Section) -> String {
+        text::header(object, section)
+    }
+
+    fn print_special_section(&self, section: &Section) -> Option<String> {
+        text::comments(section)
+    }
+
+    fn print_attributes(&self, symbol: &Symbol) -> String {
+        text::attributes(symbol)
+    }
+
+    fn print_common(&self, name: &str, size: u64, alignment: u64) -> String {
+        format!("\t.comm\t{name},{size},{alignment}\n")
+    }
+
+    fn print_function_end(&self, name: &str) -> String {
+        format!("\t.size\t{name}, .-{name}\n")
+    }
 }

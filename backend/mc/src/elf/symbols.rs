@@ -1,8 +1,9 @@
 //! Chooses and orders the entries of the symbol table.
 
-use super::section::{Image, Referent};
+use super::facts::is_temporary;
+use super::relocations::{Referent, Relocated};
 use crate::layout::Layout;
-use crate::*;
+use crate::{Binding, Definition, SectionFlags, SectionId, Sum, SymbolId, SymbolType, Target};
 use ::object::elf;
 use ::object::write::elf::Sym;
 use rustc_hash::FxHashMap;
@@ -23,7 +24,7 @@ impl SymbolTable {
     /// `number` gives a section's index in the file.
     pub fn new(
         layout: &Layout,
-        images: &EntityVec<SectionId, Image>,
+        images: &EntityVec<SectionId, Relocated>,
         number: impl Fn(SectionId) -> u32,
     ) -> Result<Self> {
         let object = layout.object;
@@ -60,7 +61,7 @@ impl SymbolTable {
         for wants_local in [true, false] {
             table.first_global = table.entries.len() as u32 + 1;
             for (id, symbol) in object.symbols.iter().filter(|(_, symbol)| symbol.is_local() == wants_local) {
-                let is_listed = !symbol.is_temporary() && (symbol.is_defined() || symbol.is_declared);
+                let is_listed = !is_temporary(symbol) && (symbol.is_defined() || symbol.is_declared);
                 if (is_needed[id] || is_listed)
                     && let Some(entry) = describe(layout, id, &number)?
                 {
@@ -72,7 +73,7 @@ impl SymbolTable {
     }
 
     fn add(&mut self, name: impl AsRef<[u8]>, entry: Sym) -> u32 {
-        let st_name = if name.as_ref().is_empty() { 0 } else { super::add_name(&mut self.names, &[name]) };
+        let st_name = if name.as_ref().is_empty() { 0 } else { add_name(&mut self.names, &[name]) };
         self.entries.push(Sym { st_name, ..entry });
         self.entries.len() as u32
     }
@@ -85,6 +86,13 @@ impl SymbolTable {
             Referent::Position(section, address) => self.of_position[&(section, address)],
         }
     }
+}
+
+pub fn add_name(table: &mut Vec<u8>, parts: &[impl AsRef<[u8]>]) -> u32 {
+    let offset = table.len() as u32;
+    parts.iter().for_each(|part| table.extend_from_slice(part.as_ref()));
+    table.push(0);
+    offset
 }
 
 fn entry(binding: elf::SymbolBind, ty: elf::SymbolType) -> Sym {
@@ -103,7 +111,9 @@ fn describe(layout: &Layout, id: SymbolId, number: impl Fn(SectionId) -> u32) ->
         _ => symbol,
     };
     let ty = match if symbol.ty == SymbolType::None { original.ty } else { symbol.ty } {
-        _ if place.is_some_and(|place| layout.object.sections[place.0].kind.has(SHF_TLS)) => elf::STT_TLS,
+        _ if place.is_some_and(|place| layout.object.sections[place.0].kind.has(SectionFlags::THREAD_LOCAL)) => {
+            elf::STT_TLS
+        }
         SymbolType::None => elf::STT_NOTYPE,
         SymbolType::Function => elf::STT_FUNC,
         SymbolType::Data => elf::STT_OBJECT,

@@ -2,6 +2,7 @@
 
 use super::cursor::{is_word_byte, parse_number, shown};
 use super::*;
+use crate::object_facts::write_no_ops;
 
 /// Up to this size a fill is written out, which lets distances across it be known at once.
 const SMALL_FILL: u64 = 256;

@@ -3,6 +3,7 @@
 use super::cursor::{is_word_byte, parse_number, shown};
 use super::data::checked_alignment;
 use super::*;
+use crate::object_facts::relocation_named;
 use std::ffi::OsString;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::PathBuf;
@@ -11,7 +12,8 @@ impl Assembler {
     pub(super) fn directive(&mut self, name: &str, cursor: &mut Cursor) -> Result<()> {
         match name {
             ".text" | ".data" | ".bss" | ".subsection" => {
-                let whole = if name == ".subsection" { self.section } else { self.object.plain_section(name) };
+                let whole =
+                    if name == ".subsection" { self.section } else { elf::plain_section(&mut self.object, name) };
                 let number = if cursor.is_at_end() { 0 } else { self.constant_of(cursor)? };
                 self.previous = std::mem::replace(&mut self.section, self.object.subsection(whole, number));
             }
@@ -81,7 +83,7 @@ impl Assembler {
             ".reloc" => self.relocation(cursor)?,
             ".code32" => self.encoding = Encoding::for_bits(32),
             ".code64" => self.encoding = Encoding::for_bits(64),
-            ".ident" => self.object.add_comment(&cursor.string()?),
+            ".ident" => elf::add_comment(&mut self.object, &cursor.string()?),
             ".warning" => self.warn(shown(&cursor.string().unwrap_or_else(|_| b"'.warning' was reached".to_vec())))?,
             ".print" => self.printed += &format!("{}\n", String::from_utf8_lossy(&cursor.string()?)),
             // The first two allow the linker a saving, the third says what holds anyway, and the last only adds errors.
@@ -129,7 +131,7 @@ impl Assembler {
 
     fn named_section(&mut self, cursor: &mut Cursor) -> Result<SectionId> {
         let mut key = SectionKey::named(cursor.name_of(|byte| byte != b',' && !byte.is_ascii_whitespace())?);
-        let mut kind = SectionKind::conventional(&key.name).unwrap_or(SectionKind::bits(SectionFlags(0)));
+        let mut kind = elf::conventional_kind(&key.name).unwrap_or(SectionKind::bits(SectionFlags::empty()));
         let mut ahead = *cursor;
         if ahead.eat(b',') && ahead.peek().is_some_and(|byte| byte.is_ascii_digit()) {
             *cursor = ahead;
@@ -138,14 +140,14 @@ impl Assembler {
         let letters = if cursor.eat(b',') { cursor.string()? } else { Vec::new() };
         for letter in &letters {
             kind.flags |= match letter {
-                b'a' => SHF_ALLOC,
-                b'w' => SHF_WRITE,
-                b'x' => SHF_EXECINSTR,
-                b'M' => SHF_MERGE,
-                b'S' => SHF_STRINGS,
-                b'T' => SHF_TLS,
-                b'R' => SHF_GNU_RETAIN,
-                b'e' => SHF_EXCLUDE,
+                b'a' => SectionFlags::LOADED,
+                b'w' => SectionFlags::WRITABLE,
+                b'x' => SectionFlags::CODE,
+                b'M' => SectionFlags::MERGED,
+                b'S' => SectionFlags::STRINGS,
+                b'T' => SectionFlags::THREAD_LOCAL,
+                b'R' => SectionFlags::RETAINED,
+                b'e' => SectionFlags::EXCLUDED,
                 b'G' | b'o' => continue,
                 b'?' => {
                     key.group = self.object.sections[self.section].key.group;
@@ -157,15 +159,15 @@ impl Assembler {
         if cursor.eat(b',') {
             let _ = cursor.eat(b'@') || cursor.eat(b'%');
             kind.ty = match cursor.name()?.as_str() {
-                "progbits" => SHT_PROGBITS,
-                "nobits" => SHT_NOBITS,
-                "note" => SHT_NOTE,
-                "init_array" => SHT_INIT_ARRAY,
-                "fini_array" => SHT_FINI_ARRAY,
-                "preinit_array" => SHT_PREINIT_ARRAY,
-                "unwind" => SHT_X86_64_UNWIND,
+                "progbits" => SectionType::Bits,
+                "nobits" => SectionType::Zeros,
+                "note" => SectionType::Note,
+                "init_array" => SectionType::Constructors,
+                "fini_array" => SectionType::Destructors,
+                "preinit_array" => SectionType::EarlyConstructors,
+                "unwind" => SectionType::Unwind,
                 other => match parse_number(other.as_bytes()).and_then(|number| number.try_into().ok()) {
-                    Some(number) => SectionType(number),
+                    Some(number) => elf::numbered_section_type(number),
                     None => return Err(error!("unknown section type '{}'", shown(other.as_bytes()))),
                 },
             };
@@ -235,7 +237,7 @@ impl Assembler {
             }
             return self.define(symbol, Definition::Common { size, alignment });
         }
-        let section = self.object.plain_section(".bss");
+        let section = elf::plain_section(&mut self.object, ".bss");
         self.object.align(section, alignment);
         let start = self.object.here(section);
         self.object.contents(section).fill(size, 0);

@@ -15,10 +15,11 @@ mod operand;
 mod source;
 
 use crate::encode::Encoding;
+use crate::object_facts::MACHINE;
 use cursor::Cursor;
 use rustc_hash::FxHashMap;
 use sancc_mc::*;
-use sancc_options::{AssemblerOptions, AssemblerWarnings, CodeGenOptions, DebugLevel};
+use sancc_options::{AssemblerOptions, AssemblerWarnings, CodeGenOptions, DebugLevel, TargetRecord};
 use sancc_support::{Result, error};
 use source::Statement;
 
@@ -87,15 +88,16 @@ pub struct Assembled {
 }
 
 pub fn assemble(source: &[u8], file_name: &[u8], options: &CodeGenOptions) -> Assembled {
-    let (mut assembler, mut object) = (Assembler::new(false, options), Object::default());
+    let target = options.target.record();
+    let (mut assembler, mut object) = (Assembler::new(false, target, options), Object::new(target, &MACHINE));
     assembler.instruction_places = (options.debug.level != DebugLevel::None).then(Vec::new);
-    let text = object.plain_section(".text");
+    let text = object.code_section();
     let assemble = || {
         assembler.define_symbols(&mut object, text)?;
         assembler.add(&mut object, text, source, file_name, &[])?;
         assembler.finish(&mut object)?;
         assembler.describe_instructions(&mut object, &options.debug);
-        object.into_elf()
+        object.into_file()
     };
     let object = assemble().map_err(|error| error.at(sancc_support::Place::new(file_name, 0, 0)));
     Assembled { object, warnings: assembler.warnings, printed: assembler.printed }
@@ -104,9 +106,9 @@ pub fn assemble(source: &[u8], file_name: &[u8], options: &CodeGenOptions) -> As
 pub const TOP_LEVEL: &str = "<top-level assembly>";
 
 impl Assembler {
-    pub fn new(is_embedded: bool, options: &CodeGenOptions) -> Self {
+    pub fn new(is_embedded: bool, target: &'static TargetRecord, options: &CodeGenOptions) -> Self {
         Self {
-            object: Object::default(),
+            object: Object::new(target, &MACHINE),
             options: options.assembler.clone(),
             compresses_debug_sections: options.debug.is_compressed,
             warnings: String::new(),
@@ -177,7 +179,7 @@ impl Assembler {
             return Err(object.origins.locate(self.origin, "the last '.cfi_startproc' has not ended"));
         }
         if self.options.no_executable_stack {
-            object.forbid_executable_stack();
+            elf::forbid_executable_stack(object);
         }
         object.compresses_debug_sections = self.compresses_debug_sections;
         object.join_subsections();

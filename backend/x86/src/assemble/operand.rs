@@ -137,7 +137,7 @@ impl Assembler {
     /// By convention, an immediate that names the global offset table stands for its distance from the instruction.
     fn anchor_offset_table(&mut self, value: &mut Sum) {
         if let Sum { plus: Some(Target::Symbol(id)), minus: None, .. } = *value
-            && self.object.symbols[id].name == sancc_mc::GOT_SYMBOL
+            && self.object.symbols[id].name == elf::GOT_SYMBOL
         {
             value.minus = Some(Target::Label(self.here()));
         }

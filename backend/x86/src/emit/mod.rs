@@ -144,7 +144,9 @@ impl Emitter<'_> {
                 self.code.labels[label_of(arrangement.destination[block.index()])].clone();
         }
         for (&block, label) in function.label_blocks.iter().zip(0..) {
-            self.code.exported.push((sancc_mc::label_name(self.code.symbol, ir::Label(label)), label_of(block)));
+            self.code
+                .exported
+                .push((sancc_mc::label_name(self.module, self.code.symbol, ir::Label(label)), label_of(block)));
         }
         self.locate_variables();
     }

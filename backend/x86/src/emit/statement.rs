@@ -90,9 +90,7 @@ impl Emitter<'_> {
 
     fn spell_target(&mut self, target: Target, modifier: Modifier, offset: i64) -> String {
         let name = match target {
-            Target::Symbol(symbol) => {
-                quoted_name(&linked_name(&self.module.symbols[ir::SymbolId(symbol.0)])).into_owned()
-            }
+            Target::Symbol(symbol) => quoted_name(&linked_name(self.module, ir::SymbolId(symbol.0))).into_owned(),
             Target::Label(label) => {
                 let name = format!(".Ltarget{}_{}", self.code.symbol.0, self.code.exported.len());
                 self.code.exported.push((name.clone(), label));
