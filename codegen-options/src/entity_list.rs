@@ -3,6 +3,7 @@
 use crate::Sanitizers;
 use glob::Pattern;
 use regex_lite::Regex;
+use sancc_support::{Result, error};
 
 #[derive(Clone, Debug, Default)]
 pub struct SanitizerLists {
@@ -35,13 +36,13 @@ enum Matcher {
 const FIRST_VERSION: &str = "#!special-case-list-v1";
 
 impl Matcher {
-    fn new(text: &str, is_expression: bool) -> Result<Self, String> {
+    fn new(text: &str, is_expression: bool) -> Result<Self> {
         if !is_expression {
             return patterns(text).map(Self::Globs);
         }
         // As in clang, every star stands for any text.
         let whole = format!("^({})$", text.replace('*', ".*"));
-        Regex::new(&whole).map(Self::Expression).map_err(|error| error.to_string())
+        Regex::new(&whole).map(Self::Expression).map_err(|error| error.to_string().into())
     }
 
     fn matches(&self, name: &str) -> bool {
@@ -56,7 +57,7 @@ impl Matcher {
 const MOST_ALTERNATIVES: usize = 1024;
 
 /// Puts one of clang's patterns in the `glob` crate's terms, which lack `{a,b}` and backslashes.
-fn patterns(text: &str) -> Result<Vec<Pattern>, String> {
+fn patterns(text: &str) -> Result<Vec<Pattern>> {
     let mut spellings = vec![String::new()];
     let mut characters = text.chars();
     while let Some(character) = characters.next() {
@@ -75,13 +76,13 @@ fn patterns(text: &str) -> Result<Vec<Pattern>, String> {
             let extended = |choice: &str| Vec::from_iter(spellings.iter().map(|start| format!("{start}{choice}")));
             spellings = choices.split(',').flat_map(extended).collect();
         } else {
-            return Err(format!("it has more alternatives than the limit of {MOST_ALTERNATIVES}"));
+            return Err(error!("it has more alternatives than the limit of {MOST_ALTERNATIVES}"));
         }
     }
     let compile = |spelling: &String| {
         // Here one star matches across folders, so two mean no more than one.
         let kept = spelling.char_indices().filter(|&(at, each)| each != '*' || !spelling[..at].ends_with('*'));
-        Pattern::new(&String::from_iter(kept.map(|(_, each)| each))).map_err(|error| error.msg.to_owned())
+        Pattern::new(&String::from_iter(kept.map(|(_, each)| each))).map_err(|error| error.msg.into())
     };
     spellings.iter().map(compile).collect()
 }
@@ -94,14 +95,15 @@ fn sections_matching(heading: &Matcher) -> Sanitizers {
 
 impl EntityList {
     /// Adds the entries of one file. An error comes with its line's number.
-    pub fn add(&mut self, text: &str) -> Result<(), (usize, String)> {
+    pub fn add(&mut self, text: &str) -> Result<()> {
         let mut section = Sanitizers::all();
         let has_expressions = text.lines().next().is_some_and(|line| line.trim_end() == FIRST_VERSION);
         for (number, line) in
             (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
         {
             let compile = |text: &str| {
-                Matcher::new(text, has_expressions).map_err(|problem| (number, format!("invalid pattern: {problem}")))
+                Matcher::new(text, has_expressions)
+                    .map_err(|error| error.within(format_args!("line {number}: invalid pattern")))
             };
             if let Some(heading) = line.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
                 section = Sanitizers::empty();
@@ -121,7 +123,11 @@ impl EntityList {
                 Some(("src" | "mainfile", pattern)) => (EntityKind::Source, pattern),
                 Some(("fun", pattern)) => (EntityKind::Function, pattern),
                 Some(("global", pattern)) => (EntityKind::Global, pattern),
-                _ => return Err((number, "expected 'src:', 'fun:' or 'global:' and a pattern, or a [section]".into())),
+                _ => {
+                    return Err(error!(
+                        "line {number}: expected 'src:', 'fun:' or 'global:' and a pattern, or a [section]"
+                    ));
+                }
             };
             self.entries.push((section, kind, compile(pattern.trim())?));
         }

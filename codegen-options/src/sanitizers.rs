@@ -1,6 +1,7 @@
 //! The sanitizers and coverage modes, and the names that flags and attributes know them by.
 
 use bitflags::bitflags;
+use sancc_support::{Result, error};
 
 bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -202,10 +203,10 @@ impl SanitizerOptions {
         words.join(" ")
     }
 
-    pub fn from_awaited_text(text: &str) -> Result<Self, String> {
+    pub fn from_awaited_text(text: &str) -> Result<Self> {
         let mut options = Self::default();
         for word in text.split_whitespace() {
-            let unknown = || format!("the module awaits instrumentation with '{word}', which is from a newer sancc");
+            let unknown = || error!("the module awaits instrumentation with '{word}', which is from a newer sancc");
             match word.split_once('=').unwrap_or((word, "")) {
                 ("sanitize", name) => options.enabled |= Sanitizers::named(name).ok_or_else(unknown)?,
                 ("recover", name) => options.recover |= Sanitizers::named(name).ok_or_else(unknown)?,

@@ -76,6 +76,11 @@ impl Error {
         self
     }
 
+    pub fn without_notes(mut self) -> Self {
+        self.0.notes.clear();
+        self
+    }
+
     /// Its lines, in the form that editors read. `severity` is "error" or "warning".
     pub fn render(&self, severity: &str) -> String {
         let place = self.place().map_or("sancc".to_owned(), Place::to_string);

@@ -26,7 +26,7 @@ const FRAME: (&str, &str) = (
 const OTHERS: [(&str, &str); 2] = [
     (
         "the arguments of a call take more than 1 GiB",
-        "struct big { char a[1100 << 20]; } *p; void g(struct big); int f(void) {\nif (p)\ng(*p); // here\nreturn 0; }",
+        "struct big { char a[1100 << 20]; } *volatile p; void g(struct big); int f(void) {\nif (p)\ng(*p); // here\nreturn 0; }",
     ),
     ("can hold only zeros", "int f(void) { return 0; }\nint x __attribute__((used, section(\".bss.x\"))) = 1; // here"),
 ];
@@ -99,4 +99,24 @@ fn a_panic_is_our_fault() -> Checked {
 fn invalid_ir_of_our_own_is_our_fault() -> Checked {
     let report = "compiling 'a.c', in the pass 'trigger-verifier-error'";
     expect_fault("$CC -verify-each -passes=trigger-verifier-error -c a.c", report, "invalid IR after")
+}
+
+#[test]
+fn a_link_time_back_end_names_the_line() -> Checked {
+    for lto in ["-flto=thin", "-flto"] {
+        let command = |flags: &str| format!("$CC -O2 {lto} {flags} -c a.c; $CC a.o -o out");
+        // A file with top-level assembly is compiled at once.
+        for &case in ASSEMBLY.iter().filter(|case| !case.1.starts_with("__asm__")).chain([&FRAME]) {
+            expect_at_line(&command(""), case)?;
+        }
+        expect_at_line(&command("-g"), OTHERS[0])?;
+    }
+    Ok(())
+}
+
+#[test]
+fn invalid_ir_of_the_users_is_explained_in_words() -> Checked {
+    let text = "declare void @g()\n\ndefine i32 @f(i32 %a) {\nentry:\n  %b = add i32 %c, 1\n  %c = add i32 %a, 1\n  ret i32 %b\n}";
+    let script = "$CC -c a.ll 2> log || echo $?; ! grep -E '[{(]' log; cut -d' ' -f1-6 log";
+    Sandbox::with_files(&[("a.ll", text)]).expect(script, "1\na.ll:3: error: invalid IR: in @f:\n")
 }

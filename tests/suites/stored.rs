@@ -132,7 +132,7 @@ fn stored(source: &str, flags: &str) -> Checked<StoredModule> {
     sandbox.shell(&format!("$CC -flto=thin {flags} -c a.c")).succeeded()?;
     let object = sandbox.read("a.o")?;
     let start = object.windows(8).position(|bytes| bytes == b"SANCCLTO").ok_or("the object has no module")?;
-    Ok(sancc_store::read_unit(&mut &object[start..])?.module)
+    Ok(sancc_store::read_unit(&mut &object[start..]).map_err(|error| error.to_string())?.module)
 }
 
 fn subject(module: StoredModule) -> Checked<StoredFunction> {
@@ -149,7 +149,11 @@ fn a_record_does_not_depend_on_the_rest_of_its_module() -> Checked {
     for flags in ["-O0", "-O0 -g", "-O2", "-O2 -g", "-O2 -gline-tables-only", late_checks] {
         let alone = subject(stored(&[HELPER, FUNCTION].concat(), flags)?)?;
         let among_others = subject(stored(&[UNRELATED, HELPER, "\n\nint between;\n", FUNCTION].concat(), flags)?)?;
-        assert_eq!(alone.record.contents()?, among_others.record.contents()?, "{flags}");
+        assert_eq!(
+            alone.record.contents().map_err(|error| error.to_string())?,
+            among_others.record.contents().map_err(|error| error.to_string())?,
+            "{flags}"
+        );
         assert_eq!(alone.record.hash(), among_others.record.hash(), "{flags}");
         assert_ne!(alone.placement, among_others.placement, "{flags}");
     }

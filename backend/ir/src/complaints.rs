@@ -5,6 +5,7 @@
 //! means the same to LLVM.
 
 use crate::{InlineAssembly, Module, Op};
+use sancc_support::{Error, Result};
 
 impl InlineAssembly {
     pub fn complaint(text: &str, is_error: bool) -> Self {
@@ -27,8 +28,8 @@ fn directive(is_error: bool) -> &'static str {
 }
 
 impl Module {
-    /// Removes the complaints from the code that is to be emitted. Gives the warnings, or else all of them as an error.
-    pub fn take_complaints(&mut self) -> Result<String, String> {
+    /// Removes the complaints from the code that is to be emitted. Their lines go to `log`.
+    pub fn take_complaints(&mut self, log: &mut String) -> Result<()> {
         let (mut lines, mut has_error) = (Vec::new(), false);
         for function in self.functions.iter_mut().filter(|function| self.symbols[function.symbol].is_emitted()) {
             if function.assemblies.iter().all(|(_, statement)| statement.as_complaint().is_none()) {
@@ -43,6 +44,7 @@ impl Module {
             }
             function.commit();
         }
-        if has_error { Err(lines.concat().trim_end().to_owned()) } else { Ok(lines.concat()) }
+        *log += &lines.concat();
+        if has_error { Err(Error::reported()) } else { Ok(()) }
     }
 }

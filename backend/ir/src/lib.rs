@@ -41,6 +41,6 @@ pub use path::*;
 pub use reach::*;
 pub use sancc_support::{Entity, EntityVec, ShortList};
 pub use signature::*;
-pub use text::{ParseError, parse_module, print_function, print_module};
+pub use text::{parse_file, parse_module, print_function, print_module};
 pub use types::*;
 pub use verify::{verify_body, verify_function, verify_module, verify_outline};

@@ -7,12 +7,15 @@
 //! 5. In reachable code, a definition dominates its uses; for a phi, the end of the matching predecessor.
 //! 6. A function symbol says it is defined exactly if it has one body, and aliases lead to definitions.
 //! 7. Every index names an entry of its table (`verify_tables`).
+//!
+//! A message is fit for a user whose file is at fault. What helps only to mend a pass is in its notes.
 
 use crate::verify_tables::{verify_function_tables, verify_module_tables};
 use crate::*;
+use sancc_support::{Result, error};
 use smallvec::SmallVec;
 
-pub fn verify_module(module: &Module) -> Result<(), String> {
+pub fn verify_module(module: &Module) -> Result<()> {
     verify_outline(module)?;
     let mut bodies = module.symbols.table().side_table(0u32);
     for function in &module.functions {
@@ -24,19 +27,19 @@ pub fn verify_module(module: &Module) -> Result<(), String> {
         .iter()
         .find(|&(id, symbol)| symbol.function().is_some_and(|own| bodies[id] != u32::from(own.is_defined)))
     {
-        Some((_, symbol)) => Err(format!("@{} is not defined properly", symbol.name)),
+        Some((_, symbol)) => Err(error!("@{} is not defined properly", symbol.name)),
         None => Ok(()),
     }
 }
 
 /// Checks a function against the module that it belongs to, whose outline is sound and need not hold it.
-pub fn verify_body(function: &Function, module: &Module) -> Result<(), String> {
+pub fn verify_body(function: &Function, module: &Module) -> Result<()> {
     verify_function_tables(function, module)?;
     verify_function(function, &module.symbols)
 }
 
 /// Checks all of a module but its functions' bodies.
-pub fn verify_outline(module: &Module) -> Result<(), String> {
+pub fn verify_outline(module: &Module) -> Result<()> {
     verify_module_tables(module)?;
     for (id, symbol) in module.symbols.iter() {
         let is_sound = match &symbol.kind {
@@ -55,26 +58,36 @@ pub fn verify_outline(module: &Module) -> Result<(), String> {
             }
         };
         if !is_sound {
-            return Err(format!("@{} is not defined properly", symbol.name));
+            return Err(error!("@{} is not defined properly", symbol.name));
         }
     }
     Ok(())
 }
 
-pub fn verify_function(function: &Function, symbols: &Symbols) -> Result<(), String> {
+pub fn verify_function(function: &Function, symbols: &Symbols) -> Result<()> {
     let result = verify_blocks(function).and_then(|()| verify_instructions(function));
-    result.map_err(|problem| format!("in @{}: {problem}", symbols[function.symbol].name))
+    result
+        .map_err(|error| error.within(format_args!("in @{}", symbols[function.symbol].name)).at(function.place.clone()))
 }
 
-fn verify_blocks(function: &Function) -> Result<(), String> {
+/// Names a block by its position, as a reader of the text would count.
+fn block_name(function: &Function, block: Block) -> String {
+    format!(
+        "block {} of {}",
+        1 + function.layout.iter().take_while(|&&each| each != block).count(),
+        function.layout.len()
+    )
+}
+
+fn verify_blocks(function: &Function) -> Result<()> {
     let mut in_layout = function.blocks.side_table(false);
     let mut expected = function.blocks.side_table(Vec::new());
     for &block in &function.layout {
         if std::mem::replace(&mut in_layout[block], true) {
-            return Err(format!("{block:?} is in the layout twice"));
+            return Err(error!("{} is in the layout twice", block_name(function, block)));
         }
         if !function.is_terminated(block) {
-            return Err(format!("{block:?} has no terminator"));
+            return Err(error!("{} has no terminator", block_name(function, block)));
         }
         let count = function[block].successors.len();
         let fits = match function[function.terminator(block)].op {
@@ -89,7 +102,7 @@ fn verify_blocks(function: &Function) -> Result<(), String> {
             _ => count == 0,
         };
         if !fits {
-            return Err(format!("the successors of {block:?} do not suit its terminator"));
+            return Err(error!("the successors of {} do not suit its terminator", block_name(function, block)));
         }
         for successor in function.distinct_successors(block) {
             expected[successor].push(block);
@@ -103,22 +116,24 @@ fn verify_blocks(function: &Function) -> Result<(), String> {
         listed.sort_unstable();
         expected[block].sort_unstable();
         if listed != expected[block] {
-            return Err(format!("{block:?} lists predecessors {listed:?} but has {:?}", expected[block]));
+            return Err(error!("a block lists the wrong predecessors")
+                .with_note(format!("{block:?} lists {listed:?} but has {:?}", expected[block])));
         }
     }
     match function.labels.iter().find(|&(_, &block)| block.is_some() && !in_layout[block]) {
-        Some((label, _)) => Err(format!("{label:?} names a block outside the layout")),
+        Some(_) => Err("a label names a block outside the layout".into()),
         None => Ok(()),
     }
 }
 
-fn verify_instructions(function: &Function) -> Result<(), String> {
+fn verify_instructions(function: &Function) -> Result<()> {
     let dominators = Dominators::new(function);
     let mut position = function.values.side_table(u32::MAX);
     for &block in &function.layout {
         for (index, &value) in function[block].instructions.iter().enumerate() {
             if function[value].block != block || std::mem::replace(&mut position[value], index as u32) != u32::MAX {
-                return Err(format!("{value:?} is misplaced in {block:?}: {:?}", function[value]));
+                return Err(error!("an instruction is misplaced")
+                    .with_note(format!("{value:?} in {block:?}: {:?}", function[value])));
             }
         }
     }
@@ -128,7 +143,8 @@ fn verify_instructions(function: &Function) -> Result<(), String> {
             let instruction = &function[value];
             let fail = |problem: &str| {
                 let types: Vec<Type> = instruction.operands.iter().map(|&operand| function[operand].ty).collect();
-                Err(format!("{problem}: {value:?} = {instruction:?} with operand types {types:?}"))
+                let error = error!("{problem}, at instruction {} in {}", index + 1, block_name(function, block));
+                Err(error.with_note(format!("{value:?} = {instruction:?} with operand types {types:?}")))
             };
             if (instruction.op == Op::Phi) != (index < phi_count)
                 || instruction.op.is_terminator() != (index + 1 == length)

@@ -3,16 +3,17 @@
 //! A module that was read from a file may hold any numbers. All else, the verifier included, indexes without looking.
 
 use crate::*;
+use sancc_support::{Result, error};
 
-pub fn verify_function_tables(function: &Function, module: &Module) -> Result<(), String> {
+pub fn verify_function_tables(function: &Function, module: &Module) -> Result<()> {
     match module.symbols.table().get(function.symbol).filter(|symbol| symbol.function().is_some()) {
         None => Err("a body belongs to no function".into()),
         Some(_) if function_is_sound(function, module) => Ok(()),
-        Some(symbol) => Err(format!("@{} refers to something that is not there", symbol.name)),
+        Some(symbol) => Err(error!("@{} refers to something that is not there", symbol.name)),
     }
 }
 
-pub fn verify_module_tables(module: &Module) -> Result<(), String> {
+pub fn verify_module_tables(module: &Module) -> Result<()> {
     if !debug_tables_are_sound(&module.debug) {
         return Err("the debug information is malformed".into());
     }
@@ -40,7 +41,7 @@ pub fn verify_module_tables(module: &Module) -> Result<(), String> {
             SymbolKind::Alias(_) | SymbolKind::Indirect(_) | SymbolKind::OffsetAlias(..) => true,
         };
         if !is_sound {
-            return Err(format!("@{} is not defined properly", symbol.name));
+            return Err(error!("@{} is not defined properly", symbol.name));
         }
     }
     let initializers = module.constructors.iter().chain(&module.destructors).map(|initializer| initializer.function);

@@ -6,10 +6,11 @@ use sancc_ir::{Attribute, Linkage, Module, SymbolId};
 use sancc_options::{OptimizationLevel, Visibility};
 use sancc_passes::{Observer, PassBuilder, drop_definitions};
 use sancc_store::StoredModule;
+use sancc_support::Result;
 
-pub type PassBuilderHook<'c> = Box<dyn Fn(&mut PassBuilder, &Module) -> Result<(), String> + Sync + 'c>;
-pub type PreCodegenHook<'c> = Box<dyn Fn(&mut Module, &Observer, &mut String) -> Result<(), String> + Sync + 'c>;
-pub type CodeGenerator<'c> = Box<dyn Fn(Module, OptimizationLevel, &mut String) -> Result<Vec<u8>, String> + Sync + 'c>;
+pub type PassBuilderHook<'c> = Box<dyn Fn(&mut PassBuilder, &Module) -> Result<()> + Sync + 'c>;
+pub type PreCodegenHook<'c> = Box<dyn Fn(&mut Module, &Observer, &mut String) -> Result<()> + Sync + 'c>;
+pub type CodeGenerator<'c> = Box<dyn Fn(Module, OptimizationLevel, &mut String) -> Result<Vec<u8>> + Sync + 'c>;
 
 /// How the back ends are to run, and how others extend them.
 pub struct Config<'c> {
@@ -55,7 +56,7 @@ pub struct Prepared {
 }
 
 impl Job<'_> {
-    pub fn prepare(&self, config: &Config) -> Result<Prepared, String> {
+    pub fn prepare(&self, config: &Config) -> Result<Prepared> {
         let mut merged: Option<Module> = None;
         let (mut internalized, mut interposable) = (Vec::new(), Vec::new());
         for &(position, plan) in &self.members {
@@ -111,13 +112,13 @@ impl Job<'_> {
 
 impl Prepared {
     /// A hash of everything that decides the object, given one of the compiler and its options.
-    pub fn cache_key(&self, compiler: &str) -> Result<String, String> {
+    pub fn cache_key(&self, compiler: &str) -> Result<String> {
         let context = format!("{:?} {:?} {compiler}", self.level, self.interposable);
         Ok(format!("{:032x}", StoredModule::new(&self.module)?.hash_with(&context)))
     }
 
     /// Gives the native object. What the observer has to say goes to `log`.
-    pub fn compile(mut self, config: &Config, log: &mut String) -> Result<Vec<u8>, String> {
+    pub fn compile(mut self, config: &Config, log: &mut String) -> Result<Vec<u8>> {
         let mut builder = PassBuilder::default();
         (config.pass_builder_hook)(&mut builder, &self.module)?;
         let pipeline = match &config.custom_pipeline {

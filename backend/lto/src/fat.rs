@@ -7,6 +7,7 @@
 use object::read::elf::FileHeader;
 use object::{LittleEndian, Object, ObjectSection, ObjectSymbol, SectionFlags, elf};
 use sancc_ir::Module;
+use sancc_support::{Result, error};
 use xxhash_rust::xxh3::xxh3_128;
 
 const SECTION: &str = ".sancc.fat";
@@ -27,8 +28,8 @@ pub const FAT_MARKER_SYMBOL: &str = "__sancc_fat_lto_object";
 pub fn write_fat_object(
     mut module: Module,
     stub: &[u8],
-    generate_code: impl FnOnce(Module) -> Result<Vec<u8>, String>,
-) -> Result<Vec<u8>, String> {
+    generate_code: impl FnOnce(Module) -> Result<Vec<u8>>,
+) -> Result<Vec<u8>> {
     module.assembly += &format!(
         "\n.pushsection {SECTION},\"e\"\n.weak {0}\n.hidden {0}\n{0}:\n.zero {1}\n.size {0}, {1}\n.popsection\n",
         FAT_MARKER_SYMBOL,
@@ -64,10 +65,10 @@ fn outline(bytes: &[u8], (start, size): (u64, u64)) -> Option<Outline> {
 }
 
 /// The stub in a fat object, if it still stands for the code.
-pub fn embedded_stub<'b>(name: &str, bytes: &'b [u8]) -> Result<Option<&'b [u8]>, String> {
+pub fn embedded_stub<'b>(name: &str, bytes: &'b [u8]) -> Result<Option<&'b [u8]>> {
     let Ok(file) = object::File::parse(bytes) else { return Ok(None) };
     let Some(section) = file.section_by_name(SECTION) else { return Ok(None) };
-    let damaged = || format!("cannot read '{name}': it is a damaged LTO object; compile it again");
+    let damaged = || error!("cannot read '{name}': it is a damaged LTO object; compile it again");
     let whole = section.data().map_err(|_| damaged())?;
     let mut contents = whole;
     if whole.ends_with(SEAL_MAGIC) || is_sealed(&file) {

@@ -4,6 +4,7 @@ use crate::thin_link::{Import, Plan};
 use crate::unit::{Unit, load_symbols, store_symbols};
 use sancc_ir::SymbolId;
 use sancc_store::{Identity, wire};
+use sancc_support::Result;
 
 /// All that a distributed back end needs to know of the thin link.
 #[derive(Default)]
@@ -30,7 +31,7 @@ impl Index {
         sancc_store::write_index(&wire::Index { objects, plan: store_plan(&self.plan) })
     }
 
-    pub fn decode(bytes: &[u8]) -> Result<Self, String> {
+    pub fn decode(bytes: &[u8]) -> Result<Self> {
         let wire::Index { objects, plan } = sancc_store::read_index(bytes)?;
         if plan.imports.iter().any(|import| import.unit >= objects.len()) {
             return Err("it is malformed".into());
@@ -63,7 +64,7 @@ fn store_plan(plan: &Plan) -> wire::Plan<'_> {
     }
 }
 
-fn load_plan(plan: wire::Plan) -> Result<Plan, String> {
+fn load_plan(plan: wire::Plan) -> Result<Plan> {
     let import = |wire::Import { unit, suffix, functions }| Import {
         unit,
         suffix: suffix.into(),
@@ -79,7 +80,7 @@ fn load_plan(plan: wire::Plan) -> Result<Plan, String> {
         promoted: load_symbols(promoted),
         internalized: load_symbols(internalized),
         dropped: load_symbols(dropped),
-        effects: effects.into_iter().map(effect).collect::<Result<_, String>>()?,
+        effects: effects.into_iter().map(effect).collect::<Result<_>>()?,
         imports: imports.into_iter().map(import).collect(),
         reaches: reaches
             .into_iter()

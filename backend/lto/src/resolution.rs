@@ -11,6 +11,7 @@ use object::{Endianness, Object, ObjectSection, ObjectSymbol, SymbolIndex, Symbo
 use rustc_hash::{FxHashMap, FxHashSet};
 use sancc_ir::Linkage;
 use sancc_store::Identity;
+use sancc_support::{Result, error};
 
 #[derive(Default)]
 pub struct Resolution {
@@ -31,8 +32,8 @@ pub struct Resolution {
 }
 
 impl Resolution {
-    pub fn read(trial: &[u8], is_shared: bool) -> Result<Self, String> {
-        Self::parse(trial, is_shared).map_err(|error| format!("cannot read the result of the trial link: {error}"))
+    pub fn read(trial: &[u8], is_shared: bool) -> Result<Self> {
+        Self::parse(trial, is_shared).map_err(|error| error!("cannot read the result of the trial link: {error}"))
     }
 
     fn parse(trial: &[u8], is_shared: bool) -> object::Result<Self> {

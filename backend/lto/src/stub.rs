@@ -13,7 +13,7 @@ use object::{SymbolFlags, SymbolScope, elf};
 use sancc_ir::*;
 use sancc_options::{LtoMode, OptimizationLevel, Visibility};
 use sancc_store::Identity;
-use sancc_support::parallel;
+use sancc_support::{Result, error, parallel};
 
 const MODULE_SECTION: &str = ".sancc.lto";
 
@@ -56,7 +56,7 @@ fn hidden_symbol(name: &str, section: SymbolSection) -> write::Symbol {
     }
 }
 
-pub fn write_object(mut module: Module, mode: LtoMode, level: OptimizationLevel) -> Result<Vec<u8>, String> {
+pub fn write_object(mut module: Module, mode: LtoMode, level: OptimizationLevel) -> Result<Vec<u8>> {
     parallel::map(&mut module.functions, Function::compact);
     let (identity, encoded) = Unit::encode(&Header { mode, level, summary: Summary::new(&module) }, &module)?;
     let mut object = new_object();
@@ -145,11 +145,11 @@ fn add_symbols(object: &mut write::Object, module: &Module, identity: Identity) 
 }
 
 /// The object that lets a trial link through the guard.
-pub fn trial_helper() -> Result<Vec<u8>, String> {
+pub fn trial_helper() -> Result<Vec<u8>> {
     let mut object = new_object();
     let section = add_section(&mut object, ".data", elf::SHF_ALLOC | elf::SHF_WRITE, &[0]);
     object.add_symbol(hidden_symbol(GUARD_SYMBOL, SymbolSection::Section(section)));
-    object.write().map_err(|error| error.to_string())
+    object.write().map_err(|error| error!("{error}"))
 }
 
 pub fn is_llvm_bitcode(bytes: &[u8]) -> bool {
@@ -157,12 +157,10 @@ pub fn is_llvm_bitcode(bytes: &[u8]) -> bool {
 }
 
 /// The units in an object: none in a native one, and several where `ld -r` has joined stubs.
-pub fn read_units(name: &str, bytes: &[u8]) -> Result<Vec<Unit>, String> {
-    let read = || {
+pub fn read_units(name: &str, bytes: &[u8]) -> Result<Vec<Unit>> {
+    let read = || -> Result<Vec<Unit>> {
         if is_llvm_bitcode(bytes) {
-            return Err(
-                "it is LLVM bitcode, which sancc does not read; compile it with sancc, or without -flto".to_owned()
-            );
+            return Err("it is LLVM bitcode, which sancc does not read; compile it with sancc, or without -flto".into());
         }
         let file = object::File::parse(bytes).map_err(|error| format!("it is truncated or damaged ({error})"))?;
         let mut units = Vec::new();
@@ -174,5 +172,5 @@ pub fn read_units(name: &str, bytes: &[u8]) -> Result<Vec<Unit>, String> {
         }
         Ok(units)
     };
-    read().map_err(|problem| format!("cannot read '{name}': {problem}"))
+    read().map_err(|error| error.within(format_args!("cannot read '{name}'")))
 }

@@ -4,6 +4,7 @@ use crate::summary::{Summary, SymbolSummary};
 use sancc_ir::{Data, Function, Module, SourcePath, SymbolId, verify_body, verify_module, verify_outline};
 use sancc_options::{LtoMode, OptimizationLevel};
 use sancc_store::{Identity, StoredFunction, StoredModule, wire};
+use sancc_support::{Error, Result, error};
 use std::sync::OnceLock;
 
 pub(crate) struct Header {
@@ -21,20 +22,17 @@ pub struct Unit {
     stored: StoredModule,
     /// Whether the whole module has passed the verifier.
     is_verified: OnceLock<()>,
-    outline: OnceLock<Result<Module, String>>,
+    outline: OnceLock<Result<Module>>,
 }
 
 impl Unit {
-    pub(crate) fn encode(
-        Header { mode, level, summary }: &Header,
-        module: &Module,
-    ) -> Result<(Identity, Vec<u8>), String> {
+    pub(crate) fn encode(Header { mode, level, summary }: &Header, module: &Module) -> Result<(Identity, Vec<u8>)> {
         let header = wire::Header { mode: (*mode).into(), level: (*level).into(), summary: store_summary(summary) };
         Ok(sancc_store::write_unit(&header, &StoredModule::new(module)?))
     }
 
     /// Takes one unit off the front of `bytes`.
-    pub(crate) fn decode(name: &str, bytes: &mut &[u8]) -> Result<Self, String> {
+    pub(crate) fn decode(name: &str, bytes: &mut &[u8]) -> Result<Self> {
         let sancc_store::Unit { identity, header, module } = sancc_store::read_unit(bytes)?;
         let summary = load_summary(header.summary)?;
         if !summary.is_sound() {
@@ -65,7 +63,7 @@ impl Unit {
         self.header.mode == LtoMode::Thin
     }
 
-    pub(crate) fn module(&self) -> Result<Module, String> {
+    pub(crate) fn module(&self) -> Result<Module> {
         let module = self.stored.load().map_err(|problem| self.unreadable(problem))?;
         verify_module(&module).map_err(|problem| self.unreadable(problem))?;
         self.is_verified.get_or_init(|| ());
@@ -73,7 +71,7 @@ impl Unit {
     }
 
     /// The module as its importers need it, with no bodies and no data. It is decoded once for them all.
-    pub(crate) fn outline(&self) -> Result<&Module, String> {
+    pub(crate) fn outline(&self) -> Result<&Module> {
         let load = || {
             let mut module = self.stored.load_outline()?;
             for id in module.symbols.keys() {
@@ -90,7 +88,7 @@ impl Unit {
     }
 
     /// Decodes just the bodies of these symbols, which are sorted.
-    pub(crate) fn functions(&self, symbols: &[SymbolId]) -> Result<Vec<Function>, String> {
+    pub(crate) fn functions(&self, symbols: &[SymbolId]) -> Result<Vec<Function>> {
         let outline = self.outline()?;
         let is_wanted = |stored: &&StoredFunction| {
             stored.symbol().is_some_and(|symbol| symbols.binary_search(&SymbolId(symbol)).is_ok())
@@ -102,12 +100,12 @@ impl Unit {
             }
             Ok(function)
         };
-        let functions: Result<_, String> = self.stored.functions.iter().filter(is_wanted).map(load).collect();
+        let functions: Result<_> = self.stored.functions.iter().filter(is_wanted).map(load).collect();
         functions.map_err(|problem| self.unreadable(problem))
     }
 
-    fn unreadable(&self, problem: String) -> String {
-        format!("cannot read '{}': {problem}", self.name)
+    fn unreadable(&self, problem: Error) -> Error {
+        error!("cannot read '{}': {}", self.name, problem.message())
     }
 }
 
@@ -132,7 +130,7 @@ fn store_summary(summary: &Summary) -> wire::Summary<'_> {
     }
 }
 
-fn load_summary(summary: wire::Summary) -> Result<Summary, String> {
+fn load_summary(summary: wire::Summary) -> Result<Summary> {
     let wire::Summary {
         source_name,
         instrumented_by,
@@ -171,7 +169,7 @@ fn store_symbol_summary(symbol: &SymbolSummary) -> wire::SymbolSummary<'_> {
     wire::SymbolSummary { name, linkage, is_defined, is_root, is_pinned, inlinable_size, effects, calls, references }
 }
 
-fn load_symbol_summary(symbol: wire::SymbolSummary) -> Result<SymbolSummary, String> {
+fn load_symbol_summary(symbol: wire::SymbolSummary) -> Result<SymbolSummary> {
     let wire::SymbolSummary {
         name,
         linkage,

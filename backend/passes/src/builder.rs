@@ -6,6 +6,7 @@ pub use crate::registry::AnyPass;
 use crate::registry::standard_pass;
 use crate::*;
 use sancc_options::OptimizationLevel;
+use sancc_support::{Result, error};
 
 /// The callbacks at one extension point. Each adds passes to the manager that it is given.
 pub struct ExtensionPoint<Step> {
@@ -193,11 +194,11 @@ impl PassBuilder {
         self.named_passes.push(pass);
     }
 
-    pub fn parse_pipeline(&self, text: &str) -> Result<ModulePassManager, String> {
+    pub fn parse_pipeline(&self, text: &str) -> Result<ModulePassManager> {
         self.parse(text)
     }
 
-    fn parse<Step: ParsedStep>(&self, text: &str) -> Result<PassManager<Step>, String> {
+    fn parse<Step: ParsedStep>(&self, text: &str) -> Result<PassManager<Step>> {
         let lookup = |name: &str| {
             standard_pass(name).or_else(|| self.named_passes.iter().find(|pass| pass.name() == name).cloned())
         };
@@ -205,7 +206,7 @@ impl PassBuilder {
     }
 
     /// Registers passes, given as text, at the extension point that `opt` knows by this name.
-    pub fn extend_from_text(&mut self, point: &str, text: &str) -> Result<(), String> {
+    pub fn extend_from_text(&mut self, point: &str, text: &str) -> Result<()> {
         match point {
             "pipeline-start" => self.parse(text).map(|passes| self.pipeline_start.register_passes(passes)),
             "peephole" => self.parse(text).map(|passes| self.peephole.register_passes(passes)),
@@ -221,7 +222,7 @@ impl PassBuilder {
             }
             "vectorizer-start" => self.parse(text).map(|passes| self.vectorizer_start.register_passes(passes)),
             "optimizer-last" => self.parse(text).map(|passes| self.optimizer_last.register_passes(passes)),
-            _ => Err(format!("unknown extension point '{point}'")),
+            _ => Err(error!("unknown extension point '{point}'")),
         }
     }
 }

@@ -3,6 +3,7 @@
 //! A pass of a narrower kind than its manager gets its adaptor, so `sroa,licm` is a pipeline too.
 
 use crate::*;
+use sancc_support::{Result, error};
 
 /// A name in a pipeline's text, with what it has in parentheses.
 pub struct Element<'t> {
@@ -10,7 +11,7 @@ pub struct Element<'t> {
     inner: Option<Vec<Element<'t>>>,
 }
 
-pub fn parse_elements(text: &str) -> Result<Vec<Element<'_>>, String> {
+pub fn parse_elements(text: &str) -> Result<Vec<Element<'_>>> {
     let mut open: Vec<(&str, Vec<Element>)> = Vec::new();
     let mut elements = Vec::new();
     for piece in text.split_inclusive([',', '(', ')']) {
@@ -29,7 +30,7 @@ pub fn parse_elements(text: &str) -> Result<Vec<Element<'_>>, String> {
             elements.push(Element { name, inner });
         }
     }
-    if open.is_empty() { Ok(elements) } else { Err(format!("unclosed parenthesis in '{text}'")) }
+    if open.is_empty() { Ok(elements) } else { Err(error!("unclosed parenthesis in '{text}'")) }
 }
 
 /// Finds a pass by its name.
@@ -37,10 +38,10 @@ pub type Lookup<'l> = &'l dyn Fn(&str) -> Option<AnyPass>;
 
 /// A kind of step that an element of a pipeline's text can stand for.
 pub trait ParsedStep: Sized {
-    fn parse(element: &Element, lookup: Lookup) -> Result<Self, String>;
+    fn parse(element: &Element, lookup: Lookup) -> Result<Self>;
 }
 
-pub fn parse_steps<Step: ParsedStep>(elements: &[Element], lookup: Lookup) -> Result<PassManager<Step>, String> {
+pub fn parse_steps<Step: ParsedStep>(elements: &[Element], lookup: Lookup) -> Result<PassManager<Step>> {
     Ok(PassManager { steps: elements.iter().map(|element| Step::parse(element, lookup)).collect::<Result<_, _>>()? })
 }
 
@@ -56,7 +57,7 @@ impl Element<'_> {
 }
 
 impl ParsedStep for ModuleStep {
-    fn parse(element: &Element, lookup: Lookup) -> Result<Self, String> {
+    fn parse(element: &Element, lookup: Lookup) -> Result<Self> {
         match element.pass(lookup) {
             Some(AnyPass::Module(pass)) => Ok(pass.into()),
             pass if element.name == "cgscc" || matches!(pass, Some(AnyPass::CallGraph(_))) => {
@@ -68,7 +69,7 @@ impl ParsedStep for ModuleStep {
 }
 
 impl ParsedStep for CallGraphStep {
-    fn parse(element: &Element, lookup: Lookup) -> Result<Self, String> {
+    fn parse(element: &Element, lookup: Lookup) -> Result<Self> {
         match element.pass(lookup) {
             Some(AnyPass::CallGraph(pass)) => Ok(pass.into()),
             _ => parse_steps(element.within("function"), lookup).map(Self::Functions),
@@ -77,7 +78,7 @@ impl ParsedStep for CallGraphStep {
 }
 
 impl ParsedStep for FunctionStep {
-    fn parse(element: &Element, lookup: Lookup) -> Result<Self, String> {
+    fn parse(element: &Element, lookup: Lookup) -> Result<Self> {
         match element.pass(lookup) {
             Some(AnyPass::Function(pass)) => Ok(pass.into()),
             _ => parse_steps(element.within("loop"), lookup).map(Self::Loops),
@@ -86,13 +87,13 @@ impl ParsedStep for FunctionStep {
 }
 
 impl ParsedStep for LoopPass {
-    fn parse(element: &Element, lookup: Lookup) -> Result<Self, String> {
+    fn parse(element: &Element, lookup: Lookup) -> Result<Self> {
         match element.pass(lookup) {
             Some(AnyPass::Loop(pass)) => Ok(pass),
             None if !matches!(element.name, "cgscc" | "function" | "loop") => {
-                Err(format!("unknown pass '{}'", element.name))
+                Err(error!("unknown pass '{}'", element.name))
             }
-            _ => Err(format!("'{}' cannot run at this level of the pipeline", element.name)),
+            _ => Err(error!("'{}' cannot run at this level of the pipeline", element.name)),
         }
     }
 }

@@ -7,9 +7,10 @@ use sancc_ir::Module;
 use sancc_options::{CodeGenOptions, LtoMode, LtoPhase, SanitizerLists, SanitizerOptions, Sanitizers};
 use sancc_passes::{AnyPass, FunctionPassManager, ModulePass, ModulePassManager, PassBuilder};
 use sancc_sanitize as sanitize;
+use sancc_support::Result;
 
 /// The pipeline for compiling a source file, for the given kind of link.
-pub fn pipeline(options: &CodeGenOptions, lto: LtoMode) -> Result<ModulePassManager, String> {
+pub fn pipeline(options: &CodeGenOptions, lto: LtoMode) -> Result<ModulePassManager> {
     let mut builder = PassBuilder::default();
     register_user_passes(&mut builder, options)?;
     register_sanitizers(&mut builder, options, lto);
@@ -26,7 +27,7 @@ pub fn pipeline(options: &CodeGenOptions, lto: LtoMode) -> Result<ModulePassMana
 
 /// The LTO configuration's pass-builder hook. What the sanitizers still have to do is for the module to say, not the
 /// link's own flags. Even if that is nothing, importing may show more checks to be redundant.
-pub fn extend_post_link(builder: &mut PassBuilder, module: &Module, options: &CodeGenOptions) -> Result<(), String> {
+pub fn extend_post_link(builder: &mut PassBuilder, module: &Module, options: &CodeGenOptions) -> Result<()> {
     let awaited = SanitizerOptions::from_awaited_text(&module.awaited_instrumentation)?;
     register_user_passes(builder, options)?;
     register_check_removal(builder, &awaited);
@@ -35,7 +36,7 @@ pub fn extend_post_link(builder: &mut PassBuilder, module: &Module, options: &Co
 }
 
 /// What runs last, whichever pipeline a module has been through. A custom one may have left awaited work undone.
-pub fn pre_codegen_pipeline(module: &Module) -> Result<ModulePassManager, String> {
+pub fn pre_codegen_pipeline(module: &Module) -> Result<ModulePassManager> {
     let awaited = SanitizerOptions::from_awaited_text(&module.awaited_instrumentation)?;
     let mut passes = ModulePassManager::of(last_passes(&awaited, &SanitizerLists::default()));
     if !module.instrumented_by.is_empty() {
@@ -97,7 +98,7 @@ fn register_check_removal(builder: &mut PassBuilder, sanitizers: &SanitizerOptio
 }
 
 /// Names the sanitizers' passes for `-passes=`, and adds those of `-passes-ep-`.
-fn register_user_passes(builder: &mut PassBuilder, options: &CodeGenOptions) -> Result<(), String> {
+fn register_user_passes(builder: &mut PassBuilder, options: &CodeGenOptions) -> Result<()> {
     let sanitizers = &options.sanitizers;
     let on_modules = [
         sanitize::mark_accesses,

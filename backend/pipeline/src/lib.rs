@@ -7,7 +7,7 @@ pub use sancc_x86::{Assembled, assemble};
 use sancc_ir::{CheckKind, Module, Op};
 use sancc_options::{Architecture, CodeGenOptions, LtoMode, OptimizationLevel};
 use sancc_passes::Observer;
-use sancc_support::{Error, Result, error, timing};
+use sancc_support::{Result, error, timing};
 use sancc_x86::Form;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,18 +47,14 @@ pub fn compile(module: Module, options: &CodeGenOptions, output: Output, log: &m
         Output::Object => {
             let stub = match sancc_lto::can_summarize(&module) {
                 true if !options.fat_lto_objects => {
-                    return Ok(sancc_lto::write_object(optimize(module, lto, log)?, lto, level)?);
+                    return sancc_lto::write_object(optimize(module, lto, log)?, lto, level);
                 }
                 true => sancc_lto::write_object(optimize(module.clone(), lto, log)?, lto, level)?,
                 false => Vec::new(),
             };
             let module = optimize(module, LtoMode::None, log)?;
-            let mut failure = None;
-            let generate = |module: Module| {
-                generate_code(module, level, options, Form::Object, log)
-                    .map_err(|error| failure.insert(error).to_string())
-            };
-            sancc_lto::write_fat_object(module, &stub, generate).map_err(|problem| failure.unwrap_or(problem.into()))
+            let generate = |module: Module| generate_code(module, level, options, Form::Object, log);
+            sancc_lto::write_fat_object(module, &stub, generate)
         }
     }
 }
@@ -70,21 +66,14 @@ pub fn lto_config(options: &CodeGenOptions, level: Option<OptimizationLevel>) ->
         custom_pipeline: options.passes.custom_pipeline.clone(),
         observer: Observer::new(&options.passes)?,
         pass_builder_hook: Box::new(|builder, module| callbacks::extend_post_link(builder, module, options)),
-        pre_codegen_hook: Box::new(|module, observer, log| {
-            finish_instrumentation(module, observer, log).map_err(|error| error.to_string())
-        }),
-        generate_code: Box::new(|module, level, log| {
-            generate_code(module, level, options, Form::Object, log).map_err(|error| error.to_string())
-        }),
+        pre_codegen_hook: Box::new(finish_instrumentation),
+        generate_code: Box::new(|module, level, log| generate_code(module, level, options, Form::Object, log)),
     })
 }
 
 /// Whatever the pipeline was, no code is made for a module that still lacks some of its instrumentation.
 fn finish_instrumentation(module: &mut Module, observer: &Observer, log: &mut String) -> Result<()> {
-    let complaints = module.take_complaints();
-    let (Ok(lines) | Err(lines)) = &complaints;
-    log.extend(lines.lines().flat_map(|line| [line, "\n"]));
-    complaints.map_err(|_| Error::reported())?;
+    module.take_complaints(log)?;
     *log += &callbacks::pre_codegen_pipeline(module)?.run(module, observer);
 
     // A custom pipeline can mark accesses and then leave out the pass that gives the marks their meaning.

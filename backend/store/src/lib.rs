@@ -16,6 +16,7 @@ pub use frame::{Identity, VERSION};
 pub use record::{Placement, Record, StoredFunction, StoredModule};
 
 use frame::{INDEX_MAGIC, UNIT_MAGIC};
+use sancc_support::{Error, Result, error};
 use serde::{Deserialize, Serialize};
 
 /// One module of an LTO object.
@@ -31,7 +32,7 @@ pub fn write_unit(header: &wire::Header, module: &StoredModule) -> (Identity, Ve
 }
 
 /// Takes one unit off the front of `bytes`.
-pub fn read_unit<'a>(bytes: &mut &'a [u8]) -> Result<Unit<'a>, String> {
+pub fn read_unit<'a>(bytes: &mut &'a [u8]) -> Result<Unit<'a>> {
     let frame = frame::open(UNIT_MAGIC, bytes)?;
     let (header, module) = match frame.version {
         2 => format2::unit(frame.payload)?,
@@ -44,7 +45,7 @@ pub fn write_index(index: &wire::Index) -> Vec<u8> {
     frame::seal(INDEX_MAGIC, &encode(index)).1
 }
 
-pub fn read_index(mut bytes: &[u8]) -> Result<wire::Index<'_>, String> {
+pub fn read_index(mut bytes: &[u8]) -> Result<wire::Index<'_>> {
     let frame = frame::open(INDEX_MAGIC, &mut bytes)?;
     match frame.version {
         2 => format2::index(frame.payload),
@@ -56,21 +57,21 @@ fn encode(value: &impl Serialize) -> Vec<u8> {
     postcard::to_stdvec(value).expect("writing to memory cannot fail")
 }
 
-fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T, String> {
+fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T> {
     postcard::from_bytes(bytes).map_err(|error| match error {
         // The wire types' one complaint.
         postcard::Error::SerdeDeCustom => unknown("a code"),
-        _ => format!("its contents cannot be read ({error}); it may be from a newer sancc"),
+        _ => error!("its contents cannot be read ({error}); it may be from a newer sancc"),
     })
 }
 
 #[cold]
-fn unknown(what: &str) -> String {
-    format!("it has {what} that this sancc does not know; it is damaged, or from a newer sancc")
+fn unknown(what: &str) -> Error {
+    error!("it has {what} that this sancc does not know; it is damaged, or from a newer sancc")
 }
 
 #[cold]
-fn malformed() -> String {
+fn malformed() -> Error {
     "it is damaged: a function's tables do not fit together".into()
 }
 
@@ -78,8 +79,8 @@ fn malformed() -> String {
 #[inline]
 fn try_map<T, U>(
     items: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator>,
-    mut convert: impl FnMut(T) -> Result<U, String>,
-) -> Result<Vec<U>, String> {
+    mut convert: impl FnMut(T) -> Result<U>,
+) -> Result<Vec<U>> {
     let items = items.into_iter();
     let mut converted = Vec::with_capacity(items.len());
     for item in items {

@@ -96,9 +96,11 @@ fn damage_to_format_2_is_refused_or_migrated() {
 
 #[test]
 fn what_a_newer_sancc_may_add_is_refused() {
-    assert!(decode::<Op>(&[127]).unwrap_err().contains("a code that this sancc does not know"));
-    assert!(sancc_ir::Flags::try_from(Flags::from_bits_retain(1 << 31)).unwrap_err().contains("a flag"));
-    assert!(sancc_ir::Attribute::try_from(Attribute::from_bits_retain(1 << 63)).unwrap_err().contains("a flag"));
+    assert!(decode::<Op>(&[127]).unwrap_err().message().contains("a code that this sancc does not know"));
+    assert!(sancc_ir::Flags::try_from(Flags::from_bits_retain(1 << 31)).unwrap_err().message().contains("a flag"));
+    assert!(
+        sancc_ir::Attribute::try_from(Attribute::from_bits_retain(1 << 63)).unwrap_err().message().contains("a flag")
+    );
 }
 
 /// Users' files hold these bytes. `docs/lto.md` says what to do in place of changing them.

@@ -71,7 +71,7 @@ pub fn read_list(state: &mut State, path: &OsStr, pick: fn(&mut SanitizerLists) 
     state.invocation.dependencies.lists.push(path.into());
     let list = pick(&mut state.invocation.codegen.lists);
     let contents = crate::system::files::read_text(path.as_ref())?;
-    list.add(&String::from_utf8_lossy(&contents)).map_err(|(line, problem)| error!("line {line}: {problem}"))
+    list.add(&String::from_utf8_lossy(&contents))
 }
 
 /// The value of one of LLVM's switches, as in `-asan-stack=0`.

@@ -152,11 +152,7 @@ impl Job<'_> {
             .map_err(|_| error!("'{name}' is not IR text; sancc does not read LLVM bitcode"))?;
         // Otherwise a comment would run to the end of a file whose lines end in bare carriage returns.
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
-        sancc_ir::parse_module(text.trim_start_matches('\u{feff}')).map_err(|error| {
-            let excerpt: String = text.lines().nth(error.line - 1).unwrap_or_default().chars().take(200).collect();
-            let place = Place::new(self.name(), error.line as u32, error.column as u32);
-            Error::from(error.message).at(place).with_note(format!("the line is: {}", excerpt.trim()))
-        })
+        sancc_ir::parse_file(text.trim_start_matches('\u{feff}'), self.name())
     }
 
     fn finish(&self, module: Module, output: Output) -> Result<Vec<u8>> {

@@ -5,6 +5,7 @@ use sancc_ir::Module;
 use sancc_lto::{Index, Resolution, Unit};
 use sancc_options::{CodeGenOptions, LtoMode, OptimizationLevel};
 use sancc_store::VERSION;
+use sancc_support::Result;
 
 const SECTION: &str = ".sancc.lto";
 
@@ -17,7 +18,7 @@ fn seal(magic: &[u8], version: u32, data: &[u8]) -> Vec<u8> {
 }
 
 /// Two units with the same contents, so that each has something to import.
-fn units(version: u32, data: &[u8]) -> Result<Vec<Unit>, String> {
+fn units(version: u32, data: &[u8]) -> Result<Vec<Unit>> {
     let mut object = object::write::Object::new(BinaryFormat::Elf, Architecture::X86_64, Endianness::Little);
     let section = object.add_section(Vec::new(), SECTION.into(), SectionKind::Other);
     object.append_section_data(section, &seal(b"SANCCLTO", version, data).repeat(2), 1);

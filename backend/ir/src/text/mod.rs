@@ -5,7 +5,7 @@
 mod parse;
 mod print;
 
-pub use parse::{ParseError, parse_module};
+pub use parse::{parse_file, parse_module};
 pub use print::{print_function, print_module};
 
 use crate::{Attribute, CastOp, Flags, StrictOp};

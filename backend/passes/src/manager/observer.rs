@@ -4,6 +4,7 @@ use super::{Changed, ModulePass, Pass};
 use regex_lite::Regex;
 use sancc_ir::{Function, Module, Symbols, print_function, print_module, verify_function, verify_module};
 use sancc_options::PassOptions;
+use sancc_support::{Result, error};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub struct Observer {
@@ -13,11 +14,11 @@ pub struct Observer {
 }
 
 impl Observer {
-    pub fn new(options: &PassOptions) -> Result<Self, String> {
+    pub fn new(options: &PassOptions) -> Result<Self> {
         let compile = |pattern: &Option<String>| {
             pattern
                 .as_ref()
-                .map(|text| Regex::new(text).map_err(|error| format!("invalid remark pattern '{text}': {error}")))
+                .map(|text| Regex::new(text).map_err(|error| error!("invalid remark pattern '{text}': {error}")))
                 .transpose()
         };
         let remarks = [compile(&options.remarks)?, compile(&options.missed_remarks)?];
@@ -92,8 +93,8 @@ impl Observer {
 }
 
 /// A pass that breaks the IR is a fault of the compiler, not of its input.
-fn expect_valid(verdict: Result<(), String>, pass: &str) {
-    if let Err(problem) = verdict {
-        panic!("invalid IR after {pass}: {problem}");
+fn expect_valid(verdict: Result<()>, pass: &str) {
+    if let Err(error) = verdict {
+        panic!("invalid IR after {pass}: {error}\n{}", error.notes().join("\n"));
     }
 }

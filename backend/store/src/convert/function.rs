@@ -8,6 +8,7 @@ use sancc_ir::{
     AssemblyOutput, Block, BlockData, Entity, Flags, Function, InlineAssembly, Instruction, Location, Op, Parameter,
     Passing, ScopeId, ShortList, Signature, Slot, SymbolId, Value,
 };
+use sancc_support::Result;
 use std::sync::Arc;
 
 /// The function is compact.
@@ -35,7 +36,7 @@ pub fn store_body(function: &Function) -> wire::Body<'_> {
     }
 }
 
-pub fn load_body(body: wire::Body) -> Result<Function, String> {
+pub fn load_body(body: wire::Body) -> Result<Function> {
     let wire::Body {
         symbol,
         signature,
@@ -113,7 +114,7 @@ fn store_instruction(Instruction { op, ty, flags, block: _, location, operands }
 }
 
 #[inline]
-fn load_instruction(instruction: &wire::Instruction, target_operations: &[&str]) -> Result<Instruction, String> {
+fn load_instruction(instruction: &wire::Instruction, target_operations: &[&str]) -> Result<Instruction> {
     let wire::Instruction { op, ty, flags, location, operands } = instruction;
     Ok(Instruction {
         op: load_op(*op, target_operations)?,
@@ -143,7 +144,7 @@ fn load_weights(terminator: &mut Instruction, weights: &[u32]) {
     };
 }
 
-fn load_constant(bytes: &[u8]) -> Result<u128, String> {
+fn load_constant(bytes: &[u8]) -> Result<u128> {
     let mut bits = [0; 16];
     bits.get_mut(..bytes.len()).ok_or_else(|| unknown("a width of constant"))?.copy_from_slice(bytes);
     Ok(u128::from_le_bytes(bits))
@@ -180,7 +181,7 @@ fn store_assembly(assembly: &InlineAssembly) -> wire::Assembly<'_> {
     }
 }
 
-fn load_assembly(assembly: wire::Assembly) -> Result<InlineAssembly, String> {
+fn load_assembly(assembly: wire::Assembly) -> Result<InlineAssembly> {
     let wire::Assembly { template, outputs, inputs, clobbers, is_volatile } = assembly;
     Ok(InlineAssembly {
         template: template.into(),
@@ -202,7 +203,7 @@ pub fn store_signature(Signature { parameters, results, variadic_from }: &Signat
     }
 }
 
-pub fn load_signature(signature: wire::Signature) -> Result<Arc<Signature>, String> {
+pub fn load_signature(signature: wire::Signature) -> Result<Arc<Signature>> {
     let wire::Signature { parameters, results, variadic_from } = signature;
     Ok(Arc::new(Signature {
         parameters: try_map(&parameters, load_parameter)?,
@@ -222,7 +223,7 @@ fn store_parameter(&Parameter { ty, passing, no_alias, no_undefined }: &Paramete
     wire::Parameter { ty: store_type(ty), passing, no_alias, no_undefined }
 }
 
-fn load_parameter(parameter: &wire::Parameter) -> Result<Parameter, String> {
+fn load_parameter(parameter: &wire::Parameter) -> Result<Parameter> {
     let &wire::Parameter { ty, passing, no_alias, no_undefined } = parameter;
     let passing = match passing {
         wire::Passing::Direct => Passing::Direct,

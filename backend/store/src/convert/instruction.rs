@@ -6,6 +6,7 @@ use sancc_ir::{
     Access, AliasTag, AssemblyId, Bits, CasesId, Check, Label, Op, SignatureId, SlotId, StrictOp, SymbolId, Type,
     VariableId,
 };
+use sancc_support::Result;
 
 #[inline]
 pub fn store_type(ty: Type) -> wire::Type {
@@ -34,7 +35,7 @@ pub fn store_type(ty: Type) -> wire::Type {
 }
 
 #[inline]
-pub fn load_type(wire::Type { lane, count }: wire::Type) -> Result<Type, String> {
+pub fn load_type(wire::Type { lane, count }: wire::Type) -> Result<Type> {
     let lane = match lane {
         Lane::Void => Type::Void,
         Lane::I1 => Type::I1,
@@ -53,7 +54,7 @@ pub fn load_type(wire::Type { lane, count }: wire::Type) -> Result<Type, String>
     if count == 1 { Ok(lane) } else { load_vector(lane, count) }
 }
 
-fn load_vector(lane: Type, count: u8) -> Result<Type, String> {
+fn load_vector(lane: Type, count: u8) -> Result<Type> {
     let vector = Type::vector_of(lane).filter(|vector| vector.lane_count() == u32::from(count));
     vector.ok_or_else(|| unknown(&format!("a type, <{count} x {}>,", lane.keyword())))
 }
@@ -112,7 +113,7 @@ pub fn store_op(op: Op) -> wire::Op {
 }
 
 #[inline]
-pub fn load_op(op: wire::Op, target_operations: &[&str]) -> Result<Op, String> {
+pub fn load_op(op: wire::Op, target_operations: &[&str]) -> Result<Op> {
     Ok(match op {
         wire::Op::Parameter(position) => Op::Parameter(position),
         wire::Op::Constant(bits) => Op::Constant(Bits(bits)),

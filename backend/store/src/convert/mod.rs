@@ -14,11 +14,12 @@ mod reach;
 use crate::record::Recorder;
 use crate::{StoredFunction, StoredModule, decode, try_map};
 use sancc_ir::{Entity, Function, Module};
+use sancc_support::Result;
 use std::borrow::Cow;
 
 impl StoredModule {
     /// It fails only for a module that the verifier would refuse.
-    pub fn new(module: &Module) -> Result<Self, String> {
+    pub fn new(module: &Module) -> Result<Self> {
         let outline = module::store_outline(module);
         let mut recorder = Recorder::new(&outline);
         for function in &module.functions {
@@ -32,19 +33,19 @@ impl StoredModule {
     }
 
     /// The module, not yet verified.
-    pub fn load(&self) -> Result<Module, String> {
+    pub fn load(&self) -> Result<Module> {
         Ok(Module { functions: try_map(&self.functions, StoredFunction::load)?, ..self.load_outline()? })
     }
 
     /// As `load`, without the functions' bodies.
-    pub fn load_outline(&self) -> Result<Module, String> {
+    pub fn load_outline(&self) -> Result<Module> {
         module::load_outline(decode(&self.outline)?)
     }
 }
 
 impl StoredFunction {
     /// The function, not yet verified.
-    pub fn load(&self) -> Result<Function, String> {
+    pub fn load(&self) -> Result<Function> {
         let mut function = function::load_body(self.placed_body()?)?;
         places::load_places(&mut function, &self.places);
         Ok(function)

@@ -10,6 +10,7 @@ use sancc_ir::{
     SourcePath, Symbol, SymbolId, SymbolKind, Variable,
 };
 use sancc_options::{Features, Machine};
+use sancc_support::Result;
 
 /// The set of features last met, and its spelling. Most of a module's functions have the same.
 #[derive(Default)]
@@ -29,7 +30,7 @@ impl FeatureNames {
         self.text.clone()
     }
 
-    fn load(&mut self, text: String) -> Result<Features, String> {
+    fn load(&mut self, text: String) -> Result<Features> {
         if text.is_empty() {
             return Ok(Features::empty());
         }
@@ -75,7 +76,7 @@ pub fn store_outline(module: &Module) -> wire::Outline<'_> {
     }
 }
 
-pub fn load_outline(outline: wire::Outline) -> Result<Module, String> {
+pub fn load_outline(outline: wire::Outline) -> Result<Module> {
     let wire::Outline {
         source_name,
         settings,
@@ -130,7 +131,7 @@ fn store_settings(settings: &Settings) -> wire::Settings {
     }
 }
 
-fn load_settings(settings: wire::Settings) -> Result<Settings, String> {
+fn load_settings(settings: wire::Settings) -> Result<Settings> {
     let wire::Settings {
         triple,
         relocation_model,
@@ -180,7 +181,7 @@ fn store_symbol<'m>(symbol: &'m Symbol, features: &mut FeatureNames) -> wire::Sy
     wire::Symbol { name, kind, linkage, visibility, is_dso_local, is_used, is_retained, alignment, section, comdat }
 }
 
-fn load_symbol(symbol: wire::Symbol, features: &mut FeatureNames) -> Result<Symbol, String> {
+fn load_symbol(symbol: wire::Symbol, features: &mut FeatureNames) -> Result<Symbol> {
     let wire::Symbol {
         name,
         kind,
@@ -221,7 +222,7 @@ fn store_attributes<'m>(attributes: &'m Attributes, names: &mut FeatureNames) ->
     }
 }
 
-fn load_attributes(attributes: wire::Attributes, names: &mut FeatureNames) -> Result<Attributes, String> {
+fn load_attributes(attributes: wire::Attributes, names: &mut FeatureNames) -> Result<Attributes> {
     let wire::Attributes { flags, allocation_size, disabled_passes, features, prefix } = attributes;
     let positions = Vec::from_iter(allocation_size.into_iter().map(usize::from));
     let allocation_size = Attribute::with_allocation_size(&positions).filter(|_| positions.len() <= 2);

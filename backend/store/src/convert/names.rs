@@ -3,6 +3,7 @@
 use crate::wire;
 use sancc_ir as ir;
 use sancc_options as options;
+use sancc_support::{Error, Result};
 
 macro_rules! same_variants {
     ($($home:ident::$name:ident { $($variant:ident),* $(,)? })*) => {$(
@@ -46,10 +47,10 @@ macro_rules! same_flags {
         }
 
         impl TryFrom<wire::$name> for ir::$name {
-            type Error = String;
+            type Error = Error;
 
             #[inline]
-            fn try_from(stored: wire::$name) -> Result<Self, String> {
+            fn try_from(stored: wire::$name) -> Result<Self> {
                 let mut flags = Self::empty();
                 if stored.is_empty() {
                     return Ok(flags);

@@ -2,6 +2,7 @@
 
 use super::frozen;
 use crate::wire;
+use sancc_support::Result;
 use serde::Deserialize;
 
 macro_rules! frozen_choices {
@@ -30,7 +31,7 @@ macro_rules! frozen_flags {
         }
 
         impl $name {
-            pub fn migrate(self) -> Result<wire::$name, String> {
+            pub fn migrate(self) -> Result<wire::$name> {
                 Self::from_bits(self.bits()).ok_or_else(|| crate::unknown("a flag"))?;
                 let mut flags = wire::$name::empty();
                 $(flags.set(wire::$name::$flag, self.contains(Self::$flag));)*

@@ -8,8 +8,9 @@ use super::types::{
 };
 use crate::wire::{self, ByteBuf, Lane, Numbers, RARE_WEIGHT, USUAL_WEIGHT};
 use crate::{malformed, try_map};
+use sancc_support::Result;
 
-pub fn body(function: Function<'_>) -> Result<wire::Body<'_>, String> {
+pub fn body(function: Function<'_>) -> Result<wire::Body<'_>> {
     let blocks = blocks(&function).ok_or_else(malformed)?;
     let slot = |Slot { size, alignment, holds_array, origin }| wire::Slot { size, alignment, holds_array, origin };
     let location = |Location { line, column, scope, inlined_at }| wire::Location {
@@ -67,7 +68,7 @@ fn weights(terminator: &Instruction) -> Numbers {
     Numbers::from_slice(&[weight(Flags::UNLIKELY), weight(Flags::LIKELY)])
 }
 
-fn instruction(instruction: Instruction) -> Result<wire::Instruction, String> {
+fn instruction(instruction: Instruction) -> Result<wire::Instruction> {
     Ok(wire::Instruction {
         op: op(instruction.op),
         ty: ty(instruction.ty),

@@ -2,8 +2,9 @@
 
 use super::types::{Header, Import, Index, ParameterUse, PassedPointer, Reach, SymbolSummary};
 use crate::{try_map, wire};
+use sancc_support::Result;
 
-pub fn header(Header { mode, level, summary }: Header<'_>) -> Result<wire::Header<'_>, String> {
+pub fn header(Header { mode, level, summary }: Header<'_>) -> Result<wire::Header<'_>> {
     let uses = |(function, uses): (u32, Vec<ParameterUse>)| (function, uses.into_iter().map(parameter_use).collect());
     let summary = wire::Summary {
         source_name: summary.source_name,
@@ -16,7 +17,7 @@ pub fn header(Header { mode, level, summary }: Header<'_>) -> Result<wire::Heade
     Ok(wire::Header { mode: mode.into(), level: level.into(), summary })
 }
 
-fn symbol(symbol: SymbolSummary<'_>) -> Result<wire::SymbolSummary<'_>, String> {
+fn symbol(symbol: SymbolSummary<'_>) -> Result<wire::SymbolSummary<'_>> {
     Ok(wire::SymbolSummary {
         name: symbol.name,
         linkage: symbol.linkage.into(),
@@ -54,7 +55,7 @@ pub fn reaches(all: Vec<Reach>) -> Vec<wire::Reach> {
     all.into_iter().map(reach).collect()
 }
 
-pub fn index(Index { objects, plan }: Index<'_>) -> Result<wire::Index<'_>, String> {
+pub fn index(Index { objects, plan }: Index<'_>) -> Result<wire::Index<'_>> {
     let import = |Import { unit, suffix, functions }| wire::Import { unit, suffix, functions };
     let plan = wire::Plan {
         suffix: plan.suffix,

@@ -13,12 +13,12 @@ mod types;
 
 use crate::{StoredModule, decode, wire};
 
-pub fn unit(payload: &[u8]) -> Result<(wire::Header<'_>, StoredModule), String> {
+pub fn unit(payload: &[u8]) -> Result<(wire::Header<'_>, StoredModule)> {
     let (header, module) = decode(payload)?;
     Ok((link::header(header)?, modules::module(module)?))
 }
 
-pub fn index(payload: &[u8]) -> Result<wire::Index<'_>, String> {
+pub fn index(payload: &[u8]) -> Result<wire::Index<'_>> {
     link::index(decode(payload)?)
 }
 
@@ -57,3 +57,4 @@ macro_rules! frozen {
     };
 }
 use frozen;
+use sancc_support::Result;

@@ -10,8 +10,9 @@ use super::types::{
 };
 use crate::record::Recorder;
 use crate::{StoredModule, try_map, unknown, wire};
+use sancc_support::Result;
 
-pub fn module(module: Module) -> Result<StoredModule, String> {
+pub fn module(module: Module) -> Result<StoredModule> {
     let initializer = |Initializer { priority, function }| wire::Initializer { priority, function };
     let outline = wire::Outline {
         source_name: module.source_name,
@@ -48,7 +49,7 @@ fn settings(settings: Settings) -> wire::Settings {
     }
 }
 
-fn symbol(symbol: Symbol<'_>) -> Result<wire::Symbol<'_>, String> {
+fn symbol(symbol: Symbol<'_>) -> Result<wire::Symbol<'_>> {
     let kind = match symbol.kind {
         SymbolKind::Function { signature: ty, attributes: own, is_defined } => {
             wire::SymbolKind::Function { signature: signature(ty), attributes: attributes(own)?, is_defined }
@@ -72,7 +73,7 @@ fn symbol(symbol: Symbol<'_>) -> Result<wire::Symbol<'_>, String> {
     })
 }
 
-fn attributes(attributes: Attributes<'_>) -> Result<wire::Attributes<'_>, String> {
+fn attributes(attributes: Attributes<'_>) -> Result<wire::Attributes<'_>> {
     let Attributes { flags, disabled_passes, features, prefix } = attributes;
     if features >> FEATURES.len() != 0 {
         return Err(unknown("a target feature"));

@@ -11,6 +11,7 @@ pub(crate) use recorder::Recorder;
 
 use crate::wire::{Body, ByteBuf, Op, Places, References};
 use crate::{Identity, decode, encode, malformed};
+use sancc_support::Result;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -57,7 +58,7 @@ impl Record {
         xxh3_128(&self.0).to_le_bytes()
     }
 
-    pub fn contents(&self) -> Result<(Body<'_>, References<'_>), String> {
+    pub fn contents(&self) -> Result<(Body<'_>, References<'_>)> {
         decode(&self.0)
     }
 }
@@ -69,7 +70,7 @@ impl StoredFunction {
     }
 
     /// The body, with its module's numbers and lines.
-    pub(crate) fn placed_body(&self) -> Result<Body<'_>, String> {
+    pub(crate) fn placed_body(&self) -> Result<Body<'_>> {
         let mut body: Body = decode(&self.record.0)?;
         self.placement.apply(&mut body).ok_or_else(malformed)?;
         Ok(body)

@@ -7,6 +7,7 @@ use crate::wire::{
     SymbolReference, VariableReference,
 };
 use crate::{encode, malformed};
+use sancc_support::Result;
 
 pub struct Recorder<'o> {
     outline: &'o Outline<'o>,
@@ -51,7 +52,7 @@ impl<'o> Recorder<'o> {
         }
     }
 
-    pub fn add(&mut self, mut body: Body, places: Places) -> Result<(), String> {
+    pub fn add(&mut self, mut body: Body, places: Places) -> Result<()> {
         self.renumber(&mut body).ok_or_else(malformed)?;
         let (references, placement) = (std::mem::take(&mut self.references), std::mem::take(&mut self.placement));
         placement.symbols.iter().for_each(|&symbol| self.symbols[symbol as usize] = None);

@@ -316,7 +316,7 @@ impl Selector<'_> {
             template: statement.template.clone(),
             operands: shown,
             clobbers_frame_pointer,
-            place: statement.place.clone(),
+            place: statement.place.clone().or_else(|| self.place()).or_else(|| self.source.place.clone()),
         });
         let start = self.machine.operands.len();
         self.machine.operands.extend(operands);

@@ -151,12 +151,17 @@ impl<'a> Selector<'a> {
             .then(|| (instruction.operands[0], instruction.operands[1]))
     }
 
+    /// That of the instruction in hand, if debug information knows it.
+    fn place(&self) -> Option<Place> {
+        let debug = &self.module.debug;
+        let at = self.source.locations.get(self.location).filter(|at| at.line != 0)?;
+        Some(Place::new(&debug.files[debug.scopes[at.scope].file], at.line, at.column))
+    }
+
     /// Refuses the instruction in hand.
     #[cold]
     fn fail(&mut self, error: impl Into<Error>) {
-        let debug = &self.module.debug;
-        let place = self.source.locations.get(self.location).filter(|at| at.line != 0);
-        let place = place.map(|at| Place::new(&debug.files[debug.scopes[at.scope].file], at.line, at.column));
+        let place = self.place();
         self.error.get_or_insert(error.into().at(place));
     }
 

@@ -55,7 +55,7 @@ fn lines<'p>(paths: impl Iterator<Item = &'p [u8]>) -> Vec<u8> {
 /// One back end of a distributed build: `sancc -x ir X.o -fthinlto-index=X.o.thinlto.bc -c`.
 pub fn distributed_back_end(path: &Path, object: &[u8], index_path: &Path, settings: &Settings) -> Result<Vec<u8>> {
     let index = Index::decode(&files::read(index_path)?)
-        .map_err(|problem| format!("cannot read '{}': {problem}", index_path.display()))?;
+        .map_err(|error| error.within(format_args!("cannot read '{}'", index_path.display())))?;
     let mismatch =
         |path: &Path| error!("'{}' is not the object that '{}' was made for", path.display(), index_path.display());
     if index.objects.is_empty() {

@@ -155,6 +155,9 @@ impl Parser<'_> {
         self.fill_in(id, Symbol { kind, ..symbol });
         if is_definition {
             let mut function = Function::new(id, signature);
+            let (offset, place) = &mut self.last_definition;
+            place.line += self.source[*offset..self.cursor.offset()].matches('\n').count() as u32;
+            (*offset, function.place) = (self.cursor.offset(), Some(place.clone()));
             if self.cursor.token == Token::Named(b'!', "dbg") {
                 self.cursor.advance();
                 let node = self.node(0)?;

@@ -17,8 +17,9 @@ use crate::*;
 use lexer::{Cursor, Token, unescape, unescaped_string};
 use rustc_hash::FxHashMap;
 use sancc_options::{Features, Machine};
+use sancc_support::{Error, Place, Result};
 
-#[derive(Debug)]
+/// The cursor does not know the name of its file.
 pub struct ParseError {
     pub line: usize,
     pub column: usize,
@@ -27,9 +28,27 @@ pub struct ParseError {
 
 type Parsed<T> = Result<T, ParseError>;
 
+/// As `parse_file`, for text that has no name.
+pub fn parse_module(source: &str) -> Result<Module> {
+    parse_file(source, b"<text>")
+}
+
 /// Reads and verifies a module.
-pub fn parse_module(source: &str) -> Result<Module, ParseError> {
+pub fn parse_file(source: &str, name: &[u8]) -> Result<Module> {
+    let file = Place::new(name, 0, 0);
+    let module = read(source, file.clone()).map_err(|ParseError { line, column, message }| {
+        let excerpt: String = source.lines().nth(line - 1).unwrap_or_default().trim().chars().take(200).collect();
+        Error::from(message)
+            .at(Place::new(name, line as u32, column as u32))
+            .with_note(format!("the line is: {excerpt}"))
+    })?;
+    verify_module(&module).map_err(|error| error.without_notes().within("invalid IR").at(file))?;
+    Ok(module)
+}
+
+fn read(source: &str, file: Place) -> Parsed<Module> {
     let mut parser = Parser {
+        last_definition: (0, Place { line: 1, ..file }),
         source,
         cursor: Cursor::at(source, 0),
         module: Module::default(),
@@ -46,13 +65,12 @@ pub fn parse_module(source: &str) -> Result<Module, ParseError> {
         parser.top_level()?;
     }
     parser.place_labels()?;
-    match verify_module(&parser.module) {
-        Ok(()) => Ok(parser.module),
-        Err(problem) => Cursor::at(source, 0).error(format!("invalid IR: {problem}")),
-    }
+    Ok(parser.module)
 }
 
 struct Parser<'t> {
+    /// The offset and place of the latest function's definition, from which lines are counted on.
+    last_definition: (usize, Place),
     source: &'t str,
     cursor: Cursor<'t>,
     module: Module,
