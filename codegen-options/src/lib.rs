@@ -4,6 +4,7 @@ mod codegen;
 mod entity_list;
 mod language;
 pub mod library;
+pub mod operations;
 mod passes;
 mod processors;
 mod sanitizers;

@@ -216,13 +216,16 @@ fn impossible_inline_assembly_is_refused() {
 #[test]
 fn ir_that_has_no_conversion_is_refused_at_its_line() {
     let cases = [
-        ("%b = sext <4 x i1> %truths to <2 x i64>", "to its own width"),
-        ("%b = sext <4 x i1> %v to <4 x i32>", "only a vector comparison"),
-        ("%b = add <4 x i32> %truths, %v", "not supported here"),
+        ("%b = sext <4 x i1> %truths to <2 x i64>", "wrong operands or type for 'sext'"),
+        ("%b = sext <4 x i1> %v to <4 x i32>", "another type"),
+        ("%b = add <4 x i32> %truths, %v", "another type"),
         ("%b = extractvalue { i64, i64 } %a, 0", "another type"),
         ("%b = extractvalue { i64, i64 } poison, 2", "no member 2"),
         ("%b = insertvalue { i64, i64 } poison, i32 1, 0", "another type"),
         ("%b = phi i64 [ 1, %entry ], [ 2, %next ]", "just its block's predecessors"),
+        ("%b = add <4 x i1> %truths, %truths", "wrong operands or type for 'add'"),
+        ("%b = xor <4 x i32> %v, <i32 1, i32 2>", "another number of lanes"),
+        ("%b = shufflevector <4 x i32> %v, <4 x i32> %v, <2 x i32> <i32 0, i32 1>", "as many lanes as each has"),
         ("%b = alloca i64", "in the entry block"),
         ("%truths = add i64 %a, 1", "defined twice"),
     ];

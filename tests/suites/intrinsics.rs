@@ -1,7 +1,7 @@
 //! Calls each intrinsic that gcc's headers have for our extensions on edge and seeded random values, and compares the
 //! results with those of gcc's build.
 
-use sancc_tests::{Checked, Sandbox};
+use sancc_tests::{CLANG, Checked, Sandbox};
 use std::fmt::Write;
 
 const PRELUDE: &str = r#"
@@ -176,7 +176,9 @@ fn intrinsics_agree_with_gcc() -> Checked {
     sandbox.write("calls.c", format!("{program}{start}\n{main}}}"));
     let script = format!(
         "gcc {FLAGS} calls.c && ./a.out > expected
-        for flags in -O0 -O2 '-O1 -fsanitize=memory'; do $CC {FLAGS} $flags -verify-each calls.c; ./a.out | diff expected -; done"
+        for flags in -O0 -O2 '-O1 -fsanitize=memory'; do $CC {FLAGS} $flags -verify-each calls.c; ./a.out | diff expected -; done
+        $CC {FLAGS} -O1 -S -emit-llvm calls.c
+        for compiler in $CC {CLANG}; do $compiler -w calls.ll; ./a.out | diff expected -; done"
     );
     sandbox.shell(&script).succeeded().map(drop)
 }
@@ -191,4 +193,59 @@ fn processor_queries_agree_with_gcc() -> Checked {
     let sandbox = Sandbox::default();
     sandbox.write("ask.c", format!("#include <stdio.h>\nint main(void) {{ __builtin_cpu_init(); {body} }}"));
     sandbox.shell("gcc ask.c && ./a.out > expected; $CC ask.c && ./a.out | diff expected -").succeeded().map(drop)
+}
+
+#[test]
+fn rows_are_functions_that_their_headers_make_known() -> Checked {
+    let sandbox = Sandbox::with_files(&[
+        (
+            "address.c",
+            "#include <x86intrin.h>
+            static inline __attribute__((always_inline)) __m128i picked(__m128i a, int how) { return _mm_shuffle_epi32(a, how); }
+            __m128i (*volatile least)(__m128i, __m128i) = _mm_min_epu8;
+            unsigned (*volatile sum)(unsigned, unsigned char) = _mm_crc32_u8;
+            int main(void) {
+                __m128i a = least(_mm_set_epi32(9, 2, 9, 9), _mm_set1_epi32(5));
+                return _mm_cvtsi128_si32(picked(a, 2)) != 2 || sum(0, 1) != 0xf26b8303;
+            }",
+        ),
+        ("unknown.c", "#include <emmintrin.h>\n__m128i f(__m128i a) { return _mm_abs_epi8(a); }"),
+        ("own.c", "#include <emmintrin.h>\nstatic int _mm_abs_epi8(int a) { return a; } int main(void) { return _mm_abs_epi8(0); }"),
+        ("variable.c", "#include <emmintrin.h>\n__m128i f(__m128i a, int how) { return _mm_shuffle_epi32(a, how); }"),
+    ]);
+    sandbox.expect("$CC -O2 -verify-each address.c; ./a.out; $CC own.c; ./a.out", "")?;
+    for (file, message) in [
+        ("unknown.c", "undeclared function '_mm_abs_epi8'"),
+        ("variable.c", "argument 2 of '_mm_shuffle_epi32' must be a constant"),
+    ] {
+        let outcome = sandbox.shell(&format!("$CC -O2 -c {file}"));
+        outcome.require(|outcome| outcome.status == 1 && outcome.stderr.contains(message), message)?;
+    }
+    Ok(())
+}
+
+/// Using one needs no flag, so a program may test the processor first. The rounding mode may change between two.
+#[test]
+fn rows_stay_behind_their_tests_and_see_the_rounding_mode() -> Checked {
+    let source = "#include <x86intrin.h>
+        __m128i guarded(__m128i a, int has_it, int n) { __m128i b = a; while (n--) if (has_it) b ^= _mm_aesimc_si128(a); return b; }
+        volatile float half = 2.5f;
+        int main(void) {
+            __m128 a = _mm_set1_ps(half);
+            int nearest = _mm_cvtss_si32(a);
+            _MM_SET_ROUNDING_MODE(_MM_ROUND_UP);
+            return nearest != 2 || _mm_cvtss_si32(a) != 3;
+        }";
+    let sandbox = Sandbox::with_files(&[("rows.c", source)]);
+    sandbox.expect("$CC -O2 rows.c; ./a.out", "")?;
+    let dump = sandbox.shell("$CC -O2 -S -emit-llvm rows.c -o -").succeeded()?.stdout;
+    let before = dump.split("\"_mm_aesimc_si128\"").next().unwrap_or_default();
+    assert!(before.contains("icmp ne i32 %1, 0") && before.matches("br i1").count() >= 2, "{dump}");
+    Ok(())
+}
+
+#[test]
+fn the_headers_have_no_assembly() -> Checked {
+    Sandbox::default()
+        .expect("echo '#include <x86intrin.h>' | $CC -ffreestanding -E -P - > all; echo '#include <x86intrin.h>' | $CC -E -dM - | grep -iE ' _+(m|simd)' >> all; grep -c asm all || :", "0\n")
 }

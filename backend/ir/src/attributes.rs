@@ -113,6 +113,13 @@ impl Attribute {
         .union(Self::NO_SANITIZE_COVERAGE)
         .union(Self::NO_INSTRUMENTATION);
 
+    /// A frame that has redzones or tags means something to these.
+    pub const GUARDS_FRAME: Self = Self::SANITIZE_ADDRESS.union(Self::SANITIZE_HWADDRESS);
+    /// These look at the ranges that copies and fills touch.
+    pub const WATCHES_COPIES: Self = Self::GUARDS_FRAME.union(Self::SANITIZE_THREAD);
+    /// To these an undefined value means "uninitialized".
+    pub const WATCHES_VALUES: Self = Self::SANITIZE_MEMORY;
+
     /// A function's code keeps these wherever it is inlined.
     pub const PROTECTIONS: Self = Self::OPTIMIZE_FOR_FUZZING
         .union(Self::NO_SIMPLIFY_CFG)

@@ -91,6 +91,17 @@ impl<'f> Builder<'f> {
         self.emit(Op::FloatCompare(predicate), self[left].ty.comparison_result(), &[left, right])
     }
 
+    /// Gives a vector of integers whose lanes are all ones where the mask's are set, and else zero.
+    pub fn spread(&mut self, mask: Value, like: Type) -> Value {
+        self.cast(CastOp::SignExtend, mask, like.with_integer_lanes().expect("a vector's lanes have integers' sizes"))
+    }
+
+    pub fn shuffle(&mut self, first: Value, second: Value, picks: impl IntoIterator<Item = u8>) -> Value {
+        let ty = self[first].ty;
+        let picks = self.picks(ty, picks);
+        self.emit(Op::Shuffle, ty, &[first, second, picks])
+    }
+
     pub fn cast(&mut self, op: CastOp, value: Value, ty: Type) -> Value {
         self.emit(Op::Cast(op), ty, &[value])
     }
@@ -123,7 +134,8 @@ impl<'f> Builder<'f> {
     }
 
     pub fn select(&mut self, condition: Value, if_true: Value, if_false: Value) -> Value {
-        self.emit(Op::Select, self[if_true].ty, &[condition, if_true, if_false])
+        let op = if self[condition].ty.is_mask() { Op::Blend } else { Op::Select };
+        self.emit(op, self[if_true].ty, &[condition, if_true, if_false])
     }
 
     pub fn pointer_add(&mut self, pointer: Value, offset: Value) -> Value {
@@ -199,11 +211,15 @@ impl<'f> Builder<'f> {
     }
 
     pub fn branch(&mut self, condition: Value, if_true: Block, if_false: Block) -> Value {
-        self.terminate(Op::Branch, &[condition], &[if_true, if_false])
+        self.weighted_branch(condition, if_true, if_false, Weights::UNKNOWN)
+    }
+
+    pub fn weighted_branch(&mut self, condition: Value, if_true: Block, if_false: Block, weights: Weights) -> Value {
+        self.terminate(Op::Branch(weights), &[condition], &[if_true, if_false])
     }
 
     pub fn switch(&mut self, value: Value, default: Block, cases: &[(u64, Block)]) -> Value {
-        let id = self.function.cases.push(cases.iter().map(|case| case.0).collect());
+        let id = self.function.cases.push(cases.iter().map(|case| case.0).collect::<Vec<_>>().into());
         let successors: Vec<Block> = std::iter::once(default).chain(cases.iter().map(|case| case.1)).collect();
         self.terminate(Op::Switch(id), &[value], &successors)
     }
@@ -219,8 +235,7 @@ impl<'f> Builder<'f> {
     /// Runs what `body` emits only if `condition` holds, which is rare. The body may end in `Unreachable`.
     pub fn rarely(&mut self, condition: Value, body: impl FnOnce(&mut Self)) {
         let (taken, next) = (self.create_block(), self.create_block());
-        let branch = self.branch(condition, taken, next);
-        self.flagged(branch, Flags::UNLIKELY);
+        self.weighted_branch(condition, taken, next, Weights::UNLIKELY);
         self.start_block(taken);
         body(self);
         if !self.is_terminated(self.block) {

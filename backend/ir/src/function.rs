@@ -26,10 +26,9 @@ pub struct Function {
     /// A label whose block was deleted is `NONE`; its address is then some address in the function.
     pub labels: EntityVec<Label, Block>,
     pub signatures: EntityVec<SignatureId, Arc<Signature>>,
-    /// Distinct values, zero-extended, in no particular order.
-    pub cases: EntityVec<CasesId, Vec<u64>>,
+    pub cases: EntityVec<CasesId, Cases>,
     pub assemblies: EntityVec<AssemblyId, InlineAssembly>,
-    pub wide_constants: Vec<u128>,
+    pub constants: ConstantPool,
     pub locations: EntityVec<LocationId, Location>,
     /// The function's own scope, if the module has debug information.
     pub scope: ScopeId,
@@ -37,7 +36,6 @@ pub struct Function {
     pub place: Option<Place>,
     /// Filled on demand, so that it need not be stored.
     pub(crate) floating: FxHashMap<(Op, Type), Value>,
-    wide_indices: FxHashMap<u128, usize>,
     /// During a bottom-up walk: the functions that it mentions and that were finished before it, with what was proved
     /// of each. Their symbols show that only when the walk ends, since other threads read them.
     pub finished_callees: FxHashMap<SymbolId, Attribute>,
@@ -130,20 +128,42 @@ impl Function {
         *self.floating.entry((op, ty)).or_insert_with(|| self.values.push(Instruction::new(op, ty, &[])))
     }
 
-    /// The constant of any type that has these bits. Excess bits are dropped.
+    /// The constant of any type that has these bits. Excess bits are dropped, and in a wider vector they repeat.
+    #[inline]
     pub fn constant(&mut self, ty: Type, bits: u128) -> Value {
         let bits = bits & ty.mask();
-        if ty.bits() <= 64 {
+        if ty.bits() <= 64 && !ty.is_vector() {
             return self.floating_value(Op::Constant(Bits(bits as u64)), ty);
         }
-        if self.wide_indices.len() < self.wide_constants.len() {
-            self.wide_indices = self.wide_constants.iter().copied().zip(0..).collect();
+        self.repeated_constant(ty, bits)
+    }
+
+    fn repeated_constant(&mut self, ty: Type, bits: u128) -> Value {
+        let bytes: SmallVec<[u8; 64]> = bits.to_le_bytes().into_iter().cycle().take(ty.size() as usize).collect();
+        self.pooled_constant(ty, &bytes)
+    }
+
+    /// A vector, or a scalar of more than 64 bits.
+    pub fn pooled_constant(&mut self, ty: Type, bytes: &[u8]) -> Value {
+        let index = self.constants.add(bytes);
+        self.floating_value(Op::PooledConstant(index), ty)
+    }
+
+    /// The vector with these lanes, of which excess bits are dropped.
+    pub fn constant_of_lanes(&mut self, ty: Type, lanes: impl IntoIterator<Item = u128>) -> Value {
+        let (width, mut bytes) = (ty.lane().bits() as usize, vec![0; ty.size() as usize]);
+        for (index, lane) in lanes.into_iter().enumerate().take(ty.lane_count() as usize) {
+            let shifted = (lane & ty.lane().mask()) << (index * width % 8);
+            let place = &mut bytes[index * width / 8..][..width.div_ceil(8)];
+            place.iter_mut().zip(shifted.to_le_bytes()).for_each(|(byte, part)| *byte |= part);
         }
-        let index = *self.wide_indices.entry(bits).or_insert_with(|| {
-            self.wide_constants.push(bits);
-            self.wide_constants.len() - 1
-        });
-        self.floating_value(Op::WideConstant(index as u32), ty)
+        self.pooled_constant(ty, &bytes)
+    }
+
+    /// The third operand of a `Shuffle` that gives this type.
+    pub fn picks(&mut self, ty: Type, picks: impl IntoIterator<Item = u8>) -> Value {
+        let bytes = Type::vector(Type::I8, ty.lane_count()).expect("a shuffle gives a vector");
+        self.constant_of_lanes(bytes, picks.into_iter().map(u128::from))
     }
 
     pub fn integer(&mut self, ty: Type, number: i64) -> Value {
@@ -166,17 +186,31 @@ impl Function {
         self.floating_value(Op::LabelAddress(label), Type::Pointer)
     }
 
-    /// A constant's bits, zero-extended.
+    /// A constant's bits, zero-extended, unless it has more than 128.
     #[inline]
     pub fn constant_bits(&self, value: Value) -> Option<u128> {
         match self[value].op {
             Op::Constant(Bits(bits)) => Some(bits.into()),
-            Op::WideConstant(index) => Some(self.wide_constants[index as usize]),
+            Op::PooledConstant(index) => self.constants.bits(index),
             _ => None,
         }
     }
 
-    /// A constant of at most 64 bits, sign-extended.
+    pub fn pooled_bytes(&self, value: Value) -> Option<&[u8]> {
+        if let Op::PooledConstant(index) = self[value].op { self.constants.get(index) } else { None }
+    }
+
+    /// The lanes of a constant vector, each zero-extended.
+    pub fn constant_lanes(&self, value: Value) -> Option<impl Iterator<Item = u128>> {
+        let (ty, bytes) = (self[value].ty, self.pooled_bytes(value)?);
+        let width = ty.lane().bits() as usize;
+        Some((0..ty.lane_count() as usize).map(move |index| {
+            let own = bytes[index * width / 8..][..width.div_ceil(8)].iter().rev();
+            own.fold(0, |bits, &byte| bits << 8 | u128::from(byte)) >> (index * width % 8) & ty.lane().mask()
+        }))
+    }
+
+    /// A scalar constant of at most 64 bits, sign-extended.
     #[inline]
     pub fn signed_constant(&self, value: Value) -> Option<i64> {
         let instruction = &self[value];
@@ -257,6 +291,7 @@ impl Function {
         match self[tuple].op {
             Op::Call(signature) => self.signatures[signature].results.iter().map(|result| result.ty).collect(),
             Op::Assembly(assembly) => self.assemblies[assembly].outputs.iter().map(|output| output.ty).collect(),
+            Op::Target(op) => op.row().results().iter().map(|slot| slot.kind.into()).collect(),
             _ => SmallVec::new(),
         }
     }

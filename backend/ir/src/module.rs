@@ -160,6 +160,13 @@ keywords! {
     }
 }
 
+impl TlsModel {
+    pub fn or_faster(self, other: Self) -> Self {
+        let fastest_first = [Self::LocalExec, Self::InitialExec, Self::LocalDynamic];
+        fastest_first.into_iter().find(|model| [self, other].contains(model)).unwrap_or(self)
+    }
+}
+
 impl Linkage {
     pub fn is_local(self) -> bool {
         matches!(self, Self::Internal | Self::Private)

@@ -3,17 +3,17 @@
 //! 1. A block in the layout has phis first, exactly one terminator, last, and as many successors as that needs.
 //! 2. Predecessor lists mirror successor lists, with no repeats, and the entry has no predecessor.
 //! 3. An instruction knows its block, and no removed or replaced value is left.
-//! 4. Operands are of the number and types that the operation needs.
+//! 4. Operands are of the number and types that the operation needs (`typing`).
 //! 5. In reachable code, a definition dominates its uses; for a phi, the end of the matching predecessor.
 //! 6. A function symbol says it is defined exactly if it has one body, and aliases lead to definitions.
 //! 7. Every index names an entry of its table (`verify_tables`).
 //!
 //! A message is fit for a user whose file is at fault. What helps only to mend a pass is in its notes.
 
+use crate::typing::is_well_typed;
 use crate::verify_tables::{verify_function_tables, verify_module_tables};
 use crate::*;
 use sancc_support::{Result, error};
-use smallvec::SmallVec;
 
 pub fn verify_module(module: &Module) -> Result<()> {
     verify_outline(module)?;
@@ -35,7 +35,26 @@ pub fn verify_module(module: &Module) -> Result<()> {
 /// Checks a function against the module that it belongs to, whose outline is sound and need not hold it.
 pub fn verify_body(function: &Function, module: &Module) -> Result<()> {
     verify_function_tables(function, module)?;
-    verify_function(function, &module.symbols)
+    verify_function(function, &module.symbols)?;
+    let Some(ty) = unsupported_vector(function) else { return Ok(()) };
+    let name = &module.symbols[function.symbol].name;
+    Err(error!("in @{name}: the type {} is not supported: vectors must have 128 bits", ty.keyword())
+        .at(function.place.clone()))
+}
+
+/// The optimizer and the code generator take only 128-bit vectors, and their masks.
+fn unsupported_vector(function: &Function) -> Option<Type> {
+    let is_unsupported =
+        |ty: &Type| ty.is_vector() && if ty.is_mask() { ty.lane_count() > 16 } else { ty.bits() != 128 };
+    function.values.as_slice().iter().map(|instruction| instruction.ty).find(is_unsupported)?;
+    // A shuffle's picks are no data, and may have any size.
+    let types_in = |value: Value| {
+        let operands = &function[value].operands;
+        let data = if function[value].op == Op::Shuffle { &operands[..2] } else { operands };
+        data.iter().map(|&operand| function[operand].ty).chain([function[value].ty])
+    };
+    let parameters = function.signature.parameters.iter().map(|parameter| parameter.ty);
+    function.instructions().flat_map(types_in).chain(parameters).find(is_unsupported)
 }
 
 /// Checks all of a module but its functions' bodies.
@@ -92,10 +111,11 @@ fn verify_blocks(function: &Function) -> Result<()> {
         let count = function[block].successors.len();
         let fits = match function[function.terminator(block)].op {
             Op::Jump => count == 1,
-            Op::Branch => count == 2,
+            Op::Branch(_) => count == 2,
             Op::Switch(cases) => {
-                let distinct: rustc_hash::FxHashSet<_> = function.cases[cases].iter().collect();
-                count == function.cases[cases].len() + 1 && count == distinct.len() + 1
+                let Cases { values, weights } = &function.cases[cases];
+                let distinct: rustc_hash::FxHashSet<_> = values.iter().collect();
+                count == values.len() + 1 && count == distinct.len() + 1 && [0, count].contains(&weights.len())
             }
             Op::AssemblyGoto(_) => count >= 1,
             Op::IndirectJump => true,
@@ -107,6 +127,9 @@ fn verify_blocks(function: &Function) -> Result<()> {
         for successor in function.distinct_successors(block) {
             expected[successor].push(block);
         }
+    }
+    if function.signature.parameters.iter().any(|parameter| parameter.ty.is_mask()) {
+        return Err(error!("a mask cannot be a parameter"));
     }
     if function.layout.is_empty() || !expected[function.entry()].is_empty() {
         return Err("the entry block is missing or has predecessors".into());
@@ -175,115 +198,4 @@ fn verify_instructions(function: &Function) -> Result<()> {
         }
     }
     Ok(())
-}
-
-fn is_well_typed(function: &Function, instruction: &Instruction) -> bool {
-    use Type::*;
-    let ty = instruction.ty;
-    let mut types = SmallVec::<[Type; 8]>::new();
-    instruction.operands.iter().for_each(|&operand| types.push(function[operand].ty));
-    let is_constant = |index: usize| function.constant_bits(instruction.operands[index]).is_some();
-    let is_storable = |ty: Type| ty.bits() >= 8;
-    let types_of = |parameters: &[Parameter]| parameters.iter().map(|parameter| parameter.ty).collect::<Vec<_>>();
-    if types.contains(&Void) || (types.contains(&Tuple) && !matches!(instruction.op, Op::Extract(_))) {
-        return false;
-    }
-    match (instruction.op.plain(), &types[..]) {
-        (plain, _) if plain != instruction.op && StrictOp::of(plain).is_none() => false,
-        (Op::FloatCompare(_), _) if ty.is_vector() && matches!(instruction.op, Op::Strict(_)) => false,
-        (Op::Phi, _) => {
-            ty.bits() > 0
-                && types.len() == function[instruction.block].predecessors.len()
-                && types.iter().all(|&each| each == ty)
-        }
-        (Op::Binary(op), &[left, right]) => {
-            left == ty && right == ty && if op.is_float() { ty.lane().is_float() } else { ty.lane().is_integer() }
-        }
-        (Op::Compare(_), &[left, right]) => left == right && !left.lane().is_float() && ty == left.comparison_result(),
-        (Op::FloatCompare(_), &[left, right]) => {
-            left == right && left.lane().is_float() && ty == left.comparison_result()
-        }
-        (Op::Cast(op), &[from]) => is_valid_cast(op, from, ty),
-        (Op::FloatNegate, &[from]) => from == ty && ty.lane().is_float(),
-        (Op::Select, &[I1, left, right]) => left == ty && right == ty,
-        (Op::PointerAdd, [Pointer, I64]) | (Op::DynamicAlloca(_), [I64]) => ty == Pointer,
-        (Op::ExtractLane(lane), &[from]) => {
-            from.is_vector() && ty == from.lane() && u32::from(lane) < from.lane_count()
-        }
-        (Op::InsertLane(lane), &[into, part]) => {
-            into == ty && ty.is_vector() && part == ty.lane() && u32::from(lane) < ty.lane_count()
-        }
-        (Op::Shuffle, &[left, right, I128]) => left == ty && right == ty && ty.is_vector() && is_constant(2),
-        (Op::Load(_), [Pointer]) => is_storable(ty),
-        (Op::Store(_), &[Pointer, stored]) => ty == Void && is_storable(stored),
-        (Op::AtomicUpdate(..), &[Pointer, operand]) => operand == ty && (8..=64).contains(&ty.bits()),
-        (Op::CompareExchange(..), &[Pointer, old, new]) => old == ty && new == ty && (8..=64).contains(&ty.bits()),
-        (Op::Call(signature), [Pointer, arguments @ ..]) => {
-            let signature = &function.signatures[signature];
-            ty == signature.result_type()
-                && arguments == types_of(&signature.parameters)
-                && is_valid_signature(signature)
-        }
-        (Op::Extract(index), [Tuple]) => {
-            let tuple = instruction.operands[0];
-            function.tuple_types(tuple).get(index as usize) == Some(&ty) && function[tuple].block == instruction.block
-        }
-        (Op::Intrinsic(intrinsic), _) => is_valid_intrinsic(intrinsic, ty, &types, is_constant),
-        (Op::Assembly(id) | Op::AssemblyGoto(id), _) => {
-            ty == function.assemblies[id].result_type() && types.len() == function.assemblies[id].inputs.len()
-        }
-        (Op::Check(check), &[checked]) => ty == Void && (checked == Pointer || check.kind == CheckKind::Initialized),
-        (Op::Return, _) => {
-            types[..] == types_of(&function.signature.results) && is_valid_signature(&function.signature)
-        }
-        (Op::Switch(_), &[tested]) => tested.is_integer() && tested != I128,
-        (Op::Fence(..) | Op::Jump | Op::Unreachable, [])
-        | (Op::DebugAddress(_) | Op::IndirectJump, [Pointer])
-        | (Op::DebugValue(_), [_])
-        | (Op::Branch, [I1]) => ty == Void,
-        _ => false,
-    }
-}
-
-fn is_valid_signature(signature: &Signature) -> bool {
-    let travels = |parameter: &Parameter| parameter.ty.bits() > 0 && parameter.ty != Type::I128;
-    signature.results.len() <= 2 && signature.parameters.iter().chain(&signature.results).all(travels)
-}
-
-fn is_valid_cast(op: CastOp, from: Type, to: Type) -> bool {
-    match op {
-        CastOp::Truncate => from.is_integer() && to.is_integer() && from.bits() > to.bits(),
-        CastOp::ZeroExtend | CastOp::SignExtend => from.is_integer() && to.is_integer() && from.bits() < to.bits(),
-        CastOp::FloatTruncate => from.is_float() && to.is_float() && from.bits() > to.bits(),
-        CastOp::FloatExtend => from.is_float() && to.is_float() && from.bits() < to.bits(),
-        CastOp::FloatToUnsigned | CastOp::FloatToSigned => from.is_float() && to.is_integer(),
-        CastOp::UnsignedToFloat | CastOp::SignedToFloat => from.is_integer() && to.is_float(),
-        CastOp::PointerToInteger => from == Type::Pointer && to == Type::I64,
-        CastOp::IntegerToPointer => from == Type::I64 && to == Type::Pointer,
-        CastOp::Bitcast => from.bits() == to.bits() && from != Type::Pointer && to != Type::Pointer,
-    }
-}
-
-fn is_valid_intrinsic(intrinsic: Intrinsic, ty: Type, types: &[Type], is_constant: impl Fn(usize) -> bool) -> bool {
-    use {Intrinsic::*, Type::*};
-    match (intrinsic, types) {
-        (CountLeadingZeros | CountTrailingZeros | CountOnes | BitReverse, &[from]) => from == ty && ty.is_integer(),
-        (ByteSwap, &[from]) => from == ty && ty.is_integer() && ty.bits() >= 16,
-        (RotateLeft | RotateRight | Expect, &[left, right]) => left == ty && right == ty && ty.is_integer(),
-        (FloatAbsolute | SquareRoot, &[from]) => from == ty && ty.lane().is_float(),
-        (CopySign, &[left, right]) => left == ty && right == ty && ty.lane().is_float(),
-        (_, &[left, right]) if intrinsic.is_overflow_test() => left == right && left.is_integer() && ty == I1,
-        (ThreadLocalAddress, [Pointer]) | (ThreadPointer | StackSave, []) => ty == Pointer,
-        (IsConstant, [_]) => ty == I1,
-        (Tainted, &[result, left, right]) => result == ty && left == right && (ty == I1 || ty == left),
-        (ObjectSize, [Pointer, I1, I1]) => ty == I64 && is_constant(1) && is_constant(2),
-        (FrameAddress | ReturnAddress, [I32]) => ty == Pointer && is_constant(0),
-        (Prefetch, [Pointer, I32, I32]) => ty == Void && is_constant(1) && is_constant(2),
-        (CheckTrap, [I8]) => ty == Void && is_constant(0),
-        (MemoryCopy | MemoryMove, [Pointer, Pointer, I64])
-        | (MemorySet, [Pointer, I8, I64])
-        | (LifetimeStart | LifetimeEnd | VariadicStart | StackRestore, [Pointer])
-        | (Trap | DebugTrap, []) => ty == Void,
-        _ => false,
-    }
 }

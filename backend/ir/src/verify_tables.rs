@@ -73,8 +73,11 @@ fn function_is_sound(function: &Function, module: &Module) -> bool {
                 index == value.0 && parameters.get(value.index()).is_some_and(|each| each.ty == instruction.ty)
             }
             _ if value.index() < parameters.len() => false,
-            Op::Constant(_) => (1..=64).contains(&instruction.ty.bits()),
-            Op::WideConstant(index) => (index as usize) < function.wide_constants.len() && instruction.ty.bits() > 64,
+            Op::Constant(_) => (1..=64).contains(&instruction.ty.bits()) && !instruction.ty.is_vector(),
+            Op::PooledConstant(index) => {
+                (instruction.ty.bits() > 64 || instruction.ty.is_vector())
+                    && function.constants.get(index).is_some_and(|bytes| bytes.len() == instruction.ty.size() as usize)
+            }
             Op::Symbol(symbol) => has(module.symbols.table(), symbol),
             Op::Slot(slot) => has(&function.slots, slot),
             Op::LabelAddress(label) => has(&function.labels, label),

@@ -24,13 +24,17 @@ macro_rules! with_float {
 pub fn evaluate(function: &Function, value: Value, operand: impl Fn(Value) -> Option<u128>) -> Option<u128> {
     let instruction = &function[value];
     let (ty, operands) = (instruction.ty, &instruction.operands);
-    if !instruction.op.is_pure() {
+    if !instruction.op.is_pure() || ty.bits() > 128 {
         return None;
     }
     let (first, from) = (operand(*operands.first()?)?, function[operands[0]].ty);
     let second = || operand(operands[1]);
     let bits = match instruction.op {
         Op::Select => operand(operands[if first == 1 { 1 } else { 2 }])?,
+        Op::Cast(CastOp::SignExtend) if from.is_mask() => {
+            let set = (0..from.lane_count()).filter(|lane| first >> lane & 1 == 1);
+            set.fold(0, |bits, lane| bits | ty.lane().mask() << (lane * ty.lane().bits()))
+        }
         Op::Cast(op) => cast(op, from, ty, first)?,
         Op::ExtractLane(lane) => first >> (u32::from(lane) * ty.bits()),
         Op::InsertLane(lane) => {

@@ -4,7 +4,7 @@ mod callbacks;
 
 pub use sancc_x86::{Assembled, assemble};
 
-use sancc_ir::{CheckKind, Module, Op};
+use sancc_ir::{Module, Op};
 use sancc_options::{Architecture, CodeGenOptions, LtoMode, OptimizationLevel};
 use sancc_passes::Observer;
 use sancc_support::{Result, error, timing};
@@ -80,7 +80,7 @@ fn finish_instrumentation(module: &mut Module, observer: &Observer, log: &mut St
     let functions = module.functions.iter().filter(|_| !module.instrumented_by.is_empty());
     let unfinished = functions.flat_map(|function| function.instructions().map(|value| function[value].op)).find_map(
         |op| match op {
-            Op::Check(check) if check.kind != CheckKind::Address => Some(check.kind.keyword()),
+            Op::Check(check) if !check.kind.is_encoded() => Some(check.kind.keyword()),
             _ => None,
         },
     );

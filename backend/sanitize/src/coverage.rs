@@ -5,7 +5,7 @@
 
 use crate::rewrite::for_each_function;
 use crate::runtime::*;
-use Type::{I8, I16, I32, I64, Pointer, Void};
+use sancc_ir::named_types::{I8, I16, I32, I64, Pointer, Void};
 use sancc_ir::*;
 use sancc_options::{Coverage, EntityKind, SanitizerLists};
 
@@ -166,7 +166,7 @@ fn add_switch_tables(module: &mut Module, position: usize) -> Vec<(Value, Symbol
     let function = &module.functions[position];
     let table = |terminator: Value| {
         let Op::Switch(cases) = function[terminator].op else { return None };
-        let mut words = function.cases[cases].clone();
+        let mut words = function.cases[cases].values.clone();
         words.sort_unstable();
         words.splice(..0, [words.len() as u64, function[function[terminator].operands[0]].ty.bits().into()]);
         (words.len() > 2)
@@ -284,7 +284,7 @@ impl Instrumenter {
         };
         let branches = function.layout.iter().filter(goes_back).map(|&block| &function[function.terminator(block)]);
         let mut tests: Vec<Value> =
-            branches.filter(|branch| branch.op == Op::Branch).map(|branch| branch.operands[0]).collect();
+            branches.filter(|branch| matches!(branch.op, Op::Branch(_))).map(|branch| branch.operands[0]).collect();
         tests.sort_unstable();
         tests
     }

@@ -3,7 +3,7 @@
 use crate::rewrite::for_each_function;
 use crate::runtime::RuntimeFunction;
 use rustc_hash::FxHashMap;
-use sancc_ir::Type::{I32, I64, Pointer, Void};
+use sancc_ir::named_types::{I32, I64, Pointer, Void};
 use sancc_ir::{
     Attribute, BinaryOp, Builder, Flags, Function, Intrinsic, Module, Op, Predicate, Signature, SymbolId, Symbols,
     Value,

@@ -6,6 +6,7 @@ use crate::rewrite::for_each_function;
 use crate::{assumptions, leaks, library_calls, memory, resolvers};
 use sancc_ir::*;
 use sancc_options::library::LibraryFunction;
+use sancc_options::operations::Effect;
 use sancc_options::{SanitizerOptions, Sanitizers};
 use sancc_passes::analysis::{Aliases, Place};
 
@@ -62,6 +63,13 @@ pub fn run(module: &mut Module, options: &SanitizerOptions) {
         };
         let checks_values = attributes.has(Attribute::SANITIZE_MEMORY) && options.enabled.contains(Sanitizers::MEMORY);
         function.rewrite(|builder, value| {
+            if let (true, Op::Target(op)) = (has_interceptors, builder[value].op)
+                && op.row().effect == Effect::Stores
+            {
+                // Every sanitizer knows an ordinary store.
+                let ty = builder[builder[value].operands[1]].ty;
+                builder[value].op = Op::Store(if ty.is_vector() { Access::natural(ty) } else { Access::aligned(1) });
+            }
             if !builder[value].flags.contains(Flags::NO_SANITIZE) {
                 if is_watched {
                     assumptions::withdraw(builder, value);
@@ -128,6 +136,11 @@ impl Marker<'_> {
             Op::AtomicUpdate(_, ordering) | Op::CompareExchange(ordering, _) => {
                 let ty = builder[value].ty;
                 self.check(builder, value, first, ty.size(), Access { ordering, ..Access::natural(ty) }, true);
+            }
+            Op::Target(op) => {
+                if let effect @ (Effect::Reads(size) | Effect::Writes(size)) = op.row().effect {
+                    self.check(builder, value, first, size.into(), Access::aligned(1), effect == Effect::Writes(size));
+                }
             }
             Op::Call(signature) => {
                 self.mark_wide_atomic(builder, value);

@@ -42,27 +42,37 @@ impl RuntimeFunction {
 }
 
 /// A runtime's checking versions of `memcpy`, `memmove` and `memset`.
-pub struct BulkFunctions([RuntimeFunction; 3]);
+pub struct BulkFunctions {
+    copy: RuntimeFunction,
+    shift: RuntimeFunction,
+    fill: RuntimeFunction,
+}
 
 impl BulkFunctions {
     pub fn declare(module: &mut Module, prefix: &str) -> Self {
-        Self([("memcpy", Type::Pointer), ("memmove", Type::Pointer), ("memset", Type::I32)].map(|(name, source)| {
-            RuntimeFunction::declare(
-                module,
-                &format!("{prefix}{name}"),
-                Type::Pointer,
-                &[Type::Pointer, source, Type::I64],
-            )
-        }))
+        let mut declare = |name: &str, source: Type| {
+            let parameters = [Type::Pointer, source, Type::I64];
+            RuntimeFunction::declare(module, &format!("{prefix}{name}"), Type::Pointer, &parameters)
+        };
+        Self {
+            copy: declare("memcpy", Type::Pointer),
+            shift: declare("memmove", Type::Pointer),
+            fill: declare("memset", Type::I32),
+        }
     }
 
     /// Puts a call in place of a bulk operation.
     pub fn replace(&self, builder: &mut Builder, operation: Value, intrinsic: Intrinsic) {
         let mut arguments = builder[operation].operands.clone();
-        if intrinsic == Intrinsic::MemorySet {
-            arguments[1] = builder.resize(arguments[1], Type::I32, false);
-        }
-        self.0[intrinsic as usize - Intrinsic::MemoryCopy as usize].call(builder, &arguments);
+        let function = match intrinsic {
+            Intrinsic::MemoryCopy => &self.copy,
+            Intrinsic::MemoryMove => &self.shift,
+            _ => {
+                arguments[1] = builder.resize(arguments[1], Type::I32, false);
+                &self.fill
+            }
+        };
+        function.call(builder, &arguments);
         builder.remove(operation);
     }
 

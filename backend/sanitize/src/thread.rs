@@ -3,11 +3,19 @@
 
 use crate::rewrite::{for_each_function, rewrite_with_prologue};
 use crate::runtime::{AccessFunctions, BulkFunctions, RuntimeFunction, redirect_long_jumps, start_runtime_first};
-use Type::{I8, I16, I32, I64, Pointer, Void};
+use sancc_ir::named_types::{I8, I16, I32, I64, Pointer, Void};
 use sancc_ir::*;
 
-/// The runtime's names for the updates, in the order of `AtomicOp`.
-const UPDATES: [&str; 7] = ["exchange", "fetch_add", "fetch_sub", "fetch_and", "fetch_nand", "fetch_or", "fetch_xor"];
+/// The updates that the runtime has, with its names for them.
+const UPDATES: [(AtomicOp, &str); 7] = [
+    (AtomicOp::Exchange, "exchange"),
+    (AtomicOp::Add, "fetch_add"),
+    (AtomicOp::Subtract, "fetch_sub"),
+    (AtomicOp::And, "fetch_and"),
+    (AtomicOp::Nand, "fetch_nand"),
+    (AtomicOp::Or, "fetch_or"),
+    (AtomicOp::Xor, "fetch_xor"),
+];
 
 struct Atomics {
     load: RuntimeFunction,
@@ -38,7 +46,7 @@ pub fn run(module: &mut Module) {
         Atomics {
             load: declare("load", ty, &[Pointer, I32]),
             store: declare("store", Void, &[Pointer, ty, I32]),
-            updates: UPDATES.map(|name| declare(name, ty, &[Pointer, ty, I32])),
+            updates: UPDATES.map(|(_, name)| declare(name, ty, &[Pointer, ty, I32])),
             compare_exchange: declare("compare_exchange_val", ty, &[Pointer, ty, ty, I32, I32]),
         }
     });
@@ -97,7 +105,14 @@ pub fn run(module: &mut Module) {
 
 /// As C11 numbers them.
 fn order(builder: &mut Builder, ordering: Ordering) -> Value {
-    builder.integer(I32, if ordering == Ordering::Relaxed { 0 } else { ordering as i64 })
+    let number = match ordering {
+        Ordering::NotAtomic | Ordering::Relaxed => 0,
+        Ordering::Acquire => 2,
+        Ordering::Release => 3,
+        Ordering::AcquireRelease => 4,
+        Ordering::SequentiallyConsistent => 5,
+    };
+    builder.integer(I32, number)
 }
 
 fn call_for_atomic(builder: &mut Builder, value: Value, atomics: &[Atomics; 4]) -> Option<Value> {
@@ -105,7 +120,9 @@ fn call_for_atomic(builder: &mut Builder, value: Value, atomics: &[Atomics; 4]) 
     let (function, orderings) = match builder[value].op {
         Op::Load(access) if access.ordering != Ordering::NotAtomic => (&functions()?.load, vec![access.ordering]),
         Op::Store(access) if access.ordering != Ordering::NotAtomic => (&functions()?.store, vec![access.ordering]),
-        Op::AtomicUpdate(op, ordering) => (functions()?.updates.get(op as usize)?, vec![ordering]),
+        Op::AtomicUpdate(op, ordering) => {
+            (&functions()?.updates[UPDATES.iter().position(|update| update.0 == op)?], vec![ordering])
+        }
         Op::CompareExchange(success, failure) => (&functions()?.compare_exchange, vec![success, failure]),
         _ => return None,
     };

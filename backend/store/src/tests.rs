@@ -112,7 +112,7 @@ fn the_bytes_of_format_3_stay_the_same() {
         written.extend(write_unit(&unit.header, &unit.module).1);
     }
     written.extend(format_2_frames(INDEX_MAGIC).iter().flat_map(|bytes| write_index(&read_index(bytes).unwrap())));
-    assert_eq!(format!("{:016x}", xxh3_64(&written)), "01913a6e3d002126");
+    assert_eq!(format!("{:016x}", xxh3_64(&written)), "35f5490ed8c42f31");
 
     // What format 2 lacks.
     let ops = [
@@ -122,8 +122,9 @@ fn the_bytes_of_format_3_stay_the_same() {
         Op::StrictSquareRoot,
         Op::Intrinsic(Intrinsic::Tainted),
         Op::Target(2),
+        Op::Blend,
     ];
-    assert_eq!(encode(&ops), [21, 13, 22, 4, 23, 3, 1, 24, 48, 35, 53, 2]);
+    assert_eq!(encode(&ops), [21, 13, 22, 4, 23, 3, 1, 24, 48, 35, 53, 2, 25]);
     assert_eq!(
         encode(&(CheckKind::Mapped, Flags::MUST_TAIL, wire::Type { lane: Lane::I1, count: 64 })),
         [5, 128, 4, 1, 64]

@@ -99,6 +99,7 @@ fn compile_function(module: &Module, mut source: Function, options: &Options, fo
     };
     let name = &module.symbols[source.symbol].name;
     let order = timing::step("prepare", name, || {
+        prepare::masks::widen(&mut source);
         second_return::protect_values(&mut source, &module.symbols);
         prepare::legalize(&mut source, goals);
         if goals.optimize { Order::estimated(&source, &module.symbols) } else { Order::plain(&source) }

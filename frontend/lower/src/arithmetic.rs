@@ -310,7 +310,7 @@ impl Lowering<'_, '_, '_> {
                 };
             }
             (true, true) => {
-                if source < target {
+                if source.bits() < target.bits() {
                     CastOp::FloatExtend
                 } else {
                     CastOp::FloatTruncate

@@ -109,7 +109,7 @@ impl<'a> Lowering<'_, '_, 'a> {
         let old = self.load(expected, ty);
         let new = update(self, old);
         let stored = self.compare_exchange(place, expected, new, ty, (order, Ordering::Relaxed));
-        self.branch(stored, end, again, Flags::empty());
+        self.branch(stored, end, again, Weights::UNKNOWN);
         self.start(end);
         (old, new)
     }
@@ -239,7 +239,7 @@ impl<'a> Lowering<'_, '_, 'a> {
             let next = (order != STRONGEST).then(|| {
                 let [own, next] = [(); 2].map(|()| self.ir.create_block());
                 let is_this = self.ir.compare_with_constant(Predicate::Equal, operands[index].scalar(), number);
-                self.branch(is_this, own, next, Flags::empty());
+                self.branch(is_this, own, next, Weights::UNKNOWN);
                 self.start(own);
                 next
             });

@@ -16,6 +16,9 @@ impl<'a> Lowering<'_, '_, 'a> {
             let truth = truth.unwrap_or_else(|| self.ir.boolean(false));
             return Operand::Scalar(self.ir.resize(truth, ir::Type::I32, false));
         }
+        if let Builtin::Target(op) = builtin {
+            return self.target_operation(op, arguments, location);
+        }
         let operands: SmallVec<[Operand; 4]> = arguments.iter().map(|argument| self.value(argument)).collect();
         self.locate(location);
         match builtin {

@@ -135,11 +135,8 @@ impl Lowering<'_, '_, '_> {
             lanes.iter().rev().fold(0, |bits, &lane| bits << (128 / count) | self.ir.constant_bits(lane).unwrap_or(0));
         let mut vector = self.ir.constant(vector_type, bits);
         if self.ir.constant_bits(lanes[0]).is_none() && lanes.iter().all(|&lane| lane == lanes[0]) {
-            let (first, picks) = (
-                self.ir.emit(ir::Op::InsertLane(0), vector_type, &[vector, lanes[0]]),
-                self.ir.constant(ir::Type::I128, 0),
-            );
-            return Operand::Scalar(self.ir.emit(ir::Op::Shuffle, vector_type, &[first, first, picks]));
+            let first = self.ir.emit(ir::Op::InsertLane(0), vector_type, &[vector, lanes[0]]);
+            return Operand::Scalar(self.ir.shuffle(first, first, std::iter::repeat(0)));
         }
         for (index, lane) in (0..).zip(lanes) {
             if self.ir.constant_bits(lane).is_none() {
@@ -164,7 +161,8 @@ impl Lowering<'_, '_, '_> {
         };
         match (left, right) {
             (Operand::Scalar(first), Operand::Scalar(second)) if !is_by_lane => {
-                Operand::Scalar(apply(self, first, second))
+                let (value, vector) = (apply(self, first, second), self.ir[first].ty);
+                Operand::Scalar(if operator.is_comparison() { self.ir.spread(value, vector) } else { value })
             }
             _ => self.vector_from_lanes(result, |this, index| {
                 let (first, second) = (this.lane(left, lane, index), this.lane(right, lane, index));
@@ -177,11 +175,8 @@ impl Lowering<'_, '_, '_> {
     /// `picks` index the lanes of both vectors, one after the other.
     pub fn shuffle(&mut self, vectors: [Operand; 2], from: Type, picks: &[u32], to: Type) -> Operand {
         let (lane, count) = self.types.vector(from).expect("the type is that of a vector");
-        if let ([Operand::Scalar(first), Operand::Scalar(second)], Some(ty)) = (vectors, value_type(self.types, to)) {
-            let picks = self
-                .ir
-                .constant(ir::Type::I128, picks.iter().rev().fold(0, |bits, &pick| bits << 8 | u128::from(pick)));
-            return Operand::Scalar(self.ir.emit(ir::Op::Shuffle, ty, &[first, second, picks]));
+        if let ([Operand::Scalar(first), Operand::Scalar(second)], Some(_)) = (vectors, value_type(self.types, to)) {
+            return Operand::Scalar(self.ir.shuffle(first, second, picks.iter().map(|&pick| pick as u8)));
         }
         self.vector_from_lanes(to, |this, index| {
             this.lane(vectors[(picks[index as usize] / count) as usize], lane, picks[index as usize] % count)

@@ -261,7 +261,7 @@ impl<'a> Lowering<'_, '_, 'a> {
 
     /// Branches on an expression, without making values of the logical operators in it.
     pub fn condition(&mut self, expression: &Expr<'a>, if_true: ir::Block, if_false: ir::Block) {
-        self.expected_condition(expression, if_true, if_false, None);
+        self.expected_condition(expression, if_true, if_false, Weights::UNKNOWN);
     }
 
     fn expected_condition(
@@ -269,20 +269,33 @@ impl<'a> Lowering<'_, '_, 'a> {
         expression: &Expr<'a>,
         if_true: ir::Block,
         if_false: ir::Block,
-        expected: Option<bool>,
+        expected: Weights,
     ) {
         match expression.kind {
             _ if !self.is_live() => {}
-            ExprKind::Not(operand) => self.expected_condition(operand, if_false, if_true, expected.map(|truth| !truth)),
+            ExprKind::Not(operand) => self.expected_condition(operand, if_false, if_true, expected.swapped()),
             ExprKind::Binary(operator @ (Op::LogicalAnd | Op::LogicalOr), left, right) => {
                 let (rest, is_or) = (self.ir.create_block(), operator == Op::LogicalOr);
                 let (first, second) = if is_or { (if_true, rest) } else { (rest, if_false) };
-                self.expected_condition(left, first, second, expected.filter(|&truth| truth != is_or));
+                // A likely `a && b` makes `a` likely. An unlikely one says nothing of `a`.
+                let tells_of_left = (expected.if_true > expected.if_false) != is_or;
+                self.expected_condition(left, first, second, if tells_of_left { expected } else { Weights::UNKNOWN });
                 self.start(rest);
                 self.expected_condition(right, if_true, if_false, expected);
             }
-            ExprKind::Builtin(Builtin::Expect, [value, Expr { kind: ExprKind::Integer(likely), .. }, ..]) => {
-                self.expected_condition(value, if_true, if_false, Some(likely.get() != 0))
+            ExprKind::Builtin(Builtin::Expect, [value, Expr { kind: ExprKind::Integer(likely), .. }, rest @ ..]) => {
+                let usual = match rest {
+                    [Expr { kind: ExprKind::Float(bits), .. }] => {
+                        Weights::with_chance(f64::from_bits(bits.get() as u64))
+                    }
+                    _ => Weights::LIKELY,
+                };
+                self.expected_condition(
+                    value,
+                    if_true,
+                    if_false,
+                    if likely.get() != 0 { usual } else { usual.swapped() },
+                )
             }
             ExprKind::Convert { operand, .. }
                 if self.types.same(operand.ty, Type::INT) && self.types.same(expression.ty, Type::LONG) =>
@@ -294,7 +307,7 @@ impl<'a> Lowering<'_, '_, 'a> {
                     && matches!(left.kind, ExprKind::Not(_) | ExprKind::Binary(Op::LogicalAnd | Op::LogicalOr, ..)) =>
             {
                 if operator == Op::Equal {
-                    self.expected_condition(left, if_false, if_true, expected.map(|truth| !truth))
+                    self.expected_condition(left, if_false, if_true, expected.swapped())
                 } else {
                     self.expected_condition(left, if_true, if_false, expected)
                 }
@@ -304,12 +317,7 @@ impl<'a> Lowering<'_, '_, 'a> {
                     Some(truth) => self.ir.boolean(truth),
                     None => self.truth(expression),
                 };
-                self.branch(
-                    truth,
-                    if_true,
-                    if_false,
-                    expected.map_or(Flags::empty(), |truth| if truth { Flags::LIKELY } else { Flags::UNLIKELY }),
-                );
+                self.branch(truth, if_true, if_false, expected);
             }
         }
     }

@@ -313,13 +313,11 @@ impl Lowering<'_, '_, '_> {
         self.terminate(ir::Op::Unreachable, &[], &[]);
     }
 
-    pub fn branch(&mut self, condition: Value, if_true: ir::Block, if_false: ir::Block, flags: Flags) {
+    pub fn branch(&mut self, condition: Value, if_true: ir::Block, if_false: ir::Block, weights: Weights) {
         if let Some(truth) = self.ir.constant_bits(condition) {
             return self.jump(if truth != 0 { if_true } else { if_false });
         }
-        if let Some(branch) = self.terminate(ir::Op::Branch, &[condition], &[if_true, if_false]) {
-            self.ir.flagged(branch, flags);
-        }
+        self.terminate(ir::Op::Branch(weights), &[condition], &[if_true, if_false]);
     }
 
     /// Falls into a block that no later code jumps to.
@@ -357,7 +355,7 @@ impl Lowering<'_, '_, '_> {
         otherwise: impl FnOnce(&mut Self) -> Value,
     ) -> Value {
         let [first, second, end] = [(); 3].map(|()| self.ir.create_block());
-        self.branch(condition, first, second, Flags::empty());
+        self.branch(condition, first, second, Weights::UNKNOWN);
         self.start(first);
         let value = then(self);
         let mut values: SmallVec<[Value; 2]> = self.is_live().then_some(value).into_iter().collect();

@@ -177,7 +177,7 @@ impl<'l, 'a> Shared<'l, 'a> {
         })
     }
 
-    /// Defines anything but a function.
+    /// Defines anything but a function that has a body in the source.
     pub fn define(&mut self, id: GlobalId, symbol: SymbolId) {
         let data = match self.unit[id].definition {
             Definition::Alias(target) => {
@@ -186,6 +186,7 @@ impl<'l, 'a> Shared<'l, 'a> {
             Definition::Indirect(resolver) => {
                 return self.module.symbols[symbol].kind = ir::SymbolKind::Indirect(self.symbol(resolver));
             }
+            Definition::Operation(op) => return self.define_operation(op, symbol),
             Definition::Data(data) => self.data(data),
             _ => ir::Data::zeros(self.unit.types.size(self.unit[id].ty)),
         };

@@ -95,7 +95,7 @@ impl Lowering<'_, '_, '_> {
         let (condition, [report, next]) = (fails(self), [(); 2].map(|()| self.ir.create_block()));
         // A report that shares a block with a call outlives the promise that the call does not return.
         if self.ir.constant_bits(condition) != Some(1) {
-            self.branch(condition, report, next, Flags::UNLIKELY);
+            self.branch(condition, report, next, Weights::UNLIKELY);
             self.start(report);
         }
         let options = &self.shared.codegen.sanitizers;

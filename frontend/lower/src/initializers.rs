@@ -101,7 +101,7 @@ impl<'a> Lowering<'_, '_, 'a> {
         self.ir.copy_memory(target, source, size);
         let next = self.ir.binary_with_constant(BinaryOp::Add, offset, stride as i64);
         let goes_on = self.ir.compare_with_constant(Predicate::NotEqual, next, (stride * count) as i64);
-        self.branch(goes_on, body, end, Flags::empty());
+        self.branch(goes_on, body, end, Weights::UNKNOWN);
         self.ir[offset].operands.push(next);
         self.start(end);
     }

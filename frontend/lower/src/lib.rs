@@ -23,11 +23,12 @@ mod machine;
 mod nullability;
 mod places;
 mod statements;
+mod target_operations;
 mod wide_atomics;
 
 use bounds::Usage;
 use function::{Lowering, Operand};
-use ir::{BinaryOp, CastOp, Flags, Intrinsic, Predicate, SymbolId, Value};
+use ir::{BinaryOp, CastOp, Flags, Intrinsic, Predicate, SymbolId, Value, Weights};
 use places::Place;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sancc_ir as ir;
@@ -93,7 +94,7 @@ pub fn lower<'a>(
         }
     }
     let mut module = shared.module;
-    module.functions.sort_by_cached_key(|function| orders[function.symbol.0 as usize]);
+    module.functions.sort_by_cached_key(|function| orders.get(function.symbol.0 as usize).copied().unwrap_or(0));
     for initializers in [&mut module.constructors, &mut module.destructors] {
         initializers.sort_by_key(|initializer| orders.get(initializer.function.0 as usize));
     }
@@ -139,7 +140,7 @@ fn value_type(types: &Types, ty: Type) -> Option<ir::Type> {
         TypeKind::Float(FloatKind::Double) => ir::Type::F64,
         TypeKind::Float(FloatKind::Extended) => ir::Type::F80,
         TypeKind::Float(FloatKind::Quad) => ir::Type::F128,
-        TypeKind::Vector(lane, _) if types.size(ty) == 16 => ir::Type::vector_of(value_type(types, lane)?)?,
+        TypeKind::Vector(lane, _) if types.size(ty) == 16 => ir::Type::vector_in(value_type(types, lane)?, 128)?,
         _ => integer_type(types.integer(ty)?.size()),
     })
 }

@@ -1,6 +1,7 @@
 //! The builtins that stand for x86 instructions or ask about the processor.
 
 use crate::*;
+use sancc_options::operations::TargetOp;
 
 /// All that a call may change or must preserve, but for the stack and frame pointers and the result.
 const OTHER_REGISTERS: &str = "bx cx dx si di r8 r9 r10 r11 r12 r13 r14 r15 xmm0 xmm1 xmm2 xmm3 xmm4 xmm5 xmm6 xmm7 \
@@ -30,7 +31,7 @@ impl Lowering<'_, '_, '_> {
         let assembly = ir::InlineAssembly {
             template: builtin.template.to_owned(),
             clobbers: builtin.clobbers.iter().map(|&name| name.to_owned()).collect(),
-            is_volatile: builtin.is_volatile,
+            is_volatile: true,
             ..Default::default()
         };
         let inputs: calls::Values = operands.iter().map(|operand| operand.scalar()).collect();
@@ -109,13 +110,8 @@ impl Lowering<'_, '_, '_> {
             _ => {
                 // A table of two-bit entries turns the rounding field of the control register into `FLT_ROUNDS`.
                 let control = self.scratch_place().address;
-                let id = self.ir.assemblies.push(ir::InlineAssembly {
-                    template: "stmxcsr $0".to_owned(),
-                    inputs: vec!["*m".to_owned()],
-                    is_volatile: true,
-                    ..Default::default()
-                });
-                self.ir.emit(ir::Op::Assembly(id), ir::Type::Void, &[control]);
+                let op = TargetOp::named("__simd_store_csr").expect("the table has the row");
+                self.ir.emit(ir::Op::Target(op), ir::Type::Void, &[control]);
                 let (control, table) = (
                     self.load_scalar(Place::plain(control, 4), ir::Type::I32),
                     self.ir.integer(ir::Type::I32, 0b00_10_11_01),

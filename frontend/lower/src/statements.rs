@@ -269,14 +269,14 @@ impl<'a> Lowering<'_, '_, 'a> {
                     ([case.first, span].map(|number| self.ir.constant(ty, number as u128)), self.ir.create_block());
                 let distance = self.ir.binary(BinaryOp::Subtract, value, first);
                 let is_inside = self.ir.compare(Predicate::UnsignedLessOrEqual, distance, span);
-                self.branch(is_inside, block, next, Flags::empty());
+                self.branch(is_inside, block, next, Weights::UNKNOWN);
                 self.start(next);
             }
         }
         if listed.is_empty() {
             self.jump(default);
         } else {
-            let cases = self.ir.cases.push(listed);
+            let cases = self.ir.cases.push(listed.into());
             self.terminate(ir::Op::Switch(cases), &[value], &successors);
         }
         self.statement(&switch.body);

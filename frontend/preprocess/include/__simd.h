@@ -31,41 +31,12 @@ typedef long long __long_u __attribute__((__aligned__(1), __may_alias__));
 
 #define __SIMD static __inline__ __attribute__((__always_inline__, __nodebug__))
 
-/* What comes before an instruction tells MemorySanitizer how uninitialized bits get through it. */
-#if __has_feature(memory_sanitizer)
-#define __SIMD_LANES(bits) "/* shadow lanes " #bits " */"
-#define __SIMD_PAIRS(bits) "/* shadow pairs " #bits " */"
-#define __SIMD_STEERED(bits) "/* shadow steered " #bits " */"
-#define __SIMD_MOVES "/* shadow moves 0 */"
-#else
-#define __SIMD_LANES(bits)
-#define __SIMD_PAIRS(bits)
-#define __SIMD_STEERED(bits)
-#define __SIMD_MOVES
-#endif
-
-/* The sanitizers see a store only if it is an ordinary one. */
-#if __has_feature(address_sanitizer) || __has_feature(hwaddress_sanitizer) || __has_feature(memory_sanitizer) \
-    || __has_feature(thread_sanitizer)
-#define __SIMD_STREAM(name, type, instruction, place) __SIMD void name(void *__p, type __a) { *(type *)__p = __a; }
-#else
-#define __SIMD_STREAM(name, type, instruction, place) \
-    __SIMD void name(void *__p, type __a) { __asm__(instruction " %1, %0" : "=m"(*(type *)__p) : place(__a)); }
-#endif
+/* The compiler has a table of the intrinsics that are single instructions. This makes an extension's rows known. */
+#define __SIMD_ROWS(extension) enum { __sancc_rows_##extension };
 
 /* Each of these defines a function. */
 #define __SIMD_OPERATOR(name, type, lanes, operator) \
     __SIMD type name(type __a, type __b) { return (type)((lanes)__a operator (lanes)__b); }
-#define __SIMD_BINARY(name, type, instruction) \
-    __SIMD type name(type __a, type __b) { __asm__(instruction " %1, %0" : "+x"(__a) : "x"(__b)); return __a; }
-#define __SIMD_UNARY(name, result, type, instruction) \
-    __SIMD result name(type __a) { result __r; __asm__(instruction " %1, %0" : "=x"(__r) : "x"(__a)); return __r; }
-#define __SIMD_TO_INTEGER(name, result, type, instruction) \
-    __SIMD result name(type __a) { result __r; __asm__(instruction " %1, %0" : "=r"(__r) : "x"(__a)); return __r; }
-#define __SIMD_FIRST_TO_INTEGER(name, result, type, instruction) \
-    __SIMD result name(type __a) { result __r; __asm__(instruction " %1, %0" : "=r"(__r) : "x"(__a[0])); return __r; }
-#define __SIMD_WIDEN(name, type, instruction) __SIMD __m128d name(type __a) { \
-    __m128d __r; __asm__(__SIMD_LANES(128) instruction " %1, %0" : "=x"(__r) : "x"(((__m128d)__a)[0])); return __r; }
 /* An MMX intrinsic works in the low half of an SSE register, so that none disturbs the x87 state. */
 #define __SIMD_HALF(name, whole) \
     __SIMD __m64 name(__m64 __a, __m64 __b) { return (__m64){whole((__m128i){__a[0]}, (__m128i){__b[0]})[0]}; }
@@ -73,23 +44,11 @@ typedef long long __long_u __attribute__((__aligned__(1), __may_alias__));
 #define __SIMD_HALF_JOINED(name, whole) __SIMD __m64 name(__m64 __a, __m64 __b) { \
     __m128i __both = {__a[0], __b[0]}; return (__m64){whole(__both, __both)[0]}; }
 
-/* These are expressions, for instructions that take a constant. */
-#define __simd_binary_with(type, instruction, a, b, control) __extension__({ \
-    type __first = (a); \
-    __asm__(instruction " %2, %1, %0" : "+x"(__first) : "x"((type)(b)), "i"((control) & 255)); \
-    __first; })
-#define __simd_unary_with(result, type, place, instruction, a, control) __extension__({ \
-    result __result; \
-    __asm__(instruction " %2, %1, %0" : place(__result) : "x"((type)(a)), "i"((control) & 255)); \
-    __result; })
-#define __simd_shift_by_constant(instruction, a, count) __extension__({ \
-    __m128i __shifted = (a); \
-    __asm__(instruction " %1, %0" : "+x"(__shifted) : "i"((unsigned)(count) > 255 ? 255 : (unsigned)(count))); \
-    __shifted; })
-#define __simd_shift(function, instruction, a, count) __extension__({ \
+/* These are expressions, since a constant operand makes for a better instruction. */
+#define __simd_shift(by_vector, by_constant, a, count) __extension__({ \
     __m128i __operand = (a); \
-    __builtin_choose_expr(__builtin_constant_p(count), __simd_shift_by_constant(instruction, __operand, count), \
-                          function(__operand, _mm_cvtsi32_si128(count))); })
+    __builtin_choose_expr(__builtin_constant_p(count), by_constant(__operand, count), \
+                          by_vector(__operand, _mm_cvtsi32_si128(count))); })
 #define __simd_extract(lanes, a, index) (((lanes)(a))[(index) & (16 / sizeof ((lanes){0})[0] - 1)])
 #define __simd_insert(lanes, a, value, index) __extension__({ \
     lanes __lanes = (lanes)(a); \

@@ -71,26 +71,19 @@ __SIMD unsigned char _subborrow_u64(
     unsigned char __in, unsigned long long __a, unsigned long long __b, unsigned long long *__r) {
     unsigned long long __out; *__r = __builtin_subcll(__a, __b, __in != 0, &__out); return __out;
 }
-__SIMD unsigned long long __rdtscp(unsigned *__processor) {
-    unsigned __low, __high;
-    __asm__ __volatile__("rdtscp" : "=a"(__low), "=d"(__high), "=c"(*__processor));
-    return (unsigned long long)__high << 32 | __low;
-}
+#define __rdtscp __builtin_ia32_rdtscp
 #define _rdtscp __rdtscp
 #define _xgetbv __builtin_ia32_xgetbv
 #define _XCR_XFEATURE_ENABLED_MASK 0
-__SIMD void _xsetbv(unsigned __register, unsigned long long __value) {
-    __asm__ __volatile__("xsetbv" : : "c"(__register), "a"((unsigned)__value), "d"((unsigned)(__value >> 32)));
-}
-/* The processor decides how much of the area it touches, so the operand is only its address. */
-#define __SIMD_STATE(name) \
-    __SIMD void _f##name(void *__p) { __asm__ __volatile__("f" #name " (%0)" : : "r"(__p) : "memory"); } \
-    __SIMD void _##name(void *__p, unsigned long long __mask) { \
-        __asm__ __volatile__(#name " (%0)" : : "r"(__p), "a"((unsigned)__mask), "d"((unsigned)(__mask >> 32)) : "memory"); }
-__SIMD_STATE(xsave)
-__SIMD_STATE(xsave64)
-__SIMD_STATE(xrstor)
-__SIMD_STATE(xrstor64)
+#define _xsetbv __builtin_ia32_xsetbv
+#define _fxsave __builtin_ia32_fxsave
+#define _fxsave64 __builtin_ia32_fxsave64
+#define _fxrstor __builtin_ia32_fxrstor
+#define _fxrstor64 __builtin_ia32_fxrstor64
+#define _xsave __builtin_ia32_xsave
+#define _xsave64 __builtin_ia32_xsave64
+#define _xrstor __builtin_ia32_xrstor
+#define _xrstor64 __builtin_ia32_xrstor64
 #define __SIMD_BIG_ENDIAN(bits, type) \
     __SIMD type _loadbe_i##bits(const void *__p) { \
         type __r; __builtin_memcpy(&__r, __p, sizeof __r); return (type)__builtin_bswap##bits(__r); } \
@@ -101,16 +94,12 @@ __SIMD_BIG_ENDIAN(32, int)
 __SIMD_BIG_ENDIAN(64, long long)
 __SIMD void _m_prefetch(void *__p) { __builtin_prefetch(__p, 0); }
 __SIMD void _m_prefetchw(const volatile void *__p) { __builtin_prefetch((const void *)__p, 1); }
-#define __SIMD_RANDOM(name, type, instruction) __SIMD int name(type *__p) { \
-    _Bool __is_ready; type __r; \
-    __asm__ __volatile__(instruction " %0" : "=r"(__r), "=@ccc"(__is_ready)); \
-    *__p = __r; return __is_ready; }
-__SIMD_RANDOM(_rdrand16_step, unsigned short, "rdrand")
-__SIMD_RANDOM(_rdrand32_step, unsigned, "rdrand")
-__SIMD_RANDOM(_rdrand64_step, unsigned long long, "rdrand")
-__SIMD_RANDOM(_rdseed16_step, unsigned short, "rdseed")
-__SIMD_RANDOM(_rdseed32_step, unsigned, "rdseed")
-__SIMD_RANDOM(_rdseed64_step, unsigned long long, "rdseed")
+#define _rdrand16_step __builtin_ia32_rdrand16_step
+#define _rdrand32_step __builtin_ia32_rdrand32_step
+#define _rdrand64_step __builtin_ia32_rdrand64_step
+#define _rdseed16_step __builtin_ia32_rdseed16_step
+#define _rdseed32_step __builtin_ia32_rdseed32_step
+#define _rdseed64_step __builtin_ia32_rdseed64_step
 __SIMD unsigned short _tzcnt_u16(unsigned short __a) { return __builtin_ctzg(__a, 16); }
 #define __tzcnt_u16 _tzcnt_u16
 __SIMD unsigned short __lzcnt16(unsigned short __a) { return __builtin_clzg(__a, 16); }
@@ -119,7 +108,7 @@ __SIMD unsigned short __lzcnt16(unsigned short __a) { return __builtin_clzg(__a,
 #define __rdpmc __builtin_ia32_rdpmc
 #define _rdpmc __builtin_ia32_rdpmc
 #define __readeflags __builtin_ia32_readeflags_u64
-__SIMD void __writeeflags(unsigned long long __flags) { __asm__ __volatile__("push %0; popfq" : : "r"(__flags) : "cc"); }
+#define __writeeflags __builtin_ia32_writeeflags_u64
 #define __pause __builtin_ia32_pause
 #define __bsfd __builtin_ctz
 #define __bsfq __builtin_ctzll

@@ -7,11 +7,12 @@
 #include <mm_malloc.h>
 #endif
 
+__SIMD_ROWS(sse2)
+
 __SIMD __m128 _mm_load_ps(const float *__p) { return *(const __m128 *)__p; }
 __SIMD __m128 _mm_loadu_ps(const float *__p) { return *(const __m128_u *)__p; }
 __SIMD void _mm_store_ps(float *__p, __m128 __a) { *(__m128 *)__p = __a; }
 __SIMD void _mm_storeu_ps(float *__p, __m128 __a) { *(__m128_u *)__p = __a; }
-__SIMD_STREAM(_mm_stream_ps, __m128, "movntps", "x")
 __SIMD __m128 _mm_setzero_ps(void) { return (__m128){0}; }
 #define _mm_undefined_ps _mm_setzero_ps
 __SIMD_OPERATOR(_mm_and_ps, __m128, __v2du, &)
@@ -31,29 +32,6 @@ __SIMD_OPERATOR(_mm_cmplt_ps, __m128, __m128, <)
 __SIMD_OPERATOR(_mm_cmple_ps, __m128, __m128, <=)
 __SIMD_OPERATOR(_mm_cmpgt_ps, __m128, __m128, >)
 __SIMD_OPERATOR(_mm_cmpge_ps, __m128, __m128, >=)
-__SIMD_BINARY(_mm_min_ps, __m128, __SIMD_LANES(32) "minps")
-__SIMD_BINARY(_mm_max_ps, __m128, __SIMD_LANES(32) "maxps")
-__SIMD_BINARY(_mm_cmpnlt_ps, __m128, __SIMD_LANES(32) "cmpnltps")
-__SIMD_BINARY(_mm_cmpnle_ps, __m128, __SIMD_LANES(32) "cmpnleps")
-__SIMD_BINARY(_mm_cmpord_ps, __m128, __SIMD_LANES(32) "cmpordps")
-__SIMD_BINARY(_mm_cmpunord_ps, __m128, __SIMD_LANES(32) "cmpunordps")
-__SIMD_BINARY(_mm_unpackhi_ps, __m128, __SIMD_MOVES "unpckhps")
-__SIMD_BINARY(_mm_unpacklo_ps, __m128, __SIMD_MOVES "unpcklps")
-__SIMD_BINARY(_mm_add_ss, __m128, __SIMD_LANES(32) "addss")
-__SIMD_BINARY(_mm_sub_ss, __m128, __SIMD_LANES(32) "subss")
-__SIMD_BINARY(_mm_mul_ss, __m128, __SIMD_LANES(32) "mulss")
-__SIMD_BINARY(_mm_div_ss, __m128, __SIMD_LANES(32) "divss")
-__SIMD_BINARY(_mm_min_ss, __m128, __SIMD_LANES(32) "minss")
-__SIMD_BINARY(_mm_max_ss, __m128, __SIMD_LANES(32) "maxss")
-__SIMD_BINARY(_mm_cmpeq_ss, __m128, __SIMD_LANES(32) "cmpeqss")
-__SIMD_BINARY(_mm_cmpneq_ss, __m128, __SIMD_LANES(32) "cmpneqss")
-__SIMD_BINARY(_mm_cmplt_ss, __m128, __SIMD_LANES(32) "cmpltss")
-__SIMD_BINARY(_mm_cmple_ss, __m128, __SIMD_LANES(32) "cmpless")
-__SIMD_BINARY(_mm_cmpnlt_ss, __m128, __SIMD_LANES(32) "cmpnltss")
-__SIMD_BINARY(_mm_cmpnle_ss, __m128, __SIMD_LANES(32) "cmpnless")
-__SIMD_BINARY(_mm_cmpord_ss, __m128, __SIMD_LANES(32) "cmpordss")
-__SIMD_BINARY(_mm_cmpunord_ss, __m128, __SIMD_LANES(32) "cmpunordss")
-__SIMD_BINARY(_mm_move_ss, __m128, __SIMD_MOVES "movss")
 __SIMD __m128 _mm_cmpngt_ps(__m128 __a, __m128 __b) { return _mm_cmpnlt_ps(__b, __a); }
 __SIMD __m128 _mm_cmpnge_ps(__m128 __a, __m128 __b) { return _mm_cmpnle_ps(__b, __a); }
 __SIMD __m128 _mm_cmpgt_ss(__m128 __a, __m128 __b) { return _mm_move_ss(__a, _mm_cmplt_ss(__b, __a)); }
@@ -72,13 +50,6 @@ __SIMD int _mm_comigt_ss(__m128 __a, __m128 __b) { return __a[0] > __b[0]; }
 #define _mm_ucomigt_ss _mm_comigt_ss
 __SIMD int _mm_comige_ss(__m128 __a, __m128 __b) { return __a[0] >= __b[0]; }
 #define _mm_ucomige_ss _mm_comige_ss
-__SIMD_UNARY(_mm_sqrt_ps, __m128, __m128, __SIMD_LANES(32) "sqrtps")
-#define _mm_shuffle_ps(a, b, control) __simd_binary_with(__m128, __SIMD_MOVES "shufps", a, b, control)
-__SIMD_TO_INTEGER(_mm_movemask_ps, int, __m128, __SIMD_MOVES "movmskps")
-__SIMD_FIRST_TO_INTEGER(_mm_cvtss_si32, int, __m128, __SIMD_LANES(128) "cvtss2si")
-__SIMD_FIRST_TO_INTEGER(_mm_cvttss_si32, int, __m128, __SIMD_LANES(128) "cvttss2si")
-__SIMD_FIRST_TO_INTEGER(_mm_cvtss_si64, long long, __m128, __SIMD_LANES(128) "cvtss2si")
-__SIMD_FIRST_TO_INTEGER(_mm_cvttss_si64, long long, __m128, __SIMD_LANES(128) "cvttss2si")
 __SIMD __m128 _mm_cvtsi32_ss(__m128 __a, int __b) { return _mm_move_ss(__a, (__m128){(float)__b}); }
 __SIMD __m128 _mm_cvtsi64_ss(__m128 __a, long long __b) { return _mm_move_ss(__a, (__m128){(float)__b}); }
 __SIMD float _mm_cvtss_f32(__m128 __a) { return __a[0]; }
@@ -94,13 +65,9 @@ __SIMD void _mm_storer_ps(float *__p, __m128 __a) { _mm_store_ps(__p, __builtin_
 #define _mm_set_ps1 _mm_set1_ps
 #define _mm_load_ps1 _mm_load1_ps
 #define _mm_store_ps1 _mm_store1_ps
-__SIMD_UNARY(_mm_rcp_ps, __m128, __m128, __SIMD_LANES(32) "rcpps")
-__SIMD_UNARY(_mm_rsqrt_ps, __m128, __m128, __SIMD_LANES(32) "rsqrtps")
-__SIMD_BINARY(_mm_movehl_ps, __m128, __SIMD_MOVES "movhlps")
-__SIMD_BINARY(_mm_movelh_ps, __m128, __SIMD_MOVES "movlhps")
-__SIMD __m128 _mm_sqrt_ss(__m128 __a) { __asm__(__SIMD_LANES(32) "sqrtss %0, %0" : "+x"(__a)); return __a; }
-__SIMD __m128 _mm_rcp_ss(__m128 __a) { __asm__(__SIMD_LANES(32) "rcpss %0, %0" : "+x"(__a)); return __a; }
-__SIMD __m128 _mm_rsqrt_ss(__m128 __a) { __asm__(__SIMD_LANES(32) "rsqrtss %0, %0" : "+x"(__a)); return __a; }
+__SIMD __m128 _mm_sqrt_ss(__m128 __a) { return __simd_sqrt_ss(__a, __a); }
+__SIMD __m128 _mm_rcp_ss(__m128 __a) { return __simd_rcp_ss(__a, __a); }
+__SIMD __m128 _mm_rsqrt_ss(__m128 __a) { return __simd_rsqrt_ss(__a, __a); }
 __SIMD __m128 _mm_loadl_pi(__m128 __a, const __m64 *__p) {
     return (__m128)(__m128i){*(const __long_u *)__p, ((__m128i)__a)[1]};
 }
@@ -111,8 +78,8 @@ __SIMD void _mm_storel_pi(__m64 *__p, __m128 __a) { *(__long_u *)__p = ((__m128i
 __SIMD void _mm_storeh_pi(__m64 *__p, __m128 __a) { *(__long_u *)__p = ((__m128i)__a)[1]; }
 __SIMD void _mm_sfence(void) { __builtin_ia32_sfence(); }
 __SIMD void _mm_pause(void) { __builtin_ia32_pause(); }
-__SIMD unsigned _mm_getcsr(void) { unsigned __r; __asm__ __volatile__("stmxcsr %0" : "=m"(__r)); return __r; }
-__SIMD void _mm_setcsr(unsigned __a) { __asm__ __volatile__("ldmxcsr %0" : : "m"(__a)); }
+__SIMD unsigned _mm_getcsr(void) { unsigned __r; __simd_store_csr(&__r); return __r; }
+__SIMD void _mm_setcsr(unsigned __a) { __simd_load_csr(&__a); }
 #define _mm_cvtss_si64x _mm_cvtss_si64
 #define _mm_cvttss_si64x _mm_cvttss_si64
 #define _mm_cvtsi64x_ss _mm_cvtsi64_ss

@@ -94,6 +94,8 @@ pub enum Definition<'a> {
     Alias(GlobalId),
     /// An `ifunc`, with its resolver.
     Indirect(GlobalId),
+    /// A function that is one instruction. It needs a body only if its address is taken.
+    Operation(sancc_options::operations::TargetOp),
 }
 
 /// What a function promises of the pointer that it returns.

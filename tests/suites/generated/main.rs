@@ -7,6 +7,7 @@ mod expressions;
 mod gotos;
 mod initializers;
 mod long_jumps;
+mod masks;
 mod mutants;
 mod object_sizes;
 mod planted;
@@ -63,6 +64,7 @@ fn main() {
     add("mutants", mutants::check, 0, 9);
     add("expressions", expressions::check, 6, 16);
     add("signatures", signatures::check, 24, 300);
+    add("masks", masks::check, 8, 200);
     add("gotos", gotos::check, 16, 300);
     add("promotions", promotions::check, 10, 200);
     add("escapes", escapes::check, 12, 300);

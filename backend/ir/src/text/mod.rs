@@ -75,6 +75,8 @@ const FLAG_WORDS: &[(Flags, &str)] = &[
 /// The flags that are empty metadata attachments.
 const FLAG_ATTACHMENTS: &[(Flags, &str)] = &[(Flags::NO_SANITIZE, "nosanitize"), (Flags::OBSERVED, "sancc.observed")];
 
+const OPERATION_ATTRIBUTE: &str = "sancc-operation";
+
 const STRICT_PREFIX: &str = "llvm.experimental.constrained.";
 
 /// The word after `STRICT_PREFIX`, and whether the intrinsic takes a rounding mode.

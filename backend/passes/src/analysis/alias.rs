@@ -30,7 +30,7 @@ impl Place {
             Op::Load(access) | Op::Store(access) if access.ordering == Ordering::NotAtomic => {
                 (function.accessed_type(value).size().into(), access.tag)
             }
-            Op::Check(check) if check.kind != CheckKind::Initialized => (check.size.into(), AliasTag::ANY),
+            Op::Check(check) if check.kind.watches_memory() => (check.size.into(), AliasTag::ANY),
             Op::Intrinsic(intrinsic) if intrinsic.is_bulk_memory() => {
                 let size = function
                     .signed_constant(function.operand(value, 2))

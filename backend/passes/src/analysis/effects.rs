@@ -13,9 +13,20 @@ pub struct Effects {
 }
 
 impl Effects {
-    const NONE: Self = Self { reads: false, writes: false, is_observable: false, frees: false };
-    const ALL: Self = Self { reads: true, writes: true, is_observable: true, frees: true };
+    const NONE: Self = Self::from_traits(Traits::empty());
+    const ALL: Self = Self::from_traits(Traits::ANY_EFFECT);
 
+    #[inline]
+    const fn from_traits(traits: Traits) -> Self {
+        Self {
+            reads: traits.contains(Traits::READS),
+            writes: traits.contains(Traits::WRITES),
+            is_observable: traits.contains(Traits::OBSERVABLE),
+            frees: traits.contains(Traits::FREES),
+        }
+    }
+
+    /// Those in the table of operations, unless the instruction's flags or its callee say more.
     #[inline]
     pub fn of(function: &Function, value: Value, symbols: &Symbols) -> Self {
         let instruction = &function[value];
@@ -29,18 +40,15 @@ impl Effects {
         match instruction.op {
             // Another thread may act at any atomic operation.
             Op::Load(access) | Op::Store(access) if access.ordering != Ordering::NotAtomic => Self::ALL,
-            Op::AtomicUpdate(..) | Op::CompareExchange(..) | Op::Fence(..) | Op::AssemblyGoto(_) => Self::ALL,
-            Op::Load(_) => Self { reads: true, is_observable: is_kept, frees: synchronizes(), writes: false },
             // This is how instrumentation marks memory as off limits.
             Op::Store(_) if instruction.flags.contains(Flags::VOLATILE | Flags::NO_SANITIZE) => {
                 Self { reads: false, ..Self::ALL }
             }
-            Op::Store(_) => Self { writes: true, is_observable: is_kept, frees: synchronizes(), reads: false },
-            Op::Binary(_) if is_kept => Self { is_observable: instruction.is_observed_division(), ..Self::NONE },
-            // The floating-point environment counts as memory that any call may reach.
-            Op::Strict(_) => Self { frees: false, ..Self::ALL },
-            Op::Check(_) | Op::DynamicAlloca(_) => Self { is_observable: true, ..Self::NONE },
-            Op::Assembly(id) if !function.assemblies[id].is_pure() => Self::ALL,
+            op @ (Op::Load(_) | Op::Store(_)) => {
+                Self { is_observable: is_kept, frees: synchronizes(), ..Self::from_traits(op.traits()) }
+            }
+            Op::Binary(_) => Self { is_observable: instruction.is_observed_division(), ..Self::NONE },
+            Op::Assembly(id) if function.assemblies[id].is_pure() => Self::NONE,
             Op::Call(signature) => {
                 let flags = function.callee_attributes(value, symbols);
                 // The call itself copies such arguments and results, whatever the callee does.
@@ -61,20 +69,8 @@ impl Effects {
                     frees: !flags.intersects(Attribute::NO_FREE | Attribute::WRITES_NO_MEMORY),
                 }
             }
-            Op::Intrinsic(intrinsic) => match intrinsic {
-                _ if intrinsic.is_pure() => Self::NONE,
-                Intrinsic::MemoryCopy | Intrinsic::MemoryMove => {
-                    Self { reads: true, writes: true, is_observable: is_kept, frees: false }
-                }
-                Intrinsic::MemorySet | Intrinsic::LifetimeStart => {
-                    Self { writes: true, is_observable: is_kept, ..Self::NONE }
-                }
-                Intrinsic::LifetimeEnd => Self { writes: true, frees: true, ..Self::NONE },
-                Intrinsic::Prefetch => Self { is_observable: true, ..Self::NONE },
-                Intrinsic::StackSave | Intrinsic::FrameAddress | Intrinsic::ReturnAddress => Self::NONE,
-                _ => Self::ALL,
-            },
-            _ => Self::NONE,
+            op if is_kept && op.has(Traits::WRITES) => Self { is_observable: true, ..Self::from_traits(op.traits()) },
+            op => Self::from_traits(op.traits()),
         }
     }
 
@@ -90,8 +86,7 @@ pub fn is_speculatable(function: &Function, value: Value) -> bool {
         Op::Binary(op) if op.is_division() => {
             function.signed_constant(function.operand(value, 1)).is_some_and(|divisor| divisor != 0 && divisor != -1)
         }
-        Op::Extract(_) => false,
-        op => op.is_pure(),
+        op => op.traits() & (Traits::PURE | Traits::MAY_TRAP | Traits::PINNED) == Traits::PURE,
     }
 }
 
@@ -99,16 +94,13 @@ pub fn is_speculatable(function: &Function, value: Value) -> bool {
 pub fn size_of_instruction(function: &Function, value: Value) -> u32 {
     let instruction = &function[value];
     match instruction.op {
-        Op::Phi | Op::Jump | Op::Return | Op::Unreachable | Op::Extract(_) | Op::Removed | Op::ReplacedBy(_) => 0,
-        Op::Cast(CastOp::Truncate | CastOp::PointerToInteger | CastOp::IntegerToPointer) => 0,
-        Op::Intrinsic(Intrinsic::Expect | Intrinsic::IsConstant | Intrinsic::ObjectSize | Intrinsic::Tainted) => 0,
-        op if op.is_debug() || op.is_lifetime_marker() => 0,
-        Op::PointerAdd => u32::from(function.constant_bits(instruction.operands[1]).is_none()),
-        Op::Call(_) => 4 + instruction.operands.len() as u32,
-        Op::Intrinsic(intrinsic) if intrinsic.is_bulk_memory() => 4,
-        Op::Switch(cases) => 2 + function.cases[cases].len() as u32,
-        Op::Check(_) => 2,
-        _ => 1,
+        // It joins an address.
+        Op::PointerAdd if function.constant_bits(instruction.operands[1]).is_some() => 0,
+        // A mask is kept as whole lanes.
+        Op::Cast(CastOp::SignExtend) if instruction.ty.is_vector() => 0,
+        op @ Op::Call(_) => op.cost() + instruction.operands.len() as u32,
+        op @ Op::Switch(cases) => op.cost() + function.cases[cases].values.len() as u32,
+        op => op.cost(),
     }
 }
 

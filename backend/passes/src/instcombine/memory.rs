@@ -38,8 +38,11 @@ impl Combiner<'_, '_> {
             (Op::Store(_), &[_, stored]) => {
                 instruction.is_plain_access() && is_undefined(stored) && self.context.may_fold_undefined()
             }
-            (Op::Check(Check { kind: CheckKind::Initialized, .. }), &[checked]) => {
-                matches!(self.builder[checked].op, Op::Constant(_) | Op::WideConstant(_) | Op::Symbol(_) | Op::Slot(_))
+            (Op::Check(check), &[checked]) if !check.kind.watches_memory() => {
+                matches!(
+                    self.builder[checked].op,
+                    Op::Constant(_) | Op::PooledConstant(_) | Op::Symbol(_) | Op::Slot(_)
+                )
             }
             (Op::Intrinsic(intrinsic), &[destination, source, size]) if intrinsic.is_bulk_memory() && is_plain => {
                 match self.constant(size) {

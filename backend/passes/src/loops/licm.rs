@@ -63,7 +63,7 @@ pub fn run(function: &mut Function, id: LoopId, context: &mut Context) -> Change
                                 && is_unchanged(function, &aliases, &place, &writes, writes_anywhere)
                         })
                     }
-                    Op::Check(check) => is_certain && !frees && check.kind != CheckKind::Thread,
+                    Op::Check(check) => is_certain && !frees && check.kind.may_move(),
                     _ => is_speculatable(function, value) && !is_free_in_place(function, value),
                 };
             if moves {

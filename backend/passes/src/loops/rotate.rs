@@ -20,7 +20,7 @@ pub fn run(function: &mut Function, id: LoopId, context: &mut Context) -> Change
     };
     let tests_at_bottom = latches(function, &loops, id).iter().all(|&latch| is_exiting(function, &loops, id, latch));
     let test = function.terminator(header);
-    if function[test].op != Op::Branch
+    if !matches!(function[test].op, Op::Branch(_))
         || tests_at_bottom
         || !is_exiting(function, &loops, id, header)
         || size_of_block(function, header) > size_limit

@@ -47,7 +47,7 @@ pub fn run(function: &mut Function, id: LoopId, context: &mut Context, size_limi
 /// How many times the latch is reached, if no other exit is taken first.
 fn count_rounds(function: &Function, loops: &Loops, id: LoopId, preheader: Block, latch: Block) -> Option<u32> {
     let (header, branch) = (loops.all[id].header, function.terminator(latch));
-    if function[branch].op != Op::Branch || !super::is_exiting(function, loops, id, latch) {
+    if !matches!(function[branch].op, Op::Branch(_)) || !super::is_exiting(function, loops, id, latch) {
         return None;
     }
     let goes_on = Comparison::of(function, function[branch].operands[0], function[latch].successors[0] == header)?;

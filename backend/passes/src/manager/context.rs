@@ -61,7 +61,7 @@ impl<'m> Context<'m> {
 
     /// Whether an undefined value may be taken for any value that suits.
     pub fn may_fold_undefined(&self) -> bool {
-        !self.has(Attribute::SANITIZE_MEMORY)
+        !self.has(Attribute::WATCHES_VALUES)
     }
 
     pub fn dominators(&mut self, function: &Function) -> Rc<Dominators> {

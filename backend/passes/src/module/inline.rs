@@ -119,14 +119,15 @@ fn instruction_count(function: &Function) -> usize {
 
 /// An `always_inline` callee comes with its checks. Those of the sanitizers that the caller is exempt from must go.
 fn drop_unwanted_checks(function: &mut Function, first_copy: usize, exempt_from: Attribute) {
-    let watchers = Attribute::SANITIZE_ADDRESS | Attribute::SANITIZE_HWADDRESS | Attribute::SANITIZE_THREAD;
     for value in (first_copy..function.values.len())
         .map(Value::from_index)
         .take_while(|_| exempt_from.intersects(Attribute::SANITIZERS))
     {
         match function[value].op {
             Op::Check(check) if exempt_from.intersects(check.kind.attribute()) => function.remove(value),
-            Op::Intrinsic(_) if exempt_from.intersects(watchers) => function[value].flags -= Flags::OBSERVED,
+            Op::Intrinsic(_) if exempt_from.intersects(Attribute::WATCHES_COPIES) => {
+                function[value].flags -= Flags::OBSERVED
+            }
             _ => {}
         }
     }
@@ -134,8 +135,9 @@ fn drop_unwanted_checks(function: &mut Function, first_copy: usize, exempt_from:
 
 fn is_cold(function: &Function, block: Block) -> bool {
     let is_avoided_by = |&from: &Block| {
-        let hint = if function[from].successors[0] == block { Flags::UNLIKELY } else { Flags::LIKELY };
-        function[function.terminator(from)].flags.contains(hint)
+        let index = usize::from(function[from].successors[0] != block);
+        matches!(function[function.terminator(from)].op, Op::Branch(_))
+            && function.edge_weights(from, index).is_rarely_true()
     };
     function[function.terminator(block)].op == Op::Unreachable
         || (block != function.entry() && function[block].predecessors.iter().all(is_avoided_by))
@@ -308,8 +310,8 @@ impl<'c> Copier<'c> {
     fn value(&mut self, value: Value) -> Value {
         if self.values[value].is_none() {
             let Instruction { op, ty, .. } = self.callee[value];
-            self.values[value] = match self.callee.constant_bits(value) {
-                Some(bits) => self.caller.constant(ty, bits),
+            self.values[value] = match self.callee.pooled_bytes(value) {
+                Some(bytes) => self.caller.pooled_constant(ty, bytes),
                 None => self.caller.floating_value(op, ty),
             };
         }

@@ -30,10 +30,7 @@ pub fn obstacle(caller: &Function, call: Value, callee: &Function, context: &Con
         "only it uses the floating-point environment"
     } else if theirs.has(Attribute::REALIGN_STACK) && !is_forced {
         "it realigns the stack"
-    } else if !is_forced
-        && theirs.has(Attribute::SANITIZE_ADDRESS | Attribute::SANITIZE_HWADDRESS)
-        && lends_a_local(callee)
-    {
+    } else if !is_forced && theirs.has(Attribute::GUARDS_FRAME) && lends_a_local(callee) {
         "a sanitizer guards its frame"
     } else if !is_forced && own.has(Attribute::SEEN_AT_EXIT) && has_room_for_a_pointer(callee) {
         "its locals would outlive it, and hide leaks"

@@ -13,7 +13,7 @@ pub fn run(function: &mut Function, context: &mut Context) -> Changed {
     );
     for (&block, listing) in function.layout.iter().zip(body.split("\n\n")) {
         graph += &format!("  block{} [label=\"{}\\l\"];\n", block.0, escaped(listing.trim_end()));
-        let is_branch = function[function.terminator(block)].op == Op::Branch;
+        let is_branch = matches!(function[function.terminator(block)].op, Op::Branch(_));
         for (index, successor) in function.distinct_successors(block).into_iter().enumerate() {
             let label = if is_branch { [" [label=true]", " [label=false]"][index] } else { "" };
             graph += &format!("  block{} -> block{}{label};\n", block.0, successor.0);

@@ -98,7 +98,7 @@ fn expression(function: &Function, value: Value, symbols: &Symbols) -> Option<Ex
     };
     let mut operands = [Value::NONE; 3];
     operands.get_mut(..instruction.operands.len())?.copy_from_slice(&instruction.operands);
-    if matches!(op, Op::Binary(op) if op.is_commutative()) && operands[0] > operands[1] {
+    if op.has(Traits::COMMUTES) && operands[0] > operands[1] {
         operands.swap(0, 1);
     }
     Some(Expression { op, ty: instruction.ty, operands })
@@ -130,7 +130,7 @@ impl Facts {
     fn learn_from_edge_into(&mut self, function: &mut Function, block: Block) {
         let [predecessor] = function[block].predecessors[..] else { return };
         let terminator = function.terminator(predecessor);
-        let (Op::Branch, &[first, second]) = (function[terminator].op, &function[predecessor].successors[..]) else {
+        let (Op::Branch(_), &[first, second]) = (function[terminator].op, &function[predecessor].successors[..]) else {
             return;
         };
         let condition = function.operand(terminator, 0);

@@ -43,11 +43,13 @@ fn cost_of_arm(function: &Function, arm: Block) -> Option<u32> {
 
 fn convert(function: &mut Function, head: Block) -> Option<()> {
     let branch = function.terminator(head);
-    let (Op::Branch, &[left, right]) = (function[branch].op, &function[head].successors[..]) else { return None };
+    let (Op::Branch(weights), &[left, right]) = (function[branch].op, &function[head].successors[..]) else {
+        return None;
+    };
     let (after_left, after_right) = (next_of_arm(function, left), next_of_arm(function, right));
     // For each outcome, the block from which the join is entered.
     let (join, sources) = match (after_left, after_right) {
-        _ if left == right || function[branch].flags.intersects(Flags::LIKELY | Flags::UNLIKELY) => return None,
+        _ if left == right || weights.is_rarely_true() || weights.is_rarely_false() => return None,
         (Some(join), Some(other)) if join == other => (join, [left, right]),
         (Some(join), _) if join == right => (join, [left, head]),
         (_, Some(join)) if join == left => (join, [head, right]),

@@ -30,7 +30,7 @@ pub fn run(function: &mut Function, context: &mut Context) -> Changed {
     for &block in dominators.reverse_postorder() {
         let terminator = function.terminator(block);
         let own_size = match function[terminator].op {
-            Op::Branch | Op::Switch(_) => crate::analysis::size_of_instruction(function, terminator),
+            Op::Branch(_) | Op::Switch(_) => crate::analysis::size_of_instruction(function, terminator),
             _ => continue,
         };
         if heads_cycle[block]
@@ -135,7 +135,7 @@ impl Edge<'_> {
         };
         std::iter::successors(Some((self.from, self.block)), step_back).take(DEPTH_LIMIT).filter_map(|(from, to)| {
             let (terminator, successors) = (&function[function.terminator(from)], &function[from].successors);
-            (terminator.op == Op::Branch && successors[0] != successors[1])
+            (matches!(terminator.op, Op::Branch(_)) && successors[0] != successors[1])
                 .then(|| (terminator.operands[0], successors[0] == to))
         })
     }

@@ -53,7 +53,7 @@ fn cannot_overflow(function: &Function, row: &LibraryFunction, arguments: &[Valu
 }
 
 fn fold(builder: &mut Builder, call: Value, name: &str, row: &LibraryFunction, symbols: &Symbols) -> Option<Value> {
-    use Type::{I32, I64};
+    use sancc_ir::named_types::{I32, I64};
     builder.resolve_operands(call);
     let arguments = Operands::from_slice(&builder[call].operands[1..]);
     let (ty, observed) = (builder[call].ty, builder[call].flags & Flags::OBSERVED);

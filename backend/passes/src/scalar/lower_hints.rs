@@ -5,16 +5,25 @@ use crate::analysis::{DynamicSizes, bytes_left};
 use crate::{Changed, Context, fold};
 use sancc_ir::*;
 
-/// Turns each `expect` that decides a branch into a flag on that branch.
+/// Turns each `expect` that decides a branch or a switch into the weights of its edges.
 pub fn expectations(function: &mut Function, _: &mut Context) -> Changed {
     let hints: Vec<Value> =
         function.instructions().filter(|&value| function[value].op == Op::Intrinsic(Intrinsic::Expect)).collect();
     for position in (0..function.layout.len()).filter(|_| !hints.is_empty()) {
         let branch = function.terminator(function.layout[position]);
-        if function[branch].op == Op::Branch
-            && let Some(truth) = expected(function, function[branch].operands[0], 6)
-        {
-            function[branch].flags |= if truth == 1 { Flags::LIKELY } else { Flags::UNLIKELY };
+        let Some(bits) = function[branch].operands.first().and_then(|&tested| expected(function, tested, 6)) else {
+            continue;
+        };
+        match function[branch].op {
+            Op::Branch(_) => function[branch].op = Op::Branch(Weights::expecting(bits == 1)),
+            Op::Switch(cases) => {
+                let values = function.cases[cases].values.clone();
+                let likely = values.iter().position(|&case| bits == case.into()).map_or(0, |index| index + 1);
+                let weights = (0..=values.len()).map(|index| Weights::expecting(index == likely).if_true).collect();
+                // Copies of the switch may share the old table.
+                function[branch].op = Op::Switch(function.cases.push(Cases { values, weights }));
+            }
+            _ => {}
         }
     }
     hints.iter().for_each(|&hint| function.replace(hint, function[hint].operands[0]));

@@ -104,7 +104,7 @@ fn gather(function: &Function) -> EntityVec<SlotId, Uses> {
 }
 
 fn cut(uses: &mut Uses) -> Option<SmallVec<[Part; 2]>> {
-    uses.scalars.sort_unstable_by_key(|part| (part.offset, std::cmp::Reverse(part.ty.size()), part.ty));
+    uses.scalars.sort_unstable_by_key(|part| (part.offset, std::cmp::Reverse(part.ty.size()), preference(part.ty)));
     let mut parts = SmallVec::<[Part; 2]>::new();
     for &scalar in &uses.scalars {
         match parts.last_mut() {
@@ -153,14 +153,18 @@ fn cut(uses: &mut Uses) -> Option<SmallVec<[Part; 2]>> {
     parts.iter().all(|part| uses.ranges.iter().all(|range| is_whole(part, range))).then_some(parts)
 }
 
+/// Among types of one size. A pointer keeps what alias analysis knows of it, and a float stays in its own registers.
+fn preference(ty: Type) -> impl Ord {
+    (ty.is_vector(), ty.lane().is_float(), ty == Type::Pointer, ty.lane().bits())
+}
+
 /// One part that holds two which overlap. The first starts no later.
 fn merged(first: Part, second: Part) -> Option<Part> {
     if first.ty == Type::F80 || second.ty == Type::F80 {
         return None;
     }
     let ty = if first.ty.size() == second.ty.size() && first.offset == second.offset {
-        // A pointer keeps what alias analysis knows of it, and a float stays in its own registers.
-        first.ty.max(second.ty)
+        std::cmp::max_by_key(first.ty, second.ty, |&ty| preference(ty))
     } else if first.ty.is_vector() && second.end() <= first.end() {
         first.ty
     } else {

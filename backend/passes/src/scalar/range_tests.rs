@@ -12,7 +12,10 @@ const FORBIDDING: Attribute = Attribute::OPTIMIZE_FOR_FUZZING
 pub fn join(function: &mut Function, second: Block, context: &Context) -> bool {
     let &[first] = &function[second].predecessors[..] else { return false };
     let (first_branch, second_branch) = (function.terminator(first), function.terminator(second));
-    if function[first_branch].op != Op::Branch || function[second_branch].op != Op::Branch || context.has(FORBIDDING) {
+    if !matches!(function[first_branch].op, Op::Branch(_))
+        || !matches!(function[second_branch].op, Op::Branch(_))
+        || context.has(FORBIDDING)
+    {
         return false;
     }
     let stays_if = function[first].successors[0] == second;

@@ -77,7 +77,7 @@ fn first_real(function: &Function, block: Block) -> Value {
 fn fold_terminator(function: &mut Function, block: Block) -> bool {
     let terminator = function.terminator(block);
     let op = function[terminator].op;
-    if !matches!(op, Op::Branch | Op::Switch(_) | Op::IndirectJump) {
+    if !matches!(op, Op::Branch(_) | Op::Switch(_) | Op::IndirectJump) {
         return false;
     }
     let (tested, successors) = (function.operand(terminator, 0), &function[block].successors);
@@ -96,13 +96,18 @@ fn fold_terminator(function: &mut Function, block: Block) -> bool {
         function.keep_only_successor(block, decided);
         return true;
     }
-    let Op::Switch(cases) = op else { return op == Op::Branch && drop_negation(function, block, tested) };
+    let Op::Switch(cases) = op else { return matches!(op, Op::Branch(_)) && drop_negation(function, block, tested) };
     let default = successors[0];
     if successors.len() > 2 && !successors[1..].contains(&default) {
         return false;
     }
-    let cases = function.cases[cases].iter().copied().zip(successors[1..].iter().copied());
-    let (values, targets): (Vec<u64>, Blocks) = cases.filter(|case| case.1 != default).unzip();
+    let Cases { values, weights } = &function.cases[cases];
+    let kept = || (1..successors.len()).filter(|&index| successors[index] != default);
+    let dropped = weights.iter().zip(successors).filter(|edge| *edge.1 == default);
+    let of_default = dropped.map(|edge| *edge.0).reduce(u32::saturating_add);
+    let weights: Vec<u32> =
+        of_default.into_iter().chain(kept().filter_map(|index| weights.get(index).copied())).collect();
+    let (values, targets): (Vec<u64>, Blocks) = kept().map(|index| (values[index - 1], successors[index])).unzip();
     if let [only] = values[..] {
         let operands = [tested, function.constant(function[tested].ty, only.into())];
         let test = Instruction {
@@ -110,11 +115,12 @@ fn fold_terminator(function: &mut Function, block: Block) -> bool {
             ..Instruction::new(Op::Compare(Predicate::Equal), Type::I1, &operands)
         };
         function[terminator].operands[0] = function.insert_before_terminator(block, test);
-        function[terminator].op = Op::Branch;
+        let weight = |index: usize| weights.get(index).copied().unwrap_or(0);
+        function[terminator].op = Op::Branch(Weights { if_true: weight(1), if_false: weight(0) });
         function[block].successors = Blocks::from_slice(&[targets[0], default]);
     } else {
         // Copies of the switch may share the old table.
-        function[terminator].op = Op::Switch(function.cases.push(values));
+        function[terminator].op = Op::Switch(function.cases.push(Cases { values, weights }));
         function[block].successors = std::iter::once(default).chain(targets).collect();
     }
     true
@@ -127,11 +133,9 @@ fn drop_negation(function: &mut Function, block: Block, condition: Value) -> boo
     {
         return false;
     }
-    let (branch, hints) = (function.terminator(block), Flags::LIKELY | Flags::UNLIKELY);
+    let branch = function.terminator(block);
     function[branch].operands[0] = function.operand(condition, 0);
-    if function[branch].flags.intersects(hints) {
-        function[branch].flags.toggle(hints);
-    }
+    function[branch].op = Op::Branch(function.edge_weights(block, 1));
     function[block].successors.swap(0, 1);
     true
 }
@@ -139,9 +143,9 @@ fn drop_negation(function: &mut Function, block: Block, condition: Value) -> boo
 /// Where a branch or a switch goes when what it tests has this value.
 pub fn successor_for(function: &Function, block: Block, bits: u128) -> Option<Block> {
     let index = match function[function.terminator(block)].op {
-        Op::Branch => usize::from(bits == 0),
+        Op::Branch(_) => usize::from(bits == 0),
         Op::Switch(cases) => {
-            function.cases[cases].iter().position(|&case| bits == case.into()).map_or(0, |index| index + 1)
+            function.cases[cases].values.iter().position(|&case| bits == case.into()).map_or(0, |index| index + 1)
         }
         _ => return None,
     };

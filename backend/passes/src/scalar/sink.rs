@@ -36,8 +36,7 @@ pub fn run(function: &mut Function, context: &mut Context) -> Changed {
             let mut target = needed_in[value];
             if target.is_some()
                 && target != block
-                && (is_load
-                    || (op.is_pure() && !matches!(op, Op::Extract(_)) && !function[value].is_observed_division()))
+                && (is_load || (op.is_pure() && !op.has(Traits::PINNED) && !function[value].is_observed_division()))
             {
                 // Not into another loop; and a load only by one step, since nothing is known of memory further on.
                 let is_suitable = |target: Block| {

@@ -296,7 +296,7 @@ fn integer_like(ty: Type) -> Type {
 /// The vector type and the lane by which a scalar can be reached within a vector.
 fn as_lane(whole: Type, piece: Type, offset: u64) -> Option<(Type, u8)> {
     let size = u64::from(piece.size());
-    Type::vector_of(piece)
+    Type::vector_in(piece, whole.bits())
         .filter(|_| whole.is_vector() && offset.is_multiple_of(size))
         .map(|vector| (vector, (offset / size) as u8))
 }

@@ -29,7 +29,7 @@ struct Runtime {
 
 impl Runtime {
     fn declare(module: &mut Module, options: &SanitizerOptions) -> Self {
-        use Type::{I64, Pointer, Void};
+        use sancc_ir::named_types::{I64, Pointer, Void};
         let is_kernel = options.enabled.contains(Sanitizers::KERNEL_ADDRESS);
         let fake_frames = (!is_kernel && !options.no_use_after_return).then(|| {
             let classes = (0..=10).map(|class| {

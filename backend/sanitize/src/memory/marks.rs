@@ -2,13 +2,14 @@
 
 use super::instructions::rule_of;
 use sancc_ir::*;
+use sancc_options::operations::ShadowRule;
 
 /// Marks the operands on which behavior depends.
 pub fn mark_uses(builder: &mut Builder, value: Value, symbols: &Symbols) {
     for operand in decisive_operands(builder, value, symbols) {
         let is_fixed = matches!(
             builder[builder.base_and_offset(operand).0].op,
-            Op::Constant(_) | Op::WideConstant(_) | Op::Symbol(_) | Op::Slot(_)
+            Op::Constant(_) | Op::PooledConstant(_) | Op::Symbol(_) | Op::Slot(_)
         );
         if !is_fixed {
             let check =
@@ -25,20 +26,18 @@ fn decisive_operands(function: &mut Function, value: Value, symbols: &Symbols) -
     };
     match (function[value].op, &function[value].operands[..]) {
         // Any unset bit in the two sides is a report. With them checked, the optimizer may see the comparison.
-        (Op::Branch, &[condition]) if function[condition].op == Op::Intrinsic(Intrinsic::Tainted) => {
+        (Op::Branch(_), &[condition]) if function[condition].op == Op::Intrinsic(Intrinsic::Tainted) => {
             function[value].operands[0] = function[condition].operands[0];
             Operands::from_slice(&function[condition].operands[1..])
         }
-        (Op::Branch | Op::Switch(_) | Op::IndirectJump | Op::DynamicAlloca(_), &[first, ..])
+        (Op::Branch(_) | Op::Switch(_) | Op::IndirectJump | Op::DynamicAlloca(_), &[first, ..])
         | (Op::Load(_) | Op::Store(_) | Op::AtomicUpdate(..), &[first, ..]) => Operands::from_slice(&[first]),
         (Op::CompareExchange(..), operands) => Operands::from_slice(&operands[..2]),
         (Op::Binary(op), &[_, divisor]) if op.is_division() => Operands::from_slice(&[divisor]),
         (Op::Call(signature), &[callee, ref arguments @ ..]) => {
             flagged(&function.signatures[signature].parameters, arguments).into_iter().chain([callee]).collect()
         }
-        (Op::Assembly(id) | Op::AssemblyGoto(id), inputs) if rule_of(&function.assemblies[id]).is_none() => {
-            Operands::from_slice(inputs)
-        }
+        (_, inputs) if rule_of(function, value) == Some(ShadowRule::Checked) => Operands::from_slice(inputs),
         (Op::Return, results) if symbols[function.symbol].name == "main" => Operands::from_slice(results),
         (Op::Return, results) => flagged(&function.signature.results, results),
         _ => Operands::new(),

@@ -17,8 +17,9 @@ pub use unset::pin_unset_locals;
 use crate::rewrite::{for_each_function, rewrite_with_prologue};
 use crate::runtime::*;
 use crate::scopes::marked_slots;
-use Type::{I8, I16, I32, I64, I128, Pointer, Void};
+use sancc_ir::named_types::{I8, I16, I32, I64, I128, Pointer, Void};
 use sancc_ir::*;
+use sancc_options::operations::{Effect, ShadowRule};
 use sancc_options::{SanitizerOptions, Sanitizers};
 
 const SHADOW_MASK: i64 = 0x5000_0000_0000;
@@ -131,7 +132,7 @@ struct Shadow {
 }
 
 fn shadow_type(ty: Type) -> Type {
-    if ty.is_vector() { ty.comparison_result() } else { Type::integer(ty.bits()).unwrap_or(I128) }
+    ty.with_integer_lanes().unwrap_or(I128)
 }
 
 fn shadow_address(builder: &mut Builder, address: Value) -> Value {
@@ -294,6 +295,12 @@ impl<'s> Shadower<'s> {
                 let clean = self.clean(builder, ty);
                 self.store(builder, ty, first, clean);
             }
+            Op::Target(op) => {
+                if let Effect::Writes(size) = op.row().effect {
+                    let size = builder.constant(I64, size.into());
+                    self.runtime.unpoison.call(builder, &[first, size]);
+                }
+            }
             _ => {}
         }
         builder.keep(value);
@@ -301,11 +308,11 @@ impl<'s> Shadower<'s> {
             Op::Intrinsic(Intrinsic::LifetimeStart) => return self.start_life(builder, first),
             Op::Intrinsic(Intrinsic::VariadicStart) => return self.start_variadic(builder, first),
             Op::DynamicAlloca(_) => return self.set_range(builder, value, first),
-            Op::Assembly(id) if self.is_checked && instructions::rule_of(&builder.assemblies[id]).is_some() => {
-                self.propagate(builder, value)
+            // Lowering, which knows their sizes, has seen to a statement's outputs in memory.
+            Op::Target(_) | Op::Assembly(_) => {
+                let is_followed = self.is_checked && instructions::rule_of(builder, value) != Some(ShadowRule::Checked);
+                if is_followed { self.propagate(builder, value) } else { None }
             }
-            // Lowering, which knows their sizes, has seen to the outputs in memory.
-            Op::Assembly(_) => None,
             _ if !self.is_checked || ty == Void => None,
             Op::Load(_) => {
                 let from = shadow_address(builder, first);

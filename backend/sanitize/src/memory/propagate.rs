@@ -14,6 +14,10 @@ pub fn any(builder: &mut Builder, bits: Value) -> Value {
     match builder.constant_bits(bits) {
         Some(bits) => builder.boolean(bits != 0),
         None if ty == Type::I1 => bits,
+        None if ty.is_mask() => (0..ty.lane_count() as u8).fold(builder.boolean(false), |total, lane| {
+            let own = builder.emit(Op::ExtractLane(lane), Type::I1, &[bits]);
+            or(builder, total, own)
+        }),
         None => {
             let whole = if ty.is_vector() { builder.reinterpret(bits, Type::I128) } else { bits };
             builder.compare_with_constant(Predicate::NotEqual, whole, 0)
@@ -27,7 +31,9 @@ pub fn smear(builder: &mut Builder, bits: Value, ty: Type) -> Value {
         return builder.constant(ty, 0);
     }
     if ty.is_vector() {
-        return builder.compare_with_constant(Predicate::NotEqual, bits, 0);
+        let is_mask = builder[bits].ty.is_mask();
+        let mask = if is_mask { bits } else { builder.compare_with_constant(Predicate::NotEqual, bits, 0) };
+        return if ty.is_mask() { mask } else { builder.spread(mask, ty) };
     }
     let is_poisoned = any(builder, bits);
     builder.resize(is_poisoned, ty, true)
@@ -95,8 +101,12 @@ impl Shadower<'_> {
                 let (moved, count) = (builder.emit(op, ty, &[of[0], operands[1]]), smear(builder, of[1], ty));
                 or(builder, moved, count)
             }
-            Op::Assembly(id) => super::instructions::shadow(builder, value, id, &of, ty),
+            Op::Target(_) | Op::Assembly(_) => super::instructions::shadow(builder, value, &of, ty),
             Op::Shuffle => builder.emit(op, ty, &[of[0], of[1], operands[2]]),
+            Op::Blend => {
+                let (chosen, undecided) = (builder.select(operands[0], of[1], of[2]), smear(builder, of[0], ty));
+                or(builder, chosen, undecided)
+            }
             Op::Select => {
                 let chosen = builder.select(operands[0], of[1], of[2]);
                 if builder.constant_bits(of[0]) == Some(0) {

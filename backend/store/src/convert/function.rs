@@ -2,11 +2,11 @@
 
 use super::instruction::{load_op, load_type, store_op, store_type};
 use super::{load_optional, load_strings, store_optional, store_strings};
-use crate::wire::{self, ByteBuf, Numbers, RARE_WEIGHT, USUAL_WEIGHT};
-use crate::{malformed, try_map, unknown};
+use crate::wire::{self, ByteBuf, Numbers};
+use crate::{malformed, try_map};
 use sancc_ir::{
-    AssemblyOutput, Block, BlockData, Entity, Flags, Function, InlineAssembly, Instruction, Location, Op, Parameter,
-    Passing, ScopeId, ShortList, Signature, Slot, SymbolId, Value,
+    AssemblyOutput, Block, BlockData, Cases, CasesId, ConstantPool, Entity, EntityVec, Function, InlineAssembly,
+    Instruction, Location, Op, Parameter, Passing, ScopeId, ShortList, Signature, Slot, SymbolId, Value, Weights,
 };
 use sancc_support::Result;
 use std::sync::Arc;
@@ -16,21 +16,31 @@ pub fn store_body(function: &Function) -> wire::Body<'_> {
     let block = |BlockData { instructions, successors, predecessors }: &BlockData| wire::Block {
         length: instructions.len() as u32,
         successors: store_numbers(successors),
-        weights: instructions.last().map(|&terminator| store_weights(&function[terminator])).unwrap_or_default(),
+        weights: instructions.last().map(|&terminator| store_weights(function, terminator)).unwrap_or_default(),
         predecessors: store_numbers(predecessors),
+    };
+    let (mut constants, mut target_operations) = (Vec::new(), Vec::new());
+    let instruction = |own: &Instruction| {
+        let mut stored = store_instruction(own, &mut target_operations);
+        // The pool may hold constants that are gone, in an order that depends on the function's past.
+        if let wire::Op::PooledConstant(index) = &mut stored.op {
+            constants.push(ByteBuf::from(function.constants.get(*index).unwrap_or_default()));
+            *index = constants.len() as u32 - 1;
+        }
+        stored
     };
     wire::Body {
         symbol: function.symbol.0,
         signature: store_signature(&function.signature),
-        values: function.values.as_slice().iter().map(store_instruction).collect(),
+        values: function.values.as_slice().iter().map(instruction).collect(),
         blocks: function.blocks.as_slice().iter().map(block).collect(),
         slots: function.slots.as_slice().iter().map(store_slot).collect(),
         labels: function.labels.as_slice().iter().map(|&block| store_optional(block)).collect(),
         signatures: function.signatures.as_slice().iter().map(|signature| store_signature(signature)).collect(),
-        cases: function.cases.as_slice().to_vec(),
+        cases: function.cases.as_slice().iter().map(|cases| cases.values.clone()).collect(),
         assemblies: function.assemblies.as_slice().iter().map(store_assembly).collect(),
-        constants: function.wide_constants.iter().map(|bits| ByteBuf::from(bits.to_le_bytes())).collect(),
-        target_operations: Vec::new(),
+        constants,
+        target_operations,
         locations: function.locations.as_slice().iter().map(store_location).collect(),
         scope: store_optional(function.scope),
     }
@@ -53,6 +63,15 @@ pub fn load_body(body: wire::Body) -> Result<Function> {
         scope,
     } = body;
     let mut values = try_map(&values, |instruction| load_instruction(instruction, &target_operations))?;
+    let mut pool = ConstantPool::default();
+    for instruction in values.iter_mut().filter(|_| !constants.is_empty()) {
+        if let Op::PooledConstant(index) = &mut instruction.op {
+            let mut bytes = constants.get(*index as usize).ok_or_else(malformed)?.to_vec();
+            bytes.resize(instruction.ty.size() as usize, 0);
+            *index = pool.add(&bytes);
+        }
+    }
+    let mut cases: EntityVec<CasesId, Cases> = cases.into_iter().map(Cases::from).collect();
     let mut next_value = signature.parameters.len();
     let blocks = try_map(blocks.iter().enumerate(), |(position, block)| {
         let wire::Block { length, successors, weights, predecessors } = block;
@@ -62,7 +81,7 @@ pub fn load_body(body: wire::Body) -> Result<Function> {
         instructions.iter_mut().for_each(|instruction| instruction.block = Block::from_index(position));
         if !weights.is_empty() {
             let terminator = instructions.last_mut().filter(|_| weights.len() == successors.len());
-            load_weights(terminator.ok_or_else(malformed)?, weights);
+            load_weights(terminator.ok_or_else(malformed)?, weights, &mut cases)?;
         }
         Ok(BlockData {
             instructions: range.map(Value::from_index).collect(),
@@ -80,9 +99,9 @@ pub fn load_body(body: wire::Body) -> Result<Function> {
     function.slots = slots.into_iter().map(load_slot).collect();
     function.labels = labels.into_iter().map(load_optional).collect();
     function.signatures = try_map(signatures, load_signature)?.into();
-    function.cases = cases.into();
+    function.cases = cases;
     function.assemblies = try_map(assemblies, load_assembly)?.into();
-    function.wide_constants = try_map(constants, |bytes| load_constant(&bytes))?;
+    function.constants = pool;
     function.locations = locations.iter().map(load_location).collect();
     function.scope = load_optional(scope);
     Ok(function)
@@ -103,9 +122,10 @@ fn load_numbers<K: Entity + Default>(numbers: &[u32]) -> ShortList<K> {
 }
 
 #[inline]
-fn store_instruction(Instruction { op, ty, flags, block: _, location, operands }: &Instruction) -> wire::Instruction {
+fn store_instruction(instruction: &Instruction, target_operations: &mut Vec<&str>) -> wire::Instruction {
+    let Instruction { op, ty, flags, block: _, location, operands } = instruction;
     wire::Instruction {
-        op: store_op(*op),
+        op: store_op(*op, target_operations),
         ty: store_type(*ty),
         flags: (*flags).into(),
         location: store_optional(*location),
@@ -126,28 +146,21 @@ fn load_instruction(instruction: &wire::Instruction, target_operations: &[&str])
     })
 }
 
-/// Each hint calls one edge rare. A branch may have both.
-fn store_weights(terminator: &Instruction) -> Numbers {
-    if terminator.op != Op::Branch || !terminator.flags.intersects(Flags::LIKELY | Flags::UNLIKELY) {
-        return Numbers::new();
+fn store_weights(function: &Function, terminator: Value) -> Numbers {
+    match function[terminator].op {
+        Op::Branch(weights) if weights != Weights::UNKNOWN => Numbers::from_slice(&[weights.if_true, weights.if_false]),
+        Op::Switch(cases) => Numbers::from_slice(&function.cases[cases].weights),
+        _ => Numbers::new(),
     }
-    let weight = |hint| if terminator.flags.contains(hint) { RARE_WEIGHT } else { USUAL_WEIGHT };
-    Numbers::from_slice(&[weight(Flags::UNLIKELY), weight(Flags::LIKELY)])
 }
 
-fn load_weights(terminator: &mut Instruction, weights: &[u32]) {
-    terminator.flags |= match (terminator.op, weights) {
-        (Op::Branch, [RARE_WEIGHT, RARE_WEIGHT]) => Flags::LIKELY | Flags::UNLIKELY,
-        (Op::Branch, [if_true, if_false]) if if_true > if_false => Flags::LIKELY,
-        (Op::Branch, [if_true, if_false]) if if_true < if_false => Flags::UNLIKELY,
-        _ => Flags::empty(),
-    };
-}
-
-fn load_constant(bytes: &[u8]) -> Result<u128> {
-    let mut bits = [0; 16];
-    bits.get_mut(..bytes.len()).ok_or_else(|| unknown("a width of constant"))?.copy_from_slice(bytes);
-    Ok(u128::from_le_bytes(bits))
+fn load_weights(terminator: &mut Instruction, weights: &[u32], cases: &mut EntityVec<CasesId, Cases>) -> Result<()> {
+    match (terminator.op, weights) {
+        (Op::Branch(_), &[if_true, if_false]) => terminator.op = Op::Branch(Weights { if_true, if_false }),
+        (Op::Switch(id), _) if cases.get(id).is_some() => cases[id].weights = weights.to_vec(),
+        _ => return Err(malformed()),
+    }
+    Ok(())
 }
 
 fn store_slot(Slot { size, alignment, holds_array, origin }: &Slot) -> wire::Slot<'_> {

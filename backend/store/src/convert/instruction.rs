@@ -1,70 +1,35 @@
 //! Types and operations.
 
 use crate::unknown;
-use crate::wire::{self, Lane};
+use crate::wire;
 use sancc_ir::{
-    Access, AliasTag, AssemblyId, Bits, CasesId, Check, Label, Op, SignatureId, SlotId, StrictOp, SymbolId, Type,
-    VariableId,
+    Access, AliasTag, AssemblyId, Bits, CasesId, Check, Label, Lane, Op, SignatureId, SlotId, StrictOp, SymbolId, Type,
+    VariableId, Weights,
 };
+use sancc_options::operations::TargetOp;
 use sancc_support::Result;
 
 #[inline]
 pub fn store_type(ty: Type) -> wire::Type {
-    let (lane, count) = match ty {
-        Type::Void => (Lane::Void, 1),
-        Type::I1 => (Lane::I1, 1),
-        Type::I8 => (Lane::I8, 1),
-        Type::I16 => (Lane::I16, 1),
-        Type::I32 => (Lane::I32, 1),
-        Type::I64 => (Lane::I64, 1),
-        Type::I128 => (Lane::I128, 1),
-        Type::Pointer => (Lane::Pointer, 1),
-        Type::F32 => (Lane::F32, 1),
-        Type::F64 => (Lane::F64, 1),
-        Type::F80 => (Lane::F80, 1),
-        Type::F128 => (Lane::F128, 1),
-        Type::I8x16 => (Lane::I8, 16),
-        Type::I16x8 => (Lane::I16, 8),
-        Type::I32x4 => (Lane::I32, 4),
-        Type::I64x2 => (Lane::I64, 2),
-        Type::F32x4 => (Lane::F32, 4),
-        Type::F64x2 => (Lane::F64, 2),
-        Type::Tuple => (Lane::Tuple, 1),
-    };
-    wire::Type { lane, count }
+    wire::Type { lane: ty.lane_kind().into(), count: ty.lane_count() as u8 }
 }
 
 #[inline]
 pub fn load_type(wire::Type { lane, count }: wire::Type) -> Result<Type> {
-    let lane = match lane {
-        Lane::Void => Type::Void,
-        Lane::I1 => Type::I1,
-        Lane::I8 => Type::I8,
-        Lane::I16 => Type::I16,
-        Lane::I32 => Type::I32,
-        Lane::I64 => Type::I64,
-        Lane::I128 => Type::I128,
-        Lane::Pointer => Type::Pointer,
-        Lane::F32 => Type::F32,
-        Lane::F64 => Type::F64,
-        Lane::F80 => Type::F80,
-        Lane::F128 => Type::F128,
-        Lane::Tuple => Type::Tuple,
-    };
+    let lane = Type::from(Lane::from(lane));
     if count == 1 { Ok(lane) } else { load_vector(lane, count) }
 }
 
 fn load_vector(lane: Type, count: u8) -> Result<Type> {
-    let vector = Type::vector_of(lane).filter(|vector| vector.lane_count() == u32::from(count));
-    vector.ok_or_else(|| unknown(&format!("a type, <{count} x {}>,", lane.keyword())))
+    Type::vector(lane, count.into()).ok_or_else(|| unknown(&format!("a type, <{count} x {}>,", lane.keyword())))
 }
 
 #[inline]
-pub fn store_op(op: Op) -> wire::Op {
+pub fn store_op(op: Op, target_operations: &mut Vec<&str>) -> wire::Op {
     match op {
         Op::Parameter(position) => wire::Op::Parameter(position),
         Op::Constant(Bits(bits)) => wire::Op::Constant(bits),
-        Op::WideConstant(constant) => wire::Op::PooledConstant(constant),
+        Op::PooledConstant(constant) => wire::Op::PooledConstant(constant),
         Op::Undefined => wire::Op::Undefined,
         Op::Symbol(symbol) => wire::Op::Symbol(symbol.0),
         Op::Slot(slot) => wire::Op::Slot(slot.0),
@@ -76,6 +41,7 @@ pub fn store_op(op: Op) -> wire::Op {
         Op::Cast(op) => wire::Op::Cast(op.into()),
         Op::FloatNegate => wire::Op::FloatNegate,
         Op::Select => wire::Op::Select,
+        Op::Blend => wire::Op::Blend,
         Op::PointerAdd => wire::Op::PointerAdd,
         Op::ExtractLane(lane) => wire::Op::ExtractLane(lane),
         Op::InsertLane(lane) => wire::Op::InsertLane(lane),
@@ -101,8 +67,14 @@ pub fn store_op(op: Op) -> wire::Op {
         }
         Op::DebugAddress(variable) => wire::Op::DebugAddress(variable.0),
         Op::DebugValue(variable) => wire::Op::DebugValue(variable.0),
+        Op::Target(op) => {
+            let known = target_operations.iter().position(|&name| name == op.name());
+            target_operations.extend(known.is_none().then(|| op.name()));
+            wire::Op::Target(known.unwrap_or(target_operations.len() - 1) as u32)
+        }
         Op::Jump => wire::Op::Jump,
-        Op::Branch => wire::Op::Branch,
+        // Its weights are stored with its block.
+        Op::Branch(_) => wire::Op::Branch,
         Op::Switch(cases) => wire::Op::Switch(cases.0),
         Op::IndirectJump => wire::Op::IndirectJump,
         Op::AssemblyGoto(assembly) => wire::Op::AssemblyGoto(assembly.0),
@@ -117,7 +89,7 @@ pub fn load_op(op: wire::Op, target_operations: &[&str]) -> Result<Op> {
     Ok(match op {
         wire::Op::Parameter(position) => Op::Parameter(position),
         wire::Op::Constant(bits) => Op::Constant(Bits(bits)),
-        wire::Op::PooledConstant(constant) => Op::WideConstant(constant),
+        wire::Op::PooledConstant(constant) => Op::PooledConstant(constant),
         wire::Op::Undefined => Op::Undefined,
         wire::Op::Symbol(symbol) => Op::Symbol(SymbolId(symbol)),
         wire::Op::Slot(slot) => Op::Slot(SlotId(slot)),
@@ -129,6 +101,7 @@ pub fn load_op(op: wire::Op, target_operations: &[&str]) -> Result<Op> {
         wire::Op::Cast(op) => Op::Cast(op.into()),
         wire::Op::FloatNegate => Op::FloatNegate,
         wire::Op::Select => Op::Select,
+        wire::Op::Blend => Op::Blend,
         wire::Op::PointerAdd => Op::PointerAdd,
         wire::Op::ExtractLane(lane) => Op::ExtractLane(lane),
         wire::Op::InsertLane(lane) => Op::InsertLane(lane),
@@ -156,10 +129,10 @@ pub fn load_op(op: wire::Op, target_operations: &[&str]) -> Result<Op> {
         wire::Op::DebugValue(variable) => Op::DebugValue(VariableId(variable)),
         wire::Op::Target(name) => {
             let name = target_operations.get(name as usize).ok_or_else(crate::malformed)?;
-            return Err(unknown(&format!("a target operation, '{name}',")));
+            Op::Target(TargetOp::named(name).ok_or_else(|| unknown(&format!("a target operation, '{name}',")))?)
         }
         wire::Op::Jump => Op::Jump,
-        wire::Op::Branch => Op::Branch,
+        wire::Op::Branch => Op::Branch(Weights::UNKNOWN),
         wire::Op::Switch(cases) => Op::Switch(CasesId(cases)),
         wire::Op::IndirectJump => Op::IndirectJump,
         wire::Op::AssemblyGoto(assembly) => Op::AssemblyGoto(AssemblyId(assembly)),
@@ -197,12 +170,12 @@ mod tests {
             bytes[0] = random.below(128) as u8;
             let Ok(stored) = decode::<wire::Op>(&bytes) else { continue };
             assert_eq!(decode(&encode(&stored)), Ok(stored));
-            if let Ok(op) = load_op(stored, &[]) {
-                assert_eq!(store_op(op), stored);
+            if let Ok(op) = load_op(stored, &["_mm_min_ps"]) {
+                assert_eq!(store_op(op, &mut Vec::new()), stored);
                 kinds.insert(bytes[0]);
             }
         }
-        assert!(kinds.len() >= 42, "{}", kinds.len());
+        assert!(kinds.len() >= 44, "{}", kinds.len());
     }
 
     #[test]
@@ -213,6 +186,6 @@ mod tests {
             assert_eq!(store_type(ty), stored);
             Some(ty)
         });
-        assert!(loaded.count() >= 19);
+        assert_eq!(loaded.count(), 13 + 31);
     }
 }

@@ -85,6 +85,7 @@ same_variants! {
     ir::AtomicOp {
         Exchange, Add, Subtract, And, Nand, Or, Xor, SignedMaximum, SignedMinimum, UnsignedMaximum, UnsignedMinimum,
     }
+    ir::Lane { Void, I1, I8, I16, I32, I64, I128, Pointer, F32, F64, F80, F128, Tuple }
     ir::Ordering { NotAtomic, Relaxed, Acquire, Release, AcquireRelease, SequentiallyConsistent }
     ir::AliasClass { Any, Bool, Short, Int, Long, Int128, Pointer, Float, Double, LongDouble }
     ir::CheckKind { Address, Tag, Thread, Bounds, Initialized, Mapped }
@@ -111,7 +112,7 @@ same_flags! {
     Flags {
         NO_SIGNED_WRAP, NO_UNSIGNED_WRAP, EXACT, IN_BOUNDS, VOLATILE, OBSERVED, NO_SANITIZE, TAIL, NO_BUILTIN,
         MUST_TAIL,
-    } except LIKELY, UNLIKELY;
+    } except;
     Attribute {
         ALWAYS_INLINE, INLINE_HINT, NO_INLINE, OPTIMIZE_NONE, OPTIMIZE_FOR_SIZE, MINIMIZE_SIZE, COLD, NAKED,
         NO_BUILTINS, FLATTEN, NO_RETURN, RETURNS_TWICE, READS_NO_MEMORY, WRITES_NO_MEMORY, WILL_RETURN, NO_FREE,

@@ -6,9 +6,13 @@ use super::types::{
     Access, Assembly, AssemblyOutput, Check, Function, Instruction, Location, Op, Parameter, Passing, Signature, Slot,
     Type,
 };
-use crate::wire::{self, ByteBuf, Lane, Numbers, RARE_WEIGHT, USUAL_WEIGHT};
+use crate::wire::{self, ByteBuf, Lane, Numbers};
 use crate::{malformed, try_map};
 use sancc_support::Result;
+
+/// The weights that stand for a hint.
+const USUAL_WEIGHT: u32 = 2000;
+const RARE_WEIGHT: u32 = 1;
 
 pub fn body(function: Function<'_>) -> Result<wire::Body<'_>> {
     let blocks = blocks(&function).ok_or_else(malformed)?;
@@ -19,7 +23,7 @@ pub fn body(function: Function<'_>) -> Result<wire::Body<'_>> {
         scope,
         inlined_at: optional(inlined_at),
     };
-    Ok(wire::Body {
+    super::vectors::upgrade(wire::Body {
         symbol: function.symbol,
         signature: signature(function.signature),
         values: try_map(function.values, instruction)?,

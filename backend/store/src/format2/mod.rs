@@ -10,6 +10,7 @@ mod functions;
 mod link;
 mod modules;
 mod types;
+mod vectors;
 
 use crate::{StoredModule, decode, wire};
 

@@ -33,7 +33,7 @@ coded! {
 
         10 => Phi,
         11 => Binary(op: BinaryOp),
-        /// Of vectors, it gives what its type says: a mask, or integer lanes that are all ones or all zeros.
+        /// Of vectors, it gives a mask.
         12 => Compare(predicate: Predicate),
         /// Of vectors, as `Compare`.
         13 => FloatCompare(predicate: FloatPredicate),
@@ -43,12 +43,13 @@ coded! {
         17 => PointerAdd,
         18 => ExtractLane(lane: u8),
         19 => InsertLane(lane: u8),
-        /// Byte N of the third operand, a pooled constant of any type, picks lane N from the first two joined.
+        /// Byte N of the third operand, a constant vector, picks lane N from the first two joined.
         20 => Shuffle,
         21 => StrictBinary(op: BinaryOp),
         22 => StrictCast(op: CastOp),
         23 => StrictCompare { predicate: FloatPredicate, signals: bool },
         24 => StrictSquareRoot,
+        25 => Blend,
 
         40 => Load(access: Access),
         41 => Store(access: Access),
@@ -122,10 +123,6 @@ pub struct Block {
     pub weights: Numbers,
     pub predecessors: Numbers,
 }
-
-/// The weights that stand for a hint, as `__builtin_expect` gives.
-pub const USUAL_WEIGHT: u32 = 2000;
-pub const RARE_WEIGHT: u32 = 1;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Signature {

@@ -27,10 +27,10 @@ struct Allocator<'f> {
     function: &'f Function,
     output: Output,
     states: Vec<State>,
-    holders: [VReg; 32],
+    holders: [VReg; REGISTER_COUNT],
     occupied: Mask,
     /// Slots that local values no longer need, by class.
-    free_slots: [Vec<u32>; 2],
+    free_slots: [Vec<u32>; 3],
     current: u32,
 }
 
@@ -39,7 +39,7 @@ pub fn allocate(function: &Function) -> Output {
         function,
         output: Output::default(),
         states: survey(function),
-        holders: [VReg::invalid(); 32],
+        holders: [VReg::invalid(); REGISTER_COUNT],
         occupied: 0,
         free_slots: Default::default(),
         current: 0,
@@ -155,7 +155,7 @@ impl Allocator<'_> {
     #[inline]
     fn choose(&mut self, value: VReg, forbidden: Mask) -> PReg {
         let allowed = class_mask(value.class()) & self.function.allocatable() & !forbidden;
-        let hint = 1u32.checked_shl(self.states[value.vreg()].hint.into()).unwrap_or(0);
+        let hint = Mask::checked_shl(1, self.states[value.vreg()].hint.into()).unwrap_or(0);
         let free = allowed & !self.occupied;
         let choices = [free & hint, free & CALLER_SAVED, allowed & CALLER_SAVED, allowed];
         let chosen = choices.into_iter().find(|&set| set != 0).expect("no instruction needs every register");

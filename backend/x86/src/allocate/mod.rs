@@ -26,7 +26,7 @@ pub fn allocate(function: &mut Function, optimize: bool, verify: bool) {
 fn environment(function: &Function) -> MachineEnv {
     let set = |registers: Mask| to_set(registers & function.allocatable());
     MachineEnv {
-        preferred_regs_by_class: [set(GENERAL & CALLER_SAVED), set(VECTORS), PRegSet::empty()],
+        preferred_regs_by_class: [set(GENERAL & CALLER_SAVED), set(VECTORS), set(PREDICATES)],
         non_preferred_regs_by_class: [set(CALLEE_SAVED), PRegSet::empty(), PRegSet::empty()],
         scratch_by_class: [None; 3],
         fixed_stack_slots: Vec::new(),

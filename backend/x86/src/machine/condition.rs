@@ -36,9 +36,18 @@ impl Condition {
     ];
 
     pub fn of(predicate: Predicate) -> Self {
-        use Condition::*;
-        [Equal, NotEqual, Below, BelowOrEqual, Above, AboveOrEqual, Less, LessOrEqual, Greater, GreaterOrEqual]
-            [predicate as usize]
+        match predicate {
+            Predicate::Equal => Self::Equal,
+            Predicate::NotEqual => Self::NotEqual,
+            Predicate::UnsignedLess => Self::Below,
+            Predicate::UnsignedLessOrEqual => Self::BelowOrEqual,
+            Predicate::UnsignedGreater => Self::Above,
+            Predicate::UnsignedGreaterOrEqual => Self::AboveOrEqual,
+            Predicate::SignedLess => Self::Less,
+            Predicate::SignedLessOrEqual => Self::LessOrEqual,
+            Predicate::SignedGreater => Self::Greater,
+            Predicate::SignedGreaterOrEqual => Self::GreaterOrEqual,
+        }
     }
 
     /// The condition that a mnemonic's suffix names.

@@ -166,7 +166,7 @@ impl Function {
     }
 
     pub fn allocatable(&self) -> Mask {
-        !(mask(RSP) | if self.needs_frame_pointer { mask(RBP) } else { 0 })
+        BASIC & !(mask(RSP) | if self.needs_frame_pointer { mask(RBP) } else { 0 })
     }
 
     pub fn add_slot(&mut self, size: u64, alignment: u32) -> u32 {

@@ -12,6 +12,11 @@ pub const fn vector(number: usize) -> PReg {
     PReg::new(number, RegClass::Float)
 }
 
+/// `k0` to `k7`. They have the third of the allocator's classes, whatever its name.
+pub const fn predicate(number: usize) -> PReg {
+    PReg::new(number, RegClass::Vector)
+}
+
 pub const RAX: PReg = general(0);
 pub const RCX: PReg = general(1);
 pub const RDX: PReg = general(2);
@@ -26,17 +31,31 @@ pub const INTEGER_ARGUMENTS: [PReg; 6] = [RDI, RSI, RDX, RCX, general(8), genera
 pub const VECTOR_ARGUMENT_COUNT: usize = 8;
 pub const INTEGER_RESULTS: [PReg; 2] = [RAX, RDX];
 
-/// A set of registers: bits 0 to 15 are the general ones, 16 to 31 the vector ones.
-pub type Mask = u32;
+/// A set of registers: bits 0 to 15 are the general ones, 16 to 47 the vector ones, and 48 to 55 those for masks.
+pub type Mask = u64;
+
+const FIRST_VECTOR: usize = 16;
+const FIRST_PREDICATE: usize = 48;
+pub const REGISTER_COUNT: usize = 56;
 
 pub const GENERAL: Mask = 0xffff;
-pub const VECTORS: Mask = 0xffff_0000;
+pub const VECTORS: Mask = 0xffff_ffff << FIRST_VECTOR;
+pub const PREDICATES: Mask = 0xff << FIRST_PREDICATE;
+/// The vector registers that there are without AVX-512.
+pub const LOW_VECTORS: Mask = 0xffff << FIRST_VECTOR;
+/// The registers that every processor has.
+pub const BASIC: Mask = GENERAL | LOW_VECTORS;
 pub const CALLEE_SAVED: Mask = 0xf000 | mask(RBX) | mask(RBP);
-pub const CALLER_SAVED: Mask = !(CALLEE_SAVED | mask(RSP));
+pub const CALLER_SAVED: Mask = (GENERAL | VECTORS | PREDICATES) & !(CALLEE_SAVED | mask(RSP));
 
 #[inline]
 pub const fn bit(register: PReg) -> usize {
-    register.hw_enc() + if matches!(register.class(), RegClass::Int) { 0 } else { 16 }
+    register.hw_enc()
+        + match register.class() {
+            RegClass::Int => 0,
+            RegClass::Float => FIRST_VECTOR,
+            RegClass::Vector => FIRST_PREDICATE,
+        }
 }
 
 #[inline]
@@ -46,7 +65,11 @@ pub const fn mask(register: PReg) -> Mask {
 
 #[inline]
 pub fn from_bit(bit: usize) -> PReg {
-    if bit < 16 { general(bit) } else { vector(bit - 16) }
+    match bit {
+        ..FIRST_VECTOR => general(bit),
+        FIRST_VECTOR..FIRST_PREDICATE => vector(bit - FIRST_VECTOR),
+        _ => predicate(bit - FIRST_PREDICATE),
+    }
 }
 
 pub fn members(mut set: Mask) -> impl Iterator<Item = PReg> {
@@ -65,7 +88,9 @@ pub fn dwarf_number(register: PReg) -> u8 {
     match bit(register) {
         number @ ..8 => [0, 2, 1, 3, 7, 6, 4, 5][number],
         number @ 8..16 => number as u8,
-        number => number as u8 + 1,
+        number @ 16..32 => number as u8 - 16 + 17,
+        number @ 32..FIRST_PREDICATE => number as u8 - 32 + 67,
+        number => (number - FIRST_PREDICATE) as u8 + 118,
     }
 }
 
@@ -119,9 +144,44 @@ pub fn sized(register: PReg, size: Size) -> Register {
         [RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8, R9, R10, R11, R12, R13, R14, R15],
         [XMM0, XMM1, XMM2, XMM3, XMM4, XMM5, XMM6, XMM7, XMM8, XMM9, XMM10, XMM11, XMM12, XMM13, XMM14, XMM15],
     ];
-    NAMES[size as usize][register.hw_enc() & 15]
+    match bit(register) {
+        ..32 => NAMES[size as usize][register.hw_enc() & 15],
+        32..FIRST_PREDICATE => XMM0 + register.hw_enc() as u32,
+        _ => K0 + register.hw_enc() as u32,
+    }
 }
 
 pub fn class_mask(class: RegClass) -> Mask {
-    if class == RegClass::Int { GENERAL } else { VECTORS }
+    match class {
+        RegClass::Int => GENERAL,
+        RegClass::Float => VECTORS,
+        RegClass::Vector => PREDICATES,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_register_has_its_own_bit_name_and_number() {
+        let all: Vec<PReg> = members(GENERAL | VECTORS | PREDICATES).collect();
+        assert_eq!(all.iter().copied().map(bit).collect::<Vec<_>>(), (0..REGISTER_COUNT).collect::<Vec<_>>());
+        assert!(all.iter().all(|&register| class_mask(register.class()) & mask(register) != 0));
+        // The numbers are the psABI's.
+        let known = [
+            (RDX, Register::RDX, 1),
+            (general(15), Register::R15, 15),
+            (vector(0), Register::XMM0, 17),
+            (vector(15), Register::XMM15, 32),
+            (vector(16), Register::XMM16, 67),
+            (vector(31), Register::XMM31, 82),
+            (predicate(0), Register::K0, 118),
+            (predicate(7), Register::K7, 125),
+        ];
+        for (register, name, number) in known {
+            let size = if register.class() == RegClass::Int { Size::Quad } else { Size::Vector };
+            assert_eq!((sized(register, size), dwarf_number(register)), (name, number));
+        }
+    }
 }

@@ -39,7 +39,7 @@ pub fn split_rare_alternatives(function: &mut Function) {
 /// The condition of the block's unlikely branch, if it is an `or`.
 fn either(function: &Function, block: Block) -> Option<Value> {
     let branch = &function[function.terminator(block)];
-    let is_rare = branch.op == Op::Branch && branch.flags.contains(Flags::UNLIKELY);
+    let is_rare = matches!(branch.op, Op::Branch(weights) if weights.is_rarely_true());
     let successors = &function[block].successors;
     (is_rare && successors[0] != successors[1] && function[branch.operands[0]].op == Op::Binary(BinaryOp::Or))
         .then(|| branch.operands[0])

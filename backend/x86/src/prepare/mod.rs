@@ -3,6 +3,7 @@
 mod branches;
 mod divide;
 mod expand;
+pub mod masks;
 mod order;
 mod sink;
 mod strict;

@@ -74,7 +74,10 @@ fn lower(function: &mut Function, block: Block) {
     let successors = std::mem::take(&mut function[block].successors);
     let mut targets = successors.iter().map(|successor| *stand_ins.get(successor).unwrap_or(successor));
     let default = targets.next().expect("a switch has a default");
-    let numbers = function.cases[id].iter().map(|&bits| ty.signed(bits.into()) as i64);
+    let favorite = favorite(&function.cases[id]).map(|(index, weights)| {
+        (function.cases[id].values[index], targets.clone().nth(index).expect("a case has a successor"), weights)
+    });
+    let numbers = function.cases[id].values.iter().map(|&bits| ty.signed(bits.into()) as i64);
     let mut cases: Vec<Case> = numbers.zip(targets).map(|(low, target)| Case { low, high: low, target }).collect();
     cases.retain(|case| case.target != default);
     cases.sort_unstable_by_key(|case| case.low);
@@ -97,7 +100,20 @@ fn lower(function: &mut Function, block: Block) {
     }
     let mut builder = Builder::new(function, block);
     builder.location = location;
+    if let Some((number, target, weights)) = favorite {
+        let (is_favorite, rest) =
+            (builder.compare_with_constant(Predicate::Equal, value, number as i64), builder.create_block());
+        builder.weighted_branch(is_favorite, target, rest, weights);
+        builder.start_block(rest);
+    }
     Search { builder, value, default, is_exhaustive }.choose(&clusters(&cases), bounds);
+}
+
+/// The case that is taken two times in three or more, and so is worth a test of its own before the search.
+fn favorite(cases: &Cases) -> Option<(usize, Weights)> {
+    let (index, &weight) = cases.weights.iter().skip(1).enumerate().max_by_key(|entry| entry.1)?;
+    let others = cases.weights.iter().copied().map(u64::from).sum::<u64>() - u64::from(weight);
+    (u64::from(weight) > 2 * others).then(|| (index, Weights::scaled(weight.into(), others)))
 }
 
 fn clusters(mut cases: &[Case]) -> Vec<Cluster<'_>> {

@@ -249,7 +249,7 @@ impl Selector<'_> {
         if let SymbolKind::Alias(original) = symbol.kind {
             symbol = &self.module.symbols[original];
         }
-        possible.max(symbol.variable().and_then(|variable| variable.thread_local).unwrap_or(possible))
+        possible.or_faster(symbol.variable().and_then(|variable| variable.thread_local).unwrap_or(possible))
     }
 
     /// The memory operand for a thread-local variable whose offset the linker knows.

@@ -55,7 +55,7 @@ fn parse(text: &str, ty: Type) -> Result<Constraint> {
             "r" | "q" | "l" => Constraint::Among(GENERAL),
             "Q" => Constraint::Among(LEGACY_BYTES),
             "R" => Constraint::Among(LEGACY),
-            "x" | "v" => Constraint::Among(VECTORS),
+            "x" | "v" => Constraint::Among(LOW_VECTORS),
             _ if text.starts_with('*') => Constraint::Memory,
             _ => Constraint::SameAs(text.parse().map_err(|_| unsupported())?),
         },

@@ -50,7 +50,7 @@ impl Selector<'_> {
 
     /// Numbers the blocks, with one more for each edge that needs a place for moves.
     fn plan_blocks(&mut self) -> Plan {
-        let (source, estimates) = (self.source, self.order.estimates.as_ref());
+        let (source, frequencies) = (self.source, self.order.frequencies.as_ref());
         let mut plan = Plan {
             origins: Vec::with_capacity(self.order.blocks.len() * 3 / 2),
             number: source.blocks.side_table(BlockId::invalid()),
@@ -68,15 +68,15 @@ impl Selector<'_> {
             let id = blocks.len();
             plan.number[block] = BlockId::new(id);
             plan.origins.push(Origin { block, target: ir::Block::NONE });
-            let frequency = estimates.map_or(1.0, |known| known.frequency[block]);
+            let frequency = frequencies.map_or(1.0, |known| known.of_block[block]);
             blocks.push(machine::Block {
                 frequency,
-                is_cold: estimates.is_some_and(|known| known.is_cold[block]),
-                in_loop: estimates.map_or(ir::LoopId::NONE, |known| known.loops.of(block)),
-                heads_inner_loop: estimates.is_some_and(|known| {
+                is_cold: frequencies.is_some_and(|known| known.is_cold[block]),
+                in_loop: frequencies.map_or(ir::LoopId::NONE, |known| known.loops.of(block)),
+                heads_inner_loop: frequencies.is_some_and(|known| {
                     known.loops.is_header(block) && known.loops.all[known.loops.of(block)].is_innermost
                 }),
-                is_loop_header: estimates.is_some_and(|known| known.loops.is_header(block)),
+                is_loop_header: frequencies.is_some_and(|known| known.loops.is_header(block)),
                 source_position: position[block],
                 ..machine::Block::default()
             });
@@ -96,11 +96,11 @@ impl Selector<'_> {
                 splits.push(target);
                 plan.origins.push(Origin { block, target });
                 blocks.push(machine::Block {
-                    frequency: frequency * estimates.map_or(1.0, |known| known.edge_chance(source, block, index)),
-                    is_cold: estimates
+                    frequency: frequency * frequencies.map_or(1.0, |known| known.edge_chance(source, block, index)),
+                    is_cold: frequencies
                         .is_some_and(|known| known.is_cold[target] || known.is_edge_cold(source, block, index)),
                     is_edge: true,
-                    in_loop: estimates.map_or(ir::LoopId::NONE, |known| {
+                    in_loop: frequencies.map_or(ir::LoopId::NONE, |known| {
                         known.loops.of(if known.loops.depth(target) < known.loops.depth(block) {
                             target
                         } else {
@@ -279,10 +279,10 @@ impl Selector<'_> {
         };
         match instruction.op {
             Op::Jump => self.jump(plan, id, block, successors[0]),
-            Op::Branch | Op::Switch(_) if self.machine.successors(id).len() == 1 => {
+            Op::Branch(_) | Op::Switch(_) if self.machine.successors(id).len() == 1 => {
                 self.emit_kind(Kind::Jump, Code::INVALID, &[]);
             }
-            Op::Branch => {
+            Op::Branch(_) => {
                 let condition = self.condition(instruction.operands[0]);
                 self.emit_kind(Kind::Branch(condition), Code::INVALID, &[]);
             }

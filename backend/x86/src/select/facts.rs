@@ -45,7 +45,9 @@ impl Facts {
                 .flat_map(|signature| &signature.parameters)
                 .any(|parameter| matches!(parameter.passing, ir::Passing::ByValue { alignment: 17.., .. })),
             returning_twice: Vec::new(),
-            has_wide_values: function.values.as_slice().iter().any(|instruction| instruction.ty >= Type::F80),
+            has_wide_values: function.values.as_slice().iter().any(|instruction| {
+                instruction.ty == Type::Tuple || (instruction.ty.bits() > 64 && instruction.ty != Type::I128)
+            }),
         };
         let mut epoch = 0;
         let mut narrow_phis = Vec::new();
@@ -83,6 +85,7 @@ impl Facts {
                 let is_quiet = match instruction.op {
                     Op::Load(_) => instruction.is_plain_access(),
                     Op::Check(_) => true,
+                    op @ Op::Target(_) => !op.has(ir::Traits::WRITES),
                     op => op.is_pure(),
                 };
                 epoch += u32::from(!is_quiet);

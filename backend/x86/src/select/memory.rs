@@ -2,7 +2,7 @@
 
 use super::*;
 use Code::*;
-use sancc_ir::{Access, AtomicOp, Check, CheckKind, Ordering};
+use sancc_ir::{Access, AtomicOp, Check, Ordering};
 
 /// The most bytes that are copied or filled without a call.
 const LONGEST_INLINE: u64 = 128;
@@ -189,7 +189,7 @@ impl Selector<'_> {
     }
 
     pub(super) fn check(&mut self, check: Check, pointer: Value) {
-        if check.kind != CheckKind::Address {
+        if !check.kind.is_encoded() {
             return self.fail(format!("a '{}' check was not expanded before code generation", check.kind.keyword()));
         }
         let shape = self.shape(pointer);

@@ -19,6 +19,7 @@ mod integer;
 mod intrinsic;
 mod lifetimes;
 mod memory;
+mod target;
 mod values;
 mod vector;
 mod wide;
@@ -183,6 +184,9 @@ impl<'a> Selector<'a> {
             Op::Fence(ir::Ordering::SequentiallyConsistent, false) => self.emit(Code::Mfence, &[]),
             Op::DynamicAlloca(alignment) => self.dynamic_alloca(value, alignment),
             Op::Assembly(id) => self.assembly(value, id, &[]),
+            Op::Target(op) if is_needed || instruction.op.has(ir::Traits::OBSERVABLE) => {
+                self.target_operation(value, op)
+            }
             Op::DebugAddress(variable) => self.locate_variable(variable, operands[0]),
             Op::DebugValue(_) if self.goals.optimize => {
                 let start = self.machine.operands.len();

@@ -31,7 +31,7 @@ impl Selector<'_> {
                 let address = self.x87_address(value);
                 self.produce(Code::Movups_xmm_xmmm128, Size::Vector, Part::Memory(address))
             }
-            Op::Constant(_) | Op::WideConstant(_) => {
+            Op::Constant(_) | Op::PooledConstant(_) => {
                 let bits = self.source.constant_bits(value).expect("a constant");
                 if class == RegClass::Int {
                     self.number(bits as u64)
@@ -112,7 +112,8 @@ impl Selector<'_> {
     #[inline]
     pub(super) fn is_nearby(&self, value: Value) -> bool {
         let (home, here) = (self.get(value).block, self.get(self.current).block);
-        home == here || self.order.estimates.as_ref().is_some_and(|known| known.loops.of(home) == known.loops.of(here))
+        home == here
+            || self.order.frequencies.as_ref().is_some_and(|known| known.loops.of(home) == known.loops.of(here))
     }
 
     /// A register, or memory that holds just the value's own bytes.

@@ -24,8 +24,12 @@ impl Selector<'_> {
             BinaryOp::Multiply => return self.wide_multiply(left, right),
             _ if op.is_shift() => return self.wide_shift(op, left, right),
             _ => {
-                let name =
-                    ["__udivti3", "__divti3", "__umodti3", "__modti3"][op as usize - BinaryOp::UnsignedDivide as usize];
+                let name = match op {
+                    BinaryOp::UnsignedDivide => "__udivti3",
+                    BinaryOp::SignedDivide => "__divti3",
+                    BinaryOp::UnsignedRemainder => "__umodti3",
+                    _ => "__modti3",
+                };
                 return self.call_runtime(name, &[left, right], Type::I128);
             }
         };

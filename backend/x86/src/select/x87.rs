@@ -47,8 +47,13 @@ impl Selector<'_> {
         match instruction.op.plain() {
             Op::Binary(op) => {
                 self.x87_push(instruction.operands[1]);
-                let codes = [Faddp_sti_st0, Fsubp_sti_st0, Fmulp_sti_st0, Fdivp_sti_st0];
-                self.emit(codes[op as usize - BinaryOp::FloatAdd as usize], &[SECOND, TOP]);
+                let code = match op {
+                    BinaryOp::FloatAdd => Faddp_sti_st0,
+                    BinaryOp::FloatSubtract => Fsubp_sti_st0,
+                    BinaryOp::FloatMultiply => Fmulp_sti_st0,
+                    _ => Fdivp_sti_st0,
+                };
+                self.emit(code, &[SECOND, TOP]);
             }
             Op::FloatNegate => self.emit(Fchs, &[]),
             Op::Intrinsic(Intrinsic::SquareRoot) => self.emit(Fsqrt, &[]),

@@ -60,6 +60,7 @@ pub enum Builtin {
     Shuffle,
     /// With its index for `MachineBuiltin::at`.
     Machine(u8),
+    Target(sancc_options::operations::TargetOp),
     SetJump,
     LongJump,
     /// [integer or pointer, alignment as `size_t`].

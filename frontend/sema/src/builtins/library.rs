@@ -161,8 +161,13 @@ impl<'a> Sema<'_, 'a> {
         self.linked.get(name.symbol).unwrap_or_else(|| self.add_implicit_function(name, ty, None))
     }
 
-    /// The library function that a name such as `__builtin_memcpy` stands for.
+    /// The function that an undeclared name stands for, if the compiler knows it.
     pub(crate) fn declare_builtin_function(&mut self, name: syntax::Name) -> Option<GlobalId> {
+        self.declare_library_builtin(name).or_else(|| self.declare_target_operation(name))
+    }
+
+    /// For a name such as `__builtin_memcpy`.
+    fn declare_library_builtin(&mut self, name: syntax::Name) -> Option<GlobalId> {
         let spelling = self.name(name.symbol);
         let plain = spelling.strip_prefix("__builtin_")?;
         self.linked.get(name.symbol).or_else(|| {

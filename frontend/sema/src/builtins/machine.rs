@@ -1,74 +1,41 @@
 //! The builtins that stand for x86 instructions or ask about the processor.
 
-use crate::*;
-
-/// A builtin that lowering turns into a fixed assembly statement.
+/// A builtin that lowering turns into a fixed assembly statement, since it moves the stack or is no instruction at all.
 #[derive(PartialEq, Eq)]
 pub struct MachineBuiltin {
     name: &'static str,
-    /// In the letters of the library's table.
+    /// In the letters of the library's table, with `unsigned long long` for `T`.
     pub(super) signature: &'static str,
-    pub(super) family: Type,
     /// In the IR's spelling. The result, if there is one, is operand 0.
     pub template: &'static str,
     /// The constraint of the result, if there is one, then that of each argument.
     pub constraints: &'static [&'static str],
     pub clobbers: &'static [&'static str],
-    pub is_volatile: bool,
 }
 
-const fn computes(
-    name: &'static str,
-    signature: &'static str,
-    family: Type,
-    template: &'static str,
-    constraints: &'static [&'static str],
-) -> MachineBuiltin {
-    MachineBuiltin { name, signature, family, template, constraints, clobbers: &[], is_volatile: false }
-}
-
-const fn acts(
-    name: &'static str,
-    signature: &'static str,
-    template: &'static str,
-    constraints: &'static [&'static str],
-    clobbers: &'static [&'static str],
-) -> MachineBuiltin {
-    MachineBuiltin { name, signature, family: QUAD, template, constraints, clobbers, is_volatile: true }
-}
-
-const QUAD: Type = Type::UNSIGNED_LONG_LONG;
-const ACCUMULATES: &[&str] = &["r", "0", "r"];
-const THREE_REGISTERS: &[&str] = &["r", "r", "r"];
-
-/// The comments are for MemorySanitizer, as in the intrinsics' headers.
-#[rustfmt::skip]
-static BUILTINS: [MachineBuiltin; 24] = [
-    computes("ia32_crc32qi", "uuT", Type::UNSIGNED_CHAR, "/* shadow lanes 128 */ crc32b $2, $0", ACCUMULATES),
-    computes("ia32_crc32hi", "uuT", Type::UNSIGNED_SHORT, "/* shadow lanes 128 */ crc32w $2, $0", ACCUMULATES),
-    computes("ia32_crc32si", "TTT", Type::UNSIGNED, "/* shadow lanes 128 */ crc32l $2, $0", ACCUMULATES),
-    computes("ia32_crc32di", "TTT", QUAD, "/* shadow lanes 128 */ crc32q $2, $0", ACCUMULATES),
-    computes("ia32_pdep_si", "TTT", Type::UNSIGNED, "/* shadow steered 128 */ pdep $2, $1, $0", THREE_REGISTERS),
-    computes("ia32_pdep_di", "TTT", QUAD, "/* shadow steered 128 */ pdep $2, $1, $0", THREE_REGISTERS),
-    computes("ia32_pext_si", "TTT", Type::UNSIGNED, "/* shadow steered 128 */ pext $2, $1, $0", THREE_REGISTERS),
-    computes("ia32_pext_di", "TTT", QUAD, "/* shadow steered 128 */ pext $2, $1, $0", THREE_REGISTERS),
-    computes("ia32_bzhi_si", "TTT", Type::UNSIGNED, "/* shadow steered 128 */ bzhi $2, $1, $0", THREE_REGISTERS),
-    computes("ia32_bzhi_di", "TTT", QUAD, "/* shadow steered 128 */ bzhi $2, $1, $0", THREE_REGISTERS),
-    computes("ia32_bextr_u32", "TTT", Type::UNSIGNED, "/* shadow steered 128 */ bextr $2, $1, $0", THREE_REGISTERS),
-    computes("ia32_bextr_u64", "TTT", QUAD, "/* shadow steered 128 */ bextr $2, $1, $0", THREE_REGISTERS),
-    acts("ia32_pause", "v", "pause", &[], &["memory"]),
-    acts("ia32_lfence", "v", "lfence", &[], &["memory"]),
-    acts("ia32_sfence", "v", "sfence", &[], &["memory"]),
-    acts("ia32_mfence", "v", "mfence", &[], &["memory"]),
-    acts("ia32_emms", "v", "emms", &[], &[]),
-    acts("ia32_clflush", "vP", "clflush ($0)", &["r"], &["memory"]),
-    acts("ia32_rdtsc", "T", "rdtsc; shl $$32, %rdx; or %rdx, %rax", &["{ax}"], &["dx"]),
-    acts("readcyclecounter", "T", "rdtsc; shl $$32, %rdx; or %rdx, %rax", &["{ax}"], &["dx"]),
-    acts("ia32_rdpmc", "Ti", "rdpmc; shl $$32, %rdx; or %rdx, %rax", &["{ax}", "{cx}"], &["dx"]),
-    acts("ia32_xgetbv", "Tu", "xgetbv; shl $$32, %rdx; or %rdx, %rax", &["{ax}", "{cx}"], &["dx"]),
-    acts("ia32_readeflags_u64", "T", "pushfq; pop $0", &["r"], &[]),
+static BUILTINS: [MachineBuiltin; 3] = [
+    MachineBuiltin {
+        name: "ia32_readeflags_u64",
+        signature: "T",
+        template: "pushfq; pop $0",
+        constraints: &["r"],
+        clobbers: &[],
+    },
+    MachineBuiltin {
+        name: "ia32_writeeflags_u64",
+        signature: "vT",
+        template: "push $0; popfq",
+        constraints: &["r"],
+        clobbers: &[],
+    },
     // Garbage collectors call it to have the callers' registers saved on the stack.
-    acts("unwind_init", "v", "", &[], &["bx", "bp", "r12", "r13", "r14", "r15", "memory"]),
+    MachineBuiltin {
+        name: "unwind_init",
+        signature: "v",
+        template: "",
+        constraints: &[],
+        clobbers: &["bx", "bp", "r12", "r13", "r14", "r15", "memory"],
+    },
 ];
 
 impl MachineBuiltin {

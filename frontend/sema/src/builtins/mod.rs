@@ -7,6 +7,7 @@ mod kinds;
 mod library;
 mod machine;
 mod object_size;
+mod target;
 
 pub use kinds::{Alignment, AtomicUpdate, Builtin, FloatTest};
 pub use machine::MachineBuiltin;
@@ -14,12 +15,13 @@ pub use object_size::SizeQuery;
 
 use crate::*;
 use BinaryOperator as Op;
+use sancc_options::operations::TargetOp;
 
 /// A builtin with a fixed signature, in the letters of the library's table, and the type for its `T`.
 fn fixed(name: &str) -> Option<(Builtin, &'static str, Type)> {
     use Builtin::*;
     if let Some(index) = MachineBuiltin::named(name) {
-        return Some((Machine(index), MachineBuiltin::at(index).signature, MachineBuiltin::at(index).family));
+        return Some((Machine(index), MachineBuiltin::at(index).signature, Type::UNSIGNED_LONG_LONG));
     }
     let stem = name.trim_end_matches(|digit: char| digit.is_ascii_digit());
     if let Some(ty) = name[stem.len()..].parse().ok().and_then(|bits| Types::integer_of(bits, false)) {
@@ -90,6 +92,7 @@ pub(crate) fn is_known(name: &str) -> bool {
         || name
             .strip_prefix("__builtin_")
             .is_some_and(|name| !name.is_empty() && (is_operation(name) || library::builtin_row(name).is_some()))
+        || (name.starts_with("__builtin_") && TargetOp::named(name).is_some())
 }
 
 impl<'a> Sema<'_, 'a> {

@@ -34,10 +34,10 @@ extern void (*programs[])(int);
 int main(int argc, char **argv) {
     if (argc == 2) return programs[atoi(argv[1])](argc - 1), 0;
     for (int number = 0; programs[number]; number++) {
+        char name[32];
+        sprintf(name, "report.%d", number);
         if (!fork()) {
-            char name[32];
-            sprintf(name, "report.%d", number);
-            if (!freopen(name, "w", stderr) || !freopen("/dev/null", "w", stdout)) return 1;
+            if (!freopen(name, "w", stderr) || !freopen("/dev/null", "w", stdout)) abort();
             alarm(20);
             // With its aliases, the heap is shared with the parent.
             if (__has_feature(hwaddress_sanitizer)) execl(argv[0], argv[0], name + 7, NULL);
@@ -45,8 +45,10 @@ int main(int argc, char **argv) {
             return 0;
         }
         int status;
-        if (wait(&status) < 0 || WIFSIGNALED(status)) printf("program%d died\n", number);
-        fflush(stdout);
+        if (wait(&status) < 0) return 1;
+        FILE *report = fopen(name, "a");
+        if (WIFSIGNALED(status)) fputs("It died of a signal.", report);
+        fclose(report);
     }
     _exit(0);
 }"#;
@@ -97,7 +99,8 @@ pub fn check(seed: u64) -> Checked {
     let unoptimized = reports("-O0 -DBUG=1")?;
     let found = unoptimized.iter().filter(|text| is_report(text)).count();
     println!("{sanitizer}: -O0 reports {found} of {PROGRAMS}");
-    if found * 10 < PROGRAMS * 9 {
+    // With its aliases `hwaddress` has only eight tags, so neighbours often share one.
+    if found * 10 < PROGRAMS * if sanitizer == "hwaddress" { 6 } else { 9 } {
         return Err(format!("-O0 reports only {found} of {PROGRAMS} bugs"));
     }
     let setting = format!("{sanitizer} {runtime}, fortify {fortify}, shared {is_shared}");

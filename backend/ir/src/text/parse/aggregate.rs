@@ -1,4 +1,4 @@
-//! Reads the values that the text has and the IR lacks: structs, and vectors of `i1`.
+//! Reads the values that the text has and the IR lacks: structs.
 
 use super::body::Body;
 use super::{Parsed, Token};
@@ -10,8 +10,6 @@ pub(super) enum Aggregate {
     Parts(Vec<Value>),
     /// A tuple, or the pair that `cmpxchg` or a test for overflow gives, of which the IR has only one part.
     ResultOf(Value),
-    /// The truths of a vector comparison, which in the IR has whole lanes.
-    Truths(Value),
 }
 
 impl Aggregate {
@@ -20,7 +18,6 @@ impl Aggregate {
         match instruction.op {
             Op::CompareExchange(..) => Some(Self::ResultOf(value)),
             Op::Intrinsic(intrinsic) if intrinsic.is_overflow_test() => Some(Self::ResultOf(value)),
-            Op::Compare(_) | Op::FloatCompare(_) if instruction.ty.is_vector() => Some(Self::Truths(value)),
             _ => None,
         }
     }
@@ -32,7 +29,6 @@ impl Body<'_, '_, '_> {
         let cursor = &self.parser.cursor;
         let read = match cursor.token {
             Token::Word("extractvalue") => Self::extraction,
-            Token::Word("sext") if cursor.peek() == Token::Punctuation(b'<') => Self::widening,
             Token::Word("ret") if cursor.peek() == Token::Punctuation(b'{') => Self::struct_return,
             _ => return Ok(None),
         };
@@ -61,19 +57,6 @@ impl Body<'_, '_, '_> {
 
     fn struct_return(&mut self) -> Parsed<Value> {
         self.all_parts().map(|parts| self.builder.ret(&parts))
-    }
-
-    fn widening(&mut self) -> Parsed<Value> {
-        self.expect("<")?;
-        let count: u32 = self.parser.cursor.number()?;
-        self.expect("x i1 >")?;
-        let name = self.parser.cursor.named(b'%')?;
-        self.expect("to")?;
-        let ty = self.parser.ty()?;
-        match self.aggregates.get(name) {
-            Some(&Aggregate::Truths(lanes)) if self.builder[lanes].ty == ty && ty.lane_count() == count => Ok(lanes),
-            _ => self.refuse("only a vector comparison above can be extended, and to its own width"),
-        }
     }
 
     fn index(&mut self, count: usize) -> Parsed<usize> {
@@ -127,14 +110,13 @@ impl Body<'_, '_, '_> {
                 [.., _, last] => vec![self.builder[last].ty, Type::I1],
                 _ => Vec::new(),
             },
-            Aggregate::Truths(_) => Vec::new(),
         }
     }
 
     fn part(&mut self, whole: &Aggregate, index: usize) -> Value {
         let value = match *whole {
             Aggregate::Parts(ref parts) => return parts[index],
-            Aggregate::ResultOf(value) | Aggregate::Truths(value) => value,
+            Aggregate::ResultOf(value) => value,
         };
         let Instruction { op, block, operands, .. } = self.builder[value].clone();
         match (op, index) {

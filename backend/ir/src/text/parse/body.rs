@@ -118,7 +118,7 @@ impl<'t> Body<'_, 't, '_> {
         }
         let value = match self.parser.cursor.token {
             Token::Named(b'%', name) if self.aggregates.contains_key(name) => {
-                return self.parser.cursor.error("a struct or a vector of i1 is not supported here");
+                return self.parser.cursor.error("a struct is not supported here");
             }
             Token::Named(b'%', name) => {
                 self.parser.cursor.advance();
@@ -138,6 +138,20 @@ impl<'t> Body<'_, 't, '_> {
             Token::Word("undef" | "poison") => {
                 self.parser.cursor.advance();
                 self.builder.undefined(ty)
+            }
+            Token::Punctuation(b'<') if ty.is_vector() => {
+                self.parser.cursor.advance();
+                let lanes = self.list(">", |body| {
+                    body.expect(ty.lane().keyword())?;
+                    body.parser.constant(ty.lane())
+                })?;
+                if lanes.len() != ty.lane_count() as usize {
+                    return self.refuse("a vector has another number of lanes than its type");
+                }
+                self.builder.constant_of_lanes(ty, lanes)
+            }
+            token if ty.is_vector() && token != Token::Word("zeroinitializer") => {
+                return self.parser.cursor.expected("a vector");
             }
             _ => self.parser.constant(ty).map(|bits| self.builder.constant(ty, bits))?,
         };
@@ -207,6 +221,9 @@ impl<'t> Body<'_, 't, '_> {
             // Elsewhere each run of it would give new memory.
             Op::Slot(_) if self.builder.block != self.builder.entry() => {
                 return self.refuse("an alloca of fixed size must be in the entry block");
+            }
+            op if !op.is_floating() && !crate::typing::is_well_typed(&self.builder, &self.builder[value]) => {
+                return self.refuse(format!("invalid IR: wrong operands or type for '{}'", op.keyword()));
             }
             _ => {}
         }
@@ -314,8 +331,12 @@ impl<'t> Body<'_, 't, '_> {
             ("tbaa", Op::Load(access) | Op::Store(access), [base, scalar, ..]) => {
                 access.tag = self.parser.metadata.alias_tag(base, scalar)
             }
-            ("prof", Op::Branch, [_, Node::Number(taken), Node::Number(other)]) => {
-                instruction.flags |= if taken > other { Flags::LIKELY } else { Flags::UNLIKELY };
+            ("prof", Op::Branch(weights), [_, Node::Number(if_true), Node::Number(if_false)]) => {
+                *weights = Weights { if_true: *if_true as u32, if_false: *if_false as u32 };
+            }
+            ("prof", Op::Switch(cases), [_, weights @ ..]) => {
+                let number = |node: &Node| if let Node::Number(weight) = node { Some(*weight as u32) } else { None };
+                self.builder.function.cases[*cases].weights = weights.iter().filter_map(number).collect();
             }
             ("sancc.origin", Op::Slot(slot), [Node::Text(name), Node::Number(line)]) => {
                 self.builder.function.slots[*slot].origin = Some((unescaped_string(name).into(), *line as u32));

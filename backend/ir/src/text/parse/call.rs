@@ -2,6 +2,7 @@
 
 use super::body::Body;
 use super::*;
+use sancc_options::operations::TargetOp;
 use std::sync::Arc;
 
 impl Body<'_, '_, '_> {
@@ -134,6 +135,7 @@ impl Body<'_, '_, '_> {
 
     fn assembly(&mut self, signature: &Signature, has_labels: bool) -> Parsed<Value> {
         let mut assembly = InlineAssembly { is_volatile: self.eat("sideeffect"), ..InlineAssembly::default() };
+        let is_intel = self.eat("inteldialect");
         assembly.template = self.parser.cursor.string()?;
         self.expect(",")?;
         let mut types = signature.results.iter().map(|result| result.ty);
@@ -149,6 +151,18 @@ impl Body<'_, '_, '_> {
             }
         }
         let (ty, (_, arguments)) = (assembly.result_type(), self.arguments()?);
+        if self.parser.cursor.token == Token::Text(crate::text::OPERATION_ATTRIBUTE) && !has_labels {
+            self.parser.cursor.advance();
+            self.expect("=")?;
+            let name = self.parser.cursor.string()?;
+            let Some(op) = TargetOp::named(&name) else {
+                return self.refuse(format!("the target operation '{}' is unknown", name.escape_debug()));
+            };
+            return Ok(self.builder.emit(Op::Target(op), ty, &arguments));
+        }
+        if is_intel {
+            return self.refuse("assembly in Intel's syntax is not supported");
+        }
         let id = self.builder.assemblies.push(assembly);
         if !has_labels {
             return Ok(self.builder.emit(Op::Assembly(id), ty, &arguments));

@@ -5,13 +5,14 @@ use super::*;
 impl Parser<'_> {
     pub(super) fn ty(&mut self) -> Parsed<Type> {
         if !self.cursor.eat("<") {
-            return self.cursor.word("a type", Type::from_keyword);
+            return self.cursor.word("a type", Lane::from_keyword).map(Type::from);
         }
         let count: u32 = self.cursor.number()?;
         self.cursor.expect("x")?;
-        let ty = self.cursor.word("the lane type of a 128-bit vector", |word| {
-            Type::vector_of(Type::from_keyword(word)?).filter(|ty| ty.lane_count() == count)
-        })?;
+        let ty =
+            self.cursor.word("the lane type of a vector with 2, 4, 8 or more lanes, and at most 512 bits", |word| {
+                Type::vector(Lane::from_keyword(word)?.into(), count)
+            })?;
         self.cursor.expect(">")?;
         Ok(ty)
     }
@@ -86,10 +87,6 @@ impl Parser<'_> {
             let address: i64 = self.cursor.number()?;
             self.cursor.expect("to ptr )")?;
             return Ok((address as u64).into());
-        }
-        if ty.is_vector() && self.cursor.eat("<") {
-            let lanes = self.list(">", |parser| parser.ty().and_then(|_| parser.constant(ty.lane())))?;
-            return Ok(lanes.into_iter().rev().fold(0, |bits, lane| bits << ty.lane().bits() | lane));
         }
         let hexadecimal = |word: &str, prefix: &str| u128::from_str_radix(word.strip_prefix(prefix)?, 16).ok();
         let double = |word: &str| {

@@ -61,10 +61,11 @@ impl Body<'_, '_, '_> {
                 self.expect("x i32 > <")?;
                 let lanes =
                     self.list(">", |body| body.expect("i32").and_then(|()| body.parser.cursor.number::<u8>()))?;
-                let mask = self
-                    .builder
-                    .constant(Type::I128, lanes.iter().rev().fold(0, |mask, &lane| mask << 8 | u128::from(lane)));
-                self.builder.emit(Op::Shuffle, self.builder[left].ty, &[left, right, mask])
+                let count = self.builder[left].ty.lane_count() as usize;
+                if count == 1 || lanes.len() != count || lanes.iter().any(|&lane| usize::from(lane) >= 2 * count) {
+                    return self.refuse("a shuffle must pick, from its two vectors, as many lanes as each has");
+                }
+                self.builder.shuffle(left, right, lanes)
             }
             _ => match (BinaryOp::from_keyword(word), CastOp::from_keyword(word)) {
                 (Some(op), _) => self.two_of_a_type().map(|(left, right)| self.builder.binary(op, left, right))?,

@@ -124,7 +124,7 @@ impl<'t> Parser<'t> {
         for line in self.source.split_inclusive('\n') {
             let start = offset;
             offset += line.len();
-            if line.starts_with([' ', '\t', '\r', '\n', ';']) {
+            if !line.trim_start().starts_with(['@', '!', '$', 'a', 'd']) {
                 continue;
             }
             self.cursor = Cursor::at(self.source, start);

@@ -87,11 +87,6 @@ fn constant(ty: Type, bits: u128) -> String {
         Type::F64 => format!("0x{bits:016X}"),
         Type::F80 => format!("0xK{bits:020X}"),
         Type::F128 => format!("0xL{:032X}", bits.rotate_left(64)),
-        _ if ty.is_vector() => {
-            let lane = ty.lane();
-            let lanes = (0..ty.lane_count()).map(|index| constant(lane, bits >> (index * lane.bits()) & lane.mask()));
-            format!("<{}>", join(lanes.map(|text| format!("{} {text}", lane.keyword()))))
-        }
         _ => ty.signed(bits).to_string(),
     }
 }
@@ -114,6 +109,10 @@ impl Body<'_, '_> {
             Op::LabelAddress(label) => {
                 let position = self.positions.get(self.function.labels[label]).copied().unwrap_or(0);
                 self.printer.block_address(self.function.symbol, position)
+            }
+            Op::PooledConstant(_) if instruction.ty.is_vector() => {
+                let (lane, lanes) = (instruction.ty.lane(), self.function.constant_lanes(value).into_iter().flatten());
+                format!("<{}>", join(lanes.map(|bits| format!("{} {}", lane.keyword(), constant(lane, bits)))))
             }
             _ => match self.function.constant_bits(value) {
                 Some(bits) => constant(instruction.ty, bits),
@@ -159,11 +158,11 @@ impl Body<'_, '_> {
             // A declaration that only records mention is not printed.
             let names_declaration = matches!(self.function[instruction.operands[0]].op, Op::Symbol(symbol) if !self.printer.symbols[symbol].is_defined());
             if has_location && !names_declaration {
-                let kind = if let Op::DebugAddress(_) = instruction.op { "declare" } else { "value" };
+                let word = instruction.op.keyword();
                 let (location, variable) = (self.location(instruction.location), self.printer.variable(variable));
                 put!(
                     self.printer,
-                    "    #dbg_{kind}({}, {variable}, !DIExpression(), {location})\n",
+                    "    {word}({}, {variable}, !DIExpression(), {location})\n",
                     self.typed(instruction.operands[0])
                 );
             }
@@ -176,8 +175,13 @@ impl Body<'_, '_> {
         {
             text += &format!(", !tbaa {}", self.printer.alias_tag(access.tag));
         }
-        if instruction.op == Op::Branch && instruction.flags.intersects(Flags::LIKELY | Flags::UNLIKELY) {
-            let weights = if instruction.flags.contains(Flags::LIKELY) { "i32 2000, i32 1" } else { "i32 1, i32 2000" };
+        let weights = match instruction.op {
+            Op::Branch(weights) if weights != Weights::UNKNOWN => &[weights.if_true, weights.if_false][..],
+            Op::Switch(cases) => &self.function.cases[cases].weights,
+            _ => &[],
+        };
+        if !weights.is_empty() {
+            let weights = join(weights.iter().map(|&weight| format!("i32 {}", weight as i32)));
             text += &format!(", !prof {}", self.printer.node(format!("!{{!\"branch_weights\", {weights}}}")));
         }
         for (_, attachment) in FLAG_ATTACHMENTS.iter().filter(|(flag, _)| instruction.flags.contains(*flag)) {
@@ -208,52 +212,48 @@ impl Body<'_, '_> {
             let ending = format!("{}{}, align {}", when(is_atomic, " "), access.ordering.keyword(), access.alignment());
             (when(is_atomic, " atomic"), ending)
         };
-        let widened = || {
-            instruction
-                .ty
-                .is_vector()
-                .then(|| format!("sext <{} x i1> %t{number} to {ty}", instruction.ty.lane_count()))
-        };
+        let word = instruction.op.keyword();
         let text = match instruction.op {
-            Op::Phi => format!("phi {ty} {}", self.incoming(instruction)),
-            Op::Binary(op) => format!("{}{flags} {}", op.keyword(), pair()),
-            Op::Compare(predicate) => return (format!("icmp {} {}", predicate.keyword(), pair()), widened()),
-            Op::FloatCompare(predicate) => return (format!("fcmp {} {}", predicate.keyword(), pair()), widened()),
-            Op::Cast(op) => format!("{} {} to {ty}", op.keyword(), typed(0)),
-            Op::FloatNegate => format!("fneg {}", all()),
-            Op::Select => format!("select {}", all()),
-            Op::PointerAdd => format!("getelementptr{flags} i8, {}", all()),
-            Op::ExtractLane(lane) => format!("extractelement {}, i32 {lane}", all()),
-            Op::InsertLane(lane) => format!("insertelement {}, i32 {lane}", all()),
+            Op::Phi => format!("{word} {ty} {}", self.incoming(instruction)),
+            Op::Binary(_) => format!("{word}{flags} {}", pair()),
+            Op::Compare(predicate) => format!("{word} {} {}", predicate.keyword(), pair()),
+            Op::FloatCompare(predicate) => format!("{word} {} {}", predicate.keyword(), pair()),
+            Op::Cast(_) => format!("{word} {} to {ty}", typed(0)),
+            Op::FloatNegate | Op::Select | Op::Blend => format!("{word} {}", all()),
+            Op::PointerAdd => format!("{word}{flags} i8, {}", all()),
+            Op::ExtractLane(lane) | Op::InsertLane(lane) => format!("{word} {}, i32 {lane}", all()),
             Op::Shuffle => {
-                let (mask, count) =
-                    (self.function.constant_bits(operands[2]).unwrap_or(0), instruction.ty.lane_count());
-                let lanes = mask.to_le_bytes().into_iter().take(count as usize).map(|lane| format!("i32 {lane}"));
-                format!("shufflevector {}, {}, <{count} x i32> <{}>", typed(0), typed(1), join(lanes))
+                let picks = self.function.pooled_bytes(operands[2]).unwrap_or_default();
+                let lanes = join(picks.iter().map(|lane| format!("i32 {lane}")));
+                format!("{word} {}, {}, <{} x i32> <{lanes}>", typed(0), typed(1), picks.len())
             }
             Op::Load(access) => {
                 let (atomic, ending) = accessed(access);
-                format!("load{atomic}{flags} {ty}, {}{ending}", typed(0))
+                format!("{word}{atomic}{flags} {ty}, {}{ending}", typed(0))
             }
             Op::Store(access) => {
                 let (atomic, ending) = accessed(access);
-                format!("store{atomic}{flags} {}, {}{ending}", typed(1), typed(0))
+                format!("{word}{atomic}{flags} {}, {}{ending}", typed(1), typed(0))
             }
             Op::AtomicUpdate(op, ordering) => {
-                format!("atomicrmw{flags} {} {} {}", op.keyword(), all(), ordering.keyword())
+                format!("{word}{flags} {} {} {}", op.keyword(), all(), ordering.keyword())
             }
             Op::CompareExchange(success, failure) => {
-                let text = format!("cmpxchg{flags} {} {} {}", all(), success.keyword(), failure.keyword());
+                let text = format!("{word}{flags} {} {} {}", all(), success.keyword(), failure.keyword());
                 return (text, Some(format!("extractvalue {{ {ty}, i1 }} %t{number}, 0")));
             }
             Op::Fence(ordering, is_signal) => {
-                format!("fence{} {}", when(is_signal, " syncscope(\"singlethread\")"), ordering.keyword())
+                format!("{word}{} {}", when(is_signal, " syncscope(\"singlethread\")"), ordering.keyword())
             }
-            Op::DynamicAlloca(alignment) => format!("alloca i8, {}, align {alignment}", all()),
+            Op::DynamicAlloca(alignment) => format!("{word} i8, {}, align {alignment}", all()),
             Op::Call(signature) => self.call(instruction, &self.function.signatures[signature]),
-            Op::Extract(index) => format!("extractvalue {}, {index}", all()),
+            Op::Extract(index) => format!("{word} {}, {index}", all()),
             Op::Intrinsic(intrinsic) => return self.intrinsic(value, intrinsic),
-            Op::Assembly(id) => format!("call {}", self.assembly(value, id, 0)),
+            Op::Assembly(id) => format!("{word} {}", self.assembly(value, id, 0)),
+            Op::Target(op) => {
+                let arguments = operands.iter().map(|&operand| self.typed(operand));
+                format!("{word} {} {}", self.type_of(value), super::target::call(op, arguments))
+            }
             Op::Check(check) => self.check(check, operands[0]),
             Op::Strict(op) => self.strict(value, op),
             _ => self.terminator(value),
@@ -283,10 +283,10 @@ impl Body<'_, '_> {
         }
         match (instruction.op, &instruction.operands[..]) {
             (Op::Jump, _) => format!("br {}", labels(successors)),
-            (Op::Branch, &[condition]) => format!("br {}, {}", self.typed(condition), labels(successors)),
+            (Op::Branch(_), &[condition]) => format!("br {}, {}", self.typed(condition), labels(successors)),
             (Op::Switch(cases), &[tested]) => {
                 let ty = self.function[tested].ty;
-                let cases = self.function.cases[cases].iter().zip(&successors[1..]);
+                let cases = self.function.cases[cases].values.iter().zip(&successors[1..]);
                 let line = |(&case, &block): (&u64, &Block)| {
                     format!("    {} {}, {}\n", ty.keyword(), constant(ty, case.into()), self.label(block))
                 };

@@ -10,6 +10,7 @@ macro_rules! put {
 
 mod instruction;
 mod metadata;
+mod target;
 
 use super::*;
 use crate::*;

@@ -105,7 +105,7 @@ impl Allocator<'_> {
 
     /// The free register that saves the most moves, or else costs the least.
     fn choose(&self, piece: &Piece, free: Mask) -> PReg {
-        let mut savings = [0f32; 32];
+        let mut savings = [0f32; REGISTER_COUNT];
         let mut wanted = 0;
         let mut wish = |register: Option<PReg>, saving: f32| {
             if let Some(register) = register.filter(|&register| free & mask(register) != 0) {
@@ -153,7 +153,7 @@ impl Allocator<'_> {
         }
         holders.sort_unstable();
         holders.dedup();
-        let mut costs = [0f32; 32];
+        let mut costs = [0f32; REGISTER_COUNT];
         holders.iter().for_each(|&(holder, register)| costs[bit(register)] += self.pieces[holder as usize].priority);
         let cheapest = members(candidates).min_by(|left, right| costs[bit(*left)].total_cmp(&costs[bit(*right)]));
         let register = cheapest.filter(|&register| costs[bit(register)] < piece.priority)?;

@@ -122,7 +122,8 @@ impl Allocator<'_> {
             let point = group[0].point;
             let start =
                 position(point.inst().raw_u32(), if point == ProgPoint::before(point.inst()) { BEFORE } else { LATE });
-            let free = !self.occupancy.taken_in(start, start + 2) & (CALLER_SAVED | self.used);
+            let free =
+                !self.occupancy.taken_in(start, start + 2) & (CALLER_SAVED | self.used) & self.function.allocatable();
             sequencer
                 .sequence(group.iter().map(|each| each.transfer), free, &mut |edit| output.edits.push((point, edit)));
         }
