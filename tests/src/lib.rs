@@ -5,6 +5,7 @@ pub mod programs;
 mod random;
 mod sandbox;
 pub mod shapes;
+mod steps;
 
 pub use random::Random;
 pub use sandbox::*;

@@ -1,5 +1,6 @@
 //! Runs commands in a temporary folder, under a time limit.
 
+use crate::steps;
 use std::ffi::OsStr;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
@@ -11,6 +12,9 @@ pub const CLANG: &str = "clang-19";
 
 /// Generous: it is there to end a hang, not to measure.
 const TIME_LIMIT_SECONDS: &str = "300";
+
+/// The status of a script in which a step before the last has failed.
+pub const FAILED_STEP: i32 = 125;
 
 pub type Checked<T = ()> = Result<T, String>;
 
@@ -135,8 +139,17 @@ impl Sandbox {
             .map(drop)
     }
 
-    /// Runs a shell command, in which `$CC` is sancc.
+    /// Runs a bash script, in which `$CC` is sancc. The status is that of its last step, or else `FAILED_STEP`.
     pub fn shell(&self, script: &str) -> Outcome {
-        self.run("env", [&format!("CC={}", sancc()), "bash", "-e", "-o", "pipefail", "-c", script])
+        let log = tempfile::NamedTempFile::with_prefix("sancc-test-").expect("a temporary file");
+        let (compiler, checked) = (format!("CC={}", sancc()), format!("eval \"$2\"; {}", steps::with_checks(script)));
+        let words = [&compiler, "bash", "-c", &checked, "bash"].map(OsStr::new);
+        let mut outcome = self.run("env", words.into_iter().chain([log.path().as_ref(), steps::CHECKS.as_ref()]));
+        outcome.command = script.to_owned();
+        let failures = std::fs::read_to_string(log.path()).expect("the file is readable");
+        if !failures.is_empty() {
+            (outcome.status, outcome.stderr) = (FAILED_STEP, failures + &outcome.stderr);
+        }
+        outcome
     }
 }

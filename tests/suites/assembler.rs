@@ -60,7 +60,7 @@ fn symver_can_hide_the_plain_name() -> Checked {
 fn every_line_end_ends_a_comment() -> Checked {
     let script = r##"for end in '\n' '\r\n' '\r'; do
             printf "# a comment$end.globl f // another$end/* $end */ f: ret$end" > a.s; $CC -c a.s; nm a.o
-            printf "$end/* $end */${end}bogus" > a.s; $CC -c a.s 2>&1 | cut -d ' ' -f 1 || true
+            printf "$end/* $end */${end}bogus" > a.s; fails $CC -c a.s 2>&1 | cut -d ' ' -f 1
             printf "; a comment${end}define void @f() {$end ret void$end}" > a.ll; $CC -c a.ll; nm a.o
         done | sort | uniq -c"##;
     expect("", script, "      6 0000000000000000 T f\n      3 a.s:4:1:\n")?;
@@ -81,7 +81,7 @@ fn the_stack_is_not_executable_on_request() -> Checked {
 fn warnings_are_shown_hidden_or_fatal() -> Checked {
     let script = r#"echo 'int main(void) { asm(".warning \"careful\""); }' > b.c
         for input in '-c a.s' '-c b.c' '-flto b.c'; do for flags in '' -Wa,-W -Wa,--fatal-warnings; do
-            status=0; $CC $input $flags 2> log || status=$?; echo -n "$status$(grep -c careful log) "
+            status=0; $CC $input $flags 2> log || status=$?; echo -n "$status$(matches -c careful log) "
         done; echo; done | uniq"#;
     expect(".warning \"careful\"", script, "01 00 11 \n")
 }
@@ -110,7 +110,7 @@ fn cet_h_marks_an_assembly_file() -> Checked {
     let script = r#"printf '#include <cet.h>\nf: _CET_ENDBR\nret\n' > b.S; echo '#include <cet.h>' | $CC -xc -fsyntax-only -
         survey() { $1 -fcf-protection=$kind -c b.S; readelf -n b.o; objdump -d b.o; }
         for kind in full branch return none; do
-            survey $CC > ours; survey clang-19 | diff ours -; grep -c -e endbr64 -e SHSTK ours || true
+            survey $CC > ours; survey clang-19 | diff ours -; matches -c -e endbr64 -e SHSTK ours
         done"#;
     expect("", script, "2\n1\n1\n0\n")
 }

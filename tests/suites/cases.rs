@@ -5,7 +5,9 @@ use sancc_tests::case::{self, Case};
 
 fn main() {
     let root = sancc_tests::repository().join("tests/cases");
-    let trials = case::find(&root).into_iter().map(|path| {
+    let paths = case::find(&root);
+    assert!(!paths.is_empty(), "there are no cases in {}", root.display());
+    let trials = paths.into_iter().map(|path| {
         let name = path.strip_prefix(&root).unwrap_or(&path).display().to_string();
         Trial::test(name, move || Ok(Case::open(&path)?.check()?))
     });

@@ -37,7 +37,7 @@ fn macros_apply_in_order() -> Checked {
 #[test]
 fn flags_override_each_other_as_in_clang() -> Checked {
     let script = r#"echo 'int next(int x) { return x + 1; }' > a.c
-        survey() { $1 -w $flags -dM -E a.c | grep -o -e __BMI__ -e __SSE4_2__ | sort || true; $1 -w $flags -S -emit-llvm a.c; grep -c nsw a.ll || true; }
+        survey() { $1 -w $flags -dM -E a.c | matches -o -e __BMI__ -e __SSE4_2__ | sort; $1 -w $flags -S -emit-llvm a.c; matches -c nsw a.ll; }
         for flags in '-march=haswell -march=x86-64' '-mno-bmi -march=haswell' '-mbmi -march=core2' '-march=haswell -mno-sse4' \
             '-fwrapv -fstrict-overflow' '-fno-wrapv -fno-strict-overflow' -fno-strict-overflow; do
             test "$(survey $CC)" = "$(survey clang-19)" && echo same || echo "$flags"
@@ -218,7 +218,7 @@ fn warning_flags_set_the_severity() -> Checked {
         "for flags in -I. '-I. -Wall' '-I. -Wall -Werror' '-I. -Werror=unused-variable' '-I. -Wall -Werror -w' \
             '-I. -Wall -Werror -Wno-error=unused-variable' '-I. -Wall -Wno-unused' '-isystem . -Wall' \
             '-isystem . -Wall -Wsystem-headers' '-I. -Werror -Wcast-align'; do
-            $CC $flags -fsyntax-only a.c 2>&1 | grep -o -m 1 -e warning: -e error: || true; echo .
+            $CC $flags -fsyntax-only a.c 2> log || grep -q error: log; matches -o -m 1 -e warning: -e error: log; echo .
         done | tr -d '\\n'";
     sandbox.expect(script, ".warning:.error:.error:..warning:...warning:..")
 }
@@ -237,7 +237,7 @@ fn the_manual_lists_each_warning() -> Checked {
 #[test]
 fn errors_stop_at_the_limit() -> Checked {
     let script = "seq 30 | sed 's/.*/int a& = b&;/' > a.c
-        for flags in '' -ferror-limit={3,0} -Wfatal-errors; do $CC $flags -c a.c 2>&1 | grep -c undeclared || true; done";
+        for flags in '' -ferror-limit={3,0} -Wfatal-errors; do fails $CC $flags -c a.c 2>&1 | grep -c undeclared; done";
     Sandbox::default().expect(script, "20\n3\n30\n1\n")
 }
 
@@ -245,13 +245,13 @@ fn errors_stop_at_the_limit() -> Checked {
 fn errors_come_in_the_order_of_the_source() -> Checked {
     let sandbox = Sandbox::default();
     sandbox.write("a.c", "void f(void) {\n    first;\n    int second = ;\n    third;\n}\n");
-    sandbox.expect("$CC -c a.c 2>&1 | grep error: | cut -d : -f 2 || true", "2\n3\n4\n")
+    sandbox.expect("fails $CC -c a.c 2>&1 | grep error: | cut -d : -f 2", "2\n3\n4\n")
 }
 
 #[test]
 fn color_follows_the_terminal_and_the_flags() -> Checked {
     let script = r#"echo '#warning' > a.c; export TERM=xterm; unset NO_COLOR
-        count() { grep -c -m 1 $'\e' || true; }; on_terminal() { script -qec "$*" /dev/null | count; }
+        count() { matches -c -m 1 $'\e'; }; on_terminal() { script -qec "$*" /dev/null | count; }
         $CC -c a.c 2>&1 | count; $CC -fcolor-diagnostics -c a.c 2>&1 | count; on_terminal $CC -c a.c
         on_terminal NO_COLOR=1 $CC -c a.c; on_terminal $CC -fdiagnostics-color=never -c a.c"#;
     Sandbox::default().expect(script, "0\n1\n1\n0\n0\n")

@@ -12,7 +12,7 @@ fn expect(script: &str, stdout: &str) -> Checked {
 /// A script that prints each set of flags under which the macros that match `pattern` are not clang's.
 fn compare_macros(pattern: &str, flag_sets: &str) -> String {
     format!(
-        r#"macros() {{ $1 -w $flags -dM -E -xc /dev/null | grep -E '{pattern}' | sort || true; }}
+        r#"macros() {{ $1 -w $flags -dM -E -xc /dev/null | matches -E '{pattern}' | sort; }}
         for flags in {flag_sets}; do test "$(macros $CC)" = "$(macros clang-19)" && echo same || echo "$flags"; done | uniq"#
     )
 }
@@ -74,7 +74,7 @@ fn dialect_flags_define_clangs_macros() -> Checked {
 #[test]
 fn calls_bypass_the_plt_on_request() -> Checked {
     let script = "for flags in -O0 '-O2 -fPIC -fstack-protector-all' '-O2 -flto=thin' '-O2 -fno-pie -no-pie'; do
-            $CC $flags -fno-plt a.c; ./a.out > /dev/null; readelf -r a.out | grep -c JUMP_SLO || true
+            $CC $flags -fno-plt a.c; ./a.out > /dev/null; readelf -r a.out | matches -c JUMP_SLO
         done | uniq
         $CC -O2 -fno-plt -S a.c; gcc a.s; ./a.out; grep -c '[*]puts@GOTPCREL' a.s; $CC -fno-plt -fplt a.c; readelf -r a.out | grep -c JUMP_SLO";
     expect(script, "0\na\nb\n3\n1\n")
@@ -112,7 +112,7 @@ fn thread_locals_go_through_descriptors_on_request() -> Checked {
 
 #[test]
 fn sections_come_and_go_as_with_clang() -> Checked {
-    let script = r#"sections() { readelf -SW a.o | grep -oE ' \.(eh_frame|debug_frame|comment)' | sort || true; }
+    let script = r#"sections() { readelf -SW a.o | matches -oE ' \.(eh_frame|debug_frame|comment)' | sort; }
         for flags in '' -fno-ident -fno-unwind-tables '-fno-asynchronous-unwind-tables '{,-g,-funwind-tables,-fexceptions}; do
             clang-19 $flags -c a.c; expected=$(sections); $CC $flags -c a.c; direct=$(sections); $CC $flags -S a.c; as a.s -o a.o
             test "$expected $expected" = "$direct $(sections)" && echo same || echo "$flags"
@@ -128,8 +128,8 @@ fn debug_flags_shape_the_debug_information() -> Checked {
         $CC -g -gz -c a.c; $CC -gz a.o; readelf -SW a.o a.out | grep -c ' \.debug_info .* C '
         llvm-dwarfdump-19 --verify --quiet a.o; llvm-dwarfdump-19 a.out | grep -c a_long_name
         $CC -g -O1 -grecord-gcc-switches -ffile-prefix-map=/secret=. -c a.c; llvm-dwarfdump-19 a.o | grep -o -e ' -g -O1 .*"'
-        for flags in '' -fno-eliminate-unused-debug-types; do $CC -g $flags -c a.c; llvm-dwarfdump-19 a.o | grep -c idle || true; done
-        $CC -fdebug-macro -c a.c; $CC -g -fdebug-macro -c a.c 2>&1 | grep -c 'not supported' || true"#;
+        for flags in '' -fno-eliminate-unused-debug-types; do $CC -g $flags -c a.c; llvm-dwarfdump-19 a.o | matches -c idle; done
+        $CC -fdebug-macro -c a.c; fails $CC -g -fdebug-macro -c a.c 2>&1 | grep -c 'not supported'"#;
     expect(script, "2\n50\n -g -O1 -grecord-gcc-switches\"\n0\n1\n1\n")
 }
 
@@ -143,7 +143,7 @@ fn loops_stay_rolled_on_request() -> Checked {
 #[test]
 fn small_buffers_are_guarded_on_request() -> Checked {
     let script = "echo 'void g(char *); void f(void) { char b[4]; g(b); }' > a.c
-        for flags in '' '--param ssp-buffer-size=4'; do $CC -fstack-protector $flags -S a.c; grep -c stack_chk_fail a.s || true; done";
+        for flags in '' '--param ssp-buffer-size=4'; do $CC -fstack-protector $flags -S a.c; matches -c stack_chk_fail a.s; done";
     expect(script, "0\n1\n")
 }
 
@@ -210,7 +210,7 @@ fn a_strict_standard_leaves_other_names_to_the_program() -> Checked {
 fn a_warning_of_inline_assembly_follows_the_warning_flags() -> Checked {
     let script = r#"echo 'void f(void) { __asm__(".warning \"slow\""); }' > warns.c
         for flags in '' -w -Werror '-Werror -Wno-error'; do
-            $CC -c $flags warns.c 2> said && echo -n passed || echo -n failed; grep -c slow said || true
+            $CC -c $flags warns.c 2> said && echo -n passed || echo -n failed; matches -c slow said
         done"#;
     expect(script, "passed1\npassed0\nfailed1\npassed1\n")
 }
@@ -218,7 +218,7 @@ fn a_warning_of_inline_assembly_follows_the_warning_flags() -> Checked {
 #[test]
 fn a_function_for_another_processor_has_that_ones_instructions() -> Checked {
     let script = r#"echo '__attribute__((target(TARGET))) int ones(unsigned n) { return __builtin_popcount(n); }' > ones.c
-        count() { $CC -O2 $1 "-DTARGET=\"$2\"" -S ones.c -o - | grep -c popcnt || true; }
+        count() { $CC -O2 $1 "-DTARGET=\"$2\"" -S ones.c -o - | matches -c popcnt; }
         count -march=haswell arch=x86-64; count -march=haswell arch=x86-64,popcnt; count -march=x86-64 arch=haswell"#;
     expect(script, "0\n1\n1\n")
 }

@@ -133,6 +133,7 @@ fn every_instruction_assembles() -> Checked {
                     &instruction.split('#').next().unwrap_or_default().trim().replace("int3", "");
             }
         }
+        assert!(found.iter().filter(|text| text.is_empty()).count() < 10, "instructions are missing from {name}.o");
         Ok(found)
     };
     // Some examples are second encodings, or belong to processors that LLVM does not know.

@@ -121,7 +121,7 @@ fn the_linker_gives_its_version_in_any_folder() -> Checked {
 #[test]
 fn libgcc_is_shared_on_request() -> Checked {
     let script =
-        "for flags in '' -shared-libgcc; do $CC $flags f.c main.c; readelf -d a.out | grep -c libgcc_s || true; done";
+        "for flags in '' -shared-libgcc; do $CC $flags f.c main.c; readelf -d a.out | matches -c libgcc_s; done";
     project().expect(script, "0\n1\n")
 }
 

@@ -49,7 +49,8 @@ fn modes_and_native_objects_mix() -> Checked {
 
 #[test]
 fn fat_objects_serve_any_link_and_join_an_lto_one() -> Checked {
-    let script = "count() { ./a.out; objdump -d a.out | grep -c 'call.*<next>' || true; readelf -S a.out | grep -c sancc || true; }
+    let script =
+        "count() { ./a.out; objdump -d a.out | matches -c 'call.*<next>'; readelf -S a.out | matches -c sancc; }
         sed -i 's/void unused.*//' next.c; $LTO -ffat-lto-objects -c *.c; strip -g show.o
         ar rcs liball.a next.o show.o; ar rcsT libthin.a next.o show.o
         gcc *.o; count; $LTO -fno-lto main.o liball.a; count
@@ -194,7 +195,7 @@ fn options_hold_however_they_reach_the_linker() -> Checked {
     let script = r#"$LTO -c *.c; $CC -c -xc - -o first.o <<< 'int get(void) { return 4; }'; ar rc libget.a get.o; echo @inner > outer
         for options in '--wrap get' -wrap=get --defsym=get=other '--defsym get=other' '-z muldefs first.o' \
             '-u kept' --undefined=kept --export-dynamic-symbol=kept '-e _start -L . -l get'; do
-            echo "$options" > inner; $LTO main.o -Wl,@outer $([[ $options == -e* ]] || echo get.o); ./a.out; nm a.out | grep -c ' kept' || true
+            echo "$options" > inner; $LTO main.o -Wl,@outer $([[ $options == -e* ]] || echo get.o); ./a.out; nm a.out | matches -c ' kept'
         done | paste -s -d ' '"#;
     expect_everywhere(&sandbox, script, "20 20 30 30 40 11 11 11 10\n")
 }
@@ -322,7 +323,7 @@ fn a_fault_in_the_link_saves_a_reproducer() -> Checked {
 
 #[test]
 fn the_cache_spares_unchanged_back_ends() -> Checked {
-    let script = "link() { $CC -O2 -flto=thin -v -Wl,--thinlto-cache-dir=cache $1 *.c 2>&1 | grep -c 'LTO back end' || true; ./a.out; }
+    let script = "link() { $CC -O2 -flto=thin -v -Wl,--thinlto-cache-dir=cache $1 *.c 2>&1 | matches -c 'LTO back end'; ./a.out; }
         link; link; sed -i 's/%d/=%d/' show.c; link; truncate -s 100 cache/*; link
         link -Wl,--thinlto-cache-policy=cache_size=50%:cache_size_files=2; ls cache | wc -l";
     counter().expect(script, "3\n42\n0\n42\n1\n=42\n3\n=42\n0\n=42\n2\n")
@@ -383,10 +384,10 @@ fn overflow_across_modules() -> Sandbox {
 fn stack_safety_drops_redzones_across_modules_only_where_proved() -> Checked {
     let script = "for size in 8 7; do for phase in prelink postlink; do
             $LTO -fsanitize=address -fsanitize-lto-phase=$phase -DSIZE=$size *.c
-            echo $(objdump -d --disassemble=run a.out | grep -c stack_malloc) $(./a.out 2>&1 | grep -c 'ERROR.*stack-buffer-overflow')
+            echo $(objdump -d --disassemble=run a.out | matches -c stack_malloc) $({ ./a.out 2>&1 || true; } | matches -c 'ERROR.*stack-buffer-overflow')
         done; done";
     for mode in ["-flto=thin", "-flto"] {
-        let script = format!("set +o pipefail; LTO=\"$CC -O2 -verify-each {mode}\"; {script}");
+        let script = format!("LTO=\"$CC -O2 -verify-each {mode}\"; {script}");
         overflow_across_modules().expect(&script, "1 0\n0 0\n1 1\n1 1\n")?;
     }
     Ok(())

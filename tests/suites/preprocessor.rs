@@ -25,8 +25,8 @@ fn rules_are_clangs() -> Checked {
         ("list", "fun:f"),
         ("a.c", "#include <library.h>\n#include \"once.h\"\n#include <guarded.h>\n#include \"plain.h\""),
     ]);
-    let script = r#"rule() { rm -f *.d out.i; $1 -isystem system -Iproject a.c $flags > said; tail -n +1 said *.d out.[i] 2> /dev/null |
-            grep -v '^#' | grep -oP '[\w./]+\.[cdhio]\b:?|list$' | sort || true; }
+    let script = r#"rule() { rm -f *.d out.i; $1 -isystem system -Iproject a.c $flags > said; tail -n +1 said $(ls | matches -E '\.d$|^out\.i$') |
+            grep -v '^#' | matches -oP '[\w./]+\.[cdhio]\b:?|list$' | sort; }
         for flags in -MM '-E -MD -o out.i' '-E -MMD' '-M -o out.i' '-MM -M' '-c -MMD -MD' '-M -MMD' '-MM -MD' '-c -MMD -o out.obj'; do
             test "$(rule $CC)" = "$(rule clang-19)" && echo same || echo "$flags"
         done | uniq; $CC -isystem system -Iproject -MM -fsanitize-ignorelist=list a.c | tail -n 1"#;

@@ -36,7 +36,7 @@ fn an_ignored_signal_stays_ignored() -> Checked {
 fn a_full_disk_leaves_nothing_behind() -> Checked {
     let script = "echo 'char big[100000] = {[99999] = 1};' >> a.c; echo old > a.o; echo old > real; ln -s real link
         (ulimit -f 50; status $CC -c a.c; status $CC a.c; status $CC -c a.c -o link); cat real; rm real
-        $CC -c a.c -o /dev/full 2>&1 | cut -d : -f 4- || true; test -c /dev/full; files";
+        fails $CC -c a.c -o /dev/full 2>&1 | cut -d : -f 4-; test -c /dev/full; files";
     expect(script, "1\n1\n1\nold\n no space left on device\na.c a.h\n")
 }
 
@@ -64,7 +64,7 @@ fn no_output_replaces_an_input() -> Checked {
     let script = "cp a.c b.o; cp a.c c.i; ln -s a.c link; echo a.c > list; $CC -c a.c -o a.out; before=$(cat a.* b.o c.i list | sha1sum)
         for arguments in '-c a.c -o ./a.c' '-c a.c -o link' '-c a.c -o a.h' '-MD -MF a.c -c a.c' '-M a.c -MF a.h' \
             '-c -xc b.o' '-c -save-temps -xc c.i' a.out '@list -o list'; do
-            $CC $arguments 2>&1 | grep -c 'is the same as the output file' || true
+            fails $CC $arguments 2>&1 | grep -c 'is the same as the output file'
         done | uniq -c; echo '#error' >> a.c; status $CC -c a.c -o a.h; sed -i '$d' a.c
         test \"$before\" = \"$(cat a.* b.o c.i list | sha1sum)\"";
     expect(script, "      9 1\n1\n")
@@ -86,7 +86,7 @@ fn a_link_is_written_through_a_link_to_a_device() -> Checked {
 
 #[test]
 fn an_endless_input_meets_a_limit() -> Checked {
-    expect("ulimit -v 8000000; $CC -xc /dev/zero 2>&1 | grep -o 'exceeds the limit' || true", "exceeds the limit\n")
+    expect("ulimit -v 8000000; fails $CC -xc /dev/zero 2>&1 | grep -o 'exceeds the limit'", "exceeds the limit\n")
 }
 
 #[test]
@@ -177,7 +177,7 @@ fn lists_as_people_save_them_mean_the_same() -> Checked {
             $CC @options a.c -o - | grep -c 'call void @__asan_load4'
         done | uniq -c
         echo fun:old | iconv -t UTF-16 > list; cp list options
-        for argument in @options -fsanitize-ignorelist=list; do $CC $argument a.c 2>&1 | grep -o UTF-16 || true; done"#;
+        for argument in @options -fsanitize-ignorelist=list; do fails $CC $argument a.c 2>&1 | grep -o UTF-16; done"#;
     expect(script, "      7 1\nUTF-16\nUTF-16\n")
 }
 
@@ -188,7 +188,7 @@ fn control_characters_never_reach_the_terminal() -> Checked {
         printf '.error "\\033[2J"\n' > 4.s; printf '\e[2J' > 5.ll; printf -- '-\e[2J' > 6
         printf 'static int f(void) asm("\\033[2J"); static int f(void) { return 1; } int g(void) { return f(); }' > 7.c
         for input in 1.c 2.c 3.c 4.s 5.ll @6 '-fdiagnostics-format=sarif 1.c' '-O2 -Rpass=inline 7.c'; do
-            $CC -c $input 2> log || true; test -s log; LC_ALL=C grep -c -e $'\e' -e $'\x9b' log || true
+            $CC -c $input 2> log || true; test -s log; LC_ALL=C matches -c -e $'\e' -e $'\x9b' log
         done | uniq -c"#;
     expect(script, "      8 0\n")
 }

@@ -113,7 +113,7 @@ fn callbacks_cross_between_compilers() -> Checked {
 fn a_wrong_function_type_is_reported_by_every_runtime() -> Checked {
     let source = "static int right(void) { return 0; } static long wrong(void) { return 0; }
         int main(int argc, char **argv) { return (argc > 1 ? (int (*)(void))wrong : right)(); }";
-    let script = r#"said() { ./a.out; ./a.out wrong 2> log && echo -n 'goes on: '; sed -n 's/.*main.c:2:.* runtime error: \([a-z]* [a-z]*\).*/\1/p' log; }
+    let script = r#"said() { ./a.out; if ./a.out wrong 2> log; then echo -n 'goes on: '; fi; sed -n 's/.*main.c:2:.* runtime error: \([a-z]* [a-z]*\).*/\1/p' log; }
         for flags in -O0 '-O2 -flto -no-pie -fno-pie' '-fsanitize=address -fno-sanitize-recover=all'; do
             $CC $flags -fsanitize=undefined -fsanitize-runtime=gcc main.c; said
         done

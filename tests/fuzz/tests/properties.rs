@@ -1,9 +1,11 @@
 //! Quick, seeded runs of the fuzz targets, the inputs that once broke them, and round trips of the IR.
 
+use regex_lite::{Captures, Regex};
 use sancc_fuzz::{TARGETS, modules};
 use sancc_ir::{Module, parse_module, print_module};
 use sancc_options::{CodeGenOptions, LtoMode, OptimizationLevel};
 use sancc_tests::{Random, is_full_run, repository};
+use std::collections::{HashMap, VecDeque};
 
 /// As much stack as the driver gives the compiler.
 fn with_large_stack(work: impl FnOnce() + Send + 'static) {
@@ -57,17 +59,39 @@ fn what_the_fuzzers_found_stays_fixed() {
     });
 }
 
+/// The lines of a dump, with its metadata numbered in the order of first mention. Reading numbers it afresh, and leaves
+/// out what nothing mentions.
+fn renumbered(text: &str) -> Vec<String> {
+    let (definition, mention) = (Regex::new(r"^!(\d+) = ").unwrap(), Regex::new(r"!(\d+)").unwrap());
+    let nodes: HashMap<&str, &str> =
+        text.lines().filter_map(|line| Some((definition.captures(line)?.extract::<1>().1[0], line))).collect();
+    let mut pending: VecDeque<&str> = text.lines().filter(|line| !definition.is_match(line)).collect();
+    let (mut numbers, mut lines) = (HashMap::new(), Vec::new());
+    while let Some(line) = pending.pop_front() {
+        let renumber = |found: &Captures| {
+            let next = numbers.len();
+            let number = numbers.entry(found[1].to_owned()).or_insert_with(|| {
+                pending.extend(nodes.get(&found[1]));
+                next
+            });
+            format!("!{number}")
+        };
+        lines.push(mention.replace_all(line, renumber).into_owned());
+    }
+    lines
+}
+
 #[test]
 fn printed_ir_parses_to_the_same_ir() {
     let modules = modules();
     assert!(modules.len() > 100);
     for module in modules {
-        // The first reading numbers the debug records afresh, and leaves out those that nothing uses.
         let reread = |text: &str| print_module(&parse_module(text).unwrap_or_else(|error| panic!("{error:?}\n{text}")));
         let text = print_module(&module);
-        let code = |text: &str| text.lines().filter(|line| line.starts_with("  ")).count();
         let again = reread(&text);
-        assert_eq!(code(&again), code(&text));
+        let (before, after) = (renumbered(&text), renumbered(&again));
+        before.iter().zip(&after).for_each(|(before, after)| assert_eq!(before, after));
+        assert_eq!(before.len(), after.len());
         assert_eq!(reread(&again), again);
     }
 }
