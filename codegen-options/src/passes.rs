@@ -1,29 +1,4 @@
-//! Options for seeing and steering the pipeline, and the names of the passes.
-
-/// The passes that `__attribute__((disable_passes(...)))` may name. The others are required.
-pub const OPTIONAL_PASSES: &[&str] = &[
-    "dce",
-    "dse",
-    "function-effects",
-    "gvn",
-    "if-convert",
-    "indvars",
-    "inline",
-    "instcombine",
-    "jump-threading",
-    "libcalls",
-    "licm",
-    "loop-rotate",
-    "loop-unroll",
-    "lower-constant-queries",
-    "lower-expect",
-    "redundant-checks",
-    "sccp",
-    "simplifycfg",
-    "sink",
-    "sroa",
-    "tail-calls",
-];
+//! Options for seeing and steering the pipeline.
 
 #[derive(Clone, Debug, Default)]
 pub struct PassOptions {

@@ -6,7 +6,7 @@ use sancc_options::Features;
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Attributes {
     pub flags: Attribute,
-    /// Names from `sancc_options::OPTIONAL_PASSES`, sorted.
+    /// The names of the passes that are to skip the function, sorted.
     pub disabled_passes: Vec<String>,
     pub features: Features,
     /// Eight bytes to place just before the entry point.

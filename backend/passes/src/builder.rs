@@ -3,7 +3,7 @@
 
 use crate::parse::{ParsedStep, parse_elements, parse_steps};
 pub use crate::registry::AnyPass;
-use crate::registry::standard_pass;
+use crate::registry::{standard_pass, standard_passes};
 use crate::*;
 use sancc_options::OptimizationLevel;
 use sancc_support::{Result, error};
@@ -192,6 +192,14 @@ impl PassBuilder {
     /// Lets pipelines written as text name a pass from another crate.
     pub fn name_pass(&mut self, pass: AnyPass) {
         self.named_passes.push(pass);
+    }
+
+    /// The names, sorted, of the passes that a function can ask to be spared.
+    pub fn passes_that_can_be_disabled(&self) -> Vec<String> {
+        let passes = standard_passes().chain(self.named_passes.iter().cloned());
+        let mut names: Vec<String> = passes.filter(AnyPass::can_be_disabled).map(|pass| pass.name().into()).collect();
+        names.sort();
+        names
     }
 
     pub fn parse_pipeline(&self, text: &str) -> Result<ModulePassManager> {

@@ -17,3 +17,4 @@ mod ssa;
 pub use builder::*;
 pub use manager::*;
 pub use module::global_dce::drop_definitions;
+use registry::register_pass;

@@ -97,8 +97,20 @@ fn register_check_removal(builder: &mut PassBuilder, sanitizers: &SanitizerOptio
     });
 }
 
-/// Names the sanitizers' passes for `-passes=`, and adds those of `-passes-ep-`.
+/// The names, sorted, that `disable_passes` takes.
+pub fn passes_that_can_be_disabled() -> Vec<String> {
+    let mut builder = PassBuilder::default();
+    name_sanitizer_passes(&mut builder, &CodeGenOptions::default());
+    builder.passes_that_can_be_disabled()
+}
+
+/// Lets `-passes=` name the sanitizers' passes, and adds those of `-passes-ep-`.
 fn register_user_passes(builder: &mut PassBuilder, options: &CodeGenOptions) -> Result<()> {
+    name_sanitizer_passes(builder, options);
+    options.passes.extensions.iter().try_for_each(|(point, text)| builder.extend_from_text(point, text))
+}
+
+fn name_sanitizer_passes(builder: &mut PassBuilder, options: &CodeGenOptions) {
     let sanitizers = &options.sanitizers;
     let on_modules = [
         sanitize::mark_accesses,
@@ -115,5 +127,4 @@ fn register_user_passes(builder: &mut PassBuilder, options: &CodeGenOptions) -> 
     for pass in [sanitize::redundant_checks(sanitizers), sanitize::local_bounds()] {
         builder.name_pass(AnyPass::Function(pass));
     }
-    options.passes.extensions.iter().try_for_each(|(point, text)| builder.extend_from_text(point, text))
 }

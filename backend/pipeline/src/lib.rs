@@ -2,6 +2,7 @@
 
 mod callbacks;
 
+pub use callbacks::passes_that_can_be_disabled;
 pub use sancc_x86::{Assembled, assemble};
 
 use sancc_ir::{Module, Op};

@@ -81,7 +81,8 @@ fn translate(
     let libraries = stream.as_ref().map(|stream| dependent_libraries(&stream.libraries)).unwrap_or_default();
     let unit = stream.map(|stream| {
         timing::phase("parse and check", || {
-            sancc_sema::analyze(&mut context, &stream, &frontend.language, codegen.target.record())
+            let passes = sancc_pipeline::passes_that_can_be_disabled;
+            sancc_sema::analyze(&mut context, &stream, &frontend.language, codegen.target.record(), passes)
         })
     });
     // There is nowhere to report a failure to write to stderr.

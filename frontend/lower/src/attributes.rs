@@ -2,7 +2,7 @@
 
 use crate::*;
 use ir::Attribute as Ir;
-use sancc_options::{EntityKind, OPTIONAL_PASSES, OptimizationLevel, StackProtector};
+use sancc_options::{EntityKind, OptimizationLevel, StackProtector};
 
 impl Shared<'_, '_> {
     /// The sanitizers that a function or variable is spared, by its attributes or by an ignore list.
@@ -136,13 +136,16 @@ impl Shared<'_, '_> {
                 (protector == StackProtector::All, Ir::STACK_PROTECTOR_ALL),
                 (codegen.hardening.stack_clash_protection, Ir::PROBE_STACK),
             ]);
-        let disabled = OPTIONAL_PASSES.iter().enumerate().filter(|&(index, &pass)| {
-            rare.disabled_passes >> index & 1 == 1 || (codegen.no_unrolling && pass == "loop-unroll")
-        });
+        let mut disabled_passes: Vec<String> = rare.disabled_passes.iter().map(|&pass| pass.into()).collect();
+        if codegen.no_unrolling
+            && let Err(position) = rare.disabled_passes.binary_search(&"loop-unroll")
+        {
+            disabled_passes.insert(position, "loop-unroll".into());
+        }
         ir::Attributes {
             // The checks that lowering puts in a function are effects, whatever the source promises.
             flags: if sanitizers.intersects(Sanitizers::LANGUAGE_CHECKS) { flags - Ir::EFFECTS } else { flags },
-            disabled_passes: disabled.map(|entry| (*entry.1).to_owned()).collect(),
+            disabled_passes,
             features: (rare.processor_features.unwrap_or(codegen.target.features) | rare.features)
                 - rare.removed_features,
             prefix: if sanitizers.contains(Sanitizers::FUNCTION) { self.type_prefix(global) } else { None },

@@ -45,6 +45,7 @@ pub fn analyze<'a>(
     stream: &TokenStream,
     language: &LanguageOptions,
     target: &'static TargetRecord,
+    passes_that_can_be_disabled: fn() -> Vec<String>,
 ) -> Unit<'a> {
     let types = Types::new(context.arena, target, language.unsigned_char);
     let mut sema = Sema {
@@ -59,6 +60,7 @@ pub fn analyze<'a>(
         },
         context,
         language,
+        passes_that_can_be_disabled,
         pragmas: pragmas::Pragmas::new(&stream.pragmas),
         position: 0,
         definitions: 0,
@@ -115,6 +117,8 @@ struct Sema<'s, 'a> {
     unit: Unit<'a>,
     context: &'s mut Context<'a>,
     language: &'s LanguageOptions,
+    /// Only the back end knows them, and few files ask.
+    passes_that_can_be_disabled: fn() -> Vec<String>,
     pragmas: pragmas::Pragmas<'s>,
     /// The index of the current external declaration's first token.
     position: u32,

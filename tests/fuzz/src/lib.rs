@@ -76,7 +76,8 @@ fn translate(source: &[u8]) -> Option<Module> {
     let mut context = Context::new(&arena, &options.diagnostics);
     let stream = Preprocessor::new(&mut context, &options, &codegen, sancc_sema::CAPABILITIES)
         .tokenize(Path::new("a.c"), &mut source);
-    let unit = sancc_sema::analyze(&mut context, &stream, &options.language, codegen.target.record());
+    let passes = sancc_pipeline::passes_that_can_be_disabled;
+    let unit = sancc_sema::analyze(&mut context, &stream, &options.language, codegen.target.record(), passes);
     // Drawing excerpts would take most of the time, and the preprocessor's target covers it.
     if context.diagnostics.has_errors() {
         return None;

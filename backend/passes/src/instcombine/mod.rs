@@ -14,6 +14,8 @@ use crate::simplify::simplify;
 use crate::{Changed, Context};
 use sancc_ir::*;
 
+crate::register_pass!("instcombine", Optional, Function(run));
+
 /// Bounds the rules applied on behalf of one instruction.
 const DEPTH_LIMIT: u32 = 12;
 

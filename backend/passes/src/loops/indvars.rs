@@ -4,6 +4,8 @@ use super::{Counter, counters, preheader};
 use crate::{Changed, Context};
 use sancc_ir::*;
 
+crate::register_pass!("indvars", Optional, Loop(run));
+
 pub fn run(function: &mut Function, id: LoopId, context: &mut Context) -> Changed {
     let loops = context.loops(function);
     let Some(preheader) = preheader(function, &loops, id) else { return Changed::Nothing };

@@ -8,6 +8,8 @@ use crate::analysis::{Aliases, Effects, Place, is_speculatable};
 use crate::{Changed, Context};
 use sancc_ir::*;
 
+crate::register_pass!("licm", Optional, Loop(run));
+
 /// In a loop with more instructions, conditional code stays where it is.
 const SMALL_LOOP: usize = 120;
 

@@ -7,6 +7,8 @@ use crate::duplicate::can_duplicate;
 use crate::{Changed, Context};
 use sancc_ir::*;
 
+crate::register_pass!("loop-rotate", Optional, Loop(run));
+
 pub fn run(function: &mut Function, id: LoopId, context: &mut Context) -> Changed {
     let loops = context.loops(function);
     let header = loops.all[id].header;

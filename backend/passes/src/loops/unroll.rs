@@ -8,6 +8,10 @@ use crate::duplicate::can_duplicate;
 use crate::{Changed, Context};
 use sancc_ir::*;
 
+crate::register_pass!("loop-unroll", Optional, LoopWithLimit(run, USUAL_SIZE_LIMIT));
+
+const USUAL_SIZE_LIMIT: u32 = 100;
+
 const ROUND_LIMIT: u32 = 32;
 
 /// `size_limit` bounds the unrolled code.

@@ -5,6 +5,9 @@ use crate::{Callees, Changed, Context};
 use sancc_ir::*;
 use sancc_support::parallel;
 
+crate::register_pass!("library-effects", Optional, Module(of_library));
+crate::register_pass!("function-effects", Optional, CallGraph(of_body));
+
 pub fn of_library(module: &mut Module) {
     let look_up = |symbol: &Symbol| {
         let signature = &symbol.function().filter(|function| !function.is_defined)?.signature;

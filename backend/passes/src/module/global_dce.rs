@@ -3,6 +3,9 @@
 use sancc_ir::*;
 use sancc_support::parallel;
 
+crate::register_pass!("globaldce", Optional, Module(run));
+crate::register_pass!("drop-copies", Optional, Module(drop_copies));
+
 pub fn run(module: &mut Module) {
     let table = module.symbols.table();
     // What each keeps alive: what its body mentions, the rest of its group, and the variables associated with it.

@@ -6,6 +6,8 @@ use sancc_ir::*;
 use sancc_support::parallel;
 use smallvec::SmallVec;
 
+crate::register_pass!("globalopt", Optional, Module(run));
+
 #[derive(Clone, Default)]
 struct Uses {
     /// A variable may be written; a function may be called from somewhere unknown.

@@ -4,6 +4,23 @@ use super::inline_cost::{self, Site};
 use crate::{Callees, Changed, Context};
 use sancc_ir::*;
 
+crate::register_pass!("share-protections", Required, Module(share_protections));
+crate::register_pass!(
+    "always-inline",
+    Required,
+    CallGraph(|function, callees, context| run(function, callees, context, None))
+);
+crate::register_pass!(
+    "inline",
+    Optional,
+    CallGraphWithLimit(
+        |function, callees, context, limit| run(function, callees, context, Some(limit)),
+        USUAL_SIZE_LIMIT
+    )
+);
+
+const USUAL_SIZE_LIMIT: u32 = 30;
+
 /// Past this many instructions a caller takes only what it must, which bounds the growth from chains of calls.
 const CALLER_LIMIT: usize = 30_000;
 

@@ -5,6 +5,8 @@ use crate::analysis::Effects;
 use crate::{Changed, Context};
 use sancc_ir::*;
 
+crate::register_pass!("dce", Optional, Function(run));
+
 pub fn run(function: &mut Function, context: &mut Context) -> Changed {
     let mut is_live = function.values.side_table(false);
     let mut pending: Vec<Value> = Vec::new();

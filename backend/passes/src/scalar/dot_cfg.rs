@@ -3,6 +3,8 @@
 use crate::{Changed, Context};
 use sancc_ir::*;
 
+crate::register_pass!("dot-cfg", Required, Function(run));
+
 pub fn run(function: &mut Function, context: &mut Context) -> Changed {
     let escaped = |text: &str| text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\l");
     let text = print_function(function, context.symbols);

@@ -5,6 +5,8 @@ use crate::analysis::{Effects, Place, UNKNOWN_SIZE};
 use crate::{Changed, Context};
 use sancc_ir::*;
 
+crate::register_pass!("dse", Optional, Function(run));
+
 /// How many overwritten places are tracked at once.
 const TRACKING_LIMIT: usize = 24;
 

@@ -11,6 +11,8 @@ use rustc_hash::FxHashMap;
 use sancc_ir::*;
 use std::collections::hash_map::Entry;
 
+crate::register_pass!("gvn", Optional, Function(run));
+
 /// How many facts about one value are consulted.
 const FACT_LIMIT: usize = 8;
 

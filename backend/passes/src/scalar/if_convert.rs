@@ -4,6 +4,8 @@ use crate::analysis::{is_speculatable, size_of_instruction};
 use crate::{Changed, Context};
 use sancc_ir::*;
 
+crate::register_pass!("if-convert", Optional, Function(run));
+
 /// What the instructions of both arms and the selects may cost together.
 const BUDGET: u32 = 5;
 

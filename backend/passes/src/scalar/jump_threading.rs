@@ -6,6 +6,8 @@ use crate::duplicate::can_duplicate;
 use crate::{Changed, Context, fold, simplify};
 use sancc_ir::*;
 
+crate::register_pass!("jump-threading", Optional, Function(run));
+
 /// How far up a chain of single predecessors, and how deep into the condition, the search goes.
 const DEPTH_LIMIT: usize = 3;
 

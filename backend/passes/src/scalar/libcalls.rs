@@ -7,6 +7,8 @@ use crate::{Changed, Context};
 use sancc_ir::*;
 use sancc_options::library::{Extent, LibraryEffects, LibraryFunction, plain_twin};
 
+crate::register_pass!("libcalls", Optional, Function(run));
+
 pub fn run(function: &mut Function, context: &mut Context) -> Changed {
     let is_candidate = |value: Value| {
         library_callee(function, value, context.symbols).is_some_and(|(_, row)| row.effects == LibraryEffects::Ranges)

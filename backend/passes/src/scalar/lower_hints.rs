@@ -5,6 +5,9 @@ use crate::analysis::{DynamicSizes, bytes_left};
 use crate::{Changed, Context, fold};
 use sancc_ir::*;
 
+crate::register_pass!("lower-expect", Optional, Function(expectations));
+crate::register_pass!("lower-constant-queries", Optional, Function(constant_queries));
+
 /// Turns each `expect` that decides a branch or a switch into the weights of its edges.
 pub fn expectations(function: &mut Function, _: &mut Context) -> Changed {
     let hints: Vec<Value> =

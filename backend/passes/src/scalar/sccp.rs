@@ -7,6 +7,8 @@ use super::simplifycfg::successor_for;
 use crate::{Changed, Context, fold};
 use sancc_ir::*;
 
+crate::register_pass!("sccp", Optional, Function(run));
+
 /// Ordinary code settles in three. Past the limit the pass gives up.
 const SWEEP_LIMIT: usize = 12;
 

@@ -5,6 +5,8 @@ use super::range_tests;
 use crate::{Changed, Context};
 use sancc_ir::*;
 
+crate::register_pass!("simplifycfg", Optional, Function(run));
+
 const ROUND_LIMIT: usize = 8;
 
 pub fn run(function: &mut Function, context: &mut Context) -> Changed {

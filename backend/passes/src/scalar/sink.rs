@@ -4,6 +4,8 @@ use crate::analysis::Effects;
 use crate::{Changed, Context};
 use sancc_ir::*;
 
+crate::register_pass!("sink", Optional, Function(run));
+
 pub fn run(function: &mut Function, context: &mut Context) -> Changed {
     if function.layout.len() < 2 {
         return Changed::Nothing;

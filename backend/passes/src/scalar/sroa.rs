@@ -8,6 +8,8 @@ use crate::ssa::SsaBuilder;
 use crate::{Changed, Context};
 use sancc_ir::*;
 
+crate::register_pass!("sroa", Optional, Function(run));
+
 /// A promoted pointer can free the slot that it pointed to, and so on.
 const ROUND_LIMIT: usize = 6;
 

@@ -4,6 +4,8 @@ use crate::analysis::for_each_escape;
 use crate::{Changed, Context};
 use sancc_ir::*;
 
+crate::register_pass!("tail-calls", Optional, Function(run));
+
 pub fn run(function: &mut Function, context: &mut Context) -> Changed {
     // A sanitizer's report should show every frame.
     let wants_frames =

@@ -75,8 +75,8 @@ pub struct RareAttributes<'a> {
     pub destructor: Option<u16>,
     pub no_sanitize: Sanitizers,
     pub no_coverage: bool,
-    /// Bit N stands for entry N of `OPTIONAL_PASSES`.
-    pub disabled_passes: u64,
+    /// Sorted, each once.
+    pub disabled_passes: &'a [&'a str],
     pub features: Features,
     pub removed_features: Features,
     /// Those of `target("arch=")`, which take the place of the command line's.
@@ -107,7 +107,7 @@ impl RareAttributes<'_> {
         destructor: None,
         no_sanitize: Sanitizers::empty(),
         no_coverage: false,
-        disabled_passes: 0,
+        disabled_passes: &[],
         features: Features::empty(),
         removed_features: Features::empty(),
         processor_features: None,
@@ -155,6 +155,13 @@ pub(crate) enum FormatKind {
 }
 
 impl<'a> Sema<'_, 'a> {
+    pub(super) fn sorted_union(&self, left: &[&'a str], right: &[&'a str]) -> &'a [&'a str] {
+        let mut names = [left, right].concat();
+        names.sort_unstable();
+        names.dedup();
+        self.keep_all(&names)
+    }
+
     /// What holds after a redeclaration.
     pub(crate) fn merge_attributes(&self, old: Attributes<'a>, new: Attributes<'a>) -> Attributes<'a> {
         let rare = match (old.rare, new.rare) {
@@ -165,7 +172,7 @@ impl<'a> Sema<'_, 'a> {
                 destructor: new.destructor.or(old.destructor),
                 no_sanitize: new.no_sanitize | old.no_sanitize,
                 no_coverage: new.no_coverage || old.no_coverage,
-                disabled_passes: new.disabled_passes | old.disabled_passes,
+                disabled_passes: self.sorted_union(new.disabled_passes, old.disabled_passes),
                 features: new.features | old.features,
                 result_alignment: new.result_alignment.or(old.result_alignment),
                 removed_features: new.removed_features | old.removed_features,

@@ -11,7 +11,7 @@ pub(crate) use data::{FormatKind, RareAttributes};
 pub(crate) use table::is_known;
 
 use crate::*;
-use sancc_options::{OPTIONAL_PASSES, Sanitizers, Visibility};
+use sancc_options::{Sanitizers, Visibility};
 use syntax::Derivation;
 use table::{Spellings, Treatment};
 
@@ -236,7 +236,7 @@ impl<'a> Sema<'_, 'a> {
     }
 
     /// One of the names that `no_sanitize`, `disable_passes` or `target` lists.
-    fn listed_word(&mut self, rare: &mut RareAttributes, attribute: &str, word: &str, location: Location) {
+    fn listed_word(&mut self, rare: &mut RareAttributes<'a>, attribute: &str, word: &str, location: Location) {
         match attribute {
             "no_sanitize" => match Sanitizers::named(word) {
                 Some(sanitizers) => rare.no_sanitize |= sanitizers,
@@ -244,13 +244,16 @@ impl<'a> Sema<'_, 'a> {
                 None if word.starts_with("cfi") => {}
                 None => self.warn(Warning::UnknownSanitizers, location, format!("unknown sanitizer '{word}' ignored")),
             },
-            "disable_passes" => match OPTIONAL_PASSES.iter().position(|&pass| pass == word) {
-                Some(index) => rare.disabled_passes |= 1 << index,
-                None => self.error(
-                    location,
-                    format!("'{word}' is not a pass that can be disabled; those are: {}", OPTIONAL_PASSES.join(", ")),
-                ),
-            },
+            "disable_passes" => {
+                let passes = (self.passes_that_can_be_disabled)();
+                if passes.iter().any(|pass| pass == word) {
+                    let name = &*self.context.arena.alloc_str(word);
+                    rare.disabled_passes = self.sorted_union(rare.disabled_passes, &[name]);
+                } else {
+                    let passes = passes.join(", ");
+                    self.error(location, format!("'{word}' is not a pass that can be disabled; those are: {passes}"));
+                }
+            }
             _ => self.target_word(rare, word, location),
         }
     }
