@@ -15,6 +15,10 @@ keywords! {
     }
 }
 
+/// The sanitizers whose own checks are gone before code generation, and so cannot stand for a fault.
+const WITHOUT_ENCODED_CHECKS: Attribute =
+    Attribute::SANITIZE_MEMORY.union(Attribute::SANITIZE_THREAD).union(Attribute::SANITIZE_HWADDRESS);
+
 struct Properties {
     /// What a function that wants such checks is marked with, or with one of.
     attribute: Attribute,
@@ -35,7 +39,7 @@ impl CheckKind {
             Self::Thread => (Attribute::SANITIZE_THREAD, true, false, false),
             Self::Bounds => (Attribute::SANITIZE_BOUNDS, true, true, false),
             Self::Initialized => (Attribute::SANITIZE_MEMORY, false, true, false),
-            Self::Mapped => (Attribute::SANITIZE_MEMORY.union(Attribute::SANITIZE_THREAD), true, true, false),
+            Self::Mapped => (WITHOUT_ENCODED_CHECKS, true, true, false),
         };
         Properties { attribute, watches_memory, may_move, is_encoded }
     }

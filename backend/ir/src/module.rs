@@ -123,7 +123,8 @@ pub struct FunctionSymbol {
 pub struct Variable {
     /// `None` for a declaration.
     pub data: Option<Data>,
-    /// The size of a declared variable, or 0 if unknown. A definition's is that of its data.
+    /// The size of a declared variable, or 0 if unknown. A definition's data may be longer, by a flexible
+    /// array or a redzone.
     pub declared_size: u64,
     pub is_constant: bool,
     /// Its address means nothing, as with a string literal: it may share storage with an equal constant.

@@ -1,7 +1,7 @@
 //! Finds that an instruction equals a constant or a value that exists already. It never makes an instruction,
 //! so any pass can use it.
 
-use crate::analysis::{self, Range, is_non_null, known_bits};
+use crate::analysis::{self, KnownBits, Range, is_non_null};
 use crate::{Context, fold};
 use sancc_ir::*;
 
@@ -50,6 +50,14 @@ pub fn simplify(function: &mut Function, value: Value, context: &Context) -> Opt
     }
 }
 
+/// Those that a fold may rest on, and so drop the value.
+fn known_bits(function: &Function, value: Value, context: &Context) -> KnownBits {
+    match context.may_fold_undefined() {
+        true => analysis::known_bits(function, value),
+        false => analysis::bits_known_without_arithmetic(function, value),
+    }
+}
+
 fn phi(function: &mut Function, phi: Value, context: &Context) -> Option<Value> {
     let (mut only, mut has_undefined) = (None, false);
     for &incoming in function[phi].operands.iter().filter(|&&incoming| incoming != phi) {
@@ -86,7 +94,7 @@ fn binary(function: &mut Function, op: BinaryOp, left: Value, right: Value, cont
         (Multiply | And, Some(0)) => true,
         (UnsignedRemainder | SignedRemainder, Some(1)) => may_cancel,
         (And, _) if function[left].op == Op::Undefined => may_cancel,
-        (And, Some(mask)) => match known_bits(function, left).maximum(ty) {
+        (And, Some(mask)) => match known_bits(function, left, context).maximum(ty) {
             possible if possible & !mask == 0 => return Some(left),
             possible => possible & mask == 0,
         },
@@ -126,7 +134,7 @@ pub fn compare(
             (offset <= analysis::size_of_object(function, base, context.symbols)?).then_some(false)
         }
         Some(constant) if ty.is_integer() => {
-            let known = known_bits(function, left);
+            let known = known_bits(function, left, context);
             let conflicts = constant & known.zeros != 0 || !constant & known.ones != 0;
             differ()
                 .filter(|_| conflicts)

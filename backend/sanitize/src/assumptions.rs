@@ -2,12 +2,23 @@
 //!
 //! Under a sanitizer, such behavior is the bug. It must lead to the same addresses and values as without optimization.
 
-use sancc_ir::{AliasTag, BinaryOp, Builder, Flags, Function, Op, Value};
+use sancc_ir::{AliasTag, BinaryOp, Builder, Flags, Function, FunctionSymbol, Module, Op, Value};
 use std::sync::Arc;
 
 pub fn withdraw_restrict(function: &mut Function) {
     if function.signature.parameters.iter().any(|parameter| parameter.no_alias) {
         Arc::make_mut(&mut function.signature).parameters.iter_mut().for_each(|parameter| parameter.no_alias = false);
+    }
+}
+
+/// A program that goes on after a report may have branched on an unset value, which is no less unset for that.
+pub fn withdraw_branch_facts(module: &mut Module) {
+    for function in &module.functions {
+        if let Some(FunctionSymbol { attributes, .. }) = module.symbols[function.symbol].function_mut() {
+            attributes.disabled_passes.extend(["gvn", "jump-threading"].map(String::from));
+            attributes.disabled_passes.sort_unstable();
+            attributes.disabled_passes.dedup();
+        }
     }
 }
 

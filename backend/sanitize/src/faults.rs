@@ -1,15 +1,15 @@
 //! Keeps the fault of an access through a null or wild pointer, which the runtimes report at `-O0`.
 //!
 //! The shadow of unmapped memory is zero, so a check alone passes there. Where the optimizer has removed the access
-//! and left its check, an access of one byte takes its place.
+//! and left its check, a plain access takes its place.
 
 use rustc_hash::FxHashMap;
 use sancc_ir::{Access, Attribute, Block, CheckKind, Flags, Function, Intrinsic, Op, Symbols, Type, Value};
-use sancc_passes::analysis::{Effects, Place};
+use sancc_passes::analysis::{Effects, Place, UNKNOWN_SIZE};
 use sancc_passes::{Changed, Context};
 
-/// An access that starts this near to a check is taken to be in the same page.
-const NEAR: u64 = 16;
+/// A byte between two that are no further apart than this is in the page of one of them.
+const PAGE: i64 = 4096;
 
 pub fn run(function: &mut Function, context: &mut Context) -> Changed {
     let is_optimized = !context.has(Attribute::OPTIMIZE_NONE);
@@ -35,10 +35,14 @@ pub fn run(function: &mut Function, context: &mut Context) -> Changed {
         }
         if is_alone[value] {
             builder.flags = Flags::VOLATILE | Flags::NO_SANITIZE;
-            let byte = builder.load(Type::I8, address, Access::aligned(1));
-            // The source writes here, with nothing between that another thread could wait for.
-            if check.is_write {
-                builder.store(address, byte, Access::aligned(1));
+            let (whole, last) = (Type::integer(check.size.min(9) * 8), i64::from(check.size) - 1);
+            for offset in std::iter::once(0).chain(whole.is_none().then_some(last)) {
+                let address = builder.offset(address, offset);
+                let found = builder.load(whole.unwrap_or(Type::I8), address, Access::aligned(1));
+                // The source writes here, with nothing between that another thread could wait for.
+                if check.is_write {
+                    builder.store(address, found, Access::aligned(1));
+                }
             }
             builder.flags = Flags::empty();
         }
@@ -63,10 +67,15 @@ fn for_each_lone_check(function: &Function, block: Block, symbols: &Symbols, mut
         for &value in stretch {
             let operands = &function[value].operands;
             match function[value].op {
-                Op::Load(_) => note(operands[0], 1, false),
-                Op::Store(_) | Op::AtomicUpdate(..) | Op::CompareExchange(..) => note(operands[0], 1, true),
+                op @ (Op::Load(_) | Op::Store(_) | Op::AtomicUpdate(..) | Op::CompareExchange(..)) => {
+                    note(operands[0], function.accessed_type(value).size().into(), !matches!(op, Op::Load(_)));
+                }
                 Op::Intrinsic(intrinsic) if intrinsic.is_bulk_memory() => {
-                    let size = Place::of(function, value).map_or(1, |place| place.size);
+                    let size = Place::of(function, value).map_or(0, |place| place.size);
+                    // One of unknown size may touch nothing.
+                    if size == 0 || size == UNKNOWN_SIZE {
+                        continue;
+                    }
                     note(operands[0], size, true);
                     if intrinsic != Intrinsic::MemorySet {
                         note(operands[1], size, false);
@@ -79,13 +88,16 @@ fn for_each_lone_check(function: &Function, block: Block, symbols: &Symbols, mut
             let Op::Check(check) = function[value].op else { continue };
             let (base, offset) = function.base_and_offset(function[value].operands[0]);
             let near = touched.entry(base).or_default();
-            let serves = |&(start, size, is_write): &(i64, i64, bool)| {
-                (is_write || !check.is_write)
-                    && (start.abs_diff(offset) < NEAR || (start..start.saturating_add(size)).contains(&offset))
-            };
             // Past the limit a check just gets an access of its own.
-            if !near.iter().take(256).any(serves) {
-                near.push((offset, 1, check.is_write));
+            let fitting = || near.iter().take(256).filter(|access| access.2 || !check.is_write);
+            let is_served = |byte: i64| {
+                let distances = || fitting().map(|&(start, size, _)| (byte.wrapping_sub(start), size));
+                distances().any(|(distance, size)| (0..size).contains(&distance))
+                    || (distances().any(|(distance, _)| (0..PAGE / 2).contains(&distance))
+                        && distances().any(|(distance, _)| (-PAGE / 2..0).contains(&distance)))
+            };
+            if check.size > 0 && ![offset, offset.wrapping_add(i64::from(check.size) - 1)].into_iter().all(is_served) {
+                near.push((offset, check.size.into(), check.is_write));
                 visit(value);
             }
         }

@@ -44,6 +44,10 @@ pub fn run(module: &mut Module, options: &SanitizerOptions) {
     {
         memory::pin_unset_locals(module);
     }
+    if options.enabled.contains(Sanitizers::MEMORY) && options.recover.contains(Sanitizers::MEMORY) {
+        assumptions::withdraw_branch_facts(module);
+    }
+    let poisons = poisons_memory(&module.symbols);
     for_each_function(module, |function, attributes, symbols| {
         let access = access_check(attributes, options);
         if matches!(access, Some((CheckKind::Address | CheckKind::Tag, _))) {
@@ -57,6 +61,7 @@ pub fn run(module: &mut Module, options: &SanitizerOptions) {
             symbols,
             access,
             aliases: matches!(access, Some((CheckKind::Thread, _))).then(|| Aliases::new(function, symbols)),
+            poisons,
             checks_bounds: attributes.has(Attribute::SANITIZE_BOUNDS)
                 && options.enabled.contains(Sanitizers::LOCAL_BOUNDS),
             keeps_faults: attributes.has(CheckKind::Mapped.attribute()) && !attributes.has(Attribute::OPTIMIZE_NONE),
@@ -80,7 +85,7 @@ pub fn run(module: &mut Module, options: &SanitizerOptions) {
                     builder.flagged(value, Flags::OBSERVED);
                 }
                 if checks_values {
-                    memory::mark_uses(builder, value, symbols);
+                    memory::mark_uses(builder, value, options.recover.contains(Sanitizers::MEMORY), symbols);
                     if !attributes.has(Attribute::OPTIMIZE_NONE) {
                         memory::keep_taint(builder, value);
                     }
@@ -113,6 +118,7 @@ struct Marker<'m> {
     access: Option<(CheckKind, bool)>,
     /// Only for the thread sanitizer.
     aliases: Option<Aliases<'m>>,
+    poisons: bool,
     checks_bounds: bool,
     keeps_faults: bool,
 }
@@ -122,7 +128,13 @@ impl Marker<'_> {
     fn is_safe(&self, function: &Function, place: &Place) -> bool {
         match &self.aliases {
             Some(aliases) => aliases.is_constant(function, place.object) || is_unshared(function, aliases, place),
-            None => place.is_in_bounds(function, self.symbols),
+            // An index may lead into a poisoned part of a pool. Where nothing else is at risk, `redundant-checks` proves it.
+            None => {
+                let is_constant = matches!(function[place.object].op, Op::Symbol(symbol) if self.symbols[symbol].variable().is_some_and(|variable| variable.is_constant));
+                !self.poisons
+                    && (place.base == place.object || is_constant)
+                    && place.is_in_bounds(function, self.symbols)
+            }
         }
     }
 
@@ -157,7 +169,20 @@ impl Marker<'_> {
                     }
                 }
             }
-            Op::Intrinsic(intrinsic) if intrinsic.is_bulk_memory() && self.access.is_some() => {
+            Op::Intrinsic(intrinsic) if intrinsic.is_bulk_memory() && self.access.is_none() => {
+                let sides = [(1, Place::read_by(builder, value)), (0, Place::of(builder, value))];
+                let sides =
+                    sides.into_iter().skip((intrinsic == Intrinsic::MemorySet).into()).filter(|_| self.keeps_faults);
+                for (index, place) in sides.filter_map(|(index, place)| Some((index, place?))) {
+                    match i32::try_from(place.size) {
+                        _ if place.size == 0 || place.is_in_bounds(builder, self.symbols) => {}
+                        Ok(size) => keep_fault(builder, builder[value].operands[index], size as u32, index == 0),
+                        // It may touch nothing, so only the operation itself can fault.
+                        Err(_) => builder[value].flags |= Flags::OBSERVED,
+                    }
+                }
+            }
+            Op::Intrinsic(intrinsic) if intrinsic.is_bulk_memory() => {
                 let places = [Place::of(builder, value), Place::read_by(builder, value)]
                     .map(|place| place.expect("a bulk operation has its places"));
                 let may_overlap = intrinsic == Intrinsic::MemoryCopy && places[0].object == places[1].object;
@@ -221,12 +246,24 @@ impl Marker<'_> {
     }
 }
 
+pub fn keep_fault(builder: &mut Builder, address: Value, size: u32, is_write: bool) {
+    let check = Check { kind: CheckKind::Mapped, is_write, recovers: false, alignment_log2: 0, size };
+    builder.emit(Op::Check(check), Type::Void, &[address]);
+}
+
 /// Whether no other thread can reach the place.
 pub fn is_unshared(function: &Function, aliases: &Aliases, place: &Place) -> bool {
     matches!(function[place.object].op, Op::Slot(_)) && aliases.is_private(place.object)
 }
 
 /// A program poisons the parts of its pools that are free, and can do so with any variable whose address it hands out.
-pub fn cannot_be_poisoned(function: &Function, aliases: &Aliases, object: Value) -> bool {
-    aliases.is_private(object) || aliases.is_constant(function, object)
+pub fn cannot_be_poisoned(function: &Function, aliases: &Aliases, object: Value, symbols: &Symbols) -> bool {
+    aliases.is_private(object) || (aliases.is_constant(function, object) && !poisons_memory(symbols))
+}
+
+/// Whether the module names one of the runtimes' functions that put memory off limits.
+fn poisons_memory(symbols: &Symbols) -> bool {
+    ["__asan_poison_memory_region", "__sanitizer_annotate_contiguous_container"]
+        .iter()
+        .any(|name| symbols.find(name).is_some())
 }

@@ -1,7 +1,7 @@
 //! Removes the checks that are proved to pass: those in bounds of a live object that the program cannot have poisoned,
 //! and those that follow an equal or wider one on every path, with nothing between that may free or poison memory.
 
-use crate::marks::{access_check, cannot_be_poisoned, is_unshared};
+use crate::marks::{access_check, cannot_be_poisoned, is_unshared, keep_fault};
 use crate::memory::always_clean;
 use crate::scopes::SlotFlags;
 use sancc_ir::*;
@@ -129,7 +129,7 @@ impl Prover<'_> {
             _ if !place.is_in_bounds(function, self.symbols) || (is_constant && is_write) => false,
             CheckKind::Bounds | CheckKind::Mapped => true,
             CheckKind::Address | CheckKind::Tag => {
-                cannot_be_poisoned(function, self.aliases, place.object)
+                cannot_be_poisoned(function, self.aliases, place.object, self.symbols)
                     && self.ended.may_be_raised(place.object) != Some(true)
             }
         }
@@ -209,7 +209,11 @@ impl Prover<'_> {
         builder.location = builder[value].location;
         for &(place, index, is_write) in doubtful.into_iter().filter(|side| side.0.size > 0) {
             let check = Check { kind, is_write, recovers, alignment_log2: 0, size: place.size as u32 };
-            builder.emit(Op::Check(check), Type::Void, &[builder[value].operands[index]]);
+            let address = builder[value].operands[index];
+            builder.emit(Op::Check(check), Type::Void, &[address]);
+            if !kind.is_encoded() {
+                keep_fault(builder, address, place.size as u32, is_write);
+            }
         }
         builder[value].flags -= Flags::OBSERVED;
         self.changed = true;

@@ -64,8 +64,15 @@ impl<'l, 'a> Shared<'l, 'a> {
     fn declare(&mut self, id: GlobalId) -> SymbolId {
         let (global, types) = (&self.unit[id], &self.unit.types);
         let (attributes, rare) = (global.attributes, global.attributes.rare());
-        let is_inlined =
-            self.codegen.optimization.optimizes() && !attributes.has(Attribute::ALWAYS_INLINE | Attribute::NOINLINE);
+        // An inline copy of the C library's code would touch its private state, of which these runtimes know nothing.
+        let is_library_copy = || {
+            global.is_inline_only
+                && self.codegen.sanitizers.enabled.intersects(Sanitizers::MEMORY | Sanitizers::THREAD)
+                && self.context.sources.is_in_system_header(global.location)
+        };
+        let is_inlined = self.codegen.optimization.optimizes()
+            && !attributes.has(Attribute::ALWAYS_INLINE | Attribute::NOINLINE)
+            && !is_library_copy();
         let is_defined = !matches!(global.definition, Definition::None) && (!global.is_inline_only || is_inlined);
         let may_be_common = matches!(global.definition, Definition::Tentative)
             && !global.is_thread_local

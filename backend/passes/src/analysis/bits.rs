@@ -34,14 +34,19 @@ impl KnownBits {
 }
 
 pub fn known_bits(function: &Function, value: Value) -> KnownBits {
-    walk(function, value, DEPTH_LIMIT)
+    walk::<true>(function, value, DEPTH_LIMIT)
+}
+
+/// Only what follows bit by bit. A carry or a count spreads an uninitialized bit to those that arithmetic would know.
+pub fn bits_known_without_arithmetic(function: &Function, value: Value) -> KnownBits {
+    walk::<false>(function, value, DEPTH_LIMIT)
 }
 
 pub fn is_non_negative(function: &Function, value: Value) -> bool {
     known_bits(function, value).is_non_negative(function[value].ty)
 }
 
-fn walk(function: &Function, value: Value, depth: u32) -> KnownBits {
+fn walk<const WITH_ARITHMETIC: bool>(function: &Function, value: Value, depth: u32) -> KnownBits {
     let instruction = &function[value];
     let ty = instruction.ty;
     if let Some(bits) = function.constant_bits(value) {
@@ -50,7 +55,7 @@ fn walk(function: &Function, value: Value, depth: u32) -> KnownBits {
     if depth == 0 || !ty.is_integer() {
         return KnownBits::default();
     }
-    let operand = |index: usize| walk(function, function.operand(value, index), depth - 1);
+    let operand = |index: usize| walk::<WITH_ARITHMETIC>(function, function.operand(value, index), depth - 1);
     let from = || function[instruction.operands[0]].ty;
     let known = match instruction.op {
         Op::Cast(CastOp::Truncate) => operand(0),
@@ -64,9 +69,15 @@ fn walk(function: &Function, value: Value, depth: u32) -> KnownBits {
         }
         Op::Select => operand(1).common(operand(2)),
         Op::Phi if instruction.operands.len() == 2 => {
-            let shallow = |index: usize| walk(function, function.operand(value, index), (depth - 1).min(1));
+            let shallow =
+                |index: usize| walk::<WITH_ARITHMETIC>(function, function.operand(value, index), (depth - 1).min(1));
             shallow(0).common(shallow(1))
         }
+        Op::Binary(op @ (BinaryOp::And | BinaryOp::Or | BinaryOp::Xor)) => binary(op, ty, operand(0), operand(1)),
+        Op::Binary(op) if op.is_shift() && function.constant_bits(function.operand(value, 1)).is_some() => {
+            binary(op, ty, operand(0), operand(1))
+        }
+        _ if !WITH_ARITHMETIC => KnownBits::default(),
         Op::Intrinsic(Intrinsic::CountOnes | Intrinsic::CountLeadingZeros | Intrinsic::CountTrailingZeros) => {
             KnownBits::at_most(ty.bits().into(), ty)
         }

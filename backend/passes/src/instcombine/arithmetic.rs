@@ -145,8 +145,10 @@ impl Combiner<'_, '_> {
                 else {
                     return None;
                 };
-                (self.builder[end].op == Op::PointerAdd && self.builder.operand(end, 0) == start)
-                    .then(|| self.builder.operand(end, 1))
+                (self.builder[end].op == Op::PointerAdd
+                    && self.builder.operand(end, 0) == start
+                    && self.context.may_fold_undefined())
+                .then(|| self.builder.operand(end, 1))
             }
             UnsignedDivide | UnsignedRemainder if ty == Type::I64 => {
                 // Narrow division is much the faster.

@@ -39,7 +39,11 @@ pub fn run(function: &mut Function, context: &mut Context) -> Changed {
 fn string(function: &Function, pointer: Value, symbols: &Symbols) -> Option<Vec<u8>> {
     let (data, offset) = constant_data(function, pointer, symbols)?;
     let length = bytes_from(data, offset).position(|byte| byte == 0)?;
-    Some(bytes_from(data, offset).take(length + 1).collect())
+    // The zeros past the declared size are a sanitizer's redzone.
+    let Op::Symbol(symbol) = function[function.base_and_offset(pointer).0].op else { return None };
+    let declared_size = symbols[symbol].variable()?.declared_size;
+    (declared_size == 0 || offset + (length as u64) < declared_size)
+        .then(|| bytes_from(data, offset).take(length + 1).collect())
 }
 
 /// Whether a fortified function's write is known to fit the object, or the object's size is not known at all.

@@ -82,6 +82,7 @@ fn pad_and_describe(module: &mut Module, id: SymbolId, source_name: SymbolId, ha
     let (name, linkage, visibility) = (symbol.name.clone(), symbol.linkage, symbol.visibility);
     let variable = symbol.variable_mut().expect("only variables are protected");
     let (size, is_literal) = (variable.size(), std::mem::take(&mut variable.is_mergeable));
+    variable.declared_size = size;
     let redzone = (size / 4).clamp(MINIMUM_REDZONE, MAXIMUM_REDZONE);
     let padded =
         if size <= MINIMUM_REDZONE / 2 { MINIMUM_REDZONE } else { (size + redzone).next_multiple_of(MINIMUM_REDZONE) };

@@ -17,6 +17,7 @@ use stack::Stack;
 struct Runtime {
     shadow_offset: u64,
     guards_stack: bool,
+    recovers: bool,
     bulk: BulkFunctions,
     handle_no_return: RuntimeFunction,
     /// The flag that turns fake frames on, and for each size class the functions that take and return one.
@@ -41,6 +42,7 @@ impl Runtime {
         });
         Self {
             shadow_offset: module.settings.shadow_offset.unwrap_or(DEFAULT_SHADOW_OFFSET),
+            recovers: options.recover.intersects(Sanitizers::ADDRESS | Sanitizers::KERNEL_ADDRESS),
             guards_stack: !options.no_stack_redzones,
             bulk: BulkFunctions::declare(module, if is_kernel { "" } else { "__asan_" }),
             handle_no_return: RuntimeFunction::declare(module, "__asan_handle_no_return", Void, &[]),
@@ -76,7 +78,7 @@ pub fn run(module: &mut Module, options: &SanitizerOptions) {
     }
     for_each_function(module, |function, attributes, symbols| {
         if attributes.has(Attribute::SANITIZE_ADDRESS) {
-            objects::check_bounds(function, runtime.shadow_offset, runtime.guards_stack, symbols);
+            objects::check_bounds(function, &runtime, symbols);
             instrument(function, described[function.symbol], &runtime, symbols);
         }
     });

@@ -2,12 +2,14 @@
 //!
 //! Shadow memory alone sees such an access only if it happens to land in some redzone, which depends on the layout.
 
+use super::Runtime;
 use super::frame::{GRANULE, MIDDLE_REDZONE};
 use crate::marks::cannot_be_poisoned;
 use crate::runtime::can_pad;
 use crate::scopes::SlotFlags;
 use sancc_ir::{
-    Access, BinaryOp, Block, Builder, Check, CheckKind, Flags, Function, Op, Predicate, Symbols, Type, Value,
+    Access, BinaryOp, Block, Builder, Check, CheckKind, Flags, Function, Instruction, Intrinsic, Op, Predicate,
+    Symbols, Type, Value,
 };
 use sancc_passes::analysis::{Aliases, Place, size_of_object};
 
@@ -21,19 +23,63 @@ struct Target {
 
 fn target_of(function: &Function, value: Value, guards_stack: bool, symbols: &Symbols) -> Option<(Check, Target)> {
     let Op::Check(check @ Check { kind: CheckKind::Address, .. }) = function[value].op else { return None };
-    let place = Place::of(function, value)?;
+    Some((check, object_of(function, &Place::of(function, value)?, guards_stack, symbols)?))
+}
+
+/// The sides of a copy or a fill that the runtime checks, each with the index of its operand.
+fn copied_targets(
+    function: &Function,
+    value: Value,
+    guards_stack: bool,
+    symbols: &Symbols,
+) -> Vec<(usize, Place, Target)> {
+    let Instruction { op: Op::Intrinsic(intrinsic), flags, .. } = function[value] else { return Vec::new() };
+    if !intrinsic.is_bulk_memory() || !flags.contains(Flags::OBSERVED) {
+        return Vec::new();
+    }
+    let sides = [(1, Place::read_by(function, value)), (0, Place::of(function, value))];
+    let target = |(index, place): (usize, Option<Place>)| {
+        let first_byte = Place { size: 1, ..place.filter(|place| place.size > 0)? };
+        Some((index, place?, object_of(function, &first_byte, guards_stack, symbols)?))
+    };
+    sides.into_iter().skip((intrinsic == Intrinsic::MemorySet).into()).filter_map(target).collect()
+}
+
+/// The runtime finds the redzone in a range that starts within its object, but not in one that starts far beyond it.
+fn check_start(
+    builder: &mut Builder,
+    copy: Value,
+    (index, place, target): (usize, Place, Target),
+    recovers: bool,
+    shadow_offset: u64,
+) {
+    let (address, count) = (builder[copy].operands[index], builder[copy].operands[2]);
+    let size = if place.size <= i32::MAX.into() { place.size as u32 } else { 1 };
+    let check = Check { kind: CheckKind::Address, is_write: index == 0, recovers, alignment_log2: 0, size };
+    let is_outside = is_outside(builder, address, Check { size: 1, ..check }, &target);
+    builder.rarely(is_outside, |builder| {
+        let touches_any = builder.compare_with_constant(Predicate::NotEqual, count, 0);
+        builder.rarely(touches_any, |builder| report(builder, address, check, target.redzone, shadow_offset));
+    });
+}
+
+fn object_of(function: &Function, place: &Place, guards_stack: bool, symbols: &Symbols) -> Option<Target> {
     let redzone = match function[place.object].op {
         Op::Slot(_) if guards_stack => MIDDLE_REDZONE,
         Op::Symbol(symbol) if can_pad(&symbols[symbol]) => GLOBAL_REDZONE,
         _ => return None,
     };
     let size = size_of_object(function, place.object, symbols)?;
-    (!place.is_in_bounds(function, symbols)).then_some((check, Target { object: place.object, size, redzone }))
+    (!place.is_in_bounds(function, symbols)).then_some(Target { object: place.object, size, redzone })
 }
 
-pub fn check_bounds(function: &mut Function, shadow_offset: u64, guards_stack: bool, symbols: &Symbols) {
+pub fn check_bounds(function: &mut Function, runtime: &Runtime, symbols: &Symbols) {
+    let Runtime { shadow_offset, guards_stack, recovers, .. } = *runtime;
     let has_target = |block: Block| {
-        function[block].instructions.iter().any(|&value| target_of(function, value, guards_stack, symbols).is_some())
+        function[block].instructions.iter().any(|&value| {
+            target_of(function, value, guards_stack, symbols).is_some()
+                || !copied_targets(function, value, guards_stack, symbols).is_empty()
+        })
     };
     if !function.layout.iter().copied().any(has_target) {
         return;
@@ -46,6 +92,9 @@ pub fn check_bounds(function: &mut Function, shadow_offset: u64, guards_stack: b
             ended.enter(current);
         }
         ended.step(builder, value);
+        for side in copied_targets(builder, value, guards_stack, symbols) {
+            check_start(builder, value, side, recovers, shadow_offset);
+        }
         let Some((check, target)) = target_of(builder, value, guards_stack, symbols) else {
             return builder.keep(value);
         };
@@ -53,7 +102,7 @@ pub fn check_bounds(function: &mut Function, shadow_offset: u64, guards_stack: b
         let is_outside = is_outside(builder, address, check, &target);
         builder.rarely(is_outside, |builder| report(builder, address, check, target.redzone, shadow_offset));
         // The comparison is all that such an object needs.
-        if cannot_be_poisoned(builder, &aliases, target.object)
+        if cannot_be_poisoned(builder, &aliases, target.object, symbols)
             && ended.may_be_raised(target.object) != Some(true)
             && !(check.is_write && aliases.is_constant(builder, target.object))
         {

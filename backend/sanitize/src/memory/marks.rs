@@ -5,15 +5,14 @@ use sancc_ir::*;
 use sancc_options::operations::ShadowRule;
 
 /// Marks the operands on which behavior depends.
-pub fn mark_uses(builder: &mut Builder, value: Value, symbols: &Symbols) {
+pub fn mark_uses(builder: &mut Builder, value: Value, recovers: bool, symbols: &Symbols) {
     for operand in decisive_operands(builder, value, symbols) {
         let is_fixed = matches!(
             builder[builder.base_and_offset(operand).0].op,
             Op::Constant(_) | Op::PooledConstant(_) | Op::Symbol(_) | Op::Slot(_)
         );
         if !is_fixed {
-            let check =
-                Check { kind: CheckKind::Initialized, is_write: false, recovers: false, alignment_log2: 0, size: 0 };
+            let check = Check { kind: CheckKind::Initialized, is_write: false, recovers, alignment_log2: 0, size: 0 };
             builder.emit(Op::Check(check), Type::Void, &[operand]);
         }
     }

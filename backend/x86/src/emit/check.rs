@@ -36,11 +36,11 @@ impl Emitter<'_> {
         }
         let scratch = instruction.arguments[0].register().expect("the scratch is a register");
         let address = instruction.memory;
-        // Of any other access, the first and last bytes are tested, and with the first all of the granule after it.
+        // Of any other access, all that is in the first granule is tested, and the last byte. Of a long one, the second too.
         let ends = if check.is_regular() {
             [Some((0, check.size)), None]
         } else {
-            [Some((0, if check.size >= 16 { 16 } else { 1 })), Some((check.size as i32 - 1, 1))]
+            [Some((0, if check.size >= 16 { 16 } else { check.size.min(GRANULE) })), Some((check.size as i32 - 1, 1))]
         };
         let probes = ends.map(|end| {
             let ((offset, size), failed) = (end?, self.new_label());
