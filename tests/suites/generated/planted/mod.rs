@@ -23,6 +23,7 @@ const PRELUDE: &str = "#define _GNU_SOURCE
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
+void leave(void);
 ";
 
 /// Each program gets a process, and a file for its reports.
@@ -31,6 +32,7 @@ const MAIN: &str = r#"#include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 extern void (*programs[])(int);
+void leave(void) { exit(0); }
 int main(int argc, char **argv) {
     if (argc == 2) return programs[atoi(argv[1])](argc - 1), 0;
     for (int number = 0; programs[number]; number++) {

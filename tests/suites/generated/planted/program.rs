@@ -117,7 +117,14 @@ impl<'r> Program<'r> {
         // At `exit`, the locals still hold their blocks.
         let ending = self
             .random
-            .pick(&["#", "# printf(\"%lu\", sum);", "# printf(\"%lu\", sum);", "exit(0);", "finish@(one);"])
+            .pick(&[
+                "#",
+                "# printf(\"%lu\", sum);",
+                "# printf(\"%lu\", sum);",
+                "exit(0);",
+                "finish@(one);",
+                "if (BUG) { # } else leave();",
+            ])
             .replace('#', &releases);
         self.outside += &format!(
             "static void finish@(int one) {{ char line[{}]; if (one > 1) fgets(line, 8, stdin); if (one) exit(0); }}\n",
