@@ -60,7 +60,9 @@ fn old_debug_information_is_whole() -> Checked {
         gdb -batch -ex 'ptype union cell' -ex 'whatis started' -ex 'info line floats' a.out | grep -o -e 'high : 5' -e side -e 'Line [0-9]*'";
     let source = include_str!("../fixtures/operations.c");
     let line = source.lines().position(|line| line.contains("int floats(")).ok_or("the function is gone")? + 1;
-    expect_of_format_2(script, &format!("42\nhigh : 5\nside\nLine {line}\n"))
+    // A function's own line comes from its scope, and a statement's from its instructions.
+    let script = format!("{script}; gdb -batch -ex 'info line operations.c:{}' a.out | grep -c 'starts at'", line + 2);
+    expect_of_format_2(&script, &format!("42\nhigh : 5\nside\nLine {line}\n1\n"))
 }
 
 #[test]

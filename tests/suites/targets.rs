@@ -95,6 +95,9 @@ fn what_a_target_lacks_is_refused() -> Checked {
         ("", "typedef float x __attribute__((mode(XF)));", "machine mode 'XF'"),
         ("", "_Thread_local int x;", "thread-local storage is not supported"),
         ("", "int f(void) { return __builtin_va_arg((void *)0, int); }", "expected an object of type 'va_list'"),
+        ("", "long f(void) { return __builtin_ia32_readeflags_u64(); }", "__builtin_ia32_readeflags_u64"),
+        ("", "long f(void) { return __builtin_ia32_rdtsc(); }", "__builtin_ia32_rdtsc"),
+        ("", "#if !__has_builtin(__builtin_cpu_is) && __has_builtin(__builtin_trap)\n#error absent\n#endif", "absent"),
         ("-mpopcnt", "", "the target 'bpfel' has no 'popcnt'"),
         ("-fsanitize=address", "", "'-fsanitize=address' is not supported on the target 'bpfel'"),
     ];

@@ -176,7 +176,8 @@ impl Preprocessor<'_, '_> {
         let is_keyword = || token::KEYWORDS.iter().any(|keyword| keyword.0 == argument);
         Some(u64::from(match builtin {
             HasBuiltin => {
-                (argument.starts_with("__builtin_") && is_keyword()) || (self.capabilities.has_builtin)(&argument)
+                (argument.starts_with("__builtin_") && is_keyword())
+                    || (self.capabilities.has_builtin)(&argument, self.codegen.target.record())
             }
             HasAttribute => (self.capabilities.has_attribute)(word),
             HasStandardAttribute => return Some(self.standard_attribute_version(&argument)),

@@ -36,7 +36,7 @@ use token::flag;
 /// What later stages support, so that `__has_builtin` and its kin tell the truth.
 #[derive(Clone, Copy)]
 pub struct Capabilities {
-    pub has_builtin: fn(&str) -> bool,
+    pub has_builtin: fn(&str, &sancc_options::TargetRecord) -> bool,
     pub has_attribute: fn(&str) -> bool,
 }
 

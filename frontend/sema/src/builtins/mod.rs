@@ -16,6 +16,7 @@ pub use object_size::SizeQuery;
 use crate::*;
 use BinaryOperator as Op;
 use sancc_options::operations::TargetOp;
+use sancc_options::{Architecture, TargetRecord};
 
 /// A builtin with a fixed signature, in the letters of the library's table, and the type for its `T`.
 fn fixed(name: &str) -> Option<(Builtin, &'static str, Type)> {
@@ -86,7 +87,17 @@ fn operator_named(name: &str) -> Op {
     }
 }
 
-pub(crate) fn is_known(name: &str) -> bool {
+/// Whether the name is that of another machine's builtin. All that belong to one machine are x86's.
+fn is_foreign(name: &str, target: &TargetRecord) -> bool {
+    let is_machines = |name: &str| name.starts_with("cpu_") || MachineBuiltin::named(name).is_some();
+    target.architecture != Architecture::X86_64
+        && (name.strip_prefix("__builtin_").is_some_and(is_machines) || TargetOp::named(name).is_some())
+}
+
+pub(crate) fn is_known(name: &str, target: &TargetRecord) -> bool {
+    if is_foreign(name, target) {
+        return false;
+    }
     let is_operation = |name: &str| fixed(name).is_some() || generic::least_argument_count(name).is_some();
     atomic::is_known(name)
         || name
@@ -100,6 +111,9 @@ impl<'a> Sema<'_, 'a> {
     pub(crate) fn builtin_call(&mut self, name: &str, call: &syntax::Call, location: Location) -> Option<Expr<'a>> {
         if atomic::is_known(name) {
             return Some(self.atomic_builtin(name, call, location).unwrap_or(Expr::invalid(location)));
+        }
+        if is_foreign(name, self.unit.types.target) {
+            return None;
         }
         let name = name.strip_prefix("__builtin_").filter(|name| !name.is_empty())?;
         if let Some((builtin, letters, family)) = fixed(name) {

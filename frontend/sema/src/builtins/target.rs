@@ -8,6 +8,9 @@ impl Sema<'_, '_> {
     pub(super) fn declare_target_operation(&mut self, name: syntax::Name) -> Option<GlobalId> {
         let spelling = self.name(name.symbol);
         let op = spelling.starts_with('_').then(|| TargetOp::named(&spelling))??;
+        if super::is_foreign(&spelling, self.unit.types.target) {
+            return None;
+        }
         if let Some(id) = self.linked.get(name.symbol) {
             return matches!(self.unit[id].definition, Definition::Operation(_)).then_some(id);
         }
