@@ -104,12 +104,22 @@ pub struct Intents {
     pub refine_value_range_with_original_variable: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum DebugLevel {
     #[default]
     None,
     LineTables,
     Full,
+}
+
+impl DebugLevel {
+    pub fn fuller(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Full, _) | (_, Self::Full) => Self::Full,
+            (Self::LineTables, _) | (_, Self::LineTables) => Self::LineTables,
+            (Self::None, Self::None) => Self::None,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -151,7 +161,7 @@ pub enum RelocationModel {
     Pic,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Visibility {
     #[default]
     Default,
@@ -160,6 +170,15 @@ pub enum Visibility {
 }
 
 impl Visibility {
+    /// What a linker gives a symbol that is declared with both.
+    pub fn stricter(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Hidden, _) | (_, Self::Hidden) => Self::Hidden,
+            (Self::Protected, _) | (_, Self::Protected) => Self::Protected,
+            (Self::Default, Self::Default) => Self::Default,
+        }
+    }
+
     /// Looks up a visibility as the attribute and the pragma spell it.
     pub fn named(name: &[u8]) -> Option<Self> {
         match name {

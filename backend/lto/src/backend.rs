@@ -104,7 +104,14 @@ impl Job<'_> {
             module.foreign_reaches.extend(declared.map(|id| (id, reaches.clone())));
         }
         // Functions carry their own wishes for size or for no optimization, so the highest level serves them all.
-        let rank = |level: &OptimizationLevel| [0, 2, 4, 5, 3, 3, 1][*level as usize];
+        let rank = |level: &OptimizationLevel| match level {
+            OptimizationLevel::O0 => 0,
+            OptimizationLevel::Og => 1,
+            OptimizationLevel::O1 => 2,
+            OptimizationLevel::Os | OptimizationLevel::Oz => 3,
+            OptimizationLevel::O2 => 4,
+            OptimizationLevel::O3 => 5,
+        };
         let own_level = self.members.iter().map(|&(position, _)| self.units[position].header.level).max_by_key(rank);
         Ok(Prepared { module, interposable, level: config.level.or(own_level).unwrap_or_default() })
     }

@@ -47,7 +47,7 @@ pub fn merge(into: &mut Module, mut from: Module) {
         let DebugInfo { dwarf_version, is_optimized, ref directory, .. } = from.debug;
         into.debug = DebugInfo { dwarf_version, is_optimized, directory: directory.clone(), ..DebugInfo::default() };
     }
-    into.debug.level = into.debug.level.max(from.debug.level);
+    into.debug.level = into.debug.level.fuller(from.debug.level);
     if from.settings.relocation_model != into.settings.relocation_model {
         let is_for_library =
             [&from.settings, &into.settings].iter().any(|settings| settings.relocation_model == RelocationModel::Pic);
@@ -116,7 +116,7 @@ impl<'m> Mover<'m> {
             }
             Some(known) => {
                 let known_symbol = &mut self.into.symbols[known];
-                known_symbol.visibility = known_symbol.visibility.max(declaration.visibility);
+                known_symbol.visibility = known_symbol.visibility.stricter(declaration.visibility);
                 if known_symbol.is_weak_declaration() {
                     known_symbol.linkage = linkage;
                 }

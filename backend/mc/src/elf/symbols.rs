@@ -3,7 +3,7 @@
 use super::facts::is_temporary;
 use super::relocations::{Referent, Relocated};
 use crate::layout::Layout;
-use crate::{Binding, Definition, SectionFlags, SectionId, Sum, SymbolId, SymbolType, Target};
+use crate::{Binding, Definition, SectionFlags, SectionId, Sum, SymbolId, SymbolType, Target, Visibility};
 use ::object::elf;
 use ::object::write::elf::Sym;
 use rustc_hash::FxHashMap;
@@ -125,7 +125,13 @@ fn describe(layout: &Layout, id: SymbolId, number: impl Fn(SectionId) -> u32) ->
         Binding::Weak => elf::STB_WEAK,
         _ => elf::STB_GLOBAL,
     };
-    let mut entry = Sym { st_other: elf::SymbolOther(symbol.visibility as u8), ..entry(binding, ty) };
+    let visibility = match symbol.visibility {
+        Visibility::Default => elf::STV_DEFAULT,
+        Visibility::Internal => elf::STV_INTERNAL,
+        Visibility::Hidden => elf::STV_HIDDEN,
+        Visibility::Protected => elf::STV_PROTECTED,
+    };
+    let mut entry = Sym { st_other: visibility.into(), ..entry(binding, ty) };
     if let Some(size) = symbol.size.or(original.size) {
         entry.st_size = layout.number(size, 0)? as u64;
     }
