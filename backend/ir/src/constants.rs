@@ -33,3 +33,6 @@ impl ConstantPool {
         Some(u128::from_le_bytes(bytes))
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -121,3 +121,6 @@ fn parents_by_rank(function: &Function, order: &[Block], nodes: &EntityVec<Block
     }
     parents
 }
+
+#[cfg(test)]
+mod tests;

@@ -221,3 +221,6 @@ impl<'o> Layout<'o> {
 pub(crate) fn leb128(number: i64, is_signed: bool) -> Leb128 {
     if is_signed { Leb128::signed(number) } else { Leb128::unsigned(number as u64) }
 }
+
+#[cfg(test)]
+mod tests;

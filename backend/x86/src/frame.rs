@@ -137,3 +137,6 @@ impl Frame {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

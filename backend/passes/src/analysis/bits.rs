@@ -131,3 +131,6 @@ pub fn is_non_null(function: &Function, mut pointer: Value, symbols: &Symbols) -
         op => matches!(op, Op::Slot(_) | Op::LabelAddress(_)),
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -41,7 +41,7 @@ impl Range {
             || (inner.span <= self.span && self.distance_to(inner.first) <= self.span - inner.span)
     }
 
-    /// The common values, if they form one range.
+    /// The common values, if they form one range. It may miss them if either range has every value.
     pub fn intersection(self, other: Self) -> Option<Self> {
         let from_start_of = |inner: Self, outer: Self| {
             let room = outer.span.checked_sub(outer.distance_to(inner.first))?;
@@ -101,3 +101,6 @@ impl Comparison {
         outcomes.next().filter(|&first| outcomes.all(|outcome| outcome == first))
     }
 }
+
+#[cfg(test)]
+mod tests;

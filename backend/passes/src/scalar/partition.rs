@@ -148,7 +148,7 @@ fn cut(uses: &mut Uses) -> Option<SmallVec<[Part; 2]>> {
     // A copy that ends inside a part moves that piece as one integer.
     let is_whole = |part: &Part, &(start, end): &(u64, u64)| {
         let size = end.min(part.end()).saturating_sub(start.max(part.offset));
-        size == 0 || size == part.ty.size().into() || size.is_power_of_two()
+        size == 0 || size == u64::from(part.ty.size()) || size.is_power_of_two()
     };
     parts.iter().all(|part| uses.ranges.iter().all(|range| is_whole(part, range))).then_some(parts)
 }

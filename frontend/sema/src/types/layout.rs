@@ -169,3 +169,6 @@ impl<'a> Types<'a> {
         })
     }
 }
+
+#[cfg(test)]
+mod tests;
