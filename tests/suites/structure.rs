@@ -99,3 +99,97 @@ fn the_steps_of_the_driver_do_not_look_back() {
         }
     }
 }
+
+/// The crates that each may use, besides `options` and `support`.
+const CRATES: [(&str, &[&str]); 16] = [
+    ("support", &[]),
+    ("codegen-options", &[]),
+    ("frontend/source", &[]),
+    ("frontend/preprocess", &["source"]),
+    ("frontend/parse", &["source", "preprocess"]),
+    ("frontend/sema", &["source", "preprocess", "parse"]),
+    ("frontend/lower", &["source", "sema", "ir"]),
+    ("backend/ir", &[]),
+    ("backend/passes", &["ir"]),
+    ("backend/sanitize", &["ir", "passes"]),
+    ("backend/store", &["ir"]),
+    ("backend/lto", &["ir", "passes", "store"]),
+    ("backend/mc", &["ir"]),
+    ("backend/x86", &["ir", "mc"]),
+    ("backend/pipeline", &["ir", "passes", "sanitize", "lto", "x86"]),
+    ("driver", &["source", "preprocess", "sema", "lower", "ir", "lto", "pipeline"]),
+];
+
+fn dependencies(folder: &str) -> Vec<String> {
+    let manifest = std::fs::read_to_string(repository().join(folder).join("Cargo.toml")).unwrap();
+    let section = manifest.lines().skip_while(|&line| line != "[dependencies]").skip(1);
+    let lines = section.take_while(|line| !line.starts_with('['));
+    lines.filter_map(|line| Some(line.split_once(['.', ' '])?.0.to_owned())).collect()
+}
+
+#[test]
+fn each_crate_uses_only_what_it_may() {
+    for part in ["frontend", "backend"] {
+        for entry in repository().join(part).read_dir().unwrap() {
+            let folder = format!("{part}/{}", entry.unwrap().file_name().display());
+            assert!(CRATES.iter().any(|known| known.0 == folder), "say what '{folder}' may use");
+        }
+    }
+    for (folder, allowed) in CRATES {
+        for used in dependencies(folder).iter().filter_map(|name| name.strip_prefix("sancc-")) {
+            assert!(allowed.contains(&used) || ["options", "support"].contains(&used), "{folder} uses {used}");
+        }
+    }
+    let users = |library: &str| {
+        let folders = CRATES.iter().map(|entry| entry.0);
+        Vec::from_iter(folders.filter(|folder| dependencies(folder).iter().any(|name| name == library)))
+    };
+    assert_eq!(users("clap"), ["driver"]);
+    assert_eq!([users("serde"), users("postcard")], [["backend/store"]; 2]);
+    assert_eq!(users("iced-x86"), ["codegen-options", "backend/x86"]);
+    assert_eq!(users("rayon"), ["support"]);
+}
+
+/// The modules whose code, comments aside, matches the pattern: `backend/lto::backend`, for one.
+fn modules_with(pattern: &str) -> Vec<String> {
+    let (pattern, comment) = (Regex::new(pattern).unwrap(), Regex::new("//.*").unwrap());
+    let all = CRATES.iter().flat_map(|(folder, _)| modules(&repository().join(folder).join("src"), folder));
+    all.filter(|(_, text)| pattern.is_match(&comment.replace_all(text, ""))).map(|(module, _)| module).collect()
+}
+
+#[test]
+fn only_the_driver_reads_the_environment_and_only_the_link_starts_a_process() {
+    let readers = modules_with(r"\benv::(args|var|\{|\*)");
+    assert!(!readers.is_empty() && readers.iter().all(|module| module.starts_with("driver")), "{readers:?}");
+    let starters = modules_with(r"\bprocess::(Command|\{[^}]*Command|\*)");
+    assert_eq!(starters, ["driver::run::link::process", "driver::system::signals"]);
+}
+
+#[test]
+fn no_pass_of_the_optimizer_names_a_sanitizer() {
+    let naming = modules_with(r"::(NO_)?SANITIZE_|::SAFE_STACK|\bCheckKind::|\bSanitizers\b");
+    assert!(naming.iter().any(|module| module.starts_with("backend/sanitize")));
+    assert!(!naming.iter().any(|module| module.starts_with("backend/passes")), "{naming:?}");
+}
+
+#[test]
+fn only_the_callbacks_put_a_sanitizer_in_a_pipeline() {
+    assert_eq!(modules_with(r"\bsancc_sanitize\b"), ["backend/pipeline::callbacks"]);
+    let builders = modules_with(r"\bPassBuilder\b");
+    assert!(!builders.iter().any(|module| module.starts_with("backend/sanitize")), "{builders:?}");
+}
+
+#[test]
+fn each_rule_of_the_pipelines_has_a_test_named_after_it() {
+    let manual = std::fs::read_to_string(repository().join("docs/architecture.md")).unwrap();
+    let mut tests: String = modules(&repository().join("tests/suites"), "suites").into_values().collect();
+    for topic in repository().join("tests/cases").read_dir().unwrap().map(|entry| entry.unwrap().path()) {
+        let cases = topic.read_dir().into_iter().flatten().map(|case| case.unwrap().file_name());
+        tests.extend(cases.map(|name| format!("fn {}\n", name.display())));
+    }
+    let rules = Vec::from_iter(manual.lines().filter_map(|line| line.split_once(". ")?.0.parse::<u32>().ok()));
+    assert!(!rules.is_empty());
+    for rule in rules {
+        assert!(tests.contains(&format!("fn rule_{rule}_")), "rule {rule} has no test");
+    }
+}

@@ -113,6 +113,8 @@ impl Attribute {
         .union(Self::NO_SANITIZE_COVERAGE)
         .union(Self::NO_INSTRUMENTATION);
 
+    /// A report may come from such a function, and should show its accesses and its frame.
+    pub const MAY_REPORT: Self = Self::SANITIZERS.difference(Self::NO_SANITIZE_COVERAGE);
     /// A frame that has redzones or tags means something to these.
     pub const GUARDS_FRAME: Self = Self::SANITIZE_ADDRESS.union(Self::SANITIZE_HWADDRESS);
     /// These look at the ranges that copies and fills touch.

@@ -106,10 +106,7 @@ impl<'m> Memory<'m> {
             self.budget = 16;
             // Writing back is a fault in memory that is read-only.
             if matches!(function[stored].op, Op::Load(_))
-                && !self
-                    .symbols
-                    .attributes(function.symbol)
-                    .has(Attribute::SANITIZERS - Attribute::NO_SANITIZE_COVERAGE)
+                && !self.symbols.attributes(function.symbol).has(Attribute::MAY_REPORT)
                 && self.scan(function, self.ranges[block].start..index, &place, function[stored].ty)
                     == Found::Value(stored)
             {

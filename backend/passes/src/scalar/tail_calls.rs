@@ -8,8 +8,7 @@ crate::register_pass!("tail-calls", Optional, Function(run));
 
 pub fn run(function: &mut Function, context: &mut Context) -> Changed {
     // A sanitizer's report should show every frame.
-    let wants_frames =
-        Attribute::NO_TAIL_CALLS | Attribute::REALIGN_STACK | (Attribute::SANITIZERS - Attribute::NO_SANITIZE_COVERAGE);
+    let wants_frames = Attribute::NO_TAIL_CALLS | Attribute::REALIGN_STACK | Attribute::MAY_REPORT;
     if context.has(wants_frames) {
         return Changed::Nothing;
     }
