@@ -16,8 +16,8 @@ fn argument(types: &Types, ty: Type) -> Transfer {
     }
     match if types.is_void(ty) { 0 } else { types.size(ty) } {
         0 => Transfer::Pieces(smallvec![]),
-        size @ ..=8 => Transfer::Pieces(smallvec![(0, integer_type(size))]),
-        ..=16 => Transfer::Pieces(smallvec![(0, ir::Type::I64), (8, ir::Type::I64)]),
+        size @ 1..=8 => Transfer::Pieces(smallvec![(0, integer_type(size))]),
+        9..=16 => Transfer::Pieces(smallvec![(0, ir::Type::I64), (8, ir::Type::I64)]),
         _ => Transfer::Memory,
     }
 }
