@@ -116,7 +116,7 @@ macro_rules! operations {
             pub(crate) fn has_own(self, wanted: Traits) -> bool {
                 match self {
                     $(Self::$member(_) => false,)*
-                    $(Self::$variant { .. } => wanted.bits() & const { 0 $(| Traits::$trait.bits())* } != 0,)*
+                    $(Self::$variant { .. } => wanted.intersects(const { Traits::empty()$(.union(Traits::$trait))* }),)*
                 }
             }
         }

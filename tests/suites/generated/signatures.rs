@@ -132,6 +132,17 @@ impl Generator {
         CType { name, leaves }
     }
 
+    /// One that travels in one or two registers, if so many are left.
+    fn plain_record(&mut self) -> CType {
+        let members =
+            (0..1 + self.random.below(2)).map(|index| (format!(".m{index}"), self.random.pick(&["double", "long"])));
+        let leaves: Vec<(String, &'static str)> = members.collect();
+        let body: String = leaves.iter().map(|(path, ty)| format!("{ty} {}; ", &path[1..])).collect();
+        self.count += 1;
+        self.declarations += &format!("struct r{} {{ {body}}};\n", self.count);
+        CType { name: format!("struct r{}", self.count), leaves }
+    }
+
     fn any(&mut self, allows_narrow: bool) -> CType {
         if self.random.below(2) == 0 { self.record(2) } else { self.scalar(allows_narrow) }
     }
@@ -159,8 +170,15 @@ impl Generator {
         let named = if count > 1 && self.random.below(3) == 0 { 1 + self.random.below(count - 1) } else { count };
         let (mut parameters, mut arguments, mut sending, mut receiving) =
             (Vec::new(), Vec::new(), String::new(), String::new());
+        // A long list may start by taking all but the last registers of one class.
+        let (filler, filled) = self.random.pick(&[("double", 6), ("double", 7), ("long", 4), ("long", 5), ("", 0)]);
         for index in 0..count {
-            let (ty, name) = (self.any(index + 1 < named || named == count), format!("a{index}"));
+            let ty = match index {
+                _ if count < 12 || index > filled => self.any(index + 1 < named || named == count),
+                _ if index == filled => self.plain_record(),
+                _ => CType { name: filler.into(), leaves: vec![(String::new(), filler)] },
+            };
+            let name = format!("a{index}");
             let (set, check) = self.value(&ty, &name);
             if index == named {
                 receiving += &format!("__builtin_va_list list; __builtin_va_start(list, a{}); ", named - 1);

@@ -75,7 +75,9 @@ pub fn expand(builder: &mut Builder, value: Value, goals: Goals) -> Value {
         Op::Intrinsic(Intrinsic::RotateLeft) => rotate(builder, [ShiftLeft, LogicalShiftRight], first, operands[1]),
         Op::Intrinsic(Intrinsic::RotateRight) => rotate(builder, [LogicalShiftRight, ShiftLeft], first, operands[1]),
         Op::Intrinsic(intrinsic) if intrinsic.is_overflow_test() => overflows(builder, intrinsic, first, operands[1]),
-        Op::Intrinsic(intrinsic) => count_wide_zeros(builder, intrinsic, first),
+        Op::Intrinsic(intrinsic @ (Intrinsic::CountLeadingZeros | Intrinsic::CountTrailingZeros)) => {
+            count_wide_zeros(builder, intrinsic, first)
+        }
         _ => unreachable!("{op:?} needs no expansion"),
     }
 }

@@ -97,7 +97,9 @@ pub fn check(seed: u64) -> Checked {
         let read = |number| std::fs::read_to_string(sandbox.path(format!("report.{number}")));
         (0..PROGRAMS).map(read).collect::<Result<_, _>>().map_err(|error| error.to_string())
     };
-    let is_report = |text: &String| text.contains("Sanitizer") || text.contains("runtime error");
+    // `hwaddress` sees a string function's overflow only when the block is freed, and fortification stops it sooner.
+    let is_stopped = |text: &String| sanitizer == "hwaddress" && text.contains("buffer overflow detected");
+    let is_report = |text: &String| text.contains("Sanitizer") || text.contains("runtime error") || is_stopped(text);
     let unoptimized = reports("-O0 -DBUG=1")?;
     let found = unoptimized.iter().filter(|text| is_report(text)).count();
     println!("{sanitizer}: -O0 reports {found} of {PROGRAMS}");

@@ -265,6 +265,7 @@ impl<'t> Parser<'t> {
                     return self.cursor.expected("a known attribute before this");
                 }
             } else if !self.cursor.eat("nounwind") && !self.cursor.eat("uwtable") {
+                attributes.disabled_passes.sort_unstable();
                 return Ok(attributes);
             }
         }
