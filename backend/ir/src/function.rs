@@ -270,7 +270,7 @@ impl Function {
     #[inline]
     pub fn base_and_offset(&self, pointer: Value) -> (Value, i64) {
         let (mut base, mut offset) = (self.resolve(pointer), 0i64);
-        while self[base].op == Op::PointerAdd
+        while matches!(self[base].op, Op::PointerAdd)
             && let Some(step) = self.signed_constant(self.operand(base, 1))
         {
             offset = offset.wrapping_add(step);

@@ -54,7 +54,8 @@ macro_rules! columns {
             }
         }
 
-        #[inline]
+        // Each query then folds to a test of the tag.
+        #[inline(always)]
         pub fn traits(self) -> Traits {
             match self {
                 $(Self::$member(member) => member.traits(),)*

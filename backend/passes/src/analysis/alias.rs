@@ -87,7 +87,7 @@ pub fn size_of_object(function: &Function, pointer: Value, symbols: &Symbols) ->
 /// Follows offsets back, and also the phi of a pointer that a loop steps along.
 pub fn underlying_object(function: &Function, pointer: Value) -> Value {
     let strip = |mut pointer: Value| {
-        while function[pointer].op == Op::PointerAdd {
+        while matches!(function[pointer].op, Op::PointerAdd) {
             pointer = function.operand(pointer, 0);
         }
         pointer

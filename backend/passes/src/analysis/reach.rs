@@ -18,7 +18,7 @@ pub enum PointerUse {
 /// What a pointer is an offset from, and the least and the greatest that the offset can be.
 pub fn offsets_from_root(function: &Function, mut pointer: Value) -> (Value, i128, i128) {
     let (mut lowest, mut highest) = (0, 0);
-    while function[pointer].op == Op::PointerAdd {
+    while matches!(function[pointer].op, Op::PointerAdd) {
         let step = function.operand(pointer, 1);
         let constant = function.signed_constant(step).map(i128::from);
         lowest += constant.unwrap_or(0);
