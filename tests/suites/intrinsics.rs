@@ -203,6 +203,12 @@ fn rows_are_functions_that_their_headers_make_known() -> Checked {
             "#include <x86intrin.h>
             static inline __attribute__((always_inline)) __m128i picked(__m128i a, int how) { return _mm_shuffle_epi32(a, how); }
             __m128i (*volatile least)(__m128i, __m128i) = _mm_min_epu8;
+            #ifndef _mm_shuffle_epi32
+            #error no macro
+            #endif
+            __m128i _mm_shuffle_epi32(__m128i, int), _mm_min_epu8(__m128i, __m128i);
+            unsigned long long __rdtscp(unsigned *), (*counter)(unsigned *) = __rdtscp;
+            void (*save)(void *, unsigned long long) = _xsave, (*watch)(const void *, unsigned, unsigned) = _mm_monitor;
             unsigned (*volatile sum)(unsigned, unsigned char) = _mm_crc32_u8;
             int main(void) {
                 __m128i a = least(_mm_set_epi32(9, 2, 9, 9), _mm_set1_epi32(5));
@@ -248,4 +254,26 @@ fn rows_stay_behind_their_tests_and_see_the_rounding_mode() -> Checked {
 fn the_headers_have_no_assembly() -> Checked {
     Sandbox::default()
         .expect("echo '#include <x86intrin.h>' | $CC -ffreestanding -E -P - > all; echo '#include <x86intrin.h>' | $CC -E -dM - | grep -iE ' _+(m|simd)' >> all; grep -c asm all || :", "0\n")
+}
+
+#[test]
+fn rows_round_and_raise_flags_where_the_environment_counts() -> Checked {
+    let source = "#include <fenv.h>
+        #include <xmmintrin.h>
+        __attribute__((noinline)) static int convert(__m128 a) { return _mm_cvtss_si32(a); }
+        volatile float half = 1.5f;
+        int main(void) {
+            __m128 a = {half};
+            int nearest = convert(a);
+            fesetround(FE_DOWNWARD);
+            int down = convert(a);
+            feclearexcept(FE_ALL_EXCEPT);
+            _mm_sqrt_ps(-a);
+            return nearest != 2 || down != 1 || !fetestexcept(FE_INVALID);
+        }";
+    let script = "$CC -O1 -frounding-math -S -emit-llvm strict.c
+        for arguments in '-O0 strict.c' '-O2 strict.c' '-O2 -flto=thin strict.c' '-O2 strict.ll'; do
+            $CC -frounding-math $arguments -lm; ./a.out
+        done";
+    Sandbox::with_files(&[("strict.c", source)]).shell(script).succeeded().map(drop)
 }

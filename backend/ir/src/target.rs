@@ -12,7 +12,7 @@ impl From<Kind> for Type {
             Kind::Integers => Self::I64x2,
             Kind::Signed(bits) | Kind::Unsigned(bits) => Self::integer(bits.into()).expect("a row has an integer type"),
             Kind::LowHalf | Kind::HighHalf => Self::I32,
-            Kind::Pointer => Self::Pointer,
+            Kind::Pointer | Kind::PointerToConst => Self::Pointer,
         }
     }
 }

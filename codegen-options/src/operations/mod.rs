@@ -22,7 +22,9 @@ impl TargetOp {
     pub fn named(name: &str) -> Option<Self> {
         static BY_NAME: LazyLock<FxHashMap<&str, TargetOp>> =
             LazyLock::new(|| TargetOp::all().map(|op| (op.name(), op)).collect());
-        BY_NAME.get(name).copied()
+        // Most names are not worth building the map for.
+        let may_be_row = ["_mm", "__simd_", "__builtin_"].iter().any(|prefix| name.starts_with(prefix));
+        may_be_row.then(|| BY_NAME.get(name).copied()).flatten()
     }
 
     #[inline]
@@ -105,7 +107,8 @@ impl Row {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Effect {
     None,
-    /// It sees the rounding mode. It may go if unused, but is neither merged nor moved.
+    /// It sees the rounding mode. It may go if unused, but is neither merged nor moved. Where the
+    /// floating-point environment counts, the instruction is volatile.
     Rounds,
     /// So many bytes at its first operand. To the optimizer, these three are as `Anything`.
     Reads(u8),
@@ -154,6 +157,7 @@ pub enum Kind {
     LowHalf,
     HighHalf,
     Pointer,
+    PointerToConst,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

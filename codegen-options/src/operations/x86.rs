@@ -37,6 +37,7 @@ const U64: Slot = Slot::of(Kind::Unsigned(64));
 const LOW: Slot = Slot::of(Kind::LowHalf).at(In(Ax));
 const HIGH: Slot = Slot::of(Kind::HighHalf).at(In(Dx));
 const ADDRESS: Slot = Slot::of(Kind::Pointer).at(Place::Address);
+const SOURCE: Slot = Slot::of(Kind::PointerToConst).at(Place::Address);
 const CONSTANT: Slot = INT.at(Place::Constant);
 const SHIFT: Shape = gives(&[PI.at(First)], &[PI, INT.at(Place::Count)]);
 
@@ -208,7 +209,7 @@ pub(super) static ROWS: &[Row] = &[
     row("_mm_stream_si32", SSE2, store(INT), Movnti_m32_r32, Checked).touching(Stores),
     row("_mm_stream_si64", SSE2, store(LONG), Movnti_m64_r64, Checked).touching(Stores),
     row("__simd_store_csr", SSE2, takes(&[ADDRESS]), Stmxcsr_m32, Checked).touching(Writes(4)),
-    row("__simd_load_csr", SSE2, takes(&[ADDRESS]), Ldmxcsr_m32, Checked).touching(Reads(4)),
+    row("__simd_load_csr", SSE2, takes(&[SOURCE]), Ldmxcsr_m32, Checked).touching(Reads(4)),
 
     row("_mm_addsub_ps", SSE3, binary(PS), Addsubps_xmm_xmmm128, Lanes(32)).rounding(),
     row("_mm_hadd_ps", SSE3, binary(PS), Haddps_xmm_xmmm128, Pairs(32)).rounding(),
@@ -219,7 +220,7 @@ pub(super) static ROWS: &[Row] = &[
     row("_mm_movehdup_ps", SSE3, unary(PS, PS), Movshdup_xmm_xmmm128, Moves),
     row("_mm_moveldup_ps", SSE3, unary(PS, PS), Movsldup_xmm_xmmm128, Moves),
     row("_mm_movedup_pd", SSE3, unary(PD, PD), Movddup_xmm_xmmm64, Moves),
-    acts("_mm_monitor", SSE3, takes(&[ADDRESS.at(In(Ax)), U32.at(In(Cx)), U32.at(In(Dx))]), Monitorq),
+    acts("_mm_monitor", SSE3, takes(&[SOURCE.at(In(Ax)), U32.at(In(Cx)), U32.at(In(Dx))]), Monitorq),
     acts("_mm_mwait", SSE3, takes(&[U32.at(In(Cx)), U32.at(In(Ax))]), Mwait),
 
     row("_mm_abs_epi8", SSSE3, unary(PI, PI), Pabsb_xmm_xmmm128, Lanes(8)),
@@ -333,7 +334,7 @@ pub(super) static ROWS: &[Row] = &[
     acts("__builtin_ia32_sfence", SSE2, takes(&[]), Sfence),
     acts("__builtin_ia32_mfence", SSE2, takes(&[]), Mfence),
     acts("__builtin_ia32_emms", SSE2, takes(&[]), Emms),
-    acts("__builtin_ia32_clflush", SSE2, takes(&[ADDRESS]), Clflush_m8),
+    acts("__builtin_ia32_clflush", SSE2, takes(&[SOURCE]), Clflush_m8),
     acts("__builtin_ia32_rdtsc", SSE2, gives(&[LOW, HIGH], &[]), Rdtsc),
     acts("__builtin_readcyclecounter", SSE2, gives(&[LOW, HIGH], &[]), Rdtsc),
     acts("__builtin_ia32_rdtscp", SSE2, gives(&[LOW, HIGH, U32.at(In(Cx))], &[]), Rdtscp),

@@ -3,6 +3,7 @@
 use crate::{Lowering, Operand, integer_type, ir};
 use ir::BinaryOp;
 use ir::{FloatPredicate, Intrinsic, Op, Predicate, StrictOp, Value};
+use sancc_options::operations::Effect;
 use sancc_sema::{BinaryOperator, FloatKind, FloatTest, Type};
 
 impl Lowering<'_, '_, '_> {
@@ -10,8 +11,11 @@ impl Lowering<'_, '_, '_> {
     pub fn make_floats_strict(&mut self) {
         for instruction in self.ir.values.as_mut_slice() {
             instruction.op = StrictOp::of(instruction.op).map_or(instruction.op, Op::Strict);
+            if matches!(instruction.op, Op::Target(op) if op.row().effect == Effect::Rounds) {
+                instruction.flags |= ir::Flags::VOLATILE;
+            }
         }
-        // The intrinsics that are assembly round, and raise flags, too.
+        // Assembly may round, and raise flags, too.
         self.ir.assemblies.as_mut_slice().iter_mut().for_each(|statement| statement.is_volatile = true);
     }
 

@@ -3,6 +3,14 @@
 #define __SANCC_EMMINTRIN_H
 #include <xmmintrin.h>
 
+/* These take a constant, so programs may expect macros. */
+#define _mm_shuffle_pd _mm_shuffle_pd
+#define _mm_slli_si128 _mm_slli_si128
+#define _mm_srli_si128 _mm_srli_si128
+#define _mm_shuffle_epi32 _mm_shuffle_epi32
+#define _mm_shufflelo_epi16 _mm_shufflelo_epi16
+#define _mm_shufflehi_epi16 _mm_shufflehi_epi16
+
 __SIMD __m128d _mm_load_pd(const double *__p) { return *(const __m128d *)__p; }
 __SIMD __m128d _mm_loadu_pd(const double *__p) { return *(const __m128d_u *)__p; }
 __SIMD void _mm_store_pd(double *__p, __m128d __a) { *(__m128d *)__p = __a; }

@@ -108,7 +108,7 @@ __SIMD unsigned short __lzcnt16(unsigned short __a) { return __builtin_clzg(__a,
 #define __rdpmc __builtin_ia32_rdpmc
 #define _rdpmc __builtin_ia32_rdpmc
 #define __readeflags __builtin_ia32_readeflags_u64
-#define __writeeflags __builtin_ia32_writeeflags_u64
+__SIMD void __writeeflags(unsigned long long __flags) { __builtin_ia32_writeeflags_u64(__flags); }
 #define __pause __builtin_ia32_pause
 #define __bsfd __builtin_ctz
 #define __bsfq __builtin_ctzll

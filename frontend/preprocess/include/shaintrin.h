@@ -5,4 +5,7 @@
 
 __SIMD_ROWS(sha)
 
+/* These take a constant, so programs may expect macros. */
+#define _mm_sha1rnds4_epu32 _mm_sha1rnds4_epu32
+
 #endif

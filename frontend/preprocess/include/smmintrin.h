@@ -7,6 +7,33 @@
 __SIMD_ROWS(sse4_1)
 __SIMD_ROWS(sse4_2)
 
+/* These take a constant, so programs may expect macros. */
+#define _mm_round_ps _mm_round_ps
+#define _mm_round_ss _mm_round_ss
+#define _mm_blend_ps _mm_blend_ps
+#define _mm_dp_ps _mm_dp_ps
+#define _mm_round_pd _mm_round_pd
+#define _mm_round_sd _mm_round_sd
+#define _mm_blend_pd _mm_blend_pd
+#define _mm_dp_pd _mm_dp_pd
+#define _mm_blend_epi16 _mm_blend_epi16
+#define _mm_mpsadbw_epu8 _mm_mpsadbw_epu8
+#define _mm_insert_ps _mm_insert_ps
+#define _mm_cmpistrm _mm_cmpistrm
+#define _mm_cmpistri _mm_cmpistri
+#define _mm_cmpistra _mm_cmpistra
+#define _mm_cmpistrc _mm_cmpistrc
+#define _mm_cmpistro _mm_cmpistro
+#define _mm_cmpistrs _mm_cmpistrs
+#define _mm_cmpistrz _mm_cmpistrz
+#define _mm_cmpestrm _mm_cmpestrm
+#define _mm_cmpestri _mm_cmpestri
+#define _mm_cmpestra _mm_cmpestra
+#define _mm_cmpestrc _mm_cmpestrc
+#define _mm_cmpestro _mm_cmpestro
+#define _mm_cmpestrs _mm_cmpestrs
+#define _mm_cmpestrz _mm_cmpestrz
+
 #define _MM_FROUND_TO_NEAREST_INT 0
 #define _MM_FROUND_TO_NEG_INF 1
 #define _MM_FROUND_TO_POS_INF 2

@@ -5,6 +5,9 @@
 
 __SIMD_ROWS(ssse3)
 
+/* These take a constant, so programs may expect macros. */
+#define _mm_alignr_epi8 _mm_alignr_epi8
+
 
 __SIMD_HALF(_mm_sign_pi8, _mm_sign_epi8)
 __SIMD_HALF(_mm_sign_pi16, _mm_sign_epi16)

@@ -9,6 +9,9 @@
 
 __SIMD_ROWS(sse2)
 
+/* These take a constant, so programs may expect macros. */
+#define _mm_shuffle_ps _mm_shuffle_ps
+
 __SIMD __m128 _mm_load_ps(const float *__p) { return *(const __m128 *)__p; }
 __SIMD __m128 _mm_loadu_ps(const float *__p) { return *(const __m128_u *)__p; }
 __SIMD void _mm_store_ps(float *__p, __m128 __a) { *(__m128 *)__p = __a; }

@@ -47,6 +47,8 @@ impl Effects {
             op @ (Op::Load(_) | Op::Store(_)) => {
                 Self { is_observable: is_kept, frees: synchronizes(), ..Self::from_traits(op.traits()) }
             }
+            // It is as a strict operation.
+            Op::Target(_) if is_kept => Self { frees: instruction.op.has(Traits::FREES), ..Self::ALL },
             Op::Binary(_) => Self { is_observable: instruction.is_observed_division(), ..Self::NONE },
             Op::Assembly(id) if function.assemblies[id].is_pure() => Self::NONE,
             Op::Call(signature) => {

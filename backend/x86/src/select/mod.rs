@@ -184,7 +184,11 @@ impl<'a> Selector<'a> {
             Op::Fence(ir::Ordering::SequentiallyConsistent, false) => self.emit(Code::Mfence, &[]),
             Op::DynamicAlloca(alignment) => self.dynamic_alloca(value, alignment),
             Op::Assembly(id) => self.assembly(value, id, &[]),
-            Op::Target(op) if is_needed || instruction.op.has(ir::Traits::OBSERVABLE) => {
+            Op::Target(op)
+                if is_needed
+                    || instruction.op.has(ir::Traits::OBSERVABLE)
+                    || instruction.flags.contains(ir::Flags::VOLATILE) =>
+            {
                 self.target_operation(value, op)
             }
             Op::DebugAddress(variable) => self.locate_variable(variable, operands[0]),

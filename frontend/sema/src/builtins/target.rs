@@ -2,12 +2,12 @@
 
 use super::Builtin;
 use crate::*;
-use sancc_options::operations::{Effect, Kind, Slot, TargetOp};
+use sancc_options::operations::{Kind, Slot, TargetOp};
 
 impl Sema<'_, '_> {
-    pub(super) fn declare_target_operation(&mut self, name: syntax::Name) -> Option<GlobalId> {
+    pub(crate) fn declare_target_operation(&mut self, name: syntax::Name) -> Option<GlobalId> {
         let spelling = self.name(name.symbol);
-        let op = spelling.starts_with('_').then(|| TargetOp::named(&spelling))??;
+        let op = TargetOp::named(&spelling)?;
         if super::is_foreign(&spelling, self.unit.types.target) {
             return None;
         }
@@ -40,14 +40,14 @@ impl Sema<'_, '_> {
         let row = op.row();
         let mut types_of = |slots: &[Slot]| -> Vec<Type> {
             let whole = slots.iter().filter(|slot| slot.kind != Kind::HighHalf);
-            whole.map(|slot| self.type_of_kind(slot.kind, row.effect)).collect()
+            whole.map(|slot| self.type_of_kind(slot.kind)).collect()
         };
         let (results, mut parameters) = (types_of(row.results()), types_of(row.operands()));
         parameters.extend(results.iter().skip(1).map(|&ty| self.unit.types.pointer_to(ty)));
         self.unit.types.function_of(results.first().copied().unwrap_or(Type::VOID), &parameters, false, true)
     }
 
-    fn type_of_kind(&mut self, kind: Kind, effect: Effect) -> Type {
+    fn type_of_kind(&mut self, kind: Kind) -> Type {
         let types = &mut self.unit.types;
         match kind {
             Kind::Floats => types.intern(TypeKind::Vector(Type::FLOAT, 4)),
@@ -58,9 +58,9 @@ impl Sema<'_, '_> {
             Kind::Signed(bits) | Kind::Unsigned(bits) => {
                 Types::integer_of(bits.into(), kind == Kind::Signed(bits)).expect("a row has an integer type")
             }
-            Kind::Pointer if matches!(effect, Effect::Writes(_) | Effect::Stores) => types.pointer_to(Type::VOID),
-            Kind::Pointer => {
-                let target = types.qualified(Type::VOID, Qualifiers::CONST | Qualifiers::VOLATILE);
+            Kind::Pointer => types.pointer_to(Type::VOID),
+            Kind::PointerToConst => {
+                let target = types.qualified(Type::VOID, Qualifiers::CONST);
                 types.pointer_to(target)
             }
         }

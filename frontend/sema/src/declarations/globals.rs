@@ -40,7 +40,11 @@ impl<'a> Sema<'_, 'a> {
         new.attributes.visibility = new.attributes.visibility.or(self.pragmas.visibility_at(self.position));
         // Wherever the pragma stands, nothing before it may take the address for non-null.
         new.attributes.flags.extend(self.pragmas.makes_weak(name.symbol).then_some(Attribute::WEAK));
-        let earlier = self.linked.get(name.symbol);
+        let mut earlier = self.linked.get(name.symbol);
+        // A prototype of an intrinsic adds nothing to its row.
+        if earlier.is_none() && new.is_external && self.unit.types.function(new.ty).is_some() {
+            earlier = self.declare_target_operation(name);
+        }
         if let Some(binding) = self
             .scopes
             .find_here(Namespace::Ordinary, name.symbol)
@@ -91,7 +95,9 @@ impl<'a> Sema<'_, 'a> {
                 ty,
                 attributes,
                 is_external,
-                builtin: old.builtin.filter(|_| is_external && new.label.is_none()),
+                builtin: old
+                    .builtin
+                    .filter(|builtin| (is_external && new.label.is_none()) || matches!(builtin, Builtin::Target(_))),
                 label: new.label.or(old.label),
                 is_implicit: false,
                 ..old

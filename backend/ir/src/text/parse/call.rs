@@ -2,7 +2,7 @@
 
 use super::body::Body;
 use super::*;
-use sancc_options::operations::TargetOp;
+use sancc_options::operations::{Effect, TargetOp};
 use std::sync::Arc;
 
 impl Body<'_, '_, '_> {
@@ -158,7 +158,9 @@ impl Body<'_, '_, '_> {
             let Some(op) = TargetOp::named(&name) else {
                 return self.refuse(format!("the target operation '{}' is unknown", name.escape_debug()));
             };
-            return Ok(self.builder.emit(Op::Target(op), ty, &arguments));
+            let value = self.builder.emit(Op::Target(op), ty, &arguments);
+            self.builder[value].flags.set(Flags::VOLATILE, assembly.is_volatile && op.row().effect == Effect::Rounds);
+            return Ok(value);
         }
         if is_intel {
             return self.refuse("assembly in Intel's syntax is not supported");

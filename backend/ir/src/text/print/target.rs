@@ -6,7 +6,7 @@ use crate::{Op, Traits, Type};
 use sancc_options::operations::{Place, Slot, TargetOp};
 
 /// All that follows the result's type. Each argument is a type and a value.
-pub fn call(op: TargetOp, arguments: impl Iterator<Item = String>) -> String {
+pub fn call(op: TargetOp, is_volatile: bool, arguments: impl Iterator<Item = String>) -> String {
     let row = op.row();
     let slots = || row.results().iter().chain(row.operands());
     let named = slots().enumerate().filter_map(|(number, slot)| match slot.place {
@@ -25,7 +25,7 @@ pub fn call(op: TargetOp, arguments: impl Iterator<Item = String>) -> String {
     let clobbers = clobbers.chain(["flags"]).map(|name| format!("~{{{name}}}"));
     format!(
         "asm{} inteldialect {}, {}({}) \"{OPERATION_ATTRIBUTE}\"=\"{}\"",
-        when(has_effects, " sideeffect"),
+        when(has_effects || is_volatile, " sideeffect"),
         quoted(template.trim_end()),
         quoted(outputs.chain(inputs).chain(clobbers).collect::<Vec<_>>().join(",")),
         join(arguments),
