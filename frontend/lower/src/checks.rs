@@ -4,7 +4,8 @@ use crate::handlers::{Detail, Handler};
 use crate::*;
 use BinaryOperator as Op;
 
-/// How the runtime numbers a member access; a load is 0 and a store is 1.
+/// How the runtime numbers the kinds of access. A load is 0.
+const STORE: u8 = 1;
 pub const MEMBER_ACCESS: u8 = 3;
 
 pub const TYPE_MISMATCH: Handler = ("type_mismatch_v1", 22);
@@ -253,6 +254,17 @@ impl<'a> Lowering<'_, '_, 'a> {
                 );
             }
         }
+    }
+
+    /// For a store that the source does not spell out.
+    pub fn check_store(&mut self, address: Value, ty: Type, alignment: u32) {
+        self.check_access(
+            Sanitizers::NULL | Sanitizers::ALIGNMENT,
+            address,
+            (ty, self.types.size(ty)),
+            alignment,
+            STORE,
+        );
     }
 
     /// Checks for those of `NULL`, `ALIGNMENT` and `OBJECT_SIZE` that are in `kinds`. The runtime tells from the

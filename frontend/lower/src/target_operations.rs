@@ -2,7 +2,7 @@
 
 use crate::{Lowering, Operand, Shared};
 use sancc_ir::{self as ir, Access, BinaryOp, Builder, SymbolId, Value};
-use sancc_options::operations::{Kind, TargetOp};
+use sancc_options::operations::{Effect, Kind, TargetOp};
 use sancc_sema::Expr;
 use sancc_source::Location;
 
@@ -19,6 +19,14 @@ impl<'a> Lowering<'_, '_, 'a> {
         };
         let values: Vec<Value> = arguments.iter().map(&mut value_of).collect();
         self.locate(location);
+        let row = op.row();
+        let has_second_result = row.results().iter().filter(|slot| slot.kind != Kind::HighHalf).count() > 1;
+        if row.effect == Effect::Stores {
+            let ty = arguments[1].ty;
+            self.check_store(values[0], ty, self.types.vector(ty).map_or(1, |_| self.types.alignment(ty)));
+        } else if has_second_result && let Some(ty) = self.types.pointee(arguments[values.len() - 1].ty) {
+            self.check_store(values[values.len() - 1], ty, self.types.alignment(ty));
+        }
         emit(&mut self.ir, op, &values).map_or(Operand::Void, Operand::Scalar)
     }
 }
