@@ -90,11 +90,12 @@ fn cc_crate() -> Checked {
     expect(&script, "42\n\nlinked sum\nsancc\n")
 }
 
-/// setuptools rebuilds a whole extension when a header that it lists has changed.
+/// setuptools rebuilds a whole extension when a header that it lists has changed. It compares whole seconds.
 #[test]
 fn setuptools_extension() -> Checked {
     let script = "/usr/bin/python3 setup.py build --build-lib . >&2; /usr/bin/python3 -c 'import app; print(app.answer())'
-        build='/usr/bin/python3 setup.py build_ext --build-lib .'; changed $build; touch -d '2 seconds' scale.h; changed $build
+        build='/usr/bin/python3 setup.py build_ext --build-lib .'; changed $build
+        sleep 1.1; touch scale.h; changed $build
         is_ours app.*.so";
     expect(script, "42\n\nextension linked scale\nsancc\n")
 }

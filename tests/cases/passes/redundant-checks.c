@@ -2,7 +2,8 @@
 // test: output
 // flags: -O2 -S -emit-llvm -fsanitize=address
 void unknown(void);
-static int table[16] = {1};
+static const int table[16] = {1};
+static int pool[16];
 static void set(int *cell) { *cell = 3; }
 
 // CHECK-LABEL: @repeated(
@@ -20,7 +21,11 @@ void after_a_call(int *cell) { *cell = 1, unknown(), *cell = 2; }
 // CHECK-LABEL: @masked_index(
 // CHECK-NOT: __asan_
 // CHECK: ret
-void masked_index(unsigned index) { table[index & 15] = 1; }
+int masked_index(unsigned index) { return table[index & 15]; }
+
+// CHECK-LABEL: @masked_index_into_what_may_be_poisoned(
+// CHECK: __asan_store4
+void masked_index_into_what_may_be_poisoned(unsigned index) { pool[index & 15] = 1; }
 
 // CHECK-LABEL: @live_local(
 // CHECK-NEXT: bb0:
