@@ -93,7 +93,8 @@ fn cc_crate() -> Checked {
 /// setuptools rebuilds a whole extension when a header that it lists has changed. It compares whole seconds.
 #[test]
 fn setuptools_extension() -> Checked {
-    let script = "/usr/bin/python3 setup.py build --build-lib . >&2; /usr/bin/python3 -c 'import app; print(app.answer())'
+    let script =
+        "/usr/bin/python3 setup.py build --build-lib . >&2; /usr/bin/python3 -c 'import app; print(app.answer())'
         build='/usr/bin/python3 setup.py build_ext --build-lib .'; changed $build
         sleep 1.1; touch scale.h; changed $build
         is_ours app.*.so";
