@@ -27,6 +27,9 @@ pub struct CodeGenOptions {
     pub no_red_zone: bool,
     /// `-fno-unroll-loops`.
     pub no_unrolling: bool,
+    /// `-fno-delete-null-pointer-checks`: an object may be at address 0.
+    pub null_pointer_is_valid: bool,
+    pub function_hooks: FunctionHooks,
     /// `-fno-plt`: a function that may be in another library is called through its entry in the GOT.
     pub no_plt: bool,
     /// `-mtls-dialect=gnu2`.
@@ -93,6 +96,17 @@ pub enum LtoMode {
     None,
     Thin,
     Full,
+}
+
+/// `-finstrument-functions` and its kin: which functions report their entries and exits to a profiler.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum FunctionHooks {
+    #[default]
+    None,
+    BeforeInlining,
+    AfterInlining,
+    /// After inlining, and only entries, with no arguments.
+    BareEntry,
 }
 
 /// What every function of the file asks of the optimizer. Each becomes a function attribute.

@@ -36,6 +36,21 @@ pub struct LanguageOptions {
     pub disabled_builtins: Vec<String>,
     pub unsigned_char: bool,
     pub short_enums: bool,
+    /// `-fshort-wchar`: `wchar_t` is `unsigned short`.
+    pub short_wchar: bool,
+    /// `-fpack-struct=`: the largest alignment of a member where no pragma sets one, or 0 for no limit.
+    pub pack_limit: u32,
+    /// `-mms-bitfields`: every struct is `ms_struct`.
+    pub microsoft_layout: bool,
+    pub microsoft_extensions: bool,
+    /// Whether `__declspec` is a keyword.
+    pub declspec: bool,
+    pub flexible_arrays: FlexibleArrays,
+    pub vector_conversions: VectorConversions,
+    /// `-ftrapv`: signed addition, subtraction and multiplication trap when they overflow.
+    pub trapping_arithmetic: bool,
+    /// `-ftrapv-handler=`: the function to call in place of the trap.
+    pub overflow_handler: Option<String>,
     /// `-fwrapv`: signed arithmetic and pointer arithmetic wrap.
     pub wrapping_arithmetic: bool,
     pub strict_aliasing: bool,
@@ -70,6 +85,15 @@ impl Default for LanguageOptions {
             disabled_builtins: Vec::new(),
             unsigned_char: false,
             short_enums: false,
+            short_wchar: false,
+            pack_limit: 0,
+            microsoft_layout: false,
+            microsoft_extensions: false,
+            declspec: false,
+            flexible_arrays: FlexibleArrays::default(),
+            vector_conversions: VectorConversions::default(),
+            trapping_arithmetic: false,
+            overflow_handler: None,
             wrapping_arithmetic: false,
             strict_aliasing: true,
             common_symbols: false,
@@ -83,6 +107,25 @@ impl Default for LanguageOptions {
             prefix_map: PrefixMap::new(),
         }
     }
+}
+
+/// `-fstrict-flex-arrays=`: which arrays at the end of a struct may be longer than their types say.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum FlexibleArrays {
+    #[default]
+    Any,
+    AtMostOneElement,
+    NoElements,
+    NoLength,
+}
+
+/// `-flax-vector-conversions=`: which vectors of one size stand for each other without a cast.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum VectorConversions {
+    None,
+    Integer,
+    #[default]
+    All,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

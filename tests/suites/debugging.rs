@@ -21,6 +21,28 @@ fn debug(source: &str, flags: &str, session: &[(&str, &str)]) -> Checked {
 }
 
 #[test]
+fn gdb_knows_variable_lengths_and_variadic_functions() -> Checked {
+    let session = [
+        ("break look", "line 3"),
+        ("run", "look ("),
+        ("ptype look", "int (void *, ...)"),
+        ("up", "corner ("),
+        ("print pair", "{{0, 1}, {2, 3}}"),
+        ("print *grid", "{0, 1, 2}"),
+        ("up", "main ("),
+        ("print grid", "{{0, 1, 2}, {3, 4, 5}}"),
+        ("print sizeof grid", "24"),
+    ];
+    // The last builds from a dump.
+    let dumped = r#"-g -S -emit-llvm -o a.ll "$1"; clang-19 -w -c a.ll; $CC a.ll; :"#;
+    let source = repository().join("tests/codegen/variable_arrays.c");
+    let dumped = dumped.replace("$1", &source.to_string_lossy());
+    ["-g", "-gdwarf-4 -flto", "-g -flto=thin", &dumped]
+        .iter()
+        .try_for_each(|flags| debug("variable_arrays.c", flags, &session))
+}
+
+#[test]
 fn gdb_prints_each_kind_of_variable() -> Checked {
     let session = [
         ("break types.c:35", "line 35"),

@@ -32,6 +32,85 @@ fn no_flag_of_clang_is_read_as_a_shorter_one() -> Checked {
 }
 
 #[test]
+fn trapv_traps_unless_a_sanitizer_reports() -> Checked {
+    let source = "int main(int count, char **words) { volatile TYPE most = MOST; return most + count < 0; }";
+    let script = "for flags in -O0 '-O2 -fwrapv' '-O2 -flto' '-DTYPE=__int128 -DMOST=~(__uint128_t)0/2' -fno-trapv; do
+            $CC -w -ftrapv -DTYPE=int -DMOST=__INT_MAX__ $flags a.c; ./a.out 2> /dev/null || echo $?
+        done
+        $CC -ftrapv -fsanitize=undefined -DTYPE=int -DMOST=__INT_MAX__ a.c; fails ./a.out 2>&1 | grep -o 'signed integer overflow'";
+    Sandbox::with_files(&[("a.c", source)]).expect(script, "132\n132\n132\n132\n1\nsigned integer overflow\n")
+}
+
+#[test]
+fn an_object_may_be_at_null() -> Checked {
+    // The assembler puts the object at 0, and the test of its address is inlined into a file without the flag.
+    let test =
+        "extern char origin[]; int is_null(void) { char *volatile none = 0, *start = origin; return !start + !none; }";
+    let main = "int is_null(void); int main(void) { return is_null() != 2; }";
+    let script = "for lto in '' -flto -flto=thin; do
+            $CC -O2 -fno-pie $lto -fno-delete-null-pointer-checks -c test.c
+            $CC -O2 -fno-pie -no-pie $lto main.c test.o -Wl,--defsym=origin=0; ./a.out
+        done
+        $CC -O2 -fno-pie -no-pie main.c test.c -Wl,--defsym=origin=0; fails ./a.out
+        $CC -fno-delete-null-pointer-checks -S -emit-llvm test.c -o - | $CC -xir - -S -emit-llvm -o - | grep -o null_pointer_is_valid";
+    Sandbox::with_files(&[("test.c", test), ("main.c", main)]).expect(script, "null_pointer_is_valid\n")
+}
+
+#[test]
+fn strict_flex_arrays_bound_what_clangs_do() -> Checked {
+    let source = r#"int printf(const char *, ...);
+        #define TRY(length) { struct { int n; char last[length]; } *p = (void *)room; \
+            printf("%ld ", __builtin_object_size(p->last, 1)); p->last[count + 8] = 0; }
+        int room[16];
+        int main(int count, char **words) {
+            TRY()
+            TRY(0)
+            TRY(1)
+            TRY(4)
+        }"#;
+    let script = "for level in 0 1 2 3; do
+            $CC -fsanitize=array-bounds -fstrict-flex-arrays=$level a.c; ./a.out 2> reports; matches -c 'out of bounds' reports
+        done";
+    Sandbox::with_files(&[("a.c", source)]).expect(script, "-1 -1 -1 -1 0\n-1 -1 -1 4 1\n-1 -1 1 4 2\n-1 0 1 4 3\n")
+}
+
+#[test]
+fn lax_vector_conversions_are_clangs() -> Checked {
+    let source = "#include <immintrin.h>
+        typedef int ints __attribute__((vector_size(16)));
+        ints same(__m128i a, __m128 b) { __m128i c = a == a; return (ints)_mm_shuffle_epi32(c, 1) + (b < b); }
+        ints integers(__m128i a) { return a; }
+        ints sum(ints a, __m128i b) { return a + b; }
+        ints floats(__m128 a) { return a; }";
+    let script = "for flag in -flax-vector-conversions{=all,=integer,=none,} -fno-lax-vector-conversions; do
+            for cc in $CC clang-19; do
+                { $cc $flag -fsyntax-only a.c 2>&1 || test $? = 1; } | matches -oP '^a.c:\\K\\d(?=:\\d+: error)' | xargs echo $flag
+            done | uniq | wc -l
+        done | uniq";
+    Sandbox::with_files(&[("a.c", source)]).expect(script, "1\n")
+}
+
+#[test]
+fn functions_report_to_the_profilers_hooks() -> Checked {
+    let hooks = r#"int printf(const char *, ...), outer(int), main(void);
+        #define HOOK(name, mark) __attribute__((no_instrument_function)) void __cyg_profile_func_##name(void *own, void *caller) \
+            { printf("%s%s ", mark, own == main ? "main" : own == outer ? "outer" : caller ? "other" : "?"); }
+        HOOK(enter, "+") HOOK(exit, "-")
+        __attribute__((no_instrument_function)) void __cyg_profile_func_enter_bare(void) { printf("+ "); }"#;
+    let source = "#include <emmintrin.h>
+        volatile int zero;
+        __attribute__((always_inline)) static inline int inner(void) { return _mm_cvtsi128_si32(_mm_set1_epi32(zero)); }
+        __attribute__((noinline, no_instrument_function)) int quiet(int x) { return x + zero; }
+        __attribute__((noinline)) int outer(int x) { __attribute__((musttail)) return quiet(inner()); }
+        int main(void) { return outer(zero); }";
+    let script = "for flag in -finstrument-function{s,s-after-inlining,-entry-bare}; do
+            for level in -O0 -O2 '-O2 -flto=thin'; do $CC $flag $level a.c hooks.c; ./a.out; echo; done | uniq
+        done";
+    let expected = "+main +outer +other -other -outer -main \n+main +outer -outer -main \n+ + \n";
+    Sandbox::with_files(&[("a.c", source), ("hooks.c", hooks)]).expect(script, expected)
+}
+
+#[test]
 fn undef_leaves_the_standards_macros() -> Checked {
     expect(&compare_macros(".", "-undef '-undef -std=c99 -O2 -pthread -DMINE' '-undef -ansi'"), "same\n")
 }

@@ -162,7 +162,7 @@ fn an_invisible_character_is_named() -> Checked {
 
 #[test]
 fn a_layout_that_is_not_supported_is_refused() -> Checked {
-    refuses("#pragma ms_struct on", "layout")
+    refuses("#pragma options align=mac68k", "not supported")
 }
 
 #[test]

@@ -46,6 +46,12 @@ bitflags! {
         const SCRUB_STACK = 1 << 17;
         /// Its frame may be searched for pointers at any of its calls, so it must hold no dead ones.
         const SEEN_AT_EXIT = 1 << 18;
+        /// An object may be at address 0.
+        const NULL_POINTER_IS_VALID = 1 << 19;
+        /// Once inlining is over, it gets a call of the profiler's hook. These two pass its address and its caller's.
+        const HOOK_AT_ENTRY = 1 << 28;
+        const HOOK_AT_EXIT = 1 << 29;
+        const BARE_HOOK_AT_ENTRY = 1 << 63;
 
         const SANITIZE_ADDRESS = 1 << 20;
         const SANITIZE_HWADDRESS = 1 << 21;
@@ -128,6 +134,7 @@ impl Attribute {
         .union(Self::NO_SPECULATIVE_CODE_MOTION)
         .union(Self::REFINE_VALUE_RANGE_WITH_ORIGINAL_VARIABLE)
         .union(Self::NO_BUILTINS)
+        .union(Self::NULL_POINTER_IS_VALID)
         .union(Self::STACK_PROTECTOR)
         .union(Self::STACK_PROTECTOR_STRONG)
         .union(Self::STACK_PROTECTOR_ALL)

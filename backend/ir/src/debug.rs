@@ -86,6 +86,11 @@ pub enum DebugType {
         count: Option<u64>,
         is_vector: bool,
     },
+    /// An array whose count of elements a local variable holds.
+    VariableArray {
+        element: DebugTypeId,
+        length: VariableId,
+    },
     /// An incomplete one has no size, and an anonymous one an empty name.
     Record {
         is_union: bool,

@@ -30,7 +30,8 @@ pub fn verify_module_tables(module: &Module) -> Result<()> {
         };
         let data_is_sound = |data: &Data| {
             let size = data.pieces().iter().try_fold(0u64, |size, piece| size.checked_add(piece.size()));
-            let is_odd = |piece: &Piece| matches!(piece, Piece::Difference { size, .. } if ![4, 8].contains(size));
+            let is_odd =
+                |piece: &Piece| matches!(piece, Piece::Difference { size, .. } if ![1, 2, 4, 8].contains(size));
             size.is_some() && !data.pieces().iter().any(is_odd) && data.addresses().all(is_placed)
         };
         is_sound &= match &symbol.kind {
@@ -130,6 +131,7 @@ fn debug_tables_are_sound(debug: &DebugInfo) -> bool {
     let type_is_sound = |ty: &DebugType| match ty {
         DebugType::Basic { size, .. } => size.checked_mul(8).is_some(),
         DebugType::Derived { base, .. } | DebugType::Array { element: base, .. } => is_type(*base),
+        DebugType::VariableArray { element, length } => is_type(*element) && has(&debug.variables, *length),
         DebugType::Typedef { file, base, .. } => is_file(*file) && is_type(*base),
         DebugType::Enum { file, base, size, .. } => is_file(*file) && is_type(*base) && size.checked_mul(8).is_some(),
         DebugType::Record { file, members, size, .. } => {
@@ -156,6 +158,7 @@ fn types_are_founded(debug: &DebugInfo) -> bool {
             DebugType::Derived { base, .. }
             | DebugType::Typedef { base, .. }
             | DebugType::Enum { base, .. }
+            | DebugType::VariableArray { element: base, .. }
             | DebugType::Array { element: base, .. } => (base, &[][..]),
             DebugType::Function { result, parameters, .. } => (result, &parameters[..]),
         };

@@ -242,6 +242,9 @@ impl<'m> Mover<'m> {
                 DebugType::Typedef { file, base, .. } | DebugType::Enum { file, base, .. } => {
                     (*file, *base) = (self.file(*file), self.ty(*base))
                 }
+                DebugType::VariableArray { element, length } => {
+                    (*element, *length) = (self.ty(*element), self.variable(*length))
+                }
                 DebugType::Record { file, members, .. } => {
                     *file = self.file(*file);
                     members.iter_mut().for_each(|member| member.ty = self.ty(member.ty));

@@ -126,6 +126,7 @@ pub fn compare(
     }
     let differ = || predicate.is_equality().then_some(predicate == Predicate::NotEqual);
     match function.constant_bits(right) {
+        Some(_) if ty == Type::Pointer && context.has(sancc_ir::Attribute::NULL_POINTER_IS_VALID) => None,
         Some(0) if ty == Type::Pointer => differ().filter(|_| is_non_null(function, left, context.symbols)),
         // An object starts above null, and does not wrap around.
         Some(constant) if ty == Type::Pointer && predicate == Predicate::UnsignedLessOrEqual => {

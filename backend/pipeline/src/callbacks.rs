@@ -42,6 +42,9 @@ pub fn pre_codegen_pipeline(module: &Module) -> Result<ModulePassManager> {
     if !module.instrumented_by.is_empty() {
         passes.add(FunctionPassManager::of([sanitize::keep_faults()]));
     }
+    if let Some(hooks) = sanitize::function_hooks(module) {
+        passes.add(hooks);
+    }
     Ok(passes)
 }
 

@@ -9,6 +9,7 @@ mod assumptions;
 mod bounds;
 mod coverage;
 mod faults;
+mod function_hooks;
 mod hwaddress;
 mod leaks;
 mod library_calls;
@@ -65,6 +66,11 @@ pub fn redundant_checks(options: &SanitizerOptions) -> FunctionPass {
 
 pub fn keep_faults() -> FunctionPass {
     function_pass("keep-faults", faults::run).required()
+}
+
+/// Nothing if no function of the module asks for them.
+pub fn function_hooks(module: &Module) -> Option<ModulePass> {
+    function_hooks::are_wanted(module).then(|| module_pass("function-hooks", function_hooks::run).required())
 }
 
 pub fn local_bounds() -> FunctionPass {

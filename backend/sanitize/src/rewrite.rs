@@ -8,10 +8,18 @@ pub fn for_each_function<R: Default + Send>(
     module: &mut Module,
     instrument: impl Fn(&mut Function, &Attributes, &Symbols) -> R + Sync + Send,
 ) -> Vec<R> {
+    for_each_function_without(Attribute::NO_INSTRUMENTATION | Attribute::NAKED, module, instrument)
+}
+
+pub fn for_each_function_without<R: Default + Send>(
+    excluded: Attribute,
+    module: &mut Module,
+    instrument: impl Fn(&mut Function, &Attributes, &Symbols) -> R + Sync + Send,
+) -> Vec<R> {
     let symbols = &module.symbols;
     parallel::map(&mut module.functions, |function| {
         let attributes = symbols.attributes(function.symbol);
-        if attributes.has(Attribute::NO_INSTRUMENTATION | Attribute::NAKED) {
+        if attributes.has(excluded) {
             return R::default();
         }
         let exit = |&block: &Block| Some((function.required_tail_call(block)?, function.terminator(block)));

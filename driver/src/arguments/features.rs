@@ -5,6 +5,7 @@ use super::sanitizers::{self, read_list};
 use super::state::{Applied, State};
 use super::values::{number, text, with_suggestion};
 use sancc_options::{AutomaticInitialization, LtoMode, LtoPhase, RelocationModel, StackProtector, Visibility};
+use sancc_options::{FlexibleArrays, FunctionHooks, VectorConversions};
 use sancc_support::{Result, error};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
@@ -28,6 +29,8 @@ const SWITCHES: &[Switch] = &[
     ("common", |state, on| state.invocation.frontend.language.common_symbols = on),
     ("data-sections", |state, on| state.invocation.codegen.data_sections = on),
     ("debug-pass-manager", |state, on| state.invocation.codegen.passes.trace = on),
+    ("declspec", |state, on| state.declspec = Some(on)),
+    ("delete-null-pointer-checks", |state, on| state.invocation.codegen.null_pointer_is_valid = !on),
     ("diagnostics-absolute-paths", |state, on| state.invocation.frontend.diagnostics.style.absolute_paths = on),
     ("diagnostics-color", |state, on| state.color = Some(on)),
     ("diagnostics-show-option", |state, on| state.invocation.frontend.diagnostics.style.no_option_name = !on),
@@ -43,11 +46,20 @@ const SWITCHES: &[Switch] = &[
     ("ident", |state, on| state.invocation.codegen.no_ident = !on),
     ("inline", |state, on| state.invocation.codegen.no_inlining = !on),
     ("inline-functions", |state, on| state.invocation.codegen.inlines_only_declared = !on),
+    ("instrument-function-entry-bare", |state, on| function_hooks(state, on, FunctionHooks::BareEntry)),
+    ("instrument-functions", |state, on| function_hooks(state, on, FunctionHooks::BeforeInlining)),
+    ("instrument-functions-after-inlining", |state, on| function_hooks(state, on, FunctionHooks::AfterInlining)),
+    ("lax-vector-conversions", |state, on| {
+        let kind = if on { VectorConversions::Integer } else { VectorConversions::None };
+        state.invocation.frontend.language.vector_conversions = kind;
+    }),
     ("lto", |state, on| state.invocation.codegen.lto = if on { LtoMode::Full } else { LtoMode::None }),
     ("math-errno", |state, on| state.floating_point.allow(Liberties::ERRNO, !on)),
+    ("ms-extensions", |state, on| state.invocation.frontend.language.microsoft_extensions = on),
     ("omit-frame-pointer", |state, on| state.omit_frame_pointer = Some(on)),
     ("optimize-for-fuzzing", |state, on| state.optimize_for_fuzzing = Some(on)),
     ("optimize-sibling-calls", |state, on| state.invocation.codegen.no_tail_calls = !on),
+    ("pack-struct", |state, on| state.invocation.frontend.language.pack_limit = on.into()),
     ("plt", |state, on| state.invocation.codegen.no_plt = !on),
     ("reciprocal-math", |state, on| state.floating_point.allow(Liberties::DIVISION, on)),
     ("refine-value-range-with-original-var",
@@ -63,6 +75,7 @@ const SWITCHES: &[Switch] = &[
     ("sanitize-trap", |state, on| sanitizers::trap(state, sancc_options::Sanitizers::all(), on)),
     ("sanitize-undefined-trap-on-error", |state, on| sanitizers::trap(state, sancc_options::Sanitizers::UNDEFINED, on)),
     ("short-enums", |state, on| state.invocation.frontend.language.short_enums = on),
+    ("short-wchar", |state, on| state.invocation.frontend.language.short_wchar = on),
     ("show-column", |state, on| state.invocation.frontend.diagnostics.style.no_column = !on),
     ("signed-char", |state, on| state.invocation.frontend.language.unsigned_char = !on),
     ("signed-zeros", |state, on| state.floating_point.allow(Liberties::SIGNED_ZEROS, !on)),
@@ -77,6 +90,7 @@ const SWITCHES: &[Switch] = &[
     ("time-report", |state, on| state.invocation.timing.reports = on),
     ("time-trace", |state, on| state.invocation.timing.trace = on.then(Default::default)),
     ("trapping-math", |state, on| state.floating_point.exceptions = on),
+    ("trapv", |state, on| state.invocation.frontend.language.trapping_arithmetic = on),
     ("unroll-loops", |state, on| state.invocation.codegen.no_unrolling = !on),
     ("unsafe-math-optimizations", |state, on| state.floating_point.allow_unsafe_optimizations(on)),
     ("unsigned-char", |state, on| state.invocation.frontend.language.unsigned_char = on),
@@ -114,6 +128,10 @@ const SETTINGS: &[Setting] = &[
         let model = choose(value, &[("fast", Model::Fast), ("precise", Model::Precise), ("strict", Model::Strict)]);
         model.map(|model| state.floating_point.set_model(model))
     }),
+    ("lax-vector-conversions=", |state, value| {
+        let choices = [("none", VectorConversions::None), ("integer", VectorConversions::Integer), ("all", VectorConversions::All)];
+        choose(value, &choices).map(|kind| state.invocation.frontend.language.vector_conversions = kind)
+    }),
     ("lto=", |state, value| {
         let choices = [("thin", LtoMode::Thin), ("full", LtoMode::Full), ("auto", LtoMode::Full), ("jobserver", LtoMode::Full)];
         choose(value, &choices).map(|mode| state.invocation.codegen.lto = mode)
@@ -126,6 +144,11 @@ const SETTINGS: &[Setting] = &[
     ("no-sanitize-coverage=", |state, list| sanitizers::coverage(list).map(|set| sanitizers::cover(state, set, false))),
     ("no-sanitize-recover=", |state, list| sanitizers::list(list).map(|set| sanitizers::recover(state, set, false))),
     ("no-sanitize-trap=", |state, list| sanitizers::list(list).map(|set| sanitizers::trap(state, set, false))),
+    ("pack-struct=", |state, value| {
+        let limit = Some(number::<u32>(text(value)?)?).filter(|&limit| limit.count_ones() <= 1);
+        state.pack_limit = Some(limit.ok_or("the alignment must be a power of 2")?);
+        Ok(())
+    }),
     ("sanitize=", sanitizers::enable),
     ("sanitize-address-use-after-return=", |state, value| {
         let is_off = choose(value, &[("never", true), ("runtime", false)]);
@@ -152,11 +175,18 @@ const SETTINGS: &[Setting] = &[
     ("sanitize-undefined-strip-path-components=", |state, count| {
         number(text(count)?).map(|count| state.invocation.codegen.sanitizers.stripped_path_components = count)
     }),
+    ("strict-flex-arrays=", |state, value| {
+        use FlexibleArrays::{Any, AtMostOneElement, NoElements, NoLength};
+        let kind = choose(value, &[("0", Any), ("1", AtMostOneElement), ("2", NoElements), ("3", NoLength)]);
+        kind.map(|kind| state.invocation.frontend.language.flexible_arrays = kind)
+    }),
     ("thinlto-index=", |state, path| {
         state.invocation.thin_index = Some(path.into());
         Ok(())
     }),
     ("threads=", |state, count| jobs(state, count)),
+    ("trapv-handler=",
+        |state, name| text(name).map(|name| state.invocation.frontend.language.overflow_handler = Some(name.into()))),
     ("trivial-auto-var-init=", |state, value| {
         use AutomaticInitialization::{Pattern, Uninitialized, Zero};
         let kind = choose(value, &[("zero", Zero), ("pattern", Pattern), ("uninitialized", Uninitialized)]);
@@ -263,6 +293,10 @@ fn jobs(state: &mut State, count: &OsStr) -> Applied {
 fn relocation_model(state: &mut State, on: bool, model: RelocationModel, is_small: bool) {
     state.invocation.codegen.is_small_pic = is_small;
     state.relocation_model = Some(if on { model } else { RelocationModel::Static });
+}
+
+fn function_hooks(state: &mut State, on: bool, kind: FunctionHooks) {
+    state.invocation.codegen.function_hooks = if on { kind } else { FunctionHooks::None };
 }
 
 fn stack_protector(state: &mut State, on: bool, kind: StackProtector) {

@@ -178,7 +178,10 @@ impl State {
             |name: &str| variable(name).map_or_else(Vec::new, |list| std::env::split_paths(&list).collect());
 
         frontend.language.gnu89_inline = self.gnu89_inline.unwrap_or(frontend.language.standard == Standard::C89);
-        frontend.language.wrapping_arithmetic = self.wrapping_arithmetic.unwrap_or(self.no_strict_overflow);
+        frontend.language.declspec = self.declspec.unwrap_or(frontend.language.microsoft_extensions);
+        frontend.language.pack_limit = self.pack_limit.unwrap_or(frontend.language.pack_limit);
+        frontend.language.wrapping_arithmetic =
+            self.wrapping_arithmetic.unwrap_or(self.no_strict_overflow) && !frontend.language.trapping_arithmetic;
         codegen.sanitizers.allows_signed_wrap = frontend.language.wrapping_arithmetic && !self.names_signed_overflow;
         self.floating_point.apply_to(&mut frontend.language);
         codegen.assembler.inline_warnings = assembler::inline_warnings(&frontend.diagnostics);

@@ -21,6 +21,10 @@ pub struct State {
     pub gnu89_inline: Option<bool>,
     pub wrapping_arithmetic: Option<bool>,
     pub no_strict_overflow: bool,
+    /// `-fdeclspec`, which `-fms-extensions` implies.
+    pub declspec: Option<bool>,
+    /// `-fpack-struct=`, which overrules the flags without a value wherever they stand.
+    pub pack_limit: Option<u32>,
     pub instructions: machine::Choices,
     pub floating_point: floating_point::Choices,
     /// Whether the last `-O` is `-Ofast`.

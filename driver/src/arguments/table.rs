@@ -198,6 +198,11 @@ pub const OPTIONS: &[Specification] = &[
         |state, name| machine::apply(&mut state.instructions, &mut state.invocation.codegen, text(name)?)?),
     option!(Long "--target" "TRIPLE", "x86_64-linux-gnu, or for IR only bpfel",
         |state, name| state.invocation.codegen.target.machine = Machine::from_triple(text(name)?)?).or(&["-target"]),
+    option!(Flag "-mms-bitfields", "Lay out structs as Microsoft's compiler does",
+        |state| state.invocation.frontend.language.microsoft_layout = true),
+    option!(Flag "-mno-ms-bitfields", "", |state| state.invocation.frontend.language.microsoft_layout = false),
+    option!(Separate "-ftrapv-handler" "FUNCTION", "",
+        |state, name| state.invocation.frontend.language.overflow_handler = Some(text(name)?.into())),
     option!(Flag "-pthread", "Build and link for POSIX threads", |state| state.invocation.frontend.language.threads = true),
 
     option!(Joined "-passes=" "PIPELINE", "Run these passes in place of the default pipeline",

@@ -237,6 +237,9 @@ impl Lowering<'_, '_, '_> {
 
     #[inline]
     fn integer_operation(&mut self, operator: Op, left: Value, right: Value, ty: Type, is_negation: bool) -> Value {
+        if self.traps_on_overflow(operator, ty) {
+            return self.trapping_operation(operator, left, right, ty);
+        }
         let is_checked =
             !self.sanitizers.is_empty() && self.check_integer_operation(operator, left, right, ty, is_negation);
         let result = self.operation(operator, left, right, ty);

@@ -119,6 +119,7 @@ impl<'a> Lowering<'_, '_, 'a> {
         if let ExprKind::Binary(operator @ (BinaryOperator::Add | BinaryOperator::Subtract), left, right) =
             modify.update.without_implicit_conversions().kind
             && self.types.is_integer(left.ty)
+            && !self.traps_on_overflow(operator, left.ty)
             && self.types.integer(ty).is_some_and(|integer| integer.rank > Rank::Bool)
         {
             let operand = self.value(right);

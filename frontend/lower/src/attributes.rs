@@ -2,7 +2,7 @@
 
 use crate::*;
 use ir::Attribute as Ir;
-use sancc_options::{EntityKind, OptimizationLevel, StackProtector};
+use sancc_options::{EntityKind, FunctionHooks, OptimizationLevel, StackProtector};
 
 impl Shared<'_, '_> {
     /// The sanitizers that a function or variable is spared, by its attributes or by an ignore list.
@@ -81,7 +81,7 @@ impl Shared<'_, '_> {
         } else {
             codegen.hardening.stack_protector
         };
-        let intents = codegen.intents;
+        let (intents, hooks) = (codegen.intents, self.hooks_of(global));
         let flags = declared
             | gather(&[
                 (is_always_inlined, Ir::ALWAYS_INLINE),
@@ -127,6 +127,9 @@ impl Shared<'_, '_> {
                 ),
                 (codegen.keep_frame_pointer, Ir::FRAME_POINTER),
                 (codegen.no_red_zone, Ir::NO_RED_ZONE),
+                (codegen.null_pointer_is_valid, Ir::NULL_POINTER_IS_VALID),
+                (hooks == FunctionHooks::AfterInlining, Ir::HOOK_AT_ENTRY | Ir::HOOK_AT_EXIT),
+                (hooks == FunctionHooks::BareEntry, Ir::BARE_HOOK_AT_ENTRY),
                 (codegen.no_plt, Ir::NO_PLT),
                 (codegen.tls_descriptors, Ir::TLS_DESCRIPTORS),
                 (codegen.no_unwind_tables, Ir::NO_UNWIND_TABLE),
@@ -144,7 +147,11 @@ impl Shared<'_, '_> {
         }
         ir::Attributes {
             // The checks that lowering puts in a function are effects, whatever the source promises.
-            flags: if sanitizers.intersects(Sanitizers::LANGUAGE_CHECKS) { flags - Ir::EFFECTS } else { flags },
+            flags: if sanitizers.intersects(Sanitizers::LANGUAGE_CHECKS) || hooks == FunctionHooks::BeforeInlining {
+                flags - Ir::EFFECTS
+            } else {
+                flags
+            },
             disabled_passes,
             features: (rare.processor_features.unwrap_or(codegen.target.features) | rare.features)
                 - rare.removed_features,

@@ -59,9 +59,10 @@ impl<'a> Lowering<'_, '_, 'a> {
     /// As in clang: the last member, or one of a union that is too short to be meant.
     fn may_be_flexible(&self, ty: Type, field: &Field) -> bool {
         let is_short = matches!(self.types.kind(field.ty), TypeKind::Array(_, Length::Fixed(0 | 1)));
-        self.types.record(ty).is_some_and(|record| {
-            (record.is_union && is_short) || record.fields.last().is_some_and(|last| std::ptr::eq(last, field))
-        })
+        self.types.may_be_longer(field.ty)
+            && self.types.record(ty).is_some_and(|record| {
+                (record.is_union && is_short) || record.fields.last().is_some_and(|last| std::ptr::eq(last, field))
+            })
     }
 
     /// What the member that `counted_by` names holds. It is found from the array, so `base` is not evaluated again.

@@ -94,7 +94,7 @@ impl<'a> Lowering<'_, '_, 'a> {
     #[inline(never)]
     pub fn call(&mut self, expression: &Expr<'a>, parts: &[Expr<'a>], destination: Option<Place>) -> Operand {
         let (global, ty) = (parts[0].addressed_global(), expression.ty);
-        let call = self.emit_call(expression, parts, destination);
+        let call = self.emit_call(expression, parts, destination, false);
         if let Some(id) = global {
             if self.unit[id].attributes.has(Attribute::NORETURN) {
                 self.reach_unreachable();
@@ -116,7 +116,7 @@ impl<'a> Lowering<'_, '_, 'a> {
         let ExprKind::Call(parts) = expression.kind else { unreachable!("only a call can be a tail call") };
         let own_result = matches!(self.result, Transfer::Memory)
             .then(|| Place::plain(self.ir.parameter(0), self.types.alignment(expression.ty)));
-        let call = self.emit_call(expression, parts, own_result);
+        let call = self.emit_call(expression, parts, own_result, true);
         self.ir.flagged(call.instruction, Flags::MUST_TAIL);
         self.terminate(ir::Op::Return, &call.results[..call.convention.signature.results.len()], &[]);
     }
@@ -143,7 +143,13 @@ impl<'a> Lowering<'_, '_, 'a> {
     }
 
     #[inline]
-    fn emit_call(&mut self, expression: &Expr<'a>, parts: &[Expr<'a>], destination: Option<Place>) -> Call {
+    fn emit_call(
+        &mut self,
+        expression: &Expr<'a>,
+        parts: &[Expr<'a>],
+        destination: Option<Place>,
+        is_tail: bool,
+    ) -> Call {
         let (callee, arguments, result) = (&parts[0], &parts[1..], expression.ty);
         let (global, ty) = (callee.addressed_global(), self.types.pointee(callee.ty).unwrap_or(callee.ty));
         let function = self.types.function(ty).expect("a callee is a function");
@@ -218,6 +224,9 @@ impl<'a> Lowering<'_, '_, 'a> {
             && let Some(complaint) = self.unit[id].attributes.rare().complaint
         {
             self.complain_of_call(id, complaint);
+        }
+        if is_tail {
+            self.call_hook("exit");
         }
         let call = self.ir.call(&convention.signature, target, &values);
         let (context, language) = (self.shared.context, self.shared.language);

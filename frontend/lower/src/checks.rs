@@ -375,9 +375,11 @@ impl<'a> Lowering<'_, '_, 'a> {
     ) {
         self.check(Sanitizers::POINTER_OVERFLOW, ("pointer_overflow", 19), &[], &[base, result], |this| {
             let size = this.size_of(element);
+            let null_is_valid = this.shared.codegen.null_pointer_is_valid;
             let factors = [count, size].map(|factor| this.ir.signed_constant(factor));
             if let [Some(0..0x8000_0000), Some(0..0x8000_0000)] = factors
                 && let Some(step) = this.ir.signed_constant(bytes)
+                && !null_is_valid
             {
                 // Going from null, to null or around leaves the pointer that should be higher within the step of null.
                 let higher = if step > 0 { result } else { base };
@@ -393,7 +395,7 @@ impl<'a> Lowering<'_, '_, 'a> {
             let (wraps, [was_null, is_null]) =
                 (this.ir.select(should_fall, rose, fell), [before, after].map(|number| this.is_zero(number)));
             let has_null = this.ir.binary(BinaryOp::Or, was_null, is_null);
-            let is_wrong = this.ir.binary(BinaryOp::Or, wraps, has_null);
+            let is_wrong = if null_is_valid { wraps } else { this.ir.binary(BinaryOp::Or, wraps, has_null) };
             if this.ir.constant_bits(size).is_some_and(|size| size <= 1) {
                 return is_wrong;
             }

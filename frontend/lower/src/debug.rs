@@ -9,6 +9,8 @@ pub struct Tables<'a> {
     files: FxHashMap<&'a [u8], FileId>,
     shared_names: FxHashMap<&'a [u8], std::sync::Arc<[u8]>>,
     types: FxHashMap<Type, DebugTypeId>,
+    /// The variable for each length of a variable array, once a local of such a type has been described.
+    lengths: FxHashMap<LocalId, ir::VariableId>,
     /// The scope of each static local.
     owners: FxHashMap<GlobalId, ScopeId>,
     /// The parts of scopes that lie in other files.
@@ -123,6 +125,10 @@ impl<'a> Shared<'_, 'a> {
                 Some((qualifier, kind)) => DebugType::Derived { kind, base: self.debug_type(ty.without(qualifier)) },
                 None => self.unqualified_debug_type(ty),
             };
+        // A function's type is described before its lengths are.
+        if types.is_variably_modified(ty) {
+            self.debug.types.remove(&ty);
+        }
         id
     }
 
@@ -149,6 +155,9 @@ impl<'a> Shared<'_, 'a> {
             }),
             TypeKind::Float(_) => basic(ir::Encoding::Float),
             TypeKind::Complex(_) => basic(ir::Encoding::ComplexFloat),
+            TypeKind::Array(element, Length::Variable(id)) if self.debug.lengths.contains_key(&id) => {
+                DebugType::VariableArray { element: self.debug_type(element), length: self.debug.lengths[&id] }
+            }
             TypeKind::Array(element, length) => DebugType::Array {
                 element: self.debug_type(element),
                 count: if let Length::Fixed(count) = length { Some(count) } else { None },
@@ -287,6 +296,7 @@ impl<'a> Lowering<'_, '_, 'a> {
     #[inline]
     pub fn describe_local(&mut self, id: LocalId, parameter: u32) {
         let local = &self.unit[id];
+        self.describe_lengths(local.ty);
         // The order in which slots are made shows in optimized code, which `-g` must not change.
         if self.shared.codegen.optimization.optimizes() {
             self.local(id);
@@ -297,6 +307,31 @@ impl<'a> Lowering<'_, '_, 'a> {
         {
             let (variable, address) =
                 (self.shared.variable(local.name, local.ty, local.location, scope, parameter), self.local(id).address);
+            self.ir.emit(ir::Op::DebugAddress(variable), ir::Type::Void, &[address]);
+        }
+    }
+
+    /// A debugger finds each length in a variable of its own, which has clang's name.
+    #[inline]
+    fn describe_lengths(&mut self, mut ty: Type) {
+        while let TypeKind::Array(inner, _) | TypeKind::Pointer(inner) = self.types.kind(ty) {
+            if let TypeKind::Array(_, Length::Variable(id)) = self.types.kind(ty)
+                && self.source.locals.contains(&id.0)
+            {
+                self.describe_length(id);
+            }
+            ty = inner;
+        }
+    }
+
+    fn describe_length(&mut self, id: LocalId) {
+        let address = self.local(id).address;
+        let is_wanted = self.debug.0.is_some() && self.shared.is_describing_variables() && self.is_live();
+        if is_wanted && !self.shared.debug.lengths.contains_key(&id) {
+            let variable = self.shared.variable(Symbol::EMPTY, Type::SIZE, self.unit[id].location, self.ir.scope, 0);
+            self.shared.module.debug.variables[variable].name =
+                format!("__vla_expr{}", id.0 - self.source.locals.start);
+            self.shared.debug.lengths.insert(id, variable);
             self.ir.emit(ir::Op::DebugAddress(variable), ir::Type::Void, &[address]);
         }
     }

@@ -132,6 +132,7 @@ impl Lowering<'_, '_, '_> {
         if !global.attributes.has(Attribute::NAKED) {
             self.receive_parameters(convention);
         }
+        self.call_hook("enter");
         for length in source.prologue {
             self.discard(length);
         }
@@ -182,6 +183,7 @@ impl Lowering<'_, '_, '_> {
             for slot in std::mem::take(&mut self.live_at_exit) {
                 self.ir.intrinsic(Intrinsic::LifetimeEnd, ir::Type::Void, &[Value(slot)]);
             }
+            self.call_hook("exit");
             self.ir.ret(&results);
         }
         if self.may_have_unreachable_blocks {

@@ -15,6 +15,7 @@ mod debug;
 mod expressions;
 mod floats;
 mod function;
+mod function_hooks;
 mod function_types;
 mod globals;
 mod handlers;
@@ -24,6 +25,7 @@ mod nullability;
 mod places;
 mod statements;
 mod target_operations;
+mod trapping;
 mod wide_atomics;
 
 use bounds::Usage;

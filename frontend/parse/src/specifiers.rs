@@ -1,6 +1,6 @@
 //! Declaration specifiers, with structures, unions and enumerations (C17 6.7.1 to 6.7.5).
 
-use crate::attributes::{attributes, starts_attribute};
+use crate::attributes::{attributes, keyword_attribute, starts_attribute};
 use crate::declarations::member_declaration;
 use crate::declarators::type_name;
 use crate::expressions::{conditional, expression, kept, operand};
@@ -16,7 +16,8 @@ pub fn starts_type(input: &mut Input, distance: usize) -> bool {
         Identifier => input.meaning(token) == Some(Meaning::Type),
         Void | Bool | Char | Short | Int | Long | Float | Double | Signed | Unsigned | Int128 | Float128 | BitInt
         | Complex | AutoType | UnsupportedType | Struct | Union | Enum | Typeof | TypeofUnqual | Const | Volatile
-        | Restrict | Atomic | Nonnull | Nullability | Alignas | Attribute => true,
+        | Restrict | Atomic | Nonnull | Nullability | Alignas | Attribute | Declspec | Convention | Int64
+        | Unaligned => true,
         _ => false,
     }
 }
@@ -24,9 +25,8 @@ pub fn starts_type(input: &mut Input, distance: usize) -> bool {
 #[inline]
 pub fn starts_declaration(input: &mut Input, distance: usize) -> bool {
     match input.ahead(distance).kind {
-        Auto | Extern | Register | Static | Typedef | Constexpr | ThreadLocal | Inline | Noreturn | StaticAssert => {
-            true
-        }
+        Auto | Extern | Register | Static | Typedef | Constexpr | ThreadLocal | Inline | Noreturn | StaticAssert
+        | ForceInline => true,
         _ => starts_type(input, distance) || is_unknown_type_name(input, distance),
     }
 }
@@ -50,6 +50,7 @@ pub fn qualifier(input: &mut Input, qualifiers: &mut Qualifiers) -> bool {
         Restrict => qualifiers.is_restrict = true,
         Atomic if input.ahead(1).kind != LeftParen => qualifiers.is_atomic = true,
         Nonnull => qualifiers.is_nonnull = true,
+        Unaligned => qualifiers.is_unaligned = true,
         Nullability => {}
         _ => return false,
     }
@@ -82,6 +83,11 @@ pub fn specifiers<'s>(input: &mut Input<'s, '_>) -> Parsed<Specifiers<'s>> {
             ThreadLocal => result.is_thread_local = true,
             Constexpr => result.is_constexpr = true,
             Inline => result.is_inline = true,
+            ForceInline => {
+                result.is_inline = true;
+                result.attributes = input.keep_all(&[result.attributes, &[keyword_attribute(token)]].concat());
+            }
+            Int64 => (conflicts, result.longs) = (result.is_short, 2),
             Noreturn => result.is_noreturn = true,
             Extension => result.is_extension = true,
             Signed | Unsigned => {
@@ -105,7 +111,7 @@ pub fn specifiers<'s>(input: &mut Input<'s, '_>) -> Parsed<Specifiers<'s>> {
                     input.semicolon("after the type's definition")?;
                     result.base = BaseType::None;
                 }
-                let base = base_type(input)?;
+                let base = base_type(input, result.attributes)?;
                 if !matches!(std::mem::replace(&mut result.base, base), BaseType::None) {
                     report_conflict(input, token);
                 }
@@ -125,10 +131,10 @@ fn report_conflict(input: &mut Input, token: Token) {
     input.complain(token.location, message);
 }
 
-fn base_type<'s>(input: &mut Input<'s, '_>) -> Parsed<BaseType<'s>> {
+fn base_type<'s>(input: &mut Input<'s, '_>, leading: syntax::Attributes<'s>) -> Parsed<BaseType<'s>> {
     let keyword = input.advance();
     Ok(match keyword.kind {
-        Struct | Union => input.nested(|input| record(input, keyword))?,
+        Struct | Union => input.nested(|input| record(input, keyword, leading))?,
         Enum => input.nested(|input| enumeration(input, keyword))?,
         Typeof | TypeofUnqual => {
             let operand = input.parse(parenthesized(operand(expression)))?;
@@ -161,7 +167,7 @@ fn trailing_attributes<'s>(
     if input.kind() == TokenKind::Attribute { attributes(input, earlier) } else { Ok(earlier) }
 }
 
-fn record<'s>(input: &mut Input<'s, '_>, keyword: Token) -> Parsed<BaseType<'s>> {
+fn record<'s>(input: &mut Input<'s, '_>, keyword: Token, leading: syntax::Attributes<'s>) -> Parsed<BaseType<'s>> {
     let position = (input.shared().origin + input.position() - 1) as u32;
     let mut list = attributes(input, &[])?;
     let tag = tag(input, keyword)?;
@@ -181,6 +187,7 @@ fn record<'s>(input: &mut Input<'s, '_>, keyword: Token) -> Parsed<BaseType<'s>>
         is_union,
         tag,
         attributes: list,
+        leading,
         members,
         position,
         stands_alone,

@@ -195,10 +195,12 @@ pub enum Designator<'s> {
 
 #[derive(Clone, Copy)]
 pub struct Attribute<'s> {
-    /// The vendor in `[[vendor::name]]`.
+    /// The vendor in `[[vendor::name]]`, or the keyword `__declspec`.
     pub namespace: Symbol,
     pub name: Name,
     pub arguments: &'s [Expr<'s>],
+    /// Its arguments are balanced tokens that make no expressions, as an unknown attribute's may be.
+    pub is_garbled: bool,
     /// Written in double brackets.
     pub is_standard: bool,
     /// Of one that stands before the name in a declarator: how many derivations bind more tightly than it does.
@@ -214,6 +216,7 @@ pub struct Qualifiers {
     pub is_restrict: bool,
     pub is_atomic: bool,
     pub is_nonnull: bool,
+    pub is_unaligned: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -278,6 +281,8 @@ pub struct Record<'s> {
     pub is_union: bool,
     pub tag: Name,
     pub attributes: Attributes<'s>,
+    /// The declaration's attributes that stand before the keyword.
+    pub leading: Attributes<'s>,
     pub members: Option<&'s [Declaration<'s>]>,
     /// The index of the keyword among all tokens, for `#pragma pack`.
     pub position: u32,

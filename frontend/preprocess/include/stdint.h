@@ -79,7 +79,11 @@ typedef __UINTMAX_TYPE__ uintmax_t;
 #define SIG_ATOMIC_MAX __SIG_ATOMIC_MAX__
 #define SIG_ATOMIC_MIN (-__SIG_ATOMIC_MAX__ - 1)
 #define WCHAR_MAX __WCHAR_MAX__
+#ifdef __WCHAR_UNSIGNED__
+#define WCHAR_MIN 0
+#else
 #define WCHAR_MIN (-__WCHAR_MAX__ - 1)
+#endif
 #define SIZE_MAX __SIZE_MAX__
 #define WINT_MAX __WINT_MAX__
 #define WINT_MIN 0U

@@ -18,6 +18,8 @@ pub(crate) enum BuiltinMacro {
     Time,
     Timestamp,
     Pragma,
+    UnquotedPragma,
+    HasDeclspecAttribute,
     HasInclude,
     HasIncludeNext,
     HasEmbed,
@@ -55,7 +57,7 @@ const BUILTIN_MACROS: &[(&str, BuiltinMacro)] = &[
     ("__has_extension", BuiltinMacro::HasExtension),
     ("__has_warning", BuiltinMacro::HasWarning),
     ("__is_identifier", BuiltinMacro::IsIdentifier),
-    ("__has_declspec_attribute", BuiltinMacro::Never),
+    ("__has_declspec_attribute", BuiltinMacro::HasDeclspecAttribute),
     ("__has_constexpr_builtin", BuiltinMacro::Never),
     ("__building_module", BuiltinMacro::Never),
     ("__is_target_arch", BuiltinMacro::IsTarget(0)),
@@ -66,7 +68,9 @@ const BUILTIN_MACROS: &[(&str, BuiltinMacro)] = &[
 
 impl Preprocessor<'_, '_> {
     pub(crate) fn define_builtin_macros(&mut self) {
-        for &(name, builtin) in BUILTIN_MACROS {
+        let microsoft =
+            self.options.language.microsoft_extensions.then_some(&("__pragma", BuiltinMacro::UnquotedPragma));
+        for &(name, builtin) in BUILTIN_MACROS.iter().chain(microsoft) {
             let name = self.context.names.intern(name.as_bytes());
             self.set_definition(
                 name,
@@ -108,7 +112,8 @@ impl Preprocessor<'_, '_> {
             }
             BuiltinMacro::IncludeLevel => return Some(self.number_token(self.files.len() as u64 - 1, name)),
             // In an argument the operator waits for the rescan, so that it takes effect where it ends up.
-            BuiltinMacro::Pragma if self.argument_depth > 0 => return Some(name),
+            BuiltinMacro::Pragma | BuiltinMacro::UnquotedPragma if self.argument_depth > 0 => return Some(name),
+            BuiltinMacro::UnquotedPragma => return self.unquoted_pragma_operator(name),
             BuiltinMacro::Pragma => return self.pragma_operator(name),
             _ => {
                 let value = self.feature_test(builtin, name).unwrap_or(0);
@@ -180,6 +185,9 @@ impl Preprocessor<'_, '_> {
                     || (self.capabilities.has_builtin)(&argument, self.codegen.target.record())
             }
             HasAttribute => (self.capabilities.has_attribute)(word),
+            HasDeclspecAttribute => {
+                self.options.language.declspec && (self.capabilities.has_attribute)(&format!("__declspec::{argument}"))
+            }
             HasStandardAttribute => return Some(self.standard_attribute_version(&argument)),
             HasFeature => self.has_feature(word, false),
             HasExtension => self.has_feature(word, !self.options.diagnostics.pedantic_errors),

@@ -152,7 +152,7 @@ impl Evaluator<'_, '_> {
                 _ => Err(failure("floating point literal in preprocessor expression".into())),
             },
             TokenKind::Character => {
-                let character = literal::character(spelling, self.language.unsigned_char).map_err(failure)?;
+                let character = literal::character(spelling, self.language).map_err(failure)?;
                 let is_unsigned = match character.encoding {
                     literal::Encoding::Plain => self.language.unsigned_char,
                     literal::Encoding::Wide => false,

@@ -91,10 +91,9 @@ impl Preprocessor<'_, '_> {
 
     pub(crate) fn microsoft_layout_pragma(&mut self, line: &Line) {
         match line.words[..] {
-            [b"on"] => {
-                self.context.error(line.location, "this pragma changes the layout of structs, and is not supported")
+            [state @ (b"on" | b"off" | b"reset")] => {
+                self.hand_on(PragmaKind::MicrosoftLayout(state == b"on"), line.location)
             }
-            [b"off" | b"reset"] => {}
             _ => self.ignore_malformed(line),
         }
     }

@@ -40,6 +40,17 @@ pub(crate) struct Lexer<'a> {
     pub in_directive: bool,
 }
 
+/// The characters of the first plane that C11 and C17 allow in identifiers (annex D.1), but for the invisible ones.
+fn is_in_annex_d(character: char) -> bool {
+    matches!(
+        u32::from(character),
+        0xa8 | 0xaa | 0xaf | 0xb2..=0xb5 | 0xb7..=0xba | 0xbc..=0xbe | 0xc0..=0xd6 | 0xd8..=0xf6 | 0xf8..=0x167f
+            | 0x1681..=0x180d | 0x180f..=0x1fff | 0x203f..=0x2040 | 0x2054 | 0x2070..=0x218f | 0x2460..=0x24ff
+            | 0x2776..=0x2793 | 0x2c00..=0x2dff | 0x2e80..=0x2fff | 0x3004..=0x3007 | 0x3021..=0x302f | 0x3031..=0xd7ff
+            | 0xf900..=0xfd3d | 0xfd40..=0xfdcf | 0xfdf0..=0xfe44 | 0xfe47..=0xfefe | 0xff00..=0xfffd
+    )
+}
+
 static IS_WORD_BYTE: [bool; 256] = {
     let mut table = [false; 256];
     let mut byte = 0;
@@ -217,7 +228,7 @@ impl<'a> Lexer<'a> {
             let allowed = match character {
                 '$' => self.dialect.dollars,
                 '\u{10000}'.. => true,
-                _ => unicode_ident::is_xid_continue(character),
+                _ => unicode_ident::is_xid_continue(character) || (!self.dialect.c23 && is_in_annex_d(character)),
             };
             if !allowed {
                 break;

@@ -1,5 +1,7 @@
 //! Reads the spelling of numbers, character constants and string literals (C17 6.4.4, 6.4.5).
 
+use sancc_options::LanguageOptions;
+
 pub const TOO_LARGE: &str = "integer literal is too large to be represented in any integer type";
 
 #[derive(Clone, Copy, Default)]
@@ -10,6 +12,8 @@ pub struct Integer {
     /// How many `l`s the suffix has.
     pub longs: u8,
     pub is_bit_precise: bool,
+    /// From Microsoft's suffixes `i8` to `i64`; else 0.
+    pub exact_width: u8,
     pub is_imaginary: bool,
 }
 
@@ -66,6 +70,9 @@ pub fn number(spelling: &[u8]) -> Result<Number, String> {
             [b'w', b'b', rest @ ..] | [b'W', b'B', rest @ ..] if !has_width => {
                 (integer.is_bit_precise, suffix) = (true, rest)
             }
+            [b'i' | b'I', width @ ..] if !has_width && matches!(width, b"8" | b"16" | b"32" | b"64") => {
+                (integer.exact_width, suffix) = (take_digits(&mut { width }, 10, 2).0 as u8, &[])
+            }
             [b'i' | b'I' | b'j' | b'J', rest @ ..] if !integer.is_imaginary => {
                 (integer.is_imaginary, suffix) = (true, rest)
             }
@@ -120,15 +127,18 @@ pub enum Encoding {
     Utf16,
     Utf32,
     Wide,
+    /// `L` under `-fshort-wchar`.
+    ShortWide,
 }
 
 impl Encoding {
     /// Reads the prefix of a literal.
-    pub fn of(spelling: &[u8]) -> Self {
+    pub fn of(spelling: &[u8], language: &LanguageOptions) -> Self {
         match spelling {
             [b'u', b'8', ..] => Self::Utf8,
             [b'u', ..] => Self::Utf16,
             [b'U', ..] => Self::Utf32,
+            [b'L', ..] if language.short_wchar => Self::ShortWide,
             [b'L', ..] => Self::Wide,
             _ => Self::Plain,
         }
@@ -137,7 +147,7 @@ impl Encoding {
     pub fn unit_size(self) -> usize {
         match self {
             Self::Plain | Self::Utf8 => 1,
-            Self::Utf16 => 2,
+            Self::Utf16 | Self::ShortWide => 2,
             Self::Utf32 | Self::Wide => 4,
         }
     }
@@ -245,14 +255,14 @@ pub struct Character {
     pub unknown_escape: Option<char>,
 }
 
-pub fn character(spelling: &[u8], unsigned_char: bool) -> Result<Character, String> {
-    let encoding = Encoding::of(spelling);
+pub fn character(spelling: &[u8], language: &LanguageOptions) -> Result<Character, String> {
+    let encoding = Encoding::of(spelling, language);
     let mut bytes = Vec::new();
     let unknown_escape = decode(spelling, encoding, &mut bytes)?;
     let length = bytes.len() / encoding.unit_size();
     let value = match (encoding, &bytes[..]) {
         (_, []) => return Err("empty character constant".to_owned()),
-        (Encoding::Plain, &[byte]) if !unsigned_char => i64::from(byte as i8),
+        (Encoding::Plain, &[byte]) if !language.unsigned_char => i64::from(byte as i8),
         (Encoding::Plain, _) if length == 1 || spelling.is_ascii() => {
             i64::from(bytes.iter().fold(0i32, |value, &byte| value << 8 | i32::from(byte)))
         }

@@ -24,6 +24,8 @@ pub struct Pragma {
 pub enum PragmaKind {
     /// The largest alignment of a member from here on; 0 lifts the limit.
     Pack(u32),
+    /// `ms_struct`.
+    MicrosoftLayout(bool),
     Visibility(Option<Visibility>),
     Weak {
         name: Symbol,
@@ -178,7 +180,21 @@ impl<'a> Preprocessor<'_, 'a> {
         while let Some(byte) = bytes.next() {
             text.push(bytes.next_if(|next| byte == b'\\' && matches!(next, b'"' | b'\\')).unwrap_or(byte));
         }
-        let text = &*self.context.arena.alloc_slice_copy(&text[..text.len().saturating_sub(1)]);
+        self.pragma_in_text(name, &text[..text.len().saturating_sub(1)])
+    }
+
+    /// Microsoft's `__pragma(tokens)`.
+    pub(crate) fn unquoted_pragma_operator(&mut self, name: Token) -> Option<Token> {
+        if !self.take_left_paren() {
+            self.context.error(name.location, "missing '(' after '__pragma'");
+            return None;
+        }
+        let tokens = self.read_to_right_paren(name, false)?;
+        self.pragma_in_text(name, &self.join(&tokens))
+    }
+
+    fn pragma_in_text(&mut self, name: Token, text: &[u8]) -> Option<Token> {
+        let text = &*self.context.arena.alloc_slice_copy(text);
         let is_system = self.context.sources.is_in_system_header(name.location);
         let start =
             self.context.sources.add_file(b"<_Pragma>", Rc::new(Text::plain(text)), name.location, is_system)?;

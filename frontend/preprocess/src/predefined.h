@@ -82,13 +82,8 @@
 #define __SIZEOF_PTRDIFF_T__ 8
 #define __SIZEOF_SHORT__ 2
 #define __SIZEOF_SIZE_T__ 8
-#define __SIZEOF_WCHAR_T__ 4
 #define __SIZEOF_WINT_T__ 4
-#define __WCHAR_MAX__ 2147483647
-#define __WCHAR_TYPE__ int
-#define __WCHAR_WIDTH__ 32
 #define __WINT_WIDTH__ 32
 #define __clang_literal_encoding__ "UTF-8"
-#define __clang_wide_literal_encoding__ "UTF-32"
 #define __BITINT_MAXWIDTH__ 128
 #define __FLT_EVAL_METHOD__ 0

@@ -112,6 +112,13 @@ fn language_macros(text: &mut Definitions, language: &LanguageOptions) {
     text.flags(!language.gnu_extensions, "__STRICT_ANSI__");
     text.flags(language.unsigned_char, "__CHAR_UNSIGNED__");
     text.flags(language.threads, "_REENTRANT");
+    let (size, maximum, ty) = if language.short_wchar { (2, 65535, "unsigned short") } else { (4, i32::MAX, "int") };
+    text.define("__SIZEOF_WCHAR_T__", size);
+    text.define("__WCHAR_MAX__", maximum);
+    text.define("__WCHAR_TYPE__", ty);
+    text.define("__WCHAR_WIDTH__", 8 * size);
+    text.define("__clang_wide_literal_encoding__", format_args!("\"UTF-{}\"", 8 * size));
+    text.flags(language.short_wchar, "__WCHAR_UNSIGNED__");
     text.flags(!language.math_errno, "__NO_MATH_ERRNO__");
     text.flags(language.fast_math, "__FAST_MATH__");
     text.define("__FINITE_MATH_ONLY__", u8::from(language.finite_math_only));

@@ -120,19 +120,22 @@ token_kinds! {
         If "if" Return "return" Switch "switch" While "while" Asm "asm" "__asm" "__asm__" Label "__label__"
         Auto "auto" Extern "extern" Register "register" Static "static" Typedef "typedef" Constexpr "constexpr"
         ThreadLocal "_Thread_local" "thread_local" "__thread"
-        Inline "inline" "__inline" "__inline__" Noreturn "_Noreturn" Alignas "_Alignas" "alignas"
+        Inline "inline" "__inline" "__inline__" "_inline" ForceInline "__forceinline" Noreturn "_Noreturn" Alignas "_Alignas" "alignas"
         Const "const" "__const" "__const__" Volatile "volatile" "__volatile" "__volatile__"
         Restrict "restrict" "__restrict" "__restrict__" Atomic "_Atomic"
         Nonnull "_Nonnull"
-        Nullability "_Nullable" "_Null_unspecified"
-        Void "void" Bool "_Bool" "bool" Char "char" Short "short" Int "int" Long "long" Float "float" Double "double"
+        Nullability "_Nullable" "_Null_unspecified" "__ptr64" "__sptr" "__uptr" "__w64" Unaligned "__unaligned"
+        Void "void" Bool "_Bool" "bool" Char "char" "__int8" "_int8" Short "short" "__int16" "_int16" Int "int" "__int32" "_int32"
+        Int64 "__int64" "_int64" Long "long" Float "float" Double "double"
         Signed "signed" "__signed" "__signed__" Unsigned "unsigned" Int128 "__int128" Float128 "__float128"
         BitInt "_BitInt" Complex "_Complex" "__complex" "__complex__" AutoType "__auto_type"
         UnsupportedType "_Float16" "__fp16" "__bf16" "_Decimal32" "_Decimal64" "_Decimal128" "_Imaginary"
         Struct "struct" Union "union" Enum "enum" Typeof "typeof" "__typeof" "__typeof__"
         TypeofUnqual "typeof_unqual" "__typeof_unqual" "__typeof_unqual__"
+        Declspec "__declspec" "_declspec"
+        Convention "__cdecl" "__stdcall" "__fastcall" "__thiscall" "__vectorcall" "__regcall" "_cdecl" "_stdcall" "_fastcall"
         Attribute "__attribute__" "__attribute" Extension "__extension__" StaticAssert "_Static_assert" "static_assert"
-        Sizeof "sizeof" Alignof "_Alignof" "alignof" GnuAlignof "__alignof__" "__alignof" Generic "_Generic"
+        Sizeof "sizeof" Alignof "_Alignof" "alignof" GnuAlignof "__alignof__" "__alignof" "_alignof" "__builtin_alignof" Generic "_Generic"
         Real "__real__" "__real" Imaginary "__imag__" "__imag" True "true" False "false" Nullptr "nullptr"
         FunctionName "__func__" "__FUNCTION__" "__PRETTY_FUNCTION__"
         VaArg "__builtin_va_arg" Offsetof "__builtin_offsetof" TypesCompatible "__builtin_types_compatible_p"
@@ -143,6 +146,10 @@ token_kinds! {
 pub(crate) fn is_keyword_in(spelling: &str, language: &LanguageOptions) -> bool {
     match spelling {
         "asm" => language.gnu_extensions,
+        "__declspec" => language.declspec,
+        "_inline" | "__forceinline" | "__ptr64" | "__sptr" | "__uptr" | "__w64" | "__unaligned" | "__int8"
+        | "_int8" | "__int16" | "_int16" | "__int32" | "_int32" | "__int64" | "_int64" | "_declspec" | "_cdecl"
+        | "_stdcall" | "_fastcall" | "_alignof" | "__builtin_alignof" => language.microsoft_extensions,
         "inline" => language.gnu_extensions || language.standard >= Standard::C99,
         "restrict" => language.standard >= Standard::C99,
         "typeof" => language.gnu_extensions || language.standard >= Standard::C23,

@@ -359,7 +359,7 @@ impl<'a> Evaluator<'_, 'a> {
                 (fits || self.is_final).then_some(Constant::Integer(value))
             }
             (Constant::Address(..), None) if types.size(to) == 8 => Some(value),
-            (Constant::LabelDifference(..), None) if matches!(types.size(to), 4 | 8) => Some(value),
+            (Constant::LabelDifference(..), None) if types.size(to) <= types.size(from) => Some(value),
             _ => None,
         }
     }

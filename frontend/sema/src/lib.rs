@@ -47,7 +47,9 @@ pub fn analyze<'a>(
     target: &'static TargetRecord,
     passes_that_can_be_disabled: fn() -> Vec<String>,
 ) -> Unit<'a> {
-    let types = Types::new(context.arena, target, language.unsigned_char);
+    let mut types = Types::new(context.arena, target, language.unsigned_char);
+    types.flexible_arrays = language.flexible_arrays;
+    types.has_compatible_tags = language.standard >= Standard::C23;
     let mut sema = Sema {
         unit: Unit {
             types,

@@ -12,6 +12,7 @@ pub(crate) struct Pragmas<'s> {
     pub all: &'s [Pragma],
     /// Each setting with the index of the first token that it holds for.
     packs: Vec<(u32, u32)>,
+    microsoft_layouts: Vec<(u32, bool)>,
     visibilities: Vec<(u32, Option<Visibility>)>,
     weak_names: FxHashSet<Symbol>,
     /// How many of `all` stand before the end of the current external declaration.
@@ -36,6 +37,7 @@ impl<'s> Pragmas<'s> {
         for pragma in all {
             match pragma.kind {
                 PragmaKind::Pack(limit) => pragmas.packs.push((pragma.position, limit)),
+                PragmaKind::MicrosoftLayout(is_on) => pragmas.microsoft_layouts.push((pragma.position, is_on)),
                 PragmaKind::Visibility(visibility) => pragmas.visibilities.push((pragma.position, visibility)),
                 PragmaKind::Weak { name, .. } => pragmas.weak_names.extend([name]),
                 _ => {}
@@ -69,6 +71,10 @@ impl<'s> Pragmas<'s> {
     /// The largest alignment of a member, or 0 for no limit.
     pub fn pack_at(&self, position: u32) -> u32 {
         setting_at(&self.packs, position)
+    }
+
+    pub fn has_microsoft_layout_at(&self, position: u32) -> bool {
+        setting_at(&self.microsoft_layouts, position)
     }
 
     pub fn visibility_at(&self, position: u32) -> Option<Visibility> {

@@ -58,13 +58,15 @@ pub struct Program {
     name: String,
     source: String,
     pub link_flags: &'static str,
+    /// For every compiler.
+    pub flags: &'static str,
 }
 
 impl Program {
     pub fn new(generator: &str, seed: u64, source: String) -> Self {
         let sandbox = Sandbox::default();
         sandbox.write("program.c", &source);
-        Self { sandbox, name: format!("{generator}-{seed}.c"), source, link_flags: LINK }
+        Self { sandbox, name: format!("{generator}-{seed}.c"), source, link_flags: LINK, flags: "" }
     }
 
     pub fn shell(&self, script: &str) -> Outcome {
@@ -82,8 +84,8 @@ impl Program {
 
     fn output(&self, compiler: &str) -> Checked<Outcome> {
         self.shell(&format!(
-            "{compiler} -w -fwrapv {} program.c -o program; ulimit -t 1; exec ./program",
-            self.link_flags
+            "{compiler} -w -fwrapv {} {} program.c -o program; ulimit -t 1; exec ./program",
+            self.flags, self.link_flags
         ))
         .succeeded()
     }

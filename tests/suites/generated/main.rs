@@ -6,6 +6,7 @@ mod escapes;
 mod expressions;
 mod gotos;
 mod initializers;
+mod layouts;
 mod long_jumps;
 mod masks;
 mod mutants;
@@ -69,6 +70,7 @@ fn main() {
     add("promotions", promotions::check, 10, 200);
     add("escapes", escapes::check, 12, 300);
     add("initializers", initializers::check, 20, 300);
+    add("layouts", layouts::check, 4, 200);
     add("long_jumps", long_jumps::check, 10, 200);
     add("environment", environment::check, 10, 200);
     add("object_sizes", object_sizes::check, 10, 200);

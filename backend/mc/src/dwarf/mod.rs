@@ -50,6 +50,8 @@ struct Unit<'a> {
     unwritten_types: Vec<ir::DebugTypeId>,
     /// The entries that describe inlined functions and their variables apart from any copy.
     abstract_functions: FxHashMap<ir::ScopeId, Label>,
+    /// The variables that hold the lengths of arrays, with their entries once those are written.
+    lengths: FxHashMap<ir::VariableId, Option<Label>>,
     abstract_variables: FxHashMap<ir::VariableId, Label>,
     /// Each function's parameters in order, then its other variables.
     variables_of: FxHashMap<ir::ScopeId, Vec<ir::VariableId>>,
@@ -69,6 +71,7 @@ pub(crate) fn add_unit(object: &mut Object, module: &ir::Module, functions: &[Pl
         unwritten_types: Vec::new(),
         abstract_functions: FxHashMap::default(),
         abstract_variables: FxHashMap::default(),
+        lengths: FxHashMap::default(),
         variables_of: FxHashMap::default(),
         statics_of: FxHashMap::default(),
     };
@@ -111,6 +114,11 @@ impl Unit<'_> {
 
     /// Files every variable under its function, and gives those at file scope.
     fn sort_variables(&mut self) -> Vec<ir::SymbolId> {
+        for ty in self.info.types.as_slice() {
+            if let ir::DebugType::VariableArray { length, .. } = *ty {
+                self.lengths.insert(length, None);
+            }
+        }
         let mut globals = Vec::new();
         let mut is_static = self.info.variables.side_table(false);
         for (id, symbol) in self.module.symbols.iter().filter(|(_, symbol)| symbol.is_emitted()) {
@@ -140,6 +148,10 @@ impl Unit<'_> {
     }
 
     fn variable(&mut self, id: ir::VariableId, is_external: bool, place: Attribute) {
+        if let Some(entry @ None) = self.lengths.get_mut(&id).filter(|_| !self.abstract_variables.contains_key(&id)) {
+            let label = *entry.insert(self.out.object.new_label());
+            self.out.name_next(label);
+        }
         let variable = &self.info.variables[id];
         let [file, line] = declared_at(variable.file, variable.line);
         let attributes = [
@@ -171,6 +183,15 @@ impl Unit<'_> {
         self.out.entry(DW_TAG_subprogram, true, &attributes);
     }
 
+    /// Follows the entries of a function's variables.
+    fn unspecified_parameters(&mut self, id: ir::ScopeId) {
+        if let ScopeKind::Function { ty, .. } = self.info.scopes[id].kind
+            && let Some(ir::DebugType::Function { is_variadic: true, .. }) = self.info.types.get(ty)
+        {
+            self.out.entry(DW_TAG_unspecified_parameters, false, &[]);
+        }
+    }
+
     fn inlined_functions(&mut self, functions: &[PlacedFunction]) {
         for function in functions {
             for &(_, mut location) in &function.debug.rows {
@@ -198,6 +219,7 @@ impl Unit<'_> {
             self.out.name_next(label);
             self.variable(variable, false, Attribute::Absent);
         }
+        self.unspecified_parameters(scope);
         self.statics_of.remove(&scope).into_iter().flatten().for_each(|symbol| self.global(symbol));
         self.out.end_children();
     }

@@ -104,6 +104,7 @@ impl Unit<'_> {
 
         let tree = Tree::new(self.info, function);
         self.variables(&tree, &tree.nodes[ROOT]);
+        self.unspecified_parameters(scope);
         self.statics_of.remove(&scope).into_iter().flatten().for_each(|symbol| self.global(symbol));
         // `None` closes the entry whose children were pushed after it.
         let mut pending: Vec<Option<usize>> = vec![None];

@@ -49,6 +49,14 @@ impl Unit<'_> {
                 self.out.entry(DW_TAG_subrange_type, false, &[(DW_AT_count, count)]);
                 self.out.end_children();
             }
+            DebugType::VariableArray { element, length } => {
+                let element = self.type_entry(*element);
+                self.out.entry(DW_TAG_array_type, true, &[(DW_AT_type, element)]);
+                let length = self.abstract_variables.get(length).or(self.lengths[length].as_ref());
+                let count = length.map_or(Attribute::Absent, |&entry| Attribute::Entry(entry));
+                self.out.entry(DW_TAG_subrange_type, false, &[(DW_AT_count, count)]);
+                self.out.end_children();
+            }
             DebugType::Record { is_union, name, file, line, size, members } => {
                 let tag = if *is_union { DW_TAG_union_type } else { DW_TAG_structure_type };
                 let [file, line] = declared_at(*file, *line);

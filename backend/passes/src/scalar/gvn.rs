@@ -55,7 +55,12 @@ pub fn run(function: &mut Function, context: &mut Context) -> Changed {
             function.resolve_operands(value);
             let op = function[value].op;
             if !op.is_debug() {
-                changed |= facts.substitute_constants(function, value, &dominators);
+                changed |= facts.substitute_constants(
+                    function,
+                    value,
+                    &dominators,
+                    context.has(sancc_ir::Attribute::NULL_POINTER_IS_VALID),
+                );
             }
             let replacement = simplify(function, value, context).or_else(|| match op {
                 Op::Load(_) => memory.forward(function, value),
@@ -150,7 +155,13 @@ impl Facts {
     }
 
     /// Replaces the operands that are known to equal a constant here.
-    fn substitute_constants(&self, function: &mut Function, value: Value, dominators: &Dominators) -> bool {
+    fn substitute_constants(
+        &self,
+        function: &mut Function,
+        value: Value,
+        dominators: &Dominators,
+        null_is_valid: bool,
+    ) -> bool {
         let mut changed = false;
         for index in 0..function[value].operands.len() {
             let (operand, block) = (function[value].operands[index], function[value].block);
@@ -160,7 +171,7 @@ impl Facts {
             let place = if function[value].op == Op::Phi { function[block].predecessors[index] } else { block };
             let is_constant = |fact: &Comparison| {
                 // Any address but null would lose what the pointer was derived from.
-                let is_usable = |bits: u128| bits == 0 || function[operand].ty != Type::Pointer;
+                let is_usable = |bits: u128| (bits == 0 && !null_is_valid) || function[operand].ty != Type::Pointer;
                 fact.predicate == Predicate::Equal
                     && fact.left == operand
                     && function.constant_bits(fact.right).is_some_and(is_usable)

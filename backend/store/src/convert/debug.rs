@@ -85,6 +85,9 @@ fn store_type(ty: &DebugType) -> wire::DebugType<'_> {
         DebugType::Array { element, count, is_vector } => {
             wire::DebugType::Array { element: store_optional(element), count, is_vector }
         }
+        DebugType::VariableArray { element, length } => {
+            wire::DebugType::VariableArray { element: store_optional(element), length: length.0 }
+        }
         DebugType::Record { is_union, ref name, file, line, size, ref members } => {
             let members = members.iter().map(store_member).collect();
             wire::DebugType::Record { is_union, name, file: store_optional(file), line, size, members }
@@ -112,6 +115,9 @@ fn load_type(ty: wire::DebugType) -> DebugType {
         }
         wire::DebugType::Array { element, count, is_vector } => {
             DebugType::Array { element: load_optional(element), count, is_vector }
+        }
+        wire::DebugType::VariableArray { element, length } => {
+            DebugType::VariableArray { element: load_optional(element), length: sancc_ir::VariableId(length) }
         }
         wire::DebugType::Record { is_union, name, file, line, size, members } => {
             let members = members.into_iter().map(load_member).collect();

@@ -62,6 +62,11 @@ impl<'o> Digests<'o> {
                 let element = self.ty(*element, depth);
                 self.digest((3u8, element, count, is_vector))
             }
+            DebugType::VariableArray { element, length } => {
+                let name = self.outline.debug.variables.get(*length as usize).map(|variable| variable.name);
+                let element = self.ty(*element, depth);
+                self.digest((7u8, element, name))
+            }
             // Whether a module sees a tagged record complete depends on more than the function.
             DebugType::Record { is_union, name, .. } if !name.is_empty() => self.digest((4u8, is_union, name)),
             DebugType::Record { is_union, name, size, members, .. } => {

@@ -142,6 +142,10 @@ bitflags! {
         const NO_SIMPLIFY_CFG = 1 << 27;
         const NO_SPECULATIVE_CODE_MOTION = 1 << 28;
         const REFINE_VALUE_RANGE_WITH_ORIGINAL_VARIABLE = 1 << 29;
+        const NULL_POINTER_IS_VALID = 1 << 60;
+        const HOOK_AT_ENTRY = 1 << 61;
+        const HOOK_AT_EXIT = 1 << 62;
+        const BARE_HOOK_AT_ENTRY = 1 << 63;
         const FRAME_POINTER = 1 << 30;
         const NO_RED_ZONE = 1 << 31;
         const NO_TAIL_CALLS = 1 << 32;

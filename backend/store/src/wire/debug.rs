@@ -72,5 +72,6 @@ coded! {
             enumerators: Vec<(&'a str, i128)>,
         },
         6 => Function { result: Option<u32>, parameters: Vec<Option<u32>>, is_variadic: bool },
+        7 => VariableArray { element: Option<u32>, length: u32 },
     }
 }

@@ -2,6 +2,7 @@
 
 mod data;
 mod discouraged;
+mod microsoft;
 mod table;
 mod target;
 mod types;
@@ -28,6 +29,14 @@ fn flag_named(name: &str) -> Option<Attribute> {
 
 fn plain_name(name: &str) -> &str {
     name.strip_prefix("__").and_then(|name| name.strip_suffix("__")).unwrap_or(name)
+}
+
+/// The attribute's name in the table, however it is spelt. Empty for a `__declspec` that has none.
+fn table_name<'n>(spelling: &'n str, attribute: &syntax::Attribute) -> &'n str {
+    if microsoft::is_declspec(attribute) {
+        return microsoft::declspec_meaning(spelling).unwrap_or_default();
+    }
+    microsoft::keyword_meaning(spelling).unwrap_or_else(|| plain_name(spelling))
 }
 
 impl<'a> Sema<'_, 'a> {
@@ -78,7 +87,7 @@ impl<'a> Sema<'_, 'a> {
 
     /// Nothing if the attribute is unknown, or unknown in this spelling.
     fn look_up(&self, attribute: &syntax::Attribute) -> Option<Treatment> {
-        let (treatment, spellings) = table::look_up(plain_name(&self.name(attribute.name.symbol)))?;
+        let (treatment, spellings) = table::look_up(table_name(&self.name(attribute.name.symbol), attribute))?;
         let spelling = match attribute.is_standard {
             true => Spellings::of_vendor(plain_name(&self.name(attribute.namespace))),
             false => Spellings::KEYWORD,
@@ -87,12 +96,15 @@ impl<'a> Sema<'_, 'a> {
     }
 
     pub(crate) fn is_attribute(&self, attribute: &syntax::Attribute, name: &str) -> bool {
-        plain_name(&self.name(attribute.name.symbol)) == name && self.look_up(attribute).is_some()
+        table_name(&self.name(attribute.name.symbol), attribute) == name && self.look_up(attribute).is_some()
     }
 
     fn attribute(&mut self, result: &mut Attributes<'a>, attribute: &syntax::Attribute) {
         let (spelling, location) = (self.name(attribute.name.symbol), attribute.name.location);
-        let name = plain_name(&spelling);
+        let name = table_name(&spelling, attribute);
+        if attribute.is_garbled && matches!(self.look_up(attribute), Some(Treatment::Flag | Treatment::Special)) {
+            return self.error(location, format!("the arguments of '{spelling}' are not expressions"));
+        }
         match self.look_up(attribute) {
             Some(Treatment::Flag) => result.flags.extend(flag_named(name)),
             Some(Treatment::Special) => _ = self.special_attribute(result, name, attribute),

@@ -56,7 +56,8 @@ macro_rules! table {
 }
 
 table! {
-    Flag KEYWORD GNU: "cold" "common" "const" "flatten" "force_align_arg_pointer" "gnu_inline" "malloc" "may_alias" "naked"
+    Flag KEYWORD GNU: "cold" "common" "const" "flatten" "force_align_arg_pointer" "gnu_inline" "malloc" "may_alias" "ms_struct" "no_instrument_function"
+        "naked"
         "nocommon" "nodebug" "packed" "pure" "retain" "returns_nonnull" "returns_twice" "transparent_union" "unused" "used"
         "warn_unused_result" "weak";
     Flag KEYWORD CLANG: "disable_sanitizer_instrumentation" "disable_tail_calls" "minsize" "musttail" "no_builtin" "optnone"
@@ -78,7 +79,7 @@ table! {
     Special KEYWORD STANDARD GNU: "deprecated";
     Special KEYWORD GNU CLANG SANCC: "disable_passes";
 
-    Hint KEYWORD GNU: "artificial" "cdecl" "fastcall" "format_arg" "hot" "leaf" "no_instrument_function"
+    Hint KEYWORD GNU: "artificial" "cdecl" "fastcall" "format_arg" "hot" "leaf" "thiscall"
         "no_profile_instrument_function" "no_split_stack" "nothrow" "regparm" "sentinel" "stdcall" "sysv_abi" "warn_unused";
     Hint KEYWORD CLANG: "align_value" "analyzer_noreturn" "annotate" "enum_extensibility" "flag_enum" "min_vector_width"
         "noduplicate" "noescape" "nomerge";
@@ -92,7 +93,7 @@ table! {
         "shared_lock_function" "shared_locks_required" "shared_trylock_function" "try_acquire_capability"
         "try_acquire_shared_capability" "unlock_function";
 
-    Refused KEYWORD GNU: "function_return" "interrupt" "ms_abi" "ms_struct" "no_caller_saved_registers"
+    Refused KEYWORD GNU: "function_return" "interrupt" "ms_abi"  "no_caller_saved_registers"
         "patchable_function_entry" "regcall" "selectany" "target_clones" "target_version" "zero_call_used_regs";
     Refused KEYWORD CLANG: "address_space" "cpu_dispatch" "cpu_specific" "ext_vector_type" "intel_ocl_bicc" "internal_linkage"
         "matrix_type" "preserve_all" "preserve_most" "preserve_none" "speculative_load_hardening" "swiftasynccall"
@@ -101,6 +102,9 @@ table! {
 
 /// For `__has_attribute`, and with a vendor and `::` in front for `__has_c_attribute`.
 pub(crate) fn is_known(name: &str) -> bool {
+    if let Some(name) = name.strip_prefix("__declspec::") {
+        return super::microsoft::declspec_meaning(name).is_some_and(is_known);
+    }
     let (spelling, name) =
         name.split_once("::").map_or((Spellings::KEYWORD, name), |(vendor, name)| (Spellings::of_vendor(vendor), name));
     look_up(name)

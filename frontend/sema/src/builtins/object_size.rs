@@ -87,7 +87,7 @@ impl<'a> Evaluator<'_, 'a> {
     /// Whether a value of this type ends in an array, which may go on past the type.
     fn is_open_ended(&self, ty: Type) -> bool {
         let types = &self.unit.types;
-        types.is_array(ty)
+        types.may_be_longer(ty)
             || types.record(ty).is_some_and(|record| {
                 record.fields.iter().any(|field| types.ends_with(ty, field) && self.is_open_ended(field.ty))
             })

@@ -165,7 +165,14 @@ impl Sema<'_, '_> {
         } else if written.is_atomic && (types.is_array(ty) || !types.is_complete(ty) || types.function(ty).is_some()) {
             return self.invalid(location, format!("_Atomic cannot be applied to {}", self.show(ty))).ty;
         }
-        let ty = self.unit.types.qualified(ty, qualifiers);
+        let mut ty = self.unit.types.qualified(ty, qualifiers);
+        if written.is_unaligned {
+            ty = self.unit.types.typedef(
+                Typedef { location, base: ty, is_unaligned: true, ..Typedef::default() },
+                0,
+                false,
+            );
+        }
         if written.is_nonnull {
             return self.unit.types.typedef(
                 Typedef { location, base: ty, is_nonnull: true, ..Typedef::default() },
@@ -189,6 +196,9 @@ impl Sema<'_, '_> {
                     let types = &self.unit.types;
                     qualifiers.is_nonnull |=
                         types.typedef_of(ty).is_some_and(|it| it.is_nonnull) && !types.is_pointer(ty);
+                    if self.language.microsoft_extensions && types.typedefs_of(ty).any(|it| it.is_unaligned) {
+                        ty = self.unit.types.typedef(Typedef { base: ty, ..Typedef::default() }, 1, false);
+                    }
                     let pointer = self.unit.types.pointer_to(ty);
                     self.qualify(pointer, qualifiers, declarator.name.location)
                 }
@@ -274,7 +284,11 @@ impl Sema<'_, '_> {
     }
 
     fn array_length(&mut self, syntax: &syntax::Expr) -> Option<Length> {
-        let (location, prototype) = (syntax.start(), std::mem::replace(&mut self.prototype, Prototype::None));
+        let (location, prototype) = (syntax.start(), self.prototype);
+        // In a parameter's bound, as in a function, a type name may have a variable length.
+        if prototype == Prototype::Members || self.function.is_some() {
+            self.prototype = Prototype::None;
+        }
         let value = self.value(syntax);
         self.prototype = prototype;
         if !self.unit.types.is_integer(value.ty) {

@@ -44,7 +44,7 @@ impl<'a> Sema<'_, 'a> {
         });
         let types = &mut self.unit.types;
         types.records.push(Record { tag: self.context.names.intern(b"__va_list_tag"), ..Record::default() });
-        types.lay_out(0, &members, 0, 0);
+        types.lay_out(0, &members, LayoutRules::default());
         let record = types.intern(TypeKind::Record(0));
         let va_list;
         (va_list, self.va_list) = match types.target.types.va_list {
@@ -69,6 +69,13 @@ impl<'a> Sema<'_, 'a> {
     fn declare_names(&mut self, declaration: &Declaration) {
         let Declaration::Names(specifiers, declarators) = *declaration else {
             return self.nameless_declaration(declaration);
+        };
+        let per_thread;
+        let specifiers = if self.language.declspec && self.has_declspec(specifiers.attributes, "thread") {
+            per_thread = Specifiers { is_thread_local: true, ..*specifiers };
+            &per_thread
+        } else {
+            specifiers
         };
         self.extensions += u32::from(specifiers.is_extension);
         let lengths = self.pending_lengths.len();
@@ -284,7 +291,8 @@ impl<'a> Sema<'_, 'a> {
         self.spare_names.extend(attributes.has(Attribute::UNUSED).then_some(name.symbol));
         self.note_if_discouraged(name.location, attributes);
         let is_noreturn = attributes.has(Attribute::NORETURN);
-        let typedef = Typedef { name: name.symbol, location: name.location, base: ty, is_noreturn, is_nonnull: false };
+        let typedef =
+            Typedef { name: name.symbol, location: name.location, base: ty, is_noreturn, ..Typedef::default() };
         let earlier = self.scopes.find_here(Namespace::Ordinary, name.symbol);
         let Some(scope::Binding { entity: Entity::Type(old), location, .. }) = earlier else {
             let ty = self.unit.types.typedef(typedef, attributes.alignment, attributes.has(Attribute::MAY_ALIAS));

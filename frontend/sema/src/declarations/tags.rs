@@ -14,13 +14,14 @@ enum TagKind {
 
 impl<'a> Sema<'_, 'a> {
     /// Finds or declares a tag. A definition, or a tag that stands alone, looks only in the current scope.
-    fn tag(&mut self, name: Name, kind: TagKind, is_local: bool, is_definition: bool) -> Type {
+    /// C23 lets a definition be repeated: that gives a type to fill in, and the one that the tag goes on naming.
+    fn tag(&mut self, name: Name, kind: TagKind, is_local: bool, is_definition: bool) -> (Type, Option<Type>) {
         let found = if is_local {
             self.scopes.find_here(Namespace::Tag, name.symbol)
         } else {
             Some(self.scopes.find(Namespace::Tag, name.symbol))
         };
-        let Name { symbol: mut tag, location } = name;
+        let (Name { symbol: mut tag, location }, mut repeated) = (name, None);
         if let Some(scope::Binding { entity: Entity::Type(ty), location, .. }) = found {
             let (old_kind, is_defined) = match self.unit.types.kind(ty) {
                 TypeKind::Enum(id) => (TagKind::Enum, self.unit.types.enums[id as usize].is_defined),
@@ -30,15 +31,20 @@ impl<'a> Sema<'_, 'a> {
             };
             if old_kind != kind {
                 self.report_clash("use of '{}' with tag type that does not match previous declaration", name, location);
+            } else if is_definition && is_defined && self.is_at_least(Standard::C23) && self.unit.types.is_complete(ty)
+            {
+                repeated = Some(ty);
             } else if is_definition && is_defined {
                 self.report_clash("redefinition of '{}'", name, location);
             } else {
                 if !is_local {
                     self.check_discouraged(name, location);
                 }
-                return ty;
+                return (ty, None);
             }
-            tag = Symbol::EMPTY;
+            if repeated.is_none() {
+                tag = Symbol::EMPTY;
+            }
         }
         let types = &mut self.unit.types;
         let ty = if kind == TagKind::Enum {
@@ -48,7 +54,14 @@ impl<'a> Sema<'_, 'a> {
             types.records.push(Record { tag, location, is_union: kind == TagKind::Union, ..Record::default() });
             types.intern(TypeKind::Record(types.records.len() as u32 - 1))
         };
-        if matches!(self.prototype, Prototype::Declaration | Prototype::Definition) && !tag.is_empty() {
+        if repeated.is_some() {
+            return (ty, repeated);
+        }
+        let has_compatible_types = is_definition && self.is_at_least(Standard::C23);
+        if matches!(self.prototype, Prototype::Declaration | Prototype::Definition)
+            && !tag.is_empty()
+            && !has_compatible_types
+        {
             self.warn(
                 Warning::Visibility,
                 location,
@@ -56,12 +69,23 @@ impl<'a> Sema<'_, 'a> {
             );
         }
         self.scopes.bind(Namespace::Tag, tag, Entity::Type(ty), location);
-        ty
+        (ty, None)
+    }
+
+    /// The type that a definition stands for.
+    fn defined_type(&mut self, tag: Name, ty: Type, repeated: Option<Type>) -> Type {
+        let Some(earlier) = repeated else { return ty };
+        if !self.unit.types.repeats_definition(earlier, ty) {
+            let location = self.scopes.find(Namespace::Tag, tag.symbol).location;
+            self.report_clash("redefinition of '{}' with other contents", tag, location);
+        }
+        earlier
     }
 
     pub(crate) fn record_type(&mut self, syntax: &syntax::Record) -> Type {
         let kind = if syntax.is_union { TagKind::Union } else { TagKind::Struct };
-        let ty = self.tag(syntax.tag, kind, syntax.members.is_some() || syntax.stands_alone, syntax.members.is_some());
+        let (ty, repeated) =
+            self.tag(syntax.tag, kind, syntax.members.is_some() || syntax.stands_alone, syntax.members.is_some());
         let TypeKind::Record(id) = self.unit.types.kind(ty) else { return ty };
         let Some(declarations) = syntax.members else {
             // As in clang, the definition takes on the attributes of a declaration before it.
@@ -98,7 +122,16 @@ impl<'a> Sema<'_, 'a> {
         if members.is_empty() {
             self.extension(Warning::GnuEmptyStruct, location, "an empty struct or union is a GNU extension");
         }
-        self.unit.types.lay_out(id, &members, self.pragmas.pack_at(syntax.position), attributes.alignment);
+        let rules = LayoutRules {
+            pack: Some(self.pragmas.pack_at(syntax.position))
+                .filter(|&pack| pack != 0)
+                .unwrap_or(self.language.pack_limit),
+            explicit_alignment: attributes.alignment.max(self.leading_alignment(syntax.leading)),
+            is_microsoft: attributes.has(Attribute::MS_STRUCT)
+                || self.language.microsoft_layout
+                || self.pragmas.has_microsoft_layout_at(syntax.position),
+        };
+        self.unit.types.lay_out(id, &members, rules);
         let record = &mut self.unit.types.records[id as usize];
         (record.may_alias, record.may_be_unused) =
             (attributes.has(Attribute::MAY_ALIAS), attributes.has(Attribute::UNUSED));
@@ -107,9 +140,9 @@ impl<'a> Sema<'_, 'a> {
         }
         if self.unit.types.size(ty) > limits::OBJECT_SIZE {
             self.error(location, format!("{} is too large; the limit is {} bytes", self.show(ty), limits::OBJECT_SIZE));
-            self.unit.types.lay_out(id, &[], 0, 0);
+            self.unit.types.lay_out(id, &[], LayoutRules::default());
         }
-        ty
+        self.defined_type(syntax.tag, ty, repeated)
     }
 
     pub(crate) fn make_transparent(&mut self, id: u32, location: Location) {
@@ -160,6 +193,13 @@ impl<'a> Sema<'_, 'a> {
                     attributes,
                     &InitDeclarator { declarator, asm_label: None, initializer: None, width: None },
                 ));
+            }
+            // Microsoft lets a tag or a typedef's name stand for an anonymous member.
+            _ if self.language.microsoft_extensions && self.unit.types.record(base).is_some() => {
+                let name = Name { symbol: Symbol::EMPTY, location: specifiers.location };
+                let declarator = syntax::Declarator { name, ..Default::default() };
+                let item = InitDeclarator { declarator, asm_label: None, initializer: None, width: None };
+                members.push(self.member(base, attributes, &item));
             }
             _ => self.warn(Warning::MissingDeclarations, specifiers.location, "declaration does not declare anything"),
         }
@@ -226,7 +266,8 @@ impl<'a> Sema<'_, 'a> {
 
     pub(crate) fn enum_type(&mut self, syntax: &syntax::Enum) -> Type {
         let is_definition = syntax.enumerators.is_some();
-        let ty = self.tag(syntax.tag, TagKind::Enum, is_definition || syntax.underlying.is_some(), is_definition);
+        let (ty, repeated) =
+            self.tag(syntax.tag, TagKind::Enum, is_definition || syntax.underlying.is_some(), is_definition);
         let TypeKind::Enum(id) = self.unit.types.kind(ty) else { return ty };
         let index = id as usize;
         if let Some(specifiers) = syntax.underlying {
@@ -242,6 +283,11 @@ impl<'a> Sema<'_, 'a> {
         let fixed = self.unit.types.integer(ty);
         self.unit.types.enums[index].is_defined = true;
         let (mut lowest, mut highest, mut next) = (0, 0, 0i128);
+        let first_meanings = repeated.map(|_| {
+            Vec::from_iter(
+                enumerators.iter().map(|it| (it.name, self.scopes.find(Namespace::Ordinary, it.name.symbol).entity)),
+            )
+        });
         for (position, enumerator) in (0..).zip(enumerators) {
             let written = enumerator.value.and_then(|value| self.integer_constant(&value, "enumerator value"));
             let exact = written.map_or(next, |written| written.0);
@@ -266,7 +312,8 @@ impl<'a> Sema<'_, 'a> {
                 self.spare_names.push(enumerator.name.symbol);
             }
             self.note_if_discouraged(enumerator.name.location, attributes);
-            self.bind_unique(enumerator.name, Entity::Enumerator(id, position, own_type));
+            let bind = if repeated.is_some() { Self::bind } else { Self::bind_unique };
+            bind(self, enumerator.name, Entity::Enumerator(id, position, own_type));
             (lowest, highest, next) = (value.min(lowest), value.max(highest), value.wrapping_add(1));
         }
         let attributes = self.attributes(Attributes::default(), syntax.attributes);
@@ -295,6 +342,9 @@ impl<'a> Sema<'_, 'a> {
                 }
             }
         }
-        ty
+        for (name, entity) in first_meanings.into_iter().flatten().filter(|meaning| meaning.1 != Entity::None) {
+            self.bind(name, entity);
+        }
+        self.defined_type(syntax.tag, ty, repeated)
     }
 }

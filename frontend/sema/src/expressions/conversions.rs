@@ -1,6 +1,7 @@
 //! Implicit conversions and casts (C17 6.3, 6.5.4, 6.5.16.1).
 
 use crate::*;
+use sancc_options::VectorConversions;
 
 /// Why a value is converted as if by assignment.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -37,6 +38,8 @@ impl<'a> Sema<'_, 'a> {
     fn conversion(&mut self, value: Expr<'a>, ty: Type, is_implicit: bool) -> Expr<'a> {
         let constant = match value.kind {
             _ if value.ty.is_error() || ty.is_error() => return Expr::invalid(value.location),
+            // Compatible records have one layout.
+            _ if self.unit.types.record(ty).is_some() => return Expr { ty, ..value },
             // Only literals and casts of them are folded, so that a folded node is an integer constant expression.
             ExprKind::Integer(bits)
                 if self.unit.types.is_integer(value.ty) || self.unit.types.is_pointer(ty) && is_implicit =>
@@ -114,6 +117,20 @@ impl<'a> Sema<'_, 'a> {
         }
     }
 
+    /// Whether the bits of one vector are taken as another without a cast.
+    pub(crate) fn stands_for_vector(&self, from: Type, to: Type, location: Location) -> bool {
+        let (types, sources) = (&self.unit.types, &self.context.sources);
+        let Some((one, other)) = types.vector(from).zip(types.vector(to)) else { return false };
+        let is_allowed = match self.language.vector_conversions {
+            VectorConversions::All => true,
+            VectorConversions::Integer => types.is_integer(one.0) && types.is_integer(other.0),
+            VectorConversions::None => false,
+        };
+        // The built-in headers count on it.
+        let is_in_header = || sources.is_in_system_header(location) || sources.is_in_system_macro(location);
+        types.size(from) == types.size(to) && (is_allowed || one == other || is_in_header())
+    }
+
     fn union_from(&mut self, value: Expr<'a>, ty: Type, field: &Field) -> Expr<'a> {
         let entries =
             self.keep_all(&[Entry { offset: 0, value: EntryValue::Expression(self.keep(value), field.bits) }]);
@@ -148,6 +165,7 @@ impl<'a> Sema<'_, 'a> {
             {
                 None
             }
+            _ if types.record(ty).is_some() && types.compatible_unqualified(ty, from) => None,
             (Some(to), Some(from)) => self.pointer_mismatch(to, from),
             (Some(_), None) if types.is_integer(from) => {
                 Some((Warning::IntConversion, "incompatible integer to pointer conversion"))
@@ -155,7 +173,7 @@ impl<'a> Sema<'_, 'a> {
             (None, Some(_)) if types.is_integer(ty) => {
                 Some((Warning::IntConversion, "incompatible pointer to integer conversion"))
             }
-            _ if types.vector(ty).is_some() && types.vector(from).is_some() && types.size(ty) == types.size(from) => {
+            _ if self.stands_for_vector(from, ty, location) => {
                 return self.reinterpret(value, ty);
             }
             _ => {
@@ -228,8 +246,8 @@ impl<'a> Sema<'_, 'a> {
             && types.size(ty) == types.size(from)
         {
             return self.reinterpret(value, ty);
-        } else if types.record(ty).is_some() && types.same(ty, from) {
-            return value;
+        } else if types.record(ty).is_some() && types.compatible_unqualified(ty, from) {
+            return Expr { ty, ..value };
         } else if let Some(field) = member {
             return self.union_from(value, ty, field);
         } else if !(types.is_void(ty)

@@ -7,7 +7,7 @@ use sancc_preprocess::literal::{self, Encoding, FloatSuffix, Number};
 fn unit_type(encoding: Encoding) -> Type {
     match encoding {
         Encoding::Plain | Encoding::Utf8 => Type::CHAR,
-        Encoding::Utf16 => Type::UNSIGNED_SHORT,
+        Encoding::Utf16 | Encoding::ShortWide => Type::UNSIGNED_SHORT,
         Encoding::Utf32 => Type::UNSIGNED,
         Encoding::Wide => Type::INT,
     }
@@ -25,6 +25,9 @@ impl<'a> Sema<'_, 'a> {
     fn new_number(&mut self, spelling: Symbol, location: Location) -> Expr<'a> {
         let (value, is_imaginary) = match literal::number(self.context.names.bytes(spelling)) {
             Err(message) => return self.invalid(location, message),
+            Ok(Number::Integer(integer)) if integer.exact_width != 0 => {
+                return self.microsoft_number(integer, location);
+            }
             Ok(Number::Integer(integer)) => {
                 let Some(ty) = self.literal_type(integer, location) else {
                     return self.invalid(location, literal::TOO_LARGE);
@@ -67,6 +70,18 @@ impl<'a> Sema<'_, 'a> {
         }
     }
 
+    fn microsoft_number(&mut self, literal: literal::Integer, location: Location) -> Expr<'a> {
+        if !self.language.microsoft_extensions {
+            return self.invalid(location, format!("the suffix 'i{}' needs -fms-extensions", literal.exact_width));
+        }
+        let ty = match (literal.exact_width, literal.is_unsigned) {
+            (8, false) => Type::CHAR,
+
+            (width, is_unsigned) => Types::integer_of(width.into(), !is_unsigned).unwrap_or(Type::ERROR),
+        };
+        self.convert(Expr::integer(literal.value as i128, Type::INT128, location), ty)
+    }
+
     fn literal_type(&mut self, literal: literal::Integer, location: Location) -> Option<Type> {
         let (bits, is_signed) = (128 - literal.value.leading_zeros() as u8, !literal.is_unsigned);
         if literal.is_bit_precise {
@@ -104,7 +119,7 @@ impl<'a> Sema<'_, 'a> {
     }
 
     pub(crate) fn character(&mut self, spelling: Symbol, location: Location) -> Expr<'a> {
-        let character = match literal::character(self.context.names.bytes(spelling), self.language.unsigned_char) {
+        let character = match literal::character(self.context.names.bytes(spelling), self.language) {
             Ok(character) => character,
             Err(message) => return self.invalid(location, message),
         };
@@ -123,7 +138,7 @@ impl<'a> Sema<'_, 'a> {
     pub(crate) fn string(&mut self, tokens: &[Token]) -> Expr<'a> {
         let (mut encoding, mut bytes) = (Encoding::Plain, Vec::new());
         for token in tokens {
-            match Encoding::of(self.context.names.bytes(token.symbol)) {
+            match Encoding::of(self.context.names.bytes(token.symbol), self.language) {
                 Encoding::Plain => {}
                 own if encoding == Encoding::Plain || encoding == own => encoding = own,
                 _ => return self.invalid(token.location, "string literals of different encodings cannot be joined"),

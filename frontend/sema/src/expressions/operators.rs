@@ -165,7 +165,7 @@ impl<'a> Sema<'_, 'a> {
         let mut widen = |operand: Expr<'a>| {
             let types = &self.unit.types;
             if types.vector(operand.ty).is_some() {
-                return (types.size(operand.ty) == types.size(vector)).then(|| self.reinterpret(operand, vector));
+                return self.stands_for_vector(operand.ty, vector, location).then(|| self.reinterpret(operand, vector));
             }
             let operand = (types.is_integer(operand.ty) || (types.is_real(operand.ty) && !types.is_integer(lane)))
                 .then(|| self.convert(operand, lane))?;
@@ -177,7 +177,12 @@ impl<'a> Sema<'_, 'a> {
         };
         let (left, right, types) = (widen(left)?, widen(right)?, &self.unit.types);
         let ty = if operator.is_comparison() {
-            self.vector_type(Types::integer_of(8 * types.size(lane), true)?, types.size(vector).into(), location)?
+            let truth = match types.size(lane) {
+                1 => Type::CHAR,
+                8 => Type::LONG_LONG,
+                size => Types::integer_of(8 * size, true)?,
+            };
+            self.vector_type(truth, types.size(vector).into(), location)?
         } else {
             vector
         };
@@ -359,6 +364,7 @@ impl<'a> Sema<'_, 'a> {
             _ if types.is_void(one) || types.is_void(other) => return Type::VOID,
             (None, Some(_)) if types.same(one, Type::NULLPTR) => return other,
             _ if types.same(one, other) || (types.is_pointer(one) && self.is_null_constant(second)) => return one,
+            _ if types.record(one).is_some() && types.compatible_unqualified(one, other) => return one,
             _ if types.is_pointer(other) && self.is_null_constant(first) => return other,
             (Some(left), Some(right)) => {
                 let (is_compatible, has_void) =

@@ -2,12 +2,16 @@
 
 use super::*;
 
-/// The results for the pairs of function types met in one walk. Typedefs can lead to a pair by exponentially many paths.
+/// The results for the pairs of function or record types met in one walk. Typedefs can lead to a pair by exponentially many paths.
 type Known<T> = FxHashMap<(Type, Type), T>;
 
 struct Comparison<'t, 'a> {
     types: &'t Types<'a>,
     known: Known<bool>,
+    /// The types must be the same but for being defined twice.
+    is_exact: bool,
+    /// How many records' members are being compared. There, a type without a tag counts by its contents.
+    depth: u32,
 }
 
 impl Comparison<'_, '_> {
@@ -20,7 +24,17 @@ impl Comparison<'_, '_> {
         types.same(first, second)
             || match (types.kind(first), types.kind(second)) {
                 (TypeKind::Error, _) | (_, TypeKind::Error) => true,
-                (TypeKind::Enum(id), TypeKind::Integer(_)) => {
+                (TypeKind::Record(_), TypeKind::Record(_)) if types.has_compatible_tags => self.records(first, second),
+                (TypeKind::Enum(one), TypeKind::Enum(other)) if types.has_compatible_tags => {
+                    let [one, other] = [one, other].map(|id| &types.enums[id as usize]);
+                    let [ours, theirs] = [one, other].map(|it| FxHashMap::from_iter(it.enumerators.iter().copied()));
+                    self.tags(one.tag, other.tag)
+                        && one.is_defined
+                        && one.underlying == other.underlying
+                        && ours == theirs
+                }
+                (TypeKind::Array(_, one), TypeKind::Array(_, other)) if self.is_exact && one != other => false,
+                (TypeKind::Enum(id), TypeKind::Integer(_)) if !self.is_exact => {
                     types.enums[id as usize].underlying.is_some_and(|ty| types.same(ty, second))
                 }
                 (TypeKind::Integer(_), TypeKind::Enum(_)) => self.unqualified(second, first),
@@ -42,6 +56,34 @@ impl Comparison<'_, '_> {
                 }
                 _ => false,
             }
+    }
+
+    fn tags(&self, first: Symbol, second: Symbol) -> bool {
+        first == second && (!first.is_empty() || self.depth > 0)
+    }
+
+    /// C23 6.2.7p1.
+    fn records(&mut self, first: Type, second: Type) -> bool {
+        let Some((one, other)) = self.types.record(first).zip(self.types.record(second)) else { return false };
+        let shape = |it: &Record| (it.is_complete, it.is_union, it.size, it.alignment, it.fields.len());
+        if !self.tags(one.tag, other.tag) || !one.is_complete || shape(one) != shape(other) {
+            return false;
+        }
+        if let Some(&agree) = self.known.get(&(first, second)) {
+            return agree;
+        }
+        // A member may point back to this pair.
+        self.known.insert((first, second), true);
+        let place = |it: &Field| (it.name, it.offset, it.alignment, it.bits.map(|bits| (bits.shift, bits.width)));
+        self.depth += 1;
+        let agree = one
+            .fields
+            .iter()
+            .zip(other.fields)
+            .all(|(one, other)| place(one) == place(other) && self.qualified(one.ty, other.ty));
+        self.depth -= 1;
+        self.known.insert((first, second), agree);
+        agree
     }
 
     /// C17 6.7.6.3p15.
@@ -77,7 +119,13 @@ impl Types<'_> {
     }
 
     pub(crate) fn compatible_unqualified(&self, first: Type, second: Type) -> bool {
-        self.same(first, second) || Comparison { types: self, known: Known::default() }.unqualified(first, second)
+        self.same(first, second)
+            || Comparison { types: self, known: Known::default(), is_exact: false, depth: 0 }.unqualified(first, second)
+    }
+
+    /// Whether a second definition of a tag says just what the first did (C23 6.7.3.4p1).
+    pub(crate) fn repeats_definition(&self, first: Type, second: Type) -> bool {
+        Comparison { types: self, known: Known::default(), is_exact: true, depth: 0 }.unqualified(first, second)
     }
 
     /// Of two compatible types. Where they say the same, it is spelled as the first.

@@ -1,5 +1,6 @@
 //! Sizes, alignments and the layout of records, as the x86-64 psABI has them.
 
+use super::microsoft_layout::OpenUnit;
 use super::*;
 
 const MOST_SEARCHED_MEMBERS: usize = 24;
@@ -12,6 +13,16 @@ pub struct MemberDeclaration {
     pub is_packed: bool,
     /// From an attribute or `_Alignas`; 0 if there is none.
     pub explicit_alignment: u32,
+}
+
+/// What holds for a whole record.
+#[derive(Clone, Copy, Default)]
+pub struct LayoutRules {
+    /// The limit set by `#pragma pack`, or 0.
+    pub pack: u32,
+    pub explicit_alignment: u32,
+    /// `ms_struct`.
+    pub is_microsoft: bool,
 }
 
 impl<'a> Types<'a> {
@@ -56,21 +67,32 @@ impl<'a> Types<'a> {
         if self.is_array(ty) && self.size(ty) >= alignment.into() { alignment } else { 1 }
     }
 
-    /// Completes a record. `pack` is the limit set by `#pragma pack`, or 0.
-    pub(crate) fn lay_out(&mut self, id: u32, members: &[MemberDeclaration], pack: u32, explicit_alignment: u32) {
+    /// Completes a record.
+    pub(crate) fn lay_out(&mut self, id: u32, members: &[MemberDeclaration], rules: LayoutRules) {
+        let (LayoutRules { pack, explicit_alignment, is_microsoft }, mut unit) = (rules, OpenUnit::default());
         let is_union = self.records[id as usize].is_union;
         let limit = |alignment: u32| if pack == 0 { alignment } else { alignment.min(pack) };
         let mut fields = Vec::with_capacity(members.len());
         let (mut end, mut alignment) = (0u128, explicit_alignment.max(1));
         for member in members {
             let mut field = member.field;
-            let natural = self.alignment(field.ty);
+            let mut natural = self.alignment(field.ty);
+            let element = self.innermost_element(field.ty);
+            if is_microsoft && self.is_basic(element) {
+                natural = natural.max(self.size(element) as u32);
+            }
             let type_bits = u128::from(self.size(field.ty)) * 8;
             let mut start = if is_union { 0 } else { end };
             let align = |position: u128, bytes: u32| position.next_multiple_of(u128::from(bytes) * 8);
             field.alignment = limit(member.explicit_alignment.max(if member.is_packed { 1 } else { natural }));
             match member.width.map(u128::from) {
-                None => start = align(start, field.alignment),
+                None => (start, unit) = (align(start, field.alignment), OpenUnit::default()),
+                Some(width) if is_microsoft && is_union => {
+                    (field.alignment, end) = (1, end.max(if width == 0 { 8 } else { type_bits }))
+                }
+                Some(width) if is_microsoft => {
+                    (start, field.alignment) = unit.place(member, width, type_bits, pack, &mut end)
+                }
                 Some(0) => start = align(start, natural.max(member.explicit_alignment)),
                 Some(width) => {
                     if member.explicit_alignment != 0 {
@@ -84,7 +106,7 @@ impl<'a> Types<'a> {
                     }
                 }
             }
-            if member.width.is_none() || !field.name.is_empty() {
+            if member.width.is_none() || !field.name.is_empty() || is_microsoft {
                 alignment = alignment.max(field.alignment);
             }
             field.offset = (start / 8).min(1 << 62) as u64;
@@ -144,6 +166,16 @@ impl<'a> Types<'a> {
             bits.shift += (first - start) as u8 * 8;
             bits.size = size as u8;
             (field.offset, field.bits) = (start, Some(bits));
+        }
+    }
+
+    /// Whether an array of this type, at the end of a record, may have more elements than it says.
+    pub fn may_be_longer(&self, ty: Type) -> bool {
+        match (self.kind(ty), self.flexible_arrays) {
+            (TypeKind::Array(_, Length::Fixed(count)), FlexibleArrays::AtMostOneElement) => count <= 1,
+            (TypeKind::Array(_, Length::Fixed(count)), FlexibleArrays::NoElements) => count == 0,
+            (TypeKind::Array(_, Length::Fixed(_)), FlexibleArrays::NoLength) => false,
+            _ => self.is_array(ty),
         }
     }
 

@@ -4,16 +4,17 @@ mod compatibility;
 mod display;
 mod layout;
 mod mangling;
+mod microsoft_layout;
 mod queries;
 
-pub use layout::MemberDeclaration;
+pub use layout::{LayoutRules, MemberDeclaration};
 pub use mangling::Mangler;
 
 use crate::LocalId;
 use bitflags::bitflags;
 use bumpalo::Bump;
 use rustc_hash::FxHashMap;
-use sancc_options::{LongDouble, TargetRecord};
+use sancc_options::{FlexibleArrays, LongDouble, TargetRecord};
 use sancc_source::{Location, Symbol};
 
 bitflags! {
@@ -255,6 +256,8 @@ pub struct Typedef {
     pub is_noreturn: bool,
     /// It stands for `_Nonnull`.
     pub is_nonnull: bool,
+    /// It stands for `__unaligned`, which counts only behind a pointer.
+    pub is_unaligned: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -273,7 +276,10 @@ struct Entry<'a> {
 
 pub struct Types<'a> {
     pub target: &'static TargetRecord,
-    arena: &'a Bump,
+    pub(crate) flexible_arrays: FlexibleArrays,
+    /// C23's rule: types with one tag and the same contents are compatible.
+    pub(crate) has_compatible_tags: bool,
+    pub(crate) arena: &'a Bump,
     entries: Vec<Entry<'a>>,
     interned: FxHashMap<TypeKind<'a>, Type>,
     /// Where each named member is, for the records that are too long to search.
@@ -288,6 +294,8 @@ impl<'a> Types<'a> {
             target,
             arena,
             entries: Vec::new(),
+            flexible_arrays: FlexibleArrays::default(),
+            has_compatible_tags: false,
             interned: FxHashMap::default(),
             member_indices: FxHashMap::default(),
             records: Vec::new(),

@@ -162,6 +162,11 @@ impl<'a> Types<'a> {
         self.is_arithmetic(ty) || self.is_pointer(ty)
     }
 
+    /// Whether keywords alone name it.
+    pub(crate) fn is_basic(&self, ty: Type) -> bool {
+        self.canonical(ty).index() < Type::VOID_POINTER.index() && !ty.has(Qualifiers::ATOMIC)
+    }
+
     pub fn is_complete(&self, ty: Type) -> bool {
         match self.kind(ty) {
             TypeKind::Void | TypeKind::Array(_, Length::Unknown) => false,

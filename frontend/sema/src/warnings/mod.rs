@@ -136,6 +136,7 @@ impl<'a> Sema<'_, 'a> {
     fn has_firm_length(&self, array: &Expr) -> bool {
         match array.kind {
             ExprKind::Local(_) | ExprKind::Global(_) => true,
+            ExprKind::Member(..) if !self.unit.types.may_be_longer(array.ty) => true,
             ExprKind::Member(owner, field) => self.unit.types.record(owner.ty).is_some_and(|record| {
                 !record.is_union && record.fields.last().is_some_and(|last| last.name != field.name)
             }),

@@ -138,8 +138,9 @@ impl Parser<'_> {
             Ok(Piece::Address { target, addend: self.addend()? })
         } else if self.cursor.eat("trunc") {
             self.cursor.expect("( i64")?;
-            let difference = self.difference(4)?;
-            self.cursor.expect("to i32 )").map(|()| difference)
+            let size = size.min(4) as u8;
+            let difference = self.difference(size)?;
+            self.cursor.expect(&format!("to i{} )", 8 * size)).map(|()| difference)
         } else if self.cursor.token == Token::Word("add") {
             self.difference(8)
         } else if let Token::Named(b'@', _) | Token::Word("blockaddress") = self.cursor.token {

@@ -277,6 +277,10 @@ impl<'t> Metadata<'t> {
             }
             "DW_TAG_typedef" => DebugType::Typedef { name, file, line, base },
             "DW_TAG_array_type" => {
+                let length = self.variable(self.field(elements.first()?, "count"));
+                if length.is_some() {
+                    return Some(DebugType::VariableArray { element: base, length });
+                }
                 let count = u64::try_from(self.number(elements.first()?, "count")).ok();
                 DebugType::Array { element: base, count, is_vector: flags.contains(&"DIFlagVector") }
             }

@@ -192,6 +192,11 @@ impl Printer<'_> {
                 when(*is_vector, ", flags: DIFlagVector"),
                 count.map_or(-1, i128::from),
             ),
+            DebugType::VariableArray { element, length } => format!(
+                "!DICompositeType(tag: DW_TAG_array_type, baseType: {}, elements: !{{!DISubrange(count: {})}})",
+                self.ty(*element),
+                self.variable(*length),
+            ),
             DebugType::Record { is_union, name, file, line, size, members } => {
                 let member = |member: &DebugMember| {
                     let bits =

@@ -299,7 +299,9 @@ impl<'m> Printer<'m> {
                 let [plus, minus] =
                     [plus, minus].map(|each| format!("i64 ptrtoint (ptr {} to i64)", self.address(each)));
                 let sum = format!("add (i64 sub ({plus}, {minus}), i64 {addend})");
-                if size == 8 { ("i64".into(), sum) } else { ("i32".into(), format!("trunc (i64 {sum} to i32)")) }
+                let ty = format!("i{}", 8 * size);
+                let value = if size == 8 { sum } else { format!("trunc (i64 {sum} to {ty})") };
+                (ty, value)
             }
         };
         match data.pieces() {

@@ -85,7 +85,7 @@ fn each_member_takes_the_first_place_that_it_may() {
             let (members, knowns): (Vec<_>, Vec<_>) =
                 (0..random.below(8)).map(|_| random_member(&mut types, &mut random, &records)).unzip();
             types.records.push(Record { is_union, ..Record::default() });
-            types.lay_out(id, &members, pack, asked);
+            types.lay_out(id, &members, LayoutRules { pack, explicit_alignment: asked, is_microsoft: false });
 
             let (mut places, mut end, mut alignment) = (Vec::new(), 0, u64::from(asked.max(1)));
             let record = &types.records[id as usize];
