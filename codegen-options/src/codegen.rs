@@ -38,6 +38,12 @@ pub struct CodeGenOptions {
     pub no_unwind_tables: bool,
     /// For the variables that have no `tls_model` attribute, and spelled as that is.
     pub tls_model: Option<&'static str>,
+    /// `-falign-functions=`, in bytes.
+    pub function_alignment: u32,
+    /// Whether a variable that is only declared is reached without the GOT, unless the relocation model is to say.
+    pub direct_external_data: Option<bool>,
+    /// `-frecord-command-line`: the text for the object to hold.
+    pub recorded_command: Option<String>,
     pub function_sections: bool,
     pub data_sections: bool,
     pub hardening: Hardening,
@@ -144,6 +150,8 @@ pub struct DebugOptions {
     pub prefix_map: PrefixMap,
     /// `-fno-eliminate-unused-debug-types`.
     pub keep_unused_types: bool,
+    /// `-gno-column-info`.
+    pub omits_columns: bool,
     /// `-gz`.
     pub is_compressed: bool,
     /// `-grecord-gcc-switches`: the arguments to name after the producer.
@@ -158,6 +166,7 @@ impl Default for DebugOptions {
             compilation_directory: Vec::new(),
             prefix_map: Vec::new(),
             keep_unused_types: false,
+            omits_columns: false,
             is_compressed: false,
             recorded_arguments: None,
         }

@@ -27,6 +27,8 @@ pub struct LanguageOptions {
     /// `-std=iso9899:199409`: C89 with digraphs.
     pub amendment_1: bool,
     pub gnu89_inline: bool,
+    /// `-fasm` or `-fno-asm`: whether `asm`, `typeof` and `inline` are keywords, unless the dialect is to say.
+    pub gnu_keywords: Option<bool>,
     /// Whether `-march=` would give clang AVX, and so have it pass wide vectors in registers.
     pub has_avx_convention: bool,
     pub freestanding: bool,
@@ -79,6 +81,7 @@ impl Default for LanguageOptions {
             gnu_extensions: true,
             amendment_1: false,
             gnu89_inline: false,
+            gnu_keywords: None,
             has_avx_convention: false,
             freestanding: false,
             builtins: true,
@@ -151,6 +154,27 @@ pub struct PreprocessorOptions {
     pub macros: Vec<MacroOption>,
     /// `-include`.
     pub forced_includes: Vec<PathBuf>,
+    /// `-imacros`: read before those, for their macros alone.
+    pub macro_files: Vec<PathBuf>,
+    /// `--embed-dir=`.
+    pub embed_directories: Vec<PathBuf>,
+    /// `--system-header-prefix=` and its opposite: whether headers whose names start so are the system's.
+    pub system_prefixes: Vec<(Vec<u8>, bool)>,
+    /// `-MG`: a header that cannot be found is only a dependency.
+    pub allows_missing_headers: bool,
+    /// `-H`, and `-fshow-skipped-includes`.
+    pub traces_headers: bool,
+    pub traces_skipped_headers: bool,
+    pub kept: KeptText,
+    /// `-traditional-cpp`: the text need not be C, so its blanks and its `//` stay.
+    pub traditional: bool,
+    /// `-fuse-line-directives`: a line marker is spelled `#line`.
+    pub line_directives: bool,
+    /// Whether they are read, unless the standard is to say.
+    pub trigraphs: Option<bool>,
+    pub digraphs: Option<bool>,
+    /// `-fgnuc-version=`: the version of GCC to claim. All zeros claim none.
+    pub gnu_version: Option<[u32; 3]>,
     /// `-P`: `-E` prints no line markers.
     pub omit_line_markers: bool,
     /// `-dM`: `-E` prints the macros in place of the text.
@@ -166,9 +190,22 @@ pub struct PreprocessorOptions {
     /// `-undef`: only the standard's macros are predefined.
     pub standard_macros_only: bool,
     /// `-fdollars-in-identifiers`, which is the default except in assembly.
-    pub dollars_in_assembly: bool,
+    pub dollars: Option<bool>,
     /// For `__FILE__`.
     pub prefix_map: PrefixMap,
+}
+
+/// What `-E` prints that it would otherwise drop.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct KeptText {
+    /// `-C`, and `-CC` for those in macros.
+    pub comments: bool,
+    pub macro_comments: bool,
+    /// `-dD`, or `-dN` without the bodies.
+    pub definitions: bool,
+    pub macro_names: bool,
+    /// `-dI`.
+    pub includes: bool,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -50,7 +50,7 @@ pub struct DependencyOptions {
     pub file: Option<PathBuf>,
     /// Quoted for make already.
     pub targets: Vec<Vec<u8>>,
-    /// The sanitizers' lists, on which the output depends too.
+    /// The sanitizers' lists and the files of `-fdepfile-entry=`, on which the output depends too.
     pub lists: Vec<PathBuf>,
 }
 
@@ -60,6 +60,14 @@ pub struct TimingOptions {
     /// A file or a folder; if empty, the trace goes beside the output.
     pub trace: Option<PathBuf>,
     pub granularity: Option<u64>,
+}
+
+/// What becomes of the input of a compilation in which sancc fails.
+#[derive(Default)]
+pub struct ReproducerOptions {
+    pub is_unwanted: bool,
+    /// In place of the temporary folder.
+    pub folder: Option<PathBuf>,
 }
 
 /// The linker options that are meant for us, in lld's spelling.

@@ -90,7 +90,7 @@ fn bad_command_lines_are_refused() -> Checked {
         ("-c -emit-llvm hello.c", "-emit-llvm needs -S"),
         ("-c hello.c hello.c -o x.o", "multiple output files"),
         ("hello.c -o", "argument to '-o' is missing"),
-        ("'-?'", "unknown argument '-?'"),
+        ("'-?'", "unsupported argument '-?'"),
         ("-emit-lvm hello.c", "did you mean '-emit-llvm'?"),
         ("-fsanitise=address hello.c", "did you mean '-fsanitize=address'?"),
         ("-include $'local.h\\n#error' hello.c", "cannot be included"),
@@ -280,9 +280,9 @@ fn sarif_holds_each_diagnostic() -> Checked {
 fn the_manual_page_and_the_completions_know_the_options() -> Checked {
     let script = r#"$CC --print-manual-page | groff -man -ww -Tascii -P-cbou 2>&1 | grep -e '^ *-isystem DIR' -e warning: | tr -s ' '
         . <($CC --print-completions=bash)
-        for COMP_LINE in 'sancc -isys' 'sancc -fsanitize=thr'; do COMP_POINT=${#COMP_LINE}; _sancc; echo $COMPREPLY; done
+        for COMP_LINE in 'sancc -isyst' 'sancc -fsanitize=thr'; do COMP_POINT=${#COMP_LINE}; _sancc; echo $COMPREPLY; done
         $CC --print-completions=zsh | zsh -n; $CC --print-completions=fish > sancc.fish
-        HOME=$PWD fish --no-config -c 'source sancc.fish; complete -C "sancc -isys"'"#;
+        HOME=$PWD fish --no-config -c 'source sancc.fish; complete -C "sancc -isyst"'"#;
     Sandbox::default().expect(script, " -isystem DIR\n-isystem\nthread\n-isystem\n")
 }
 

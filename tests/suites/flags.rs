@@ -119,7 +119,7 @@ fn undef_leaves_the_standards_macros() -> Checked {
 fn machine_flags_define_clangs_macros() -> Checked {
     let pattern = "__(S*SSE[34](_[12])?|POPCNT|LZCNT|BMI2?|AES|PCLMUL|ADX|SHA|RDRND|RDSEED|CRC32|MOVBE|PRFCHW|LAHF_SAHF|\
         XSAVE|FXSR|(tune_)?(k8|nocona|core2|atom|slm|corei7|znver.))_* |SWAP_16";
-    let sets = "$($CC --print-completions=fish | grep -oP -- ' \\K-m[a-z][\\w.]+' | grep -v mllvm) -mno-fxsr \
+    let sets = "$($CC --print-completions=fish | grep -oP -- ' \\K-m[a-z][\\w.]++(?!-)' | grep -v mllvm) -mno-fxsr \
         -march={k8,nocona,core2,penryn,atom,silvermont,nehalem,westmere,sandybridge,ivybridge,haswell,broadwell,skylake} \
         -march={x86-64,x86-64-v2,x86-64-v3,icelake-client,alderlake,znver1,znver4} '-msse4.2 -mno-'{popcnt,crc32,sse3,sse4.2} \
         '-mno-popcnt -msse4.2' '-march=haswell -mno-'{movbe,sse4.2,popcnt}";
@@ -258,11 +258,12 @@ fn a_configuration_file_comes_first() -> Checked {
 }
 
 #[test]
-fn the_manual_lists_each_ignored_flag() -> Checked {
+fn ignored_flags_are_listed_and_change_nothing() -> Checked {
     let script = format!(
-        r#"diff <($CC --help | sed -n '/^Accepted and ignored:/,/^$/p' | grep -oP -- ' \K-\S+' | sort) \
-            <(sed -n '/^## Ignored flags/,/^## Env/p' '{}/docs/driver.md' | grep '^|' | grep -oP -- '`\K-[^`]+' | sort)
-        $CC --help | grep -c -e ' -pipe'"#,
+        r#"$CC --help | sed -n '/^Ignored\./,$p' | grep '^ ' | grep -oP -- ' \K-\S+' | sort > all
+        sed -n '/^## Ignored flags/,/^## Env/p' '{}/docs/driver.md' | grep '^|' | grep -oP -- '`\K-[^W`][^`]+' | sort | comm -13 all -
+        flags=$(sed -E 's/=$/=1/; s/(.*)\[no-](.*)/\1\2 \1no-\2/' all); $CC -O2 -g -c a.c -o plain.o
+        $CC -O2 -g -Wno-ignored-optimization-argument $flags -c a.c 2>&1; cmp a.o plain.o; grep -c -e -pipe all"#,
         repository().display()
     );
     expect(&script, "1\n")
@@ -300,4 +301,88 @@ fn a_function_for_another_processor_has_that_ones_instructions() -> Checked {
         count() { $CC -O2 $1 "-DTARGET=\"$2\"" -S ones.c -o - | matches -c popcnt; }
         count -march=haswell arch=x86-64; count -march=haswell arch=x86-64,popcnt; count -march=x86-64 arch=haswell"#;
     expect(script, "0\n1\n1\n")
+}
+
+#[test]
+fn flags_for_gccs_optimizer_draw_clangs_warning() -> Checked {
+    let script = r#"flags=$($CC --help | sed -n '/^Ignored.*gcc/,/^$/p' | grep '^ ' | grep -oP -- ' \K-\S+' | sed -E 's/=$/=1/; s/\[no-]//')
+        named() { $1 -fsyntax-only $flags -fno-gcse a.c 2>&1 | grep -o "optimization flag.*" | sort; }
+        diff <(named $CC) <(named clang-19); fails $CC -Werror=ignored-optimization-argument -fweb -c a.c 2>&1 | grep -c -e -fweb
+        for flag in -emit-ast -fblocks -fsplit-stack -m32 -gdwarf64 -fwritable-strings -finput-charset=latin1; do
+            fails $CC $flag -c a.c 2>&1 | grep -c "unsupported argument '$flag'"
+        done | uniq"#;
+    expect(script, "1\n1\n")
+}
+
+#[test]
+fn long_spellings_are_the_short_ones() -> Checked {
+    let script = "mkdir d; echo 'ONE TWO' > d/h.h; echo '#include <h.h>' > text
+        $CC --preprocess --no-line-commands --define-macro=ONE=1 --define-macro TWO --undefine-macro=TWO \
+            --include-directory d --language=c text --output out; cat out
+        $CC -### a.c -rpath /x -nolibc 2>&1 | grep -o -e '\"-rpath\" \"/x\"' -e '\"-lc\"'; $CC -print-multi-lib
+        test -d $($CC -print-resource-dir)/lib";
+    expect(script, "1 TWO\n\"-rpath\" \"/x\"\n.;\n")
+}
+
+#[test]
+fn the_command_is_recorded_on_request() -> Checked {
+    let script = r#"$CC -MJ a.json -MD -O1 -D 'TEXT="a b"' -frecord-gcc-switches -c a.c -o first.o
+        readelf -p .GCC.command.line first.o | grep -o 'sancc -O1 -D'; mv first.o kept.o
+        python3 -c 'import json, subprocess
+entry, = json.loads("[" + open("a.json").read().rstrip(",\n") + "]")
+subprocess.run(entry["arguments"], cwd=entry["directory"], check=True); print(entry["file"], entry["output"])'
+        cmp first.o kept.o"#;
+    expect(script, "sancc -O1 -D\na.c first.o\n")
+}
+
+#[test]
+fn temporaries_go_where_they_are_asked_to() -> Checked {
+    let script =
+        "mkdir out; echo '.long __LINE__' > b.S; $CC -save-temps=obj a.c b.S -Wa,--noexecstack -o out/a; ls out | xargs
+        $CC -save-temps=cwd -c a.c -o out/a.o; ls a.? | xargs";
+    expect(script, "a a.i a.o a.s b.o b.s\na.c a.i a.s\n")
+}
+
+#[test]
+fn gnu_as_assembles_on_request() -> Checked {
+    let script = r#"printf '.func f\n.globl f\nf: mov $VALUE + MORE, %%eax\nret\n.endfunc\n' > f.S
+        echo '__asm__(".func g\n.endfunc"); int f(void); int main(void) { __asm__(".func h\n.endfunc"); return f() != 5; }' > b.c
+        fails $CC -c f.S 2> /dev/null; flags='-DVALUE=2 -Wa,--defsym,MORE=3,-mrelax-relocations=no,--noexecstack'
+        for debug in -g0 -g -gdwarf-4; do $CC -fno-integrated-as $debug $flags f.S b.c; ./a.out; done
+        llvm-dwarfdump-19 --verify --quiet a.out; echo bad > c.s; touch c.o
+        fails $CC -no-integrated-as -c c.s 2>&1 | grep -o -e '^c.s:1' -e 'failed$'; test ! -e c.o"#;
+    expect(script, "c.s:1\nfailed\n")
+}
+
+#[test]
+fn older_dwarf_is_written_on_request() -> Checked {
+    let source = "struct pair { char first; long second; unsigned bits : 3; } global = {1, 20, 5};
+        static int inner(struct pair *p) { for (int i = 0; i < 2; i++) p->second++; return p->second; }
+        int main(void) { return inner(&global) != 22; }";
+    let script = r#"for version in 2 3; do
+            $CC -gdwarf-$version -O2 a.c; llvm-dwarfdump-19 --verify --quiet a.out; $CC -gdwarf-$version -S a.c; gcc a.s
+            llvm-dwarfdump-19 --verify --quiet a.out; $CC -fdebug-default-version=$version -g a.c
+            llvm-dwarfdump-19 a.out | grep -o 'version = 0x000.'
+            gdb -q -batch -ex 'break inner' -ex run -ex 'print/d *p' a.out 2>&1 | tail -n 1
+        done
+        $CC -g -gno-column-info -c a.c; llvm-dwarfdump-19 --debug-line a.o | awk '/^0x/ { print $3 }' | uniq"#;
+    let shown = "$1 = {first = 1, second = 20, bits = 5}";
+    Sandbox::with_files(&[("a.c", source)])
+        .expect(script, &format!("version = 0x0002\n{shown}\nversion = 0x0003\n{shown}\n0\n"))
+}
+
+#[test]
+fn functions_are_aligned_on_request() -> Checked {
+    expect(
+        "$CC -Os -falign-functions=200 -flto -rdynamic a.c; nm a.out | grep -E ' (main|own)$' | cut -c 15-16",
+        "00\n00\n",
+    )
+}
+
+#[test]
+fn a_reproducer_goes_where_it_is_asked_to() -> Checked {
+    let script =
+        "crash() { $CC -passes=trigger-crash -fcrash-diagnostics-dir=saved $1 -c a.c 2> /dev/null || echo $?; }
+        crash -fno-crash-diagnostics; test ! -e saved; crash; ls saved/* | xargs";
+    expect(script, "70\n70\narguments fault input.i\n")
 }

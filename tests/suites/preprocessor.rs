@@ -171,3 +171,105 @@ fn the_manual_lists_each_pragma() -> Checked {
     );
     expect("", &script, "2\n")
 }
+
+const MODES: &str = r#"#define ONE 1 /* in a body */
+#define ADD(x, ...) x /* a */ + #x /* b */ __VA_ARGS__ // c
+#define JOIN(a, b) a /* d */ ## /* e */ b
+#include "outer.h"
+/* two
+   lines */ int one = ONE; // after
+#if ONE /* in a directive */
+ADD(/* in an argument */ 2) JOIN(x, y) __LINE__
+#endif
+#undef ONE
+#include "inner.h""#;
+
+fn with_headers() -> Sandbox {
+    Sandbox::with_files(&[
+        ("a.c", MODES),
+        ("outer.h", "#include \"inner.h\"\n#define OUTER\nint outer;"),
+        ("inner.h", "#pragma once"),
+    ])
+}
+
+#[test]
+fn directives_are_kept_on_request() -> Checked {
+    let script = r#"kept() { $1 -E -undef -nostdinc $2 a.c | sed 's| /\* clang.*||; s/ *$//' | grep -E '^#(define|undef|include) [^_]'; }
+        diff <(kept $CC -dD) <(kept clang-19 -dD); diff <(kept $CC -dI) <(kept clang-19 -dI); diff <(kept $CC -dN) <(kept gcc -dN)
+        $CC -E -dD -DGIVEN=2 a.c | grep -c -e '^#define GIVEN 2' -e '^#define __x86_64__ 1'
+        $CC -E -fuse-line-directives a.c | grep -m 1 inner"#;
+    with_headers().expect(script, "2\n#line 1 \"inner.h\"\n")
+}
+
+#[test]
+fn comments_are_kept_on_request() -> Checked {
+    // Whatever is kept, the text means the same, and on the same lines.
+    let script = r#"for flag in -C -CC; do
+            $CC -E $flag a.c -o b.c; diff <($CC -E -P b.c | tr -d ' \n') <($CC -E -P a.c | tr -d ' \n'); $CC -E -P $flag a.c | tail -n 2
+        done
+        echo 'int late = undeclared;' >> outer.h; sed -i '/^ADD/d; $a int later = missing;' a.c; $CC -E -C a.c -o a.i
+        fails $CC -c a.i 2>&1 | grep -oE '^[a-z.]+:[0-9]+'; fails $CC -C -c a.c 2>&1 | grep -c 'need -E'"#;
+    let expected = "   lines */ int one = 1; // after\n2 + \"2\" xy 8\n   lines */ int one = 1 /* in a body */; // after\n\
+        2 /* a */ + \"2\" /* b */ /* c*/ xy 8\nouter.h:4\na.c:11\n1\n";
+    with_headers().expect(script, expected)
+}
+
+#[test]
+fn headers_are_listed_as_by_clang() -> Checked {
+    let script = r#"touch forced.h; for flags in -H '-H -fshow-skipped-includes' '-H -include forced.h'; do
+            diff <($CC -E $flags a.c 2>&1 > /dev/null) <(clang-19 -E $flags a.c 2>&1 > /dev/null | sed 's| \./| |')
+        done
+        echo '#include <stdint.h>' | $CC -H -c -xc - 2>&1 | sed -n 1p
+        echo '#include "made/later.h"' | cat - outer.h > b.c; $CC -MM -MG b.c -fdepfile-entry=extra | tr -d '\\\n'
+        fails $CC -MG -MD -c b.c 2>&1 | grep -o ' needs -M'"#;
+    with_headers().expect(script, ". /usr/include/stdint.h\nb.o: b.c   made/later.h   inner.h   extra needs -M\n")
+}
+
+#[test]
+fn a_file_of_macros_gives_no_text() -> Checked {
+    let script = r#"echo '#ifdef OUTER
+        int forced = GIVEN;
+        #endif' > forced.h; echo 'OUTER end' > b.c
+        $CC -E -P -include forced.h -imacros outer.h --imacros=inner.h -DGIVEN=3 b.c | tr -s ' '
+        echo 'OUTER char outer;' > b.c; $CC -imacros outer.h -MMD -c b.c; grep -c outer.h b.d
+        fails $CC -imacros absent.h -c b.c 2>&1 | grep -o 'file not found'"#;
+    with_headers().expect(script, " int forced = 3;\n end\n1\nfile not found\n")
+}
+
+#[test]
+fn traditional_text_keeps_its_shape() -> Checked {
+    let source = "#define N 3\n#define GLUE(a, b) a/**/b // kept\n\tx  =\t N // 2\n  f' GLUE(c,d)  /* gone */ a/**/b\n#-}\n\
+        #ifndef __STDC__ // a remark\n-N-N\n#endif";
+    let script = "$CC -E -P -undef -traditional -x assembler-with-cpp a.c; fails $CC -traditional-cpp -c a.c 2>&1 | grep -c 'needs -E'";
+    expect(source, script, "\tx  =\t 3 // 2\n  f' cd // kept   ab\n#-}\n-3-3\n1\n")
+}
+
+#[test]
+fn lexical_flags_are_clangs() -> Checked {
+    let source = "#define a 1\n??= a$b __GNUC__ __GNUC_MINOR__\n%:define D 2\nD";
+    let script = r#"text() { $1 -w -E -P $flags a.c | tr -d ' \n'; }; sed -i 's/^??=/x ??=/' a.c
+        for flags in '' -trigraphs '-std=c99 -fno-trigraphs' -fno-digraphs -fno-dollars-in-identifiers -fgnuc-version={0,9.3}; do
+            test "$(text $CC)" = "$(text clang-19)"; text $CC; echo
+        done | sort -u | wc -l
+        echo 'int asm, typeof;' > b.c; $CC -fno-asm -c b.c; echo 'typeof(1) x;' > b.c; $CC -std=c99 -fgnu-keywords -c b.c"#;
+    expect(source, script, "6\n")
+}
+
+#[test]
+fn rarer_flags_for_the_search_path() -> Checked {
+    let sandbox = Sandbox::with_files(&[
+        ("root/usr/include/a.h", "in_root"),
+        ("root/more/b.h", "below_root"),
+        ("top/late/c.h", "late"),
+        ("top/late/a.h", "hidden"),
+        ("top/early/b.h", "early"),
+        ("data/bytes", ""),
+        ("third/party.h", "#warning silent"),
+        ("a.c", "#include <a.h>\n#include <b.h>\n#include <c.h>\n#embed <bytes>\n#include \"third/party.h\""),
+    ]);
+    let script = "flags='-E -P -isysroot root -iwithsysroot /more -iprefix top/ -iwithprefix late --embed-dir=data'
+        echo 'static void idle(void) {}' > third/party.h; $CC $flags a.c | head -n 4 | xargs
+        $CC $flags -iwithprefixbefore early a.c | sed -n 2p
+        echo '#include \"third/party.h\"' > b.c; $CC -MM --system-header-prefix=third/ b.c";
+    sandbox.expect(script, "in_root below_root late 10\nearly\nb.o: b.c\n")
+}

@@ -84,13 +84,16 @@ fn threads_come_from_the_jobserver_and_leave_the_output_alone() -> Checked {
     sandbox.write("small.c", (SHAPES[0].source)(5));
     // With two job slots, a lone job finds one token.
     sandbox.write("Makefile", "made.o: ; +$(COMPILE) -fthreads=8 large.c -o made.o\n");
+    sandbox.write("lone.mk", "%.o: ; $(COMPILE) -fthreads=8 large.c -o $@\n");
     let script = "export COMPILE=\"$CC -O2 -g -c -ftime-trace -ftime-trace-granularity=0\"
         $COMPILE -fthreads=1 large.c -o one.o; $COMPILE -fthreads=5 large.c -o five.o; $COMPILE -fthreads=5 small.c; make -s -j2
+        make -s -j1 -f lone.mk serial.o; MAKEFLAGS='-j4 --jobserver-auth=97,98' $COMPILE -fthreads=8 large.c -o closed.o
         cmp one.o five.o; cmp one.o made.o";
     sandbox.shell(script).succeeded()?;
     assert_eq!((traced_threads(&sandbox, "one.json")?, traced_threads(&sandbox, "small.json")?), (1, 1));
     assert!(traced_threads(&sandbox, "five.json")? > 1);
     assert_eq!(traced_threads(&sandbox, "made.json")?, 2);
+    assert_eq!((traced_threads(&sandbox, "serial.json")?, traced_threads(&sandbox, "closed.json")?), (1, 1));
     Ok(())
 }
 

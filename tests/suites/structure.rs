@@ -158,11 +158,11 @@ fn modules_with(pattern: &str) -> Vec<String> {
 }
 
 #[test]
-fn only_the_driver_reads_the_environment_and_only_the_link_starts_a_process() {
+fn only_the_driver_reads_the_environment_and_only_it_starts_a_process() {
     let readers = modules_with(r"\benv::(args|var|\{|\*)");
     assert!(!readers.is_empty() && readers.iter().all(|module| module.starts_with("driver")), "{readers:?}");
     let starters = modules_with(r"\bprocess::(Command|\{[^}]*Command|\*)");
-    assert_eq!(starters, ["driver::run::link::process", "driver::system::signals"]);
+    assert_eq!(starters, ["driver::run::assembler", "driver::run::link::process", "driver::system::signals"]);
 }
 
 #[test]

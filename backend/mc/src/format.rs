@@ -19,6 +19,8 @@ pub(crate) enum Purpose<'m> {
     Constructor(&'m ir::Module, &'m ir::Initializer),
     Destructor(&'m ir::Module, &'m ir::Initializer),
     Dwarf(gimli::SectionId),
+    /// The command that made the object.
+    Command,
 }
 
 pub(crate) trait Format: std::fmt::Debug + Sync {

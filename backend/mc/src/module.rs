@@ -65,7 +65,7 @@ impl<'m> ModuleWriter<'m> {
         }
         if module.debug.is_enabled() && !module.debug.files.is_empty() {
             let files = module.debug.files.as_slice();
-            object.lines.version = module.debug.dwarf_version.clamp(4, 5);
+            object.lines.version = module.debug.dwarf_version.clamp(2, 5);
             object.lines.directory = module.debug.directory.clone();
             object.lines.files = files[..1].iter().chain(files).cloned().collect();
         }
@@ -74,7 +74,10 @@ impl<'m> ModuleWriter<'m> {
 
     fn define(&mut self, id: SymbolId, definition: Definition) -> Result<()> {
         let symbol = &mut self.object.symbols[id];
-        if symbol.is_defined() {
+        // As for GNU as, a label overrides what `.set` gave the name.
+        if symbol.is_defined()
+            && !matches!((&symbol.definition, &definition), (Definition::Equal(_), Definition::At(_)))
+        {
             return Err(error!("symbol '{}' is already defined", symbol.name));
         }
         symbol.definition = definition;
@@ -261,6 +264,13 @@ impl<'m> ModuleWriter<'m> {
         }
         let format = self.object.format;
         format.add_properties(&mut self.object, &module.settings);
+        if options.debug.omits_columns {
+            self.object.lines.rows.iter_mut().for_each(|row| row.column = 0);
+        }
+        if let Some(command) = &options.recorded_command {
+            let section = self.object.section_for(Purpose::Command);
+            self.object.contents(section).string(command);
+        }
         if !self.object.lines.files.is_empty() {
             dwarf::add_unit(&mut self.object, module, &self.functions, &options.debug);
             if !self.needs_unwind_tables && !self.functions.is_empty() {

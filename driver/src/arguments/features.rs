@@ -1,6 +1,7 @@
 //! The `-f` options. Each has its effect, is listed as harmless to ignore, or is refused.
 
 use super::floating_point::{Liberties, Model};
+use super::ignored;
 use super::sanitizers::{self, read_list};
 use super::state::{Applied, State};
 use super::values::{number, text, with_suggestion};
@@ -20,6 +21,9 @@ const SWITCHES: &[Switch] = &[
     ("PIE", |state, on| relocation_model(state, on, RelocationModel::Pie, false)),
     ("pic", |state, on| relocation_model(state, on, RelocationModel::Pic, true)),
     ("pie", |state, on| relocation_model(state, on, RelocationModel::Pie, true)),
+    ("align-functions", |state, _| state.invocation.codegen.function_alignment = 0),
+    ("approx-func", |state, on| state.floating_point.allow(Liberties::ACCURACY, on)),
+    ("asm", |state, on| state.invocation.frontend.language.gnu_keywords = Some(on)),
     ("associative-math", |state, on| state.floating_point.allow(Liberties::ASSOCIATION, on)),
     ("asynchronous-unwind-tables", |state, on| state.no_asynchronous_unwind_tables = !on),
     ("builtin", |state, on| state.invocation.frontend.language.builtins = on),
@@ -27,6 +31,7 @@ const SWITCHES: &[Switch] = &[
     ("cf-protection", |state, on| control_flow_protection(state, on, on)),
     ("color-diagnostics", |state, on| state.color = Some(on)),
     ("common", |state, on| state.invocation.frontend.language.common_symbols = on),
+    ("crash-diagnostics", |state, on| state.invocation.reproducers.is_unwanted = !on),
     ("data-sections", |state, on| state.invocation.codegen.data_sections = on),
     ("debug-pass-manager", |state, on| state.invocation.codegen.passes.trace = on),
     ("declspec", |state, on| state.declspec = Some(on)),
@@ -34,6 +39,9 @@ const SWITCHES: &[Switch] = &[
     ("diagnostics-absolute-paths", |state, on| state.invocation.frontend.diagnostics.style.absolute_paths = on),
     ("diagnostics-color", |state, on| state.color = Some(on)),
     ("diagnostics-show-option", |state, on| state.invocation.frontend.diagnostics.style.no_option_name = !on),
+    ("digraphs", |state, on| state.invocation.frontend.preprocessor.digraphs = Some(on)),
+    ("direct-access-external-data", |state, on| state.invocation.codegen.direct_external_data = Some(on)),
+    ("dollars-in-identifiers", |state, on| state.invocation.frontend.preprocessor.dollars = Some(on)),
     ("eliminate-unused-debug-types", |state, on| state.invocation.codegen.debug.keep_unused_types = !on),
     ("exceptions", |state, on| state.invocation.frontend.language.exceptions = on),
     ("fast-math", |state, on| state.floating_point.set_model(if on { Model::Fast } else { Model::Precise })),
@@ -41,7 +49,10 @@ const SWITCHES: &[Switch] = &[
     ("finite-math-only", |state, on| state.floating_point.allow(Liberties::INFINITIES_AND_NANS, on)),
     ("freestanding", |state, on| state.invocation.frontend.language.freestanding = on),
     ("function-sections", |state, on| state.invocation.codegen.function_sections = on),
+    ("gnu-keywords", |state, on| state.invocation.frontend.language.gnu_keywords = Some(on)),
     ("gnu89-inline", |state, on| state.gnu89_inline = Some(on)),
+    ("honor-infinities", |state, on| state.floating_point.allow(Liberties::INFINITIES, !on)),
+    ("honor-nans", |state, on| state.floating_point.allow(Liberties::NANS, !on)),
     ("hosted", |state, on| state.invocation.frontend.language.freestanding = !on),
     ("ident", |state, on| state.invocation.codegen.no_ident = !on),
     ("inline", |state, on| state.invocation.codegen.no_inlining = !on),
@@ -53,6 +64,8 @@ const SWITCHES: &[Switch] = &[
         let kind = if on { VectorConversions::Integer } else { VectorConversions::None };
         state.invocation.frontend.language.vector_conversions = kind;
     }),
+    ("inline-hint-functions", |state, on| state.invocation.codegen.inlines_only_declared = on),
+    ("integrated-as", |state, on| state.invocation.external_assembler = !on),
     ("lto", |state, on| state.invocation.codegen.lto = if on { LtoMode::Full } else { LtoMode::None }),
     ("math-errno", |state, on| state.floating_point.allow(Liberties::ERRNO, !on)),
     ("ms-extensions", |state, on| state.invocation.frontend.language.microsoft_extensions = on),
@@ -62,6 +75,8 @@ const SWITCHES: &[Switch] = &[
     ("pack-struct", |state, on| state.invocation.frontend.language.pack_limit = on.into()),
     ("plt", |state, on| state.invocation.codegen.no_plt = !on),
     ("reciprocal-math", |state, on| state.floating_point.allow(Liberties::DIVISION, on)),
+    ("record-command-line", |state, on| state.records_command = on),
+    ("record-gcc-switches", |state, on| state.records_command = on),
     ("refine-value-range-with-original-var",
         |state, on| state.invocation.codegen.intents.refine_value_range_with_original_variable = on),
     ("rounding-math", |state, on| state.floating_point.rounding = on),
@@ -77,10 +92,12 @@ const SWITCHES: &[Switch] = &[
     ("short-enums", |state, on| state.invocation.frontend.language.short_enums = on),
     ("short-wchar", |state, on| state.invocation.frontend.language.short_wchar = on),
     ("show-column", |state, on| state.invocation.frontend.diagnostics.style.no_column = !on),
+    ("show-skipped-includes", |state, on| state.invocation.frontend.preprocessor.traces_skipped_headers = on),
     ("signed-char", |state, on| state.invocation.frontend.language.unsigned_char = !on),
     ("signed-zeros", |state, on| state.floating_point.allow(Liberties::SIGNED_ZEROS, !on)),
     ("simplify-cfg", |state, on| state.invocation.codegen.intents.no_simplify_cfg = !on),
     ("speculative-code-motion", |state, on| state.invocation.codegen.intents.no_speculative_code_motion = !on),
+    ("stack-check", |state, on| state.checks_stack = on),
     ("stack-clash-protection", |state, on| state.invocation.codegen.hardening.stack_clash_protection = on),
     ("stack-protector", |state, on| stack_protector(state, on, StackProtector::Basic)),
     ("stack-protector-all", |state, on| stack_protector(state, on, StackProtector::All)),
@@ -91,25 +108,37 @@ const SWITCHES: &[Switch] = &[
     ("time-trace", |state, on| state.invocation.timing.trace = on.then(Default::default)),
     ("trapping-math", |state, on| state.floating_point.exceptions = on),
     ("trapv", |state, on| state.invocation.frontend.language.trapping_arithmetic = on),
+    ("trigraphs", |state, on| state.invocation.frontend.preprocessor.trigraphs = Some(on)),
     ("unroll-loops", |state, on| state.invocation.codegen.no_unrolling = !on),
     ("unsafe-math-optimizations", |state, on| state.floating_point.allow_unsafe_optimizations(on)),
     ("unsigned-char", |state, on| state.invocation.frontend.language.unsigned_char = on),
     ("unwind-tables", |state, on| state.unwind_tables = on),
+    ("use-line-directives", |state, on| state.invocation.frontend.preprocessor.line_directives = on),
     ("wrapv", |state, on| state.wrapping_arithmetic = Some(on)),
 ];
 
 /// `-fNAME=VALUE`.
 #[rustfmt::skip]
 const SETTINGS: &[Setting] = &[
+    ("align-functions=", |state, size| alignment(size).map(|size| state.invocation.codegen.function_alignment = size)),
     ("cf-protection=", |state, value| {
         let choices = [("full", (true, true)), ("branch", (true, false)), ("return", (false, true)), ("none", (false, false))];
         choose(value, &choices).map(|(branches, returns)| control_flow_protection(state, branches, returns))
     }),
-    ("debug-compilation-dir=", |state, path| {
-        state.invocation.codegen.debug.compilation_directory = path.as_bytes().into();
+    ("crash-diagnostics-dir=", |state, path| {
+        state.invocation.reproducers.folder = Some(path.into());
         Ok(())
     }),
+    ("debug-compilation-dir=", compilation_directory),
+    ("debug-default-version=", |state, value| {
+        let version = choose(value, &[("2", 2), ("3", 3), ("4", 4), ("5", 5)]);
+        version.map(|version| state.invocation.codegen.debug.dwarf_version = version)
+    }),
     ("debug-prefix-map=", |state, value| prefix_map(state, value, true, false)),
+    ("depfile-entry=", |state, path| {
+        state.invocation.dependencies.lists.push(path.into());
+        Ok(())
+    }),
     ("diagnostics-color=", |state, value| {
         choose(value, &[("always", Some(true)), ("never", Some(false)), ("auto", None)]).map(|color| state.color = color)
     }),
@@ -117,8 +146,8 @@ const SETTINGS: &[Setting] = &[
         let is_sarif = choose(value, &[("clang", false), ("text", false), ("sarif", true), ("SARIF", true)]);
         is_sarif.map(|is_sarif| state.invocation.frontend.diagnostics.sarif = is_sarif)
     }),
-    ("error-limit=",
-        |state, limit| number(text(limit)?).map(|limit| state.invocation.frontend.diagnostics.error_limit = limit)),
+    ("error-limit=", error_limit),
+    ("file-compilation-dir=", compilation_directory),
     ("file-prefix-map=", |state, value| prefix_map(state, value, true, true)),
     ("fp-exception-behavior=", |state, value| {
         let are_kept = choose(value, &[("ignore", false), ("maytrap", true), ("strict", true)]);
@@ -132,12 +161,14 @@ const SETTINGS: &[Setting] = &[
         let choices = [("none", VectorConversions::None), ("integer", VectorConversions::Integer), ("all", VectorConversions::All)];
         choose(value, &choices).map(|kind| state.invocation.frontend.language.vector_conversions = kind)
     }),
+    ("gnuc-version=", gnu_version),
     ("lto=", |state, value| {
         let choices = [("thin", LtoMode::Thin), ("full", LtoMode::Full), ("auto", LtoMode::Full), ("jobserver", LtoMode::Full)];
         choose(value, &choices).map(|mode| state.invocation.codegen.lto = mode)
     }),
     ("lto-jobs=", |state, count| jobs(state, count)),
     ("macro-prefix-map=", |state, value| prefix_map(state, value, false, true)),
+    ("max-errors=", error_limit),
     ("no-builtin-",
         |state, name| text(name).map(|name| state.invocation.frontend.language.disabled_builtins.push(name.into()))),
     ("no-sanitize=", sanitizers::disable),
@@ -215,23 +246,6 @@ const SETTINGS: &[Setting] = &[
     }),
 ];
 
-/// These, and their `-fno-` forms, change nothing that a correct C program can see, or ask for what sancc does anyway.
-#[rustfmt::skip]
-const IGNORED_SWITCHES: &[&str] = &[
-    "addrsig", "align-functions", "integrated-as", "limit-debug-info", "merge-all-constants",
-    "pch-instantiate-templates", "rtti", "sanitize-address-poison-custom-array-cookie", "sanitize-link-c++-runtime",
-    "sanitize-memory-use-after-dtor", "slp-vectorize", "standalone-debug", "strict-enums", "tree-vectorize",
-    "vectorize", "visibility-inlines-hidden",
-];
-
-/// Harmless only as spelt here.
-#[rustfmt::skip]
-const IGNORED: &[&str] = &[
-    "no-semantic-interposition", "signed-bitfields", "fp-contract=off", "fp-contract=on", "fp-contract=fast",
-    "excess-precision=standard", "message-length=0", "sanitize-address-globals-dead-stripping",
-    "sanitize-memory-param-retval",
-];
-
 pub fn apply(state: &mut State, argument: &OsStr) -> Applied {
     let name = argument.to_string_lossy();
     let (base, on) = name.strip_prefix("no-").map_or((&*name, true), |base| (base, false));
@@ -243,7 +257,7 @@ pub fn apply(state: &mut State, argument: &OsStr) -> Applied {
         let value = OsStr::from_bytes(&argument.as_bytes()[prefix.len()..]);
         return setting(state, value).map_err(|error| error.within(format_args!("in '-f{name}'")));
     }
-    if IGNORED_SWITCHES.contains(&base) || IGNORED.contains(&&*name) {
+    if ignored::accept(state, &format!("-f{name}")) {
         return Ok(());
     }
     let (typed, value) = name.find('=').map_or((&*name, ""), |equals| name.split_at(equals + 1));
@@ -265,11 +279,6 @@ pub fn settings() -> impl Iterator<Item = String> {
     SETTINGS.iter().map(|setting| format!("-f{}", setting.0))
 }
 
-pub fn ignored_flags() -> impl Iterator<Item = String> {
-    let exact = IGNORED.iter().map(|name| format!("-f{name}"));
-    IGNORED_SWITCHES.iter().map(|name| format!("-f[no-]{name}")).chain(exact)
-}
-
 /// The flags that have an effect.
 pub fn spellings() -> impl Iterator<Item = String> {
     let switches = SWITCHES.iter().flat_map(|switch| [format!("-f{}", switch.0), format!("-fno-{}", switch.0)]);
@@ -283,6 +292,32 @@ fn choose<T: Copy>(value: &OsStr, choices: &[(&str, T)]) -> Result<T> {
         .find(|choice| choice.0 == value)
         .map(|choice| choice.1)
         .ok_or_else(|| error!("the choices are {}", names()))
+}
+
+/// Rounded up to a power of two.
+fn alignment(size: &OsStr) -> Result<u32> {
+    match number(text(size)?)? {
+        size @ 0..=65536u32 => Ok(size.next_power_of_two()),
+        _ => Err("the most is 65536".into()),
+    }
+}
+
+fn compilation_directory(state: &mut State, path: &OsStr) -> Applied {
+    state.invocation.codegen.debug.compilation_directory = path.as_bytes().into();
+    Ok(())
+}
+
+fn error_limit(state: &mut State, limit: &OsStr) -> Applied {
+    number(text(limit)?).map(|limit| state.invocation.frontend.diagnostics.error_limit = limit)
+}
+
+fn gnu_version(state: &mut State, value: &OsStr) -> Applied {
+    let mut version = [0; 3];
+    for (part, digits) in version.iter_mut().zip(text(value)?.splitn(3, '.')) {
+        *part = number(digits)?;
+    }
+    state.invocation.frontend.preprocessor.gnu_version = Some(version);
+    Ok(())
 }
 
 fn jobs(state: &mut State, count: &OsStr) -> Applied {

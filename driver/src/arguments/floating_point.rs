@@ -10,7 +10,9 @@ bitflags! {
     #[derive(Clone, Copy, Default)]
     pub struct Liberties: u8 {
         const ERRNO = 1 << 0;
-        const INFINITIES_AND_NANS = 1 << 1;
+        const INFINITIES = 1 << 1;
+        const NANS = 1 << 6;
+        const INFINITIES_AND_NANS = Self::INFINITIES.bits() | Self::NANS.bits();
         const ASSOCIATION = 1 << 2;
         const DIVISION = 1 << 3;
         const SIGNED_ZEROS = 1 << 4;

@@ -1,7 +1,7 @@
 //! What the command line asks for.
 
 use crate::linker::argument::Argument;
-use crate::options::{DependencyOptions, LtoOptions, Source, TimingOptions};
+use crate::options::{DependencyOptions, LtoOptions, ReproducerOptions, Source, TimingOptions};
 use sancc_options::{CodeGenOptions, FrontendOptions};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -17,7 +17,17 @@ pub struct Invocation {
     pub verbose: bool,
     /// `-###`: print the jobs and run none.
     pub dry_run: bool,
-    pub save_temporaries: bool,
+    pub saved_temporaries: Option<SavedIn>,
+    /// `-fno-integrated-as`, and what `-Wa,` then passes on.
+    pub external_assembler: bool,
+    pub assembler_words: Vec<OsString>,
+    /// `-MJ`.
+    pub database: Option<PathBuf>,
+    /// The options, without the inputs and those that name outputs, if anything is to record them.
+    pub recorded_options: Vec<OsString>,
+    /// gcc's flags that draw a warning.
+    pub ignored_optimizations: Vec<String>,
+    pub reproducers: ReproducerOptions,
     pub jobs: Option<usize>,
     pub timing: TimingOptions,
     /// `-fthinlto-index=`.
@@ -40,6 +50,12 @@ pub enum Stage {
     Object,
     #[default]
     Link,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum SavedIn {
+    WorkingFolder,
+    OutputFolder,
 }
 
 pub enum Item {
@@ -75,6 +91,10 @@ pub enum Query {
     DumpVersion,
     SearchDirectories,
     RuntimeDirectory,
+    ResourceDirectory,
+    /// `-print-multi-directory` and `-print-multi-lib`.
+    LibraryVariant,
+    LibraryVariants,
     ProgramName(OsString),
     FileName(OsString),
     Multiarch,
@@ -89,6 +109,7 @@ pub struct LinkOptions {
     pub no_pie: bool,
     pub no_start_files: bool,
     pub no_default_libraries: bool,
+    pub no_c_library: bool,
     pub static_libgcc: bool,
     pub shared_libgcc: bool,
     pub shared_sanitizer_runtime: bool,
@@ -108,7 +129,11 @@ impl LinkOptions {
 #[derive(Clone, Default)]
 pub struct ToolchainOptions {
     pub sysroot: Option<PathBuf>,
+    /// `-isysroot`.
+    pub header_root: Option<PathBuf>,
     pub gcc_prefix: Option<PathBuf>,
+    /// `--gcc-install-dir=`.
+    pub gcc_directory: Option<PathBuf>,
     /// `-B`.
     pub program_prefixes: Vec<PathBuf>,
     /// `-fuse-ld=` or `--ld-path=`.

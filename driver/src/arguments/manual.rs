@@ -1,7 +1,7 @@
 //! The option tables as `--help`, as a manual page, and as completions for a shell.
 
-use super::table::{IGNORED, OPTIONS, Shape, Specification};
-use super::{debug, features, machine};
+use super::table::{OPTIONS, Shape, Specification};
+use super::{features, ignored, machine};
 use sancc_source::Warning;
 
 const SUMMARY: &str = "a C compiler for x86-64 Linux that stands in for clang";
@@ -29,15 +29,17 @@ fn entries() -> impl Iterator<Item = (String, &'static str)> {
 }
 
 /// The flags that have tables of their own, and the pragmas, in groups with a title each.
-fn sections() -> [(&'static str, Vec<String>); 5] {
-    let others = IGNORED.iter().map(|&flag| flag.to_owned()).chain(debug::IGNORED.map(|kind| format!("-g{kind}")));
-    [
+fn sections() -> Vec<(String, Vec<String>)> {
+    let effective = [
         ("Features that -fno- turns off", features::switches().collect()),
         ("Features that take a value", features::settings().collect()),
         ("Extensions that -mno- turns off", machine::extension_flags().collect()),
-        ("Accepted and ignored", features::ignored_flags().chain(machine::ignored_flags()).chain(others).collect()),
         ("Pragmas", sancc_preprocess::pragma_names().map(|name| format!("'{name}'")).collect()),
-    ]
+        ("Ignored. Says what holds of the machine anyway", machine::ignored_flags().collect()),
+    ];
+    let ignored = ignored::GROUPS.iter();
+    let ignored = ignored.map(|(why, flags)| (format!("Ignored. {why}"), flags.split(' ').map(String::from).collect()));
+    effective.into_iter().map(|(title, flags)| (title.to_owned(), flags)).chain(ignored).collect()
 }
 
 pub fn help() -> String {
@@ -59,7 +61,7 @@ pub fn page() -> String {
         &format!(".SH NAME\nsancc \\- {SUMMARY}\n.SH SYNOPSIS\n.B sancc\n.RI [ options ] \\ file ...\n.SH OPTIONS\n");
     text.extend(entries().map(|(usage, help)| item(&usage, help)));
     for (title, flags) in sections() {
-        text += &format!(".SS {}\n", escape(title));
+        text += &format!(".SS {}\n", escape(&title));
         text.extend(flags.iter().map(|flag| escape(flag) + "\n"));
     }
     text + ".SH ENVIRONMENT\n" + &items(ENVIRONMENT) + ".SH EXIT STATUS\n" + &items(STATUSES)

@@ -8,6 +8,7 @@ mod assembler;
 mod debug;
 mod features;
 mod floating_point;
+mod ignored;
 pub mod invocation;
 mod linker;
 mod machine;
@@ -15,12 +16,14 @@ mod manual;
 mod response;
 mod sanitizers;
 mod state;
+mod synonyms;
 mod table;
 mod target;
 mod values;
 
 pub use manual::{completions, help, page as manual_page, spellings};
 
+use crate::system::quoting::command_text;
 use clap::builder::PossibleValuesParser;
 use clap::error::{ContextKind, ErrorKind};
 use clap::{Arg, ArgAction, Command, value_parser};
@@ -84,7 +87,7 @@ fn unknown_argument(argument: &OsStr) -> Error {
     let option =
         suggestion.and_then(|long| OPTIONS.iter().find(|option| long.strip_prefix("--") == Some(option.long_name())));
     with_suggestion(
-        format!("unknown argument '{spelling}'"),
+        format!("unknown or unsupported argument '{spelling}'"),
         option.map(|option| option.spelling.to_owned()).filter(|close| close.len() > 3),
     )
 }
@@ -128,7 +131,13 @@ impl State {
             } else if only_inputs || argument.len() < 2 || !argument.as_bytes().starts_with(b"-") {
                 (INPUTS, argument)
             } else {
-                let (option, rest) = recognize(&argument, is_forwarded).ok_or_else(|| unknown_argument(&argument))?;
+                let argument = synonyms::shorten(&argument, &mut arguments).unwrap_or(argument);
+                let Some((option, rest)) = recognize(&argument, is_forwarded) else {
+                    if ignored::accept(self, &argument.to_string_lossy()) {
+                        continue;
+                    }
+                    return Err(unknown_argument(&argument));
+                };
                 if !used.iter().any(|known| known.spelling == option.spelling) {
                     used.push(option);
                 }
@@ -159,18 +168,46 @@ impl State {
         if let Some((.., level)) = ordered.iter().rfind(|entry| entry.1.is_some_and(|option| option.spelling == "-O")) {
             self.is_fastest = *level == "fast";
         }
-        ordered.into_iter().try_for_each(|(_, option, value)| match option {
+        ordered.iter().try_for_each(|&(_, option, value)| match option {
             Some(option) => {
                 self.invocation.reproducing_options.extend(option.for_reproducer(value));
                 (option.apply)(self, value)
             }
             None => self.add_input(value.into()),
-        })
+        })?;
+        if !are_forwarded && (self.records_command || self.invocation.database.is_some()) {
+            let is_recorded = |name: &str| !name.starts_with("-M") && !["-o", "-x", "-Xclang"].contains(&name);
+            let options = ordered.iter().filter_map(|&(_, option, value)| Some((option?, value)));
+            let recorded = options.filter(|(option, _)| is_recorded(option.spelling));
+            self.invocation.recorded_options = recorded.flat_map(|(option, value)| option.words(value)).collect();
+        }
+        Ok(())
+    }
+
+    fn check_preprocessor_modes(&self) -> Applied {
+        let options = &self.invocation.frontend.preprocessor;
+        if options.allows_missing_headers && self.printed_rule.is_none() {
+            return Err("'-MG' needs -M or -MM".into());
+        }
+        match (self.invocation.stage, options.kept.comments, options.traditional) {
+            (Stage::Preprocess, ..) | (_, false, false) => Ok(()),
+            (_, true, _) => Err("'-C' and '-CC' need -E".into()),
+            (..) => Err("'-traditional-cpp' needs -E".into()),
+        }
     }
 
     fn finish(mut self) -> Result<Invocation> {
         sanitizers::finish(&mut self)?;
         debug::finish(&mut self)?;
+        self.check_preprocessor_modes()?;
+        if self.invocation.external_assembler {
+            self.invocation.assembler_words = std::mem::take(&mut self.assembler_words);
+        }
+        if self.records_command {
+            let words =
+                [OsStr::new("sancc")].into_iter().chain(self.invocation.recorded_options.iter().map(AsRef::as_ref));
+            self.invocation.codegen.recorded_command = Some(command_text(words, false).trim().to_owned());
+        }
         linker::settle(&mut self.invocation)?;
         let Invocation { frontend, codegen, stage, dependencies, toolchain, .. } = &mut self.invocation;
         let variable = |name: &str| std::env::var_os(name).filter(|value| !value.is_empty());
@@ -202,6 +239,8 @@ impl State {
         dependencies.replaces_output = self.written_rule.is_none() && self.printed_rule.is_some();
         codegen.assembler.include_directories.clone_from(&frontend.preprocessor.include_directories);
         assembler::apply(&self.assembler_words, &mut codegen.assembler)?;
+        codegen.hardening.stack_clash_protection |= self.checks_stack;
+        frontend.preprocessor.include_directories.extend(self.prefixed_include_directories);
         frontend.preprocessor.include_directories.extend(directories("CPATH"));
         frontend.preprocessor.system_directories.extend(directories("C_INCLUDE_PATH"));
         frontend.preprocessor.standard_directories = self.late_include_directories;

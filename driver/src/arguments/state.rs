@@ -15,6 +15,9 @@ pub struct State {
     pub invocation: Invocation,
     pub language: Option<Language>,
     pub late_include_directories: Vec<PathBuf>,
+    /// `-iprefix`, and the folders of `-iwithprefixbefore`, which follow those of `-I`.
+    pub include_prefix: OsString,
+    pub prefixed_include_directories: Vec<PathBuf>,
     pub omit_frame_pointer: Option<bool>,
     pub optimize_for_fuzzing: Option<bool>,
     pub relocation_model: Option<RelocationModel>,
@@ -39,8 +42,15 @@ pub struct State {
     pub ignore_lists: Vec<PathBuf>,
     pub no_asynchronous_unwind_tables: bool,
     pub unwind_tables: bool,
+    /// `-fstack-check`.
+    pub checks_stack: bool,
     pub records_options: bool,
+    /// `-frecord-command-line`.
+    pub records_command: bool,
     pub wants_debug_macros: bool,
+    /// `-gdwarf-N`, which overrides `-fdebug-default-version=`.
+    pub dwarf_version: Option<u8>,
+    pub wants_strict_dwarf: bool,
     /// `--param ssp-buffer-size=`.
     pub smallest_guarded_buffer: Option<u32>,
     /// `-fuse-ld=`, which `--ld-path=` overrides.

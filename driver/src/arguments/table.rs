@@ -1,10 +1,10 @@
 //! The one table of options. `-f`, `-m` and `-W` are one option each, with tables of their own.
 
 use super::floating_point::Model;
-use super::invocation::{Item, Query, Stage};
+use super::invocation::{Item, Query, SavedIn, Stage};
 use super::state::{Applied, Listed, State};
 use super::values::{number, text};
-use super::{debug, features, machine};
+use super::{debug, features, ignored, machine};
 use crate::linker::argument::Argument;
 use crate::options::LANGUAGES;
 use crate::system::quoting::quote_for_make;
@@ -12,6 +12,7 @@ use sancc_options::{Machine, MacroOption, OptimizationLevel, Standard};
 use sancc_support::{Result, error};
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Shape {
@@ -49,9 +50,18 @@ impl Specification {
         let word = |separator: &str| OsString::from_iter([self.spelling.as_ref(), separator.as_ref(), value]);
         match (self.spelling, self.shape) {
             ("--target", _) => Some(word("=")),
-            ("-c" | "-Wl," | "-Wp," | "-M" | "-MM" | "-MD" | "-MMD" | "-Xclang" | "-save-temps", _) => None,
+            ("-c" | "-Wl," | "-Wp," | "-M" | "-MM" | "-MD" | "-MMD" | "-Xclang", _) => None,
+            ("-save-temps" | "-MG" | "-H" | "--embed-dir=", _) => None,
             (_, Shape::Flag | Shape::Joined) => Some(word("")),
             _ => None,
+        }
+    }
+
+    /// The words that give the option this value.
+    pub fn words(&self, value: &OsStr) -> Vec<OsString> {
+        match self.shape {
+            Shape::Flag | Shape::Joined => vec![OsString::from_iter([self.spelling.as_ref(), value])],
+            _ => vec![self.spelling.into(), value.into()],
         }
     }
 
@@ -107,9 +117,6 @@ pub const LONGER_FLAGS: &[&str] = &[
     "-object-file-name", "-offload-", "-umbrella", "-undefined", "-unexported_symbols_list",
 ];
 
-/// Each asks for what sancc does anyway.
-pub const IGNORED: &[&str] = &["-pipe", "-emit-pch", "-no-canonical-prefixes", "-integrated-as"];
-
 #[rustfmt::skip]
 pub const OPTIONS: &[Specification] = &[
     option!(Flag "-E", "Only preprocess", |state| state.stop_after(Stage::Preprocess)),
@@ -122,8 +129,11 @@ pub const OPTIONS: &[Specification] = &[
     option!(Either "-x" "LANGUAGE", "Set the language of the inputs that follow",
         |state, name| state.language = LANGUAGES.iter().find(|entry| entry.1 == name).map(|entry| entry.0))
         .among(&["c", "c-header", "cpp-output", "assembler", "assembler-with-cpp", "ir", "none"]),
-    option!(Flag "-save-temps", "Keep the preprocessed text, the assembly and the object",
-        |state| state.invocation.save_temporaries = true).or(&["--save-temps"]),
+    option!(Joined "-save-temps" "[=obj]", "Keep the preprocessed text, the assembly and the object", |state, place| {
+        state.invocation.saved_temporaries = Some(if place == "=obj" { SavedIn::OutputFolder } else { SavedIn::WorkingFolder })
+    }).or(&["--save-temps"]).among(&["", "=cwd", "=obj"]),
+    option!(Either "-MJ" "FILE", "Write an entry of a compilation database",
+        |state, path| state.invocation.database = Some(path.into())),
 
     option!(Either "-D" "NAME[=VALUE]", "Define a macro",
         |state, value| state.invocation.frontend.preprocessor.macros.push(MacroOption::Define(value.as_bytes().into()))),
@@ -136,6 +146,22 @@ pub const OPTIONS: &[Specification] = &[
     option!(Either "-isystem" "DIR", "Search DIR for system headers",
         |state, path| state.invocation.frontend.preprocessor.system_directories.push(path.into())),
     option!(Either "-idirafter" "DIR", "Search DIR last", |state, path| state.late_include_directories.push(path.into())),
+    option!(Either "-iprefix" "PREFIX", "", |state, prefix| state.include_prefix = prefix.into()),
+    option!(Either "-iwithprefix" "DIR", "", |state, path| state.late_include_directories.push(prefixed(state, path))),
+    option!(Either "-iwithprefixbefore" "DIR", "", |state, path| state.prefixed_include_directories.push(prefixed(state, path))),
+    option!(Either "-isysroot" "DIR", "Find headers, but not libraries, under DIR",
+        |state, path| state.invocation.toolchain.header_root = Some(path.into())),
+    option!(Either "-iwithsysroot" "DIR", "", |state, path| {
+        state.invocation.frontend.preprocessor.system_directories.push(OsString::from_iter(["=".as_ref(), path]).into())
+    }),
+    option!(Long "--system-header-prefix" "PREFIX", "",
+        |state, start| state.invocation.frontend.preprocessor.system_prefixes.push((start.as_bytes().into(), true))),
+    option!(Long "--no-system-header-prefix" "PREFIX", "",
+        |state, start| state.invocation.frontend.preprocessor.system_prefixes.push((start.as_bytes().into(), false))),
+    option!(Joined "--embed-dir=" "DIR", "Search DIR for the files of #embed",
+        |state, path| state.invocation.frontend.preprocessor.embed_directories.push(path.into())),
+    option!(Either "-imacros" "FILE", "Read FILE for its macros alone",
+        |state, path| state.invocation.frontend.preprocessor.macro_files.push(includable(path)?)),
     option!(Either "-include" "FILE", "Include FILE before the source", |state, path| force_include(state, path)?),
     option!(Separate "-include-pch" "FILE", "Include a precompiled header", |state, path| force_include(state, path)?),
     option!(Flag "-nostdinc", "Search no standard folder for headers", |state| {
@@ -147,12 +173,24 @@ pub const OPTIONS: &[Specification] = &[
     option!(Flag "-P", "With -E, print no line markers",
         |state| state.invocation.frontend.preprocessor.omit_line_markers = true),
     option!(Flag "-dM", "With -E, list the macros", |state| state.invocation.frontend.preprocessor.list_macros = true),
+    option!(Flag "-dD", "With -E, keep the macros' definitions",
+        |state| state.invocation.frontend.preprocessor.kept.definitions = true),
+    option!(Flag "-dN", "As -dD, with only the names", |state| state.invocation.frontend.preprocessor.kept.macro_names = true),
+    option!(Flag "-dI", "With -E, keep the #include lines", |state| state.invocation.frontend.preprocessor.kept.includes = true),
+    option!(Flag "-C", "With -E, keep comments", |state| state.invocation.frontend.preprocessor.kept.comments = true),
+    option!(Flag "-CC", "As -C, with those in macros", |state| {
+        state.invocation.frontend.preprocessor.kept.comments = true;
+        state.invocation.frontend.preprocessor.kept.macro_comments = true;
+    }),
+    option!(Flag "-traditional-cpp", "With -E, keep blanks and //, for text that is not C",
+        |state| state.invocation.frontend.preprocessor.traditional = true).or(&["-traditional"]),
+    option!(Flag "-H", "List the headers as they are read", |state| state.invocation.frontend.preprocessor.traces_headers = true),
+    option!(Flag "-trigraphs", "", |state| state.invocation.frontend.preprocessor.trigraphs = Some(true)),
     option!(Joined "-Wp," "OPTIONS", "Pass options to the preprocessor",
         |state, list| state.preprocessor_words.extend(split_at_commas(list).map(OsStr::to_owned))),
     option!(Separate "-Xpreprocessor" "OPTION", "", |state, word| state.preprocessor_words.push(word.into())),
     option!(Flag "-undef", "Predefine only the standard's macros",
         |state| state.invocation.frontend.preprocessor.standard_macros_only = true),
-    option!(Flag "-fdollars-in-identifiers", "", |state| state.invocation.frontend.preprocessor.dollars_in_assembly = true),
     option!(Flag "-fdebug-macro", "", |state| state.wants_debug_macros = true),
     option!(Flag "-fno-debug-macro", "", |state| state.wants_debug_macros = false),
 
@@ -166,6 +204,8 @@ pub const OPTIONS: &[Specification] = &[
     }),
     option!(Flag "-MD", "Write that rule to a .d file while compiling", |state| state.written_rule.get_or_insert(Listed::All)),
     option!(Flag "-MMD", "As -MD, without system headers", |state| state.written_rule = Some(Listed::Own)),
+    option!(Flag "-MG", "With -M or -MM, list a missing header and go on",
+        |state| state.invocation.frontend.preprocessor.allows_missing_headers = true),
     option!(Flag "-MP", "Add an empty rule for each header", |state| state.invocation.dependencies.phony_targets = true),
     option!(Either "-MF" "FILE", "Write the rule to FILE",
         |state, path| state.invocation.dependencies.file = Some(path.into())),
@@ -182,6 +222,7 @@ pub const OPTIONS: &[Specification] = &[
     option!(Flag "-w", "Print no warnings", |state| state.invocation.frontend.diagnostics.suppress_warnings = true),
     option!(Flag "-pedantic", "Warn of extensions, except as a -Wno- flag says",
         |state| state.invocation.frontend.diagnostics.warning_flags.insert(0, "pedantic".into())).or(&["--pedantic"]),
+    option!(Flag "-no-pedantic", "", |state| warning(state, "no-pedantic")).or(&["--no-pedantic"]),
     option!(Flag "-pedantic-errors", "Refuse extensions",
         |state| state.invocation.frontend.diagnostics.pedantic_errors = true),
 
@@ -195,7 +236,7 @@ pub const OPTIONS: &[Specification] = &[
         |state, kind| debug::apply(state, text(kind)?)?),
     option!(Joined "-f" "FEATURE", "See the features below", |state, name| features::apply(state, name)?),
     option!(Joined "-m" "FEATURE", "Choose instructions: -march=, -msse4.2, -mno-red-zone and so on",
-        |state, name| machine::apply(&mut state.instructions, &mut state.invocation.codegen, text(name)?)?),
+        |state, name| machine_flag(state, text(name)?)?),
     option!(Long "--target" "TRIPLE", "x86_64-linux-gnu, or for IR only bpfel",
         |state, name| state.invocation.codegen.target.machine = Machine::from_triple(text(name)?)?).or(&["-target"]),
     option!(Flag "-mms-bitfields", "Lay out structs as Microsoft's compiler does",
@@ -204,6 +245,7 @@ pub const OPTIONS: &[Specification] = &[
     option!(Separate "-ftrapv-handler" "FUNCTION", "",
         |state, name| state.invocation.frontend.language.overflow_handler = Some(text(name)?.into())),
     option!(Flag "-pthread", "Build and link for POSIX threads", |state| state.invocation.frontend.language.threads = true),
+    option!(Flag "-no-pthread", "", |state| state.invocation.frontend.language.threads = false),
 
     option!(Joined "-passes=" "PIPELINE", "Run these passes in place of the default pipeline",
         |state, list| state.invocation.codegen.passes.custom_pipeline = Some(text(list)?.into())),
@@ -241,7 +283,10 @@ pub const OPTIONS: &[Specification] = &[
     option!(Flag "-fno-sanitize-ignorelist", "Forget the ignore lists named so far", |state| state.ignore_lists.clear())
         .or(&["-fno-sanitize-blacklist"]),
     option!(Flag "-Xclang", "", |_| {}).or(FORWARDERS),
-    option!(Flag "-pipe", "", |_| {}).or(IGNORED),
+    option!(Flag "-integrated-as", "", |state| state.invocation.external_assembler = false),
+    option!(Flag "-no-integrated-as", "", |state| state.invocation.external_assembler = true),
+    option!(Flag "-Qy", "", |state| state.invocation.codegen.no_ident = false),
+    option!(Flag "-Qn", "", |state| state.invocation.codegen.no_ident = true),
     option!(Flag "-Qunused-arguments", "", |state| warning(state, "no-unused-command-line-argument")),
     option!(Long "--param" "NAME=VALUE", "", |state, setting| parameter(state, text(setting)?)?),
     option!(Joined "-Wa," "OPTIONS", "Pass --noexecstack, --fatal-warnings, --no-warn, --defsym or -I to the assembler",
@@ -260,6 +305,8 @@ pub const OPTIONS: &[Specification] = &[
     option!(Separate "-e" "SYMBOL", "", |state, name| linker_pair(state, "-e", name)),
     option!(Separate "-z" "KEYWORD", "", |state, name| linker_pair(state, "-z", name)),
     option!(Either "-T" "SCRIPT", "", |state, value| script_or_address(state, value)),
+    option!(Separate "-rpath" "DIR", "", |state, path| linker_pair(state, "-rpath", path)),
+    option!(Flag "-t", "", |state| state.add_linker_argument("-t")),
     option!(Flag "-s", "Strip the output", |state| state.add_linker_argument("-s")),
     option!(Flag "-rdynamic", "Export all of an executable's symbols", |state| state.add_linker_argument("--export-dynamic")),
     option!(Flag "-shared", "Link a shared library", |state| state.invocation.link.is_shared = true).or(&["--shared"]),
@@ -274,6 +321,7 @@ pub const OPTIONS: &[Specification] = &[
         state.invocation.link.no_start_files = true;
         state.invocation.link.no_default_libraries = true;
     }),
+    option!(Flag "-nolibc", "", |state| state.invocation.link.no_c_library = true),
     option!(Flag "-static-libgcc", "", |state| state.invocation.link.static_libgcc = true),
     option!(Flag "-shared-libgcc", "", |state| {
         state.invocation.link.static_libgcc = false;
@@ -291,6 +339,7 @@ pub const OPTIONS: &[Specification] = &[
         |state, path| state.invocation.toolchain.sysroot = Some(path.into())),
     option!(Long "--gcc-toolchain" "DIR", "Take libgcc from the GCC installed under DIR",
         |state, path| state.invocation.toolchain.gcc_prefix = Some(path.into())),
+    option!(Joined "--gcc-install-dir=" "DIR", "", |state, path| state.invocation.toolchain.gcc_directory = Some(path.into())),
 
     option!(Flag "-v", "Print the search paths and the linker's command", |state| state.invocation.verbose = true)
         .or(&["--verbose"]),
@@ -301,7 +350,7 @@ pub const OPTIONS: &[Specification] = &[
     option!(Joined "--print-completions=" "SHELL", "Print completions for bash, zsh or fish",
         |state, shell| state.invocation.queries.push(Query::Completions(text(shell)?.into()))).among(&["bash", "zsh", "fish"]),
     option!(Flag "-dumpmachine", "Print the target", |state| state.invocation.queries.push(Query::DumpMachine))
-        .or(&["-print-target-triple", "--print-target-triple"]),
+        .or(&["-print-target-triple", "--print-target-triple", "-print-effective-triple", "--print-effective-triple"]),
     option!(Flag "-dumpversion", "", |state| state.invocation.queries.push(Query::DumpVersion)),
     option!(Flag "-print-multiarch", "", |state| state.invocation.queries.push(Query::Multiarch)).or(&["--print-multiarch"]),
     option!(Flag "-print-search-dirs", "Print where programs and libraries are searched for",
@@ -312,7 +361,13 @@ pub const OPTIONS: &[Specification] = &[
         |state, name| state.invocation.queries.push(Query::FileName(name.into()))).or(&["--print-file-name="]),
     option!(Flag "-print-runtime-dir", "Print the folder of compiler-rt's libraries",
         |state| state.invocation.queries.push(Query::RuntimeDirectory)).or(&["--print-runtime-dir"]),
-    option!(Flag "-print-libgcc-file-name", "", |state| state.invocation.queries.push(Query::FileName("libgcc.a".into()))),
+    option!(Flag "-print-resource-dir", "", |state| state.invocation.queries.push(Query::ResourceDirectory))
+        .or(&["--print-resource-dir"]),
+    option!(Flag "-print-libgcc-file-name", "", |state| state.invocation.queries.push(Query::FileName("libgcc.a".into())))
+        .or(&["--print-libgcc-file-name"]),
+    option!(Flag "-print-multi-directory", "", |state| state.invocation.queries.push(Query::LibraryVariant))
+        .or(&["--print-multi-directory"]),
+    option!(Flag "-print-multi-lib", "", |state| state.invocation.queries.push(Query::LibraryVariants)).or(&["--print-multi-lib"]),
 ];
 
 fn split_at_commas(list: &OsStr) -> impl Iterator<Item = &OsStr> {
@@ -328,20 +383,33 @@ fn warning(state: &mut State, name: &str) {
     state.invocation.frontend.diagnostics.warning_flags.push(name.into());
 }
 
-fn force_include(state: &mut State, path: &OsStr) -> Applied {
-    // The name goes into an `#include` line, which has no escapes: with a quote, it needs angle brackets.
+fn machine_flag(state: &mut State, name: &str) -> Applied {
+    let outcome = machine::apply(&mut state.instructions, &mut state.invocation.codegen, name);
+    outcome.or_else(|error| if ignored::accept(state, &format!("-m{name}")) { Ok(()) } else { Err(error) })
+}
+
+fn prefixed(state: &State, path: &OsStr) -> PathBuf {
+    OsString::from_iter([&state.include_prefix, path]).into()
+}
+
+/// The name goes into an `#include` line, which has no escapes: with a quote, it needs angle brackets.
+fn includable(path: &OsStr) -> Result<PathBuf> {
     let has = |bytes: &[u8]| path.as_bytes().iter().any(|byte| bytes.contains(byte));
     if has(b"\r\n") || (has(b"\"") && has(b">")) {
         return Err(error!("'{}' cannot be included, as no #include could name it", path.display()));
     }
     let absolute = has(b"\"").then(|| std::path::absolute(path).ok().filter(|path| path.exists())).flatten();
-    let path = absolute.as_ref().map_or(path, |path| path.as_os_str());
+    Ok(absolute.unwrap_or_else(|| path.into()))
+}
+
+fn force_include(state: &mut State, path: &OsStr) -> Applied {
+    let path = includable(path)?;
     // A precompiled header is text that includes its source, which CMake then names as well.
     let includes = &mut state.invocation.frontend.preprocessor.forced_includes;
     let is_precompiled =
-        |last: &std::path::PathBuf| last.extension().is_some_and(|end| end == "pch") && last.with_extension("") == path;
+        |last: &PathBuf| last.extension().is_some_and(|end| end == "pch") && last.with_extension("") == path;
     if !includes.last().is_some_and(is_precompiled) {
-        includes.push(path.into());
+        includes.push(path);
     }
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! Decides what is done with one source file, and where the results go.
 
 use super::data::{Compilation, Destination, Rule, Task, Temporaries};
-use crate::arguments::invocation::{Invocation, Stage};
+use crate::arguments::invocation::{Invocation, SavedIn, Stage};
 use crate::options::{Language, Source};
 use sancc_pipeline::Output;
 use sancc_support::Result;
@@ -15,10 +15,17 @@ pub fn plan(source: &Source, invocation: &Invocation) -> Result<Compilation> {
         _ => named_with(source, "o"),
     };
     let saved_if = |is_made: bool, extension: &str| {
-        (invocation.save_temporaries && is_made).then(|| named_with(source, extension))
+        let folder = match invocation.saved_temporaries? {
+            SavedIn::OutputFolder => invocation.output.as_deref().and_then(Path::parent),
+            SavedIn::WorkingFolder => None,
+        };
+        is_made.then(|| folder.unwrap_or(Path::new("")).join(named_with(source, extension)))
     };
     let saved = Temporaries {
-        preprocessed: saved_if(source.language == Language::C, "i"),
+        preprocessed: match source.language {
+            Language::AssemblyWithPreprocessor => saved_if(true, "s"),
+            language => saved_if(language == Language::C, "i"),
+        },
         assembly: saved_if(invocation.stage >= Stage::Object, "s"),
         object: saved_if(invocation.stage == Stage::Link, "o"),
     };

@@ -1,7 +1,7 @@
 //! The plan: plain data, with every path and every choice of tool settled.
 
 use crate::linker::argument::Argument;
-use crate::options::{DependencyOptions, LtoOptions, Source, TimingOptions};
+use crate::options::{DependencyOptions, LtoOptions, ReproducerOptions, Source, TimingOptions};
 use sancc_options::{CodeGenOptions, FrontendOptions};
 use sancc_pipeline::Output;
 use sancc_support::Error;
@@ -29,6 +29,14 @@ pub struct Build {
     pub outputs: Vec<PathBuf>,
     pub compilations: Vec<Compilation>,
     pub link: Option<Link>,
+    /// The file of `-MJ`, and its text.
+    pub database: Option<(PathBuf, String)>,
+}
+
+/// The program of `-fno-integrated-as`, with the arguments that come before its files.
+pub struct Assembler {
+    pub program: PathBuf,
+    pub arguments: Vec<OsString>,
 }
 
 /// What all the jobs of a build share.
@@ -38,6 +46,8 @@ pub struct Settings {
     pub dependencies: DependencyOptions,
     pub lto: LtoOptions,
     pub timing: TimingOptions,
+    pub assembler: Option<Assembler>,
+    pub reproducers: ReproducerOptions,
     pub thread_limit: Option<usize>,
     pub verbose: bool,
     /// Print the jobs and run none.

@@ -107,7 +107,7 @@ fn linker(invocation: &Invocation, toolchain: &Toolchain) -> Result<Linker> {
         after_inputs.extend(is_static.then(|| "--start-group".into()));
         append(&mut after_inputs, support);
         after_inputs.extend(invocation.frontend.language.threads.then(|| "-lpthread".into()));
-        append(&mut after_inputs, &["-lc"]);
+        after_inputs.extend((!options.no_c_library).then(|| "-lc".into()));
         append(&mut after_inputs, if is_static { &["--end-group"] } else { support });
     }
     if has_start_files {

@@ -1,7 +1,9 @@
 //! The second step: turns an `Invocation` into a `Plan`. It looks at what is installed, and changes nothing.
 
+mod assembler;
 mod compilation;
 pub mod data;
+mod database;
 mod link;
 mod queries;
 mod runtimes;
@@ -41,7 +43,12 @@ fn build(invocation: Invocation, toolchain: &Toolchain, preface: &mut String) ->
         return Err("cannot specify -o when generating multiple output files".into());
     }
     let inputs = named_inputs(&invocation)?;
-    let outputs = invocation.output.iter().chain(&invocation.dependencies.file).cloned().collect();
+    let outputs = [&invocation.output, &invocation.dependencies.file, &invocation.database];
+    let outputs = outputs.into_iter().flatten().cloned().collect();
+    for flag in &invocation.ignored_optimizations {
+        let text = format!("optimization flag '{flag}' is not supported");
+        *preface += &warn(&invocation, Warning::IgnoredOptimizationArgument, &text)?;
+    }
     let compilations: Vec<_> = sources.map(|source| compilation::plan(source, &invocation)).collect::<Result<_>>()?;
     let link = if invocation.stage == Stage::Link {
         link::plan(&invocation, &compilations, toolchain)?
@@ -49,7 +56,12 @@ fn build(invocation: Invocation, toolchain: &Toolchain, preface: &mut String) ->
         *preface += &warn_of_linker_inputs(&invocation)?;
         None
     };
+    let database = invocation.database.clone().map(|path| (path, database::entries(&invocation, &compilations)));
+    let needs_assembler =
+        invocation.external_assembler && invocation.stage >= Stage::Object && !compilations.is_empty();
     let settings = Settings {
+        assembler: needs_assembler.then(|| assembler::plan(&invocation, toolchain)).transpose()?,
+        reproducers: invocation.reproducers,
         thread_limit: invocation.jobs.or(invocation.link.lto.jobs),
         frontend: invocation.frontend,
         codegen: invocation.codegen,
@@ -60,7 +72,7 @@ fn build(invocation: Invocation, toolchain: &Toolchain, preface: &mut String) ->
         dry_run: invocation.dry_run,
         reproducing_options: invocation.reproducing_options,
     };
-    Ok(Build { settings, inputs, outputs, compilations, link })
+    Ok(Build { settings, inputs, outputs, compilations, link, database })
 }
 
 fn named_inputs(invocation: &Invocation) -> Result<Vec<PathBuf>> {
@@ -79,12 +91,16 @@ fn warn_of_linker_inputs(invocation: &Invocation) -> Result<String> {
     for argument in invocation.items.iter().filter_map(Item::linker_argument) {
         let Argument::File(path) = argument else { continue };
         let text = format!("'{}': linker input unused, since nothing is linked", path.display());
-        let diagnostics = Diagnostics::new(&invocation.frontend.diagnostics);
-        match diagnostics.severity_on_command_line(Warning::UnusedCommandLineArgument) {
-            Some(Severity::Warning) => warnings += &format!("sancc: warning: {text}\n"),
-            Some(_) => return Err(error!("{text} [-Werror,-Wunused-command-line-argument]")),
-            None => {}
-        }
+        warnings += &warn(invocation, Warning::UnusedCommandLineArgument, &text)?;
     }
     Ok(warnings)
+}
+
+/// The line to print, if any.
+fn warn(invocation: &Invocation, warning: Warning, text: &str) -> Result<String> {
+    match Diagnostics::new(&invocation.frontend.diagnostics).severity_on_command_line(warning) {
+        Some(Severity::Warning) => Ok(format!("sancc: warning: {text} [-W{}]\n", warning.name())),
+        Some(_) => Err(error!("{text} [-Werror,-W{}]", warning.name())),
+        None => Ok(String::new()),
+    }
 }

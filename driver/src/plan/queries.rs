@@ -36,10 +36,14 @@ pub fn answer(query: &Query, invocation: &Invocation, toolchain: &Toolchain) -> 
             let path = toolchain.file(name).or_else(|| toolchain.runtime_file(name.to_str()?));
             path.map_or(name.clone(), Into::into).into_vec()
         }
-        Query::RuntimeDirectory => {
-            let folder = toolchain.runtime_directories().into_iter().next();
-            folder.ok_or(format!("cannot find compiler-rt; {INSTALL_COMPILER_RT}"))?.into_os_string().into_vec()
+        Query::RuntimeDirectory | Query::ResourceDirectory => {
+            let levels_up = if matches!(query, Query::ResourceDirectory) { 2 } else { 0 };
+            let folders = toolchain.runtime_directories();
+            let folder = folders.first().and_then(|folder| folder.ancestors().nth(levels_up));
+            folder.ok_or(format!("cannot find compiler-rt; {INSTALL_COMPILER_RT}"))?.as_os_str().as_bytes().into()
         }
+        Query::LibraryVariant => ".".into(),
+        Query::LibraryVariants => ".;".into(),
     };
     Ok([text.trim_ascii_end(), b"\n"].concat())
 }

@@ -24,6 +24,10 @@ fn children(directory: &Path) -> Vec<PathBuf> {
     paths
 }
 
+fn existing(root: &Path, paths: &[&str]) -> Vec<PathBuf> {
+    paths.iter().map(|path| root.join(path)).filter(|path| path.is_dir()).collect()
+}
+
 fn name_of(path: &Path) -> &str {
     path.file_name().and_then(OsStr::to_str).unwrap_or_default()
 }
@@ -68,25 +72,22 @@ impl Toolchain {
         self.options.sysroot.as_deref()
     }
 
-    fn existing(&self, paths: &[&str]) -> Vec<PathBuf> {
-        paths.iter().map(|path| self.root.join(path)).filter(|path| path.is_dir()).collect()
-    }
-
     pub fn add_include_directories(&self, invocation: &mut Invocation) {
         let preprocessor = &mut invocation.frontend.preprocessor;
+        let root = self.options.header_root.as_ref().unwrap_or(&self.root);
         // A leading `=` stands for the system root.
         let given = preprocessor.include_directories.iter_mut().chain(&mut preprocessor.quote_directories);
         for directory in given.chain(&mut preprocessor.system_directories).chain(&mut preprocessor.standard_directories)
         {
-            if let (Some(rest), Some(root)) = (directory.as_os_str().as_bytes().strip_prefix(b"="), self.sysroot()) {
-                *directory = OsString::from_iter([root.as_os_str(), "/".as_ref(), OsStr::from_bytes(rest)]).into();
+            if let Some(rest) = directory.as_os_str().as_bytes().strip_prefix(b"=") {
+                *directory = root.join(OsStr::from_bytes(rest.strip_prefix(b"/").unwrap_or(rest)));
             }
         }
         preprocessor.builtin_headers = !self.options.no_builtin_includes;
         if !self.options.no_library_includes {
             preprocessor
                 .standard_directories
-                .splice(..0, self.existing(&["usr/local/include", "usr/include/x86_64-linux-gnu", "usr/include"]));
+                .splice(..0, existing(root, &["usr/local/include", "usr/include/x86_64-linux-gnu", "usr/include"]));
         }
     }
 
@@ -110,7 +111,7 @@ impl Toolchain {
                     .max_by_key(|version| version_of(version))
             })
         };
-        self.gcc.get_or_init(search).as_deref()
+        self.options.gcc_directory.as_deref().or_else(|| self.gcc.get_or_init(search).as_deref())
     }
 
     pub fn gcc_version(&self) -> Option<u32> {
@@ -118,14 +119,10 @@ impl Toolchain {
     }
 
     pub fn library_directories(&self) -> Vec<PathBuf> {
-        let system = self.existing(&[
-            "lib/x86_64-linux-gnu",
-            "usr/lib/x86_64-linux-gnu",
-            "lib64",
-            "usr/lib64",
-            "lib",
-            "usr/lib",
-        ]);
+        let system = existing(
+            &self.root,
+            &["lib/x86_64-linux-gnu", "usr/lib/x86_64-linux-gnu", "lib64", "usr/lib64", "lib", "usr/lib"],
+        );
         let beside_gcc =
             self.gcc().and_then(|gcc| gcc.ancestors().nth(3)).filter(|path| !system.iter().any(|known| known == path));
         self.gcc()
@@ -157,6 +154,10 @@ impl Toolchain {
         let found =
             prefixed.chain(directories.iter().map(|directory| directory.join(name))).find(|path| is_executable(path));
         found.or_else(|| if name == "ld.lld" { versioned_lld(&directories) } else { None })
+    }
+
+    pub fn assembler(&self) -> Result<PathBuf> {
+        self.program("as".as_ref()).ok_or_else(|| error!("cannot find the assembler 'as'; install binutils"))
     }
 
     pub fn linker(&self) -> Result<PathBuf> {

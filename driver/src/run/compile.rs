@@ -1,14 +1,14 @@
 //! Carries out one compilation.
 
 use super::frontend::{self, Goal, Input, Product};
-use super::{dependencies, link, reproducer, timing};
+use super::{assembler, dependencies, link, reproducer, timing};
 use crate::options::Language;
 use crate::plan::data::{Compilation, Destination, Settings, Task};
 use crate::system::files::{self, Scratch};
 use crate::system::quoting::command_text;
 use crate::system::report;
 use sancc_ir::Module;
-use sancc_options::DebugLevel;
+use sancc_options::{DebugLevel, LtoMode};
 use sancc_pipeline::Output;
 use sancc_support::{Error, Place, Result, error};
 use std::os::unix::ffi::OsStrExt;
@@ -29,7 +29,7 @@ pub fn run(compilation: &Compilation, settings: &Settings, scratch: &mut Scratch
         report::print(&format!(" (in-process)\n{}", command_text(words, true)));
         return Ok(destination);
     }
-    let mut job = Job { compilation, settings, headers: Vec::new() };
+    let mut job = Job { compilation, settings, scratch, headers: Vec::new() };
     reproducer::guard_compilation(source, settings, || match job.output()? {
         Some(contents) if compilation.destination != Destination::Nowhere => files::write(&destination, &contents),
         _ => Ok(()),
@@ -42,6 +42,7 @@ pub fn run(compilation: &Compilation, settings: &Settings, scratch: &mut Scratch
 struct Job<'p> {
     compilation: &'p Compilation,
     settings: &'p Settings,
+    scratch: &'p mut Scratch,
     /// Those that the front end has read.
     headers: Vec<frontend::Dependency>,
 }
@@ -136,7 +137,29 @@ impl Job<'_> {
         self.compilation.source.path.as_os_str().as_bytes()
     }
 
-    fn assemble(&self, text: &[u8]) -> Result<Vec<u8>> {
+    fn assemble(&mut self, text: &[u8]) -> Result<Vec<u8>> {
+        let saved = &self.compilation.saved;
+        if let Some(path) = &saved.preprocessed {
+            files::write(path, text)?;
+        }
+        let object = self.assemble_elsewhere(text).unwrap_or_else(|| self.assemble_here(text))?;
+        if let Some(path) = &saved.object {
+            files::write(path, &object)?;
+        }
+        Ok(object)
+    }
+
+    /// Gives nothing unless GNU as was asked for.
+    fn assemble_elsewhere(&mut self, text: &[u8]) -> Option<Result<Vec<u8>>> {
+        let (program, source) = (self.settings.assembler.as_ref()?, &self.compilation.source);
+        let input = match source.language {
+            Language::Assembly if source.path.is_file() => Ok(source.path.clone()),
+            _ => self.scratch.write(&source.path.with_extension("s"), text),
+        };
+        Some(input.and_then(|input| assembler::run(program, &input, self.settings.verbose, self.scratch)))
+    }
+
+    fn assemble_here(&self, text: &[u8]) -> Result<Vec<u8>> {
         let assemble = || sancc_pipeline::assemble(text, self.name(), &self.settings.codegen);
         let assembled = sancc_support::timing::phase("assemble", assemble);
         report::print(&assembled.warnings);
@@ -155,7 +178,7 @@ impl Job<'_> {
         sancc_ir::parse_file(text.trim_start_matches('\u{feff}'), self.name())
     }
 
-    fn finish(&self, module: Module, output: Output) -> Result<Vec<u8>> {
+    fn finish(&mut self, module: Module, output: Output) -> Result<Vec<u8>> {
         let generate = |module: Module, output: Output| {
             let mut log = String::new();
             let result = sancc_pipeline::compile(module, &self.settings.codegen, output, &mut log);
@@ -166,7 +189,12 @@ impl Job<'_> {
         if let Some(path) = &saved.assembly {
             files::write(path, &generate(module.clone(), Output::Assembly)?)?;
         }
-        let contents = generate(module, output)?;
+        let is_assembled =
+            output == Output::Object && self.settings.assembler.is_some() && self.settings.codegen.lto == LtoMode::None;
+        let mut contents = generate(module, if is_assembled { Output::Assembly } else { output })?;
+        if is_assembled && let Some(object) = self.assemble_elsewhere(&contents) {
+            contents = object?;
+        }
         if let Some(path) = &saved.object {
             files::write(path, &contents)?;
         }

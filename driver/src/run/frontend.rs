@@ -74,6 +74,8 @@ fn translate(
         Goal::Preprocess => (None, Product::Text(preprocessor.print(&input.path, &mut input.contents))),
         _ => (Some(preprocessor.tokenize(&input.path, &mut input.contents)), Product::Nothing),
     });
+    // There is nowhere to report a failure to write to stderr.
+    let _ = diagnostics.write_all(preprocessor.header_trace());
     let dependencies = preprocessor.into_dependencies();
     dependencies.iter().for_each(|(path, _)| files::protect(path));
     let dependencies = dependencies.into_iter().map(|(path, is_system)| Dependency { path, is_system });
@@ -85,7 +87,6 @@ fn translate(
             sancc_sema::analyze(&mut context, &stream, &frontend.language, codegen.target.record(), passes)
         })
     });
-    // There is nowhere to report a failure to write to stderr.
     let _ = diagnostics.write_all(context.render_diagnostics().as_bytes());
     if context.diagnostics.has_errors() {
         return Err(Error::reported());

@@ -1,5 +1,6 @@
 //! The third step: carries out a `Plan`. It knows neither the command line nor how the toolchain was found.
 
+mod assembler;
 mod compile;
 mod dependencies;
 mod frontend;
@@ -27,6 +28,10 @@ fn build(build: &Build) -> Result<()> {
     threads::set_limit(build.settings.thread_limit);
     build.inputs.iter().for_each(|path| files::protect(path));
     build.outputs.iter().try_for_each(|path| files::refuse_input(path))?;
+
+    if let (Some((path, entries)), false) = (&build.database, build.settings.dry_run) {
+        files::write(path, entries.as_bytes())?;
+    }
 
     let mut scratch = Scratch::default();
     let mut outputs = Vec::new();

@@ -50,7 +50,12 @@ struct Reproducer {
 
 impl Reproducer {
     fn new(settings: &Settings) -> Result<Self> {
-        let folder = TempDir::with_prefix("sancc-fault-").map_err(|error| files::describe(&error))?;
+        if settings.reproducers.is_unwanted {
+            return Err("-fno-crash-diagnostics was given".into());
+        }
+        let parent = settings.reproducers.folder.clone().unwrap_or_else(std::env::temp_dir);
+        let folder = std::fs::create_dir_all(&parent).and_then(|()| TempDir::with_prefix_in("sancc-fault-", parent));
+        let folder = folder.map_err(|error| files::describe(&error))?;
         let mut reproducer = Self { folder, words: Vec::new() };
         for option in &settings.reproducing_options {
             let mut parts = option.as_bytes().splitn(2, |&byte| byte == b'=');

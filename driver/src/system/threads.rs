@@ -1,9 +1,16 @@
 //! Decides how many threads to use. Under `make -jN`, each one beyond the first takes a jobserver token.
 
-use jobserver::{Acquired, Client};
+use jobserver::{Acquired, Client, FromEnvErrorKind};
 use std::sync::{Mutex, OnceLock};
 
-static JOBSERVER: OnceLock<Option<Client>> = OnceLock::new();
+enum Jobs {
+    Unlimited,
+    /// make runs one job at a time, or has kept its tokens from this one.
+    One,
+    Shared(Client),
+}
+
+static JOBS: OnceLock<Jobs> = OnceLock::new();
 static LIMIT: OnceLock<usize> = OnceLock::new();
 static TOKENS: Mutex<Vec<Acquired>> = Mutex::new(Vec::new());
 
@@ -11,7 +18,15 @@ static TOKENS: Mutex<Vec<Acquired>> = Mutex::new(Vec::new());
 pub fn connect_to_jobserver() {
     // SAFETY: the client takes over descriptors that the environment names. `main` calls this first, before any
     // file is opened that could have one of their numbers, and the client checks that they are pipes.
-    JOBSERVER.get_or_init(|| unsafe { Client::from_env_ext(true) }.client.ok());
+    let found = unsafe { Client::from_env_ext(true) };
+    // Variables follow `--`, and their values are not options.
+    let is_serial = |flags: &str| flags.split(' ').take_while(|&word| word != "--").any(|word| word == "-j1");
+    JOBS.get_or_init(|| match found.client {
+        Ok(client) => Jobs::Shared(client),
+        Err(error) if !matches!(error.kind(), FromEnvErrorKind::NoEnvVar | FromEnvErrorKind::NoJobserver) => Jobs::One,
+        Err(_) if found.var.is_some_and(|(_, flags)| is_serial(&flags.to_string_lossy())) => Jobs::One,
+        Err(_) => Jobs::Unlimited,
+    });
 }
 
 pub fn set_limit(limit: Option<usize>) {
@@ -23,8 +38,9 @@ pub fn set_limit(limit: Option<usize>) {
 
 fn count() -> usize {
     let wanted = LIMIT.get().copied().unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
-    match (JOBSERVER.get(), TOKENS.lock()) {
-        (Some(Some(jobserver)), Ok(mut tokens)) => {
+    match (JOBS.get(), TOKENS.lock()) {
+        (Some(Jobs::One), _) => 1,
+        (Some(Jobs::Shared(jobserver)), Ok(mut tokens)) => {
             tokens.extend((1..wanted).map_while(|_| jobserver.try_acquire().ok().flatten()));
             tokens.len() + 1
         }

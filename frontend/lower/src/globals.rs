@@ -102,10 +102,14 @@ impl<'l, 'a> Shared<'l, 'a> {
                 Visibility::Default
             });
             let is_in_executable = is_emitted && self.codegen.relocation_model != RelocationModel::Pic;
-            symbol.is_dso_local = (symbol.visibility != Visibility::Default || is_in_executable)
+            let is_copied = self.codegen.direct_external_data == Some(true)
+                && self.codegen.relocation_model != RelocationModel::Pic
+                && symbol.variable().is_some_and(|variable| variable.thread_local.is_none());
+            symbol.is_dso_local = (symbol.visibility != Visibility::Default || is_in_executable || is_copied)
                 && (is_emitted || linkage != Linkage::Weak);
         }
         symbol.alignment = match attributes.alignment {
+            own if is_emitted && types.function(global.ty).is_some() => own.max(self.codegen.function_alignment).max(1),
             0 if types.function(global.ty).is_some() => 1,
             0 if is_emitted && rare.section.is_none() => {
                 types.alignment(global.ty).max(types.least_variable_alignment(global.ty))

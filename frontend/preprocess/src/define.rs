@@ -22,9 +22,10 @@ impl Macro<'_> {
     /// C17 6.10.3p2.
     fn is_identical_to(&self, other: &Macro) -> bool {
         let essence = |token: &Token| (token.kind, token.symbol, token.flags);
+        let is_code = |token: &&Token| token.kind != TokenKind::Comment;
         (self.is_function, self.is_variadic, self.parameters)
             == (other.is_function, other.is_variadic, other.parameters)
-            && self.body.iter().map(essence).eq(other.body.iter().map(essence))
+            && self.body.iter().filter(is_code).map(essence).eq(other.body.iter().filter(is_code).map(essence))
     }
 }
 
@@ -64,6 +65,7 @@ impl<'a> Preprocessor<'_, 'a> {
         }
         self.note_macro_change(name, "undefined");
         self.set_definition(name.symbol, None);
+        self.print_macro_change(name);
         self.expect_line_end("undef");
     }
 
@@ -71,6 +73,7 @@ impl<'a> Preprocessor<'_, 'a> {
         let Some(name) = self.macro_name() else { return };
         let mut body = self.take_buffer();
         let result = self.read_definition(name.location, &mut body);
+        self.lexer.in_macro_body = false;
         self.return_buffer(body);
         let definition = match result {
             Ok(definition) => definition,
@@ -89,15 +92,16 @@ impl<'a> Preprocessor<'_, 'a> {
             _ => {}
         }
         self.set_definition(name.symbol, Some(self.context.arena.alloc(definition)));
+        self.print_macro_change(name);
     }
 
     fn read_definition(&mut self, location: Location, body: &mut Vec<Token>) -> Result<Macro<'a>, Failure> {
         let mut definition = Macro { location, ..Macro::default() };
-        let mut token = self.lex();
-        if token.kind == TokenKind::LeftParen && !token.has(flag::SPACE_BEFORE) {
+        if self.lexer.take_byte(b'(') {
             self.read_parameters(&mut definition)?;
-            token = self.lex();
         }
+        self.lexer.in_macro_body = true;
+        let mut token = self.lex();
         token.flags &= !flag::SPACING;
         // The open `__VA_OPT__`: its index in the body, and the depth of parentheses inside it.
         let mut group: Option<(usize, u32)> = None;
@@ -132,7 +136,15 @@ impl<'a> Preprocessor<'_, 'a> {
                     }
                     _ => group = group.map(|(start, depth)| (start, depth - 1)),
                 },
+                // A comment is no operand of `#` or `##`.
+                TokenKind::Comment => {
+                    if body.last().is_some_and(|last| last.kind == TokenKind::Hash || last.has(flag::PASTE_AFTER)) {
+                        token = self.lex();
+                        continue;
+                    }
+                }
                 TokenKind::HashHash => {
+                    while body.pop_if(|last| last.kind == TokenKind::Comment).is_some() {}
                     let Some(last) = body.last_mut().filter(|last| last.kind != TokenKind::OptionalGroup) else {
                         return Err((token.location, "'##' cannot appear at start of macro expansion"));
                     };

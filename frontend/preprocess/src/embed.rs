@@ -52,7 +52,7 @@ impl Preprocessor<'_, '_> {
             self.context.error(unknown.location, format!("unknown embed parameter '{}'", self.text(unknown)));
             return None;
         }
-        let Some(header) = self.find_header(&name, is_angled, false) else {
+        let Some(header) = self.find_resource(&name, is_angled) else {
             self.abandon(directive.location, format!("'{}' file not found", String::from_utf8_lossy(&name)));
             return None;
         };
@@ -71,7 +71,7 @@ impl Preprocessor<'_, '_> {
     /// 0 if the resource cannot be embedded, 1 if it can, 2 if it is empty.
     pub(crate) fn has_embed(&mut self, name: &[u8], is_angled: bool, parameters: &[Token]) -> u64 {
         let parameters = self.embed_parameters(parameters).filter(|parameters| parameters.unknown.is_none());
-        let (Some(parameters), Some(header)) = (parameters, self.find_header(name, is_angled, false)) else { return 0 };
+        let (Some(parameters), Some(header)) = (parameters, self.find_resource(name, is_angled)) else { return 0 };
         self.add_dependency(header);
         match as_path(header.path).metadata() {
             Ok(metadata) if parameters.limit == Some(0) || (metadata.is_file() && metadata.len() == 0) => 2,

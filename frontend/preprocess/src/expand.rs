@@ -91,6 +91,9 @@ impl<'a> Preprocessor<'_, 'a> {
             if definition.has_pastes {
                 result.retain(|token| token.kind != TokenKind::Placemarker);
             }
+            if self.options.preprocessor.kept.macro_comments && (self.lexer.in_directive || self.argument_depth > 0) {
+                result.retain(|token| token.kind != TokenKind::Comment);
+            }
         }
         self.expanded_tokens += result.len() + call.tokens.len() + 1;
         if self.expanded_tokens > limits::MACRO_TOKENS {
@@ -119,7 +122,11 @@ impl<'a> Preprocessor<'_, 'a> {
             self.pending.pop();
         }
         let mut ahead = self.lexer;
-        let found = ahead.next(self.context).kind == TokenKind::LeftParen;
+        let mut next = ahead.next(self.context).kind;
+        while next == TokenKind::Comment {
+            next = ahead.next(self.context).kind;
+        }
+        let found = next == TokenKind::LeftParen;
         if found {
             self.lexer = ahead;
         }
@@ -136,6 +143,11 @@ impl<'a> Preprocessor<'_, 'a> {
             match token.kind {
                 TokenKind::End | TokenKind::LineEnd => break token,
                 TokenKind::RightParen if depth == 0 => break token,
+                TokenKind::Comment => {
+                    let next = self.next_unexpanded();
+                    self.pending.push(Token { flags: next.flags | flag::SPACE_BEFORE, ..next });
+                    continue;
+                }
                 TokenKind::LeftParen => depth += 1,
                 TokenKind::RightParen => depth -= 1,
                 TokenKind::Comma if depth == 0 && !(definition.is_variadic && call.written.len() + 1 == expected) => {

@@ -13,6 +13,8 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+pub(crate) const COMMAND_LINE: &[u8] = b"<command line>";
+
 struct Directory {
     /// Absent for the built-in headers.
     path: Option<PathBuf>,
@@ -56,6 +58,8 @@ pub(crate) struct Includes<'a> {
     by_path: FxHashMap<&'a [u8], Option<usize>>,
     by_inode: FxHashMap<(u64, u64), usize>,
     pub dependencies: Vec<(PathBuf, bool)>,
+    /// What `-H` prints.
+    pub trace: Vec<u8>,
 }
 
 impl Includes<'_> {
@@ -148,6 +152,14 @@ impl<'a> Preprocessor<'_, 'a> {
         })
     }
 
+    /// The folders of `--embed-dir=` come after those of headers.
+    pub(crate) fn find_resource(&mut self, name: &[u8], is_angled: bool) -> Option<Header<'a>> {
+        self.find_header(name, is_angled, false).or_else(|| {
+            let mut directories = self.options.preprocessor.embed_directories.iter();
+            directories.find_map(|path| self.probe(path.join(as_path(name)).as_os_str().as_bytes(), None, false))
+        })
+    }
+
     /// Reads a header name, written out or made by macros. Says whether it had angle brackets.
     pub(crate) fn header_name(&mut self) -> Option<(Vec<u8>, bool)> {
         if self.pending.is_empty()
@@ -179,7 +191,12 @@ impl<'a> Preprocessor<'_, 'a> {
         let location = Lexer::clone(&self.lexer).next(self.context).location;
         let (name, is_angled) = self.header_name()?;
         self.expect_line_end(&self.text(directive));
-        let header = self.find_header(&name, is_angled, is_next);
+        self.print_include(directive, &name, is_angled);
+        let mut header = self.find_header(&name, is_angled, is_next);
+        let mut prefixes = self.options.preprocessor.system_prefixes.iter();
+        if let (Some(header), Some(prefix)) = (&mut header, prefixes.rfind(|prefix| name.starts_with(&prefix.0))) {
+            header.is_system = prefix.1 || header.builtin_text.is_some();
+        }
         match header {
             // It may not be read again, since it has a guard or its text is at hand.
             Some(header) if !header.is_system => {
@@ -188,6 +205,9 @@ impl<'a> Preprocessor<'_, 'a> {
                 }
             }
             Some(_) => {}
+            None if self.options.preprocessor.allows_missing_headers => {
+                self.includes.dependencies.push((as_path(&name).to_owned(), false));
+            }
             None => self.abandon(location, format!("'{}' file not found", String::from_utf8_lossy(&name))),
         }
         header
@@ -223,7 +243,8 @@ impl<'a> Preprocessor<'_, 'a> {
 
     fn normalize(&mut self, path: &[u8], bytes: &'a mut [u8], location: Location) -> Option<Rc<Text<'a>>> {
         let language = &self.options.language;
-        let trigraphs = !language.gnu_extensions && language.standard < Standard::C23;
+        let by_default = !language.gnu_extensions && language.standard < Standard::C23;
+        let trigraphs = self.options.preprocessor.trigraphs.unwrap_or(by_default);
         let text = Text::normalize(bytes, trigraphs && !self.options.preprocessor.preprocessed).map_err(|encoding| {
             let path = as_path(path).display();
             self.abandon(
@@ -236,9 +257,15 @@ impl<'a> Preprocessor<'_, 'a> {
 
     pub(crate) fn enter_header(&mut self, header: Header<'a>, location: Location) {
         let known = &self.includes.files[header.file];
-        if known.is_once_only || known.guard.is_some_and(|guard| self.definition(guard).is_some()) {
+        let is_skipped = known.is_once_only || known.guard.is_some_and(|guard| self.definition(guard).is_some());
+        let options = &self.options.preprocessor;
+        if options.traces_headers && (!is_skipped || options.traces_skipped_headers) {
+            self.trace_header(header);
+        }
+        if is_skipped {
             return;
         }
+        let known = &self.includes.files[header.file];
         if self.files.len() > limits::INCLUDE_DEPTH {
             return self
                 .abandon(location, format!("#include is nested deeper than the limit of {}", limits::INCLUDE_DEPTH));
@@ -255,6 +282,14 @@ impl<'a> Preprocessor<'_, 'a> {
         if let Some(text) = text {
             self.includes.files[header.file].text = Some(text.clone());
             self.enter(header, text, location);
+        }
+    }
+
+    /// As in clang, what the command line includes is left out. So is a built-in header, which is no file.
+    fn trace_header(&mut self, header: Header) {
+        if header.builtin_text.is_none() && self.files.get(1).is_none_or(|file| file.header.path != COMMAND_LINE) {
+            let depth = self.files.iter().filter(|file| file.header.builtin_text.is_none()).count();
+            self.includes.trace.extend([&b".".repeat(depth)[..], b" ", header.path, b"\n"].concat());
         }
     }
 

@@ -12,19 +12,26 @@ pub(crate) struct Dialect {
     c23: bool,
     assembly: bool,
     dollars: bool,
+    traditional: bool,
+    /// Whether a comment is a token: outside directives, and in a macro's body.
+    comments: bool,
+    macro_comments: bool,
 }
 
 impl Dialect {
     pub fn new(options: &FrontendOptions) -> Self {
-        let language = &options.language;
+        let (language, preprocessor) = (&options.language, &options.preprocessor);
         let past_c89 = language.standard > Standard::C89 || language.gnu_extensions;
         Self {
             line_comments: past_c89,
-            digraphs: past_c89 || language.amendment_1,
+            digraphs: preprocessor.digraphs.unwrap_or(past_c89 || language.amendment_1),
             unicode_literals: language.standard >= Standard::C11,
             c23: language.standard >= Standard::C23,
-            assembly: options.preprocessor.assembly,
-            dollars: !options.preprocessor.assembly || options.preprocessor.dollars_in_assembly,
+            assembly: preprocessor.assembly,
+            dollars: preprocessor.dollars.unwrap_or(!preprocessor.assembly),
+            traditional: preprocessor.traditional,
+            comments: preprocessor.kept.comments || preprocessor.traditional,
+            macro_comments: preprocessor.kept.macro_comments,
         }
     }
 }
@@ -38,6 +45,7 @@ pub(crate) struct Lexer<'a> {
     at_line_start: bool,
     /// While set, the end of the line is a token, and the lexer does not move past it.
     pub in_directive: bool,
+    pub in_macro_body: bool,
 }
 
 /// The characters of the first plane that C11 and C17 allow in identifiers (annex D.1), but for the invisible ones.
@@ -63,7 +71,7 @@ static IS_WORD_BYTE: [bool; 256] = {
 
 impl<'a> Lexer<'a> {
     pub fn new(text: &'a [u8], start: Location, dialect: Dialect) -> Self {
-        Self { text, position: 0, start, dialect, at_line_start: true, in_directive: false }
+        Self { text, position: 0, start, dialect, at_line_start: true, in_directive: false, in_macro_body: false }
     }
 
     #[inline]
@@ -75,8 +83,21 @@ impl<'a> Lexer<'a> {
         self.start.advanced(self.position as u32)
     }
 
+    /// Moves past the very next byte, if it is this one.
+    pub fn take_byte(&mut self, byte: u8) -> bool {
+        let is_next = self.byte(self.position) == byte;
+        self.position += usize::from(is_next);
+        is_next
+    }
+
     pub fn is_exhausted(&self) -> bool {
         self.position >= self.text.len()
+    }
+
+    /// The blanks before a token of this file.
+    pub fn blanks_before(&self, location: Location) -> Option<&'a [u8]> {
+        let before = self.text.get(..(location >= self.start).then(|| location.distance_from(self.start))? as usize)?;
+        Some(&before[before.iter().rposition(|byte| !b" \t".contains(byte)).map_or(0, |last| last + 1)..])
     }
 
     fn line_end(&self, from: usize) -> usize {
@@ -86,6 +107,7 @@ impl<'a> Lexer<'a> {
     /// The position after the comment that starts at `from`, if one does.
     fn comment_end(&self, from: usize, context: &mut Context) -> Option<usize> {
         match self.byte(from + 1) {
+            b'/' if self.dialect.traditional && (self.in_macro_body || !self.in_directive) => None,
             // In C89, `a //* b */ c` is a division.
             b'/' if self.dialect.line_comments || self.byte(from + 2) != b'*' => Some(self.line_end(from)),
             b'*' => {
@@ -114,6 +136,12 @@ impl<'a> Lexer<'a> {
                     position += 1;
                 }
                 b'/' => match self.comment_end(position, context) {
+                    Some(end) if self.keeps_comment() => return self.comment(position..end, flags, context),
+                    // This is how macros pasted before there was `##`.
+                    Some(end) if self.dialect.traditional && self.in_macro_body => {
+                        position = end;
+                        continue;
+                    }
                     Some(end) => position = end,
                     None => break byte,
                 },
@@ -146,6 +174,25 @@ impl<'a> Lexer<'a> {
             self.extended_word(&mut token, context);
         }
         token
+    }
+
+    fn keeps_comment(&self) -> bool {
+        if self.in_directive { self.in_macro_body && self.dialect.macro_comments } else { self.dialect.comments }
+    }
+
+    #[cold]
+    fn comment(&mut self, range: std::ops::Range<usize>, flags: u8, context: &mut Context<'a>) -> Token {
+        let location = self.start.advanced(range.start as u32);
+        self.position = range.end;
+        let symbol = match &self.text[range] {
+            // It would hide what follows the macro's use.
+            [b'/', b'/', words @ ..] if self.in_directive => {
+                let words = String::from_utf8_lossy(words).replace("*/", "* /");
+                context.names.intern(format!("/*{words}*/").as_bytes())
+            }
+            text => context.names.intern(text),
+        };
+        Token { flags, ..Token::new(TokenKind::Comment, symbol, location) }
     }
 
     /// The position after the white space beyond ASCII at `position`, such as the no-break space of a web page.

@@ -25,7 +25,7 @@ pub use tables::PlainNumber;
 pub use token::{Token, TokenKind};
 
 use define::Macro;
-use include::{Includes, OpenFile};
+use include::{COMMAND_LINE, Includes, OpenFile};
 use lexer::{Dialect, Lexer};
 use rustc_hash::FxHashMap;
 use sancc_options::{CodeGenOptions, FrontendOptions};
@@ -177,6 +177,11 @@ impl<'p, 'a> Preprocessor<'p, 'a> {
         }
     }
 
+    /// The lines that `-H` asks for.
+    pub fn header_trace(&self) -> &[u8] {
+        &self.includes.trace
+    }
+
     /// The files that were read, each with whether it is a system header. Built-in headers are left out.
     pub fn into_dependencies(self) -> Vec<(PathBuf, bool)> {
         self.includes.dependencies
@@ -185,9 +190,16 @@ impl<'p, 'a> Preprocessor<'p, 'a> {
     fn start(&mut self, path: &Path, contents: &'a mut [u8]) {
         self.define_builtin_macros();
         self.enter_main_file(path, contents);
-        if !self.options.preprocessor.preprocessed {
-            self.enter_generated_file(b"<command line>", predefined::command_line(&self.options.preprocessor), false);
-            self.enter_generated_file(b"<built-in>", predefined::macros(self.options, self.codegen), true);
+        let options = &self.options.preprocessor;
+        if options.preprocessed {
+            return;
+        }
+        self.enter_generated_file(COMMAND_LINE, predefined::command_line(options), false);
+        let depth = self.files.len();
+        self.enter_generated_file(b"<built-in>", predefined::macros(self.options, self.codegen), true);
+        if !options.macro_files.is_empty() {
+            // Their text is dropped, up to the token that follows them on the command line.
+            while self.next_expanded().kind != TokenKind::End && self.files.len() > depth {}
         }
     }
 

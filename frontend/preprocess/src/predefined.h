@@ -50,9 +50,6 @@
 #define __FLT_NORM_MAX__ 3.40282347e+38F
 #define __FLT_RADIX__ 2
 #define __GCC_ATOMIC_TEST_AND_SET_TRUEVAL 1
-#define __GNUC_MINOR__ 2
-#define __GNUC_PATCHLEVEL__ 1
-#define __GNUC__ 4
 #define __GXX_ABI_VERSION 1002
 #define __INT_MAX__ 2147483647
 #define __INT_WIDTH__ 32

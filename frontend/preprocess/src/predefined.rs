@@ -1,4 +1,4 @@
-//! The text that is read before the main file: predefined macros, then `-D`, `-U` and `-include`.
+//! The text that is read before the main file: predefined macros, then `-D`, `-U`, `-imacros` and `-include`.
 
 use sancc_options::{
     CodeGenOptions, DebugLevel, FrontendOptions, LanguageOptions, LongDouble, MacroOption, PreprocessorOptions,
@@ -62,6 +62,11 @@ pub(crate) fn macros(options: &FrontendOptions, codegen: &CodeGenOptions) -> Vec
         return text.0.into_bytes();
     }
     text.0 += COMMON;
+    let version = options.preprocessor.gnu_version.unwrap_or([4, 2, 1]);
+    if version != [0; 3] {
+        let names = ["__GNUC__", "__GNUC_MINOR__", "__GNUC_PATCHLEVEL__"];
+        names.into_iter().zip(version).for_each(|(name, number)| text.define(name, number));
+    }
     text.define("__sancc_version__", concat!('"', env!("CARGO_PKG_VERSION"), '"'));
     let is_c23 = options.language.standard >= Standard::C23;
     for bits in [8, 16, 32, 64] {
@@ -101,7 +106,8 @@ fn standard_macros(text: &mut Definitions, options: &FrontendOptions) {
         text.define("__STDC_VERSION__", version);
     }
     text.define("__STDC_HOSTED__", u8::from(!language.freestanding));
-    text.flags(true, "__STDC__ __STDC_UTF_16__ __STDC_UTF_32__ __STDC_EMBED_FOUND__");
+    text.flags(!options.preprocessor.traditional, "__STDC__");
+    text.flags(true, "__STDC_UTF_16__ __STDC_UTF_32__ __STDC_EMBED_FOUND__");
     text.define("__STDC_EMBED_NOT_FOUND__", 0);
     text.define("__STDC_EMBED_EMPTY__", 2);
     text.flags(options.preprocessor.assembly, "__ASSEMBLER__");
@@ -189,6 +195,9 @@ pub(crate) fn command_line(options: &PreprocessorOptions) -> Vec<u8> {
             MacroOption::Undefine(name) => [b"#undef ", name.as_bytes()].concat(),
         };
         text.extend(line.iter().take_while(|byte| !b"\r\n".contains(byte)).chain(b"\n"));
+    }
+    if !options.macro_files.is_empty() {
+        text.extend(options.macro_files.iter().flat_map(|path| include_directive(path)).chain(*b";\n"));
     }
     text.extend(options.forced_includes.iter().flat_map(|path| include_directive(path)));
     text

@@ -71,6 +71,8 @@ macro_rules! token_kinds {
             String,
             /// A character that belongs to no token, or an unterminated literal.
             Stray,
+            /// Made only for `-E`, and only on request.
+            Comment,
             /// The end of a directive's line.
             LineEnd,
             /// A pragma that `-E` passes on.
@@ -144,15 +146,16 @@ token_kinds! {
 }
 
 pub(crate) fn is_keyword_in(spelling: &str, language: &LanguageOptions) -> bool {
+    let has_gnu_keywords = language.gnu_keywords.unwrap_or(language.gnu_extensions);
     match spelling {
-        "asm" => language.gnu_extensions,
+        "asm" => has_gnu_keywords,
         "__declspec" => language.declspec,
         "_inline" | "__forceinline" | "__ptr64" | "__sptr" | "__uptr" | "__w64" | "__unaligned" | "__int8"
         | "_int8" | "__int16" | "_int16" | "__int32" | "_int32" | "__int64" | "_int64" | "_declspec" | "_cdecl"
         | "_stdcall" | "_fastcall" | "_alignof" | "__builtin_alignof" => language.microsoft_extensions,
-        "inline" => language.gnu_extensions || language.standard >= Standard::C99,
+        "inline" => has_gnu_keywords || language.standard >= Standard::C99,
         "restrict" => language.standard >= Standard::C99,
-        "typeof" => language.gnu_extensions || language.standard >= Standard::C23,
+        "typeof" => has_gnu_keywords || language.standard >= Standard::C23,
         "alignas" | "alignof" | "bool" | "constexpr" | "false" | "nullptr" | "static_assert" | "thread_local"
         | "true" | "typeof_unqual" => language.standard >= Standard::C23,
         _ => true,

@@ -71,6 +71,7 @@ warnings! {
     GnuOmittedOperand "gnu-conditional-omitted-operand" Off ["gnu" "pedantic"],
     GnuStatementExpression "gnu-statement-expression" Off ["gnu" "pedantic" "gnu-statement-expression-from-macro-expansion"],
     IgnoredAttributes "ignored-attributes" On ["attributes"],
+    IgnoredOptimizationArgument "ignored-optimization-argument" On [],
     IgnoredPragmas "ignored-pragmas" On ["pragmas"],
     ImplicitFallthrough "implicit-fallthrough" Off [],
     ImplicitFunctionDeclaration "implicit-function-declaration" Error ["implicit" "all" "most"],

@@ -1,4 +1,4 @@
-//! The compile unit of DWARF 4 or 5: functions, globals, and the types that they mention.
+//! The compile unit of DWARF 2 to 5: functions, globals, and the types that they mention.
 
 mod assembly;
 mod scopes;

@@ -35,9 +35,13 @@ impl Attribute<'_> {
         if is_set { Self::Flag } else { Self::Absent }
     }
 
-    fn form(self) -> Option<DwForm> {
+    fn form(self, version: u8) -> Option<DwForm> {
         Some(match self {
             Self::Absent | Self::String("") | Self::Path([]) => return None,
+            Self::Flag if version < 4 => DW_FORM_flag,
+            Self::Length(..) if version < 4 => DW_FORM_addr,
+            Self::Offset(_) if version < 4 => DW_FORM_data4,
+            Self::Expression(_) | Self::Global { .. } if version < 4 => DW_FORM_block,
             Self::Flag => DW_FORM_flag_present,
             Self::Unsigned(_) => DW_FORM_udata,
             Self::Signed(_) => DW_FORM_sdata,
@@ -99,10 +103,21 @@ impl<'o> Writer<'o> {
     }
 
     pub fn entry(&mut self, tag: DwTag, has_children: bool, attributes: &[(DwAt, Attribute)]) {
+        // Version 2 gives a member's offset as an expression.
+        if self.version == 2
+            && let Some(index) = attributes.iter().position(|entry| entry.0 == DW_AT_data_member_location)
+            && let Attribute::Unsigned(offset) = attributes[index].1
+        {
+            let mut expression = Contents { bytes: vec![DW_OP_plus_uconst.0], ..Contents::default() };
+            expression.unsigned_leb128(offset);
+            let mut attributes = attributes.to_vec();
+            attributes[index].1 = Attribute::Expression(&expression.bytes);
+            return self.entry(tag, has_children, &attributes);
+        }
         self.abbreviation.bytes.clear();
         self.abbreviation.unsigned_leb128(tag.0.into());
         self.abbreviation.bytes.push(has_children.into());
-        for (name, form) in attributes.iter().filter_map(|(name, value)| Some((name, value.form()?))) {
+        for (name, form) in attributes.iter().filter_map(|(name, value)| Some((name, value.form(self.version)?))) {
             self.abbreviation.unsigned_leb128(name.0.into());
             self.abbreviation.bytes.push(form.0 as u8);
         }
@@ -118,6 +133,8 @@ impl<'o> Writer<'o> {
         out.unsigned_leb128(code);
         for &(_, value) in attributes {
             match value {
+                Attribute::Flag if self.version < 4 => out.bytes.push(1),
+                Attribute::Length(_, end) if self.version < 4 => out.value(Sum::label(end), 8),
                 Attribute::Absent | Attribute::Flag | Attribute::String("") | Attribute::Path([]) => {}
                 Attribute::Unsigned(number) => out.unsigned_leb128(number),
                 Attribute::Signed(number) => out.signed_leb128(number),

@@ -62,6 +62,10 @@ pub(super) fn section_for(object: &mut Object, purpose: Purpose) -> SectionId {
         Purpose::Constructor(module, initializer) => initializer_section(object, module, ".init_array", initializer),
         Purpose::Destructor(module, initializer) => initializer_section(object, module, ".fini_array", initializer),
         Purpose::Dwarf(table) => plain_section(object, table.name()),
+        Purpose::Command => {
+            let kind = SectionKind { entry_size: 1, ..SectionKind::bits(SectionFlags::MERGED | SectionFlags::STRINGS) };
+            object.section(SectionKey::named(".GCC.command.line"), kind)
+        }
     }
 }
 

@@ -258,16 +258,21 @@ impl Assembler {
         }
         self.register_names.remove(name);
         let value = self.sum(cursor)?;
+        let symbol = if may_change { self.renewed_symbol(name) } else { self.object.symbol(name) };
+        self.define(symbol, Definition::Equal(Box::new(Expression::Sum(value))))
+    }
+
+    /// The symbol to define. If the name was set before, what has referred to it so far keeps that value.
+    pub(super) fn renewed_symbol(&mut self, name: &str) -> SymbolId {
         let mut symbol = self.object.symbol(name);
-        // What has referred to the symbol so far keeps the old value, which loses the name.
-        if may_change && matches!(self.object.symbols[symbol].definition, Definition::Equal(_)) {
+        if matches!(self.object.symbols[symbol].definition, Definition::Equal(_)) {
             let old = &mut self.object.symbols[symbol];
             let blank = Symbol { definition: std::mem::take(&mut old.definition), ..Symbol::default() };
             let attributes = std::mem::replace(old, blank);
             symbol = self.object.new_symbol(name);
             self.object.symbols[symbol] = attributes;
         }
-        self.define(symbol, Definition::Equal(Box::new(Expression::Sum(value))))
+        symbol
     }
 
     fn relocation(&mut self, cursor: &mut Cursor) -> Result<()> {

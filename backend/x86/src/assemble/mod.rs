@@ -257,7 +257,7 @@ impl Assembler {
                     if labels.next.is_some() { std::mem::take(&mut labels.next) } else { self.object.new_label() };
                 self.object.place(labels.last, self.section);
             } else {
-                let (symbol, label) = (self.object.symbol(&name), self.here());
+                let (symbol, label) = (self.renewed_symbol(&name), self.here());
                 self.define(symbol, Definition::At(label))?;
             }
         }
