@@ -26,6 +26,8 @@ impl<'a> Lowering<'_, '_, 'a> {
             Builtin::Machine(index) => self.machine_builtin(MachineBuiltin::at(index), &operands, ty),
             Builtin::SetJump => Operand::Scalar(self.set_jump(operands[0].scalar())),
             Builtin::MakeComplex => Operand::Complex(operands[0].scalar(), operands[1].scalar()),
+            Builtin::EachLane(operation) => self.each_lane(operation, &operands, ty),
+            Builtin::Reduce(operation) => Operand::Scalar(self.reduce(operation, operands[0], arguments[0].ty)),
             Builtin::Shuffle => {
                 let picks: Vec<u32> = arguments[2..]
                     .iter()
@@ -116,7 +118,8 @@ impl<'a> Lowering<'_, '_, 'a> {
                 return self.convert_scalar(first, arguments[0].ty, Type::SIZE);
             }
             Builtin::Alloca { is_filled } => {
-                let address = self.ir.emit(ir::Op::DynamicAlloca(16), ir::Type::Pointer, values);
+                let alignment = arguments.get(1).and_then(Expr::as_integer).unwrap_or(16).max(16) as u32;
+                let address = self.ir.emit(ir::Op::DynamicAlloca(alignment), ir::Type::Pointer, &[first]);
                 if is_filled && self.fills_locals() {
                     self.fill_local(address, first, false);
                 }
@@ -130,21 +133,21 @@ impl<'a> Lowering<'_, '_, 'a> {
             Builtin::Expect => return first,
             Builtin::ObjectSize(query) => return self.object_size(first, query),
             Builtin::Align(kind) => return self.aligned(kind, first, values[1]),
-            Builtin::LeadingZeros | Builtin::TrailingZeros if values.len() == 2 => {
-                let is_leading = builtin == Builtin::LeadingZeros;
-                let intrinsic = if is_leading { Intrinsic::CountLeadingZeros } else { Intrinsic::CountTrailingZeros };
-                let (is_set, count) =
-                    (self.is_nonzero(Operand::Scalar(first)), self.ir.intrinsic(intrinsic, ty, &[first]));
-                let count = self.ir.resize(count, ir::Type::I32, false);
-                return self.ir.select(is_set, count, values[1]);
-            }
             Builtin::LeadingZeros | Builtin::TrailingZeros => {
-                self.check_bit_count(first, builtin == Builtin::LeadingZeros);
-                if builtin == Builtin::LeadingZeros {
-                    Intrinsic::CountLeadingZeros
-                } else {
-                    Intrinsic::CountTrailingZeros
+                let is_leading = builtin == Builtin::LeadingZeros;
+                if values.len() == 1 {
+                    self.check_bit_count(first, is_leading);
                 }
+                let intrinsic = if is_leading { Intrinsic::CountLeadingZeros } else { Intrinsic::CountTrailingZeros };
+                let count = self.ir.intrinsic(intrinsic, ty, &[first]);
+                let mut count = self.ir.resize(count, ir::Type::I32, false);
+                let unused = ty.bits() - self.types.integer(arguments[0].ty).map_or(0, |integer| integer.bits.into());
+                if is_leading && unused > 0 {
+                    count = self.ir.binary_with_constant(BinaryOp::Subtract, count, unused.into());
+                }
+                let Some(&for_zero) = values.get(1) else { return count };
+                let is_set = self.is_nonzero(Operand::Scalar(first));
+                return self.ir.select(is_set, count, for_zero);
             }
             Builtin::CountOnes => Intrinsic::CountOnes,
             Builtin::Parity => {

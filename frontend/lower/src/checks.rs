@@ -80,13 +80,7 @@ impl<'a> Lowering<'_, '_, 'a> {
         }
         let kind = if is_signed { Sanitizers::SIGNED_INTEGER_OVERFLOW } else { Sanitizers::UNSIGNED_INTEGER_OVERFLOW };
         self.check(kind, handler, &details, &values[usize::from(is_negation)..], |this| {
-            let (result, overflows) = this.with_overflow(operator, left, right, is_signed);
-            let kept = this.normalized(result, ty);
-            if kept == result {
-                return overflows;
-            }
-            let is_changed = this.ir.compare(Predicate::NotEqual, kept, result);
-            this.ir.binary(BinaryOp::Or, overflows, is_changed)
+            this.with_overflow_in(operator, left, right, ty).1
         });
         self.sanitizers.contains(kind)
     }

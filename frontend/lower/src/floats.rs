@@ -97,6 +97,19 @@ impl Lowering<'_, '_, '_> {
                     [true, false].map(|is_signed| self.ir.resize(is_infinite, ir::Type::I32, is_signed));
                 self.ir.select(is_negative, negative, positive)
             }
+            FloatTest::Class(classes) => {
+                let place = self.in_memory(Operand::Scalar(value), ty);
+                let bits = self.load_bytes(place, (kind.sign_bit().ilog2() / 8 + 1).into());
+                let (integer, mut is_any) = (self.ir[bits].ty, self.ir.boolean(false));
+                for range in kind.class_ranges(classes) {
+                    let [low, span] =
+                        [*range.start(), range.end() - range.start()].map(|it| self.ir.constant(integer, it));
+                    let distance = self.ir.binary(BinaryOp::Subtract, bits, low);
+                    let is_inside = self.ir.compare(Predicate::UnsignedLessOrEqual, distance, span);
+                    is_any = self.ir.binary(BinaryOp::Or, is_any, is_inside);
+                }
+                is_any
+            }
             FloatTest::Classify => {
                 let tests = [
                     magnitude_is(self, Predicate::UnsignedGreater, kind.infinity()),

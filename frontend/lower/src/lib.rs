@@ -20,6 +20,7 @@ mod function_types;
 mod globals;
 mod handlers;
 mod initializers;
+mod lanes;
 mod machine;
 mod nullability;
 mod places;

@@ -16,7 +16,7 @@ impl Lowering<'_, '_, '_> {
     }
 
     pub fn trapping_operation(&mut self, operator: BinaryOperator, left: Value, right: Value, ty: Type) -> Value {
-        let (result, overflows) = self.with_signed_overflow(operator, left, right, ty);
+        let (result, overflows) = self.with_overflow_in(operator, left, right, ty);
         // The handler's number for the operation, and the trap's.
         let (operation, trap) = match operator {
             BinaryOperator::Add => (3, 0),
@@ -50,14 +50,14 @@ impl Lowering<'_, '_, '_> {
     }
 
     /// The wrapped result, and whether it differs from the true one.
-    fn with_signed_overflow(
+    pub fn with_overflow_in(
         &mut self,
         operator: BinaryOperator,
         left: Value,
         right: Value,
         ty: Type,
     ) -> (Value, Value) {
-        let (result, overflows) = self.with_overflow(operator, left, right, true);
+        let (result, overflows) = self.with_overflow(operator, left, right, self.types.is_signed(ty));
         let kept = self.normalized(result, ty);
         if kept == result {
             return (result, overflows);

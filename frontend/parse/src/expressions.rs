@@ -129,6 +129,10 @@ fn unary<'s>(input: &mut Input<'s, '_>) -> Parsed<Expr<'s>> {
             let kind = if token.kind == Sizeof { ExprKind::Sizeof(operand) } else { ExprKind::Alignof(operand) };
             return Ok(Expr { kind, location });
         }
+        VectorElements => {
+            input.step();
+            return Ok(Expr { kind: ExprKind::VectorElements(input.nested(size_operand)?), location });
+        }
         _ if opens_type_name(input) => return input.nested(cast),
         _ => {
             let kind = input.nested(primary)?;

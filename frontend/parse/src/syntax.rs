@@ -44,6 +44,7 @@ pub enum ExprKind<'s> {
     CompoundLiteral(&'s TypeName<'s>, &'s Initializer<'s>),
     Sizeof(Operand<'s>),
     Alignof(Operand<'s>),
+    VectorElements(Operand<'s>),
     Generic(&'s Generic<'s>),
     Statements(&'s Block<'s>),
     LabelAddress(Name),

@@ -87,6 +87,9 @@ pub(crate) fn macros(options: &FrontendOptions, codegen: &CodeGenOptions) -> Vec
         text.define(format_args!("__GCC_ATOMIC_{name}_LOCK_FREE"), 2);
         text.define(format_args!("__CLANG_ATOMIC_{name}_LOCK_FREE"), 2);
     }
+    for (number, scope) in ["SYSTEM", "DEVICE", "WRKGRP", "WVFRNT", "SINGLE"].into_iter().enumerate() {
+        text.define(format_args!("__MEMORY_SCOPE_{scope}"), number);
+    }
     language_macros(&mut text, &options.language);
     target_macros(&mut text, &codegen.target, options.language.gnu_extensions);
     code_generation_macros(&mut text, codegen);

@@ -137,7 +137,7 @@ token_kinds! {
         Declspec "__declspec" "_declspec"
         Convention "__cdecl" "__stdcall" "__fastcall" "__thiscall" "__vectorcall" "__regcall" "_cdecl" "_stdcall" "_fastcall"
         Attribute "__attribute__" "__attribute" Extension "__extension__" StaticAssert "_Static_assert" "static_assert"
-        Sizeof "sizeof" Alignof "_Alignof" "alignof" GnuAlignof "__alignof__" "__alignof" "_alignof" "__builtin_alignof" Generic "_Generic"
+        Sizeof "sizeof" Alignof "_Alignof" "alignof" GnuAlignof "__alignof__" "__alignof" "_alignof" "__builtin_alignof" Generic "_Generic" VectorElements "__builtin_vectorelements"
         Real "__real__" "__real" Imaginary "__imag__" "__imag" True "true" False "false" Nullptr "nullptr"
         FunctionName "__func__" "__FUNCTION__" "__PRETTY_FUNCTION__"
         VaArg "__builtin_va_arg" Offsetof "__builtin_offsetof" TypesCompatible "__builtin_types_compatible_p"

@@ -187,9 +187,13 @@ impl<'a> Evaluator<'_, 'a> {
                 let value = self.value(operand)?;
                 self.convert(value, operand.ty, ty)
             }
-            ExprKind::Reinterpret(operand) if types.is_real(ty) => {
-                let bits = self.value(operand)?.bits()? as u128 & (u128::MAX >> (128 - 8 * types.size(ty)));
-                Some(self.number(bits as i128, ty))
+            ExprKind::Reinterpret(operand) if types.is_real(ty) && types.size(ty) <= 16 => {
+                let bytes = self.bytes(operand)?;
+                Some(self.number(crate::vector_constant::little_endian(&bytes), ty))
+            }
+            ExprKind::Lane(vector, index) => {
+                let index = usize::try_from(self.integer(index)?).ok()?;
+                self.lanes(vector)?.get(index).copied()
             }
             ExprKind::Negate(operand) | ExprKind::Complement(operand) => {
                 let is_negation = matches!(expression.kind, ExprKind::Negate(_));
@@ -266,6 +270,23 @@ impl<'a> Evaluator<'_, 'a> {
 
     /// The constant data that holds `place`, and the offset into it.
     pub fn stored_data(&mut self, place: &Expr<'a>) -> Option<(StaticData<'a>, u64)> {
+        match place.kind {
+            _ if place.ty.has(Qualifiers::VOLATILE) => return None,
+            // In a function, only a static initializer may take a compound literal for a constant.
+            ExprKind::CompoundLiteral(_, initializer) if self.is_final && self.reads_const_objects => {
+                return Some((self.unit.constant_data(place.ty, initializer)?, 0));
+            }
+            ExprKind::Member(base, field) if !matches!(base.kind, ExprKind::Global(_) | ExprKind::Dereference(_)) => {
+                return self.stored_data(base).map(|(data, offset)| (data, offset + field.offset));
+            }
+            ExprKind::Lane(vector, index) => {
+                let count = self.unit.types.vector(vector.ty)?.1;
+                let index = u32::try_from(self.integer(index)?).ok().filter(|&index| index < count)?;
+                let (data, offset) = self.stored_data(vector)?;
+                return Some((data, offset + u64::from(index) * self.unit.types.size(place.ty)));
+            }
+            _ => {}
+        }
         let Constant::Address(base, offset) = self.address(place)? else { return None };
         let data = self.data_of(base)?;
         Some((
@@ -403,7 +424,7 @@ impl<'a> Evaluator<'_, 'a> {
     }
 }
 
-fn displace(pointer: Constant, bytes: i64) -> Option<Constant> {
+pub(crate) fn displace(pointer: Constant, bytes: i64) -> Option<Constant> {
     match pointer {
         Constant::Address(base, offset) => Some(Constant::Address(base, offset.wrapping_add(bytes))),
         Constant::Integer(value) => Some(Constant::Integer((value as u64).wrapping_add_signed(bytes).into())),

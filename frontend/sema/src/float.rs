@@ -4,6 +4,7 @@ use crate::{BinaryOperator, FloatKind, Integer};
 use rustc_apfloat::ieee::{Double, Quad, Single, X87DoubleExtended};
 use rustc_apfloat::{Float, FloatConvert, Round, Status, StatusAnd};
 use std::cmp::Ordering;
+use std::ops::RangeInclusive;
 
 /// Evaluates `$body` with `$format` naming the format of `$kind`.
 macro_rules! in_format {
@@ -53,6 +54,25 @@ impl FloatKind {
 
     pub fn smallest_normal(self) -> u128 {
         in_format!(self, F => F::smallest_normalized().to_bits())
+    }
+
+    /// The bits of the values that are of these classes, as `__builtin_isfpclass` numbers them.
+    pub fn class_ranges(self, classes: u16) -> Vec<RangeInclusive<u128>> {
+        let (sign, infinity, normal, quiet) =
+            (self.sign_bit(), self.infinity(), self.smallest_normal(), self.nan(false, None));
+        // The magnitudes, and their classes when positive and when negative.
+        let kinds = [
+            (0, 0, 6, 5),
+            (1, normal - 1, 7, 4),
+            (normal, infinity - 1, 8, 3),
+            (infinity, infinity, 9, 2),
+            (infinity + 1, quiet - 1, 0, 0),
+            (quiet, sign - 1, 1, 1),
+        ];
+        let signed = kinds
+            .into_iter()
+            .flat_map(|(low, high, plus, minus)| [(plus, low..=high), (minus, sign | low..=sign | high)]);
+        signed.filter(|(class, _)| classes >> class & 1 == 1).map(|(_, range)| range).collect()
     }
 
     pub(crate) fn nan(self, is_signaling: bool, payload: Option<u128>) -> u128 {

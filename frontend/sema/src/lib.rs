@@ -17,10 +17,13 @@ mod static_data;
 mod tail_calls;
 mod tree;
 mod types;
+mod vector_constant;
 mod warnings;
 
 pub use attributes::{Attribute, Attributes};
-pub use builtins::{Alignment, AtomicUpdate, Builtin, FloatTest, MachineBuiltin, SizeQuery};
+pub use builtins::{
+    Alignment, AtomicUpdate, Builtin, FloatTest, LANE_FUNCTIONS, LaneOperation, MachineBuiltin, SizeQuery, StringQuery,
+};
 pub use constant::{Base, Constant};
 pub use declarations::PassedSize;
 pub use static_data::{Relocation, StaticData};

@@ -22,12 +22,12 @@ pub struct Relocation<'a> {
 }
 
 impl<'a> StaticData<'a> {
-    fn relocations_over(&self, offset: u64, size: u64) -> &'a [Relocation<'a>] {
+    pub(crate) fn relocations_over(&self, offset: u64, size: u64) -> &'a [Relocation<'a>] {
         let rest = &self.relocations[self.relocations.partition_point(|it| it.offset + it.size <= offset)..];
         &rest[..rest.partition_point(|it| it.offset < offset + size)]
     }
 
-    fn bytes_at(&self, offset: u64, size: u64) -> &'a [u8] {
+    pub(crate) fn bytes_at(&self, offset: u64, size: u64) -> &'a [u8] {
         let rest = self.bytes.get(offset as usize..).unwrap_or_default();
         &rest[..rest.len().min(size as usize)]
     }
@@ -141,7 +141,11 @@ impl<'a> Image<'_, 'a> {
             ExprKind::Conditional([condition, then, otherwise]) => {
                 self.write(offset, if evaluator.truth(condition).ok_or(not_constant)? { then } else { otherwise })
             }
-            _ => Err(not_constant),
+            _ => {
+                let bytes = evaluator.bytes(expression).ok_or(not_constant)?;
+                self.claim(offset, size)?.copy_from_slice(&bytes);
+                Ok(())
+            }
         }
     }
 
@@ -155,6 +159,17 @@ impl<'a> Image<'_, 'a> {
             self.relocations.insert(offset, Relocation { offset, size, value });
         }
         Ok(())
+    }
+}
+
+impl<'a> Unit<'a> {
+    /// What the initializer gives, if all of it is constant.
+    pub(crate) fn constant_data(&self, ty: Type, initializer: &Initializer<'a>) -> Option<StaticData<'a>> {
+        let (mut image, arena) =
+            (Image { unit: self, bytes: Vec::new(), relocations: BTreeMap::new() }, self.types.arena);
+        image.apply(0, initializer).ok()?;
+        let relocations = arena.alloc_slice_fill_iter(image.relocations.into_values());
+        Some(StaticData { size: self.types.size(ty), bytes: arena.alloc_slice_copy(&image.bytes), relocations })
     }
 }
 

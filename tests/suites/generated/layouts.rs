@@ -37,7 +37,8 @@ fn record(random: &mut Random, number: usize, flags: &str) -> (String, String) {
     let mut integer = random.pick(INTEGERS);
     let pack = random.pick(&["", "", "", "1", "2", "4", "8"]);
     let (keyword, layout) = (random.pick(&["struct", "struct", "struct", "union"]), random.pick(&["ms_struct", ""]));
-    let may_be_limited = layout.is_empty() && (flags.contains("pack") || !pack.is_empty());
+    let (is_limited, is_microsoft) =
+        (flags.contains("pack") || !pack.is_empty(), flags.contains("-mms") || !layout.is_empty());
     for index in 0..1 + random.below(7) {
         if random.percent(55) {
             integer = random.pick(INTEGERS);
@@ -45,14 +46,16 @@ fn record(random: &mut Random, number: usize, flags: &str) -> (String, String) {
         let (ty, bits) = integer;
         let width = 1 + random.below(bits) / random.pick(&[1, 4]);
         let (member, is_set) = match random.below(12) {
-            0 => (format!("{ty} : 0"), false),
+            // Under a limit, clang lets the unit after such a member overlap the one before it.
+            0 if !(is_limited && is_microsoft) => (format!("{ty} : 0"), false),
             1 => (format!("{ty} : {width}"), false),
             2 if number > 0 => (format!("record{} m{index}", random.below(number)), false),
             2..5 => (format!("{} m{index}", random.pick(&[ty, "loose", "double"])), true),
             _ => (format!("{ty} m{index} : {width}"), true),
         };
         // Where a limit is less than what a bit-field asks for, sancc follows gcc.
-        let own = Some(attribute(random)).filter(|&own| own == "packed" || !member.contains(':') || !may_be_limited);
+        let own = Some(attribute(random))
+            .filter(|&own| own == "packed" || !member.contains(':') || !is_limited || is_microsoft);
         members += &format!("    {member} __attribute__(({}));\n", own.unwrap_or_default());
         if is_set {
             uses += &format!("    v{number}.m{index} = -1, show(&v{number}, sizeof v{number});\n");

@@ -10,12 +10,16 @@ enum Family {
     Sync,
 }
 
+/// These take one more argument, which says what threads must see the operation. All of them do.
+const SCOPED: &str = "__scoped_atomic_";
+
 /// The family, the operation (none for a lock-free query), and a letter for each argument: `p` the object's address,
 /// `v` a value, `m` the address of a value, `r` the address for the result, `e` that of the expected value, `o` an
 /// order, `w` the "weak" flag. A digit is an order that is implied, and `t` and `f` are implied values.
 fn describe(name: &str) -> Option<(Family, Option<Builtin>, &'static str)> {
     use Builtin::{AtomicLoad, AtomicStore, CompareAndSwap, CompareExchange, Fence};
-    let prefixes = [("__atomic_", Family::Gnu), ("__c11_atomic_", Family::C11), ("__sync_", Family::Sync)];
+    let prefixes =
+        [("__atomic_", Family::Gnu), (SCOPED, Family::Gnu), ("__c11_atomic_", Family::C11), ("__sync_", Family::Sync)];
     let (family, name) =
         prefixes.into_iter().find_map(|(prefix, family)| Some((family, name.strip_prefix(prefix)?)))?;
     let name =
@@ -55,6 +59,8 @@ fn describe(name: &str) -> Option<(Family, Option<Builtin>, &'static str)> {
                 "xor" => AtomicUpdate::Xor,
                 "max" => AtomicUpdate::Maximum,
                 "min" => AtomicUpdate::Minimum,
+                "umax" if family == Family::Sync => AtomicUpdate::Maximum,
+                "umin" if family == Family::Sync => AtomicUpdate::Minimum,
                 _ => return None,
             };
             (Builtin::AtomicUpdate(update, name.ends_with(after)), letters)
@@ -96,6 +102,7 @@ impl<'a> Sema<'_, 'a> {
     pub(super) fn atomic_builtin(&mut self, name: &str, call: &syntax::Call, location: Location) -> Option<Expr<'a>> {
         let ((family, builtin, letters), given) = (describe(name)?, self.arguments(call));
         let count = letters.bytes().filter(|letter| b"pvmreow".contains(letter)).count();
+        let count = count + usize::from(name.starts_with(SCOPED));
         self.require_argument_count(count, family == Family::Sync, &given, call.close).then_some(())?;
         let Some(builtin) = builtin else { return Some(self.lock_free_query(name, &given, location)) };
         let is_flag = family == Family::Gnu && letters.contains(['t', 'f']);
@@ -139,6 +146,9 @@ impl<'a> Sema<'_, 'a> {
                         ));
                     };
                     ty = if is_flag { Type::UNSIGNED_CHAR } else { self.unit.types.unqualified(target) };
+                    if name.ends_with("_umax") || name.ends_with("_umin") {
+                        ty = Types::integer_of(8 * self.unit.types.size(ty), false).unwrap_or(ty);
+                    }
                     let pointer = self.unit.types.pointer_to(ty);
                     self.convert(value, pointer)
                 }

@@ -24,8 +24,8 @@ impl<'a> Evaluator<'_, 'a> {
                 self.object_size(first, query).unwrap_or(query.unknown()).into()
             }
             Builtin::ObjectSize(_) => return None,
-            Builtin::StringLength => self.string(first)?.len() as i128,
-            Builtin::StringCompare => self.string(first)?.cmp(self.string(&arguments[1])?) as i128,
+            Builtin::Reduce(operation) => return self.reduction(operation, first),
+            Builtin::EachLane(_) => return None,
             _ if !builtin.is_pure() => return None,
             _ => {
                 let values: smallvec::SmallVec<[i128; 2]> =
@@ -99,6 +99,7 @@ fn fold_floats(builtin: Builtin, kind: FloatKind, values: &[i128]) -> Option<i12
             FloatTest::SignedInfinite => i128::from(class == 1) * if is_negative { -1 } else { 1 },
             FloatTest::SignBit => is_negative.into(),
             FloatTest::Classify => values[class],
+            FloatTest::Class(classes) => kind.class_ranges(classes).iter().any(|range| range.contains(&last)).into(),
             FloatTest::Unordered => kind.compare(first, last).is_none().into(),
             FloatTest::Quietly(operator) => crate::constant::holds(operator, kind.compare(first, last)),
             FloatTest::LessOrGreater => kind.compare(first, last).is_some_and(Ordering::is_ne).into(),

@@ -17,12 +17,14 @@ fn float_constant(name: &str) -> Option<(&str, Type)> {
 
 /// By their least number of arguments.
 const GENERIC: [&str; 7] = [
-    "LINE COLUMN FILE FILE_NAME FUNCTION",
+    "LINE COLUMN FILE FILE_NAME FUNCTION dwarf_cfa dwarf_sp_column readsteadycounter",
     "constant_p classify_type assume unpredictable va_end extract_return_addr cpu_supports isnan isinf isinf_sign \
-     isfinite isnormal signbit signbitf signbitl popcountg elementwise_sqrt clzg ctzg cpu_is \
-     frob_return_addr nontemporal_load",
+     isfinite isnormal signbit signbitf signbitl popcountg clzg ctzg cpu_is \
+     frob_return_addr nontemporal_load issignaling issubnormal iszero addressof function_start launder \
+     nondeterministic_value allow_runtime_check extend_pointer eh_return_data_regno",
     "va_start object_size dynamic_object_size assume_aligned __clear_cache complex shufflevector isgreater \
-     isgreaterequal isless islessequal islessgreater isunordered align_up align_down is_aligned nontemporal_store",
+     isgreaterequal isless islessequal islessgreater isunordered align_up align_down is_aligned nontemporal_store \
+     isfpclass annotation assume_separate_storage alloca_with_align alloca_with_align_uninitialized stdarg_start",
     "add_overflow sub_overflow mul_overflow",
     "",
     "",
@@ -33,7 +35,7 @@ const GENERIC: [&str; 7] = [
 pub(super) fn least_argument_count(name: &str) -> Option<usize> {
     match float_constant(name) {
         Some((stem, _)) => Some(usize::from(stem.starts_with("nan"))),
-        None => GENERIC.iter().position(|list| is_listed(list, name)),
+        None => GENERIC.iter().position(|list| is_listed(list, name)).or_else(|| Some(super::lanes::describe(name)?.1)),
     }
 }
 
@@ -44,6 +46,9 @@ pub(super) fn takes_more_arguments(name: &str) -> bool {
 impl<'a> Sema<'_, 'a> {
     /// Nothing if the arguments do not suit it.
     pub(super) fn generic_builtin(&mut self, name: &str, values: &[Expr<'a>], location: Location) -> Option<Expr<'a>> {
+        if let Some((builtin, _)) = super::lanes::describe(name) {
+            return self.lane_builtin(builtin, values, location);
+        }
         let (types, arena) = (&self.unit.types, self.context.arena);
         let make = |builtin: Builtin, arguments: &[Expr<'a>], ty: Type| Expr {
             kind: ExprKind::Builtin(builtin, arena.alloc_slice_copy(arguments)),
@@ -86,6 +91,7 @@ impl<'a> Sema<'_, 'a> {
                 TypeKind::Pointer(_) => 5,
                 TypeKind::Float(_) => 8,
                 TypeKind::Complex(_) => 9,
+                TypeKind::Integer(Integer { rank: Rank::BitPrecise, .. }) => 18,
                 TypeKind::Vector(..) => 19,
                 TypeKind::Record(id) => 12 + i128::from(types.records[id as usize].is_union),
                 _ => {
@@ -114,7 +120,7 @@ impl<'a> Sema<'_, 'a> {
             ("extract_return_addr" | "frob_return_addr", &[pointer]) => {
                 self.cast(pointer, Type::VOID_POINTER, location)
             }
-            ("va_start", &[list, _]) if types.same(list.ty, self.va_list) => {
+            ("va_start" | "stdarg_start", &[list, _]) if types.same(list.ty, self.va_list) => {
                 let function = types.function(self.unit[self.function.as_ref()?.id].ty)?;
                 if !function.is_variadic {
                     self.error(location, "'va_start' used in function with fixed args");
@@ -140,9 +146,8 @@ impl<'a> Sema<'_, 'a> {
                 self.cast(stored, Type::VOID, location)
             }
             ("clzg" | "ctzg", [value, for_zero @ ..])
-                if types
-                    .integer(value.ty)
-                    .is_some_and(|it| !it.is_signed && u64::from(it.bits) == 8 * types.size(value.ty))
+                if types.is_integer(value.ty)
+                    && !types.is_signed(value.ty)
                     && for_zero.len() < 2
                     && for_zero.iter().all(|result| types.same(result.ty, Type::INT)) =>
             {
@@ -170,12 +175,46 @@ impl<'a> Sema<'_, 'a> {
             ("popcountg", [value]) if types.is_integer(value.ty) && !types.is_signed(value.ty) => {
                 make(Builtin::CountOnes, values, Type::INT)
             }
-            ("elementwise_sqrt", [value])
-                if types.float(types.element(value.ty)) <= Some(FloatKind::Double)
-                    && types.size(value.ty) == 16
-                    && types.vector(value.ty).is_some_and(|it| !types.is_integer(it.0)) =>
-            {
-                make(Builtin::SquareRoot, values, value.ty)
+            ("isfpclass", [value, classes]) if types.float(value.ty).is_some() => {
+                let classes = self.unit.evaluate_integer(classes).filter(|classes| (0..1024).contains(classes))?;
+                make(Builtin::FloatTest(FloatTest::Class(classes as u16)), &[*value], Type::INT)
+            }
+            ("addressof", &[value]) => match value.kind {
+                ExprKind::Load(&place) | ExprKind::Address(&place) => self.address_of(place, location),
+                _ => return None,
+            },
+            ("function_start", &[function]) if function.addressed_global().is_some() => {
+                self.cast(function, Type::VOID_POINTER, location)
+            }
+            ("launder", &[pointer]) if types.is_pointer(pointer.ty) => pointer,
+            ("annotation", &[value, _]) if types.is_integer(value.ty) => value,
+            ("nondeterministic_value", &[value]) if types.is_real(types.element(value.ty)) => {
+                let zero = self.convert(integer(0), types.element(value.ty));
+                self.convert(zero, value.ty)
+            }
+            ("allow_runtime_check", _) => Expr::integer(1, Type::BOOL, location),
+            ("assume_separate_storage", &[first, second]) => {
+                let both = self.binary(Op::Comma, first, second, location);
+                self.cast(both, Type::VOID, location)
+            }
+            // x86 has no such counter.
+            ("readsteadycounter", _) => Expr::integer(0, Type::UNSIGNED_LONG_LONG, location),
+            ("extend_pointer", &[pointer]) => self.cast(pointer, Type::UNSIGNED_LONG_LONG, location),
+            ("dwarf_sp_column", _) => Expr::integer(7, Type::UNSIGNED, location),
+            ("eh_return_data_regno", [index]) => {
+                integer(Some(self.unit.evaluate_integer(index)?).filter(|index| (0..2).contains(index)).unwrap_or(-1))
+            }
+            // Between the frame pointer and the caller's frame lie the saved one and the return address.
+            ("dwarf_cfa", _) => {
+                let frame = make(Builtin::FrameAddress, &[integer(0)], Type::VOID_POINTER);
+                let (pointer, index) = (self.keep(frame), self.keep(Expr::integer(16, Type::LONG, location)));
+                Expr { kind: ExprKind::PointerAdd { pointer, index, subtracts: false }, ..frame }
+            }
+            ("alloca_with_align" | "alloca_with_align_uninitialized", &[size, bits]) if types.is_integer(size.ty) => {
+                let bits = self.unit.evaluate_integer(&bits).filter(|&bits| bits >= 8)?;
+                let alignment = Expr::integer(self.checked_alignment(bits / 8, location)?.into(), Type::SIZE, location);
+                let is_filled = name == "alloca_with_align";
+                make(Builtin::Alloca { is_filled }, &[self.convert(size, Type::SIZE), alignment], Type::VOID_POINTER)
             }
             ("shufflevector", [first, second, picks @ ..]) if types.same(first.ty, second.ty) => {
                 let (lane, count) = types.vector(first.ty)?;
@@ -220,6 +259,9 @@ impl<'a> Sema<'_, 'a> {
                     "isinf_sign" => FloatTest::SignedInfinite,
                     "isfinite" => FloatTest::Finite,
                     "isnormal" => FloatTest::Normal,
+                    "issignaling" => FloatTest::Class(0x001),
+                    "issubnormal" => FloatTest::Class(0x090),
+                    "iszero" => FloatTest::Class(0x060),
                     "signbit" | "signbitf" | "signbitl" => FloatTest::SignBit,
                     "fpclassify" => FloatTest::Classify,
                     _ => return None,

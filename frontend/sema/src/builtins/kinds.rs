@@ -58,6 +58,10 @@ pub enum Builtin {
     Prefetch,
     MakeComplex,
     Shuffle,
+    /// The operands and the result have one type, which may be a scalar.
+    EachLane(LaneOperation),
+    /// [vector]. Combines the lanes.
+    Reduce(LaneOperation),
     /// With its index for `MachineBuiltin::at`.
     Machine(u8),
     Target(sancc_options::operations::TargetOp),
@@ -84,10 +88,62 @@ pub enum Builtin {
     /// [order], against other threads or (when `true`) only signal handlers.
     Fence(bool),
     /// This and the rest never appear in the tree: they mark library functions whose calls become something else.
-    StringLength,
-    StringCompare,
+    String(StringQuery),
     ComplexPart(bool),
     Conjugate,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum LaneOperation {
+    Operator(BinaryOperator),
+    Saturating(BinaryOperator),
+    /// As with `fmax` and `fmin`, a NaN gives way to a number.
+    Maximum,
+    Minimum,
+    Absolute,
+    CopySign,
+    SquareRoot,
+    BitReverse,
+    /// With its index in `LANE_FUNCTIONS`.
+    Library(u8),
+}
+
+/// The functions of the math library that `__builtin_elementwise_` applies.
+pub const LANE_FUNCTIONS: [&str; 23] = [
+    "acos",
+    "asin",
+    "atan",
+    "ceil",
+    "cos",
+    "cosh",
+    "exp",
+    "exp2",
+    "floor",
+    "fma",
+    "log",
+    "log10",
+    "log2",
+    "nearbyint",
+    "pow",
+    "rint",
+    "round",
+    "roundeven",
+    "sin",
+    "sinh",
+    "tan",
+    "tanh",
+    "trunc",
+];
+
+/// A function of strings or of memory that has a constant result for constant data.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum StringQuery {
+    Length,
+    /// `strcmp`, and with a count `strncmp`.
+    Compare,
+    CompareMemory,
+    Find,
+    FindInMemory,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -120,6 +176,8 @@ pub enum FloatTest {
     SignBit,
     /// [the results for NaN, infinite, normal, subnormal and zero; the value].
     Classify,
+    /// Whether the value is of one of these classes, which are the bits of `__builtin_isfpclass`.
+    Class(u16),
     Unordered,
     LessOrGreater,
     /// An ordering that raises no flag for a NaN.
@@ -152,6 +210,8 @@ impl Builtin {
                 | FloatTest(_)
                 | Align(_)
                 | MakeComplex
+                | EachLane(_)
+                | Reduce(_)
                 | Shuffle
         )
     }

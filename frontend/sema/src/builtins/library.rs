@@ -25,8 +25,11 @@ fn replacement(name: &str, sets_errno: bool) -> Option<Builtin> {
         "memmove" => Builtin::MemoryMove,
         "memset" => Builtin::MemorySet,
         "alloca" => Builtin::Alloca { is_filled: true },
-        "strlen" => Builtin::StringLength,
-        "strcmp" => Builtin::StringCompare,
+        "strlen" => Builtin::String(StringQuery::Length),
+        "strcmp" | "strncmp" => Builtin::String(StringQuery::Compare),
+        "memcmp" | "bcmp" => Builtin::String(StringQuery::CompareMemory),
+        "strchr" => Builtin::String(StringQuery::Find),
+        "memchr" => Builtin::String(StringQuery::FindInMemory),
         "abs" | "labs" | "llabs" | "fabs" | "fabsf" | "fabsl" => Builtin::Absolute,
         "copysign" | "copysignf" | "copysignl" => Builtin::CopySign,
         "sqrt" | "sqrtf" | "sqrtl" if !sets_errno => Builtin::SquareRoot,
@@ -50,6 +53,8 @@ impl<'a> Sema<'_, 'a> {
             b'x' => return Type::LONG_LONG,
             b'd' => return Type::DOUBLE,
             b'V' => return self.va_list,
+            b'D' => return Type::LONG_DOUBLE,
+            b'W' => types.qualified(family, Qualifiers::CONST),
             b'T' => return family,
             b'C' => return types.intern(TypeKind::Complex(family)),
             b'P' => types.qualified(Type::VOID, Qualifiers::CONST | Qualifiers::VOLATILE),
@@ -171,11 +176,21 @@ impl<'a> Sema<'_, 'a> {
         let spelling = self.name(name.symbol);
         let plain = spelling.strip_prefix("__builtin_")?;
         self.linked.get(name.symbol).or_else(|| {
-            let row = builtin_row(plain)?;
+            let Some(row) = builtin_row(plain) else { return self.declare_rare_function(name, plain) };
             let ty = self.type_of_signature(row.prototype, family_of(&row));
             let label = self.context.names.intern(plain.as_bytes());
             Some(self.add_implicit_function(name, ty, Some(label)))
         })
+    }
+
+    fn declare_rare_function(&mut self, name: syntax::Name, plain: &str) -> Option<GlobalId> {
+        let function = super::rare_functions::describe(plain)?;
+        let wide_character = if self.language.short_wchar { Type::UNSIGNED_SHORT } else { Type::INT };
+        let ty = self.type_of_signature(function.prototype, function.family.unwrap_or(wide_character));
+        let label = self.context.names.intern(function.symbol.as_bytes());
+        let id = self.add_implicit_function(name, ty, Some(label));
+        self.unit[id].builtin = function.builtin;
+        Some(id)
     }
 
     /// Declares a function at its call (C89 3.3.2.2).
@@ -225,8 +240,23 @@ impl<'a> Sema<'_, 'a> {
     ) -> Option<Expr<'a>> {
         let arguments = self.keep_all(arguments);
         let kind = match builtin {
-            Builtin::StringLength | Builtin::StringCompare => {
-                ExprKind::Integer(Bits::new(self.unit.evaluator(true, false).builtin(builtin, arguments, ty)?.bits()?))
+            Builtin::String(query) => {
+                let mut evaluator = self.unit.evaluator(true, false);
+                match (evaluator.string_query(query, arguments)?, evaluator.value(&arguments[0])?) {
+                    (Constant::Address(_, found), Constant::Address(_, start)) => {
+                        let bytes = self.unit.types.pointer_to(Type::CHAR);
+                        let (pointer, distance) = (self.convert(arguments[0], bytes), (found - start).into());
+                        let found =
+                            self.pointer_add(pointer, Expr::integer(distance, Type::LONG, location), false, location);
+                        return Some(self.convert(found, ty));
+                    }
+                    // A null result is no null pointer constant.
+                    _ if matches!(query, StringQuery::Find | StringQuery::FindInMemory) => ExprKind::Convert {
+                        operand: self.keep(Expr::integer(0, Type::LONG, location)),
+                        is_implicit: false,
+                    },
+                    (number, _) => ExprKind::Integer(Bits::new(number.bits()?)),
+                }
             }
             Builtin::ComplexPart(is_imaginary) => ExprKind::Part(arguments.first()?, is_imaginary),
             Builtin::Conjugate => ExprKind::Complement(arguments.first()?),

@@ -4,12 +4,15 @@ mod atomic;
 mod fold;
 mod generic;
 mod kinds;
+mod lanes;
 mod library;
 mod machine;
 mod object_size;
+mod rare_functions;
+mod strings;
 mod target;
 
-pub use kinds::{Alignment, AtomicUpdate, Builtin, FloatTest};
+pub use kinds::{Alignment, AtomicUpdate, Builtin, FloatTest, LANE_FUNCTIONS, LaneOperation, StringQuery};
 pub use machine::MachineBuiltin;
 pub use object_size::SizeQuery;
 
@@ -62,6 +65,7 @@ fn fixed(name: &str) -> Option<(Builtin, &'static str, Type)> {
         "expect_with_probability" => (Expect, "llld"),
         "unreachable" => (Unreachable, "v"),
         "trap" => (Trap, "v"),
+        "verbose_trap" => (Trap, "vSS"),
         "debugtrap" => (DebugTrap, "v"),
         "frame_address" => (FrameAddress, "pu"),
         "return_address" => (ReturnAddress, "pu"),
@@ -100,9 +104,10 @@ pub(crate) fn is_known(name: &str, target: &TargetRecord) -> bool {
     }
     let is_operation = |name: &str| fixed(name).is_some() || generic::least_argument_count(name).is_some();
     atomic::is_known(name)
-        || name
-            .strip_prefix("__builtin_")
-            .is_some_and(|name| !name.is_empty() && (is_operation(name) || library::builtin_row(name).is_some()))
+        || name.strip_prefix("__builtin_").is_some_and(|name| {
+            !name.is_empty()
+                && (is_operation(name) || library::builtin_row(name).is_some() || rare_functions::is_known(name))
+        })
         || (name.starts_with("__builtin_") && TargetOp::named(name).is_some())
 }
 

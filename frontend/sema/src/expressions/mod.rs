@@ -57,6 +57,15 @@ impl<'a> Sema<'_, 'a> {
             Syntax::CompoundLiteral(name, list) => self.compound_literal(name, list, location),
             Syntax::Sizeof(operand) => self.unevaluated_if(true, |sema| sema.size_of(operand, location)),
             Syntax::Alignof(operand) => self.unevaluated_if(true, |sema| sema.alignment_of(operand, location)),
+            Syntax::VectorElements(operand) => {
+                let measured =
+                    self.unevaluated_if(true, |sema| sema.measured(operand, "__builtin_vectorelements", location));
+                match measured.map(|(ty, _)| self.unit.types.vector(ty)) {
+                    Some(Some((_, count))) => Expr::integer(count.into(), Type::SIZE, location),
+                    Some(None) => self.invalid(location, "argument to '__builtin_vectorelements' is not a vector"),
+                    None => Expr::invalid(location),
+                }
+            }
             Syntax::Generic(selection) => self.generic_selection(selection, location),
             Syntax::Statements(block) => self.statement_expression(block, location),
             Syntax::LabelAddress(name) => {
