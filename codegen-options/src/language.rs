@@ -38,6 +38,8 @@ pub struct LanguageOptions {
     pub disabled_builtins: Vec<String>,
     pub unsigned_char: bool,
     pub short_enums: bool,
+    /// `-fexcess-precision=16`: each operation on 16-bit floats is rounded, and not only the last of an expression.
+    pub no_excess_precision: bool,
     /// `-fshort-wchar`: `wchar_t` is `unsigned short`.
     pub short_wchar: bool,
     /// `-fpack-struct=`: the largest alignment of a member where no pragma sets one, or 0 for no limit.
@@ -88,6 +90,7 @@ impl Default for LanguageOptions {
             disabled_builtins: Vec::new(),
             unsigned_char: false,
             short_enums: false,
+            no_excess_precision: false,
             short_wchar: false,
             pack_limit: 0,
             microsoft_layout: false,

@@ -13,6 +13,7 @@ pub static RECORD: TargetRecord = TargetRecord {
     types: TypeLayouts {
         long_double: LongDouble::Double,
         has_float128: false,
+        has_halves: false,
         biggest_alignment: 8,
         widest_aligned_atomic: 8,
         large_array_alignment: 1,

@@ -37,6 +37,8 @@ pub struct TargetRecord {
 pub struct TypeLayouts {
     pub long_double: LongDouble,
     pub has_float128: bool,
+    /// `_Float16`, `__bf16` and `__fp16`.
+    pub has_halves: bool,
     /// `__BIGGEST_ALIGNMENT__`.
     pub biggest_alignment: u32,
     /// An atomic type whose size is a power of two up to this is aligned to its size.

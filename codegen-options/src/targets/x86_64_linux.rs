@@ -16,6 +16,7 @@ pub static RECORD: TargetRecord = TargetRecord {
     types: TypeLayouts {
         long_double: LongDouble::X87,
         has_float128: true,
+        has_halves: true,
         biggest_alignment: 16,
         widest_aligned_atomic: 16,
         large_array_alignment: 16,

@@ -148,6 +148,10 @@ const SETTINGS: &[Setting] = &[
     }),
     ("error-limit=", error_limit),
     ("file-compilation-dir=", compilation_directory),
+    ("excess-precision=", |state, value| {
+        let is_off = choose(value, &[("standard", false), ("fast", false), ("16", true)]);
+        is_off.map(|is_off| state.invocation.frontend.language.no_excess_precision = is_off)
+    }),
     ("file-prefix-map=", |state, value| prefix_map(state, value, true, true)),
     ("fp-exception-behavior=", |state, value| {
         let are_kept = choose(value, &[("ignore", false), ("maytrap", true), ("strict", true)]);

@@ -13,7 +13,7 @@ pub const GROUPS: &[(&str, &str)] = &[
         -fsigned-bitfields -fextended-identifiers -fgnu-inline-asm -fheinous-gnu-extensions -fuse-init-array \
         -f[no-]double-square-bracket-attributes -finput-charset=UTF-8 -finput-charset=utf-8 -fexec-charset=UTF-8 \
         -fexec-charset=utf-8 -ffp-contract=off -ffp-eval-method=source -fdenormal-fp-math=ieee -fno-signaling-math \
-        -fexcess-precision=standard -fexcess-precision=fast -fcomplex-arithmetic=full -f[no-]protect-parens \
+        -fcomplex-arithmetic=full -f[no-]protect-parens \
         -funique-section-names -fdwarf-exceptions -f[no-]dwarf2-cfi-asm -fshow-source-location -fno-finite-loops \
         -fstruct-path-tbaa -f[no-]file-reproducible -fsanitize-memory-param-retval -fsanitize-thread-atomics \
         -fsanitize-thread-func-entry-exit -fsanitize-thread-memory-access -fsanitize-address-destructor=global \

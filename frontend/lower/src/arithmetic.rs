@@ -140,6 +140,9 @@ impl Lowering<'_, '_, '_> {
 
     /// Negation, or else the complement.
     pub fn unary(&mut self, is_negation: bool, value: Operand, ty: Type) -> Operand {
+        if self.types.wide_integer(ty).is_some() {
+            return self.wide_unary(is_negation, value, ty);
+        }
         match value {
             Operand::Complex(real, imaginary) => {
                 Operand::Complex(if is_negation { self.negated(real) } else { real }, self.negated(imaginary))
@@ -189,6 +192,10 @@ impl Lowering<'_, '_, '_> {
 
     /// `ty` is that of the operands, or of their lanes.
     pub fn compare(&mut self, operator: Op, left: Value, right: Value, ty: Type) -> Value {
+        if self.types.is_half(ty) {
+            return self
+                .in_float(&[left, right], ty, |this, both| this.compare(operator, both[0], both[1], Type::FLOAT));
+        }
         let (signed, float) = match operator {
             Op::Equal => (Predicate::Equal, FloatPredicate::Equal),
             Op::NotEqual => (Predicate::NotEqual, FloatPredicate::NotEqual),
@@ -230,6 +237,9 @@ impl Lowering<'_, '_, '_> {
                     unsigned
                 }
             }
+            None if self.types.is_half(ty) => {
+                return self.in_float(&[left, right], ty, |this, both| this.ir.binary(float, both[0], both[1]));
+            }
             None => float,
         };
         self.ir.binary(op, left, right)
@@ -260,6 +270,7 @@ impl Lowering<'_, '_, '_> {
                 return self.vector_binary(operator, left.0, right.0, left.1, result);
             }
             (Operand::Scalar(first), Operand::Scalar(second)) => (first, second, left.1),
+            (Operand::Memory(_), _) => return self.wide_binary(operator, left, right),
             _ => return self.complex_binary(operator, left.0, right.0, self.types.element(left.1)),
         };
         Operand::Scalar(if operator.is_comparison() {
@@ -286,6 +297,7 @@ impl Lowering<'_, '_, '_> {
     pub fn convert(&mut self, value: Operand, from: Type, to: Type) -> Operand {
         match value {
             _ if self.types.same(from, to) => value,
+            _ if self.is_either_wide(from, to) => self.convert_wide(value, from, to),
             Operand::Scalar(value) if self.types.is_scalar(to) && !self.types.is_complex(to) => {
                 Operand::Scalar(self.convert_scalar(value, from, to))
             }
@@ -294,6 +306,9 @@ impl Lowering<'_, '_, '_> {
     }
 
     pub fn convert_scalar(&mut self, value: Value, from: Type, to: Type) -> Value {
+        if self.types.is_half(from) || self.types.is_half(to) {
+            return self.convert_half(value, from, to);
+        }
         let (source, target, is_signed) = (self.ir[value].ty, self.ir_type(to), self.types.is_signed(from));
         let op = match (source.is_float(), target.is_float()) {
             _ if self.types.is_bool(to) => {
@@ -333,7 +348,8 @@ impl Lowering<'_, '_, '_> {
                 if self.types.is_signed(to) { CastOp::FloatToSigned } else { CastOp::FloatToUnsigned }
             }
         };
-        self.ir.cast(op, value, target)
+        let result = self.ir.cast(op, value, target);
+        self.normalized(result, to)
     }
 
     pub fn reinterpret_scalar(&mut self, value: Value, ty: ir::Type) -> Value {

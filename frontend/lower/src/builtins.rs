@@ -6,7 +6,9 @@ use BinaryOperator as Op;
 impl<'a> Lowering<'_, '_, 'a> {
     pub fn builtin(&mut self, builtin: Builtin, arguments: &[Expr<'a>], ty: Type, location: Location) -> Operand {
         if builtin == Builtin::IsConstant {
-            let is_open = self.shared.codegen.optimization.optimizes() && self.types.is_real(arguments[0].ty);
+            let is_open = self.shared.codegen.optimization.optimizes()
+                && self.types.is_real(arguments[0].ty)
+                && self.types.wide_integer(arguments[0].ty).is_none();
             let truth = if is_open {
                 Some(self.scalar(&arguments[0]))
                     .map(|value| self.ir.intrinsic(Intrinsic::IsConstant, ir::Type::I1, &[value]))
@@ -21,11 +23,16 @@ impl<'a> Lowering<'_, '_, 'a> {
         }
         let operands: SmallVec<[Operand; 4]> = arguments.iter().map(|argument| self.value(argument)).collect();
         self.locate(location);
+        if let Some(result) = self.wide_builtin(builtin, arguments, &operands) {
+            return Operand::Scalar(result);
+        }
         match builtin {
             Builtin::VaArg => self.variable_argument(operands[0].scalar(), ty),
             Builtin::Machine(index) => self.machine_builtin(MachineBuiltin::at(index), &operands, ty),
             Builtin::SetJump => Operand::Scalar(self.set_jump(operands[0].scalar())),
             Builtin::MakeComplex => Operand::Complex(operands[0].scalar(), operands[1].scalar()),
+            Builtin::Swizzle => self.swizzle(operands[0], arguments[0].ty, &arguments[1..], ty),
+            Builtin::ChooseLanes => self.choose_lanes(&operands, arguments[0].ty, ty),
             Builtin::EachLane(operation) => self.each_lane(operation, &operands, ty),
             Builtin::Reduce(operation) => Operand::Scalar(self.reduce(operation, operands[0], arguments[0].ty)),
             Builtin::Shuffle => {

@@ -30,9 +30,8 @@ impl<'a> Lowering<'_, '_, 'a> {
                 }
                 output.push(place.address);
             }
-            (Transfer::Pieces(_), Operand::Scalar(wide)) => {
-                let high = self.shifted(BinaryOp::LogicalShiftRight, wide, 64);
-                output.extend([wide, high].map(|half| self.ir.resize(half, ir::Type::I64, false)));
+            (Transfer::Pieces(_), Operand::Scalar(wide)) if self.types.is_integer(ty) => {
+                output.extend(self.halves_of(wide))
             }
             (Transfer::Pieces(pieces), Operand::Complex(real, imaginary))
                 if self.has_piece_for_each_part(pieces, ty) =>
@@ -67,9 +66,7 @@ impl<'a> Lowering<'_, '_, 'a> {
             Transfer::Direct(_) => return Operand::Scalar(self.normalized(values[0], ty)),
             Transfer::Memory => return self.load(Place::plain(values[0], self.types.alignment(ty).min(8)), ty),
             Transfer::Pieces(_) if self.types.is_integer(ty) => {
-                let [low, high] = [0, 1].map(|index| self.ir.resize(values[index], ir::Type::I128, false));
-                let high = self.shifted(BinaryOp::ShiftLeft, high, 64);
-                let wide = self.ir.binary(BinaryOp::Or, low, high);
+                let wide = self.joined([values[0], values[1]]);
                 return Operand::Scalar(self.normalized(wide, ty));
             }
             Transfer::Pieces(pieces) if self.types.is_complex(ty) && self.has_piece_for_each_part(pieces, ty) => {
@@ -203,7 +200,7 @@ impl<'a> Lowering<'_, '_, 'a> {
                     self.check_nonnull_argument(value.scalar(), index, argument.location, self.unit[id].location);
                 }
                 if attributes.rare().result_alignment == Some(ResultAlignment::Argument(index as u32))
-                    && self.types.is_integer(argument.ty)
+                    && self.types.integer(argument.ty).is_some()
                 {
                     asked_alignment = Some(value.scalar());
                 }

@@ -23,6 +23,18 @@ pub fn hash_bytes(bytes: impl Iterator<Item = u8>) -> u32 {
     bytes.fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
 }
 
+/// Nothing for an operator that cannot overflow.
+pub fn overflow_handler(operator: Op, is_negation: bool) -> Option<Handler> {
+    Some(match operator {
+        Op::Add => ("add_overflow", 0),
+        Op::Subtract if is_negation => ("negate_overflow", 13),
+        Op::Subtract => ("sub_overflow", 21),
+        Op::Multiply => ("mul_overflow", 12),
+        Op::Divide | Op::Remainder => ("divrem_overflow", 3),
+        _ => return None,
+    })
+}
+
 impl<'a> Lowering<'_, '_, 'a> {
     pub fn is_zero(&mut self, value: Value) -> Value {
         match self.ir.constant_bits(value) {
@@ -46,35 +58,23 @@ impl<'a> Lowering<'_, '_, 'a> {
         is_negation: bool,
     ) -> bool {
         let (is_signed, details, values) = (self.types.is_signed(ty), [Detail::Type(ty)], [left, right]);
-        let handler = match operator {
-            Op::Add => ("add_overflow", 0),
-            Op::Subtract => {
-                if is_negation {
-                    ("negate_overflow", 13)
-                } else {
-                    ("sub_overflow", 21)
-                }
+        let Some(handler) = overflow_handler(operator, is_negation) else { return false };
+        if matches!(operator, Op::Divide | Op::Remainder) {
+            let operand = self.ir[left].ty;
+            self.check(Sanitizers::INTEGER_DIVIDE_BY_ZERO, handler, &details, &values, |this| this.is_zero(right));
+            if is_signed && self.ir.constant_bits(right).is_none_or(|bits| bits == operand.mask()) {
+                self.check(Sanitizers::SIGNED_INTEGER_OVERFLOW, handler, &details, &values, |this| {
+                    let lowest =
+                        this.ir.constant(operand, u128::MAX << (this.types.integer(ty).map_or(1, |it| it.bits) - 1));
+                    let (is_lowest, is_minus_one) = (
+                        this.ir.compare(Predicate::Equal, left, lowest),
+                        this.ir.compare_with_constant(Predicate::Equal, right, -1),
+                    );
+                    this.ir.binary(BinaryOp::And, is_lowest, is_minus_one)
+                });
             }
-            Op::Multiply => ("mul_overflow", 12),
-            Op::Divide | Op::Remainder => {
-                let (handler, operand) = (("divrem_overflow", 3), self.ir[left].ty);
-                self.check(Sanitizers::INTEGER_DIVIDE_BY_ZERO, handler, &details, &values, |this| this.is_zero(right));
-                if is_signed && self.ir.constant_bits(right).is_none_or(|bits| bits == operand.mask()) {
-                    self.check(Sanitizers::SIGNED_INTEGER_OVERFLOW, handler, &details, &values, |this| {
-                        let lowest = this
-                            .ir
-                            .constant(operand, u128::MAX << (this.types.integer(ty).map_or(1, |it| it.bits) - 1));
-                        let (is_lowest, is_minus_one) = (
-                            this.ir.compare(Predicate::Equal, left, lowest),
-                            this.ir.compare_with_constant(Predicate::Equal, right, -1),
-                        );
-                        this.ir.binary(BinaryOp::And, is_lowest, is_minus_one)
-                    });
-                }
-                return false;
-            }
-            _ => return false,
-        };
+            return false;
+        }
         if is_signed && self.shared.codegen.sanitizers.allows_signed_wrap {
             return false;
         }
@@ -155,6 +155,9 @@ impl<'a> Lowering<'_, '_, 'a> {
     }
 
     pub fn check_implicit_conversion(&mut self, value: Operand, from: Type, result: Operand, to: Type) {
+        if self.is_either_wide(from, to) {
+            return self.check_wide_conversion(value, from, result, to);
+        }
         let Some((source, target)) =
             self.types.integer(from).zip(self.types.integer(to)).filter(|kinds| kinds.1.rank != Rank::Bool)
         else {

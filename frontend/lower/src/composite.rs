@@ -87,7 +87,7 @@ impl Lowering<'_, '_, '_> {
             });
         }
         if self.types.is_bool(to) {
-            let truth = self.is_nonzero(value);
+            let truth = self.is_true(value, from);
             return Operand::Scalar(self.ir.resize(truth, ir::Type::I8, false));
         }
         let (real, imaginary) = self.parts(value);
@@ -157,7 +157,7 @@ impl Lowering<'_, '_, '_> {
         };
         let is_by_lane = match self.types.is_integer(lane) {
             true => matches!(operator, Op::Divide | Op::Remainder),
-            false => operator.is_comparison() && self.source.has_strict_floats,
+            false => operator.is_comparison() && (self.source.has_strict_floats || self.types.is_half(lane)),
         };
         match (left, right) {
             (Operand::Scalar(first), Operand::Scalar(second)) if !is_by_lane => {

@@ -153,6 +153,9 @@ impl<'a> Shared<'_, 'a> {
                 (_, true) => ir::Encoding::Signed,
                 (_, false) => ir::Encoding::Unsigned,
             }),
+            TypeKind::WideInteger(wide) => {
+                basic(if wide.is_signed { ir::Encoding::Signed } else { ir::Encoding::Unsigned })
+            }
             TypeKind::Float(_) => basic(ir::Encoding::Float),
             TypeKind::Complex(_) => basic(ir::Encoding::ComplexFloat),
             TypeKind::Array(element, Length::Variable(id)) if self.debug.lengths.contains_key(&id) => {

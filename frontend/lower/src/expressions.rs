@@ -52,6 +52,9 @@ impl<'a> Lowering<'_, '_, 'a> {
                 self.discard(left);
                 return self.value(right);
             }
+            ExprKind::Binary(..) | ExprKind::Negate(_) | ExprKind::Complement(_) if self.is_made_of_halves(ty) => {
+                return self.half_arithmetic(expression);
+            }
             ExprKind::Binary(operator, left, right) if !matches!(operator, Op::LogicalAnd | Op::LogicalOr) => {
                 let (first, second) = (self.value(left), self.value(right));
                 self.locate(location);
@@ -109,6 +112,10 @@ impl<'a> Lowering<'_, '_, 'a> {
                     _ => self.ir.binary(BinaryOp::SignedDivide, bytes, size),
                 };
                 Operand::Scalar(self.ir.flagged(quotient, Flags::EXACT))
+            }
+            ExprKind::Wide(bytes) => {
+                let symbol = self.shared.string(bytes, 8);
+                Operand::Memory(Place::plain(self.ir.symbol_address(symbol), 8))
             }
             ExprKind::SizeOf(measured) => Operand::Scalar(self.size_of(measured)),
             ExprKind::LabelAddress(id) => Operand::Scalar(self.ir.label_address(self.shared.labels[&id].1)),
@@ -195,16 +202,20 @@ impl<'a> Lowering<'_, '_, 'a> {
     }
 
     fn modify(&mut self, modify: &Modify<'a>, location: Location) -> Operand {
-        let (operand, ty) = (modify.operand.map_or(Operand::Void, |operand| self.value(operand)), modify.target.ty);
+        let (promoted, ty) = (self.half_operand(modify), modify.target.ty);
+        let operand =
+            modify.operand.filter(|_| promoted.is_none()).map_or(Operand::Void, |operand| self.value(operand));
         let place = self.accessed_place(&modify.target, true);
         self.locate(location);
         let outer = std::mem::replace(&mut self.bound, operand);
+        self.promoted_bound = promoted;
         let (mut old, new) = if place.is_atomic {
             self.atomic_modify(place, modify)
         } else {
             self.old_value = self.checked_load(place, ty);
             (self.old_value, self.value(&modify.update))
         };
+        self.promoted_bound = None;
         if let (true, Operand::Memory(_)) = (modify.yields_old_value, old) {
             let copy = self.temporary(ty);
             self.store(copy, old, ty);
@@ -237,7 +248,10 @@ impl<'a> Lowering<'_, '_, 'a> {
                 self.merged(ir::Type::I1, &values)
             }
             ExprKind::Binary(operator, left, right)
-                if operator.is_comparison() && !self.types.is_complex(left.ty) && !self.types.is_complex(right.ty) =>
+                if operator.is_comparison()
+                    && !self.types.is_complex(left.ty)
+                    && self.types.wide_integer(left.ty).is_none()
+                    && !self.types.is_complex(right.ty) =>
             {
                 let (first, second) = (self.scalar(left), self.scalar(right));
                 self.locate(expression.location);
@@ -246,7 +260,7 @@ impl<'a> Lowering<'_, '_, 'a> {
             // Widening does not change whether a number is zero.
             ExprKind::Convert { operand, .. }
                 if self.types.is_bool(expression.ty)
-                    || (self.types.is_integer(operand.ty)
+                    || (self.types.integer(operand.ty).is_some()
                         && self.types.integer(expression.ty).map(|it| it.bits)
                             >= self.types.integer(operand.ty).map(|it| it.bits)) =>
             {
@@ -254,7 +268,7 @@ impl<'a> Lowering<'_, '_, 'a> {
             }
             _ => {
                 let value = self.value(expression);
-                self.is_nonzero(value)
+                self.is_true(value, expression.ty)
             }
         }
     }
@@ -346,6 +360,7 @@ impl<'a> Lowering<'_, '_, 'a> {
         let [first, second, end] = [(); 3].map(|()| self.ir.create_block());
         self.condition(condition, first, second);
         let copy = self.types.record(ty).is_some()
+            || self.types.wide_integer(ty).is_some()
             || (self.types.vector(ty).is_some() && value_type(self.types, ty).is_none());
         let (copy, mut parts) = (copy.then(|| self.temporary(ty)), [SmallVec::<[Value; 2]>::new(), SmallVec::new()]);
         for (block, arm) in [(first, then), (second, otherwise)] {

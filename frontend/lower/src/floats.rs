@@ -20,7 +20,7 @@ impl Lowering<'_, '_, '_> {
     }
 
     /// A comparison that raises no flag for a quiet NaN.
-    fn compare_quietly(&mut self, predicate: FloatPredicate, left: Value, right: Value) -> Value {
+    pub fn compare_quietly(&mut self, predicate: FloatPredicate, left: Value, right: Value) -> Value {
         let strict = Op::Strict(StrictOp::Compare { predicate, signals: false });
         self.ir.emit(
             if self.source.has_strict_floats { strict } else { Op::FloatCompare(predicate) },
@@ -33,7 +33,7 @@ impl Lowering<'_, '_, '_> {
     /// raise a flag, so where flags count it is the bits that are compared.
     fn magnitude_is(&mut self, (value, ty): (Value, Type), predicate: Predicate, bound: u128) -> Value {
         let (float, kind) = (self.ir[value].ty, self.types.float(ty).expect("the operand is floating"));
-        if self.source.has_strict_floats {
+        if self.source.has_strict_floats || self.types.is_half(ty) {
             let place = self.in_memory(Operand::Scalar(value), ty);
             let bits = self.load_bytes(place, (float.bits() / 8).into());
             let (magnitude, integer) = (self.narrowed(bits, kind.sign_bit().ilog2(), false), self.ir[bits].ty);

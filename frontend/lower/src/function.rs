@@ -55,6 +55,8 @@ pub struct Lowering<'f, 'l, 'a> {
     pub dispatch: Option<(ir::Block, Vec<Value>)>,
     pub nonnull_parameters: Vec<Value>,
     pub bound: Operand,
+    /// Takes the place of `bound` where that is made of halves, and is not to be rounded.
+    pub promoted_bound: Option<halves::Promoted>,
     pub old_value: Operand,
     pub has_alias_tags: bool,
     pub calls_itself: bool,
@@ -96,6 +98,7 @@ pub fn lower<'a>(
         dispatch: None,
         nonnull_parameters: Vec::new(),
         bound: Operand::Void,
+        promoted_bound: None,
         old_value: Operand::Void,
         has_alias_tags: shared.language.strict_aliasing && shared.codegen.optimization.optimizes(),
         calls_itself: false,

@@ -37,15 +37,10 @@ impl Shared<'_, '_> {
             return symbol;
         }
         let (types, bits) = (&self.unit.types, 8 * self.unit.types.size(ty).min(16) as u16);
-        let header = match types.integer(ty) {
-            Some(integer) => [0, (bits.ilog2() as u16) << 1 | u16::from(integer.is_signed)],
-            None => {
-                if types.float(ty).is_some() {
-                    [1, bits]
-                } else {
-                    [0xffff, 0]
-                }
-            }
+        let header = match types.float(ty) {
+            _ if types.is_integer(ty) => [0, (bits.ilog2() as u16) << 1 | u16::from(types.is_signed(ty))],
+            Some(_) => [1, bits],
+            None => [0xffff, 0],
         };
         let bytes =
             [header.map(u16::to_le_bytes).as_flattened(), types.quoted(ty, &self.context.names).as_bytes(), &[0]]

@@ -2,7 +2,7 @@
 
 use crate::{Lowering, Operand};
 use sancc_ir::{self as ir, BinaryOp, FloatPredicate, Intrinsic, Predicate, Value};
-use sancc_sema::{BinaryOperator as Op, FloatKind, LANE_FUNCTIONS, LaneOperation, Type};
+use sancc_sema::{BinaryOperator as Op, Expr, FloatKind, LANE_FUNCTIONS, LaneOperation, Type};
 
 impl Lowering<'_, '_, '_> {
     pub fn each_lane(&mut self, operation: LaneOperation, operands: &[Operand], ty: Type) -> Operand {
@@ -34,9 +34,29 @@ impl Lowering<'_, '_, '_> {
         values[0]
     }
 
+    /// [condition, then, otherwise]. The sign of each lane of the condition chooses.
+    pub fn choose_lanes(&mut self, operands: &[Operand], condition: Type, ty: Type) -> Operand {
+        let (truth, lane) = (self.types.element(condition), self.types.element(ty));
+        self.vector_from_lanes(ty, |this, index| {
+            let [sign, then, otherwise] =
+                [(0, truth), (1, lane), (2, lane)].map(|(at, ty)| this.lane(operands[at], ty, index));
+            let is_negative = this.ir.compare_with_constant(Predicate::SignedLess, sign, 0);
+            this.ir.select(is_negative, then, otherwise)
+        })
+    }
+
+    pub fn swizzle(&mut self, vector: Operand, from: Type, picks: &[Expr], to: Type) -> Operand {
+        let last = self.types.vector(from).map_or(0, |vector| vector.1 - 1);
+        let picks = Vec::from_iter(picks.iter().filter_map(Expr::as_integer).map(|pick| last.min(pick as u32)));
+        self.shuffle([vector; 2], from, &picks, to)
+    }
+
     /// `lane` is the type of the values, or of their lanes.
     fn lane_operation(&mut self, operation: LaneOperation, values: &[Value], lane: Type) -> Value {
         let (first, ty) = (values[0], self.ir[values[0]].ty);
+        if self.types.is_half(lane) {
+            return self.in_float(values, lane, |this, values| this.lane_operation(operation, values, Type::FLOAT));
+        }
         match operation {
             LaneOperation::Operator(operator) => self.operation(operator, first, values[1], lane),
             LaneOperation::Saturating(operator) => self.saturating(operator, first, values[1], lane),

@@ -18,6 +18,8 @@ mod function;
 mod function_hooks;
 mod function_types;
 mod globals;
+mod half_conversions;
+mod halves;
 mod handlers;
 mod initializers;
 mod lanes;
@@ -28,6 +30,9 @@ mod statements;
 mod target_operations;
 mod trapping;
 mod wide_atomics;
+mod wide_conversions;
+mod wide_integers;
+mod words;
 
 use bounds::Usage;
 use function::{Lowering, Operand};
@@ -143,6 +148,9 @@ fn value_type(types: &Types, ty: Type) -> Option<ir::Type> {
         TypeKind::Float(FloatKind::Double) => ir::Type::F64,
         TypeKind::Float(FloatKind::Extended) => ir::Type::F80,
         TypeKind::Float(FloatKind::Quad) => ir::Type::F128,
+        // It is the bits that are held. `halves` does the arithmetic.
+        TypeKind::Float(FloatKind::Half | FloatKind::Brain) => ir::Type::I16,
+        TypeKind::Vector(_, count) if !count.is_power_of_two() => return None,
         TypeKind::Vector(lane, _) if types.size(ty) == 16 => ir::Type::vector_in(value_type(types, lane)?, 128)?,
         _ => integer_type(types.integer(ty)?.size()),
     })

@@ -15,9 +15,9 @@ pub fn starts_type(input: &mut Input, distance: usize) -> bool {
     match token.kind {
         Identifier => input.meaning(token) == Some(Meaning::Type),
         Void | Bool | Char | Short | Int | Long | Float | Double | Signed | Unsigned | Int128 | Float128 | BitInt
-        | Complex | AutoType | UnsupportedType | Struct | Union | Enum | Typeof | TypeofUnqual | Const | Volatile
-        | Restrict | Atomic | Nonnull | Nullability | Alignas | Attribute | Declspec | Convention | Int64
-        | Unaligned => true,
+        | Complex | AutoType | UnsupportedType | Float16 | StoredFloat16 | BFloat16 | Struct | Union | Enum
+        | Typeof | TypeofUnqual | Const | Volatile | Restrict | Atomic | Nonnull | Nullability | Alignas
+        | Attribute | Declspec | Convention | Int64 | Unaligned => true,
         _ => false,
     }
 }
@@ -143,8 +143,7 @@ fn base_type<'s>(input: &mut Input<'s, '_>, leading: syntax::Attributes<'s>) -> 
         Atomic => BaseType::Atomic(input.nested(|input| input.parse(parenthesized(rule(type_name))))?),
         BitInt => BaseType::BitInt(input.parse(parenthesized(kept(conditional)))?),
         UnsupportedType => {
-            input
-                .complain(keyword.location, "half-precision, decimal and imaginary types are not supported".to_owned());
+            input.complain(keyword.location, "decimal and imaginary types are not supported".to_owned());
             BaseType::Invalid
         }
         kind => BaseType::Keyword(kind),

@@ -149,6 +149,7 @@ impl Evaluator<'_, '_> {
                     let bits = u64::try_from(integer.value).map_err(|_| failure(literal::TOO_LARGE.into()))?;
                     Ok(Value { bits, is_unsigned: integer.is_unsigned || bits > i64::MAX as u64 })
                 }
+                literal::Number::Wide { .. } => Err(failure(literal::TOO_LARGE.into())),
                 _ => Err(failure("floating point literal in preprocessor expression".into())),
             },
             TokenKind::Character => {

@@ -23,11 +23,22 @@ pub enum FloatSuffix {
     Float,
     Long,
     Quad,
+    Half,
 }
 
 pub enum Number {
     Integer(Integer),
-    Float { digits: String, suffix: FloatSuffix, is_imaginary: bool },
+    /// Of a `_BitInt` of more than 128 bits.
+    Wide {
+        digits: Vec<u8>,
+        radix: u32,
+        is_unsigned: bool,
+    },
+    Float {
+        digits: String,
+        suffix: FloatSuffix,
+        is_imaginary: bool,
+    },
 }
 
 pub fn number(spelling: &[u8]) -> Result<Number, String> {
@@ -45,6 +56,7 @@ pub fn number(spelling: &[u8]) -> Result<Number, String> {
         _ => {}
     }
     let mut integer = Integer { is_decimal: radix == 10, ..Integer::default() };
+    let mut is_too_large = false;
     for &byte in spelling[prefix..end].iter().filter(|&&byte| byte != b'\'') {
         let Some(digit) = char::from(byte).to_digit(radix) else {
             let base = if radix == 8 { "octal" } else { "binary" };
@@ -53,11 +65,9 @@ pub fn number(spelling: &[u8]) -> Result<Number, String> {
         integer.value = if integer.value >> 120 == 0 {
             integer.value * u128::from(radix) + u128::from(digit)
         } else {
-            integer
-                .value
-                .checked_mul(radix.into())
-                .and_then(|value| value.checked_add(digit.into()))
-                .ok_or(TOO_LARGE)?
+            let value = integer.value.checked_mul(radix.into()).and_then(|value| value.checked_add(digit.into()));
+            is_too_large |= value.is_none();
+            value.unwrap_or(u128::MAX)
         };
     }
     let mut suffix = &spelling[end..];
@@ -84,7 +94,14 @@ pub fn number(spelling: &[u8]) -> Result<Number, String> {
             }
         }
     }
-    Ok(Number::Integer(integer))
+    if integer.is_bit_precise
+        && !integer.is_imaginary
+        && (is_too_large || (!integer.is_unsigned && integer.value >> 127 == 1))
+    {
+        let digits = spelling[prefix..end].iter().copied().filter(|&byte| byte != b'\'').collect();
+        return Ok(Number::Wide { digits, radix, is_unsigned: integer.is_unsigned });
+    }
+    if is_too_large { Err(TOO_LARGE.to_owned()) } else { Ok(Number::Integer(integer)) }
 }
 
 fn digits_end(spelling: &[u8], from: usize, is_hexadecimal: bool) -> usize {
@@ -113,6 +130,7 @@ fn float(spelling: &[u8], mut end: usize, is_hexadecimal: bool) -> Result<Number
         "" => FloatSuffix::None,
         "f" => FloatSuffix::Float,
         "l" => FloatSuffix::Long,
+        "f16" => FloatSuffix::Half,
         "q" => FloatSuffix::Quad,
         _ => return Err(format!("invalid suffix '{written}' on floating constant")),
     };

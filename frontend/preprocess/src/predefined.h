@@ -82,5 +82,5 @@
 #define __SIZEOF_WINT_T__ 4
 #define __WINT_WIDTH__ 32
 #define __clang_literal_encoding__ "UTF-8"
-#define __BITINT_MAXWIDTH__ 128
+#define __BITINT_MAXWIDTH__ 8388608
 #define __FLT_EVAL_METHOD__ 0

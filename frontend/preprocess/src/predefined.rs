@@ -87,6 +87,10 @@ pub(crate) fn macros(options: &FrontendOptions, codegen: &CodeGenOptions) -> Vec
         text.define(format_args!("__GCC_ATOMIC_{name}_LOCK_FREE"), 2);
         text.define(format_args!("__CLANG_ATOMIC_{name}_LOCK_FREE"), 2);
     }
+    let classes = "SNAN QNAN NEGINF NEGNORMAL NEGSUBNORMAL NEGZERO POSZERO POSSUBNORMAL POSNORMAL POSINF";
+    for (bit, class) in classes.split(' ').enumerate() {
+        text.define(format_args!("__FPCLASS_{class}"), format_args!("{:#06x}", 1 << bit));
+    }
     for (number, scope) in ["SYSTEM", "DEVICE", "WRKGRP", "WVFRNT", "SINGLE"].into_iter().enumerate() {
         text.define(format_args!("__MEMORY_SCOPE_{scope}"), number);
     }
@@ -147,6 +151,9 @@ fn type_macros(text: &mut Definitions, types: &TypeLayouts) {
         true => "#define __WINT_TYPE__ int\n#define __WINT_MAX__ 2147483647\n",
         false => "#define __WINT_TYPE__ unsigned int\n#define __WINT_MAX__ 4294967295U\n#define __WINT_UNSIGNED__ 1\n",
     };
+    if types.has_halves {
+        text.0 += include_str!("predefined_half.h");
+    }
     if types.has_float128 {
         text.0 += "#define __FLOAT128__ 1\n#define __SIZEOF_FLOAT128__ 16\n";
     }

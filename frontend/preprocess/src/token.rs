@@ -131,7 +131,7 @@ token_kinds! {
         Int64 "__int64" "_int64" Long "long" Float "float" Double "double"
         Signed "signed" "__signed" "__signed__" Unsigned "unsigned" Int128 "__int128" Float128 "__float128"
         BitInt "_BitInt" Complex "_Complex" "__complex" "__complex__" AutoType "__auto_type"
-        UnsupportedType "_Float16" "__fp16" "__bf16" "_Decimal32" "_Decimal64" "_Decimal128" "_Imaginary"
+        Float16 "_Float16" StoredFloat16 "__fp16" BFloat16 "__bf16" UnsupportedType "_Decimal32" "_Decimal64" "_Decimal128" "_Imaginary"
         Struct "struct" Union "union" Enum "enum" Typeof "typeof" "__typeof" "__typeof__"
         TypeofUnqual "typeof_unqual" "__typeof_unqual" "__typeof_unqual__"
         Declspec "__declspec" "_declspec"

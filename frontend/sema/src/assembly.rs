@@ -139,7 +139,7 @@ impl<'a> Sema<'_, 'a> {
             Some(_) if size <= 8 => Kind::Float,
             Some(_) => Kind::Vector,
             None if types.vector(ty).is_some() => Kind::Vector,
-            None if types.is_integer(ty) || types.is_pointer(ty) => Kind::Integer,
+            None if types.integer(ty).is_some() || types.is_pointer(ty) => Kind::Integer,
             None => Kind::Other,
         };
         let known = match self.unit.evaluator(true, false).value(&loaded) {

@@ -19,6 +19,8 @@ pub enum Constant<'a> {
     /// Also a pointer that is a plain number.
     Integer(i128),
     Float(u128),
+    /// All the bytes of a `_BitInt` beyond 128 bits.
+    Wide(&'a [u8]),
     /// The bits of each part, integer or floating.
     Complex(i128, i128),
     Address(Base<'a>, i64),
@@ -120,7 +122,11 @@ impl<'a> Unit<'a> {
 
 impl<'a> Evaluator<'_, 'a> {
     pub fn integer(&mut self, expression: &Expr<'a>) -> Option<i128> {
-        if let Constant::Integer(value) = self.value(expression)? { Some(value) } else { None }
+        match self.value(expression)? {
+            Constant::Integer(value) => Some(value),
+            wide @ Constant::Wide(_) => self.big(wide, expression.ty)?.try_into().ok(),
+            _ => None,
+        }
     }
 
     pub fn truth(&mut self, expression: &Expr<'a>) -> Option<bool> {
@@ -131,6 +137,7 @@ impl<'a> Evaluator<'_, 'a> {
     fn is_true(&self, value: Constant<'a>, ty: Type) -> Option<bool> {
         match value {
             Constant::Integer(value) => Some(value != 0),
+            Constant::Wide(_) => Some(self.big(value, ty)?.bits() != 0),
             Constant::Float(bits) => Some(!self.unit.types.float(ty)?.is_zero(bits)),
             Constant::Complex(..) => {
                 let (element, (real, imaginary)) = (self.unit.types.element(ty), self.parts(value, ty)?);
@@ -156,7 +163,7 @@ impl<'a> Evaluator<'_, 'a> {
         self.is_final || !self.unit.has_strict_floats
     }
 
-    fn rounded(&self, result: Rounded) -> Option<Constant<'a>> {
+    pub fn rounded(&self, result: Rounded) -> Option<Constant<'a>> {
         (result.is_exact || self.ignores_environment()).then_some(Constant::Float(result.bits))
     }
 
@@ -176,6 +183,7 @@ impl<'a> Evaluator<'_, 'a> {
         match expression.kind {
             ExprKind::Integer(bits) => Some(Constant::Integer(bits.get())),
             ExprKind::Float(bits) => Some(Constant::Float(bits.get() as u128)),
+            ExprKind::Wide(bytes) => Some(Constant::Wide(bytes)),
             ExprKind::Address(place) => self.address(place),
             ExprKind::LabelAddress(label) => Some(Constant::Address(Base::Label(label), 0)),
             ExprKind::Load(place) => self.load(place),
@@ -204,6 +212,7 @@ impl<'a> Evaluator<'_, 'a> {
                         if is_negation { negate(real).bits()? } else { real },
                         negate(imaginary).bits()?,
                     ),
+                    Constant::Wide(_) => self.wide_unary(is_negation, value, ty)?,
                     _ if is_negation => negate(value.bits()?),
                     _ => self.number(!value.bits()?, ty),
                 })
@@ -343,6 +352,12 @@ impl<'a> Evaluator<'_, 'a> {
                     Integer { bits: bits.width, ..types.integer(place.ty)? }.wrap(unit >> bits.shift),
                 ))
             }
+            _ if types.wide_integer(place.ty).is_some() => {
+                let value = num_bigint::BigInt::from_bytes_le(num_bigint::Sign::Plus, data.bytes_at(offset, size));
+                data.relocations_over(offset, size)
+                    .is_empty()
+                    .then_some(self.wide(&value, types.wide_integer(place.ty)?))
+            }
             _ if types.is_complex(place.ty) => {
                 let part = |offset: u64| self.number(data.read(offset, size)?.bits()?, types.element(place.ty)).bits();
                 Some(Constant::Complex(part(offset)?, part(offset + size)?))
@@ -359,6 +374,9 @@ impl<'a> Evaluator<'_, 'a> {
         if types.is_bool(to) {
             return Some(Constant::Integer(self.is_true(value, from)?.into()));
         }
+        if types.wide_integer(from).is_some() && types.is_complex(to) {
+            return Some(Constant::Complex(self.convert(value, from, types.element(to))?.bits()?, 0));
+        }
         if types.is_complex(from) || types.is_complex(to) {
             let (real, imaginary) = self.parts(value, from).filter(|_| types.is_arithmetic(to))?;
             let part = |part: Constant<'a>| self.convert(part, types.element(from), types.element(to));
@@ -370,6 +388,7 @@ impl<'a> Evaluator<'_, 'a> {
         }
         match (value, types.float(to)) {
             _ if !types.is_scalar(to) => None,
+            _ if types.wide_integer(from).or(types.wide_integer(to)).is_some() => self.wide_conversion(value, from, to),
             (Constant::Integer(value), Some(kind)) => {
                 self.rounded(kind.nearest_to_integer(value, types.is_signed(from)))
             }
@@ -394,6 +413,7 @@ impl<'a> Evaluator<'_, 'a> {
                     fold_integers(operator, types.integer(ty).or(types.integer(Type::SIZE))?, left, right)?;
                 (!is_undefined || self.is_final || operator.is_shift()).then_some(Integer(value))
             }
+            (Wide(_), ..) => self.wide_binary(operator, left, right, ty),
             (Float(left), Float(right), _) if operator.is_comparison() => {
                 let order = types.float(ty)?.compare(left, right);
                 (order.is_some() || self.ignores_environment()).then(|| Integer(holds(operator, order)))
@@ -441,9 +461,11 @@ impl Sema<'_, '_> {
             return None;
         }
         let value = self.unit.evaluator(true, true).integer(&expression);
+        let is_wide = self.unit.types.wide_integer(expression.ty).is_some();
         if value.is_none() {
-            self.error(syntax.start(), format!("{what} is not an integer constant expression"));
+            let kind = if is_wide { "a constant that fits in 128 bits" } else { "an integer constant expression" };
+            self.error(syntax.start(), format!("{what} is not {kind}"));
         }
-        Some((value?, expression.ty))
+        Some((value?, if is_wide { Type::INT128 } else { expression.ty }))
     }
 }

@@ -1,7 +1,7 @@
-//! Exact arithmetic on the bits of the four floating types.
+//! Exact arithmetic on the bits of the floating types.
 
 use crate::{BinaryOperator, FloatKind, Integer};
-use rustc_apfloat::ieee::{Double, Quad, Single, X87DoubleExtended};
+use rustc_apfloat::ieee::{BFloat, Double, Half, Quad, Single, X87DoubleExtended};
 use rustc_apfloat::{Float, FloatConvert, Round, Status, StatusAnd};
 use std::cmp::Ordering;
 use std::ops::RangeInclusive;
@@ -10,6 +10,14 @@ use std::ops::RangeInclusive;
 macro_rules! in_format {
     ($kind:expr, $format:ident => $body:expr) => {
         match $kind {
+            FloatKind::Brain => {
+                type $format = BFloat;
+                $body
+            }
+            FloatKind::Half => {
+                type $format = Half;
+                $body
+            }
             FloatKind::Single => {
                 type $format = Single;
                 $body

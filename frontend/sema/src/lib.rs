@@ -19,6 +19,7 @@ mod tree;
 mod types;
 mod vector_constant;
 mod warnings;
+mod wide_constant;
 
 pub use attributes::{Attribute, Attributes};
 pub use builtins::{

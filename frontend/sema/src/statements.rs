@@ -303,7 +303,10 @@ impl<'a> Sema<'_, 'a> {
 
     fn switch_statement(&mut self, syntax: &syntax::Branch, location: Location) -> StatementKind<'a> {
         let written = self.value(&syntax.condition);
-        let value = if self.unit.types.is_integer(written.ty) {
+        let is_wide = self.unit.types.wide_integer(written.ty).is_some();
+        let value = if is_wide {
+            self.saturated(written)
+        } else if self.unit.types.is_integer(written.ty) {
             self.promote(written)
         } else {
             self.invalid(
@@ -313,7 +316,12 @@ impl<'a> Sema<'_, 'a> {
         };
         let (end, position, state) = (self.new_label(Symbol::EMPTY, location), self.tick(), self.state());
         let outer = state.break_label.replace(end);
-        state.switches.push(OpenSwitch { ty: value.ty, position, cases: Vec::new(), default: None });
+        state.switches.push(OpenSwitch {
+            ty: if is_wide { written.ty } else { value.ty },
+            position,
+            cases: Vec::new(),
+            default: None,
+        });
         let body = self.body(&syntax.body);
         let state = self.state();
         let (mut cases, default) = state.switches.pop().map_or((Vec::new(), None), |open| (open.cases, open.default));
@@ -359,9 +367,21 @@ impl<'a> Sema<'_, 'a> {
         self.jump_to(label, position, location);
         if let Some((first, last)) = range {
             let mut bound = |syntax: &syntax::Expr| {
-                self.integer_constant(syntax, "case value")
-                    .zip(self.unit.types.integer(ty))
-                    .map(|(value, integer)| integer.wrap(value.0))
+                let (value, own) = self.integer_constant(syntax, "case value")?;
+                let Some(wide) = self.unit.types.wide_integer(ty) else {
+                    return Some(self.unit.types.integer(ty)?.wrap(value));
+                };
+                // The ends of the range stand for all that lies beyond them.
+                if value == i128::MAX
+                    || value == i128::MIN
+                    || (value < 0 && !(wide.is_signed && self.unit.types.is_signed(own)))
+                {
+                    self.error(
+                        syntax.start(),
+                        "a case value whose magnitude needs more than 126 bits is not supported",
+                    );
+                }
+                Some(value)
             };
             let first = bound(first)?;
             let last = last.map_or(Some(first), bound)?;

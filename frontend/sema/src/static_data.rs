@@ -150,6 +150,10 @@ impl<'a> Image<'_, 'a> {
     }
 
     fn write_constant(&mut self, offset: u64, size: u64, value: Constant<'a>) -> Result<(), Failure> {
+        if let Constant::Wide(bytes) = value {
+            self.claim(offset, size)?.copy_from_slice(bytes);
+            return Ok(());
+        }
         if let Constant::Complex(real, imaginary) = value {
             self.write_constant(offset, size / 2, Constant::Integer(real))?;
             return self.write_constant(offset + size / 2, size / 2, Constant::Integer(imaginary));

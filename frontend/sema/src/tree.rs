@@ -199,6 +199,8 @@ pub enum ExprKind<'a> {
     /// Within the range of its type, which may be a pointer type.
     Integer(Bits),
     Float(Bits),
+    /// A literal of a `_BitInt` beyond 128 bits.
+    Wide(&'a [u8]),
 
     /// The whole array, terminator included.
     String(&'a [u8]),

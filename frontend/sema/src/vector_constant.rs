@@ -38,6 +38,10 @@ impl<'a> Evaluator<'_, 'a> {
                 let chosen = if self.truth(condition)? { then } else { otherwise };
                 self.lanes(chosen)
             }
+            ExprKind::Builtin(Builtin::Swizzle, [vector, picks @ ..]) => {
+                let lanes = self.lanes(vector)?;
+                picks.iter().map(|pick| lanes.get(pick.as_integer()? as usize).copied()).collect()
+            }
             ExprKind::Builtin(Builtin::Shuffle, [first, second, picks @ ..]) => {
                 let both = [self.lanes(first)?, self.lanes(second)?].concat();
                 picks.iter().map(|pick| both.get(self.integer(pick)?.max(0) as usize).copied()).collect()

@@ -5,6 +5,7 @@ mod environment;
 mod escapes;
 mod expressions;
 mod gotos;
+mod halves;
 mod initializers;
 mod layouts;
 mod long_jumps;
@@ -15,6 +16,7 @@ mod planted;
 mod promotions;
 mod signatures;
 mod tail_calls;
+mod wide_integers;
 
 use libtest_mimic::{Arguments, Trial};
 use sancc_tests::{Checked, Random, Sandbox, is_full_run, sancc};
@@ -71,6 +73,8 @@ fn main() {
     add("escapes", escapes::check, 12, 300);
     add("initializers", initializers::check, 20, 300);
     add("layouts", layouts::check, 4, 200);
+    add("halves", halves::check, 4, 200);
+    add("wide_integers", wide_integers::check, 2, 100);
     add("long_jumps", long_jumps::check, 10, 200);
     add("environment", environment::check, 10, 200);
     add("object_sizes", object_sizes::check, 10, 200);

@@ -116,7 +116,7 @@ fn mark(types: &Types, ty: Type, offset: u64, classes: &mut [Class; 2], seen: &m
         TypeKind::Float(FloatKind::Extended) => [Class::X87, Class::X87Up],
         TypeKind::Float(FloatKind::Single) if offset.is_multiple_of(8) => [Class::Float; 2],
         TypeKind::Vector(lane, 1) if types.float(lane).is_some() => [Class::Memory; 2],
-        TypeKind::Vector(..) if size < 8 => [Class::Integer; 2],
+        TypeKind::Vector(lane, _) if size < 8 && !types.is_half(lane) => [Class::Integer; 2],
         TypeKind::Float(_) | TypeKind::Vector(..) => [Class::Sse, Class::SseUp],
         TypeKind::Pointer(_) => [Class::Pointer; 2],
         _ => [Class::Integer; 2],
@@ -150,7 +150,7 @@ fn mark_array(types: &Types, element: Type, size: u64, offset: u64, classes: &mu
 
 /// Without regard to how many registers are left.
 fn classify(types: &Types, ty: Type, is_result: bool) -> Transfer {
-    if let Some(direct) = value_type(types, ty).filter(|&direct| direct != ir::Type::I128) {
+    if let Some(direct) = value_type(types, ty).filter(|&direct| direct != ir::Type::I128 && !types.is_half(ty)) {
         return Transfer::Direct(direct);
     }
     let size = if types.is_void(ty) { 0 } else { types.size(ty) };

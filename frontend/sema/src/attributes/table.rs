@@ -74,7 +74,7 @@ table! {
     Special KEYWORD CLANG: "counted_by" "no_sanitize_memory" "pass_dynamic_object_size" "pass_object_size" "unavailable"
         "weak_import";
     Special KEYWORD GNU CLANG: "no_sanitize";
-    Special KEYWORD: "diagnose_if" "enable_if";
+    Special KEYWORD: "diagnose_if" "enable_if" "ext_vector_type";
     Special STANDARD: "_Noreturn" "maybe_unused" "nodiscard";
     Special KEYWORD STANDARD GNU: "deprecated";
     Special KEYWORD GNU CLANG SANCC: "disable_passes";
@@ -95,7 +95,7 @@ table! {
 
     Refused KEYWORD GNU: "function_return" "interrupt" "ms_abi"  "no_caller_saved_registers"
         "patchable_function_entry" "regcall" "selectany" "target_clones" "target_version" "zero_call_used_regs";
-    Refused KEYWORD CLANG: "address_space" "cpu_dispatch" "cpu_specific" "ext_vector_type" "intel_ocl_bicc" "internal_linkage"
+    Refused KEYWORD CLANG: "address_space" "cpu_dispatch" "cpu_specific"  "intel_ocl_bicc" "internal_linkage"
         "matrix_type" "preserve_all" "preserve_most" "preserve_none" "speculative_load_hardening" "swiftasynccall"
         "swiftcall" "vectorcall";
 }

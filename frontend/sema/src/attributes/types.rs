@@ -13,6 +13,12 @@ impl Sema<'_, '_> {
                 b"vector_size" | b"__vector_size__" if self.look_up(attribute).is_some() => self
                     .number_argument(attribute, 0)
                     .and_then(|size| self.vector_type(ty.bare(), size, attribute.name.location)),
+                b"ext_vector_type" | b"__ext_vector_type__" if self.look_up(attribute).is_some() => {
+                    let lane = i128::from(self.unit.types.size(ty));
+                    let count = self.number_argument(attribute, 0).unwrap_or(1);
+                    let vector = self.vector_type(ty.bare(), count.saturating_mul(lane), attribute.name.location);
+                    vector.map(|_| self.unit.types.extended_vector(ty, count as u32))
+                }
                 _ => continue,
             };
             ty = self.unit.types.qualified(changed.unwrap_or(Type::ERROR), ty.qualifiers());
@@ -23,12 +29,14 @@ impl Sema<'_, '_> {
     pub(crate) fn vector_type(&mut self, element: Type, size: i128, location: Location) -> Option<Type> {
         let types = &self.unit.types;
         let lane = i128::from(types.size(element));
-        let message = if !types.is_real(element) || types.integer(element).is_some_and(|it| it.rank <= Rank::Bool) {
+        let message = if types.is_bool(element) {
+            "a vector of '_Bool' is not supported".to_owned()
+        } else if types.float(element).is_none() && types.integer(element).is_none_or(|it| it.rank < Rank::Bool) {
             format!("invalid vector element type {}", self.show(element))
         } else if size <= 0 || size % lane != 0 {
             "vector size is not a positive multiple of the element's size".to_owned()
-        } else if size > 4096 || size.count_ones() != 1 {
-            "vectors whose size is not a power of 2 of at most 4096 bytes are not supported".to_owned()
+        } else if size > 4096 {
+            "vector size exceeds the limit of 4096 bytes".to_owned()
         } else {
             let element = types.canonical(element);
             return Some(self.unit.types.intern(TypeKind::Vector(element, (size / lane) as u32)));
@@ -50,6 +58,7 @@ impl Sema<'_, '_> {
             "SI" => integer(32),
             "DI" | "word" | "pointer" | "unwind_word" => integer(64),
             "TI" => integer(128),
+            "HF" | "HC" if types.target.types.has_halves => Some(Type::FLOAT16),
             "SF" | "SC" => Some(Type::FLOAT),
             "DF" | "DC" => Some(Type::DOUBLE),
             "XF" | "XC" if types.float(Type::LONG_DOUBLE) == Some(crate::FloatKind::Extended) => {

@@ -126,6 +126,7 @@ impl<'a> Sema<'_, 'a> {
                             || match arithmetic {
                                 _ if target.has(Qualifiers::CONST) && builtin != Builtin::AtomicLoad => false,
                                 _ if family == Family::C11 && !target.has(Qualifiers::ATOMIC) => false,
+                                Some(_) if types.wide_integer(target).is_some() => false,
                                 Some(AtomicUpdate::Add | AtomicUpdate::Subtract) => {
                                     types.is_real(target) || types.is_pointer(target)
                                 }

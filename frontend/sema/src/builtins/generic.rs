@@ -9,7 +9,13 @@ use sancc_options::map_path_prefix;
 
 /// `inf`, `huge_val`, `nan` or `nans`, and the type that its suffix gives.
 fn float_constant(name: &str) -> Option<(&str, Type)> {
-    let suffixes = [("", Type::DOUBLE), ("f", Type::FLOAT), ("l", Type::LONG_DOUBLE), ("f128", Type::FLOAT128)];
+    let suffixes = [
+        ("", Type::DOUBLE),
+        ("f", Type::FLOAT),
+        ("l", Type::LONG_DOUBLE),
+        ("f128", Type::FLOAT128),
+        ("f16", Type::FLOAT16),
+    ];
     suffixes.into_iter().find_map(|(suffix, ty)| {
         Some((name.strip_suffix(suffix).filter(|stem| is_listed("inf huge_val nan nans", stem))?, ty))
     })
@@ -91,7 +97,7 @@ impl<'a> Sema<'_, 'a> {
                 TypeKind::Pointer(_) => 5,
                 TypeKind::Float(_) => 8,
                 TypeKind::Complex(_) => 9,
-                TypeKind::Integer(Integer { rank: Rank::BitPrecise, .. }) => 18,
+                TypeKind::Integer(Integer { rank: Rank::BitPrecise, .. }) | TypeKind::WideInteger(_) => 18,
                 TypeKind::Vector(..) => 19,
                 TypeKind::Record(id) => 12 + i128::from(types.records[id as usize].is_union),
                 _ => {
@@ -154,7 +160,8 @@ impl<'a> Sema<'_, 'a> {
                 make(if name == "clzg" { Builtin::LeadingZeros } else { Builtin::TrailingZeros }, values, Type::INT)
             }
             ("align_up" | "align_down" | "is_aligned", &[value, alignment])
-                if (types.is_integer(value.ty) || types.is_pointer(value.ty)) && types.is_integer(alignment.ty) =>
+                if (types.integer(value.ty).is_some() || types.is_pointer(value.ty))
+                    && types.is_integer(alignment.ty) =>
             {
                 self.unit.evaluate_integer(&alignment).is_none_or(|it| it > 0 && it.count_ones() == 1).then_some(())?;
                 let (kind, ty) = match name {
@@ -224,11 +231,9 @@ impl<'a> Sema<'_, 'a> {
                         self.unit.evaluate_integer(pick).is_some_and(|pick| (-1..2 * i128::from(count)).contains(&pick))
                     })
                     .then_some(())?;
-                make(
-                    Builtin::Shuffle,
-                    values,
-                    self.vector_type(lane, i128::from(types.size(lane)) * picks.len() as i128, location)?,
-                )
+                let size = i128::from(types.size(lane)) * picks.len() as i128;
+                let ty = if picks.len() == count as usize { first.ty } else { self.vector_type(lane, size, location)? };
+                make(Builtin::Shuffle, values, ty)
             }
             ("add_overflow" | "sub_overflow" | "mul_overflow", [left, right, result]) => {
                 let target = types.pointee(result.ty).filter(|target| !target.has(Qualifiers::CONST))?;
@@ -240,6 +245,8 @@ impl<'a> Sema<'_, 'a> {
             (_, &[left, right]) if name.starts_with("is") && types.is_real(left.ty) && types.is_real(right.ty) => {
                 let (left, right, ty) = self.balance(left, right);
                 self.unit.types.float(ty)?;
+                let ty = if self.unit.types.is_half(ty) { Type::FLOAT } else { ty };
+                let (left, right) = (self.convert(left, ty), self.convert(right, ty));
                 let test = match name {
                     "isgreater" => FloatTest::Quietly(Op::Greater),
                     "isgreaterequal" => FloatTest::Quietly(Op::GreaterEqual),

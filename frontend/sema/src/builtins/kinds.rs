@@ -58,6 +58,10 @@ pub enum Builtin {
     Prefetch,
     MakeComplex,
     Shuffle,
+    /// [vector, picks...]. A pick may name the lane that pads the vector, which then gives any value.
+    Swizzle,
+    /// [condition, then, otherwise], all vectors.
+    ChooseLanes,
     /// The operands and the result have one type, which may be a scalar.
     EachLane(LaneOperation),
     /// [vector]. Combines the lanes.
@@ -210,6 +214,8 @@ impl Builtin {
                 | FloatTest(_)
                 | Align(_)
                 | MakeComplex
+                | Swizzle
+                | ChooseLanes
                 | EachLane(_)
                 | Reduce(_)
                 | Shuffle

@@ -34,8 +34,8 @@ fn fixed(name: &str) -> Option<(Builtin, &'static str, Type)> {
             "bitreverse" => Some((BitReverse, "TT", ty)),
             "rotateleft" => Some((RotateLeft, "TTT", ty)),
             "rotateright" => Some((RotateRight, "TTT", ty)),
-            "fabsf" => Some((Absolute, "TT", Type::FLOAT128)),
-            "copysignf" => Some((CopySign, "TTT", Type::FLOAT128)),
+            "fabsf" if ty == Type::UNSIGNED_INT128 => Some((Absolute, "TT", Type::FLOAT128)),
+            "copysignf" if ty == Type::UNSIGNED_INT128 => Some((CopySign, "TTT", Type::FLOAT128)),
             _ => None,
         };
     }
@@ -106,7 +106,10 @@ pub(crate) fn is_known(name: &str, target: &TargetRecord) -> bool {
     atomic::is_known(name)
         || name.strip_prefix("__builtin_").is_some_and(|name| {
             !name.is_empty()
-                && (is_operation(name) || library::builtin_row(name).is_some() || rare_functions::is_known(name))
+                && (is_operation(name)
+                    || library::builtin_row(name).is_some()
+                    || rare_functions::is_known(name)
+                    || rare_functions::half_row(name).is_some())
         })
         || (name.starts_with("__builtin_") && TargetOp::named(name).is_some())
 }
@@ -149,6 +152,9 @@ impl<'a> Sema<'_, 'a> {
             }
             return Some(self.folded(Expr { kind: ExprKind::Builtin(builtin, arguments), ..checked }));
         }
+        if let Some(row) = rare_functions::half_row(name) {
+            return self.half_function(name, row.prototype, call, location);
+        }
         let count = generic::least_argument_count(name)?;
         let never_runs = matches!(name, "constant_p" | "classify_type" | "object_size" | "dynamic_object_size");
         let arguments = self.unevaluated_if(never_runs, |sema| sema.arguments(call));
@@ -165,8 +171,30 @@ impl<'a> Sema<'_, 'a> {
         )
     }
 
+    /// No library has these, so the function for a wider type does the work.
+    fn half_function(
+        &mut self,
+        name: &str,
+        letters: &str,
+        call: &syntax::Call,
+        location: Location,
+    ) -> Option<Expr<'a>> {
+        let (function, arguments) = (self.type_of_signature(letters, Type::FLOAT16), self.arguments(call));
+        let callee = Expr::integer(0, self.unit.types.pointer_to(function), location);
+        let checked = self.finish_call(callee, &arguments, location, call.close);
+        let ExprKind::Call([_, arguments @ ..]) = checked.kind else { return Some(checked) };
+        // A sum that `float` has rounded could round the wrong way again.
+        let wider = if name == "fmaf16" { "fma" } else { name.trim_end_matches("16") };
+        let symbol = self.context.names.intern(format!("__builtin_{wider}").as_bytes());
+        let id = self.declare_builtin_function(syntax::Name { symbol, location })?;
+        let function = self.global(id, location);
+        let (callee, arguments) = (self.rvalue(function), Vec::from_iter(arguments.iter().map(|&it| (it, location))));
+        let result = self.finish_call(callee, &arguments, location, call.close);
+        Some(self.cast(result, Type::FLOAT16, location))
+    }
+
     fn folded(&self, call: Expr<'a>) -> Expr<'a> {
-        let is_foldable = matches!(call.kind, ExprKind::Builtin(..)) && self.unit.types.is_integer(call.ty);
+        let is_foldable = matches!(call.kind, ExprKind::Builtin(..)) && self.unit.types.integer(call.ty).is_some();
         is_foldable
             .then(|| self.unit.evaluate_integer(&call))
             .flatten()

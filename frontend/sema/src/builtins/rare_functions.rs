@@ -13,9 +13,16 @@ pub(super) struct RareFunction {
 }
 
 /// The row of `NAMEf`, if `name` is `NAME` with this suffix and is of real numbers.
-pub(super) fn float_row(name: &str, suffix: &str) -> Option<LibraryFunction> {
+fn float_row(name: &str, suffix: &str) -> Option<LibraryFunction> {
     let row = LibraryFunction::named(&format!("{}f", name.strip_suffix(suffix)?))?;
     (row.prototype.contains('T') && !row.prototype.contains('C')).then_some(row)
+}
+
+/// For a name such as `sqrtf16`.
+pub(super) fn half_row(name: &str) -> Option<LibraryFunction> {
+    const STEMS: &str = "acos asin atan ceil copysign cos cosh exp exp10 exp2 fabs floor fma fmax fmin fmod frexp ldexp log \
+        log10 log2 pow rint round roundeven sin sinh sqrt tan tanh trunc";
+    float_row(name, "f16").filter(|_| crate::attributes::is_listed(STEMS, name.trim_end_matches("f16")))
 }
 
 pub(super) fn describe(name: &str) -> Option<RareFunction> {

@@ -56,6 +56,14 @@ impl Sema<'_, '_> {
             _ if !is_plain => self.invalid(location, "this type cannot be 'signed', 'unsigned', 'short' or 'long'").ty,
             BaseType::Keyword(TokenKind::Void) => Type::VOID,
             BaseType::Keyword(TokenKind::Bool) => Type::BOOL,
+            BaseType::Keyword(keyword @ (TokenKind::Float16 | TokenKind::BFloat16 | TokenKind::StoredFloat16))
+                if !self.unit.types.target.types.has_halves =>
+            {
+                self.unsupported_here(location, &format!("'{}'", keyword.spelling())).ty
+            }
+            BaseType::Keyword(TokenKind::Float16) => Type::FLOAT16,
+            BaseType::Keyword(TokenKind::BFloat16) => Type::BFLOAT16,
+            BaseType::Keyword(TokenKind::StoredFloat16) => Type::STORED_FLOAT16,
             BaseType::Keyword(TokenKind::Float) => Type::FLOAT,
             BaseType::Keyword(TokenKind::Double) => Type::DOUBLE,
             BaseType::Keyword(TokenKind::Float128) if self.unit.types.target.types.has_float128 => Type::FLOAT128,
@@ -80,7 +88,10 @@ impl Sema<'_, '_> {
         };
         if specifiers.is_complex {
             ty = match specifiers.base {
-                BaseType::None | BaseType::Keyword(_) if self.unit.types.is_real(ty) && ty != Type::BOOL => {
+                BaseType::None | BaseType::Keyword(_)
+                    if self.unit.types.is_real(ty)
+                        && ![Type::BOOL, Type::BFLOAT16, Type::STORED_FLOAT16].contains(&ty) =>
+                {
                     self.unit.types.intern(TypeKind::Complex(ty))
                 }
                 _ => self.invalid(location, format!("{} cannot be '_Complex'", self.show(ty))).ty,
@@ -105,7 +116,12 @@ impl Sema<'_, '_> {
 
     fn bit_precise_type(&mut self, width: &syntax::Expr, is_signed: bool) -> Type {
         match self.integer_constant(width, "width of _BitInt") {
-            Some((129.., _)) => self.invalid(width.start(), "_BitInt of more than 128 bits is not supported").ty,
+            Some((bits, _)) if bits > WideInteger::MOST_BITS.into() => {
+                self.invalid(width.start(), format!("_BitInt exceeds the limit of {} bits", WideInteger::MOST_BITS)).ty
+            }
+            Some((bits @ 129.., _)) => {
+                self.unit.types.intern(TypeKind::WideInteger(WideInteger { bits: bits as u32, is_signed }))
+            }
             Some((bits, _)) if bits > i128::from(is_signed) => self.unit.types.intern(TypeKind::Integer(Integer {
                 rank: Rank::BitPrecise,
                 bits: bits as u8,
@@ -295,6 +311,7 @@ impl Sema<'_, '_> {
             self.error(location, format!("size of array has non-integer type {}", self.show(value.ty)));
             return None;
         }
+        let value = self.at_most_128_bits(value);
         let may_vary = prototype != Prototype::Members && (self.function.is_some() || prototype != Prototype::None);
         let message = match self.unit.evaluator(!may_vary, true).integer(&value) {
             Some(..0) => "array has a negative size",

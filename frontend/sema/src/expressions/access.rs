@@ -67,6 +67,9 @@ impl<'a> Sema<'_, 'a> {
         if let Some((lane, _)) = self.unit.types.vector(base.ty)
             && self.unit.types.is_integer(index.ty)
         {
+            if let (ExprKind::Builtin(Builtin::Swizzle, _), Some(index @ 0..256)) = (base.kind, index.as_integer()) {
+                return self.swizzle(base, &[index as u32], location);
+            }
             let index = self.convert(index, Type::LONG);
             return Expr {
                 kind: ExprKind::Lane(self.keep(base), self.keep(index)),
@@ -126,6 +129,9 @@ impl<'a> Sema<'_, 'a> {
                 location,
                 format!("member reference type {} is a pointer; did you mean to use '->'?", self.show(base.ty)),
             );
+        }
+        if self.unit.types.is_extended_vector(base.ty) {
+            return self.components(base, name);
         }
         if base.ty.has(Qualifiers::ATOMIC) {
             self.warn(

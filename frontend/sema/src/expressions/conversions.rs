@@ -74,6 +74,28 @@ impl<'a> Sema<'_, 'a> {
         self.convert(value, self.promoted_type(&value))
     }
 
+    /// For a count or a length, which only a smaller number makes sense for.
+    pub(crate) fn at_most_128_bits(&mut self, value: Expr<'a>) -> Expr<'a> {
+        if self.unit.types.wide_integer(value.ty).is_some() { self.saturated(value) } else { value }
+    }
+
+    /// The nearest `__int128` to a wide integer.
+    pub(crate) fn saturated(&mut self, value: Expr<'a>) -> Expr<'a> {
+        let (location, is_signed) = (value.location, self.unit.types.is_signed(value.ty));
+        if let Some(number) = self.unit.evaluator(false, false).integer(&value) {
+            return Expr::integer(number, Type::INT128, location);
+        }
+        let bound = Expr { kind: ExprKind::Bound, ..value };
+        let mut result = self.cast(bound, Type::INT128, location);
+        let limits = [(BinaryOperator::Greater, i128::MAX), (BinaryOperator::Less, i128::MIN)];
+        for (operator, limit) in limits.into_iter().take(1 + usize::from(is_signed)) {
+            let limit = Expr::integer(limit, Type::INT128, location);
+            let parts = [self.binary(operator, bound, limit, location), limit, result];
+            result.kind = ExprKind::Conditional(self.keep(parts));
+        }
+        Expr { kind: ExprKind::Bind(self.keep(value), self.keep(result)), ..result }
+    }
+
     /// C17 6.3.1.8. A real floating operand stays real beside a complex one. Also gives the type of the result.
     pub(crate) fn balance(&mut self, left: Expr<'a>, right: Expr<'a>) -> (Expr<'a>, Expr<'a>, Type) {
         let types = &self.unit.types;
@@ -84,6 +106,10 @@ impl<'a> Sema<'_, 'a> {
         let real = if is_realigned { types.canonical(real) } else { real };
         if !types.is_complex(first) && !types.is_complex(second) {
             return (self.convert(left, real), self.convert(right, real), real);
+        }
+        if types.wide_integer(real).is_some() {
+            let invalid = self.invalid(left.location, "a complex '_BitInt' is not supported");
+            return (invalid, invalid, Type::ERROR);
         }
         let complex = self.unit.types.intern(TypeKind::Complex(real));
         let target =
@@ -111,10 +137,16 @@ impl<'a> Sema<'_, 'a> {
 
     pub(crate) fn reinterpret(&mut self, value: Expr<'a>, ty: Type) -> Expr<'a> {
         if self.unit.types.same(value.ty, ty) {
-            value
+            Expr { ty, ..value }
         } else {
             Expr { kind: ExprKind::Reinterpret(self.keep(value)), ty, ..value }
         }
+    }
+
+    /// A vector with the number in each lane.
+    pub(crate) fn splat(&mut self, number: Expr<'a>, ty: Type) -> Expr<'a> {
+        let lane = self.convert(number, self.unit.types.element(ty));
+        Expr { kind: ExprKind::Convert { operand: self.keep(lane), is_implicit: true }, ty, ..number }
     }
 
     /// Whether the bits of one vector are taken as another without a cast.
@@ -128,7 +160,8 @@ impl<'a> Sema<'_, 'a> {
         };
         // The built-in headers count on it.
         let is_in_header = || sources.is_in_system_header(location) || sources.is_in_system_macro(location);
-        types.size(from) == types.size(to) && (is_allowed || one == other || is_in_header())
+        let are_extended = types.is_extended_vector(from) && types.is_extended_vector(to);
+        one == other || (types.size(from) == types.size(to) && !are_extended && (is_allowed || is_in_header()))
     }
 
     fn union_from(&mut self, value: Expr<'a>, ty: Type, field: &Field) -> Expr<'a> {
@@ -173,6 +206,7 @@ impl<'a> Sema<'_, 'a> {
             (None, Some(_)) if types.is_integer(ty) => {
                 Some((Warning::IntConversion, "incompatible pointer to integer conversion"))
             }
+            _ if types.is_extended_vector(ty) && types.is_real(from) => return self.splat(value, ty),
             _ if self.stands_for_vector(from, ty, location) => {
                 return self.reinterpret(value, ty);
             }
@@ -240,7 +274,9 @@ impl<'a> Sema<'_, 'a> {
             .record(ty)
             .filter(|record| record.is_union)
             .and_then(|record| record.fields.iter().find(|field| types.compatible_unqualified(field.ty, from)));
-        if (types.vector(ty).is_some() || types.vector(from).is_some())
+        if types.is_extended_vector(ty) && types.is_real(from) {
+            return self.splat(value, ty);
+        } else if (types.vector(ty).is_some() || types.vector(from).is_some())
             && is_bits(ty)
             && is_bits(from)
             && types.size(ty) == types.size(from)

@@ -38,10 +38,15 @@ impl<'a> Sema<'_, 'a> {
                 );
                 (Expr::integer(integer.value as i128, ty, location), integer.is_imaginary)
             }
+            Ok(Number::Wide { digits, radix, is_unsigned }) => {
+                return self.wide_number(&digits, radix, !is_unsigned, location);
+            }
             Ok(Number::Float { digits, suffix, is_imaginary }) => {
                 let ty = match suffix {
                     FloatSuffix::None => Type::DOUBLE,
                     FloatSuffix::Float => Type::FLOAT,
+                    FloatSuffix::Half if self.unit.types.target.types.has_halves => Type::FLOAT16,
+                    FloatSuffix::Half => return self.unsupported_here(location, "'_Float16'"),
                     FloatSuffix::Long => Type::LONG_DOUBLE,
                     FloatSuffix::Quad if self.unit.types.target.types.has_float128 => Type::FLOAT128,
                     FloatSuffix::Quad => return self.unsupported_here(location, "'__float128'"),
@@ -66,6 +71,23 @@ impl<'a> Sema<'_, 'a> {
         Expr {
             kind: ExprKind::Builtin(Builtin::MakeComplex, self.keep_all(&parts)),
             ty: self.unit.types.intern(TypeKind::Complex(value.ty)),
+            location,
+        }
+    }
+
+    fn wide_number(&mut self, digits: &[u8], radix: u32, is_signed: bool, location: Location) -> Expr<'a> {
+        // Reading decimal digits takes quadratic time.
+        let may_fit = digits.len() as u64 * u64::from(radix.ilog2()) <= u64::from(WideInteger::MOST_BITS) + 3;
+        let value = may_fit.then(|| num_bigint::BigUint::parse_bytes(digits, radix)).flatten();
+        let bits = value.as_ref().map_or(u64::MAX, |value| value.bits() + u64::from(is_signed));
+        let Some(value) = value.filter(|_| bits <= WideInteger::MOST_BITS.into()) else {
+            return self.invalid(location, literal::TOO_LARGE);
+        };
+        let (wide, mut bytes) = (WideInteger { bits: bits as u32, is_signed }, value.to_bytes_le());
+        bytes.resize(8 * wide.words() as usize, 0);
+        Expr {
+            kind: ExprKind::Wide(self.keep_all(&bytes)),
+            ty: self.unit.types.intern(TypeKind::WideInteger(wide)),
             location,
         }
     }

@@ -3,6 +3,7 @@
 mod access;
 mod calls;
 mod conversions;
+mod extended_vectors;
 mod literals;
 mod operators;
 

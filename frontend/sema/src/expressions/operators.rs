@@ -42,6 +42,9 @@ impl<'a> Sema<'_, 'a> {
                     None => Expr { kind: ExprKind::Not(self.keep(value)), ty: Type::INT, location },
                 };
             }
+            Unary::Not if types.is_extended_vector(value.ty) => {
+                return self.binary(Op::Equal, value, Expr::integer(0, Type::INT, location), location);
+            }
             Unary::Imaginary if types.is_real(value.ty) => {
                 let zero = self.convert(Expr::integer(0, Type::INT, location), value.ty);
                 return self.binary(Op::Comma, value, zero, location);
@@ -122,11 +125,17 @@ impl<'a> Sema<'_, 'a> {
         let result = match operator {
             _ if left.ty.is_error() || right.ty.is_error() => Some(Expr::invalid(location)),
             Op::Comma => Some(self.operation(operator, left, right, right.ty, location)),
+            Op::LogicalAnd | Op::LogicalOr
+                if types.is_extended_vector(left.ty) || types.is_extended_vector(right.ty) =>
+            {
+                self.logical_lanes(operator, left, right, location)
+            }
             Op::LogicalAnd | Op::LogicalOr => (types.is_scalar(left.ty) && types.is_scalar(right.ty))
                 .then(|| self.operation(operator, left, right, Type::INT, location)),
             _ if suits(left.ty) && suits(right.ty) => {
                 let (left, right, ty) = if operator.is_shift() {
-                    (self.promote(left), self.promote(right), self.promoted_type(&left))
+                    let count = self.at_most_128_bits(right);
+                    (self.promote(left), self.promote(count), self.promoted_type(&left))
                 } else {
                     self.balance(left, right)
                 };
@@ -159,30 +168,34 @@ impl<'a> Sema<'_, 'a> {
         needs_integers: bool,
         location: Location,
     ) -> Option<Expr<'a>> {
-        let vector = if self.unit.types.vector(left.ty).is_some() { left.ty } else { right.ty };
-        let (lane, _) =
+        let types = &self.unit.types;
+        let is_left_chosen = types.is_extended_vector(left.ty) || !types.is_extended_vector(right.ty);
+        let vector = if types.vector(left.ty).is_some() && is_left_chosen { left.ty } else { right.ty };
+        let (lane, count) =
             self.unit.types.vector(vector).filter(|it| !needs_integers || self.unit.types.is_integer(it.0))?;
         let mut widen = |operand: Expr<'a>| {
             let types = &self.unit.types;
-            if types.vector(operand.ty).is_some() {
+            if let Some((own, own_count)) = types.vector(operand.ty) {
+                // The counts of a shift may be any integers, one for each lane.
+                if operator.is_shift() && own != lane && own_count == count && types.is_integer(own) {
+                    let kind = ExprKind::Convert { operand: self.keep(operand), is_implicit: true };
+                    return Some(Expr { kind, ty: vector, location });
+                }
                 return self.stands_for_vector(operand.ty, vector, location).then(|| self.reinterpret(operand, vector));
             }
-            let operand = (types.is_integer(operand.ty) || (types.is_real(operand.ty) && !types.is_integer(lane)))
-                .then(|| self.convert(operand, lane))?;
-            Some(Expr {
-                kind: ExprKind::Convert { operand: self.keep(operand), is_implicit: true },
-                ty: vector,
-                location,
-            })
+            (types.is_integer(operand.ty) || (types.is_real(operand.ty) && !types.is_integer(lane)))
+                .then(|| self.splat(operand, vector))
         };
         let (left, right, types) = (widen(left)?, widen(right)?, &self.unit.types);
         let ty = if operator.is_comparison() {
+            let is_extended = types.is_extended_vector(vector);
             let truth = match types.size(lane) {
                 1 => Type::CHAR,
-                8 => Type::LONG_LONG,
+                8 if !is_extended => Type::LONG_LONG,
                 size => Types::integer_of(8 * size, true)?,
             };
-            self.vector_type(truth, types.size(vector).into(), location)?
+            let types = &mut self.unit.types;
+            if is_extended { types.extended_vector(truth, count) } else { types.intern(TypeKind::Vector(truth, count)) }
         } else {
             vector
         };
@@ -288,6 +301,9 @@ impl<'a> Sema<'_, 'a> {
     }
 
     pub(crate) fn assign(&mut self, place: Expr<'a>, value: Expr<'a>, location: Location) -> Expr<'a> {
+        if let ExprKind::Builtin(Builtin::Swizzle, parts) = place.kind {
+            return self.assign_to_swizzle(None, (place, parts), value, false, location);
+        }
         if !self.require_modifiable(&place, location) {
             return Expr::invalid(location);
         }
@@ -309,6 +325,10 @@ impl<'a> Sema<'_, 'a> {
         yields_old_value: bool,
         location: Location,
     ) -> Expr<'a> {
+        if let ExprKind::Builtin(Builtin::Swizzle, parts) = target.kind {
+            let operand = operand.unwrap_or(Expr::integer(1, Type::INT, location));
+            return self.assign_to_swizzle(Some(operator), (target, parts), operand, yields_old_value, location);
+        }
         if !self.require_modifiable(&target, location) {
             return Expr::invalid(location);
         }
@@ -330,6 +350,10 @@ impl<'a> Sema<'_, 'a> {
 
     pub(crate) fn conditional(&mut self, syntax: &syntax::Conditional, location: Location) -> Expr<'a> {
         let condition = self.value(&syntax.condition);
+        if let Some(then) = syntax.then.filter(|_| self.unit.types.is_extended_vector(condition.ty)) {
+            let arms = [self.value(&then), self.value(&syntax.otherwise)];
+            return self.conditional_lanes(condition, arms, location);
+        }
         let mut condition = self.require_scalar(condition, location);
         if syntax.then.is_none() {
             condition = self.without_bit_field(condition);
@@ -345,7 +369,11 @@ impl<'a> Sema<'_, 'a> {
         if ty.is_error() || condition.ty.is_error() {
             return Expr::invalid(location);
         }
-        let parts = [test, self.convert(then, ty), self.convert(otherwise, ty)];
+        let [then, otherwise] = [then, otherwise].map(|arm| {
+            let is_spread = self.unit.types.is_extended_vector(ty) && self.unit.types.is_real(arm.ty);
+            if is_spread { self.splat(arm, ty) } else { self.convert(arm, ty) }
+        });
+        let parts = [test, then, otherwise];
         if let [Some(truth), Some(first), Some(second)] =
             parts.map(|part| part.as_integer().filter(|_| self.unit.types.is_integer(part.ty)))
         {
@@ -362,6 +390,8 @@ impl<'a> Sema<'_, 'a> {
         let (warning, ty) = match (types.pointee(one), types.pointee(other)) {
             _ if types.is_arithmetic(one) && types.is_arithmetic(other) => return self.balance(*first, *second).2,
             _ if types.is_void(one) || types.is_void(other) => return Type::VOID,
+            _ if types.is_extended_vector(one) && types.is_real(other) => return one,
+            _ if types.is_extended_vector(other) && types.is_real(one) => return other,
             (None, Some(_)) if types.same(one, Type::NULLPTR) => return other,
             _ if types.same(one, other) || (types.is_pointer(one) && self.is_null_constant(second)) => return one,
             _ if types.record(one).is_some() && types.compatible_unqualified(one, other) => return one,

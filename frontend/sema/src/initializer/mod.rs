@@ -135,7 +135,7 @@ impl<'a> Sema<'_, 'a> {
             (_, ExprKind::Invalid) => true,
             (TypeKind::Array(element, _), ExprKind::String(_)) => types.is_integer(element),
             (TypeKind::Array(..), _) => false,
-            (TypeKind::Vector(..), _) => types.vector(value.ty).is_some(),
+            (TypeKind::Vector(..), _) => types.vector(value.ty).is_some() || types.is_extended_vector(ty),
             (TypeKind::Record(_), _) => types.compatible_unqualified(ty, value.ty),
             _ => true,
         }

@@ -170,12 +170,14 @@ impl Types<'_> {
         match self.kind(ty) {
             TypeKind::Integer(Integer { rank: Rank::Bool | Rank::Char | Rank::Short, .. }) => Type::INT,
             TypeKind::Enum(id) => self.enums[id as usize].underlying.map_or(ty, |ty| self.promoted(ty)),
+            TypeKind::Float(FloatKind::Half) if self.same(ty, Type::STORED_FLOAT16) => Type::FLOAT,
             _ => ty.bare(),
         }
     }
 
     pub(crate) fn promoted_argument(&self, ty: Type) -> Type {
-        if self.float(ty) == Some(FloatKind::Single) { Type::DOUBLE } else { self.promoted(ty) }
+        let ty = self.promoted(ty);
+        if self.float(ty) == Some(FloatKind::Single) { Type::DOUBLE } else { ty }
     }
 
     /// The common type of two real types that have been promoted.
@@ -184,7 +186,8 @@ impl Types<'_> {
             return first;
         }
         let (Some(one), Some(other)) = (self.integer(first), self.integer(second)) else {
-            let rank = |ty: Type| (self.float(ty), self.same(ty, Type::LONG_DOUBLE));
+            let width = |ty: Type| self.wide_integer(ty).map(|wide| (wide.bits, !wide.is_signed));
+            let rank = |ty: Type| (self.float(ty), self.same(ty, Type::LONG_DOUBLE), width(ty));
             return if rank(first) >= rank(second) { first } else { second };
         };
         let is_first_higher = (one.bits, one.rank, !one.is_signed) >= (other.bits, other.rank, !other.is_signed);

@@ -70,6 +70,12 @@ impl Types<'_> {
             ),
             (_, TypeKind::Enum(id)) => tagged("enum", self.enums[id as usize].tag),
             (_, TypeKind::Complex(element)) => format!("_Complex {}", self.spell(element, names)),
+            (_, TypeKind::Vector(element, count)) if self.is_extended_vector(ty) || !count.is_power_of_two() => {
+                format!("__attribute__((ext_vector_type({count}))) {}", self.spell(element, names))
+            }
+            (_, TypeKind::WideInteger(WideInteger { bits, is_signed })) => {
+                format!("{}_BitInt({bits})", if is_signed { "" } else { "unsigned " })
+            }
             (_, TypeKind::Vector(element, _)) => {
                 format!("__attribute__((vector_size({}))) {}", self.size(ty), self.spell(element, names))
             }

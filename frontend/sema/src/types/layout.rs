@@ -31,6 +31,8 @@ impl<'a> Types<'a> {
         match self.kind(ty) {
             TypeKind::Error | TypeKind::Void | TypeKind::Function(_) => 1,
             TypeKind::Integer(integer) => integer.size(),
+            TypeKind::WideInteger(wide) => 8 * wide.words(),
+            TypeKind::Float(FloatKind::Half | FloatKind::Brain) => 2,
             TypeKind::Float(FloatKind::Single) => 4,
             TypeKind::Float(FloatKind::Double) | TypeKind::Pointer(_) | TypeKind::Nullptr => 8,
             TypeKind::Float(_) => 16,
@@ -39,7 +41,7 @@ impl<'a> Types<'a> {
             TypeKind::Array(..) => 0,
             TypeKind::Record(id) => self.records[id as usize].size,
             TypeKind::Enum(_) => self.integer(ty).map_or(4, Integer::size),
-            TypeKind::Vector(element, count) => self.size(element) * u64::from(count),
+            TypeKind::Vector(element, count) => self.size(element) * u64::from(count.next_power_of_two()),
         }
     }
 
@@ -50,7 +52,7 @@ impl<'a> Types<'a> {
             TypeKind::Array(element, _) => return self.alignment(element),
             TypeKind::Complex(element) => self.alignment(element),
             TypeKind::Record(id) => self.records[id as usize].alignment.max(1),
-            TypeKind::Integer(Integer { rank: Rank::BitPrecise, bits: 65.., .. }) => 8,
+            TypeKind::Integer(Integer { rank: Rank::BitPrecise, bits: 65.., .. }) | TypeKind::WideInteger(_) => 8,
             _ => self.size(ty) as u32,
         };
         match ty.has(Qualifiers::ATOMIC).then(|| self.size(ty)) {

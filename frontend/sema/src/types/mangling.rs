@@ -50,8 +50,10 @@ impl<'m, 'a> Mangler<'m, 'a> {
         if let (Some(letter), true) = ("?vbcahstijlmxynofdeg".chars().nth(ty.index()), ty == ty.bare()) {
             return self.text.push(letter);
         }
-        if ty == Type::NULLPTR {
-            return self.text.push_str("Dn");
+        let longer =
+            [(Type::NULLPTR, "Dn"), (Type::FLOAT16, "DF16_"), (Type::BFLOAT16, "DF16b"), (Type::STORED_FLOAT16, "Dh")];
+        if let Some((_, letters)) = longer.into_iter().find(|entry| entry.0 == ty) {
+            return self.text.push_str(letters);
         }
         // To clang, no two variable-length arrays have the same type.
         if let Some(index) = self.seen.iter().position(|&known| known == ty)
@@ -76,6 +78,9 @@ impl<'m, 'a> Mangler<'m, 'a> {
             TypeKind::Function(function) => self.function(function),
             TypeKind::Integer(integer) => {
                 self.text += &format!("D{}{}_", if integer.is_signed { 'B' } else { 'U' }, integer.bits)
+            }
+            TypeKind::WideInteger(wide) => {
+                self.text += &format!("D{}{}_", if wide.is_signed { 'B' } else { 'U' }, wide.bits)
             }
             TypeKind::Record(id) => {
                 let record = &types.records[id as usize];

@@ -64,7 +64,10 @@ basic_types! {
     18 LONG_DOUBLE "long double" TypeKind::Float(FloatKind::Extended);
     19 FLOAT128 "__float128" TypeKind::Float(FloatKind::Quad);
     20 NULLPTR "nullptr_t" TypeKind::Nullptr;
-    21 VOID_POINTER "void *" TypeKind::Pointer(Type::VOID);
+    21 FLOAT16 "_Float16" TypeKind::Float(FloatKind::Half);
+    22 BFLOAT16 "__bf16" TypeKind::Float(FloatKind::Brain);
+    23 STORED_FLOAT16 "__fp16" TypeKind::Float(FloatKind::Half);
+    24 VOID_POINTER "void *" TypeKind::Pointer(Type::VOID);
 }
 
 impl Type {
@@ -139,9 +142,27 @@ impl Integer {
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct WideInteger {
+    pub bits: u32,
+    pub is_signed: bool,
+}
+
+impl WideInteger {
+    pub const MOST_BITS: u32 = 1 << 23;
+
+    /// Of 64 bits each. The bits of the last that lie beyond the width mean nothing.
+    pub fn words(self) -> u64 {
+        self.bits.div_ceil(64).into()
+    }
+}
+
 /// A format. Two types may have the same one, as `double` and `long double` do on some targets.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum FloatKind {
+    /// `__bf16`: the upper half of a `float`.
+    Brain,
+    Half,
     Single,
     Double,
     Extended,
@@ -181,6 +202,8 @@ pub enum TypeKind<'a> {
     Error,
     Void,
     Integer(Integer),
+    /// A `_BitInt` of more than 128 bits, which lives in memory. `Types::integer` does not know it.
+    WideInteger(WideInteger),
     Float(FloatKind),
     Complex(Type),
     Pointer(Type),
@@ -267,6 +290,8 @@ struct Entry<'a> {
     /// From an attribute; 0 if there is none.
     alignment: u32,
     may_alias: bool,
+    /// A vector that `ext_vector_type` made. It is the same type as the plain one, with more operations.
+    is_extended: bool,
     typedef: Option<Typedef>,
     /// How many pointers, arrays and functions lie inside each other in it.
     depth: u32,
@@ -282,6 +307,7 @@ pub struct Types<'a> {
     pub(crate) arena: &'a Bump,
     entries: Vec<Entry<'a>>,
     interned: FxHashMap<TypeKind<'a>, Type>,
+    extended_vectors: FxHashMap<Type, Type>,
     /// Where each named member is, for the records that are too long to search.
     member_indices: FxHashMap<(u32, Symbol), usize>,
     pub records: Vec<Record<'a>>,
@@ -297,6 +323,7 @@ impl<'a> Types<'a> {
             flexible_arrays: FlexibleArrays::default(),
             has_compatible_tags: false,
             interned: FxHashMap::default(),
+            extended_vectors: FxHashMap::default(),
             member_indices: FxHashMap::default(),
             records: Vec::new(),
             enums: Vec::new(),
@@ -330,6 +357,7 @@ impl<'a> Types<'a> {
             canonical,
             alignment: 0,
             may_alias: false,
+            is_extended: false,
             typedef: None,
             pointer: Type::ERROR,
         });
@@ -379,7 +407,18 @@ impl<'a> Types<'a> {
         entry.typedef = Some(typedef);
         entry.alignment = if alignment == 0 { base.alignment } else { alignment };
         entry.may_alias = may_alias || base.may_alias;
+        entry.is_extended = base.is_extended;
         ty.with(typedef.base.qualifiers())
+    }
+
+    pub(crate) fn extended_vector(&mut self, lane: Type, count: u32) -> Type {
+        let base = self.intern(TypeKind::Vector(self.canonical(lane).bare(), count));
+        if !self.extended_vectors.contains_key(&base) {
+            let ty = self.typedef(Typedef { base, ..Typedef::default() }, 0, false);
+            self.entries[ty.index()].is_extended = true;
+            self.extended_vectors.insert(base, ty);
+        }
+        self.extended_vectors[&base]
     }
 
     #[inline]

@@ -114,12 +114,31 @@ impl<'a> Types<'a> {
 
     #[inline]
     pub fn is_integer(&self, ty: Type) -> bool {
-        self.integer(ty).is_some()
+        self.integer(ty).is_some() || self.wide_integer(ty).is_some()
+    }
+
+    #[inline]
+    pub fn wide_integer(&self, ty: Type) -> Option<WideInteger> {
+        if let TypeKind::WideInteger(wide) = self.kind(ty) { Some(wide) } else { None }
+    }
+
+    /// Whether it is a float of 16 bits.
+    #[inline]
+    pub fn is_half(&self, ty: Type) -> bool {
+        matches!(self.kind(ty), TypeKind::Float(FloatKind::Half | FloatKind::Brain))
+    }
+
+    #[inline]
+    pub fn is_extended_vector(&self, ty: Type) -> bool {
+        self.entries[ty.index()].is_extended
     }
 
     #[inline]
     pub fn is_signed(&self, ty: Type) -> bool {
-        self.integer(ty).is_some_and(|integer| integer.is_signed)
+        match self.integer(ty) {
+            Some(integer) => integer.is_signed,
+            None => self.wide_integer(ty).is_some_and(|wide| wide.is_signed),
+        }
     }
 
     #[inline]
