@@ -9,7 +9,7 @@ fn the_macros_that_tell_targets_apart_are_those_of_clang() -> Checked {
     // What sancc lacks on every target, it does not announce.
     let script = "differences() {
             for target in x86_64-linux-gnu bpfel; do $1 --target=$target -dM -E -xc /dev/null; done |
-                sed 's/ *$//' | sort | uniq -u | grep -vE '__(SEG_|seg_|MMX|BITINT_MAX|BPF_FEATURE_ADDR)'
+                sed 's/ *$//' | sort | uniq -u | grep -vE '__(seg_|MMX|BITINT_MAX|BPF_FEATURE_ADDR)'
         }
         differences $CC > ours; differences clang-19 > theirs; diff ours theirs; grep -c __LDBL_MANT_DIG__ ours";
     Sandbox::default().expect(script, "2\n")

@@ -22,3 +22,7 @@
 #define __GCC_CONSTRUCTIVE_SIZE 64
 #define __GCC_DESTRUCTIVE_SIZE 64
 #define __REGISTER_PREFIX__
+#define __SEG_FS 1
+#define __SEG_GS 1
+#define __seg_fs __seg_fs
+#define __seg_gs __seg_gs

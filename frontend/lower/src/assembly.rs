@@ -115,7 +115,7 @@ impl<'a> Lowering<'_, '_, 'a> {
         let (expression, ty) = (&operand.value, operand.value.ty);
         if operand.place == OperandPlace::Memory {
             let address = self.place(expression).address;
-            if operand.is_output && self.is_sanitized_by(Sanitizers::MEMORY) {
+            if operand.is_output && self.is_sanitized_by(Sanitizers::MEMORY) && !ty.has(Qualifiers::SEGMENT) {
                 let size = self.word(self.types.size(ty));
                 self.call_runtime("__msan_unpoison", &[], &[address, size]);
             }

@@ -409,7 +409,7 @@ impl<'a> Lowering<'_, '_, 'a> {
         };
         let place = self.pointed_place(pointer, ty, Usage::Access);
         self.locate(expression.location);
-        if !self.sanitizers.is_empty() {
+        if !self.sanitizers.is_empty() && !ty.has(Qualifiers::SEGMENT) {
             let mut kinds = Sanitizers::empty();
             kinds.set(Sanitizers::NULL | Sanitizers::ALIGNMENT, !is_derived_from_object(pointer) && !place.is_volatile);
             kinds.set(Sanitizers::OBJECT_SIZE, self.shared.codegen.optimization.optimizes() && !self.types.is_void(ty));

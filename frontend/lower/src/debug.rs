@@ -106,7 +106,7 @@ impl<'a> Shared<'_, 'a> {
         if let Some(&id) = self.debug.types.get(&ty) {
             return id;
         }
-        if ty == Type::VOID {
+        if ty.without(Qualifiers::SEGMENT) == Type::VOID {
             return DebugTypeId::NONE;
         }
         // The number is taken first, since a record can refer to itself.

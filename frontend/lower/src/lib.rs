@@ -26,6 +26,7 @@ mod lanes;
 mod machine;
 mod nullability;
 mod places;
+mod spaces;
 mod statements;
 mod target_operations;
 mod trapping;

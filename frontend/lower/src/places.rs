@@ -1,5 +1,6 @@
 //! Lvalues, and loads and stores through them.
 
+use crate::spaces::Space;
 use crate::*;
 use ir::{AliasClass, AliasTag};
 
@@ -14,11 +15,21 @@ pub struct Place {
     /// See `AliasTag::member`.
     pub member: u32,
     pub bits: Option<BitField>,
+    pub space: Space,
 }
 
 impl Place {
     pub fn plain(address: Value, alignment: u32) -> Self {
-        Self { address, alignment, is_volatile: false, is_atomic: false, may_alias: true, member: 0, bits: None }
+        Self {
+            address,
+            alignment,
+            is_volatile: false,
+            is_atomic: false,
+            may_alias: true,
+            member: 0,
+            bits: None,
+            space: Space::Memory,
+        }
     }
 }
 
@@ -35,6 +46,7 @@ impl<'a> Lowering<'_, '_, 'a> {
             is_volatile: ty.has(Qualifiers::VOLATILE),
             is_atomic: ty.has(Qualifiers::ATOMIC),
             may_alias,
+            space: Space::of(ty),
             ..Place::plain(address, alignment)
         }
     }
@@ -42,7 +54,7 @@ impl<'a> Lowering<'_, '_, 'a> {
     #[inline]
     pub fn displaced(&mut self, place: Place, offset: u64) -> Place {
         let address = self.ir.offset(place.address, offset as i64);
-        if offset != 0 && !self.shared.language.wrapping_arithmetic {
+        if offset != 0 && !self.shared.language.wrapping_arithmetic && place.space == Space::Memory {
             self.ir.flagged(address, Flags::IN_BOUNDS);
         }
         Place { address, alignment: alignment_at(place.alignment, offset), member: 0, ..place }
@@ -64,6 +76,10 @@ impl<'a> Lowering<'_, '_, 'a> {
         match expression.kind {
             ExprKind::Local(id) => self.local(id),
             ExprKind::Global(id) => {
+                if let Some(register) = self.unit[id].register {
+                    let nowhere = self.ir.constant(ir::Type::Pointer, 0);
+                    return Place { space: Space::Register(register), ..Place::plain(nowhere, 8) };
+                }
                 let symbol = self.shared.symbol(id);
                 let mut address = self.ir.symbol_address(symbol);
                 if self.unit[id].is_thread_local {
@@ -195,6 +211,9 @@ impl<'a> Lowering<'_, '_, 'a> {
 
     #[inline]
     pub fn load_scalar(&mut self, place: Place, ty: ir::Type) -> Value {
+        if place.space != Space::Memory {
+            return self.load_from_space(place, ty);
+        }
         let access = self.access(place, ty);
         let load = self.ir.load(ty, place.address, access);
         if place.is_volatile { self.ir.flagged(load, Flags::VOLATILE) } else { load }
@@ -202,6 +221,9 @@ impl<'a> Lowering<'_, '_, 'a> {
 
     #[inline]
     pub fn store_scalar(&mut self, place: Place, value: Value) {
+        if place.space != Space::Memory {
+            return self.store_to_space(place, value);
+        }
         let access = self.access(place, self.ir[value].ty);
         let store = self.ir.store(place.address, value, access);
         if place.is_volatile {
@@ -258,7 +280,11 @@ impl<'a> Lowering<'_, '_, 'a> {
             return Operand::Void;
         }
         if !self.types.is_complex(ty) {
-            return Operand::Memory(place);
+            return if place.space == Space::Memory {
+                Operand::Memory(place)
+            } else {
+                self.copied_from_space(place, ty)
+            };
         }
         let (place, part) = (Place { may_alias: true, ..place }, self.ir_type(self.types.element(ty)));
         let second = self.displaced(place, self.types.size(ty) / 2);
@@ -321,6 +347,9 @@ impl<'a> Lowering<'_, '_, 'a> {
                 self.store_scalar(place, real);
                 self.store_scalar(second, imaginary);
             }
+            (Operand::Memory(source), _) if place.space != Space::Memory => {
+                self.copy_across_spaces(place, source, self.types.size(ty))
+            }
             (Operand::Memory(source), _) if source.address != place.address && self.types.size(ty) > 0 => {
                 let copy = self.ir.copy_memory(place.address, source.address, self.types.size(ty));
                 if place.is_volatile
@@ -340,7 +369,9 @@ impl<'a> Lowering<'_, '_, 'a> {
             (Operand::Scalar(value), Some(bits)) => {
                 Operand::Scalar(self.narrowed(value, bits.width.into(), self.types.is_signed(ty)))
             }
-            (Operand::Memory(_), _) if !place.is_atomic && !place.is_volatile => Operand::Memory(place),
+            (Operand::Memory(_), _) if !place.is_atomic && !place.is_volatile && place.space == Space::Memory => {
+                Operand::Memory(place)
+            }
             _ => value,
         }
     }

@@ -17,7 +17,7 @@ pub fn starts_type(input: &mut Input, distance: usize) -> bool {
         Void | Bool | Char | Short | Int | Long | Float | Double | Signed | Unsigned | Int128 | Float128 | BitInt
         | Complex | AutoType | UnsupportedType | Float16 | StoredFloat16 | BFloat16 | Struct | Union | Enum
         | Typeof | TypeofUnqual | Const | Volatile | Restrict | Atomic | Nonnull | Nullability | Alignas
-        | Attribute | Declspec | Convention | Int64 | Unaligned => true,
+        | Attribute | Declspec | Convention | Int64 | Unaligned | SegmentFs | SegmentGs => true,
         _ => false,
     }
 }
@@ -51,6 +51,8 @@ pub fn qualifier(input: &mut Input, qualifiers: &mut Qualifiers) -> bool {
         Atomic if input.ahead(1).kind != LeftParen => qualifiers.is_atomic = true,
         Nonnull => qualifiers.is_nonnull = true,
         Unaligned => qualifiers.is_unaligned = true,
+        SegmentFs => qualifiers.is_in_fs = true,
+        SegmentGs => qualifiers.is_in_gs = true,
         Nullability => {}
         _ => return false,
     }

@@ -218,6 +218,9 @@ pub struct Qualifiers {
     pub is_atomic: bool,
     pub is_nonnull: bool,
     pub is_unaligned: bool,
+    /// `__seg_fs` and `__seg_gs`.
+    pub is_in_fs: bool,
+    pub is_in_gs: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]

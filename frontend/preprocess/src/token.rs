@@ -127,6 +127,7 @@ token_kinds! {
         Restrict "restrict" "__restrict" "__restrict__" Atomic "_Atomic"
         Nonnull "_Nonnull"
         Nullability "_Nullable" "_Null_unspecified" "__ptr64" "__sptr" "__uptr" "__w64" Unaligned "__unaligned"
+        SegmentFs "__seg_fs" SegmentGs "__seg_gs"
         Void "void" Bool "_Bool" "bool" Char "char" "__int8" "_int8" Short "short" "__int16" "_int16" Int "int" "__int32" "_int32"
         Int64 "__int64" "_int64" Long "long" Float "float" Double "double"
         Signed "signed" "__signed" "__signed__" Unsigned "unsigned" Int128 "__int128" Float128 "__float128"

@@ -2,7 +2,7 @@
 
 mod constraint;
 mod placement;
-mod registers;
+pub(crate) mod registers;
 mod template;
 
 use crate::*;
@@ -38,7 +38,8 @@ impl<'a> Sema<'_, 'a> {
         }
         let (mut described, values): (Vec<Operand>, Vec<Values>) = described.into_iter().collect::<Option<_>>()?;
         let pieces = self.assembly_template(syntax, &mut described)?;
-        let operands = self.placed_operands(syntax, &described, &values, &clobbers)?;
+        let mut operands = self.placed_operands(syntax, &described, &values, &clobbers)?;
+        let (pieces, names_stack_pointer) = self.spell_out_registers(pieces, &mut operands);
         let is_on_x87_stack = |operand: &AssemblyOperand| matches!(operand.place, OperandPlace::Register(name) if name.starts_with("{st"));
         if !labels.is_empty() && operands.iter().any(is_on_x87_stack) {
             self.error(location, "'asm goto' cannot have x87 operands");
@@ -54,11 +55,56 @@ impl<'a> Sema<'_, 'a> {
         let template = template.map_err(|message| self.error(syntax.template.location, message)).ok()?;
         Some(self.keep(Assembly {
             template: self.keep_all(&template),
-            is_volatile: syntax.is_volatile || syntax.outputs.is_empty(),
+            is_volatile: syntax.is_volatile || names_stack_pointer || syntax.outputs.is_empty(),
             operands: self.keep_all(&operands),
             clobbers: self.keep_all(&clobbers),
             labels: self.keep_all(&labels),
         }))
+    }
+
+    /// Writes into the template what no operand can stand for: a segment, and the stack pointer. An operand that is
+    /// the stack pointer stays only for its number. Says whether there is one.
+    fn spell_out_registers(
+        &mut self,
+        pieces: Vec<TemplatePiece>,
+        operands: &mut [AssemblyOperand<'a>],
+    ) -> (Vec<TemplatePiece>, bool) {
+        let is_stack_pointer =
+            |operand: &AssemblyOperand<'a>| match (operand.place, self.object_named_by(&operand.value).kind) {
+                (OperandPlace::SameAs(_), _) => false,
+                (_, ExprKind::Global(id)) => self.unit[id].register == Some(GlobalRegister::StackPointer),
+                _ => false,
+            };
+        let are_stack_pointer: Vec<bool> = operands.iter().map(is_stack_pointer).collect();
+        let mut spelled = Vec::with_capacity(pieces.len());
+        for piece in pieces {
+            if let TemplatePiece::Operand(index, modifier) = piece {
+                let AssemblyOperand { place, value, .. } = operands[index];
+                if are_stack_pointer[if let OperandPlace::SameAs(output) = place { output } else { index }] {
+                    let name = if modifier == Some('k') { "%esp" } else { "%rsp" };
+                    spelled.extend(name.chars().map(TemplatePiece::Character));
+                    continue;
+                }
+                if place == OperandPlace::Memory
+                    && value.ty.has(Qualifiers::SEGMENT)
+                    && !matches!(modifier, Some('z' | 'Z'))
+                {
+                    let name = if value.ty.has(Qualifiers::FS) { "%fs:" } else { "%gs:" };
+                    spelled.extend(name.chars().map(TemplatePiece::Character));
+                }
+            }
+            spelled.push(piece);
+        }
+        for (operand, &is_stack_pointer) in operands.iter_mut().zip(&are_stack_pointer) {
+            let Expr { ty, location, .. } = operand.value;
+            if operand.place == OperandPlace::Memory && self.is_global_register(&operand.value) {
+                self.error(location, "address of register variable requested");
+            } else if is_stack_pointer && operand.is_output {
+                operand.value.kind = ExprKind::Local(self.add_local(Symbol::EMPTY, ty, location));
+                operand.is_read = false;
+            }
+        }
+        (spelled, are_stack_pointer.contains(&true))
     }
 
     fn assembly_clobbers(&mut self, syntax: &syntax::Asm) -> Option<Vec<&'a str>> {

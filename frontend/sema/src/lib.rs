@@ -12,6 +12,7 @@ mod initializer;
 mod jumps;
 mod pragmas;
 mod scope;
+mod segments;
 mod statements;
 mod static_data;
 mod tail_calls;
@@ -27,6 +28,7 @@ pub use builtins::{
 };
 pub use constant::{Base, Constant};
 pub use declarations::PassedSize;
+pub use segments::GlobalRegister;
 pub use static_data::{Relocation, StaticData};
 pub use tree::*;
 pub use types::*;

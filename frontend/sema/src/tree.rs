@@ -60,6 +60,8 @@ pub struct Global<'a> {
     pub location: Location,
     pub is_external: bool,
     pub is_thread_local: bool,
+    /// Such a variable has no symbol.
+    pub register: Option<crate::GlobalRegister>,
     pub is_inline: bool,
     /// The definition here is only for inlining (C17 6.7.4p7, or GNU's `extern inline`).
     pub is_inline_only: bool,

@@ -44,4 +44,12 @@ int main(int argc, char **argv) {
     double sum;
     __asm__("fadd %2, %0" : "=&t"(sum) : "0"(3.0 * argc), "f"(4.0));
     assert(sum == 7);
+
+    long (*found)(long);
+    __asm__("lea %P1(%%rip), %0" : "=r"(found) : "X"(fourth_argument));
+    assert(found(5) == 5);
+    // GCC numbers ax as 0 and dx as 1.
+    __asm__("movl $5, %%eax; movl $2, %%edx; leaq (%%rax,%%rdx), %0" : "=&r"(value) : : "0", "1");
+    __asm__ volatile("" : : : "rbx", "rbp", "r12", "memory");
+    assert(value == 7);
 }

@@ -1,6 +1,8 @@
 // What C23 adds.
 // test: run
 // flags: -std=c23
+#include <float.h>
+#include <limits.h>
 #include "check.h"
 #include <stdarg.h>
 #include <stdckdint.h>
@@ -34,3 +36,6 @@ int main() {
     CHECK((_BitInt(4))five == -1 && ckd_add(&array[0], 2'147'483'647, 1));
 end:
 }
+
+static_assert(BOOL_WIDTH >= 1 && BITINT_MAXWIDTH >= 64 && FLT_NORM_MAX > 0);
+int only_zero(int number) { return number ? (unreachable(), 1) : 0; }

@@ -123,7 +123,12 @@ impl<'a> Sema<'_, 'a> {
         let location = attribute.name.location;
         match name {
             // These are read along with the type.
-            "mode" | "vector_size" | "ext_vector_type" | "pass_object_size" | "pass_dynamic_object_size" => {}
+            "address_space"
+            | "mode"
+            | "vector_size"
+            | "ext_vector_type"
+            | "pass_object_size"
+            | "pass_dynamic_object_size" => {}
             "diagnose_if" | "enable_if" => result.flags |= Attribute::HAS_CONDITIONS,
             "deprecated" | "unavailable" => {
                 result.flags.extend(flag_named(name));

@@ -19,6 +19,9 @@ impl Sema<'_, '_> {
                     let vector = self.vector_type(ty.bare(), count.saturating_mul(lane), attribute.name.location);
                     vector.map(|_| self.unit.types.extended_vector(ty, count as u32))
                 }
+                b"address_space" | b"__address_space__" if self.look_up(attribute).is_some() => {
+                    Some(self.in_numbered_segment(ty, attribute))
+                }
                 _ => continue,
             };
             ty = self.unit.types.qualified(changed.unwrap_or(Type::ERROR), ty.qualifiers());

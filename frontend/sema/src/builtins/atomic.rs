@@ -101,6 +101,7 @@ impl<'a> Sema<'_, 'a> {
 
     pub(super) fn atomic_builtin(&mut self, name: &str, call: &syntax::Call, location: Location) -> Option<Expr<'a>> {
         let ((family, builtin, letters), given) = (describe(name)?, self.arguments(call));
+        self.refuse_segment_pointers(name, &given);
         let count = letters.bytes().filter(|letter| b"pvmreow".contains(letter)).count();
         let count = count + usize::from(name.starts_with(SCOPED));
         self.require_argument_count(count, family == Family::Sync, &given, call.close).then_some(())?;

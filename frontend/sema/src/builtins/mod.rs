@@ -158,6 +158,9 @@ impl<'a> Sema<'_, 'a> {
         let count = generic::least_argument_count(name)?;
         let never_runs = matches!(name, "constant_p" | "classify_type" | "object_size" | "dynamic_object_size");
         let arguments = self.unevaluated_if(never_runs, |sema| sema.arguments(call));
+        if !never_runs {
+            self.refuse_segment_pointers(name, &arguments);
+        }
         let is_sound = self.require_argument_count(count, generic::takes_more_arguments(name), &arguments, call.close);
         let values: Vec<Expr> = arguments.iter().map(|argument| argument.0).collect();
         if !is_sound || values.iter().any(|value| value.ty.is_error()) {

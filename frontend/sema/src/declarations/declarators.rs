@@ -182,6 +182,12 @@ impl Sema<'_, '_> {
             return self.invalid(location, format!("_Atomic cannot be applied to {}", self.show(ty))).ty;
         }
         let mut ty = self.unit.types.qualified(ty, qualifiers);
+        if written.is_in_fs || written.is_in_gs || (written.is_atomic && ty.has(Qualifiers::SEGMENT)) {
+            let mut segment = Qualifiers::empty();
+            segment.set(Qualifiers::FS, written.is_in_fs);
+            segment.set(Qualifiers::GS, written.is_in_gs);
+            ty = self.in_segment(ty, segment, location);
+        }
         if written.is_unaligned {
             ty = self.unit.types.typedef(
                 Typedef { location, base: ty, is_unaligned: true, ..Typedef::default() },
@@ -205,6 +211,12 @@ impl Sema<'_, '_> {
 
     fn derived_type(&mut self, base: Type, declarator: &Declarator, is_parameter: bool) -> Type {
         let mut ty = self.apply_type_attributes(base, declarator.attributes);
+        if ty.has(Qualifiers::SEGMENT)
+            && !base.has(Qualifiers::SEGMENT)
+            && declarator.derivations.iter().any(|derivation| matches!(derivation, Derivation::Pointer(_)))
+        {
+            self.error(declarator.name.location, "'address_space' is not supported here; write __seg_fs or __seg_gs");
+        }
         for (index, derivation) in declarator.derivations.iter().enumerate().rev() {
             ty = match *derivation {
                 Derivation::Pointer(mut qualifiers) => {

@@ -153,6 +153,9 @@ impl<'a> Sema<'_, 'a> {
         } else {
             self.declare_linked(declared)
         };
+        if let Some(register) = self.global_register(&declared) {
+            return self.unit[id].register = Some(register);
+        }
         let mut ty = self.unit[id].ty;
         if (is_local || is_initialized) && !self.require_object_type(ty, is_initialized, name.location) {
             return self.bind(name, Entity::Invalid);

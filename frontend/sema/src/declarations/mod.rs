@@ -203,10 +203,9 @@ impl<'a> Sema<'_, 'a> {
             () if is_function && (is_automatic || (is_local && storage == Storage::Static)) => {
                 "illegal storage class on function"
             }
-            () if !is_local && is_automatic && declared.label.is_some() => {
-                "global register variables are not supported"
+            () if !is_local && is_automatic && (is_auto || declared.label.is_none()) => {
+                "illegal storage class on file-scoped variable"
             }
-            () if !is_local && is_automatic => "illegal storage class on file-scoped variable",
             () if specifiers.is_thread_local
                 && !self.unit.types.target.abilities.contains(Abilities::THREAD_LOCALS) =>
             {
@@ -330,6 +329,7 @@ impl<'a> Sema<'_, 'a> {
     }
 
     pub(crate) fn add_local(&mut self, name: Symbol, ty: Type, location: Location) -> LocalId {
+        self.refuse_segment(ty, location);
         self.unit.locals.push(Local {
             name,
             ty,

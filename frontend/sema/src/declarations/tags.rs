@@ -210,6 +210,7 @@ impl<'a> Sema<'_, 'a> {
         let Name { symbol: name, location } = item.declarator.name;
         let mut ty = self.declarator_type(base, &item.declarator);
         let attributes = self.attributes(shared, item.declarator.attributes);
+        self.refuse_segment(ty, location);
         let types = &self.unit.types;
         if types.function(ty).is_some() {
             ty = self.invalid(location, format!("field '{}' declared as a function", self.name(name))).ty;

@@ -46,7 +46,9 @@ impl<'a> Sema<'_, 'a> {
             ExprKind::Member(_, Field { bits: Some(_), .. }) => {
                 return self.invalid(location, "address of bit-field requested");
             }
-            _ if self.take_address(&place).is_some_and(|id| self.unit[id].is_register) => {
+            _ if self.take_address(&place).is_some_and(|id| self.unit[id].is_register)
+                || self.is_global_register(&place) =>
+            {
                 return self.invalid(location, "address of register variable requested");
             }
             _ => {}

@@ -199,6 +199,9 @@ impl<'a> Sema<'_, 'a> {
                 None
             }
             _ if types.record(ty).is_some() && types.compatible_unqualified(ty, from) => None,
+            (Some(to), Some(target)) if (to.qualifiers() ^ target.qualifiers()).intersects(Qualifiers::SEGMENT) => {
+                return self.invalid(location, format!("{} changes address space", self.describe(purpose, from, ty)));
+            }
             (Some(to), Some(from)) => self.pointer_mismatch(to, from),
             (Some(_), None) if types.is_integer(from) => {
                 Some((Warning::IntConversion, "incompatible integer to pointer conversion"))

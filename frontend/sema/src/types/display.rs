@@ -38,7 +38,8 @@ impl Types<'_> {
     fn spell_around(&self, ty: Type, inner: String, names: &Names, budget: &mut u32) -> String {
         let Some(left) = budget.checked_sub(1) else { return "...".to_owned() };
         *budget = left;
-        let all = Qualifiers::all().iter().zip(["const ", "volatile ", "restrict ", "_Atomic "]);
+        let all =
+            Qualifiers::all().iter().zip(["const ", "volatile ", "restrict ", "_Atomic ", "__seg_fs ", "__seg_gs "]);
         let words: String = all.filter(|entry| ty.has(entry.0)).map(|entry| entry.1).collect();
         let tagged = |keyword: &str, tag: Symbol| {
             format!("{keyword} {}", if tag.is_empty() { "(unnamed)".into() } else { names.text(tag) })

@@ -67,6 +67,8 @@ impl<'m, 'a> Mangler<'m, 'a> {
             }
             TypeKind::Array(element, _) => self.prefixed("A_", element),
             _ if ty.without(Qualifiers::ATOMIC) != ty.bare() => {
+                let segments = [(Qualifiers::FS, "U5AS257"), (Qualifiers::GS, "U5AS256")];
+                self.text.extend(segments.iter().filter(|entry| ty.has(entry.0)).map(|entry| entry.1));
                 let letters = [(Qualifiers::RESTRICT, 'r'), (Qualifiers::VOLATILE, 'V'), (Qualifiers::CONST, 'K')];
                 self.text.extend(letters.iter().filter(|entry| ty.has(entry.0)).map(|entry| entry.1));
                 self.mangle(ty.without(!Qualifiers::ATOMIC));

@@ -24,8 +24,17 @@ bitflags! {
         const VOLATILE = 2;
         const RESTRICT = 4;
         const ATOMIC = 8;
+        /// The object's address counts from the base of this x86 segment.
+        const FS = 16;
+        const GS = 32;
     }
 }
+
+impl Qualifiers {
+    pub const SEGMENT: Self = Self::FS.union(Self::GS);
+}
+
+const QUALIFIER_BITS: u32 = Qualifiers::all().bits().count_ones();
 
 /// An index into `Types`, with the qualifiers in the low bits. Those of an array are also on its element.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -33,7 +42,7 @@ pub struct Type(u32);
 
 macro_rules! basic_types {
     ($($index:literal $name:ident $spelling:literal $kind:expr;)*) => {
-        impl Type { $(pub const $name: Self = Self($index << 4);)* }
+        impl Type { $(pub const $name: Self = Self($index << QUALIFIER_BITS);)* }
         const BASIC_TYPES: &[(&str, TypeKind)] = &[$(($spelling, $kind)),*];
     };
 }
@@ -75,7 +84,7 @@ impl Type {
 
     #[inline]
     pub fn index(self) -> usize {
-        (self.0 >> 4) as usize
+        (self.0 >> QUALIFIER_BITS) as usize
     }
 
     #[inline]
@@ -91,7 +100,7 @@ impl Type {
     /// Drops the qualifiers. For a type that may be an array, use `Types::unqualified`.
     #[inline]
     pub fn bare(self) -> Self {
-        Self(self.0 & !15)
+        Self(self.0 & !Qualifiers::all().bits())
     }
 
     pub fn without(self, qualifiers: Qualifiers) -> Self {
@@ -341,7 +350,7 @@ impl<'a> Types<'a> {
     }
 
     fn add(&mut self, kind: TypeKind<'a>, canonical: Option<Type>) -> Type {
-        let ty = Type((self.entries.len() as u32) << 4);
+        let ty = Type((self.entries.len() as u32) << QUALIFIER_BITS);
         let canonical = canonical.unwrap_or(ty);
         let depth = match kind {
             TypeKind::Pointer(inner) | TypeKind::Array(inner, _) => self.depth(inner) + 1,

@@ -26,9 +26,11 @@ impl<'a> Types<'a> {
 
     /// Every typedef, struct, union and enumeration that the source declares.
     pub fn declared(&self) -> impl Iterator<Item = Type> {
-        (0..self.entries.len() as u32).map(|index| Type(index << 4)).filter(|&ty| match self.typedef_of(ty) {
-            Some(typedef) => !typedef.name.is_empty(),
-            None => matches!(self.kind(ty), TypeKind::Record(1..) | TypeKind::Enum(_)),
+        (0..self.entries.len() as u32).map(|index| Type(index << QUALIFIER_BITS)).filter(|&ty| {
+            match self.typedef_of(ty) {
+                Some(typedef) => !typedef.name.is_empty(),
+                None => matches!(self.kind(ty), TypeKind::Record(1..) | TypeKind::Enum(_)),
+            }
         })
     }
 
@@ -228,6 +230,6 @@ impl<'a> Types<'a> {
 
     /// Of a canonical, standard, signed type.
     pub(crate) fn unsigned_twin(signed: Type) -> Type {
-        Type(signed.bare().0 + (1 << 4))
+        Type(signed.bare().0 + (1 << QUALIFIER_BITS))
     }
 }
