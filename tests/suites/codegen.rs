@@ -242,11 +242,12 @@ fn ir_that_has_no_conversion_is_refused_at_its_line() {
 fn halves_short_vectors_and_wide_integers_travel_as_with_other_compilers() -> sancc_tests::Checked {
     let script = format!(
         r#"source='{}'
+        runtime=$(clang-19 -rtlib=compiler-rt -print-libgcc-file-name)
         for other in gcc 'clang-19 -DWITH_CLANG'; do
             flags=${{other/gcc}}; flags=${{flags/clang-19}}
             $other -O1 -w -c "$source" -o callee.o; $other -O1 -w -DCALLER -c "$source" -o caller.o
             for level in -O0 -O2; do
-                $CC $level $flags -DCALLER "$source" callee.o; ./a.out; $CC $level $flags "$source" caller.o; ./a.out
+                $CC $level $flags -DCALLER "$source" callee.o; ./a.out; $CC $level $flags "$source" caller.o $runtime; ./a.out
             done
         done"#,
         sancc_tests::repository().join("tests/codegen/rare_types.c").display()

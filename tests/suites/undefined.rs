@@ -179,3 +179,34 @@ fn a_struct_that_ends_in_an_array_may_be_allocated_short() -> Checked {
     );
     Sandbox::with_files(&[("main.c", source)]).expect(&script, "0 1 0 1 0 1\n")
 }
+
+#[test]
+fn wide_integers_and_halves_are_checked() -> Checked {
+    // Each line with a comment has a fault, and no other has.
+    let source = "typedef _BitInt(200) wide;
+        volatile wide one = 1, most = ~((unsigned _BitInt(200))1 << 199), least = -((wide)1 << 198) * 2, sink;
+        volatile unsigned _BitInt(130) natural; volatile int count = 199, small; volatile _Float16 half = 300;
+        int main(void) {
+            sink = most - one + one, sink = least + most, sink = least / one, sink = one << (count - 1), sink = most * -one;
+            sink = -0x1p199 * count / count, natural = -0.5 * count / count, natural = most >> 69, small = one, small = half;
+            sink = most + one; // +
+            sink = least - one; // -
+            sink = most * 2; // *
+            sink = -least; // negation
+            sink = least / -one; // division
+            sink = one << count; // into the sign
+            sink = one >> (count + 1); // too far
+            sink = 0x1p199 * count / count; // too large
+            natural = -1.0 * count; // negative
+            small = most; // truncated
+            natural = -count; // sign
+            small = (char)half; // too large
+            small = __builtin_clzg(natural ^ natural); // zero
+            half = half / (_Float16)0; // zero
+        }";
+    let script = "for level in -O0 -O2; do
+            $CC -w $level -fsanitize=undefined,implicit-conversion,float-divide-by-zero a.c; ./a.out 2> reports
+            diff <(grep -oP '^a.c:\\K\\d+(?=:\\d+: runtime error)' reports) <(grep -n // a.c | cut -d: -f1)
+        done";
+    Sandbox::with_files(&[("a.c", source)]).expect(script, "")
+}
