@@ -233,6 +233,7 @@ impl Preprocessor<'_, '_> {
             "attribute_deprecated_with_message"
             | "attribute_unavailable_with_message"
             | "attribute_overloadable"
+            | "attribute_ext_vector_type"
             | "enumerator_attributes"
             | "nullability"
             | "pragma_stdc_cx_limited_range"

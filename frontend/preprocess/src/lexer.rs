@@ -275,6 +275,8 @@ impl<'a> Lexer<'a> {
             let allowed = match character {
                 '$' => self.dialect.dollars,
                 '\u{10000}'.. => true,
+                // C23 has Unicode's rule, to which clang adds the signs of mathematics.
+                '²' | '³' | '¹' | '⁰' | '⁴'..='⁾' | '₀'..='₎' | '∂' | '∇' | '∞' => true,
                 _ => unicode_ident::is_xid_continue(character) || (!self.dialect.c23 && is_in_annex_d(character)),
             };
             if !allowed {

@@ -64,6 +64,13 @@ int main(void) {
 
     CHECK(__builtin_addressof(text) == &text && __builtin_function_start(main) == main && __builtin_launder(&three) == &three);
     CHECK((long)__builtin_alloca_with_align(three, 8 * 256) % 256 == 0 && follows_return_address());
+    volatile float tiny = 1e-20;
+    volatile long double long_tiny = 1e-30;
+    for (int mode = 3; mode > 0; mode--) {
+        __builtin_set_flt_rounds(mode);
+        volatile int went_up = (1 + tiny > 1) + (1 + long_tiny > 1), went_down = (1 - tiny < 1) + (1 - long_tiny < 1);
+        CHECK(__builtin_flt_rounds() == mode && went_up == 2 * (mode == 2) && went_down == 2 * (mode == 3));
+    }
     int shared = -1;
     CHECK(__scoped_atomic_fetch_add(&shared, 2, __ATOMIC_RELAXED, __MEMORY_SCOPE_SYSTEM) == -1);
     unsigned highest = 1;

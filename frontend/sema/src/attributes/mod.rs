@@ -163,7 +163,7 @@ impl<'a> Sema<'_, 'a> {
             "maybe_unused" => result.flags |= Attribute::UNUSED,
             "nodiscard" => result.flags |= Attribute::WARN_UNUSED_RESULT,
             "_Noreturn" => result.flags |= Attribute::NORETURN,
-            "weak_import" => result.flags |= Attribute::WEAK,
+            "weak_import" | "selectany" => result.flags |= Attribute::WEAK,
             "weakref" => {
                 result.flags |= Attribute::WEAKREF | Attribute::WEAK;
                 attribute.arguments.first()?;

@@ -1,7 +1,7 @@
 //! The attributes that change the type that a declarator starts from.
 
 use super::plain_name;
-use crate::{Rank, Sema, Type, TypeKind, Types, syntax};
+use crate::{Sema, Type, TypeKind, Types, syntax};
 use sancc_source::Location;
 
 impl Sema<'_, '_> {
@@ -34,7 +34,9 @@ impl Sema<'_, '_> {
         let lane = i128::from(types.size(element));
         let message = if types.is_bool(element) {
             "a vector of '_Bool' is not supported".to_owned()
-        } else if types.float(element).is_none() && types.integer(element).is_none_or(|it| it.rank < Rank::Bool) {
+        } else if types.float(element).is_none()
+            && types.integer(element).is_none_or(|it| u64::from(it.bits) != 8 * it.size())
+        {
             format!("invalid vector element type {}", self.show(element))
         } else if size <= 0 || size % lane != 0 {
             "vector size is not a positive multiple of the element's size".to_owned()

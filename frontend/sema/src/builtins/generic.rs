@@ -30,7 +30,7 @@ const GENERIC: [&str; 7] = [
      nondeterministic_value allow_runtime_check extend_pointer eh_return_data_regno",
     "va_start object_size dynamic_object_size assume_aligned __clear_cache complex shufflevector isgreater \
      isgreaterequal isless islessequal islessgreater isunordered align_up align_down is_aligned nontemporal_store \
-     isfpclass annotation assume_separate_storage alloca_with_align alloca_with_align_uninitialized stdarg_start",
+     isfpclass dump_struct annotation assume_separate_storage alloca_with_align alloca_with_align_uninitialized stdarg_start",
     "add_overflow sub_overflow mul_overflow",
     "",
     "",
@@ -46,7 +46,7 @@ pub(super) fn least_argument_count(name: &str) -> Option<usize> {
 }
 
 pub(super) fn takes_more_arguments(name: &str) -> bool {
-    is_listed("assume_aligned shufflevector clzg ctzg", name)
+    is_listed("assume_aligned shufflevector dump_struct clzg ctzg", name)
 }
 
 impl<'a> Sema<'_, 'a> {
@@ -186,6 +186,7 @@ impl<'a> Sema<'_, 'a> {
                 let classes = self.unit.evaluate_integer(classes).filter(|classes| (0..1024).contains(classes))?;
                 make(Builtin::FloatTest(FloatTest::Class(classes as u16)), &[*value], Type::INT)
             }
+            ("dump_struct", [pointer, printer, extra @ ..]) => self.dump_struct(*pointer, *printer, extra, location)?,
             ("addressof", &[value]) => match value.kind {
                 ExprKind::Load(&place) | ExprKind::Address(&place) => self.address_of(place, location),
                 _ => return None,

@@ -185,8 +185,8 @@ impl<'a> Sema<'_, 'a> {
 
     fn declare_rare_function(&mut self, name: syntax::Name, plain: &str) -> Option<GlobalId> {
         let function = super::rare_functions::describe(plain)?;
-        let wide_character = if self.language.short_wchar { Type::UNSIGNED_SHORT } else { Type::INT };
-        let ty = self.type_of_signature(function.prototype, function.family.unwrap_or(wide_character));
+
+        let ty = self.type_of_signature(function.prototype, function.family.unwrap_or(self.wide_character()));
         let label = self.context.names.intern(function.symbol.as_bytes());
         let id = self.add_implicit_function(name, ty, Some(label));
         self.unit[id].builtin = function.builtin;

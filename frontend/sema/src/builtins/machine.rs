@@ -13,7 +13,17 @@ pub struct MachineBuiltin {
     pub clobbers: &'static [&'static str],
 }
 
-static BUILTINS: [MachineBuiltin; 3] = [
+static BUILTINS: [MachineBuiltin; 4] = [
+    // A table of two-bit entries gives the rounding field of both control registers. The scratch word is below the red zone.
+    MachineBuiltin {
+        name: "set_flt_rounds",
+        signature: "vi",
+        template: "lea -136(%rsp), %rsp; mov $0, %ecx; add %ecx, %ecx; mov $$0x63, %eax; shr %cl, %eax; and $$3, %eax; \
+            shl $$10, %eax; fnstcw (%rsp); andw $$0xf3ff, (%rsp); or %ax, (%rsp); fldcw (%rsp); shl $$3, %eax; \
+            stmxcsr (%rsp); andl $$0xffff9fff, (%rsp); or %eax, (%rsp); ldmxcsr (%rsp); lea 136(%rsp), %rsp",
+        constraints: &["r"],
+        clobbers: &["ax", "cx", "memory"],
+    },
     MachineBuiltin {
         name: "ia32_readeflags_u64",
         signature: "T",

@@ -1,12 +1,14 @@
 //! Calls of the builtins that are operations, not library functions. Those with a fixed signature are listed here.
 
 mod atomic;
+mod dump;
 mod fold;
 mod generic;
 mod kinds;
 mod lanes;
 mod library;
 mod machine;
+mod microsoft;
 mod object_size;
 mod rare_functions;
 mod strings;
@@ -122,6 +124,11 @@ impl<'a> Sema<'_, 'a> {
         }
         if is_foreign(name, self.unit.types.target) {
             return None;
+        }
+        if self.language.microsoft_extensions
+            && let Some(result) = self.microsoft_builtin(name, call, location)
+        {
+            return Some(result);
         }
         let name = name.strip_prefix("__builtin_").filter(|name| !name.is_empty())?;
         if let Some((builtin, letters, family)) = fixed(name) {

@@ -70,7 +70,8 @@ impl<'a> Sema<'_, 'a> {
         let (old, types) = (self.unit[id], &self.unit.types);
         let is_function = types.function(new.ty).is_some();
         let is_library = old.is_implicit && types.function(old.ty).is_some_and(|function| function.has_prototype);
-        let may_become_static = is_library || (old.is_inline && self.uses_gnu_inline(&old));
+        let may_become_static =
+            is_library || self.language.microsoft_extensions || (old.is_inline && self.uses_gnu_inline(&old));
         let complaint = if is_function != types.function(old.ty).is_some() {
             "redefinition of '{}' as a different kind of symbol".to_owned()
         } else if !types.compatible(old.ty, new.ty) {

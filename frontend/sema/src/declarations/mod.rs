@@ -53,12 +53,13 @@ impl<'a> Sema<'_, 'a> {
         };
         let predeclared =
             [("__builtin_va_list", va_list), ("__int128_t", Type::INT128), ("__uint128_t", Type::UNSIGNED_INT128)];
+        let microsoft = self.language.microsoft_extensions.then_some(("__wchar_t", self.wide_character()));
         let declare = |(name, ty): (&str, Type)| {
             let name = self.context.names.intern(name.as_bytes());
             self.scopes.bind(Namespace::Ordinary, name, Entity::Type(ty), Location::NONE);
             name
         };
-        predeclared.into_iter().map(declare).collect()
+        predeclared.into_iter().chain(microsoft).map(declare).collect()
     }
 
     /// In a function, appends what must run to the pending statements.

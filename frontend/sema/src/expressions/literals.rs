@@ -75,6 +75,11 @@ impl<'a> Sema<'_, 'a> {
         }
     }
 
+    /// `wchar_t`.
+    pub(crate) fn wide_character(&self) -> Type {
+        unit_type(Encoding::of(b"L", self.language))
+    }
+
     fn wide_number(&mut self, digits: &[u8], radix: u32, is_signed: bool, location: Location) -> Expr<'a> {
         // Reading decimal digits takes quadratic time.
         let may_fit = digits.len() as u64 * u64::from(radix.ilog2()) <= u64::from(WideInteger::MOST_BITS) + 3;

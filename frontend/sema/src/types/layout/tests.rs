@@ -1,6 +1,7 @@
 //! Random records, beside a search that tries each bit in turn for the first place that the rules allow.
 
 use super::MemberDeclaration;
+use crate::LayoutRules;
 use crate::types::{Field, Length, Record, Type, TypeKind, Types};
 use bumpalo::Bump;
 use sancc_options::Machine;
