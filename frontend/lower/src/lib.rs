@@ -31,6 +31,7 @@ mod statements;
 mod target_operations;
 mod trapping;
 mod wide_atomics;
+mod wide_bit_fields;
 mod wide_conversions;
 mod wide_integers;
 mod words;

@@ -269,9 +269,10 @@ impl<'a> Lowering<'_, '_, 'a> {
             (Some(scalar), Some(bits)) => {
                 let unit = self.load_bit_field(place, bits);
                 let value = self.ir.resize(unit, scalar, false);
-                Operand::Scalar(self.narrowed(value, bits.width.into(), self.types.is_signed(ty)))
+                Operand::Scalar(self.narrowed(value, bits.width, self.types.is_signed(ty)))
             }
-            (None, _) => self.load_composite(place, ty),
+            (None, Some(bits)) => self.load_wide_bit_field(place, bits, ty),
+            (None, None) => self.load_composite(place, ty),
         }
     }
 
@@ -307,9 +308,9 @@ impl<'a> Lowering<'_, '_, 'a> {
 
     fn store_bit_field(&mut self, place: Place, bits: BitField, value: Value) {
         if bits.size > 16 {
-            let low = 64 - bits.shift;
+            let low = 64 - u32::from(bits.shift);
             self.store_bit_field(place, BitField { width: low, size: 8, ..bits }, value);
-            let (rest, high) = (self.displaced(place, 8), self.shifted(BinaryOp::LogicalShiftRight, value, low.into()));
+            let (rest, high) = (self.displaced(place, 8), self.shifted(BinaryOp::LogicalShiftRight, value, low));
             return self.store_bit_field(
                 rest,
                 BitField { shift: 0, width: bits.width - low, size: bits.size - 8 },
@@ -319,12 +320,9 @@ impl<'a> Lowering<'_, '_, 'a> {
         let (size, ty) = (u64::from(bits.size), integer_type(bits.size.into()));
         let mut unit = self.ir.resize(value, ty, false);
         if u64::from(bits.width) < 8 * size {
-            let (old, kept) = (
-                self.load_bytes(place, size),
-                self.ir.constant(ty, !(u128::MAX >> (128 - u32::from(bits.width)) << bits.shift)),
-            );
-            let (others, field) =
-                (self.ir.binary(BinaryOp::And, old, kept), self.narrowed(unit, bits.width.into(), false));
+            let (old, kept) =
+                (self.load_bytes(place, size), self.ir.constant(ty, !(u128::MAX >> (128 - bits.width) << bits.shift)));
+            let (others, field) = (self.ir.binary(BinaryOp::And, old, kept), self.narrowed(unit, bits.width, false));
             let field = self.shifted(BinaryOp::ShiftLeft, field, bits.shift.into());
             unit = if self.ir.constant_bits(field) == Some(0) {
                 others
@@ -341,6 +339,7 @@ impl<'a> Lowering<'_, '_, 'a> {
             _ if place.is_atomic => self.atomic_store(place, value, ty, ir::Ordering::SequentiallyConsistent),
             (Operand::Scalar(value), None) => self.store_scalar(place, value),
             (Operand::Scalar(value), Some(bits)) => self.store_bit_field(place, bits, value),
+            (Operand::Memory(_), Some(bits)) => self.store_wide_bit_field(place, bits, value, ty),
             (Operand::Complex(real, imaginary), _) => {
                 let place = Place { may_alias: true, ..place };
                 let second = self.displaced(place, self.types.size(ty) / 2);
@@ -367,7 +366,11 @@ impl<'a> Lowering<'_, '_, 'a> {
     pub fn as_stored(&mut self, place: Place, value: Operand, ty: Type) -> Operand {
         match (value, place.bits) {
             (Operand::Scalar(value), Some(bits)) => {
-                Operand::Scalar(self.narrowed(value, bits.width.into(), self.types.is_signed(ty)))
+                Operand::Scalar(self.narrowed(value, bits.width, self.types.is_signed(ty)))
+            }
+            (Operand::Memory(_), Some(bits)) => {
+                let number = self.words_of(value, ty);
+                self.value_of_field(number, bits, ty)
             }
             (Operand::Memory(_), _) if !place.is_atomic && !place.is_volatile && place.space == Space::Memory => {
                 Operand::Memory(place)

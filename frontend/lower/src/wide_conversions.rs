@@ -13,12 +13,6 @@ impl Lowering<'_, '_, '_> {
         self.types.wide_integer(first).is_some() || self.types.wide_integer(second).is_some()
     }
 
-    /// Of any integer type.
-    pub fn width_of(&self, ty: Type) -> Option<WideInteger> {
-        let narrow = self.types.integer(ty).map(|it| WideInteger { bits: it.bits.into(), is_signed: it.is_signed });
-        narrow.or(self.types.wide_integer(ty))
-    }
-
     pub fn convert_wide(&mut self, value: Operand, from: Type, to: Type) -> Operand {
         let (source, target) = (self.types.element(from), self.types.element(to));
         if self.types.is_bool(to) {
@@ -124,7 +118,8 @@ impl Lowering<'_, '_, '_> {
 
     /// `-fsanitize=implicit-conversion`.
     pub fn check_wide_conversion(&mut self, value: Operand, from: Type, result: Operand, to: Type) {
-        let Some((source, target)) = self.width_of(from).zip(self.width_of(to)).filter(|_| !self.types.is_bool(to))
+        let Some((source, target)) =
+            self.types.width_of(from).zip(self.types.width_of(to)).filter(|_| !self.types.is_bool(to))
         else {
             return;
         };

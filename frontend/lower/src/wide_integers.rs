@@ -298,7 +298,7 @@ impl Lowering<'_, '_, '_> {
             let target = self.types.pointee(arguments[2].ty)?;
             [arguments[0].ty, arguments[1].ty, target].into_iter().find_map(|ty| self.types.wide_integer(ty))?;
             let numbers = [0, 1].map(|index| self.words_of(operands[index], arguments[index].ty));
-            let (result, overflows) = self.with_wide_overflow(operator, numbers, self.width_of(target)?);
+            let (result, overflows) = self.with_wide_overflow(operator, numbers, self.types.width_of(target)?);
             let value = self.integer_from_words(result, target);
             self.store(self.place_at(operands[2].scalar(), target, self.types.alignment(target)), value, target);
             return Some(self.ir.resize(overflows, ir::Type::I8, false));

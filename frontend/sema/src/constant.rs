@@ -347,10 +347,9 @@ impl<'a> Evaluator<'_, 'a> {
         let size = types.size(types.element(place.ty));
         match place.kind {
             ExprKind::Member(_, &Field { bits: Some(bits), .. }) => {
+                let integer = Integer { bits: u8::try_from(bits.width).ok()?, ..types.integer(place.ty)? };
                 let unit = data.read(offset, bits.size.into())?.bits().filter(|_| bits.size <= 16)?;
-                Some(Constant::Integer(
-                    Integer { bits: bits.width, ..types.integer(place.ty)? }.wrap(unit >> bits.shift),
-                ))
+                Some(Constant::Integer(integer.wrap(unit >> bits.shift)))
             }
             _ if types.wide_integer(place.ty).is_some() => {
                 let value = num_bigint::BigInt::from_bytes_le(num_bigint::Sign::Plus, data.bytes_at(offset, size));

@@ -103,11 +103,12 @@ impl<'a> Image<'_, 'a> {
                 EntryValue::Expression(value, None) => self.write(offset, value)?,
                 EntryValue::Expression(value, Some(bits)) => {
                     let value =
-                        self.unit.evaluator(true, true).integer(value).ok_or(Failure::NotConstant(value.location))?;
+                        self.unit.evaluator(true, true).bytes(value).ok_or(Failure::NotConstant(value.location))?;
                     let bytes = self.claim(offset, bits.size.into())?;
-                    for bit in 0..usize::from(bits.width) {
+                    for bit in 0..bits.width as usize {
                         let at = bit + usize::from(bits.shift);
-                        bytes[at / 8] = bytes[at / 8] & !(1 << (at % 8)) | ((value >> bit) as u8 & 1) << (at % 8);
+                        bytes[at / 8] =
+                            bytes[at / 8] & !(1 << (at % 8)) | (value[bit / 8] >> (bit % 8) & 1) << (at % 8);
                     }
                 }
                 EntryValue::Repeat { from, size, stride, count } => {

@@ -55,6 +55,10 @@ impl<'a> Evaluator<'_, 'a> {
         let (types, size) = (&self.unit.types, self.unit.types.size(expression.ty));
         let mut bytes = match expression.kind {
             ExprKind::Reinterpret(operand) => self.bytes(operand)?,
+            _ if types.wide_integer(expression.ty).is_some() => match self.value(expression)? {
+                Constant::Wide(bytes) => bytes.to_vec(),
+                _ => return None,
+            },
             ExprKind::Load(place) if !types.is_scalar(place.ty) => {
                 let (data, offset) = self.stored_data(place)?;
                 data.relocations_over(offset, size).is_empty().then(|| data.bytes_at(offset, size).to_vec())?

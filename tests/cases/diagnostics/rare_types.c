@@ -5,7 +5,7 @@ typedef int int2 __attribute__((ext_vector_type(2)));
 typedef _Bool flags __attribute__((ext_vector_type(8))); // error: a vector of '_Bool' is not supported
 typedef int none __attribute__((ext_vector_type(0))); // error: not a positive multiple
 typedef _BitInt(8388609) vast; // error: exceeds the limit of 8388608 bits
-struct packed { _BitInt(200) field : 3; }; // error: is not supported
+struct packed { _BitInt(200) field : 201; }; // error: exceeds the width of its type
 
 void misuse(float2 v, const float2 fixed, int2 whole, unsigned _BitInt(200) wide) {
     v.z = 1; // error: has no components 'z'

@@ -50,6 +50,11 @@ int main(void) {
     // The bits beyond the width may hold anything.
     union { unsigned _BitInt(130) number; unsigned long words[3]; } open = {.words = {7, 0, ~3ul}};
     CHECK(open.number == 7 && open.number >> 3 == 0 && open.number / 7 == 1 && (huge)open.number == 7 && (double)open.number == 7);
+    static const struct fields { char first : 3; wide low : 150; unsigned _BitInt(200) flags : 3; wide last : 200; } fixed = {1, -5, 6, high};
+    struct fields fields = {.low = -5, .flags = 14};
+    CHECK(fixed.first == 1 && fixed.low == -5 && fixed.flags == 6 && fixed.last == top && fields.flags == 6);
+    CHECK((fields.low = top >> 49) == -(top >> 49) && fields.flags++ == 6 && ++fields.flags == 0 && (fields.last -= top) == -top);
+    CHECK(fields.low == -(top >> 49) && !fields.first && !fields.flags);
     _Atomic wide shared = top;
     shared += 2;
     CHECK(shared-- == top + 2 && shared == top + 1);

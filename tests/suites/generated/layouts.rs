@@ -24,6 +24,7 @@ const INTEGERS: &[(&str, usize)] = &[
     ("long", 64),
     ("__int128", 128),
     ("_Bool", 1),
+    ("_BitInt(200)", 200),
 ];
 
 fn attribute(random: &mut Random) -> &'static str {
@@ -34,14 +35,17 @@ fn attribute(random: &mut Random) -> &'static str {
 /// The definition, and the statements that show it.
 fn record(random: &mut Random, number: usize, flags: &str) -> (String, String) {
     let (mut members, mut uses) = (String::new(), String::new());
-    let mut integer = random.pick(INTEGERS);
+
     let pack = random.pick(&["", "", "", "1", "2", "4", "8"]);
     let (keyword, layout) = (random.pick(&["struct", "struct", "struct", "union"]), random.pick(&["ms_struct", ""]));
     let (is_limited, is_microsoft) =
         (flags.contains("pack") || !pack.is_empty(), flags.contains("-mms") || !layout.is_empty());
+    // clang loses track of a unit of 256 bits.
+    let integers = &INTEGERS[..INTEGERS.len() - usize::from(is_microsoft)];
+    let mut integer = random.pick(integers);
     for index in 0..1 + random.below(7) {
         if random.percent(55) {
-            integer = random.pick(INTEGERS);
+            integer = random.pick(integers);
         }
         let (ty, bits) = integer;
         let width = 1 + random.below(bits) / random.pick(&[1, 4]);

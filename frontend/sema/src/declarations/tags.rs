@@ -235,12 +235,9 @@ impl<'a> Sema<'_, 'a> {
         }
     }
 
-    fn bit_field_width(&mut self, syntax: &syntax::Expr, ty: Type, name: Name) -> Option<u8> {
+    fn bit_field_width(&mut self, syntax: &syntax::Expr, ty: Type, name: Name) -> Option<u32> {
         let (width, _) = self.integer_constant(syntax, "bit-field width")?;
-        let message = match self.unit.types.integer(ty).filter(|_| !ty.has(Qualifiers::ATOMIC)) {
-            None if self.unit.types.wide_integer(ty).is_some() => {
-                "a bit-field whose type has more than 128 bits is not supported".to_owned()
-            }
+        let message = match self.unit.types.width_of(ty).filter(|_| !ty.has(Qualifiers::ATOMIC)) {
             None => format!("bit-field has non-integral type {}", self.show(ty)),
             Some(_) if width < 0 => format!("bit-field has negative width ({width})"),
             Some(_) if width == 0 && !name.symbol.is_empty() => {
@@ -249,7 +246,7 @@ impl<'a> Sema<'_, 'a> {
             Some(integer) if width > integer.bits.into() => {
                 format!("width of bit-field ({width} bits) exceeds the width of its type ({} bits)", integer.bits)
             }
-            Some(_) => return Some(width as u8),
+            Some(_) => return Some(width as u32),
         };
         self.error(name.location, message);
         None

@@ -13,7 +13,7 @@ pub(crate) enum Purpose {
 }
 
 /// The width of the bit-field that a value comes from.
-pub(crate) fn bit_field_width(value: &Expr) -> Option<u8> {
+pub(crate) fn bit_field_width(value: &Expr) -> Option<u32> {
     match value.kind {
         ExprKind::Member(_, field) => field.bits.map(|bits| bits.width),
         ExprKind::Load(inner) | ExprKind::Assign(inner, _) | ExprKind::Binary(BinaryOperator::Comma, _, inner) => {

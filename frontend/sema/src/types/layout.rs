@@ -9,7 +9,7 @@ const MOST_SEARCHED_MEMBERS: usize = 24;
 #[derive(Clone, Copy, Default)]
 pub struct MemberDeclaration {
     pub field: Field,
-    pub width: Option<u8>,
+    pub width: Option<u32>,
     pub is_packed: bool,
     /// From an attribute or `_Alignas`; 0 if there is none.
     pub explicit_alignment: u32,
@@ -166,7 +166,7 @@ impl<'a> Types<'a> {
             };
             let (start, size) = aligned.chain(unaligned).find(fits).unwrap_or((first, needed));
             bits.shift += (first - start) as u8 * 8;
-            bits.size = size as u8;
+            bits.size = size as u32;
             (field.offset, field.bits) = (start, Some(bits));
         }
     }

@@ -22,7 +22,7 @@ impl OpenUnit {
         end: &mut u128,
     ) -> (u128, u32) {
         // No width ends a unit, and means nothing where there is none.
-        let natural = if width == 0 && self.size == 0 { 1 } else { (size / 8) as u32 };
+        let natural = if width == 0 && self.size == 0 { 1 } else { 1 << (size / 8).trailing_zeros() };
         let asked = natural.max(member.explicit_alignment);
         let alignment = if pack == 0 || width == 0 { asked } else { asked.min(pack) };
         let room = if self.size == size && self.room >= width { self.room } else { 0 };

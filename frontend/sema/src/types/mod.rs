@@ -241,9 +241,9 @@ pub struct Field {
 pub struct BitField {
     /// From the field's offset.
     pub shift: u8,
-    pub width: u8,
+    pub width: u32,
     /// The bytes to access, none of which belongs to another memory location.
-    pub size: u8,
+    pub size: u32,
 }
 
 #[derive(Default)]

@@ -124,6 +124,12 @@ impl<'a> Types<'a> {
         if let TypeKind::WideInteger(wide) = self.kind(ty) { Some(wide) } else { None }
     }
 
+    /// Of any integer type.
+    pub fn width_of(&self, ty: Type) -> Option<WideInteger> {
+        let narrow = self.integer(ty).map(|it| WideInteger { bits: it.bits.into(), is_signed: it.is_signed });
+        narrow.or(self.wide_integer(ty))
+    }
+
     /// Whether it is a float of 16 bits.
     #[inline]
     pub fn is_half(&self, ty: Type) -> bool {
