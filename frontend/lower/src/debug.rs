@@ -201,7 +201,7 @@ impl<'a> Shared<'_, 'a> {
                             name: self.name(field.name),
                             ty: self.debug_type(field.ty),
                             bit_offset: 8 * field.offset + field.bits.map_or(0, |bits| bits.shift.into()),
-                            bit_size: field.bits.map(|bits| bits.width.into()),
+                            bit_size: field.bits.map(|bits| bits.width),
                         }
                     });
                 let (members, (file, line)) = (members.collect(), self.file_and_line(record.location));

@@ -34,7 +34,7 @@ impl Lowering<'_, '_, '_> {
                 self.convert_scalar(shortened, from, Type::FLOAT128)
             }
         };
-        self.to_half(exact, to)
+        self.round_to_half(exact, to)
     }
 
     /// Makes one bit stand for the lowest 32 of a 128-bit integer, if it is too large for them to count otherwise.
@@ -75,7 +75,7 @@ impl Lowering<'_, '_, '_> {
     }
 
     /// From any of the IR's floats.
-    pub fn to_half(&mut self, value: Value, ty: Type) -> Value {
+    pub fn round_to_half(&mut self, value: Value, ty: Type) -> Value {
         let is_brain = self.types.float(ty) == Some(FloatKind::Brain);
         let (precision, lowest, highest) = if is_brain { (7, -126, 127) } else { (10, -14, 15) };
         let double = self.as_double(value);

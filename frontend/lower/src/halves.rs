@@ -21,9 +21,9 @@ impl<'a> Lowering<'_, '_, 'a> {
         let (values, ty) = (self.unrounded(expression), expression.ty);
         let half = self.types.element(ty);
         if self.types.vector(ty).is_some() {
-            return self.vector_from_lanes(ty, |this, index| this.to_half(values[index as usize].scalar(), half));
+            return self.vector_from_lanes(ty, |this, index| this.round_to_half(values[index as usize].scalar(), half));
         }
-        self.each_part(values[0], |this, part| this.to_half(part, half))
+        self.each_part(values[0], |this, part| this.round_to_half(part, half))
     }
 
     /// The right operand of a compound assignment is not rounded either.
@@ -90,7 +90,7 @@ impl<'a> Lowering<'_, '_, 'a> {
     ) -> Value {
         let values = Vec::from_iter(values.iter().map(|&value| self.half_to_float(value, half)));
         let result = operation(self, &values);
-        if self.ir[result].ty == ir::Type::F32 { self.to_half(result, half) } else { result }
+        if self.ir[result].ty == ir::Type::F32 { self.round_to_half(result, half) } else { result }
     }
 
     /// Whether a scalar of any type is not zero.

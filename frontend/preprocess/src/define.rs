@@ -137,11 +137,11 @@ impl<'a> Preprocessor<'_, 'a> {
                     _ => group = group.map(|(start, depth)| (start, depth - 1)),
                 },
                 // A comment is no operand of `#` or `##`.
-                TokenKind::Comment => {
-                    if body.last().is_some_and(|last| last.kind == TokenKind::Hash || last.has(flag::PASTE_AFTER)) {
-                        token = self.lex();
-                        continue;
-                    }
+                TokenKind::Comment
+                    if body.last().is_some_and(|last| last.kind == TokenKind::Hash || last.has(flag::PASTE_AFTER)) =>
+                {
+                    token = self.lex();
+                    continue;
                 }
                 TokenKind::HashHash => {
                     while body.pop_if(|last| last.kind == TokenKind::Comment).is_some() {}

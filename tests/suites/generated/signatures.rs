@@ -36,14 +36,17 @@ const WIDE: &[&str] = &[
     "long double",
     "__int128",
     "__float128",
+    "_Float16",
+    "_Complex _Float16",
     "_Complex float",
     "_Complex double",
     "_Complex long double",
     "_Complex int",
     "_Complex char",
 ];
-const NARROW: &[&str] = &["char", "unsigned char", "short", "unsigned short", "float", "float", "_Bool"];
-const LANES: [(&str, usize); 6] = [("char", 1), ("short", 2), ("int", 4), ("long", 8), ("float", 4), ("double", 8)];
+const NARROW: &[&str] = &["char", "unsigned char", "short", "unsigned short", "float", "float", "_Float16", "_Bool"];
+const LANES: [(&str, usize); 7] =
+    [("_Float16", 2), ("char", 1), ("short", 2), ("int", 4), ("long", 8), ("float", 4), ("double", 8)];
 
 #[derive(Clone)]
 struct CType {

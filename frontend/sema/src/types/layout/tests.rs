@@ -29,7 +29,7 @@ fn random_member(types: &mut Types, random: &mut Random, records: &[Known]) -> (
     let (mut known, mut width) = (scalar(random.pick(&INTEGERS)), None);
     match random.below(10) {
         0 => width = Some(0),
-        1..=5 => width = Some(1 + random.below(8 * known.size as usize) as u8),
+        1..=5 => width = Some(1 + random.below(8 * known.size as usize) as u32),
         6 if !records.is_empty() => known = random.pick(records),
         7 => {
             let count = random.below(4) as u64;
