@@ -29,8 +29,6 @@ pub struct LanguageOptions {
     pub gnu89_inline: bool,
     /// `-fasm` or `-fno-asm`: whether `asm`, `typeof` and `inline` are keywords, unless the dialect is to say.
     pub gnu_keywords: Option<bool>,
-    /// Whether `-march=` would give clang AVX, and so have it pass wide vectors in registers.
-    pub has_avx_convention: bool,
     pub freestanding: bool,
     /// Whether library functions such as `memcpy` are known by name.
     pub builtins: bool,
@@ -84,7 +82,6 @@ impl Default for LanguageOptions {
             amendment_1: false,
             gnu89_inline: false,
             gnu_keywords: None,
-            has_avx_convention: false,
             freestanding: false,
             builtins: true,
             disabled_builtins: Vec::new(),

@@ -96,12 +96,6 @@ impl<'f> Builder<'f> {
         self.cast(CastOp::SignExtend, mask, like.with_integer_lanes().expect("a vector's lanes have integers' sizes"))
     }
 
-    pub fn shuffle(&mut self, first: Value, second: Value, picks: impl IntoIterator<Item = u8>) -> Value {
-        let ty = self[first].ty;
-        let picks = self.picks(ty, picks);
-        self.emit(Op::Shuffle, ty, &[first, second, picks])
-    }
-
     pub fn cast(&mut self, op: CastOp, value: Value, ty: Type) -> Value {
         self.emit(Op::Cast(op), ty, &[value])
     }

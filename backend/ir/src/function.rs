@@ -196,6 +196,13 @@ impl Function {
         }
     }
 
+    /// Whether it is a constant, of any size, that has no bit set.
+    #[inline]
+    pub fn is_zero(&self, value: Value) -> bool {
+        self[value].op == Op::Constant(Bits(0))
+            || self.pooled_bytes(value).is_some_and(|bytes| bytes.iter().all(|&byte| byte == 0))
+    }
+
     pub fn pooled_bytes(&self, value: Value) -> Option<&[u8]> {
         if let Op::PooledConstant(index) = self[value].op { self.constants.get(index) } else { None }
     }

@@ -31,6 +31,7 @@ mod text;
 mod traits;
 mod types;
 mod typing;
+mod vectors;
 mod verify;
 mod verify_tables;
 mod weights;

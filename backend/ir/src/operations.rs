@@ -53,8 +53,8 @@ operations! {
     PointerAdd = "getelementptr", [POINTER, I64] -> POINTER, [PURE], 1;
     ExtractLane(u8) = "extractelement", [Vector] -> LaneOfFirst, [PURE], 1;
     InsertLane(u8) = "insertelement", [LikeResult, LaneOfFirst] -> Vector, [PURE], 1;
-    /// Byte N of the constant picks lane N of the result from the joined vectors.
-    Shuffle = "shufflevector", [LikeResult, LikeResult, Picks] -> Vector, [PURE], 1;
+    /// Byte N of the constant picks lane N of the result from the joined vectors, which may be of another length.
+    Shuffle = "shufflevector", [LanesOfResult, LikeFirst, Picks] -> Vector, [PURE], 1;
 
     Load(Access) = "load", [POINTER] -> Storable, [READS], 1;
     /// [address, value].

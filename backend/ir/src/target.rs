@@ -6,10 +6,13 @@ use sancc_options::operations::{Effect, Kind, TargetOp};
 
 impl From<Kind> for Type {
     fn from(kind: Kind) -> Self {
+        let vector = |lane: Self, bits: u16| Self::vector_in(lane, bits.into()).expect("a row has a vector's size");
         match kind {
-            Kind::Floats => Self::F32x4,
-            Kind::Doubles => Self::F64x2,
-            Kind::Integers => Self::I64x2,
+            Kind::Floats(bits) => vector(Self::F32, bits),
+            Kind::Doubles(bits) => vector(Self::F64, bits),
+            Kind::Integers(bits) => vector(Self::I64, bits),
+            Kind::Float(32) => Self::F32,
+            Kind::Float(_) => Self::F64,
             Kind::Signed(bits) | Kind::Unsigned(bits) => Self::integer(bits.into()).expect("a row has an integer type"),
             Kind::LowHalf | Kind::HighHalf => Self::I32,
             Kind::Pointer | Kind::PointerToConst => Self::Pointer,
@@ -48,7 +51,9 @@ impl Columns for TargetOp {
             Effect::None if row.feature.is_empty() => Traits::PURE,
             Effect::None => Traits::PURE | Traits::MAY_TRAP,
             Effect::Rounds => Traits::empty(),
-            Effect::Reads(_) | Effect::Writes(_) | Effect::Stores | Effect::Anything => Traits::ANY_EFFECT,
+            Effect::Reads(_) | Effect::Writes(_) | Effect::Stores | Effect::ByLane(_) | Effect::Anything => {
+                Traits::ANY_EFFECT
+            }
         }
     }
 

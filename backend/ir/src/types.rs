@@ -127,6 +127,11 @@ impl Type {
         Self::vector(lane, bits.checked_div(lane.bits())?).filter(|ty| ty.bits() == bits)
     }
 
+    /// The vector of this one's lanes, or of this scalar, that has so many bits.
+    pub fn resized(self, bits: u32) -> Self {
+        Self::vector_in(self.lane(), bits).expect("there is such a vector")
+    }
+
     pub fn keyword(self) -> &'static str {
         static VECTORS: LazyLock<Vec<String>> = LazyLock::new(|| {
             let name = |code: usize| Some(format!("<{} x {}>", 1 << (code / 16), Lane::ALL.get(code % 16)?.keyword()));

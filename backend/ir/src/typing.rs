@@ -35,6 +35,8 @@ pub enum Class {
     /// What comparing two of the first operand gives.
     Truths,
     MaskOfResult,
+    /// A vector of the result's lanes. A mask has as many of them too.
+    LanesOfResult,
     /// Than the first operand, with as many lanes of the same kind.
     Narrower,
     Wider,
@@ -72,6 +74,7 @@ impl Class {
             Self::Atomic => !ty.is_vector() && (8..=64).contains(&ty.bits()),
             Self::Truths => ty == first.comparison_result(),
             Self::MaskOfResult => ty.is_mask() && ty == result.comparison_result(),
+            Self::LanesOfResult => ty.is_vector() && ty.lane() == result.lane() && (ty == result || !ty.is_mask()),
             Self::Narrower => is_alike && ty.bits() < first.bits(),
             Self::Wider => is_alike && ty.bits() > first.bits(),
             Self::SameBits => ty.bits() == first.bits() && ty != Type::Pointer && first != Type::Pointer,

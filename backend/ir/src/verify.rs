@@ -36,16 +36,18 @@ pub fn verify_module(module: &Module) -> Result<()> {
 pub fn verify_body(function: &Function, module: &Module) -> Result<()> {
     verify_function_tables(function, module)?;
     verify_function(function, &module.symbols)?;
-    let Some(ty) = unsupported_vector(function) else { return Ok(()) };
+    let widest = module.symbols.attributes(function.symbol).features.vector_bits();
+    let Some(ty) = unsupported_vector(function, widest) else { return Ok(()) };
     let name = &module.symbols[function.symbol].name;
-    Err(error!("in @{name}: the type {} is not supported: vectors must have 128 bits", ty.keyword())
-        .at(function.place.clone()))
+    let rule = "vectors must have 128 bits, or 256 with AVX, or 512 with AVX-512";
+    Err(error!("in @{name}: the type {} is not supported: {rule}", ty.keyword()).at(function.place.clone()))
 }
 
-/// The optimizer and the code generator take only 128-bit vectors, and their masks.
-fn unsupported_vector(function: &Function) -> Option<Type> {
-    let is_unsupported =
-        |ty: &Type| ty.is_vector() && if ty.is_mask() { ty.lane_count() > 16 } else { ty.bits() != 128 };
+/// The optimizer and the code generator take only vectors that fill a register, and their masks.
+fn unsupported_vector(function: &Function, widest: u32) -> Option<Type> {
+    let is_unsupported = |ty: &Type| {
+        ty.is_vector() && if ty.is_mask() { 8 * ty.lane_count() > widest } else { !(128..=widest).contains(&ty.bits()) }
+    };
     function.values.as_slice().iter().map(|instruction| instruction.ty).find(is_unsupported)?;
     // A shuffle's picks are no data, and may have any size.
     let types_in = |value: Value| {

@@ -10,8 +10,8 @@ pub enum LocalLabel {
     At { piece: u32, position: Position },
     /// A symbol that the module need not know, such as a runtime's function.
     Named(std::borrow::Cow<'static, str>),
-    /// Read-only bytes, 4, 8 or 16 of them.
-    Constant { bits: u128, size: u8 },
+    /// Read-only bytes, a power of two of them from 4 to 64.
+    Constant(Box<[u8]>),
     /// A table of 32-bit distances from its start to these labels.
     JumpTable(Vec<Label>),
 }

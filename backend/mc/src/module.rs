@@ -29,7 +29,7 @@ pub fn linked_name(module: &ir::Module, id: ir::SymbolId) -> std::borrow::Cow<'_
 pub struct ModuleWriter<'m> {
     pub object: Object,
     module: &'m ir::Module,
-    constants: FxHashMap<(u128, u8), Label>,
+    constants: FxHashMap<Box<[u8]>, Label>,
     functions: Vec<PlacedFunction>,
     needs_unwind_tables: bool,
 }
@@ -105,7 +105,7 @@ impl<'m> ModuleWriter<'m> {
         let targets: Vec<Target> = (code.labels.iter())
             .map(|(label, local)| match local {
                 LocalLabel::Named(name) => Target::Symbol(self.object.symbol(name)),
-                &LocalLabel::Constant { bits, size } => Target::Label(self.constant(bits, size)),
+                LocalLabel::Constant(bytes) => Target::Label(self.constant(bytes)),
                 _ => Target::Label(global(label)),
             })
             .collect();
@@ -171,12 +171,13 @@ impl<'m> ModuleWriter<'m> {
         Ok(())
     }
 
-    fn constant(&mut self, bits: u128, size: u8) -> Label {
-        *self.constants.entry((bits, size)).or_insert_with(|| {
+    fn constant(&mut self, bytes: &[u8]) -> Label {
+        let size = bytes.len() as u8;
+        *self.constants.entry(bytes.into()).or_insert_with(|| {
             let section = self.object.section_for(Purpose::Constants(size));
             self.object.align(section, size.into());
             let label = self.object.here(section);
-            self.object.contents(section).bytes.extend_from_slice(&bits.to_le_bytes()[..size.into()]);
+            self.object.contents(section).bytes.extend_from_slice(bytes);
             label
         })
     }

@@ -4,6 +4,7 @@ pub mod analysis;
 mod builder;
 mod duplicate;
 mod fold;
+mod fold_vectors;
 mod instcombine;
 mod loops;
 mod manager;

@@ -2,7 +2,7 @@
 //! so any pass can use it.
 
 use crate::analysis::{self, KnownBits, Range, is_non_null};
-use crate::{Context, fold};
+use crate::{Context, fold, fold_vectors};
 use sancc_ir::*;
 
 /// The instruction's operands must be resolved.
@@ -30,6 +30,16 @@ pub fn simplify(function: &mut Function, value: Value, context: &Context) -> Opt
                 .find(|pair| is_undefined(pair.0) && function[pair.1].op.is_floating())
                 .map(|pair| pair.1),
         },
+        (Op::Cast(_) | Op::ExtractLane(_) | Op::InsertLane(_) | Op::Shuffle, &[first, ..])
+            if matches!(function[first].op, Op::PooledConstant(_)) =>
+        {
+            fold_vectors::moved_constant(function, value)
+        }
+        // A splat of a constant.
+        (Op::Shuffle, &[first, _, picks]) if function[first].op == Op::InsertLane(0) && function.is_zero(picks) => {
+            let bits = function.constant_bits(function.operand(first, 1))?;
+            Some(function.constant_of_lanes(ty, std::iter::repeat(bits)))
+        }
         (Op::Cast(op), &[inner]) => {
             use CastOp::*;
             let Op::Cast(first) = function[inner].op else { return None };
@@ -160,6 +170,10 @@ fn constant_load(function: &mut Function, ty: Type, address: Value, symbols: &Sy
         return (ty == Type::Pointer).then(|| function.symbol_address(*target));
     }
     let mut bytes = analysis::bytes_from(data, offset);
+    if ty.bits() > 128 {
+        let bytes = (0..ty.size()).map(|_| bytes.next()).collect::<Option<Vec<u8>>>()?;
+        return Some(function.pooled_constant(ty, &bytes));
+    }
     let bits = (0..ty.size()).try_fold(0, |bits, index| Some(bits | u128::from(bytes.next()?) << (8 * index)))?;
     Some(function.constant(ty, bits))
 }

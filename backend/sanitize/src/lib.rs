@@ -11,6 +11,7 @@ mod coverage;
 mod faults;
 mod function_hooks;
 mod hwaddress;
+mod lane_accesses;
 mod leaks;
 mod library_calls;
 mod marks;

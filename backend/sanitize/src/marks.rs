@@ -3,11 +3,11 @@
 //! The marks are the same at every level, which is why every level reports the same bugs.
 
 use crate::rewrite::for_each_function;
-use crate::{assumptions, leaks, library_calls, memory, resolvers};
+use crate::{assumptions, lane_accesses, leaks, library_calls, memory, resolvers};
 use sancc_ir::*;
 use sancc_options::library::LibraryFunction;
 use sancc_options::operations::Effect;
-use sancc_options::{SanitizerOptions, Sanitizers};
+use sancc_options::{Features, SanitizerOptions, Sanitizers};
 use sancc_passes::analysis::{Aliases, Place};
 
 /// The kind of check that a function's accesses get from a sanitizer with shadow memory, and whether it recovers.
@@ -52,6 +52,11 @@ pub fn run(module: &mut Module, options: &SanitizerOptions) {
         let access = access_check(attributes, options);
         if matches!(access, Some((CheckKind::Address | CheckKind::Tag, _))) {
             copy_arguments_to_slots(function);
+        }
+        if attributes.features.contains(Features::AVX)
+            && (has_interceptors || attributes.has(Attribute::SANITIZE_BOUNDS))
+        {
+            lane_accesses::spell_out(function);
         }
         let is_watched = access.is_some() || attributes.has(Attribute::SANITIZE_MEMORY);
         if is_watched {

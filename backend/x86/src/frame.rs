@@ -74,7 +74,7 @@ impl Frame {
         let pushed = 8 * (1 + u64::from(has_pointer) + saved.len() as u64);
         let mut places = share(&function.slots);
         if function.spill_count > 0 {
-            let alignment = if function.has_wide_values { 16 } else { 8 };
+            let alignment = function.vector_size.clamp(8, 16);
             places.push(Place {
                 size: 8 * function.spill_count as u64,
                 alignment,

@@ -16,6 +16,7 @@ mod prepare;
 mod second_return;
 mod select;
 mod tracking;
+mod upper_halves;
 
 pub use assemble::{Assembled, assemble};
 
@@ -110,6 +111,9 @@ fn compile_function(module: &Module, mut source: Function, options: &Options, fo
     });
     if goals.optimize {
         timing::step("peephole", name, || peephole::improve(&mut function));
+    }
+    if function.vector_size > 16 {
+        upper_halves::drop_needless_clearing(&mut function);
     }
     timing::step("emit", name, || emit::emit(module, source, function, goals, form))
 }

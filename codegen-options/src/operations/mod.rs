@@ -1,47 +1,57 @@
 //! Target operations: the intrinsics that are one instruction, and that generic IR cannot say.
 //!
-//! One row serves semantic analysis, the optimizer, the sanitizers, the text form and instruction selection. Rows hold no
-//! pointers, so the table needs no relocation when the compiler starts.
+//! One row serves semantic analysis, the optimizer, the sanitizers, the text form and instruction selection. The rows up
+//! to SSE4.2 hold no pointers, so their table needs no relocation when the compiler starts. The later ones are made on demand.
 
+mod composed;
+pub mod forms;
+mod row;
+mod wide;
 mod x86;
 
+pub use composed::{Composed, Expression};
+pub use row::{Condition, Effect, Kind, Lanes, Layout, Place, Register, Rounding, Row, ShadowRule, Slot};
+
 use crate::Features;
-use iced_x86::Code;
+use row::{Shape, row};
 use rustc_hash::FxHashMap;
 use std::sync::LazyLock;
+use wide::Made;
 
-/// A row of the table.
+/// A row of the tables.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct TargetOp(u16);
 
+const FIRST_WIDE: u16 = x86::ROWS.len() as u16;
+
 impl TargetOp {
-    pub fn all() -> impl Iterator<Item = Self> {
-        (0..x86::ROWS.len() as u16).map(Self)
+    pub fn named(name: &str) -> Option<Self> {
+        if let TargetFunction::Operation(op) = TargetFunction::named(name)? { Some(op) } else { None }
     }
 
-    pub fn named(name: &str) -> Option<Self> {
-        static BY_NAME: LazyLock<FxHashMap<&str, TargetOp>> =
-            LazyLock::new(|| TargetOp::all().map(|op| (op.name(), op)).collect());
-        // Most names are not worth building the map for.
-        let may_be_row = ["_mm", "__simd_", "__builtin_"].iter().any(|prefix| name.starts_with(prefix));
-        may_be_row.then(|| BY_NAME.get(name).copied()).flatten()
+    /// For a name that the compiler itself makes.
+    pub fn known(name: &str) -> Self {
+        Self::named(name).unwrap_or_else(|| panic!("the tables lack '{name}'"))
     }
 
     #[inline]
     pub fn row(self) -> &'static Row {
-        &x86::ROWS[usize::from(self.0)]
+        x86::ROWS.get(usize::from(self.0)).unwrap_or_else(|| match wide::made(self.0 - FIRST_WIDE) {
+            Some(Made::Operation(row)) => row,
+            _ => unreachable!("the number is that of an operation"),
+        })
     }
 
-    /// As C calls it.
     pub fn name(self) -> &'static str {
-        let row = self.row();
-        str::from_utf8(&row.name[..row.name_length.into()]).expect("the bytes are those of a string")
+        self.row().name()
     }
 
-    /// The name that a header declares to make the row known. A `__builtin_` is always known.
-    pub fn switch(self) -> Option<String> {
-        let extension = self.row().feature.names().next().unwrap_or_else(|| "sse2".into());
-        (!self.name().starts_with("__builtin_")).then(|| format!("__sancc_rows_{}", extension.replace('.', "_")))
+    /// The same shift, with its count in a vector if this one has a constant, and the other way round.
+    pub fn with_other_count(self) -> Option<Self> {
+        let shifts = [("slli_", "sll_"), ("srli_", "srl_"), ("srai_", "sra_")];
+        let (from, to) = (shifts.into_iter().flat_map(|(one, other)| [(one, other), (other, one)]))
+            .find(|(from, _)| self.0 >= FIRST_WIDE && self.name().contains(&format!("_{from}epi")))?;
+        Self::named(&self.name().replace(from, to))
     }
 }
 
@@ -51,235 +61,105 @@ impl std::fmt::Debug for TargetOp {
     }
 }
 
-#[derive(Clone, Copy)]
-pub struct Row {
-    name: [u8; 40],
-    name_length: u8,
-    /// Using a row needs no flag, so one that some processors lack must not run before the program's own test.
-    pub feature: Features,
-    shape: Shape,
-    pub code: Code,
-    /// A last operand of the instruction that the row fixes.
-    pub immediate: Option<u8>,
-    pub clobber: Option<Register>,
-    pub effect: Effect,
-    pub shadow: ShadowRule,
-}
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Composition(u16);
 
-const fn row(name: &str, feature: Features, shape: Shape, code: Code, shadow: ShadowRule) -> Row {
-    let mut bytes = [0; 40];
-    bytes.split_at_mut(name.len()).0.copy_from_slice(name.as_bytes());
-    let name_length = name.len() as u8;
-    Row { name: bytes, name_length, feature, shape, code, immediate: None, clobber: None, effect: Effect::None, shadow }
-}
-
-impl Row {
-    const fn with(self, immediate: u8) -> Self {
-        Self { immediate: Some(immediate), ..self }
-    }
-
-    const fn clobbering(self, register: Register) -> Self {
-        Self { clobber: Some(register), ..self }
-    }
-
-    const fn touching(self, effect: Effect) -> Self {
-        Self { effect, ..self }
-    }
-
-    const fn rounding(self) -> Self {
-        self.touching(Effect::Rounds)
-    }
-
-    /// In C the first is returned, and any other is stored through a last parameter.
-    pub fn results(&self) -> &[Slot] {
-        &self.shape.slots[..self.shape.result_count.into()]
-    }
-
-    pub fn operands(&self) -> &[Slot] {
-        &self.shape.slots[self.shape.result_count.into()..self.shape.count.into()]
-    }
-
-    pub fn mnemonic(&self) -> String {
-        format!("{:?}", self.code.mnemonic()).to_ascii_lowercase()
+impl Composition {
+    pub fn get(self) -> &'static Composed {
+        match wide::made(self.0) {
+            Some(Made::Composition(composed)) => composed,
+            _ => unreachable!("the number is that of a composition"),
+        }
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Effect {
-    None,
-    /// It sees the rounding mode. It may go if unused, but is neither merged nor moved. Where the
-    /// floating-point environment counts, the instruction is volatile.
-    Rounds,
-    /// So many bytes at its first operand. To the optimizer, these three are as `Anything`.
-    Reads(u8),
-    Writes(u8),
-    /// It stores its second operand at its first, as an aligned store does but for the caches.
-    Stores,
-    Anything,
+/// An intrinsic that the compiler declares, and no header.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum TargetFunction {
+    Operation(TargetOp),
+    Composition(Composition),
 }
 
-/// How uninitialized bits get through an instruction. The numbers are the bits of a lane.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum ShadowRule {
-    /// A lane of the result depends on that lane of each operand.
-    Lanes(u8),
-    /// A lane depends on two that are neighbours in the joined operands.
-    Pairs(u8),
-    /// Everything depends on everything.
-    Whole,
-    /// Everything depends on the operand's first lane.
-    Lowest(u8),
-    /// The instruction only moves bits, and so can move their shadows.
-    Moves,
-    /// As `Moves`, but the last operand says, lane by lane, what goes where.
-    Steered(u8),
-    /// The operands must be initialized, and the results are.
-    Checked,
-}
+impl TargetFunction {
+    pub fn all() -> impl Iterator<Item = Self> {
+        (0..FIRST_WIDE).map(|number| Self::Operation(TargetOp(number))).chain(wide::numbers().map(Self::wide))
+    }
 
-/// A result or an operand. The instruction names those that have no fixed place, the results first.
-#[derive(Clone, Copy)]
-pub struct Slot {
-    pub kind: Kind,
-    pub place: Place,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
-    /// `__m128`, `__m128d` and `__m128i`.
-    Floats,
-    Doubles,
-    Integers,
-    /// Of so many bits.
-    Signed(u8),
-    Unsigned(u8),
-    /// In C, this and the `HighHalf` after it are one number of 64 bits.
-    LowHalf,
-    HighHalf,
-    Pointer,
-    PointerToConst,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Place {
-    AnyRegister,
-    RegisterOrMemory,
-    /// A result that overwrites the first operand.
-    First,
-    In(Register),
-    /// A result that is 1 if the condition holds, and else 0.
-    Flag(Condition),
-    /// The address of the instruction's memory operand.
-    Address,
-    /// Its low eight bits count.
-    Constant,
-    /// A constant that counts as 255 if it is larger.
-    Count,
-}
-
-impl Place {
-    /// The byte that stands for a constant operand in the instruction.
-    pub fn immediate(self, number: u32) -> Option<u8> {
-        match self {
-            Self::Constant => Some(number as u8),
-            Self::Count => Some(number.min(255) as u8),
-            _ => None,
+    fn wide(number: u16) -> Self {
+        match wide::made(number) {
+            Some(Made::Composition(_)) => Self::Composition(Composition(number)),
+            _ => Self::Operation(TargetOp(FIRST_WIDE + number)),
         }
     }
 
-    pub fn is_constant(self) -> bool {
-        self.immediate(0).is_some()
+    pub fn named(name: &str) -> Option<Self> {
+        Self::narrow_named(name).or_else(|| Self::wide_named(name))
     }
-}
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Register {
-    Ax,
-    Cx,
-    Dx,
-    Xmm0,
-}
+    /// Among the rows up to SSE4.2, and the scalar ones.
+    pub fn narrow_named(name: &str) -> Option<Self> {
+        static BY_NAME: LazyLock<FxHashMap<&str, TargetOp>> =
+            LazyLock::new(|| (0..FIRST_WIDE).map(TargetOp).map(|op| (op.name(), op)).collect());
+        // Most names are not worth building the map for.
+        let may_be_row = ["_mm_", "__simd_", "__builtin_"].iter().any(|prefix| name.starts_with(prefix));
+        may_be_row.then(|| BY_NAME.get(name).copied()).flatten().map(Self::Operation)
+    }
 
-impl Register {
-    /// As a constraint of inline assembly names it.
+    pub fn may_be_wide(name: &str) -> bool {
+        ["_mm", "_k", "_cvt", "_load_mask", "_store_mask"].iter().any(|prefix| name.starts_with(prefix))
+    }
+
+    pub fn wide_named(name: &str) -> Option<Self> {
+        Self::may_be_wide(name).then(|| wide::number_of(name)).flatten().map(Self::wide)
+    }
+
     pub fn name(self) -> &'static str {
         match self {
-            Self::Ax => "ax",
-            Self::Cx => "cx",
-            Self::Dx => "dx",
-            Self::Xmm0 => "xmm0",
+            Self::Operation(op) => op.name(),
+            Self::Composition(composition) => &composition.get().name,
         }
     }
-}
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Condition {
-    Above,
-    Carry,
-    Overflow,
-    Sign,
-    Zero,
-}
+    /// The name that a header declares to make the rows of AVX and its successors known.
+    pub const WIDE_SWITCH: &str = "__sancc_rows_avx";
 
-impl Condition {
-    pub fn suffix(self) -> &'static str {
+    /// The same for one of the other rows. A `__builtin_` is always known.
+    pub fn switch(self) -> Option<String> {
+        let Self::Operation(op) = self else { return None };
+        let extension = op.row().feature.names().next().unwrap_or_else(|| "sse2".into());
+        (!self.name().starts_with("__builtin_")).then(|| format!("__sancc_rows_{}", extension.replace('.', "_")))
+    }
+
+    /// What a function must have to call it. Only AVX and its successors need anything.
+    pub fn needs(self) -> Features {
         match self {
-            Self::Above => "a",
-            Self::Carry => "c",
-            Self::Overflow => "o",
-            Self::Sign => "s",
-            Self::Zero => "z",
+            Self::Operation(op) if op.0 < FIRST_WIDE => Features::empty(),
+            Self::Operation(op) => op.row().feature | Features::AVX,
+            Self::Composition(composition) => composition.get().features,
         }
     }
-}
 
-impl Slot {
-    const fn of(kind: Kind) -> Self {
-        Self { kind, place: Place::AnyRegister }
+    /// Itself, or its twin in AVX-VNNI, if the function can call that.
+    pub fn within(self, features: Features) -> Option<Self> {
+        let is_allowed = |function: &Self| {
+            let (results, parameters) = function.signature();
+            let widest = results.iter().chain(&parameters).map(|kind| kind.bits()).max().unwrap_or(0);
+            features.contains(function.needs()) && u32::from(widest) <= features.vector_bits()
+        };
+        let twin = || Self::wide_named(&self.name().replace("_epi32", "_avx_epi32")).filter(is_allowed);
+        Some(self).filter(|own| own.needs().is_empty() || is_allowed(own)).or_else(twin)
     }
 
-    const fn at(self, place: Place) -> Self {
-        Self { place, ..self }
-    }
-
-    const fn anywhere(self) -> Self {
-        self.at(Place::RegisterOrMemory)
-    }
-}
-
-/// The results, then the operands.
-#[derive(Clone, Copy)]
-struct Shape {
-    slots: [Slot; 6],
-    result_count: u8,
-    count: u8,
-}
-
-impl Shape {
-    const fn new(results: &[Slot], operands: &[Slot]) -> Self {
-        let mut slots = [Slot::of(Kind::Pointer); 6];
-        let (front, back) = slots.split_at_mut(results.len());
-        front.copy_from_slice(results);
-        back.split_at_mut(operands.len()).0.copy_from_slice(operands);
-        Self { slots, result_count: results.len() as u8, count: (results.len() + operands.len()) as u8 }
-    }
-
-    const fn and(mut self, operand: Slot) -> Self {
-        self.slots[self.count as usize] = operand;
-        self.count += 1;
-        self
-    }
-
-    /// For an instruction that takes no memory, or does something else with it.
-    const fn in_registers(mut self) -> Self {
-        let mut index = 0;
-        while index < self.slots.len() {
-            if matches!(self.slots[index].place, Place::RegisterOrMemory) {
-                self.slots[index].place = Place::AnyRegister;
+    /// The results and the parameters. In C the first result is returned, and any other is stored through a last parameter.
+    pub fn signature(self) -> (Vec<Kind>, Vec<Kind>) {
+        let kinds =
+            |slots: &[Slot]| slots.iter().map(|slot| slot.kind).filter(|&kind| kind != Kind::HighHalf).collect();
+        match self {
+            Self::Operation(op) => (kinds(op.row().results()), kinds(op.row().operands())),
+            Self::Composition(composition) => {
+                (composition.get().result.into_iter().collect(), composition.get().parameters.clone())
             }
-            index += 1;
         }
-        self
     }
 }
 
@@ -290,19 +170,18 @@ mod tests {
 
     #[test]
     fn each_row_has_its_own_name_and_its_instructions_operands() {
-        for op in TargetOp::all() {
+        for function in TargetFunction::all() {
+            assert_eq!(TargetFunction::named(function.name()), Some(function));
+            let TargetFunction::Operation(op) = function else { continue };
             let row = op.row();
-            assert_eq!(TargetOp::named(op.name()), Some(op));
-            let all = row.results().iter().chain(row.operands());
-            let named = all.filter(|slot| !matches!(slot.place, Place::First | Place::In(_) | Place::Flag(_)));
-            let places: Vec<Place> =
-                named.map(|slot| slot.place).chain(row.immediate.map(|_| Place::Constant)).collect();
+            let named = row.named().map(|index| row.slots()[index].place);
+            let places: Vec<Place> = named.chain(row.immediate.map(|_| Place::Constant)).collect();
             let kinds = row.code.op_code().op_kinds();
             assert_eq!(places.len(), kinds.len(), "{op:?}");
             for (place, &kind) in places.into_iter().zip(kinds) {
                 let fits = match place {
                     Place::RegisterOrMemory => format!("{kind:?}").ends_with("_or_mem"),
-                    Place::Address => kind == OpCodeOperandKind::mem,
+                    Place::Address => format!("{kind:?}").contains("mem"),
                     _ => place.is_constant() == (kind == OpCodeOperandKind::imm8) && kind != OpCodeOperandKind::mem,
                 };
                 assert!(fits, "{op:?} has {kind:?}");

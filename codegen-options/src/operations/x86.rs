@@ -1,9 +1,10 @@
-//! x86's rows: a name, an extension, the types and places of results and operands, an instruction, and a shadow rule.
+//! The rows up to SSE4.2, and the scalar ones: a name, an extension, the types and places of results and
+//! operands, an instruction, and a shadow rule.
 
-use super::Condition::{Above, Carry, Overflow, Sign, Zero};
+use super::Condition::{Above, Carry, NotZero, Overflow, Sign, Zero};
 use super::Effect::{Reads, Stores, Writes};
-use super::Place::{First, Flag, In};
-use super::Register::{Ax, Cx, Dx, Xmm0};
+use super::Place::{Flag, In};
+use super::Register::{Ax, Bx, Cx, Dx, Xmm0};
 use super::ShadowRule::{Checked, Lanes, Lowest, Moves, Pairs, Steered, Whole};
 use super::{Effect, Kind, Place, Row, Shape, Slot, row};
 use crate::Features;
@@ -22,12 +23,15 @@ const CRC32: Features = Features::CRC32;
 const BMI: Features = Features::BMI;
 const BMI2: Features = Features::BMI2;
 const XSAVE: Features = Features::XSAVE;
+const GFNI: Features = Features::GFNI;
+const SSE4A: Features = Features::SSE4A;
 const RDRND: Features = Features::RDRND;
 const RDSEED: Features = Features::RDSEED;
 
-const PS: Slot = Slot::of(Kind::Floats);
-const PD: Slot = Slot::of(Kind::Doubles);
-const PI: Slot = Slot::of(Kind::Integers);
+const FIRST: Place = Place::Over(0);
+const PS: Slot = Slot::of(Kind::Floats(128));
+const PD: Slot = Slot::of(Kind::Doubles(128));
+const PI: Slot = Slot::of(Kind::Integers(128));
 const INT: Slot = Slot::of(Kind::Signed(32));
 const LONG: Slot = Slot::of(Kind::Signed(64));
 const U8: Slot = Slot::of(Kind::Unsigned(8));
@@ -39,7 +43,7 @@ const HIGH: Slot = Slot::of(Kind::HighHalf).at(In(Dx));
 const ADDRESS: Slot = Slot::of(Kind::Pointer).at(Place::Address);
 const SOURCE: Slot = Slot::of(Kind::PointerToConst).at(Place::Address);
 const CONSTANT: Slot = INT.at(Place::Constant);
-const SHIFT: Shape = gives(&[PI.at(First)], &[PI, INT.at(Place::Count)]);
+const SHIFT: Shape = gives(&[PI.at(FIRST)], &[PI, INT.at(Place::Count)]);
 
 const fn gives(results: &[Slot], operands: &[Slot]) -> Shape {
     Shape::new(results, operands)
@@ -54,7 +58,7 @@ const fn unary(result: Slot, operand: Slot) -> Shape {
 }
 
 const fn binary(each: Slot) -> Shape {
-    gives(&[each.at(First)], &[each, each.anywhere()])
+    gives(&[each.at(FIRST)], &[each, each.anywhere()])
 }
 
 const fn store(stored: Slot) -> Shape {
@@ -316,10 +320,17 @@ pub(super) static ROWS: &[Row] = &[
     row("_mm_sha1rnds4_epu32", SHA, binary(PI).and(CONSTANT), Sha1rnds4_xmm_xmmm128_imm8, Whole),
     row("_mm_sha256rnds2_epu32", SHA, binary(PI).and(PI.at(In(Xmm0))), Sha256rnds2_xmm_xmmm128, Whole),
 
-    row("__builtin_ia32_crc32qi", CRC32, gives(&[U32.at(First)], &[U32, U8]), Crc32_r32_rm8, Whole),
-    row("__builtin_ia32_crc32hi", CRC32, gives(&[U32.at(First)], &[U32, U16]), Crc32_r32_rm16, Whole),
-    row("__builtin_ia32_crc32si", CRC32, gives(&[U32.at(First)], &[U32, U32]), Crc32_r32_rm32, Whole),
-    row("__builtin_ia32_crc32di", CRC32, gives(&[U64.at(First)], &[U64, U64]), Crc32_r64_rm64, Whole),
+    row("_mm_gf2p8mul_epi8", GFNI, binary(PI), Gf2p8mulb_xmm_xmmm128, Lanes(8)),
+    row("_mm_gf2p8affine_epi64_epi8", GFNI, binary(PI).and(CONSTANT), Gf2p8affineqb_xmm_xmmm128_imm8, Lanes(64)),
+    row("_mm_gf2p8affineinv_epi64_epi8", GFNI, binary(PI).and(CONSTANT), Gf2p8affineinvqb_xmm_xmmm128_imm8, Lanes(64)),
+
+    row("_mm_extract_si64", SSE4A, binary(PI).in_registers(), Extrq_xmm_xmm, Steered(128)),
+    row("_mm_insert_si64", SSE4A, binary(PI).in_registers(), Insertq_xmm_xmm, Whole),
+
+    row("__builtin_ia32_crc32qi", CRC32, gives(&[U32.at(FIRST)], &[U32, U8]), Crc32_r32_rm8, Whole),
+    row("__builtin_ia32_crc32hi", CRC32, gives(&[U32.at(FIRST)], &[U32, U16]), Crc32_r32_rm16, Whole),
+    row("__builtin_ia32_crc32si", CRC32, gives(&[U32.at(FIRST)], &[U32, U32]), Crc32_r32_rm32, Whole),
+    row("__builtin_ia32_crc32di", CRC32, gives(&[U64.at(FIRST)], &[U64, U64]), Crc32_r64_rm64, Whole),
     row("__builtin_ia32_pdep_si", BMI2, gives(&[U32], &[U32, U32]), VEX_Pdep_r32_r32_rm32, Steered(128)),
     row("__builtin_ia32_pdep_di", BMI2, gives(&[U64], &[U64, U64]), VEX_Pdep_r64_r64_rm64, Steered(128)),
     row("__builtin_ia32_pext_si", BMI2, gives(&[U32], &[U32, U32]), VEX_Pext_r32_r32_rm32, Steered(128)),
@@ -355,4 +366,56 @@ pub(super) static ROWS: &[Row] = &[
     acts("__builtin_ia32_rdseed16_step", RDSEED, gives(&[INT.at(Flag(Carry)), U16], &[]), Rdseed_r16),
     acts("__builtin_ia32_rdseed32_step", RDSEED, gives(&[INT.at(Flag(Carry)), U32], &[]), Rdseed_r32),
     acts("__builtin_ia32_rdseed64_step", RDSEED, gives(&[INT.at(Flag(Carry)), U64], &[]), Rdseed_r64),
+    acts("__builtin_ia32_rdpid", Features::RDPID, gives(&[U64], &[]), Rdpid_r64),
+    acts("__builtin_ia32_rdfsbase32", Features::FSGSBASE, gives(&[U32], &[]), Rdfsbase_r32),
+    acts("__builtin_ia32_wrfsbase32", Features::FSGSBASE, takes(&[U32]), Wrfsbase_r32),
+    acts("__builtin_ia32_rdgsbase32", Features::FSGSBASE, gives(&[U32], &[]), Rdgsbase_r32),
+    acts("__builtin_ia32_wrgsbase32", Features::FSGSBASE, takes(&[U32]), Wrgsbase_r32),
+    acts("__builtin_ia32_rdfsbase64", Features::FSGSBASE, gives(&[U64], &[]), Rdfsbase_r64),
+    acts("__builtin_ia32_wrfsbase64", Features::FSGSBASE, takes(&[U64]), Wrfsbase_r64),
+    acts("__builtin_ia32_rdgsbase64", Features::FSGSBASE, gives(&[U64], &[]), Rdgsbase_r64),
+    acts("__builtin_ia32_wrgsbase64", Features::FSGSBASE, takes(&[U64]), Wrgsbase_r64),
+    acts("__builtin_ia32_ptwrite32", Features::PTWRITE, takes(&[U32]), Ptwrite_rm32),
+    acts("__builtin_ia32_ptwrite64", Features::PTWRITE, takes(&[U64]), Ptwrite_rm64),
+    acts("__builtin_ia32_wbinvd", SSE2, takes(&[]), Wbinvd),
+    acts("__builtin_ia32_wbnoinvd", Features::WBNOINVD, takes(&[]), Wbnoinvd),
+    acts("__builtin_ia32_clflushopt", Features::CLFLUSHOPT, takes(&[SOURCE]), Clflushopt_m8),
+    acts("__builtin_ia32_clwb", Features::CLWB, takes(&[SOURCE]), Clwb_m8),
+    acts("__builtin_ia32_cldemote", Features::CLDEMOTE, takes(&[SOURCE]), Cldemote_m8),
+    acts("__builtin_ia32_clzero", Features::CLZERO, takes(&[ADDRESS.at(In(Ax))]), Clzeroq),
+    acts("__builtin_ia32_serialize", Features::SERIALIZE, takes(&[]), Serialize),
+    acts("__builtin_ia32_xsusldtrk", Features::TSXLDTRK, takes(&[]), Xsusldtrk),
+    acts("__builtin_ia32_xresldtrk", Features::TSXLDTRK, takes(&[]), Xresldtrk),
+    acts("__builtin_ia32_xend", Features::RTM, takes(&[]), Xend),
+    acts("__builtin_ia32_xabort", Features::RTM, takes(&[CONSTANT]), Xabort_imm8),
+    acts("__builtin_ia32_xtest", Features::RTM, gives(&[INT.at(Flag(NotZero))], &[]), Xtest),
+    acts("__builtin_ia32_monitorx", Features::MWAITX, takes(&[SOURCE.at(In(Ax)), U32.at(In(Cx)), U32.at(In(Dx))]), Monitorxq),
+    acts("__builtin_ia32_mwaitx", Features::MWAITX, takes(&[U32.at(In(Cx)), U32.at(In(Ax)), U32.at(In(Bx))]), Mwaitx),
+    acts("__builtin_ia32_umonitor", Features::WAITPKG, takes(&[SOURCE.at(Place::AnyRegister)]), Umonitor_r64),
+    acts("__builtin_ia32_umwait", Features::WAITPKG, gives(&[INT.at(Flag(Carry))], &[U32, U32.at(In(Dx)), U32.at(In(Ax))]), Umwait_r32),
+    acts("__builtin_ia32_tpause", Features::WAITPKG, gives(&[INT.at(Flag(Carry))], &[U32, U32.at(In(Dx)), U32.at(In(Ax))]), Tpause_r32),
+    acts("__builtin_ia32_movdir64b", Features::MOVDIR64B, takes(&[ADDRESS.at(Place::AnyRegister), SOURCE]), Movdir64b_r64_m512),
+    acts("__builtin_ia32_invpcid", Features::INVPCID, takes(&[U64, SOURCE]), Invpcid_r64_m128),
+    acts("__builtin_ia32_rdsspq", Features::SHSTK, gives(&[U64.at(FIRST)], &[U64]), Rdsspq_r64),
+    acts("__builtin_ia32_incsspq", Features::SHSTK, takes(&[U64]), Incsspq_r64),
+    acts("__builtin_ia32_saveprevssp", Features::SHSTK, takes(&[]), Saveprevssp),
+    acts("__builtin_ia32_rstorssp", Features::SHSTK, takes(&[ADDRESS]), Rstorssp_m64),
+    acts("__builtin_ia32_setssbsy", Features::SHSTK, takes(&[]), Setssbsy),
+    acts("__builtin_ia32_clrssbsy", Features::SHSTK, takes(&[ADDRESS]), Clrssbsy_m64),
+    acts("__builtin_ia32_xsaveopt", Features::XSAVEOPT, takes(&[ADDRESS, LOW, HIGH]), Xsaveopt_mem),
+    acts("__builtin_ia32_xsaveopt64", Features::XSAVEOPT, takes(&[ADDRESS, LOW, HIGH]), Xsaveopt64_mem),
+    acts("__builtin_ia32_xsavec", Features::XSAVEC, takes(&[ADDRESS, LOW, HIGH]), Xsavec_mem),
+    acts("__builtin_ia32_xsavec64", Features::XSAVEC, takes(&[ADDRESS, LOW, HIGH]), Xsavec64_mem),
+    acts("__builtin_ia32_xsaves", Features::XSAVES, takes(&[ADDRESS, LOW, HIGH]), Xsaves_mem),
+    acts("__builtin_ia32_xsaves64", Features::XSAVES, takes(&[ADDRESS, LOW, HIGH]), Xsaves64_mem),
+    acts("__builtin_ia32_xrstors", Features::XSAVES, takes(&[ADDRESS, LOW, HIGH]), Xrstors_mem),
+    acts("__builtin_ia32_xrstors64", Features::XSAVES, takes(&[ADDRESS, LOW, HIGH]), Xrstors64_mem),
+    acts("__builtin_simd_rdpkru", Features::PKU, gives(&[U32.at(In(Ax))], &[U32.at(In(Cx))]), Rdpkru).clobbering(Dx),
+    acts("__builtin_simd_wrpkru", Features::PKU, takes(&[U32.at(In(Ax)), U32.at(In(Cx)), U32.at(In(Dx))]), Wrpkru),
+    acts("__builtin_simd_wrssd", Features::SHSTK, store(U32), Wrssd_m32_r32),
+    acts("__builtin_simd_wrssq", Features::SHSTK, store(U64), Wrssq_m64_r64),
+    acts("__builtin_simd_wrussd", Features::SHSTK, store(U32), Wrussd_m32_r32),
+    acts("__builtin_simd_wrussq", Features::SHSTK, store(U64), Wrussq_m64_r64),
+    row("__builtin_ia32_directstore_u32", Features::MOVDIRI, store(U32), Movdiri_m32_r32, Checked).touching(Stores),
+    row("__builtin_ia32_directstore_u64", Features::MOVDIRI, store(U64), Movdiri_m64_r64, Checked).touching(Stores),
 ];

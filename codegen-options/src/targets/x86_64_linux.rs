@@ -36,7 +36,8 @@ pub static RECORD: TargetRecord = TargetRecord {
 
 fn optional_macros(target: &Target, gnu_extensions: bool) -> Vec<String> {
     let chosen = [
-        (target.announces_mmx, "__MMX__"),
+        (!target.lacks_mmx, "__MMX__"),
+        (target.features.contains(Features::AVX512VL), "__EVEX256__"),
         (!target.lacks_fxsr, "__FXSR__"),
         (gnu_extensions, "linux"),
         (gnu_extensions, "unix"),

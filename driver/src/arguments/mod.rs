@@ -13,6 +13,7 @@ pub mod invocation;
 mod linker;
 mod machine;
 mod manual;
+mod native;
 mod response;
 mod sanitizers;
 mod state;
@@ -223,7 +224,6 @@ impl State {
         self.floating_point.apply_to(&mut frontend.language);
         codegen.assembler.inline_warnings = assembler::inline_warnings(&frontend.diagnostics);
         self.instructions.apply_to(&mut codegen.target);
-        frontend.language.has_avx_convention = self.instructions.has_avx(&codegen.target);
         codegen.no_unwind_tables =
             self.no_asynchronous_unwind_tables && !self.unwind_tables && !frontend.language.exceptions;
         // The basic protector guards buffers of 8 bytes or more, and the strong one guards them all.

@@ -94,7 +94,14 @@ fn translate(
     if let (Goal::Lower, Some(unit)) = (goal, unit) {
         let _lowering = Suspect(|| "lowering".into());
         let lower = || sancc_lower::lower(&unit, &context, &input.path, &frontend.language, codegen);
-        let mut module = timing::phase("lower", lower);
+        let mut module = match timing::phase("lower", lower) {
+            Ok(module) => module,
+            Err(refusals) => {
+                refusals.into_iter().for_each(|(location, message)| context.error(location, message));
+                let _ = diagnostics.write_all(context.render_diagnostics().as_bytes());
+                return Err(Error::reported());
+            }
+        };
         module.assembly += &libraries;
         product = Product::Module(module);
     }

@@ -1,6 +1,7 @@
 //! Inline assembly: puts the operands and the template in the IR's terms.
 
 use crate::*;
+use sancc_options::Features;
 
 /// The letters by which a constraint allows a number.
 const NUMBER_LETTERS: [char; 11] = ['i', 'n', 'I', 'J', 'K', 'L', 'M', 'N', 'O', 'e', 'Z'];
@@ -37,7 +38,7 @@ impl<'a> Lowering<'_, '_, 'a> {
 
     /// The type that a value has in a register or a pair.
     fn register_type(&self, ty: Type, constraint: &str) -> Type {
-        match value_type(self.types, ty) {
+        match self.value_type(ty) {
             _ if constraint.starts_with("{@") => Type::UNSIGNED_CHAR,
             Some(direct) if direct != ir::Type::F80 || is_x87(constraint) => ty,
             _ => Types::integer_of(8 * self.types.size(ty), false).unwrap_or(Type::SIZE),
@@ -49,6 +50,7 @@ impl<'a> Lowering<'_, '_, 'a> {
         let own = types.map(|ty| self.ir_type(self.register_type(ty, constraint)));
         match own.reduce(|widest, ty| if ty.bits() > widest.bits() { ty } else { widest }).expect("there is a type") {
             _ if is_pair(constraint) => ir::Type::I128,
+            _ if constraint == "y" => ir::Type::I64,
             ir::Type::I128 if is_vector_class(constraint) => ir::Type::I64x2,
             widest if widest.bits() == 128 && !is_vector_class(constraint) => ir::Type::I64,
             widest => widest,
@@ -61,6 +63,18 @@ impl<'a> Lowering<'_, '_, 'a> {
         if from.bits() == to.bits() {
             return self.ir.reinterpret(value, to);
         }
+        if from.bits() > 128 {
+            let low = self.ir.vector_part(value, 0, to.size().clamp(16, from.size()));
+            return if self.ir[low].ty == from {
+                self.lengthened_for(low, to)
+            } else {
+                self.refitted(low, to, false, constraint)
+            };
+        }
+        if to.bits() > 128 {
+            let low = self.refitted(value, ir::Type::I64x2, is_signed, constraint);
+            return self.lengthened_for(low, to);
+        }
         if is_x87(constraint) {
             let op = if from.bits() < to.bits() { ir::CastOp::FloatExtend } else { ir::CastOp::FloatTruncate };
             return self.ir.cast(op, value, to);
@@ -68,6 +82,39 @@ impl<'a> Lowering<'_, '_, 'a> {
         let bits = self.ir.reinterpret(value, integer_type(from.size().into()));
         let resized = self.ir.resize(bits, integer_type(to.size().into()), is_signed);
         self.ir.reinterpret(resized, to)
+    }
+
+    fn lengthened_for(&mut self, vector: Value, to: ir::Type) -> Value {
+        let zero = self.zero_like(vector);
+        let long = self.ir.lengthened(vector, zero, to.bits());
+        self.ir.reinterpret(long, to)
+    }
+
+    /// Reports an operand whose kind of register the function lacks.
+    fn has_registers_for(&mut self, source: &Assembly<'a>) -> bool {
+        let count = self.shared.refusals.len();
+        for operand in source.operands {
+            let (is_vector, ty) = (self.types.vector(operand.value.ty).is_some(), operand.value.ty);
+            match operand.place {
+                OperandPlace::Register("y") if !source.labels.is_empty() => {
+                    self.shared.refusals.push((self.location, "'asm goto' cannot have MMX operands".into()));
+                }
+                OperandPlace::Register("k" | "^Yk") => {
+                    let needed = if self.types.size(ty) > 2 { Features::AVX512BW } else { Features::AVX512F };
+                    if !self.features.contains(needed) {
+                        self.refuse_without("an operand in a register for masks", needed);
+                    }
+                }
+                OperandPlace::Register(_) | OperandPlace::SameAs(_) if is_vector && self.types.size(ty) > 16 => {
+                    if self.value_type(ty).is_none() {
+                        let size = self.types.size(ty) as u32;
+                        self.refuse_vector_of(&format!("an operand of {size} bytes in a register"), 8 * size);
+                    }
+                }
+                _ => {}
+            }
+        }
+        self.shared.refusals.len() == count
     }
 
     /// What each register of an input holds.
@@ -137,6 +184,9 @@ impl<'a> Lowering<'_, '_, 'a> {
         let sized = |piece: TemplatePiece| {
             let TemplatePiece::Operand(index, None) = piece else { return None };
             let output = holders[index].filter(|it| !is_x87(it.constraint) && !is_vector_class(it.constraint))?;
+            if matches!(output.constraint, "y" | "k" | "^Yk") {
+                return None;
+            }
             let size = self.types.size(source.operands[index].value.ty);
             let is_needed = size < output.carrier.size().into() || !source.labels.is_empty();
             is_needed.then(|| TemplatePiece::Operand(index, Some(['b', 'w', 'k', 'q', 'q'][size.ilog2() as usize])))
@@ -145,6 +195,9 @@ impl<'a> Lowering<'_, '_, 'a> {
     }
 
     pub fn assembly(&mut self, source: &Assembly<'a>) {
+        if !self.has_registers_for(source) {
+            return;
+        }
         let mut assembly = ir::InlineAssembly {
             is_volatile: source.is_volatile,
             clobbers: source.clobbers.iter().map(|&name| name.to_owned()).collect(),

@@ -23,7 +23,7 @@ impl Lowering<'_, '_, '_> {
                 inputs.push(value);
                 inputs.len() - 1
             };
-            let (place, zero) = (self.scratch_place(), self.ir.constant(output.ty, 0));
+            let (place, zero) = (self.scratch_place(output.ty), self.ir.constant(output.ty, 0));
             let result = add_input(assembly, "*m", place.address);
             places.push((place, output.ty));
             if let Some(condition) = output.constraint.strip_prefix("{@cc") {
@@ -37,11 +37,17 @@ impl Lowering<'_, '_, '_> {
             let carrier = assembly.inputs.iter().position(is_shared).unwrap_or_else(|| add_input(assembly, "", zero));
             assembly.inputs[carrier] = output.constraint.clone();
             carriers.push(carrier);
-            let saved = add_input(assembly, "*m", self.scratch_place().address);
+            let saved = add_input(assembly, "*m", self.scratch_place(output.ty).address);
             inputs[carrier] = self.distinct_copy(inputs[carrier], &output.constraint);
             let is_vector = output.constraint == "x" || output.constraint.starts_with("{xmm");
-            let (copy, register) =
-                if is_vector { ("movups", format!("${carrier}")) } else { ("movq", format!("${{{carrier}:q}}")) };
+            let (copy, register) = match () {
+                () if is_vector && self.features.vector_bits() > 128 => ("vmovups", format!("${carrier}")),
+                () if is_vector => ("movups", format!("${carrier}")),
+                () if output.constraint.ends_with('k') => {
+                    (if output.ty.bits() > 16 { "kmovq" } else { "kmovw" }, format!("${carrier}"))
+                }
+                () => ("movq", format!("${{{carrier}:q}}")),
+            };
             entry += &format!("{copy} {register}, ${saved}\n");
             exit += &format!("{copy} {register}, ${result}\n{copy} ${saved}, {register}\n");
         }
@@ -72,10 +78,12 @@ impl Lowering<'_, '_, '_> {
         self.ir.emit(ir::Op::Assembly(id), ty, &[value])
     }
 
-    /// Room for any register. It is set, since MemorySanitizer does not see the statement write it.
-    pub fn scratch_place(&mut self) -> Place {
-        let place = Place::plain(self.ir.add_slot(ir::Slot::new(16, 16)), 16);
-        let zero = self.ir.constant(ir::Type::I64x2, 0);
+    /// Room for the whole register that holds such a value. It is set, since MemorySanitizer does not see the statement
+    /// write it.
+    pub fn scratch_place(&mut self, ty: ir::Type) -> Place {
+        let whole = ir::Type::I64x2.resized(ty.bits().max(128));
+        let place = Place::plain(self.ir.add_slot(ir::Slot::new(whole.size().into(), 16)), 16);
+        let zero = self.ir.constant(whole, 0);
         self.store_scalar(place, zero);
         place
     }

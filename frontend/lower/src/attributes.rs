@@ -40,10 +40,16 @@ impl Shared<'_, '_> {
         let position = |&index: &usize| {
             function.parameters.get(index).filter(|&&ty| types.is_integer(ty) && types.size(ty) <= 8)?;
             Some(
-                abi::Convention::new(types, function.result, &function.parameters[..index], None)
-                    .signature
-                    .parameters
-                    .len(),
+                abi::Convention::new(
+                    types,
+                    function.result,
+                    &function.parameters[..index],
+                    None,
+                    self.features_of(global).vector_bits(),
+                )
+                .signature
+                .parameters
+                .len(),
             )
         };
         let positions: Vec<usize> = rare.allocation_size.iter().map(position).collect::<Option<_>>()?;
@@ -153,8 +159,7 @@ impl Shared<'_, '_> {
                 flags
             },
             disabled_passes,
-            features: (rare.processor_features.unwrap_or(codegen.target.features) | rare.features)
-                - rare.removed_features,
+            features: self.features_of(global),
             prefix: if sanitizers.contains(Sanitizers::FUNCTION) { self.type_prefix(global) } else { None },
         }
     }

@@ -19,7 +19,7 @@ impl<'a> Lowering<'_, '_, 'a> {
             return Operand::Scalar(self.ir.resize(truth, ir::Type::I32, false));
         }
         if let Builtin::Target(op) = builtin {
-            return self.target_operation(op, arguments, location);
+            return self.target_function(op, arguments, ty, location);
         }
         let operands: SmallVec<[Operand; 4]> = arguments.iter().map(|argument| self.value(argument)).collect();
         self.locate(location);

@@ -158,17 +158,10 @@ impl<'a> Lowering<'_, '_, 'a> {
             }
             None => self.scalar(callee),
         };
-        let convention = if arguments.len() == function.parameters.len() {
-            self.shared.convention(ty)
-        } else {
-            let types: SmallVec<[Type; 8]> = arguments.iter().map(|argument| argument.ty).collect();
-            Rc::new(Convention::new(
-                self.types,
-                result,
-                &types,
-                Some(if function.has_prototype { function.parameters.len() } else { types.len() }),
-            ))
-        };
+        let mut convention = self.convention_of_call(ty, arguments, self.vector_bits_of_call(global));
+        if !self.can_call_by(&convention) {
+            convention = self.convention_of_call(ty, arguments, self.features.vector_bits());
+        }
         let returned = matches!(convention.result, Transfer::Memory)
             .then(|| destination.unwrap_or_else(|| self.temporary(result)));
         let mut values: Values = returned.iter().map(|place| place.address).collect();
@@ -241,6 +234,17 @@ impl<'a> Lowering<'_, '_, 'a> {
             smallvec::smallvec![call]
         };
         Call { instruction: call, convention, results, returned, asked_alignment }
+    }
+
+    #[inline]
+    fn convention_of_call(&mut self, ty: Type, arguments: &[Expr<'a>], vector_bits: u32) -> Rc<Convention> {
+        let function = self.types.function(ty).expect("a callee is a function");
+        if arguments.len() == function.parameters.len() {
+            return self.shared.convention(ty, vector_bits);
+        }
+        let types: SmallVec<[Type; 8]> = arguments.iter().map(|argument| argument.ty).collect();
+        let named = if function.has_prototype { function.parameters.len() } else { types.len() };
+        Rc::new(Convention::new(self.types, function.result, &types, Some(named), vector_bits))
     }
 
     /// Calls a routine of libgcc, libatomic or a sanitizer's runtime.

@@ -5,6 +5,7 @@ use crate::*;
 use BinaryOperator as Op;
 
 /// How the runtime numbers the kinds of access. A load is 0.
+const LOAD: u8 = 0;
 const STORE: u8 = 1;
 pub const MEMBER_ACCESS: u8 = 3;
 
@@ -261,6 +262,16 @@ impl<'a> Lowering<'_, '_, 'a> {
             (ty, self.types.size(ty)),
             alignment,
             STORE,
+        );
+    }
+
+    pub fn check_load(&mut self, address: Value, ty: Type, alignment: u32) {
+        self.check_access(
+            Sanitizers::NULL | Sanitizers::ALIGNMENT,
+            address,
+            (ty, self.types.size(ty)),
+            alignment,
+            LOAD,
         );
     }
 

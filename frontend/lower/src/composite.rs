@@ -1,4 +1,4 @@
-//! Complex numbers and vectors. A vector of 16 bytes is an IR value; any other is worked on lane by lane in memory.
+//! Complex numbers and vectors. A vector that fills a register is an IR value; any other is worked on lane by lane in memory.
 
 use crate::*;
 use BinaryOperator as Op;
@@ -100,7 +100,7 @@ impl Lowering<'_, '_, '_> {
     }
 
     pub fn reinterpret(&mut self, value: Operand, from: Type, to: Type) -> Operand {
-        match (value, value_type(self.types, to)) {
+        match (value, self.value_type(to)) {
             (Operand::Scalar(value), Some(ty)) if self.ir[value].ty.bits() == ty.bits() => {
                 Operand::Scalar(self.reinterpret_scalar(value, ty))
             }
@@ -123,7 +123,7 @@ impl Lowering<'_, '_, '_> {
     pub fn vector_from_lanes(&mut self, ty: Type, mut lane: impl FnMut(&mut Self, u32) -> Value) -> Operand {
         let (element, count) = self.types.vector(ty).expect("the type is that of a vector");
         let lanes: Vec<Value> = (0..count).map(|index| lane(self, index)).collect();
-        let Some(vector_type) = value_type(self.types, ty) else {
+        let Some(vector_type) = self.value_type(ty) else {
             let place = self.temporary(ty);
             for (index, lane) in (0..).zip(lanes) {
                 let place = self.displaced(place, index * self.types.size(element));
@@ -131,19 +131,7 @@ impl Lowering<'_, '_, '_> {
             }
             return Operand::Memory(place);
         };
-        let bits =
-            lanes.iter().rev().fold(0, |bits, &lane| bits << (128 / count) | self.ir.constant_bits(lane).unwrap_or(0));
-        let mut vector = self.ir.constant(vector_type, bits);
-        if self.ir.constant_bits(lanes[0]).is_none() && lanes.iter().all(|&lane| lane == lanes[0]) {
-            let first = self.ir.emit(ir::Op::InsertLane(0), vector_type, &[vector, lanes[0]]);
-            return Operand::Scalar(self.ir.shuffle(first, first, std::iter::repeat(0)));
-        }
-        for (index, lane) in (0..).zip(lanes) {
-            if self.ir.constant_bits(lane).is_none() {
-                vector = self.ir.emit(ir::Op::InsertLane(index), vector_type, &[vector, lane]);
-            }
-        }
-        Operand::Scalar(vector)
+        Operand::Scalar(self.ir.vector_of(vector_type, &lanes))
     }
 
     pub fn vector_binary(&mut self, operator: Op, left: Operand, right: Operand, ty: Type, result: Type) -> Operand {
@@ -175,8 +163,8 @@ impl Lowering<'_, '_, '_> {
     /// `picks` index the lanes of both vectors, one after the other.
     pub fn shuffle(&mut self, vectors: [Operand; 2], from: Type, picks: &[u32], to: Type) -> Operand {
         let (lane, count) = self.types.vector(from).expect("the type is that of a vector");
-        if let ([Operand::Scalar(first), Operand::Scalar(second)], Some(_)) = (vectors, value_type(self.types, to)) {
-            return Operand::Scalar(self.ir.shuffle(first, second, picks.iter().map(|&pick| pick as u8)));
+        if let ([Operand::Scalar(first), Operand::Scalar(second)], Some(ty)) = (vectors, self.value_type(to)) {
+            return Operand::Scalar(self.ir.shuffle_into(ty, first, second, picks.iter().map(|&pick| pick as u8)));
         }
         self.vector_from_lanes(to, |this, index| {
             this.lane(vectors[(picks[index as usize] / count) as usize], lane, picks[index as usize] % count)

@@ -176,7 +176,7 @@ impl<'a> Lowering<'_, '_, 'a> {
 
     /// The lane that a subscript picks in a vector that a register holds.
     fn constant_lane(&self, vector: &Expr<'a>, index: &Expr<'a>) -> Option<u32> {
-        let count = value_type(self.types, vector.ty)?.lane_count();
+        let count = self.value_type(vector.ty)?.lane_count();
         u32::try_from(index.as_integer()?).ok().filter(|&lane| lane < count)
     }
 
@@ -361,7 +361,7 @@ impl<'a> Lowering<'_, '_, 'a> {
         self.condition(condition, first, second);
         let copy = self.types.record(ty).is_some()
             || self.types.wide_integer(ty).is_some()
-            || (self.types.vector(ty).is_some() && value_type(self.types, ty).is_none());
+            || (self.types.vector(ty).is_some() && self.value_type(ty).is_none());
         let (copy, mut parts) = (copy.then(|| self.temporary(ty)), [SmallVec::<[Value; 2]>::new(), SmallVec::new()]);
         for (block, arm) in [(first, then), (second, otherwise)] {
             self.start(block);
@@ -376,7 +376,7 @@ impl<'a> Lowering<'_, '_, 'a> {
             self.jump(end);
         }
         self.start(end);
-        match (copy, value_type(self.types, ty), value_type(self.types, self.types.element(ty))) {
+        match (copy, self.value_type(ty), self.value_type(self.types.element(ty))) {
             (Some(copy), ..) => Operand::Memory(copy),
             (_, Some(ty), _) => Operand::Scalar(self.merged(ty, &parts[0])),
             (_, _, Some(part)) => Operand::Complex(self.merged(part, &parts[0]), self.merged(part, &parts[1])),

@@ -37,6 +37,7 @@ pub struct Lowering<'f, 'l, 'a> {
     pub source: &'a Function<'a>,
     pub id: GlobalId,
     pub sanitizers: Sanitizers,
+    pub features: sancc_options::Features,
     /// Code that cannot be reached goes to this block, which is never laid out.
     nowhere: ir::Block,
     /// The address of each local, once it has been needed.
@@ -75,7 +76,9 @@ pub fn lower<'a>(
     let (unit, global) = (shared.unit, &shared.unit[id]);
     let ty = unit.types.function(global.ty)?;
     let arriving: SmallVec<[Type; 8]> = source.parameters.iter().map(|parameter| parameter.1).collect();
-    let convention = Convention::new(&unit.types, ty.result, &arriving, ty.is_variadic.then_some(arriving.len()));
+    let (features, named) =
+        (shared.module.symbols.attributes(symbol).features, ty.is_variadic.then_some(arriving.len()));
+    let convention = Convention::new(&unit.types, ty.result, &arriving, named, features.vector_bits());
     let mut function = ir::Function::new(symbol, convention.signature.clone());
     let (entry, nowhere, exit) = (function.entry(), function.create_block(), function.create_block());
     let mut lowering = Lowering {
@@ -85,6 +88,7 @@ pub fn lower<'a>(
         source,
         id,
         sanitizers: shared.sanitizers_of(global),
+        features,
         nowhere,
         locals: vec![Value::NONE; source.locals.len()],
         labels: vec![ir::Block::NONE; source.labels.len()],
@@ -372,7 +376,7 @@ impl Lowering<'_, '_, '_> {
     }
 
     pub fn ir_type(&self, ty: Type) -> ir::Type {
-        value_type(self.types, ty).expect("the type is that of a scalar")
+        self.value_type(ty).expect("the type is that of a scalar")
     }
 
     #[inline]

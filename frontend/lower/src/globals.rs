@@ -152,8 +152,8 @@ impl<'l, 'a> Shared<'l, 'a> {
     fn symbol_kind(&mut self, id: GlobalId, is_defined: bool) -> ir::SymbolKind {
         let (global, types) = (&self.unit[id], &self.unit.types);
         if types.function(global.ty).is_some() {
-            let mut signature =
-                self.convention(global.attributes.rare().full_type.unwrap_or(global.ty)).signature.clone();
+            let ty = global.attributes.rare().full_type.unwrap_or(global.ty);
+            let mut signature = self.convention(ty, self.features_of(global).vector_bits()).signature.clone();
             if global.attributes.has(Attribute::MALLOC)
                 && types.function(global.ty).is_some_and(|function| types.is_pointer(function.result))
             {

@@ -11,6 +11,7 @@ mod builtins;
 mod calls;
 mod checks;
 mod composite;
+mod compositions;
 mod debug;
 mod expressions;
 mod floats;
@@ -34,6 +35,7 @@ mod wide_atomics;
 mod wide_bit_fields;
 mod wide_conversions;
 mod wide_integers;
+mod wide_vectors;
 mod words;
 
 use bounds::Usage;
@@ -49,6 +51,9 @@ use smallvec::SmallVec;
 use std::path::Path;
 use std::rc::Rc;
 
+/// What is wrong only with a function that is emitted, such as an intrinsic that its features do not allow.
+pub type Refusals = Vec<(Location, String)>;
+
 /// The unit must be free of errors.
 pub fn lower<'a>(
     unit: &Unit<'a>,
@@ -56,7 +61,7 @@ pub fn lower<'a>(
     path: impl AsRef<Path>,
     language: &LanguageOptions,
     codegen: &CodeGenOptions,
-) -> ir::Module {
+) -> Result<ir::Module, Refusals> {
     let name = path.as_ref().as_os_str().as_encoded_bytes();
     let module = ir::Module {
         source_name: ir::SourcePath(map_path_prefix(&codegen.debug.prefix_map, name)),
@@ -80,6 +85,7 @@ pub fn lower<'a>(
         labels: FxHashMap::default(),
         type_descriptors: FxHashMap::default(),
         unequal_type_info: None,
+        refusals: Vec::new(),
         debug: debug::Tables::default(),
     };
     shared.start_debug_info(name);
@@ -103,12 +109,16 @@ pub fn lower<'a>(
             shared.module.define(function);
         }
     }
+    if !shared.refusals.is_empty() {
+        shared.refusals.sort();
+        return Err(shared.refusals);
+    }
     let mut module = shared.module;
     module.functions.sort_by_cached_key(|function| orders.get(function.symbol.0 as usize).copied().unwrap_or(0));
     for initializers in [&mut module.constructors, &mut module.destructors] {
         initializers.sort_by_key(|initializer| orders.get(initializer.function.0 as usize));
     }
-    module
+    Ok(module)
 }
 
 /// What all functions of the module have in common.
@@ -127,11 +137,13 @@ struct Shared<'l, 'a> {
     pending: Vec<(GlobalId, SymbolId)>,
     inline_copies: FxHashMap<GlobalId, SymbolId>,
     strings: FxHashMap<(&'l [u8], u8), SymbolId>,
-    conventions: FxHashMap<Type, Rc<abi::Convention>>,
+    /// By the function's type and the width of the vector registers.
+    conventions: FxHashMap<(Type, u32), Rc<abi::Convention>>,
     /// The labels whose address is taken.
     labels: FxHashMap<LabelId, (SymbolId, ir::Label)>,
     type_descriptors: FxHashMap<Type, SymbolId>,
     unequal_type_info: Option<SymbolId>,
+    refusals: Refusals,
     debug: debug::Tables<'a>,
 }
 
@@ -141,7 +153,7 @@ impl Shared<'_, '_> {
     }
 }
 
-/// The IR's type for values of a C type, unless they are complex or live in memory.
+/// The IR's type for values of a C type, unless they are complex or live in memory. So do wide vectors, without AVX.
 #[inline]
 fn value_type(types: &Types, ty: Type) -> Option<ir::Type> {
     Some(match types.kind(ty) {

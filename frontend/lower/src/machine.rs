@@ -109,8 +109,8 @@ impl Lowering<'_, '_, '_> {
             }
             _ => {
                 // A table of two-bit entries turns the rounding field of the control register into `FLT_ROUNDS`.
-                let control = self.scratch_place().address;
-                let op = TargetOp::named("__simd_store_csr").expect("the table has the row");
+                let control = self.scratch_place(ir::Type::I32).address;
+                let op = TargetOp::known("__simd_store_csr");
                 self.ir.emit(ir::Op::Target(op), ir::Type::Void, &[control]);
                 let (control, table) = (
                     self.load_scalar(Place::plain(control, 4), ir::Type::I32),

@@ -261,7 +261,7 @@ impl<'a> Lowering<'_, '_, 'a> {
         if place.is_atomic {
             return self.atomic_load(place, ty, ir::Ordering::SequentiallyConsistent);
         }
-        match (value_type(self.types, ty), place.bits) {
+        match (self.value_type(ty), place.bits) {
             (Some(scalar), None) => {
                 let value = self.load_scalar(place, scalar);
                 Operand::Scalar(self.normalized(value, ty))

@@ -1,9 +1,11 @@
-/* All the intrinsics: the vector ones up to SSE4.2, and BMI, BMI2, LZCNT and the other scalar ones. */
+/* All of Intel's intrinsics. BMI, BMI2, LZCNT and the other scalar ones are here. */
 #ifndef __SANCC_IMMINTRIN_H
 #define __SANCC_IMMINTRIN_H
 #include <shaintrin.h>
 #include <smmintrin.h>
 #include <wmmintrin.h>
+#include <__avx.h>
+#include <__system.h>
 
 __SIMD unsigned _blsi_u32(unsigned __a) { return __a & -__a; }
 #define __blsi_u32 _blsi_u32

@@ -3,5 +3,6 @@
 #define __SANCC_X86INTRIN_H
 
 #include <immintrin.h>
+#include <ammintrin.h>
 
 #endif

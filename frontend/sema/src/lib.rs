@@ -88,7 +88,6 @@ pub fn analyze<'a>(
         spare_names: Vec::new(),
         overloads: Default::default(),
         discouraged: Default::default(),
-        function_mentions: Vec::new(),
         declared_records: Default::default(),
         va_list: Type::ERROR,
     };
@@ -157,8 +156,6 @@ struct Sema<'s, 'a> {
     overloads: rustc_hash::FxHashMap<Symbol, Vec<(GlobalId, Symbol)>>,
     /// The deprecated and unavailable names that are no globals, by where they were declared.
     discouraged: rustc_hash::FxHashMap<Location, Attributes<'a>>,
-    /// Under AVX, the mentions of functions that are not known to be calls.
-    function_mentions: Vec<(GlobalId, Location)>,
     /// The attributes of the records that are yet to be defined.
     declared_records: rustc_hash::FxHashMap<u32, Attributes<'a>>,
     /// How many lines of top-level assembly there are so far.

@@ -97,7 +97,7 @@ pub enum Definition<'a> {
     /// An `ifunc`, with its resolver.
     Indirect(GlobalId),
     /// A function that is one instruction. It needs a body only if its address is taken.
-    Operation(sancc_options::operations::TargetOp),
+    Operation(sancc_options::operations::TargetFunction),
 }
 
 /// What a function promises of the pointer that it returns.

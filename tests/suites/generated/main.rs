@@ -16,6 +16,7 @@ mod planted;
 mod promotions;
 mod signatures;
 mod tail_calls;
+mod vectors;
 mod wide_integers;
 
 use libtest_mimic::{Arguments, Trial};
@@ -67,7 +68,8 @@ fn main() {
     add("mutants", mutants::check, 0, 9);
     add("expressions", expressions::check, 6, 16);
     add("signatures", signatures::check, 24, 300);
-    add("masks", masks::check, 8, 200);
+    add("masks", masks::check, 5, 200);
+    add("vectors", vectors::check, 6, 150);
     add("gotos", gotos::check, 16, 300);
     add("promotions", promotions::check, 10, 200);
     add("escapes", escapes::check, 12, 300);

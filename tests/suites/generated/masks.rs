@@ -2,26 +2,27 @@
 
 use sancc_tests::{CLANG, Checked, Random, Sandbox};
 
-const FUNCTIONS: usize = 12;
+const FUNCTIONS: usize = 6;
 const STEPS: usize = 24;
 
 const MAIN: &str = r#"#include <stdio.h>
-typedef unsigned char Bytes __attribute__((vector_size(16)));
+typedef unsigned char Bytes __attribute__((vector_size(64)));
 extern void (*functions[])(Bytes *, Bytes *, int);
 int main(void) {
     unsigned state = 1;
     for (int number = 0; functions[number]; number++)
         for (int round = 0; round < 12; round++) {
-            Bytes in[2], out;
-            for (int byte = 0; byte < 32; byte++) in[byte / 16][byte % 16] = (state = state * 69069 + 1) >> 24 & (round % 2 ? 255 : 1);
+            Bytes in[2], out = {};
+            for (int byte = 0; byte < 128; byte++) in[byte / 64][byte % 64] = (state = state * 69069 + 1) >> 24 & (round % 2 ? 255 : 1);
             functions[number](in, &out, round % 4);
-            for (int byte = 0; byte < 16; byte++) printf("%02x%c", out[byte], byte < 15 ? ' ' : '\n');
+            for (int byte = 0; byte < 64; byte++) printf("%02x%c", out[byte], byte < 63 ? ' ' : '\n');
         }
 }"#;
 
 struct Writer<'r> {
     random: &'r mut Random,
     count: usize,
+    lane_bits: usize,
     /// The types of vectors, of their floating twins and of their masks.
     types: [String; 3],
     vectors: Vec<String>,
@@ -52,7 +53,17 @@ impl Writer<'_> {
         let ([vector, floats, mask], count) = (self.types.clone(), self.count);
         let (left, right, first, second) = (self.vector(), self.vector(), self.mask(), self.mask());
         let made = match self.random.below(9) {
-            0 if count <= 4 => {
+            // Masks of one type then come from lanes of two sizes.
+            1 if self.lane_bits > 8 && count * self.lane_bits > 128 => {
+                let [all, narrow] = [2 * count, count].map(|count| format!("<{count} x i{}>", self.lane_bits / 2));
+                let [left, right] = [left, right].map(|each| {
+                    let halves = self.define(format!("bitcast {vector} {each} to {all}"));
+                    let picks = Vec::from_iter((0..count).map(|lane| format!("i32 {}", 2 * lane))).join(", ");
+                    self.define(format!("shufflevector {all} {halves}, {all} {halves}, <{count} x i32> <{picks}>"))
+                });
+                format!("icmp ult {narrow} {left}, {right}")
+            }
+            0 if self.lane_bits >= 32 => {
                 let [left, right] =
                     [left, right].map(|each| self.define(format!("bitcast {vector} {each} to {floats}")));
                 format!(
@@ -97,7 +108,7 @@ impl Writer<'_> {
 
     fn function(mut self, number: usize) -> String {
         let [vector, _, mask] = self.types.clone();
-        let second = self.define("getelementptr i8, ptr %in, i64 16".into());
+        let second = self.define("getelementptr i8, ptr %in, i64 64".into());
         self.vectors = ["%in", &second].map(|address| self.define(format!("load {vector}, ptr {address}"))).into();
         (0..STEPS).for_each(|_| self.step());
         let incoming: Vec<String> = (0..4).map(|way| format!("[ {}, %way{way} ]", self.mask())).collect();
@@ -120,7 +131,7 @@ impl Writer<'_> {
         }
         let weights: String = (0..4).map(|_| format!(", i32 {}", self.random.pick(&[0, 1, 1, 9, 5000]))).collect();
         format!(
-            "define void @f{number}(ptr %in, ptr %out, i32 %way) {{\nentry:\n{}  store {vector} {sum}, ptr %out\n  ret void\n}}
+            "define void @f{number}(ptr %in, ptr %out, i32 %way) #0 {{\nentry:\n{}  store {vector} {sum}, ptr %out\n  ret void\n}}
             !{number} = !{{!\"branch_weights\"{weights}}}\n",
             self.text
         )
@@ -129,15 +140,34 @@ impl Writer<'_> {
 
 pub fn check(seed: u64) -> Checked {
     let mut random = Random(seed);
+    let choices = [
+        ("+sse2", 128, true),
+        ("+avx", 256, is_x86_feature_detected!("avx")),
+        ("+avx2", 256, is_x86_feature_detected!("avx2")),
+        ("+avx512f,+evex512", 512, is_x86_feature_detected!("avx512f")),
+        ("+avx512bw,+evex512", 512, is_x86_feature_detected!("avx512bw")),
+    ];
+    let runnable = Vec::from_iter(choices.into_iter().filter(|choice| choice.2));
+    let (features, widest, _) = runnable[seed as usize % runnable.len()];
     let mut function = |number: usize| {
-        let count = random.pick(&[2, 4, 8, 16]);
-        let integer = format!("i{}", 128 / count);
-        let lanes = [integer.as_str(), if count == 2 { "double" } else { "float" }, "i1"];
+        let lane_bits = random.pick(&[8, 16, 32, 64]);
+        let count = random.pick(&[128, widest, widest]) / lane_bits;
+        let integer = format!("i{lane_bits}");
+        let lanes = [integer.as_str(), if lane_bits == 64 { "double" } else { "float" }, "i1"];
         let types = lanes.map(|lane| format!("<{count} x {lane}>"));
-        Writer { random: &mut random, count, types, vectors: Vec::new(), masks: Vec::new(), text: String::new() }
-            .function(number)
+        Writer {
+            random: &mut random,
+            count,
+            lane_bits,
+            types,
+            vectors: Vec::new(),
+            masks: Vec::new(),
+            text: String::new(),
+        }
+        .function(number)
     };
-    let module: String = (0..FUNCTIONS).map(&mut function).collect();
+    let mut module: String = (0..FUNCTIONS).map(&mut function).collect();
+    module += &format!("attributes #0 = {{ \"target-features\"=\"{features}\" }}\n");
     let names: Vec<String> = (0..FUNCTIONS).map(|number| format!("f{number}")).collect();
     let table = format!("void {}(void); void *functions[] = {{{}, 0}};", names.join("(void), "), names.join(", "));
     let sandbox = Sandbox::with_files(&[("masks.ll", &module), ("main.c", MAIN), ("table.c", &table)]);

@@ -148,7 +148,9 @@ fn cut(uses: &mut Uses) -> Option<SmallVec<[Part; 2]>> {
     // A copy that ends inside a part moves that piece as one integer.
     let is_whole = |part: &Part, &(start, end): &(u64, u64)| {
         let size = end.min(part.end()).saturating_sub(start.max(part.offset));
-        size == 0 || size == u64::from(part.ty.size()) || size.is_power_of_two()
+        let is_piece = size.is_power_of_two()
+            && (part.ty.bits() <= 128 || (size <= 16 && start.saturating_sub(part.offset).is_multiple_of(size)));
+        size == 0 || size == u64::from(part.ty.size()) || is_piece
     };
     parts.iter().all(|part| uses.ranges.iter().all(|range| is_whole(part, range))).then_some(parts)
 }
@@ -165,6 +167,9 @@ fn merged(first: Part, second: Part) -> Option<Part> {
     }
     let ty = if first.ty.size() == second.ty.size() && first.offset == second.offset {
         std::cmp::max_by_key(first.ty, second.ty, |&ty| preference(ty))
+    } else if first.ty.bits() > 128 && !(second.offset - first.offset).is_multiple_of(second.ty.size().into()) {
+        // No integer is wide enough to cut such a piece out of.
+        return None;
     } else if first.ty.is_vector() && second.end() <= first.end() {
         first.ty
     } else {

@@ -227,7 +227,12 @@ impl<'p> Promoter<'p> {
         let within = piece.offset - part.offset;
         if let Some((vector, lane)) = as_lane(part.ty, piece.ty, within) {
             let vector = builder.reinterpret(whole, vector);
-            return builder.emit(Op::ExtractLane(lane), piece.ty, &[vector]);
+            let lane = builder.emit(Op::ExtractLane(lane), builder[vector].ty.lane(), &[vector]);
+            return builder.reinterpret(lane, piece.ty);
+        }
+        if part.ty.bits() > 128 {
+            let vector = builder.vector_part(whole, within as u32, piece.ty.size());
+            return builder.reinterpret(vector, piece.ty);
         }
         let bits = builder.reinterpret(whole, integer_like(part.ty));
         let shifted = builder.binary_with_constant(BinaryOp::LogicalShiftRight, bits, within as i64 * 8);
@@ -242,8 +247,11 @@ impl<'p> Promoter<'p> {
             piece
         } else if let Some((vector, lane)) = as_lane(part.ty, ty, within) {
             let old = self.read(builder, variable);
-            let old = builder.reinterpret(old, vector);
+            let (old, piece) = (builder.reinterpret(old, vector), builder.reinterpret(piece, vector.lane()));
             builder.emit(Op::InsertLane(lane), vector, &[old, piece])
+        } else if part.ty.bits() > 128 {
+            let (old, piece) = (self.read(builder, variable), builder.reinterpret(piece, part.ty.resized(ty.bits())));
+            builder.with_vector_part(old, within as u32, piece)
         } else {
             let (wide, old) = (integer_like(part.ty), self.read(builder, variable));
             let (old, mask) = (builder.reinterpret(old, wide), builder.constant(wide, !(ty.mask() << (within * 8))));
@@ -298,7 +306,7 @@ fn integer_like(ty: Type) -> Type {
 /// The vector type and the lane by which a scalar can be reached within a vector.
 fn as_lane(whole: Type, piece: Type, offset: u64) -> Option<(Type, u8)> {
     let size = u64::from(piece.size());
-    Type::vector_in(piece, whole.bits())
+    Type::vector_in(if piece == Type::Pointer { Type::I64 } else { piece }, whole.bits())
         .filter(|_| whole.is_vector() && offset.is_multiple_of(size))
         .map(|vector| (vector, (offset / size) as u8))
 }

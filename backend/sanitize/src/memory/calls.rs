@@ -152,7 +152,7 @@ impl Shadower<'_> {
                 // `va_start` points past the named arguments on the stack.
                 _ if index < named => continue,
                 _ => {
-                    stack = stack.next_multiple_of(alignment.unwrap_or(ty.natural_alignment()).clamp(8, 16).into());
+                    stack = stack.next_multiple_of(alignment.unwrap_or(ty.natural_alignment()).max(8).into());
                     (&mut stack, size)
                 }
             };

@@ -27,7 +27,7 @@ pub fn always_clean(function: &Function) -> EntityVec<Value, bool> {
 impl Shadower<'_> {
     pub(super) fn check(&mut self, builder: &mut Builder, value: Value) {
         let shadow = self.shadow(builder, value);
-        if builder.constant_bits(shadow.bits) == Some(0) {
+        if builder.is_zero(shadow.bits) {
             return;
         }
         if let (Op::Compare(_), Type::I1, &[left, right]) =

@@ -351,7 +351,7 @@ impl<'s> Shadower<'s> {
     fn store(&self, builder: &mut Builder, ty: Type, address: Value, shadow: Shadow) {
         let to = shadow_address(builder, address);
         store_bits(builder, ty, to, shadow.bits);
-        if self.runtime.tracks_origins && builder.constant_bits(shadow.bits) != Some(0) {
+        if self.runtime.tracks_origins && !builder.is_zero(shadow.bits) {
             let is_poisoned = propagate::any(builder, shadow.bits);
             builder.rarely(is_poisoned, |builder| {
                 let size = ty.size().min(8);

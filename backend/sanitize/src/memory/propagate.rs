@@ -14,6 +14,11 @@ pub fn any(builder: &mut Builder, bits: Value) -> Value {
     match builder.constant_bits(bits) {
         Some(bits) => builder.boolean(bits != 0),
         None if ty == Type::I1 => bits,
+        None if ty.bits() > 128 => {
+            let [low, high] = builder.halves(bits);
+            let either = or(builder, low, high);
+            any(builder, either)
+        }
         None if ty.is_mask() => (0..ty.lane_count() as u8).fold(builder.boolean(false), |total, lane| {
             let own = builder.emit(Op::ExtractLane(lane), Type::I1, &[bits]);
             or(builder, total, own)
@@ -27,7 +32,7 @@ pub fn any(builder: &mut Builder, bits: Value) -> Value {
 
 /// All ones in each lane that has any bit set.
 pub fn smear(builder: &mut Builder, bits: Value, ty: Type) -> Value {
-    if builder.constant_bits(bits) == Some(0) {
+    if builder.is_zero(bits) {
         return builder.constant(ty, 0);
     }
     if ty.is_vector() {
@@ -40,18 +45,15 @@ pub fn smear(builder: &mut Builder, bits: Value, ty: Type) -> Value {
 }
 
 pub fn or(builder: &mut Builder, left: Value, right: Value) -> Value {
-    match (builder.constant_bits(left), builder.constant_bits(right)) {
-        (Some(0), _) => right,
-        (_, Some(0)) => left,
+    match (builder.is_zero(left), builder.is_zero(right)) {
+        (true, _) => right,
+        (_, true) => left,
         _ => builder.binary(Or, left, right),
     }
 }
 
 fn and(builder: &mut Builder, left: Value, right: Value) -> Value {
-    [left, right]
-        .into_iter()
-        .find(|&each| builder.constant_bits(each) == Some(0))
-        .unwrap_or_else(|| builder.binary(And, left, right))
+    [left, right].into_iter().find(|&each| builder.is_zero(each)).unwrap_or_else(|| builder.binary(And, left, right))
 }
 
 fn not(builder: &mut Builder, value: Value) -> Value {
@@ -69,7 +71,7 @@ impl Shadower<'_> {
             (builder[value].op.plain(), shadow_type(builder[value].ty), builder[value].operands.clone());
         let shadows: SmallVec<[Shadow; 3]> = operands.iter().map(|&operand| self.shadow(builder, operand)).collect();
         let poisoned: SmallVec<[Shadow; 3]> =
-            shadows.iter().copied().filter(|shadow| builder.constant_bits(shadow.bits) != Some(0)).collect();
+            shadows.iter().copied().filter(|shadow| !builder.is_zero(shadow.bits)).collect();
         let mut origin = poisoned.first()?.origin;
         for later in poisoned[1..].iter().filter(|_| self.runtime.tracks_origins) {
             let is_poisoned = any(builder, later.bits);
@@ -109,7 +111,7 @@ impl Shadower<'_> {
             }
             Op::Select => {
                 let chosen = builder.select(operands[0], of[1], of[2]);
-                if builder.constant_bits(of[0]) == Some(0) {
+                if builder.is_zero(of[0]) {
                     chosen
                 } else {
                     let either = either_choice(builder, [operands[1], operands[2]], [of[1], of[2]]);

@@ -37,15 +37,9 @@ fn spill_slot(allocation: Allocation) -> Memory {
     Memory::anchored(Anchor::Spill(allocation.index() as u32), 0)
 }
 
-fn copy(from: Allocation, to: Allocation, has_wide_values: bool) -> Instruction {
+fn copy(from: Allocation, to: Allocation, moves: &[(Size, [Code; 3]); 3]) -> Instruction {
     let register = from.as_reg().or(to.as_reg()).expect("no move is between two stack slots");
-    let (size, [between, load, store]) = match register.class() {
-        RegClass::Int => (Size::Quad, [Code::Mov_r64_rm64, Code::Mov_r64_rm64, Code::Mov_rm64_r64]),
-        _ if has_wide_values => {
-            (Size::Vector, [Code::Movaps_xmm_xmmm128, Code::Movaps_xmm_xmmm128, Code::Movaps_xmmm128_xmm])
-        }
-        _ => (Size::Vector, [Code::Movaps_xmm_xmmm128, Code::Movsd_xmm_xmmm64, Code::Movsd_xmmm64_xmm]),
-    };
+    let (size, [between, load, store]) = moves[register.class() as usize];
     let source = Argument::Register(register, size);
     let instruction = match to.as_reg() {
         Some(to) if from.is_reg() => Instruction::new(between, &[Argument::Register(to, size), source]),
@@ -83,6 +77,7 @@ fn resolve_register(argument: &mut Argument, allocations: &[Allocation]) {
 fn apply(function: &mut Function, output: &Output) {
     let stale = if function.is_seen_at_exit { stale::find(function, output) } else { Vec::new() };
     let mut stale = stale.into_iter().peekable();
+    let moves = [RegClass::Int, RegClass::Float, RegClass::Vector].map(|class| function.moves(class));
     let old = std::mem::take(&mut function.instructions);
     let mut new: Vec<Instruction> =
         Vec::with_capacity(old.len() + output.edits.len() + function.setup_instructions.len());
@@ -96,7 +91,7 @@ fn apply(function: &mut Function, output: &Output) {
             let location = instruction.location;
             let mut add_edits = |new: &mut Vec<Instruction>, point: ProgPoint| {
                 while let Some((_, Edit::Move { from, to })) = edits.next_if(|edit| edit.0 <= point) {
-                    new.push(Instruction { location, ..copy(*from, *to, function.has_wide_values) });
+                    new.push(Instruction { location, ..copy(*from, *to, &moves) });
                 }
             };
             add_edits(&mut new, ProgPoint::before(Inst::new(index)));
@@ -123,6 +118,10 @@ fn apply(function: &mut Function, output: &Output) {
                     new.extend_from_slice(
                         &function.setup_instructions[function.setups[instruction.immediate as usize].range()],
                     );
+                }
+                Kind::Extended(ref mut extension) => {
+                    resolve_register(&mut extension.fourth, allocations);
+                    resolve_register(&mut extension.mask, allocations);
                 }
                 Kind::Assembly | Kind::AssemblyGoto => {
                     for operand in &mut function.statements[instruction.immediate as usize].operands {

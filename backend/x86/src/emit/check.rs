@@ -81,7 +81,7 @@ impl Emitter<'_> {
     /// The shadow of the granule whose number is in the register.
     fn shadow_at(&mut self, register: PReg) -> Memory {
         if self.shadow_displacement().is_none() {
-            let offset = self.code.labels.push(LocalLabel::Constant { bits: self.shadow_offset().into(), size: 8 });
+            let offset = self.code.labels.push(LocalLabel::Constant(self.shadow_offset().to_le_bytes().into()));
             let offset = Memory::anchored(Anchor::Target(Target::Label(offset), Modifier::None), 0);
             self.with_memory(Code::Add_r64_rm64, &[quad(register), Argument::Memory], offset);
         }
@@ -148,16 +148,15 @@ impl Emitter<'_> {
         // The scratch register carries the address past the move of the stack pointer.
         self.load_address(path.scratch, path.address, 0);
         let live = self.function.held & CALLER_SAVED & !mask(path.scratch);
-        let room = 16 * live.count_ones();
+        let step = self.function.vector_size.max(16);
+        let room = step * live.count_ones();
         let each_register = |emitter: &mut Self, is_saving: bool| {
             for (register, index) in members(live).zip(0..) {
-                let (size, codes) = match mask(register) & GENERAL {
-                    0 => (Size::Vector, [Code::Movaps_xmm_xmmm128, Code::Movaps_xmmm128_xmm]),
-                    _ => (Size::Quad, [Code::Mov_r64_rm64, Code::Mov_rm64_r64]),
-                };
+                let (size, [_, load, store]) = emitter.function.moves(register.class());
                 let mut arguments = [Argument::Register(register, size), Argument::Memory];
                 arguments.rotate_left(is_saving.into());
-                emitter.with_memory(codes[usize::from(is_saving)], &arguments, Memory::based(RSP, 16 * index));
+                let place = Memory::based(RSP, step as i32 * index);
+                emitter.with_memory(if is_saving { store } else { load }, &arguments, place);
             }
         };
         self.with_number(&codes::SUBTRACT, RSP, Size::Quad, room.into());

@@ -2,9 +2,11 @@
 
 use super::*;
 use crate::encode::Reference;
-use iced_x86::{OpKind, Register};
+use iced_x86::{OpKind, Register, RoundingControl};
 use regalloc2::PReg;
 use sancc_mc::Sum;
+use sancc_options::Features;
+use sancc_options::operations::Rounding;
 
 pub fn quad(register: PReg) -> Argument {
     Argument::Register(register, Size::Quad)
@@ -18,6 +20,29 @@ fn accumulator_form(code: Code, size: Size) -> Option<Code> {
     forms.find(|form| form.0[size] == code).map(|form| form.1[size])
 }
 
+fn extend(native: &mut iced_x86::Instruction, extension: Extension, immediate: i64) {
+    match extension.fourth {
+        Argument::Register(register, size) => native.set_op3_register(sized(register, size)),
+        Argument::Immediate(kind) => {
+            native.set_op3_kind(kind);
+            native.set_immediate_i64(3, immediate);
+        }
+        _ => {}
+    }
+    if let Argument::Register(register, size) = extension.mask {
+        native.set_op_mask(sized(register, size));
+        native.set_zeroing_masking(extension.zeroes);
+    }
+    match extension.rounding {
+        Rounding::Current => {}
+        Rounding::Quiet => native.set_suppress_all_exceptions(true),
+        Rounding::Nearest => native.set_rounding_control(RoundingControl::RoundToNearest),
+        Rounding::Down => native.set_rounding_control(RoundingControl::RoundDown),
+        Rounding::Up => native.set_rounding_control(RoundingControl::RoundUp),
+        Rounding::TowardZero => native.set_rounding_control(RoundingControl::RoundTowardZero),
+    }
+}
+
 impl Emitter<'_> {
     #[inline]
     pub(super) fn instruction(&mut self, instruction: &Instruction) {
@@ -25,6 +50,9 @@ impl Emitter<'_> {
             return;
         }
         self.locate(instruction.location);
+        if instruction.code == Code::VEX_Vzeroupper && instruction.kind != Kind::Plain {
+            self.plain(Code::VEX_Vzeroupper, &[]);
+        }
         match instruction.kind {
             Kind::Call => {
                 self.call_or_jump(instruction, Code::Call_rel32_64, Code::Call_rm64);
@@ -127,7 +155,17 @@ impl Emitter<'_> {
     }
 
     /// Emits an instruction that is just what its code says.
+    #[inline]
     pub(super) fn put(&mut self, instruction: &Instruction) {
+        if self.goals.features.contains(Features::AVX)
+            && let Some(converted) = vex::converted(instruction)
+        {
+            return self.put_unconverted(&converted);
+        }
+        self.put_unconverted(instruction);
+    }
+
+    fn put_unconverted(&mut self, instruction: &Instruction) {
         let mut native = iced_x86::Instruction::default();
         native.set_code(instruction.code);
         let mut reference = None;
@@ -135,6 +173,7 @@ impl Emitter<'_> {
             match *argument {
                 Argument::Register(register, size) => native.set_op_register(index, sized(register, size)),
                 Argument::Stack(depth) => native.set_op_register(index, Register::ST0 + u32::from(depth)),
+                Argument::Mmx(number) => native.set_op_register(index, Register::MM0 + u32::from(number)),
                 Argument::Memory => {
                     native.set_op_kind(index, OpKind::Memory);
                     reference = self.set_memory(&mut native, instruction.memory);
@@ -152,6 +191,7 @@ impl Emitter<'_> {
             }
         }
         match instruction.kind {
+            Kind::Extended(extension) => extend(&mut native, extension, instruction.immediate),
             Kind::Locked => native.set_has_lock_prefix(true),
             Kind::Repeated => {
                 native.set_has_rep_prefix(true);
@@ -174,7 +214,7 @@ impl Emitter<'_> {
         };
         let (mut base, mut index) = (register(memory.base), register(memory.index));
         // These two bases need a displacement even when it is zero.
-        if matches!(base, Register::RBP | Register::R13) && index != Register::None && memory.scale == 1 {
+        if matches!(base, Register::RBP | Register::R13) && index.is_gpr() && memory.scale == 1 {
             (base, index) = (index, base);
         }
         native.set_memory_base(base);

@@ -175,7 +175,7 @@ impl Emitter<'_> {
 
     /// Leaves nothing of the function's work but an integer result.
     fn scrub(&mut self) {
-        for register in members(CALLER_SAVED & self.function.allocatable() & !mask(RAX)) {
+        for register in members(CALLER_SAVED & BASIC & !mask(RAX)) {
             let (code, size) = if mask(register) & GENERAL == 0 {
                 (Code::Xorps_xmm_xmmm128, Size::Vector)
             } else {

@@ -128,6 +128,7 @@ impl Emitter<'_> {
 fn spell_register(argument: Argument, modifier: &str) -> Option<String> {
     let (register, size) = match argument {
         Argument::Stack(depth) => return Some(format!("%st({depth})")),
+        Argument::Mmx(number) => return Some(format!("%mm{number}")),
         Argument::Register(register, size) => (register, size),
         _ => return None,
     };
@@ -136,8 +137,9 @@ fn spell_register(argument: Argument, modifier: &str) -> Option<String> {
         Size::Byte if number >= 8 => format!("r{number}b"),
         _ => format!("{:?}", sized(register, size)).to_ascii_lowercase(),
     };
-    Some(match (modifier, size == Size::Vector) {
-        ("" | "P", _) | ("x" | "b" | "w" | "k" | "q", true) => format!("%{}", name(size)),
+    Some(match (modifier, size > Size::Quad) {
+        ("" | "P", _) | ("b" | "w" | "k" | "q", true) => format!("%{}", name(size)),
+        ("x", true) => format!("%xmm{number}"),
         ("t", true) => format!("%ymm{number}"),
         ("g", true) => format!("%zmm{number}"),
         ("V", _) => name(size.max(Size::Quad)),

@@ -10,7 +10,7 @@ const MOMENTS: u32 = 12;
 fn random_function(random: &mut Random) -> Function {
     let mut function = Function {
         spill_count: random.pick(&[0, 0, 1, 2, 6]),
-        has_wide_values: random.percent(30),
+        vector_size: if random.percent(30) { 16 } else { 0 },
         makes_calls: random.percent(50),
         needs_frame_pointer: random.percent(50),
         is_protected: random.percent(30),
@@ -59,7 +59,7 @@ fn no_byte_of_a_frame_has_two_owners_at_once() {
                 "spills",
                 frame.spills,
                 8 * function.spill_count as u64,
-                if function.has_wide_values { 16 } else { 8 },
+                if function.vector_size > 8 { 16 } else { 8 },
             );
             claim("arguments", pointer, function.outgoing_size, 16);
             for (slot, &offset) in function.slots.iter().zip(&frame.slots) {

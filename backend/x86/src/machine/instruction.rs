@@ -5,6 +5,7 @@ use iced_x86::{Code, OpKind};
 use regalloc2::PReg;
 use sancc_ir::{Check, LocationId};
 use sancc_mc::{Modifier, Target};
+use sancc_options::operations::Rounding;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Argument {
@@ -14,6 +15,8 @@ pub enum Argument {
     Register(PReg, Size),
     /// A register of the x87 stack.
     Stack(u8),
+    /// Only an assembly statement uses these, so they are never allocated.
+    Mmx(u8),
     /// The instruction's `memory`.
     Memory,
     /// The instruction's `immediate`.
@@ -88,6 +91,19 @@ impl Span {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Extension {
+    pub fourth: Argument,
+    pub mask: Argument,
+    pub zeroes: bool,
+    pub rounding: Rounding,
+}
+
+impl Extension {
+    pub const NONE: Self =
+        Self { fourth: Argument::None, mask: Argument::None, zeroes: false, rounding: Rounding::Current };
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
     /// Just its `code` and arguments.
     Plain,
@@ -97,6 +113,8 @@ pub enum Kind {
     Commutative,
     /// A move that the allocator asked for: between registers, or to or from a spill slot.
     Copy,
+    /// As `Plain`, with what only VEX or EVEX can say.
+    Extended(Extension),
     Locked,
     Repeated,
     /// It has operands but no code, as do a function's parameters on entry.
@@ -114,6 +132,7 @@ pub enum Kind {
     /// `immediate` indexes the function's statements.
     Assembly,
     /// A call of the first argument, or else of the anchor. `immediate` indexes the function's setups.
+    /// If its code is `vzeroupper`, that comes first, as it does for `TailCall` and `Return`.
     Call,
 
     // Terminators.

@@ -4,12 +4,14 @@ pub mod codes;
 mod condition;
 mod instruction;
 mod registers;
+pub mod vex;
 
 pub use condition::Condition;
 pub use instruction::*;
 pub use registers::*;
 
 use crate::tracking::{Record, Stay};
+use iced_x86::Code;
 use regalloc2::{Inst, InstRange, Operand, PRegSet, RegClass, VReg};
 use sancc_ir::{self as ir, EntityVec};
 use sancc_mc::{Label, LocalLabel, Target};
@@ -125,8 +127,10 @@ pub struct Function {
     pub outgoing_size: u64,
     pub outgoing_alignment: u32,
     pub spill_count: usize,
-    /// Whether any vector register holds more than eight bytes.
-    pub has_wide_values: bool,
+    /// The most bytes that any vector register holds, if that is over eight.
+    pub vector_size: u32,
+    /// Whether masks have 64 bits, and not 16.
+    pub has_long_masks: bool,
     pub makes_calls: bool,
     /// Its callees that return twice.
     pub returning_twice: Vec<Target>,
@@ -166,7 +170,23 @@ impl Function {
     }
 
     pub fn allocatable(&self) -> Mask {
-        BASIC & !(mask(RSP) | if self.needs_frame_pointer { mask(RBP) } else { 0 })
+        (BASIC | WRITE_MASKS) & !(mask(RSP) | if self.needs_frame_pointer { mask(RBP) } else { 0 })
+    }
+
+    /// How to move all that a register of the class holds: its size, and the codes to copy, load and store it.
+    pub fn moves(&self, class: RegClass) -> (Size, [Code; 3]) {
+        use Code::*;
+        match (class, self.vector_size) {
+            (RegClass::Int, _) => (Size::Quad, [Mov_r64_rm64, Mov_r64_rm64, Mov_rm64_r64]),
+            (RegClass::Vector, _) if self.has_long_masks => {
+                (Size::Predicate, [VEX_Kmovq_kr_km64, VEX_Kmovq_kr_km64, VEX_Kmovq_m64_kr])
+            }
+            (RegClass::Vector, _) => (Size::Predicate, [VEX_Kmovw_kr_km16, VEX_Kmovw_kr_km16, VEX_Kmovw_m16_kr]),
+            (_, ..16) => (Size::Vector, [Movaps_xmm_xmmm128, Movsd_xmm_xmmm64, Movsd_xmmm64_xmm]),
+            (_, 16) => (Size::Vector, [Movaps_xmm_xmmm128, Movaps_xmm_xmmm128, Movaps_xmmm128_xmm]),
+            // The frame is aligned to only 16 bytes.
+            (_, size) => (Size::of_vector(8 * size), [Movaps_xmm_xmmm128, Movups_xmm_xmmm128, Movups_xmmm128_xmm]),
+        }
     }
 
     pub fn add_slot(&mut self, size: u64, alignment: u32) -> u32 {
@@ -249,7 +269,7 @@ impl regalloc2::Function for Function {
     }
 
     fn spillslot_size(&self, class: RegClass) -> usize {
-        if class != RegClass::Int && self.has_wide_values { 2 } else { 1 }
+        if class == RegClass::Float { self.vector_size.max(8) as usize / 8 } else { 1 }
     }
 
     #[inline]

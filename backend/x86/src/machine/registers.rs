@@ -43,6 +43,8 @@ pub const VECTORS: Mask = 0xffff_ffff << FIRST_VECTOR;
 pub const PREDICATES: Mask = 0xff << FIRST_PREDICATE;
 /// The vector registers that there are without AVX-512.
 pub const LOW_VECTORS: Mask = 0xffff << FIRST_VECTOR;
+/// `k0` cannot be the mask of an instruction.
+pub const WRITE_MASKS: Mask = PREDICATES & !mask(predicate(0));
 /// The registers that every processor has.
 pub const BASIC: Mask = GENERAL | LOW_VECTORS;
 pub const CALLEE_SAVED: Mask = 0xf000 | mask(RBX) | mask(RBP);
@@ -102,6 +104,9 @@ pub enum Size {
     Long,
     Quad,
     Vector,
+    Vector256,
+    Vector512,
+    Predicate,
 }
 
 impl Size {
@@ -113,8 +118,29 @@ impl Size {
             Type::I16 => Self::Word,
             Type::I32 => Self::Long,
             Type::I64 | Type::Pointer | Type::I128 => Self::Quad,
-            _ => Self::Vector,
+            _ => Self::of_vector(ty.bits()),
         }
+    }
+
+    /// The narrowest vector register that has so many bits.
+    #[inline]
+    pub fn of_vector(bits: u32) -> Self {
+        match bits {
+            ..=128 => Self::Vector,
+            129..=256 => Self::Vector256,
+            _ => Self::Vector512,
+        }
+    }
+
+    #[inline]
+    pub fn is_vector(self) -> bool {
+        matches!(self, Self::Vector | Self::Vector256 | Self::Vector512)
+    }
+
+    /// Whether it has bits that SSE does not know of.
+    #[inline]
+    pub fn is_wide(self) -> bool {
+        matches!(self, Self::Vector256 | Self::Vector512)
     }
 
     /// The width at which to compute, when the upper bits do not matter.
@@ -129,7 +155,11 @@ impl Size {
 
     #[inline]
     pub fn class(self) -> RegClass {
-        if self == Self::Vector { RegClass::Float } else { RegClass::Int }
+        match self {
+            Self::Byte | Self::Word | Self::Long | Self::Quad => RegClass::Int,
+            Self::Vector | Self::Vector256 | Self::Vector512 => RegClass::Float,
+            Self::Predicate => RegClass::Vector,
+        }
     }
 }
 
@@ -137,18 +167,20 @@ impl Size {
 pub fn sized(register: PReg, size: Size) -> Register {
     use Register::*;
     #[rustfmt::skip]
-    const NAMES: [[Register; 16]; 5] = [
+    const NAMES: [[Register; 16]; 4] = [
         [AL, CL, DL, BL, SPL, BPL, SIL, DIL, R8L, R9L, R10L, R11L, R12L, R13L, R14L, R15L],
         [AX, CX, DX, BX, SP, BP, SI, DI, R8W, R9W, R10W, R11W, R12W, R13W, R14W, R15W],
         [EAX, ECX, EDX, EBX, ESP, EBP, ESI, EDI, R8D, R9D, R10D, R11D, R12D, R13D, R14D, R15D],
         [RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8, R9, R10, R11, R12, R13, R14, R15],
-        [XMM0, XMM1, XMM2, XMM3, XMM4, XMM5, XMM6, XMM7, XMM8, XMM9, XMM10, XMM11, XMM12, XMM13, XMM14, XMM15],
     ];
-    match bit(register) {
-        ..32 => NAMES[size as usize][register.hw_enc() & 15],
-        32..FIRST_PREDICATE => XMM0 + register.hw_enc() as u32,
-        _ => K0 + register.hw_enc() as u32,
-    }
+    let first = match size {
+        Size::Vector => XMM0,
+        Size::Vector256 => YMM0,
+        Size::Vector512 => ZMM0,
+        Size::Predicate => K0,
+        _ => return NAMES[size as usize][register.hw_enc() & 15],
+    };
+    first + register.hw_enc() as u32
 }
 
 pub fn class_mask(class: RegClass) -> Mask {
@@ -180,7 +212,7 @@ mod tests {
             (predicate(7), Register::K7, 125),
         ];
         for (register, name, number) in known {
-            let size = if register.class() == RegClass::Int { Size::Quad } else { Size::Vector };
+            let size = [Size::Quad, Size::Vector, Size::Predicate][register.class() as usize];
             assert_eq!((sized(register, size), dwarf_number(register)), (name, number));
         }
     }

@@ -5,9 +5,11 @@ mod divide;
 mod expand;
 pub mod masks;
 mod order;
+mod shuffles;
 mod sink;
 mod strict;
 mod switch;
+mod wide_vectors;
 
 pub use order::*;
 
@@ -22,24 +24,43 @@ pub struct Goals {
     pub features: Features,
 }
 
-pub fn legalize(function: &mut Function, goals: Goals) {
-    let mut illegal = Vec::new();
-    for &block in &function.layout {
-        if function[block].instructions.iter().any(|&value| expand::is_needed(function, value, goals)) {
-            illegal.push(block);
+/// Says whether there was any such instruction.
+fn replace_all(
+    function: &mut Function,
+    is_needed: impl Fn(&Function, Value) -> bool,
+    expand: impl Fn(&mut Builder, Value) -> Value,
+) -> bool {
+    let has_any = |&block: &Block| function[block].instructions.iter().any(|&value| is_needed(function, value));
+    let illegal: Vec<Block> = function.layout.iter().copied().filter(has_any).collect();
+    if illegal.is_empty() {
+        return false;
+    }
+    function.rewrite_blocks(&illegal, |builder, value| {
+        builder.resolve_operands(value);
+        if is_needed(builder, value) {
+            let replacement = expand(builder, value);
+            builder.replace(value, replacement);
+        } else {
+            builder.keep(value);
         }
-    }
-    if !illegal.is_empty() {
-        function.rewrite_blocks(&illegal, |builder, value| {
-            if expand::is_needed(builder, value, goals) {
-                builder.resolve_operands(value);
-                let replacement = expand::expand(builder, value, goals);
-                builder.replace(value, replacement);
-            } else {
-                builder.keep(value);
-            }
-        });
-    }
+    });
+    true
+}
+
+pub fn legalize(function: &mut Function, goals: Goals) {
+    // Each round leaves narrower vectors, until all are legal.
+    while goals.features.contains(Features::AVX)
+        && replace_all(
+            function,
+            |function, value| wide_vectors::is_needed(function, value, goals.features),
+            |builder, value| wide_vectors::expand(builder, value, goals.features),
+        )
+    {}
+    replace_all(
+        function,
+        |function, value| expand::is_needed(function, value, goals),
+        |builder, value| expand::expand(builder, value, goals),
+    );
     let ends_in_switch = |block: &Block| matches!(function[function.terminator(*block)].op, Op::Switch(_));
     let switches: Vec<Block> = function.layout.iter().copied().filter(ends_in_switch).collect();
     if !switches.is_empty() {

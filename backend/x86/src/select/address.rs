@@ -202,10 +202,15 @@ impl Selector<'_> {
         Address::anchored(Anchor::Slot(*self.scratch_slot.get_or_insert_with(|| self.machine.add_slot(16, 16))))
     }
 
+    /// In more than 16 bytes the bits repeat.
     pub(super) fn constant_address(&mut self, bits: u128, size: u8) -> Address {
+        self.bytes_address(bits.to_le_bytes().into_iter().cycle().take(size.into()).collect())
+    }
+
+    pub(super) fn bytes_address(&mut self, bytes: Box<[u8]>) -> Address {
         let labels = &mut self.machine.labels;
         let label =
-            *self.constants.entry((bits, size)).or_insert_with(|| labels.push(LocalLabel::Constant { bits, size }));
+            *self.constants.entry(bytes).or_insert_with_key(|bytes| labels.push(LocalLabel::Constant(bytes.clone())));
         Address::anchored(Anchor::Target(Target::Label(label), Modifier::None))
     }
 

@@ -13,6 +13,7 @@ enum Constraint {
     /// Any of these registers.
     Among(Mask),
     Stack(u8),
+    Mmx(u8),
     Flag(Condition),
     SameAs(usize),
     Constant,
@@ -24,6 +25,9 @@ fn register_named(name: &str) -> Option<PReg> {
     let name = name.trim_start_matches('%');
     if let Some(number) = ["xmm", "ymm", "zmm"].iter().find_map(|prefix| name.strip_prefix(prefix)) {
         return number.parse().ok().filter(|&number| number < 16).map(machine::vector);
+    }
+    if let Some(number) = name.strip_prefix('k') {
+        return number.parse().ok().filter(|number| (1..8).contains(number)).map(machine::predicate);
     }
     let numbered = name.strip_prefix('r').and_then(|rest| rest.trim_end_matches(['b', 'w', 'd', 'l']).parse().ok());
     let is_spelling = |core: &&str| {
@@ -56,13 +60,17 @@ fn parse(text: &str, ty: Type) -> Result<Constraint> {
             "Q" => Constraint::Among(LEGACY_BYTES),
             "R" => Constraint::Among(LEGACY),
             "x" | "v" => Constraint::Among(LOW_VECTORS),
+            "y" => Constraint::Mmx(0),
+            "k" | "^Yk" => Constraint::Among(WRITE_MASKS),
             _ if text.starts_with('*') => Constraint::Memory,
             _ => Constraint::SameAs(text.parse().map_err(|_| unsupported())?),
         },
     };
     let fits = match constraint {
         Constraint::Among(set) if set & GENERAL != 0 => ty.bits() <= 64,
+        Constraint::Among(set) if set & PREDICATES != 0 => ty.is_integer() && ty.bits() <= 64,
         Constraint::Among(_) => !matches!(ty, Type::I128 | Type::F80),
+        Constraint::Mmx(_) => ty.bits() <= 64,
         Constraint::Stack(_) => matches!(ty, Type::F32 | Type::F64 | Type::F80),
         _ => true,
     };
@@ -71,7 +79,11 @@ fn parse(text: &str, ty: Type) -> Result<Constraint> {
 
 /// The width at which the text names a register of the set that holds this type.
 fn width(set: Mask, ty: Type) -> Size {
-    if set & GENERAL == 0 { Size::Vector } else { Size::of(Type::integer(ty.bits()).unwrap_or(Type::I64)) }
+    match () {
+        () if set & VECTORS != 0 => Size::of_vector(ty.bits()),
+        () if set & PREDICATES != 0 => Size::Predicate,
+        () => Size::of(Type::integer(ty.bits()).unwrap_or(Type::I64)),
+    }
 }
 
 /// A statement's constraints, with a register chosen wherever the allocator could not be left to choose.
@@ -110,6 +122,12 @@ impl Selector<'_> {
         let inputs = statement.inputs.iter().zip(values).map(|(text, &value)| self.input_constraint(text, value));
         let (mut outputs, mut inputs): (Vec<_>, Vec<_>) =
             (outputs.collect::<Result<_>>()?, inputs.collect::<Result<_>>()?);
+        let mut free = (0..8).filter(|number| !statement.clobbers.contains(&format!("mm{number}")));
+        for constraint in outputs.iter_mut().chain(&mut inputs) {
+            if let Constraint::Mmx(number) = constraint {
+                *number = free.next().ok_or("an assembly statement needs more registers than there are")?;
+            }
+        }
         let named = |all: &[Constraint]| {
             all.iter().fold(0, |named, each| match *each {
                 Constraint::Among(set) if set.is_power_of_two() => named | set,
@@ -128,7 +146,9 @@ impl Selector<'_> {
             .iter()
             .filter_map(|input| if let Constraint::SameAs(index) = input { Some(*index) } else { None })
             .collect();
-        if ties.iter().any(|&index| !matches!(outputs.get(index), Some(Constraint::Among(_) | Constraint::Stack(_)))) {
+        if ties.iter().any(|&index| {
+            !matches!(outputs.get(index), Some(Constraint::Among(_) | Constraint::Stack(_) | Constraint::Mmx(_)))
+        }) {
             return Err("an assembly input matches no register output".into());
         }
         // The allocator knows only whole classes, and one tied pair to an instruction.
@@ -164,6 +184,8 @@ impl Selector<'_> {
     fn moved_to(&mut self, class: RegClass, register: VReg) -> VReg {
         match class {
             _ if register.class() == class => register,
+            RegClass::Vector => self.move_to_predicate(register),
+            RegClass::Int if register.class() == RegClass::Vector => self.move_from_predicate(register),
             RegClass::Int => self.move_to_general(register, Size::Quad),
             _ => self.move_to_vector(register, Size::Quad),
         }
@@ -260,6 +282,12 @@ impl Selector<'_> {
                     StatementOperand::Memory(memory)
                 }
                 Constraint::Stack(depth) => StatementOperand::Register(Argument::Stack(depth)),
+                Constraint::Mmx(number) => {
+                    let register = self.register(input);
+                    let general = Part::Use(self.moved_to(RegClass::Int, register), Size::Quad);
+                    self.emit(Code::Movq_mm_rm64, &[Part::Physical(Argument::Mmx(number)), general]);
+                    StatementOperand::Register(Argument::Mmx(number))
+                }
                 _ => self.constant_operand(input).ok_or("an assembly operand that must be a constant is not one")?,
             });
         }
@@ -283,6 +311,7 @@ impl Selector<'_> {
                     StatementOperand::Register(add(results[index], constraint, OperandKind::Def, is_late, size))
                 }
                 Constraint::Stack(depth) => StatementOperand::Register(Argument::Stack(depth)),
+                Constraint::Mmx(number) => StatementOperand::Register(Argument::Mmx(number)),
                 Constraint::Flag(_) => StatementOperand::None,
                 _ => return Err("an assembly output must be a register".into()),
             };
@@ -377,6 +406,10 @@ impl Selector<'_> {
                     continue;
                 }
                 Constraint::Stack(_) => self.x87_pop_float(ty),
+                Constraint::Mmx(number) => {
+                    let general = self.produce(Code::Movq_rm64_mm, Size::Quad, Part::Physical(Argument::Mmx(number)));
+                    self.moved_to(Size::of(ty).class(), general)
+                }
                 Constraint::Among(set) if set == mask(RSP) => {
                     self.produce(Code::Mov_r64_rm64, Size::Quad, Part::Physical(Argument::Register(RSP, Size::Quad)))
                 }

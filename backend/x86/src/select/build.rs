@@ -2,6 +2,7 @@
 
 use super::*;
 use codes::{Family, Shift};
+use sancc_options::operations::Rounding;
 
 /// One argument of an instruction being built, with what the allocator must know of it.
 #[derive(Clone, Copy)]
@@ -22,6 +23,13 @@ pub enum Part {
     Constrained(Operand, Size),
     /// An operand that the instruction's text does not show.
     Implicit(Operand),
+    /// Memory whose index is a vector of this size. That is read after the result is written.
+    Scattered(Address, Size),
+    WriteMask {
+        mask: Operand,
+        zeroes: bool,
+    },
+    Rounding(Rounding),
 }
 
 /// What an instruction can take as its second argument.
@@ -84,12 +92,22 @@ impl Selector<'_> {
     pub(super) fn emit_kind(&mut self, kind: Kind, code: Code, parts: &[Part]) {
         let start = self.machine.operands.len();
         let mut instruction = Instruction { kind, ..Instruction::new(code, &[]) };
-        let mut count = 0;
+        let (mut count, mut extension, mut is_extended) = (0, Extension::NONE, false);
         for part in parts {
-            instruction.arguments[count.min(2)] = match *part {
+            let argument = match *part {
                 Part::Define(register, size) => self.add_operand(start, Operand::reg_def(register), size),
                 Part::Use(register, size) => self.add_operand(start, Operand::reg_use(register), size),
                 Part::UseAnywhere(register, size) => self.add_operand(start, Operand::any_use(register), size),
+                Part::Modify { result, input, size }
+                    if size.is_vector()
+                        && self.goals.features.contains(Features::AVX)
+                        && vex::added_operands(code) > 0 =>
+                {
+                    let input = self.add_operand(start, Operand::reg_use(input), size);
+                    instruction.arguments[0] = self.add_operand(start, Operand::reg_def(result), size);
+                    (count, is_extended) = (1, true);
+                    input
+                }
                 Part::Modify { result, input, size } => {
                     let index = self.machine.operands.len() - start;
                     self.machine.operands.push(Operand::reg_use(input));
@@ -109,8 +127,30 @@ impl Selector<'_> {
                     self.machine.operands.push(operand);
                     continue;
                 }
+                Part::Scattered(address, size) => {
+                    instruction.memory = self.add_address(start, Address { index: None, ..address }, Operand::reg_use);
+                    let index = Operand::reg_use_at_end(address.index.expect("there are indices"));
+                    instruction.memory.index = self.add_operand(start, index, size);
+                    Argument::Memory
+                }
+                Part::WriteMask { mask, zeroes } => {
+                    (extension.mask, extension.zeroes) = (self.add_operand(start, mask, Size::Predicate), zeroes);
+                    is_extended = true;
+                    continue;
+                }
+                Part::Rounding(rounding) => {
+                    (extension.rounding, is_extended) = (rounding, true);
+                    continue;
+                }
             };
+            match instruction.arguments.get_mut(count) {
+                Some(place) => *place = argument,
+                None => (extension.fourth, is_extended) = (argument, true),
+            }
             count += 1;
+        }
+        if is_extended {
+            instruction.kind = Kind::Extended(extension);
         }
         self.push(start, instruction);
     }
@@ -204,9 +244,7 @@ impl Selector<'_> {
     }
 
     pub(super) fn copy(&mut self, register: VReg) -> VReg {
-        match register.class() {
-            RegClass::Int => self.produce(Code::Mov_r64_rm64, Size::Quad, Part::Use(register, Size::Quad)),
-            _ => self.produce(Code::Movaps_xmm_xmmm128, Size::Vector, Part::Use(register, Size::Vector)),
-        }
+        let (size, [code, ..]) = self.machine.moves(register.class());
+        self.produce(code, size, Part::Use(register, size))
     }
 }

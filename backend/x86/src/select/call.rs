@@ -66,7 +66,7 @@ fn result_registers(results: &[Parameter]) -> impl Iterator<Item = Option<PReg>>
     let (mut integers, mut vectors) = (INTEGER_RESULTS.into_iter(), (0..2).map(machine::vector));
     results.iter().map(move |result| match Size::of(result.ty) {
         _ if result.ty == Type::F80 => None,
-        Size::Vector => vectors.next(),
+        size if size.is_vector() => vectors.next(),
         _ => integers.next(),
     })
 }
@@ -92,6 +92,22 @@ struct Transfer {
 impl Selector<'_> {
     fn start_transfer(&self) -> Transfer {
         Transfer { operands: SmallVec::new(), first_setup: self.machine.setup_instructions.len() }
+    }
+
+    /// An instruction at which another function takes over, or has. It is marked as `upper_halves` expects.
+    #[inline]
+    fn crossing(&self, kind: Kind, sent: &[Parameter], received: &[Parameter]) -> Instruction {
+        let mut instruction = Instruction { kind, ..Instruction::new(Code::INVALID, &[]) };
+        if self.machine.vector_size > 16 {
+            let [sends, receives] = [sent, received].map(|all| all.iter().any(|each| each.ty.bits() > 128));
+            if !sends {
+                instruction.code = Code::VEX_Vzeroupper;
+            }
+            if sends || receives {
+                instruction.arguments[1] = machine::Argument::Register(machine::vector(0), Size::Vector256);
+            }
+        }
+        instruction
     }
 
     fn set_up(&mut self, instruction: Instruction, register: PReg) {
@@ -187,7 +203,7 @@ impl Selector<'_> {
             );
         }
         let mut transfer = self.start_transfer();
-        let mut instruction = Instruction { kind, ..Instruction::new(Code::INVALID, &[]) };
+        let mut instruction = self.crossing(kind, parameters, results);
         match callee {
             Callee::Direct(target) => instruction.memory.anchor = Anchor::Target(target, Modifier::Plt),
             Callee::Indirect(address) => {
@@ -345,7 +361,7 @@ impl Selector<'_> {
         {
             self.transfer(&mut transfer, self.source.parameter(0), Passing::Direct, RAX);
         }
-        self.finish_transfer(transfer, Instruction { kind: Kind::Return, ..Instruction::new(Code::INVALID, &[]) });
+        self.finish_transfer(transfer, self.crossing(Kind::Return, &signature.results, &[]));
     }
 
     pub(super) fn incoming_stack(&self, index: usize) -> Memory {
@@ -381,7 +397,8 @@ impl Selector<'_> {
                 Location::Stack(_) => on_stack.push(index),
             }
         }
-        self.push(start, Instruction { kind: Kind::Nothing, ..Instruction::new(Code::INVALID, &[]) });
+        let entry = self.crossing(Kind::Nothing, &[], &self.source.signature.parameters);
+        self.push(start, Instruction { code: Code::INVALID, ..entry });
         for index in on_stack {
             self.load_value(self.source.parameter(index), Address::fixed(self.incoming_stack(index)));
         }

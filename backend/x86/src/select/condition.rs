@@ -228,7 +228,7 @@ impl Selector<'_> {
     /// Picks one of two registers by the flags.
     pub(super) fn choose(&mut self, condition: Condition, size: Size, if_true: VReg, if_false: VReg) -> VReg {
         match condition {
-            _ if size == Size::Vector => {
+            _ if size.is_vector() => {
                 let result = self.fresh(RegClass::Float);
                 let parts = [Part::Modify { result, input: if_false, size }, Part::Use(if_true, size)];
                 self.emit_kind(Kind::CopyIf(condition), Code::Movaps_xmm_xmmm128, &parts);

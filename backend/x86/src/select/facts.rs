@@ -20,7 +20,7 @@ pub struct Facts {
     pub moves_stack_pointer: bool,
     pub may_need_frame_pointer: bool,
     pub returning_twice: Vec<ir::SymbolId>,
-    pub has_wide_values: bool,
+    pub vector_size: u32,
 }
 
 impl std::ops::Index<Value> for Facts {
@@ -43,11 +43,12 @@ impl Facts {
                 .as_slice()
                 .iter()
                 .flat_map(|signature| &signature.parameters)
-                .any(|parameter| matches!(parameter.passing, ir::Passing::ByValue { alignment: 17.., .. })),
+                .any(|parameter| {
+                    parameter.ty.bits() > 128
+                        || matches!(parameter.passing, ir::Passing::ByValue { alignment: 17.., .. })
+                }),
             returning_twice: Vec::new(),
-            has_wide_values: function.values.as_slice().iter().any(|instruction| {
-                instruction.ty == Type::Tuple || (instruction.ty.bits() > 64 && instruction.ty != Type::I128)
-            }),
+            vector_size: function.values.as_slice().iter().map(vector_size).max().unwrap_or(0),
         };
         let mut epoch = 0;
         let mut narrow_phis = Vec::new();
@@ -112,6 +113,16 @@ impl Facts {
             }
         }
         phis.iter().for_each(|&phi| self.values[phi].is_zero_extended = false);
+    }
+}
+
+/// How much of a vector register it fills, if that is over eight bytes.
+#[inline]
+fn vector_size(instruction: &ir::Instruction) -> u32 {
+    match instruction.ty {
+        Type::Tuple | Type::F80 => 16,
+        ty if ty.bits() > 64 && ty != Type::I128 => ty.size(),
+        _ => 0,
     }
 }
 

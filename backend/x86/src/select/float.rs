@@ -12,14 +12,27 @@ pub fn by_type(ty: Type, codes: [Code; 4]) -> Code {
 impl Selector<'_> {
     /// A float or a vector as the second argument of an instruction on its type.
     pub(super) fn float_source(&mut self, value: Value) -> Part {
-        let instruction = self.get(value);
+        let (instruction, size) = (self.get(value), Size::of(self.ty(value)));
+        if let Some(address) = self.wide_constant(value) {
+            return Part::Memory(address);
+        }
+        // Most vectors are loaded as one type and used as another.
+        if instruction.op == Op::Cast(CastOp::Bitcast)
+            && instruction.ty.is_vector()
+            && self.ty(instruction.operands[0]).is_vector()
+            && self.facts[value].uses == 1
+            && self.is_nearby(value)
+        {
+            return self.float_source(instruction.operands[0]);
+        }
+        // Without VEX, a packed instruction faults on memory that is not aligned.
+        let must_align = instruction.ty.is_vector() && !self.goals.features.contains(Features::AVX);
         match self.source.constant_bits(value) {
             Some(bits @ 1..) => Part::Memory(self.constant_address(bits, instruction.ty.natural_alignment() as u8)),
-            // A packed instruction faults on memory that is not aligned.
-            _ if matches!(instruction.op, Op::Load(access) if instruction.ty.is_vector() && access.alignment() < 16) => {
-                Part::UseAnywhere(self.register(value), Size::Vector)
+            _ if matches!(instruction.op, Op::Load(access) if must_align && access.alignment() < 16) => {
+                Part::UseAnywhere(self.register(value), size)
             }
-            _ => self.register_or_memory(value).part(Size::Vector),
+            _ => self.register_or_memory(value).part(size),
         }
     }
 
@@ -58,23 +71,24 @@ impl Selector<'_> {
         }
         let (left, right) = if op.is_commutative() { self.commuted(left, right) } else { (left, right) };
         let (left, right) = (self.register(left), self.float_source(right));
-        self.modify(by_type(ty, codes), Size::Vector, left, &[right])
+        self.modify(by_type(ty, codes), Size::of(ty), left, &[right])
     }
 
     /// Combines a float with the mask of its sign bits, or of all its other bits.
     pub(super) fn change_sign(&mut self, code: Code, value: Value, is_inverted: bool) -> VReg {
-        let lane = self.ty(value).lane();
-        let signs =
-            (0..self.ty(value).lane_count()).fold(0, |signs, index| signs | 1 << ((index + 1) * lane.bits() - 1));
-        let mask = self.constant_address(if is_inverted { !signs } else { signs }, 16);
+        let (lane, size) = (self.ty(value).lane(), Size::of(self.ty(value)));
+        let count = self.ty(value).lane_count().min(128 / lane.bits());
+        let signs = (0..count).fold(0, |signs, index| signs | 1 << ((index + 1) * lane.bits() - 1));
+        let mask = self.constant_address(if is_inverted { !signs } else { signs }, size.bytes() as u8);
         let input = self.register(value);
-        self.modify(code, Size::Vector, input, &[Part::Memory(mask)])
+        self.modify(code, size, input, &[Part::Memory(mask)])
     }
 
     pub(super) fn copy_sign(&mut self, magnitude: Value, sign: Value) -> VReg {
+        let size = Size::of(self.ty(sign));
         let magnitude = self.change_sign(Andps_xmm_xmmm128, magnitude, true);
         let sign = self.change_sign(Andps_xmm_xmmm128, sign, false);
-        self.modify(Orps_xmm_xmmm128, Size::Vector, magnitude, &[Part::Use(sign, Size::Vector)])
+        self.modify(Orps_xmm_xmmm128, size, magnitude, &[Part::Use(sign, size)])
     }
 
     pub(super) fn square_root(&mut self, value: Value) -> VReg {
@@ -88,8 +102,8 @@ impl Selector<'_> {
 
     /// A scalar instruction keeps the rest of its destination, and so should not wait for some other register.
     fn in_place(&mut self, code: Code, value: Value) -> VReg {
-        let input = self.register(value);
-        self.modify(code, Size::Vector, input, &[Part::Physical(Argument::Operand(1, Size::Vector))])
+        let (input, size) = (self.register(value), Size::of(self.ty(value)));
+        self.modify(code, size, input, &[Part::Physical(Argument::Operand(0, size))])
     }
 
     /// `a < b ? a : b` and `a > b ? a : b` are just what the processor's minimum and maximum compute.

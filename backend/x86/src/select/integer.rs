@@ -3,7 +3,6 @@
 use super::build::byte_immediate;
 use super::*;
 use codes::{Family, Shift};
-use sancc_options::Features;
 
 pub fn family_of(op: BinaryOp) -> Option<&'static Family> {
     Some(match op {

@@ -27,7 +27,7 @@ impl Selector<'_> {
         let code = match ty {
             Type::F32 => Movss_xmm_xmmm32,
             Type::F64 => Movsd_xmm_xmmm64,
-            _ if size == Size::Vector => Movups_xmm_xmmm128,
+            _ if size.is_vector() => Movups_xmm_xmmm128,
             _ => codes::ZERO_EXTEND[size],
         };
         self.produce(code, size.widened(), Part::Memory(address))
@@ -61,7 +61,7 @@ impl Selector<'_> {
         let code = match ty {
             Type::F32 => Movss_xmmm32_xmm,
             Type::F64 => Movsd_xmmm64_xmm,
-            _ if size == Size::Vector => Movups_xmmm128_xmm,
+            _ if size.is_vector() => Movups_xmmm128_xmm,
             _ => codes::STORE[size],
         };
         self.emit(code, &[Part::Memory(address), Part::Use(register, size)]);
@@ -106,7 +106,7 @@ impl Selector<'_> {
         let (address, size) = (self.address(pointer), Size::of(self.ty(value)));
         if access.ordering != Ordering::SequentiallyConsistent {
             self.store_value(address, value);
-        } else if size == Size::Vector {
+        } else if size.is_vector() {
             self.store_value(address, value);
             self.emit(Mfence, &[]);
         } else {
@@ -162,7 +162,7 @@ impl Selector<'_> {
         let instruction = self.get(value);
         let size = Size::of(instruction.ty);
         let (address, mut input) = (self.address(instruction.operands[0]), self.register(instruction.operands[1]));
-        if size == Size::Vector {
+        if size.is_vector() {
             return self.fail("an atomic update of a floating-point value is not supported");
         }
         if op == AtomicOp::Subtract {
@@ -233,7 +233,7 @@ impl Selector<'_> {
             (Intrinsic::MemorySet, Some(byte)) => self.fill(destination, byte as u8, size),
             (Intrinsic::MemoryMove, _) => {
                 let source = self.address(source);
-                self.machine.has_wide_values |= size >= 16;
+                self.note_vector_pieces(size);
                 let loaded: Vec<VReg> =
                     pieces(size).map(|(ty, offset)| self.load_from(ty, source.plus(offset))).collect();
                 for ((ty, offset), register) in pieces(size).zip(loaded) {
@@ -247,9 +247,15 @@ impl Selector<'_> {
         }
     }
 
+    fn note_vector_pieces(&mut self, size: u64) {
+        if size >= 16 {
+            self.machine.vector_size = self.machine.vector_size.max(16);
+        }
+    }
+
     fn fill(&mut self, destination: Address, byte: u8, size: u64) {
         let pattern = u128::from_le_bytes([byte; 16]);
-        self.machine.has_wide_values |= size >= 16;
+        self.note_vector_pieces(size);
         let vector = (size >= 16).then(|| self.vector_constant(Type::I64x2, pattern));
         for (ty, offset) in pieces(size) {
             match vector.filter(|_| ty.is_vector()) {
@@ -262,7 +268,7 @@ impl Selector<'_> {
     /// Copies without calling anything.
     pub(super) fn copy_bytes(&mut self, destination: Address, source: Address, size: u64) {
         if size <= LONGEST_INLINE {
-            self.machine.has_wide_values |= size >= 16;
+            self.note_vector_pieces(size);
             for (ty, offset) in pieces(size) {
                 let piece = self.load_from(ty, source.plus(offset));
                 self.store_register(ty, destination.plus(offset), piece);

@@ -40,6 +40,7 @@ use sancc_ir::{
     self as ir, Attribute, BinaryOp, Bits, CastOp, EntityVec, Flags, Intrinsic, LocationId, Op, Predicate, Type, Value,
 };
 use sancc_mc::{Label, LocalLabel, Modifier, Target};
+use sancc_options::Features;
 use sancc_support::{Error, Place, Result};
 
 const NO_REGISTER: u32 = u32::MAX;
@@ -59,7 +60,9 @@ struct Selector<'a> {
     /// Where the incoming arguments are.
     incoming: call::Assignment,
     x87_slots: FxHashMap<u32, u32>,
-    constants: FxHashMap<(u128, u8), Label>,
+    constants: FxHashMap<Box<[u8]>, Label>,
+    /// For each mask that an instruction gives, the register for masks that it is left in.
+    predicates: FxHashMap<Value, VReg>,
     /// Sixteen bytes for moving between register files.
     scratch_slot: Option<u32>,
     /// An assembly statement that names `%rbp`.
@@ -87,7 +90,8 @@ pub fn select(module: &ir::Module, source: &ir::Function, order: &Order, goals: 
             returning_twice: facts.returning_twice.iter().copied().map(sancc_mc::target_of).collect(),
             is_seen_at_exit: attributes.has(Attribute::SEEN_AT_EXIT),
             is_protected: is_protected(source, attributes, &facts),
-            has_wide_values: facts.has_wide_values,
+            vector_size: facts.vector_size,
+            has_long_masks: goals.features.contains(Features::AVX512BW),
             slots: vec![machine::Slot::default(); source.slots.len()],
             ..machine::Function::default()
         },
@@ -97,6 +101,7 @@ pub fn select(module: &ir::Module, source: &ir::Function, order: &Order, goals: 
         incoming: call::Assignment::new(&source.signature.parameters),
         x87_slots: FxHashMap::default(),
         constants: FxHashMap::default(),
+        predicates: FxHashMap::default(),
         scratch_slot: None,
         frame_pointer_user: None,
         current: Value::NONE,

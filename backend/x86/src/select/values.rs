@@ -31,6 +31,11 @@ impl Selector<'_> {
                 let address = self.x87_address(value);
                 self.produce(Code::Movups_xmm_xmmm128, Size::Vector, Part::Memory(address))
             }
+            Op::PooledConstant(_) if instruction.ty.bits() > 128 => match self.wide_constant(value) {
+                Some(address) => self.load_from(instruction.ty, address),
+                // With VEX, this clears the whole register.
+                None => self.zero_vector(),
+            },
             Op::Constant(_) | Op::PooledConstant(_) => {
                 let bits = self.source.constant_bits(value).expect("a constant");
                 if class == RegClass::Int {
@@ -49,6 +54,12 @@ impl Selector<'_> {
             }
             _ => VReg::new(self.register_number(value), class),
         }
+    }
+
+    /// Where a constant of more than 128 bits is, unless it is zero.
+    pub(super) fn wide_constant(&mut self, value: Value) -> Option<Address> {
+        let bytes = self.source.pooled_bytes(value).filter(|bytes| bytes.len() > 16 && !self.source.is_zero(value))?;
+        Some(self.bytes_address(bytes.into()))
     }
 
     pub(super) fn vector_constant(&mut self, ty: Type, bits: u128) -> VReg {
@@ -160,6 +171,7 @@ impl Selector<'_> {
     pub(super) fn commuted(&self, left: Value, right: Value) -> (Value, Value) {
         let rank = |value: Value| match self.get(value).op {
             Op::Constant(_) if self.immediate(value).is_some() || self.ty(value).is_float() => 4,
+            Op::PooledConstant(_) if self.ty(value).is_vector() && !self.source.is_zero(value) => 4,
             _ if self.is_foldable_load(value) => 3,
             // What a later instruction asked for lives on, as does whatever comes from outside a loop.
             op if !op.is_floating() && (self.registers[value] != NO_REGISTER || !self.is_nearby(value)) => 2,

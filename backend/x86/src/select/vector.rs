@@ -1,11 +1,10 @@
-//! 128-bit vectors. What SSE cannot do to all lanes at once has been split into lanes already.
+//! Vectors. What cannot be done to all lanes at once has been split already, as has all that moves the lanes of a wide one.
 
 use super::build::byte_immediate;
 use super::float::by_type;
 use super::*;
 use Code::*;
 use sancc_ir::FloatPredicate;
-use sancc_options::Features;
 
 /// For each byte of a result, which byte of two joined vectors it is.
 type Picks = [u8; 16];
@@ -21,8 +20,8 @@ fn splat(lane: Type, bits: u128) -> u128 {
 
 /// The constant that every lane has.
 fn splat_constant(function: &ir::Function, value: Value) -> Option<u128> {
-    let (bits, lane) = (function.constant_bits(value)?, function[value].ty.lane());
-    (splat(lane, bits & lane.mask()) == bits).then_some(bits & lane.mask())
+    let mut lanes = function.constant_lanes(value)?;
+    lanes.next().filter(|&first| lanes.all(|lane| lane == first))
 }
 
 /// Whether a binary operation or a comparison of vectors can be selected whole.
@@ -60,6 +59,8 @@ impl Selector<'_> {
             Op::Compare(predicate) => self.vector_compare(predicate, left, right),
             Op::FloatCompare(predicate) => self.vector_float_compare(predicate, left, right),
             Op::InsertLane(lane) => self.insert_lane(left, right, lane),
+            // Such a shuffle only takes the same register at another width.
+            _ if instruction.ty.bits() > 128 || self.ty(left).bits() > 128 => self.register(left),
             _ => {
                 let width = instruction.ty.lane().size() as u8;
                 let lanes = self.source.constant_bits(instruction.operands[2]).unwrap_or(0).to_le_bytes();
@@ -75,13 +76,13 @@ impl Selector<'_> {
     }
 
     fn packed(&mut self, code: Code, left: Value, right: Value) -> VReg {
-        let (left, right) = (self.register(left), self.float_source(right));
-        self.modify(code, Size::Vector, left, &[right])
+        let (size, left, right) = (Size::of(self.ty(left)), self.register(left), self.float_source(right));
+        self.modify(code, size, left, &[right])
     }
 
-    fn with_constant(&mut self, code: Code, vector: VReg, bits: u128) -> VReg {
-        let constant = self.constant_address(bits, 16);
-        self.modify(code, Size::Vector, vector, &[Part::Memory(constant)])
+    fn with_constant(&mut self, code: Code, size: Size, vector: VReg, bits: u128) -> VReg {
+        let constant = self.constant_address(bits, size.bytes() as u8);
+        self.modify(code, size, vector, &[Part::Memory(constant)])
     }
 
     fn permute(&mut self, code: Code, vector: VReg, units: &[u8]) -> VReg {
@@ -99,7 +100,7 @@ impl Selector<'_> {
             BinaryOp::And => Pand_xmm_xmmm128,
             BinaryOp::Or => Por_xmm_xmmm128,
             BinaryOp::Xor => Pxor_xmm_xmmm128,
-            BinaryOp::Multiply if self.ty(left) == Type::I16x8 => Pmullw_xmm_xmmm128,
+            BinaryOp::Multiply if self.ty(left).lane() == Type::I16 => Pmullw_xmm_xmmm128,
             BinaryOp::Multiply if self.goals.features.contains(Features::SSE4_1) => Pmulld_xmm_xmmm128,
             BinaryOp::Multiply => {
                 let even = [self.register(left), self.register(right)];
@@ -117,7 +118,12 @@ impl Selector<'_> {
                     _ => [Psraw_xmm_imm8, Psrad_xmm_imm8, INVALID],
                 };
                 let (input, count) = (self.register(left), splat_constant(self.source, right).unwrap_or(0));
-                return self.modify(codes[lane - 1], Size::Vector, input, &[byte_immediate(count.min(255) as u8)]);
+                return self.modify(
+                    codes[lane - 1],
+                    Size::of(self.ty(left)),
+                    input,
+                    &[byte_immediate(count.min(255) as u8)],
+                );
             }
         };
         let (left, right) = if op.is_commutative() { self.commuted(left, right) } else { (left, right) };
@@ -126,7 +132,7 @@ impl Selector<'_> {
 
     fn vector_compare(&mut self, predicate: Predicate, left: Value, right: Value) -> VReg {
         use Predicate::*;
-        let ty = self.ty(left).lane();
+        let (ty, size) = (self.ty(left).lane(), Size::of(self.ty(left)));
         let lane = Size::of(ty) as usize;
         let greater = [Pcmpgtb_xmm_xmmm128, Pcmpgtw_xmm_xmmm128, Pcmpgtd_xmm_xmmm128, Pcmpgtq_xmm_xmmm128][lane];
         match predicate {
@@ -139,26 +145,27 @@ impl Selector<'_> {
             UnsignedGreater => {
                 let [left, right] = [left, right].map(|operand| {
                     let operand = self.register(operand);
-                    self.with_constant(Pxor_xmm_xmmm128, operand, splat(ty, 1 << (ty.bits() - 1)))
+                    self.with_constant(Pxor_xmm_xmmm128, size, operand, splat(ty, 1 << (ty.bits() - 1)))
                 });
-                self.vector_modify(greater, left, right)
+                self.modify(greater, size, left, &[Part::Use(right, size)])
             }
             SignedLess | UnsignedLess => self.vector_compare(predicate.swapped(), right, left),
             _ => {
                 let opposite = self.vector_compare(predicate.inverse(), left, right);
-                self.with_constant(Pxor_xmm_xmmm128, opposite, u128::MAX)
+                self.with_constant(Pxor_xmm_xmmm128, size, opposite, u128::MAX)
             }
         }
     }
 
     fn vector_float_compare(&mut self, predicate: FloatPredicate, left: Value, right: Value) -> VReg {
         use FloatPredicate::*;
+        let size = Size::of(self.ty(left));
         let direct =
             [Equal, Less, LessOrEqual, Unordered, NotEqual, UnorderedOrGreaterOrEqual, UnorderedOrGreater, Ordered];
         if let Some(number) = direct.iter().position(|&each| each == predicate) {
             let code = by_type(self.ty(left), [INVALID, INVALID, Cmpps_xmm_xmmm128_imm8, Cmppd_xmm_xmmm128_imm8]);
             let (left, right) = (self.register(left), self.float_source(right));
-            return self.modify(code, Size::Vector, left, &[right, byte_immediate(number as u8)]);
+            return self.modify(code, size, left, &[right, byte_immediate(number as u8)]);
         }
         let (code, halves) = match predicate {
             LessOrGreater => (Andps_xmm_xmmm128, [NotEqual, Ordered]),
@@ -166,7 +173,7 @@ impl Selector<'_> {
             _ => return self.vector_float_compare(predicate.swapped(), right, left),
         };
         let [first, second] = halves.map(|half| self.vector_float_compare(half, left, right));
-        self.vector_modify(code, first, second)
+        self.modify(code, size, first, &[Part::Use(second, size)])
     }
 
     fn extract_word(&mut self, vector: VReg, word: u8) -> VReg {
@@ -185,6 +192,20 @@ impl Selector<'_> {
     pub(super) fn extract_lane(&mut self, vector: Value, lane: u8) -> VReg {
         let ty = self.ty(vector).lane();
         let vector = self.register(vector);
+        let single = match ty {
+            Type::I8 => Some(Pextrb_r32m8_xmm_imm8),
+            Type::I32 if lane > 0 => Some(Pextrd_rm32_xmm_imm8),
+            Type::I64 if lane > 0 => Some(Pextrq_rm64_xmm_imm8),
+            _ => None,
+        };
+        if let Some(code) = single.filter(|_| self.goals.features.contains(Features::SSE4_1)) {
+            return self.produce_with(
+                code,
+                Size::of(ty).widened(),
+                Part::Use(vector, Size::Vector),
+                byte_immediate(lane),
+            );
+        }
         let lowered = match ty {
             Type::I16 => return self.extract_word(vector, lane),
             Type::I8 => {
@@ -206,6 +227,15 @@ impl Selector<'_> {
         let ty = self.ty(scalar);
         let is_alone = lane == 0 && self.get(vector).op == Op::Undefined;
         let mut part = self.register(scalar);
+        if lane == 0 && matches!(ty, Type::I32 | Type::I64) && self.source.is_zero(vector) {
+            return self.move_to_vector(part, Size::of(ty));
+        }
+        if ty.is_integer() && !is_alone && self.goals.features.contains(Features::SSE4_1) {
+            let codes = [Pinsrb_xmm_r32m8_imm8, Pinsrw_xmm_r32m16_imm8, Pinsrd_xmm_rm32_imm8, Pinsrq_xmm_rm64_imm8];
+            let (vector, rest) =
+                (self.register(vector), [Part::Use(part, Size::of(ty).widened()), byte_immediate(lane)]);
+            return self.modify(codes[Size::of(ty) as usize], Size::Vector, vector, &rest);
+        }
         if ty.is_integer() && (is_alone || ty.bits() >= 32) {
             part = self.move_to_vector(part, Size::of(ty).widened());
         }
@@ -278,7 +308,7 @@ impl Selector<'_> {
                     std::array::from_fn(|byte| if is_own(byte) { picks[byte] % 16 } else { byte as u8 }),
                 );
                 let mask = std::array::from_fn(|byte| if is_own(byte) { 0xff } else { 0 });
-                self.with_constant(Pand_xmm_xmmm128, own, u128::from_le_bytes(mask))
+                self.with_constant(Pand_xmm_xmmm128, Size::Vector, own, u128::from_le_bytes(mask))
             }),
         };
         self.vector_modify(Por_xmm_xmmm128, first, second)
@@ -302,7 +332,7 @@ impl Selector<'_> {
             return self.permute(Pshufhw_xmm_xmmm128_imm8, half_done, &words[4..]);
         }
         if self.goals.features.contains(Features::SSSE3) {
-            return self.with_constant(Pshufb_xmm_xmmm128, vector, u128::from_le_bytes(picks));
+            return self.with_constant(Pshufb_xmm_xmmm128, Size::Vector, vector, u128::from_le_bytes(picks));
         }
         if picks == [picks[0]; 16] {
             let doubled = self.vector_modify(UNPACK[usize::from(picks[0] / 8)][0], vector, vector);

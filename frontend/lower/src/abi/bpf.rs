@@ -23,7 +23,13 @@ fn argument(types: &Types, ty: Type) -> Transfer {
 }
 
 impl Rules for Bpf {
-    fn transfers(&self, types: &Types, result: Type, parameters: &[Type]) -> (Transfer, Vec<Transfer>) {
+    fn transfers(
+        &self,
+        types: &Types,
+        result: Type,
+        parameters: &[Type],
+        _: super::WideVectors,
+    ) -> (Transfer, Vec<Transfer>) {
         let is_aggregate = types.record(result).is_some() || types.is_complex(result);
         let result = if is_aggregate { Transfer::Memory } else { argument(types, result) };
         (result, parameters.iter().map(|&ty| argument(types, ty)).collect())

@@ -13,9 +13,23 @@ use smallvec::SmallVec;
 use std::rc::Rc;
 use std::sync::Arc;
 
+/// Where vectors of more than 16 bytes may travel in registers.
+#[derive(Clone, Copy)]
+struct WideVectors {
+    register_bits: u32,
+    /// Only so many parameters: the named ones.
+    parameter_count: usize,
+}
+
 trait Rules {
     /// How the result travels, and each parameter.
-    fn transfers(&self, types: &Types, result: Type, parameters: &[Type]) -> (Transfer, Vec<Transfer>);
+    fn transfers(
+        &self,
+        types: &Types,
+        result: Type,
+        parameters: &[Type],
+        wide: WideVectors,
+    ) -> (Transfer, Vec<Transfer>);
     /// Whether a function widens a narrow result, as a caller does an argument.
     fn extends_results(&self) -> bool;
     /// Of an argument in memory. A typedef's `aligned` does not count.
@@ -82,8 +96,15 @@ impl Transfer {
 
 impl Convention {
     /// `named` is the number of named parameters, if the function is variadic.
-    pub fn new(types: &Types, result_type: Type, parameter_types: &[Type], named: Option<usize>) -> Self {
-        let (result, parameters) = rules(types).transfers(types, result_type, parameter_types);
+    pub fn new(
+        types: &Types,
+        result_type: Type,
+        parameter_types: &[Type],
+        named: Option<usize>,
+        vector_bits: u32,
+    ) -> Self {
+        let wide = WideVectors { register_bits: vector_bits, parameter_count: named.unwrap_or(usize::MAX) };
+        let (result, parameters) = rules(types).transfers(types, result_type, parameter_types, wide);
         let mut signature = ir::Signature::default();
         if let Transfer::Memory = result {
             let passing =
@@ -120,10 +141,10 @@ impl Lowering<'_, '_, '_> {
 
 impl Shared<'_, '_> {
     /// Of a function type, for calls that pass just its parameters.
-    pub fn convention(&mut self, ty: Type) -> Rc<Convention> {
+    pub fn convention(&mut self, ty: Type, vector_bits: u32) -> Rc<Convention> {
         let types = &self.unit.types;
         self.conventions
-            .entry(types.canonical(ty))
+            .entry((types.canonical(ty), vector_bits))
             .or_insert_with(|| {
                 let function = types.function(ty).expect("only functions have conventions");
                 Rc::new(Convention::new(
@@ -131,6 +152,7 @@ impl Shared<'_, '_> {
                     function.result,
                     function.parameters,
                     (function.is_variadic || !function.has_prototype).then_some(function.parameters.len()),
+                    vector_bits,
                 ))
             })
             .clone()

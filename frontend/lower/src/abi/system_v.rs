@@ -1,8 +1,9 @@
 //! The calling convention of the System V x86-64 psABI (section 3.2.3).
 
-use super::{Rules, Transfer};
+use super::{Rules, Transfer, WideVectors};
 use crate::function::Lowering;
 use crate::places::Place;
+use crate::wide_vectors::value_type_within;
 use crate::{integer_type, value_type};
 use sancc_ir::{self as ir, BinaryOp, Predicate, Value};
 use sancc_sema::{FloatKind, Length, Type, TypeKind, Types};
@@ -10,12 +11,20 @@ use sancc_sema::{FloatKind, Length, Type, TypeKind, Types};
 pub struct SystemV;
 
 impl Rules for SystemV {
-    fn transfers(&self, types: &Types, result: Type, parameters: &[Type]) -> (Transfer, Vec<Transfer>) {
-        let result = classify(types, result, true);
+    fn transfers(
+        &self,
+        types: &Types,
+        result: Type,
+        parameters: &[Type],
+        wide: WideVectors,
+    ) -> (Transfer, Vec<Transfer>) {
+        let result =
+            in_wide_register(types, result, wide.register_bits).unwrap_or_else(|| classify(types, result, true));
         // The address of a result in memory takes an integer register.
         let mut free = (if let Transfer::Memory = result { 5 } else { 6 }, 8);
-        let assign = |&ty: &Type| {
-            let transfer = classify(types, ty, false);
+        let assign = |(index, &ty): (usize, &Type)| {
+            let in_one = in_wide_register(types, ty, wide.register_bits).filter(|_| index < wide.parameter_count);
+            let transfer = in_one.unwrap_or_else(|| classify(types, ty, false));
             let needed = transfer.registers();
             if needed.0 <= free.0 && needed.1 <= free.1 {
                 free = (free.0 - needed.0, free.1 - needed.1);
@@ -24,7 +33,7 @@ impl Rules for SystemV {
             }
             transfer
         };
-        (result, parameters.iter().map(assign).collect())
+        (result, parameters.iter().enumerate().map(assign).collect())
     }
 
     fn extends_results(&self) -> bool {
@@ -145,6 +154,42 @@ fn mark_array(types: &Types, element: Type, size: u64, offset: u64, classes: &mu
     for (word, (class, &new)) in covered.enumerate().filter(|(_, (_, new))| **new != Class::None) {
         let holds_two_floats = new == Class::Float && offset % 8 + size > 8 * word as u64 + 4;
         *class = merge(*class, if holds_two_floats { Class::Sse } else { new });
+    }
+}
+
+/// For a vector of more than 16 bytes, or a record that is one.
+#[inline]
+fn in_wide_register(types: &Types, ty: Type, register_bits: u32) -> Option<Transfer> {
+    if register_bits == 128 || types.is_void(ty) || !matches!(types.size(ty), 32 | 64) {
+        return None;
+    }
+    let direct = value_type_within(types, ty, register_bits).map(Transfer::Direct);
+    let (bits, mut has_vector) = (8 * types.size(ty) as u32, false);
+    direct.or_else(|| {
+        let fills_one =
+            bits <= register_bits && is_one_vector(types, ty, types.size(ty), &mut has_vector) && has_vector;
+        fills_one.then(|| Transfer::Pieces(smallvec::smallvec![(0, ir::Type::I64x2.resized(bits))]))
+    })
+}
+
+/// Whether the first eightbyte is of the class SSE, and any others are SSEUP. Notes a vector of the whole size.
+fn is_one_vector(types: &Types, ty: Type, whole: u64, has_vector: &mut bool) -> bool {
+    let size = types.size(ty);
+    match types.kind(ty) {
+        _ if size == 0 => true,
+        TypeKind::Vector(lane, count) if size >= 8 => {
+            *has_vector |= size == whole;
+            count > 1 && types.size(lane) <= 8
+        }
+        TypeKind::Array(element, _) if types.size(element) == size => is_one_vector(types, element, whole, has_vector),
+        TypeKind::Record(id) if size > 16 => types.records[id as usize].fields.iter().all(|field| {
+            (field.offset == 0 || types.size(field.ty) == 0) && is_one_vector(types, field.ty, whole, has_vector)
+        }),
+        _ => match classify(types, ty, false) {
+            Transfer::Direct(ty) => ty.is_float() && ty != ir::Type::F80,
+            Transfer::Pieces(pieces) => matches!(pieces[..], [(0, piece)] if piece.is_float() || piece.is_vector()),
+            Transfer::Memory => false,
+        },
     }
 }
 

@@ -24,11 +24,10 @@ const REGISTER_LETTERS: &[(&str, &[&str])] = &[
     ("t", &["{st}"]),
     ("u", &["{st(1)}"]),
     ("f", &["f"]),
-    // No value is ever put in an MMX or a mask register, but the constraint may allow something else.
-    ("y", &[]),
-    ("Ym", &[]),
-    ("k", &[]),
-    ("Yk", &[]),
+    ("y", &["y"]),
+    ("Ym", &["y"]),
+    ("k", &["k"]),
+    ("Yk", &["^Yk"]),
 ];
 
 const CONDITIONS: [&str; 16] = ["a", "ae", "b", "be", "c", "e", "g", "ge", "l", "le", "o", "p", "s", "z", "pe", "po"];

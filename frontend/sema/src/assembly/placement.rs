@@ -99,8 +99,16 @@ impl Operand<'_> {
             let is_possible = is_float && self.has_only("yzZXbwkq") && !(name == "f" && self.constraint.is_output);
             return is_possible.then(|| (rank, class.to_owned()));
         }
+        if name == "y" || name.ends_with('k') {
+            let is_possible =
+                if name == "y" { matches!(self.size, 4 | 8) } else { self.kind == Kind::Integer && self.size <= 8 };
+            let rank = if self.kind == Kind::Vector { 0 } else { 4 };
+            return (is_possible && self.has_only("")).then(|| (rank, class.to_owned()));
+        }
         if name.starts_with('x') {
-            let is_possible = self.fits_registers() && self.kind != Kind::LongDouble && self.has_only("xtgbwkqdVXP");
+            let is_wide = self.kind == Kind::Vector && matches!(self.size, 32 | 64);
+            let is_possible =
+                (self.fits_registers() || is_wide) && self.kind != Kind::LongDouble && self.has_only("xtgbwkqdVXP");
             let rank = if matches!(self.kind, Kind::Float | Kind::Vector) { 0 } else { 3 };
             return is_possible.then(|| (rank, class.to_owned()));
         }

@@ -92,7 +92,6 @@ pub struct RareAttributes<'a> {
     /// The function's type with the parameters that carry those sizes.
     pub full_type: Option<Type>,
     pub(crate) conditions: &'a [CallCondition<'a>],
-    pub(crate) has_avx_convention: bool,
     /// Why it is deprecated or unavailable.
     pub(crate) reason: Option<&'a str>,
     pub(crate) counted_by: Option<syntax::Name>,
@@ -102,7 +101,7 @@ pub struct RareAttributes<'a> {
 }
 
 impl RareAttributes<'_> {
-    const NONE: Self = Self {
+    pub(crate) const NONE: Self = Self {
         section: None,
         tls_model: None,
         constructor: None,
@@ -119,7 +118,6 @@ impl RareAttributes<'_> {
         passed_sizes: &[],
         full_type: None,
         conditions: &[],
-        has_avx_convention: false,
         reason: None,
         counted_by: None,
         alias: None,
@@ -184,7 +182,6 @@ impl<'a> Sema<'_, 'a> {
                 passed_sizes: later_or_earlier(new.passed_sizes, old.passed_sizes),
                 full_type: new.full_type.or(old.full_type),
                 conditions: later_or_earlier(new.conditions, old.conditions),
-                has_avx_convention: new.has_avx_convention || old.has_avx_convention,
                 reason: new.reason.or(old.reason),
                 counted_by: None,
                 alias: new.alias.or(old.alias),

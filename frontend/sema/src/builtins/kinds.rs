@@ -68,7 +68,7 @@ pub enum Builtin {
     Reduce(LaneOperation),
     /// With its index for `MachineBuiltin::at`.
     Machine(u8),
-    Target(sancc_options::operations::TargetOp),
+    Target(sancc_options::operations::TargetFunction),
     SetJump,
     LongJump,
     /// [integer or pointer, alignment as `size_t`].

@@ -13,7 +13,7 @@ pub struct MachineBuiltin {
     pub clobbers: &'static [&'static str],
 }
 
-static BUILTINS: [MachineBuiltin; 4] = [
+static BUILTINS: [MachineBuiltin; 5] = [
     // A table of two-bit entries gives the rounding field of both control registers. The scratch word is below the red zone.
     MachineBuiltin {
         name: "set_flt_rounds",
@@ -23,6 +23,14 @@ static BUILTINS: [MachineBuiltin; 4] = [
             stmxcsr (%rsp); andl $$0xffff9fff, (%rsp); or %eax, (%rsp); ldmxcsr (%rsp); lea 136(%rsp), %rsp",
         constraints: &["r"],
         clobbers: &["ax", "cx", "memory"],
+    },
+    // An abort undoes all that came after, and goes on here with its reason.
+    MachineBuiltin {
+        name: "ia32_xbegin",
+        signature: "u",
+        template: "movl $$-1, $0; xbegin .Lbegun${:uid}; .Lbegun${:uid}:",
+        constraints: &["{ax}"],
+        clobbers: &["memory"],
     },
     MachineBuiltin {
         name: "ia32_readeflags_u64",

@@ -20,7 +20,7 @@ pub use object_size::SizeQuery;
 
 use crate::*;
 use BinaryOperator as Op;
-use sancc_options::operations::TargetOp;
+use sancc_options::operations::TargetFunction;
 use sancc_options::{Architecture, TargetRecord};
 
 /// A builtin with a fixed signature, in the letters of the library's table, and the type for its `T`.
@@ -97,7 +97,7 @@ fn operator_named(name: &str) -> Op {
 fn is_foreign(name: &str, target: &TargetRecord) -> bool {
     let is_machines = |name: &str| name.starts_with("cpu_") || MachineBuiltin::named(name).is_some();
     target.architecture != Architecture::X86_64
-        && (name.strip_prefix("__builtin_").is_some_and(is_machines) || TargetOp::named(name).is_some())
+        && (name.strip_prefix("__builtin_").is_some_and(is_machines) || TargetFunction::narrow_named(name).is_some())
 }
 
 pub(crate) fn is_known(name: &str, target: &TargetRecord) -> bool {
@@ -113,7 +113,7 @@ pub(crate) fn is_known(name: &str, target: &TargetRecord) -> bool {
                     || rare_functions::is_known(name)
                     || rare_functions::half_row(name).is_some())
         })
-        || (name.starts_with("__builtin_") && TargetOp::named(name).is_some())
+        || (name.starts_with("__builtin_") && TargetFunction::narrow_named(name).is_some())
 }
 
 impl<'a> Sema<'_, 'a> {

@@ -1,25 +1,35 @@
 //! Declares a row of the table of target operations as a function, when its name is first used.
 
 use super::Builtin;
+use crate::attributes::RareAttributes;
 use crate::*;
-use sancc_options::operations::{Kind, Slot, TargetOp};
+use sancc_options::operations::{Kind, TargetFunction};
 
 impl Sema<'_, '_> {
+    /// Whether a header has made some rows known.
+    fn is_switched_on(&mut self, switch: &str) -> bool {
+        let switch = self.context.names.intern(switch.as_bytes());
+        !matches!(self.scopes.find(Namespace::Ordinary, switch).entity, Entity::None)
+    }
+
     pub(crate) fn declare_target_operation(&mut self, name: syntax::Name) -> Option<GlobalId> {
         let spelling = self.name(name.symbol);
-        let op = TargetOp::named(&spelling)?;
+        let narrow = TargetFunction::narrow_named(&spelling);
+        let may_be_wide = TargetFunction::may_be_wide(&spelling) && self.is_switched_on(TargetFunction::WIDE_SWITCH);
+        let op = narrow.or_else(|| may_be_wide.then(|| TargetFunction::wide_named(&spelling)).flatten())?;
         if super::is_foreign(&spelling, self.unit.types.target) {
             return None;
         }
         if let Some(id) = self.linked.get(name.symbol) {
             return matches!(self.unit[id].definition, Definition::Operation(_)).then_some(id);
         }
-        if let Some(switch) = op.switch() {
-            let switch = self.context.names.intern(switch.as_bytes());
-            if matches!(self.scopes.find(Namespace::Ordinary, switch).entity, Entity::None) {
-                return None;
-            }
+        if narrow.and_then(TargetFunction::switch).is_some_and(|switch| !self.is_switched_on(&switch)) {
+            return None;
         }
+        // These are for the body that it gets if its address is taken.
+        let features = op.needs().with_implied();
+        let rare = (!features.is_empty())
+            .then(|| &*self.context.arena.alloc(RareAttributes { features, ..RareAttributes::NONE }));
         let global = Global {
             name: name.symbol,
             label: Some(name.symbol),
@@ -27,6 +37,7 @@ impl Sema<'_, '_> {
             location: name.location,
             definition: Definition::Operation(op),
             builtin: Some(Builtin::Target(op)),
+            attributes: Attributes { rare, ..Attributes::default() },
             is_implicit: true,
             is_referenced: true,
             ..Global::default()
@@ -36,13 +47,10 @@ impl Sema<'_, '_> {
         Some(id)
     }
 
-    fn type_of_operation(&mut self, op: TargetOp) -> Type {
-        let row = op.row();
-        let mut types_of = |slots: &[Slot]| -> Vec<Type> {
-            let whole = slots.iter().filter(|slot| slot.kind != Kind::HighHalf);
-            whole.map(|slot| self.type_of_kind(slot.kind)).collect()
-        };
-        let (results, mut parameters) = (types_of(row.results()), types_of(row.operands()));
+    fn type_of_operation(&mut self, op: TargetFunction) -> Type {
+        let (results, parameters) = op.signature();
+        let [results, mut parameters] =
+            [results, parameters].map(|kinds| Vec::from_iter(kinds.into_iter().map(|kind| self.type_of_kind(kind))));
         parameters.extend(results.iter().skip(1).map(|&ty| self.unit.types.pointer_to(ty)));
         self.unit.types.function_of(results.first().copied().unwrap_or(Type::VOID), &parameters, false, true)
     }
@@ -50,9 +58,12 @@ impl Sema<'_, '_> {
     fn type_of_kind(&mut self, kind: Kind) -> Type {
         let types = &mut self.unit.types;
         match kind {
-            Kind::Floats => types.intern(TypeKind::Vector(Type::FLOAT, 4)),
-            Kind::Doubles => types.intern(TypeKind::Vector(Type::DOUBLE, 2)),
-            Kind::Integers => types.intern(TypeKind::Vector(Type::LONG_LONG, 2)),
+            Kind::Floats(bits) => types.intern(TypeKind::Vector(Type::FLOAT, u32::from(bits) / 32)),
+            Kind::Doubles(bits) => types.intern(TypeKind::Vector(Type::DOUBLE, u32::from(bits) / 64)),
+            Kind::Integers(bits) => types.intern(TypeKind::Vector(Type::LONG_LONG, u32::from(bits) / 64)),
+            Kind::Float(32) => Type::FLOAT,
+            Kind::Float(_) => Type::DOUBLE,
+            Kind::Signed(8) => Type::CHAR,
             Kind::Signed(64) => Type::LONG_LONG,
             Kind::Unsigned(64) | Kind::LowHalf | Kind::HighHalf => Type::UNSIGNED_LONG_LONG,
             Kind::Signed(bits) | Kind::Unsigned(bits) => {

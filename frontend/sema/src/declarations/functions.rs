@@ -88,7 +88,6 @@ impl Sema<'_, '_> {
         let (prologue, first_global) = (self.keep_all(&self.pending_lengths), self.unit.globals.len() as u32);
         self.pending_lengths.clear();
         self.function = Some(jumps::FunctionState::new(id, result));
-        self.check_vector_convention(Some(id), arriving.iter().copied().chain([result]), name.location);
         let mut parameters: Vec<(LocalId, Type)> = parameters.into_iter().zip(arriving).collect();
         self.receive_sizes(id, &mut parameters);
         let has_strict_floats =

@@ -205,7 +205,6 @@ impl<'a> Sema<'_, 'a> {
             self.unit[id].is_inline_only = global.is_inline && global.is_external && !global.forces_external;
         }
         self.check_unused_globals();
-        self.check_addressed_functions();
     }
 
     /// Follows a chain of aliases to the definition.
@@ -218,9 +217,6 @@ impl<'a> Sema<'_, 'a> {
         if global.attributes.has(Attribute::WEAKREF) {
             self.unit[id] = Global { label: Some(name), is_external: true, definition: Definition::None, ..global };
             return;
-        }
-        if self.language.has_avx_convention {
-            self.note_mention(id, global.location);
         }
         for _ in 0..limits::NESTING {
             let is_target = |it: &Global| {

@@ -94,9 +94,7 @@ impl<'a> Sema<'_, 'a> {
                 None => self.convert(value, self.unit.types.promoted_argument(self.promoted_type(&value))),
             });
         }
-        self.check_vector_convention(global, parts[1..].iter().map(|argument| argument.ty).chain([ty]), location);
         if let Some(id) = global {
-            self.note_call(id);
             self.check_call(id, &parts[1..], arguments);
             if self.unit[id].attributes.rare.is_some() {
                 self.apply_call_attributes(id, &mut parts, location);

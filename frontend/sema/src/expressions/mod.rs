@@ -162,9 +162,6 @@ impl<'a> Sema<'_, 'a> {
     pub(crate) fn global(&mut self, id: GlobalId, location: Location) -> Expr<'a> {
         self.unit[id].is_referenced = true;
         self.unit[id].is_evaluated |= self.unevaluated == 0;
-        if self.language.has_avx_convention {
-            self.note_mention(id, location);
-        }
         if self.unit[id].attributes.has(Attribute::DEPRECATED | Attribute::UNAVAILABLE) {
             self.report_discouraged(self.unit[id].name, self.unit[id].attributes, location);
         }

@@ -61,11 +61,12 @@ impl Body<'_, '_, '_> {
                 self.expect("x i32 > <")?;
                 let lanes =
                     self.list(">", |body| body.expect("i32").and_then(|()| body.parser.cursor.number::<u8>()))?;
-                let count = self.builder[left].ty.lane_count() as usize;
-                if count == 1 || lanes.len() != count || lanes.iter().any(|&lane| usize::from(lane) >= 2 * count) {
-                    return self.refuse("a shuffle must pick, from its two vectors, as many lanes as each has");
+                let from = self.builder[left].ty;
+                let are_its_own = lanes.iter().all(|&lane| u32::from(lane) < 2 * from.lane_count());
+                match Type::vector(from.lane(), lanes.len() as u32) {
+                    Some(ty) if from.is_vector() && are_its_own => self.builder.shuffle_into(ty, left, right, lanes),
+                    _ => return self.refuse("a shuffle must pick, from its two vectors, the lanes of a vector"),
                 }
-                self.builder.shuffle(left, right, lanes)
             }
             _ => match (BinaryOp::from_keyword(word), CastOp::from_keyword(word)) {
                 (Some(op), _) => self.two_of_a_type().map(|(left, right)| self.builder.binary(op, left, right))?,

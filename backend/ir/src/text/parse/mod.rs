@@ -253,9 +253,10 @@ impl<'t> Parser<'t> {
                 } else if key == "target-features" {
                     for (sign, name) in value.split(',').filter_map(|entry| entry.split_at_checked(1)) {
                         match Features::named(name) {
-                            Some(feature) => attributes.features.set(feature, sign == "+"),
+                            Some(feature) if sign == "+" => attributes.features |= feature.with_needed(),
+                            Some(feature) => attributes.features -= feature.with_dependents(),
                             // To do without an extension is right, unless it changes how values are passed.
-                            None if matches!((sign, name), ("+", "avx") | ("-", "sse" | "sse2" | "x87")) => {
+                            None if matches!((sign, name), ("-", "sse" | "sse2" | "x87")) => {
                                 return self.cursor.error(format!("the target feature {sign}{name} is not supported"));
                             }
                             None => {}

@@ -252,11 +252,7 @@ impl Body<'_, '_> {
             Op::Assembly(id) => format!("{word} {}", self.assembly(value, id, 0)),
             Op::Target(op) => {
                 let arguments = operands.iter().map(|&operand| self.typed(operand));
-                format!(
-                    "{word} {} {}",
-                    self.type_of(value),
-                    super::target::call(op, instruction.flags.contains(Flags::VOLATILE), arguments)
-                )
+                format!("{word} {} {}", self.type_of(value), super::target::call(self.function, value, op, arguments))
             }
             Op::Check(check) => self.check(check, operands[0]),
             Op::Strict(op) => self.strict(value, op),

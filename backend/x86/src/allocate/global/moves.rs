@@ -12,6 +12,8 @@ pub(super) struct Move {
 
 pub(super) struct Sequencer {
     pub slot_count: usize,
+    /// The slots that the widest value takes.
+    spare_size: usize,
     /// One slot to break a cycle through, and one for a register that is borrowed.
     spares: [Option<Allocation>; 2],
     moves: Vec<Move>,
@@ -21,14 +23,14 @@ pub(super) struct Sequencer {
 }
 
 impl Sequencer {
-    pub fn new(slot_count: usize) -> Self {
-        Self { slot_count, spares: [None; 2], moves: Vec::new(), readers: Vec::new(), ready: Vec::new() }
+    pub fn new(slot_count: usize, spare_size: usize) -> Self {
+        Self { slot_count, spare_size, spares: [None; 2], moves: Vec::new(), readers: Vec::new(), ready: Vec::new() }
     }
 
     fn spare(&mut self, which: usize) -> Allocation {
         *self.spares[which].get_or_insert_with(|| {
-            self.slot_count = self.slot_count.next_multiple_of(2) + 2;
-            Allocation::stack(SpillSlot::new(self.slot_count - 2))
+            self.slot_count = self.slot_count.next_multiple_of(self.spare_size) + self.spare_size;
+            Allocation::stack(SpillSlot::new(self.slot_count - self.spare_size))
         })
     }
 
@@ -110,7 +112,7 @@ mod tests {
                 let source = |index: usize| places[choice / 5usize.pow(index as u32) % 5];
                 let moves = (0..5).map(|index| Move { from: source(index), to: places[index], class: RegClass::Int });
                 let mut contents: HashMap<_, _> = places.iter().map(|&place| (place, place)).collect();
-                Sequencer::new(3).sequence(moves, free, &mut |Edit::Move { from, to }| {
+                Sequencer::new(3, 2).sequence(moves, free, &mut |Edit::Move { from, to }| {
                     assert!(from.is_reg() || to.is_reg());
                     contents.insert(to, contents[&from]);
                 });

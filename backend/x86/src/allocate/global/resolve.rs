@@ -34,7 +34,7 @@ impl Allocator<'_> {
         let mut taken: [BinaryHeap<Reverse<(Position, u32)>>; 2] = Default::default();
         for piece in &spilled {
             let size = self.function.spillslot_size(piece.class);
-            let taken = &mut taken[size - 1];
+            let taken = &mut taken[usize::from(size > 1)];
             let slot = match taken.peek() {
                 Some(&Reverse((end, slot))) if end + 4 <= piece.ranges[0].start => taken.pop().map_or(slot, |_| slot),
                 _ => {
@@ -117,7 +117,7 @@ impl Allocator<'_> {
         planned[first_load..].rotate_left(load_count);
         planned.retain(|each| each.stores == NONE || homes.is_read[each.stores as usize]);
         planned.sort_by_key(|each| each.point);
-        let mut sequencer = Sequencer::new(homes.slot_count);
+        let mut sequencer = Sequencer::new(homes.slot_count, function.spillslot_size(RegClass::Float).max(2));
         for group in planned.chunk_by(|left, right| left.point == right.point) {
             let point = group[0].point;
             let start =
