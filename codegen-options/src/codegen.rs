@@ -1,6 +1,6 @@
 //! Options that shape the IR, the pipeline and the machine code.
 
-use crate::{PassOptions, PrefixMap, SanitizerLists, SanitizerOptions, Target};
+use crate::{CodeOptions, Layout, PassOptions, PrefixMap, SanitizerLists, SanitizerOptions, Target};
 use std::path::PathBuf;
 
 #[derive(Clone, Debug, Default)]
@@ -18,6 +18,13 @@ pub struct CodeGenOptions {
     pub relocation_model: RelocationModel,
     pub default_visibility: Visibility,
     pub keep_frame_pointer: bool,
+    /// For every function, but as its attributes say.
+    pub code: CodeOptions,
+    pub layout: Layout,
+    /// `-mstackrealign`.
+    pub realigns_stack: bool,
+    /// `-fstack-usage`.
+    pub reports_stack_usage: bool,
     /// `-fno-optimize-sibling-calls`.
     pub no_tail_calls: bool,
     /// `-fno-inline`: only `always_inline` functions are inlined.
@@ -150,6 +157,8 @@ pub struct DebugOptions {
     pub prefix_map: PrefixMap,
     /// `-fno-eliminate-unused-debug-types`.
     pub keep_unused_types: bool,
+    /// `-gsplit-dwarf`: the name of the file that gets all but the lines and the addresses.
+    pub split_file: Option<Vec<u8>>,
     /// `-gno-column-info`.
     pub omits_columns: bool,
     /// `-gz`.
@@ -166,6 +175,7 @@ impl Default for DebugOptions {
             compilation_directory: Vec::new(),
             prefix_map: Vec::new(),
             keep_unused_types: false,
+            split_file: None,
             omits_columns: false,
             is_compressed: false,
             recorded_arguments: None,

@@ -1,5 +1,6 @@
 //! What a compilation was asked to do, as plain data that the driver fills in and every stage reads.
 
+mod code;
 mod codegen;
 mod entity_list;
 mod language;
@@ -11,6 +12,7 @@ mod sanitizers;
 mod target;
 mod targets;
 
+pub use code::*;
 pub use codegen::*;
 pub use entity_list::*;
 pub use language::*;

@@ -1,5 +1,8 @@
 //! Each flag that is accepted has its effect.
 
+#[path = "flags/machine_code.rs"]
+mod machine_code;
+
 use sancc_tests::{Checked, Sandbox, repository};
 
 const CALLS: &str = "int puts(const char *); static int own(void) { return puts(\"a\"); }

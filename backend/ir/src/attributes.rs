@@ -1,7 +1,7 @@
 //! What a function asks of the compiler, and what is known about it.
 
 use bitflags::bitflags;
-use sancc_options::Features;
+use sancc_options::{CodeOptions, Features};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Attributes {
@@ -9,6 +9,7 @@ pub struct Attributes {
     /// The names of the passes that are to skip the function, sorted.
     pub disabled_passes: Vec<String>,
     pub features: Features,
+    pub code: CodeOptions,
     /// Eight bytes to place just before the entry point.
     pub prefix: Option<u64>,
 }

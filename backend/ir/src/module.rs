@@ -5,7 +5,7 @@
 use crate::entity::keywords;
 use crate::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use sancc_options::{Machine, RelocationModel, Visibility};
+use sancc_options::{CodeFlags, CodeOptions, Layout, Machine, RelocationModel, Visibility};
 use sancc_support::Place;
 use sancc_support::parallel;
 use std::ops::{Index, IndexMut};
@@ -38,6 +38,7 @@ pub struct Module {
 pub struct Settings {
     pub machine: Machine,
     pub relocation_model: RelocationModel,
+    pub layout: Layout,
     pub function_sections: bool,
     pub data_sections: bool,
     pub branch_protection: bool,
@@ -53,6 +54,7 @@ impl Settings {
         Self {
             machine: options.target.machine,
             relocation_model: options.relocation_model,
+            layout: options.layout,
             function_sections: options.function_sections,
             data_sections: options.data_sections,
             branch_protection: options.hardening.branch_protection,
@@ -256,9 +258,12 @@ impl Symbol {
     }
 
     /// Whether the definition in this module tells how the program's will behave. As in clang, it does even where
-    /// a shared library's symbol could be interposed.
+    /// a shared library's symbol could be interposed, unless `-fsemantic-interposition` was given.
     pub fn has_exact_definition(&self) -> bool {
-        self.is_defined() && !matches!(self.linkage, Linkage::Weak | Linkage::Common)
+        let is_interposable = |function: &FunctionSymbol| function.attributes.code.has(CodeFlags::INTERPOSABLE);
+        self.is_defined()
+            && !matches!(self.linkage, Linkage::Weak | Linkage::Common)
+            && (self.is_dso_local || self.linkage.is_local() || !self.function().is_some_and(is_interposable))
     }
 
     /// Whether the address may be null.
@@ -348,6 +353,7 @@ impl Symbols {
             flags: Attribute::empty(),
             disabled_passes: Vec::new(),
             features: sancc_options::Features::empty(),
+            code: CodeOptions::NONE,
             prefix: None,
         };
         self.table[id].function().map_or(&NONE, |function| &function.attributes)

@@ -53,6 +53,7 @@ pub fn merge(into: &mut Module, mut from: Module) {
             [&from.settings, &into.settings].iter().any(|settings| settings.relocation_model == RelocationModel::Pic);
         into.settings.relocation_model = if is_for_library { RelocationModel::Pic } else { RelocationModel::Pie };
     }
+    into.settings.layout = into.settings.layout.merged(from.settings.layout);
     into.settings.branch_protection &= from.settings.branch_protection;
     into.settings.return_protection &= from.settings.return_protection;
     into.settings.shadow_offset = into.settings.shadow_offset.or(from.settings.shadow_offset);

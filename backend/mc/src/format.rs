@@ -13,12 +13,16 @@ pub(crate) enum Purpose<'m> {
     Code,
     Function(&'m ir::Module, ir::SymbolId),
     JumpTables(&'m ir::Module, ir::SymbolId),
+    /// The address of a function that has room for patches.
+    PatchPlace(&'m ir::Module, ir::SymbolId),
     Variable(&'m ir::Module, ir::SymbolId),
     /// Constants of this size, which the linker may share.
     Constants(u8),
     Constructor(&'m ir::Module, &'m ir::Initializer),
     Destructor(&'m ir::Module, &'m ir::Initializer),
     Dwarf(gimli::SectionId),
+    /// A table of a split unit.
+    SplitDwarf(gimli::SectionId),
     /// The command that made the object.
     Command,
 }

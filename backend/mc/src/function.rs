@@ -68,6 +68,10 @@ pub struct FunctionCode {
     pub symbol: ir::SymbolId,
     pub place: Option<sancc_support::Place>,
     pub alignment: u32,
+    /// The bytes at its entry that mark it as a target of indirect calls.
+    pub landing_size: u8,
+    /// The bytes of its frame, and whether that can grow.
+    pub stack_usage: (u32, bool),
     pub pieces: Vec<Piece>,
     pub labels: EntityVec<Label, LocalLabel>,
     /// Labels that data or assembly text refers to by name.

@@ -95,6 +95,14 @@ impl<'m> ModuleWriter<'m> {
             self.object.contents(section).fill(alignment.saturating_sub(8), filler);
             self.object.contents(section).number(prefix, 8);
         }
+        if let Some([before, _]) = attributes.code.patch_room {
+            let (room, filler) = (self.object.here(section), self.object.machine.filler);
+            self.object.contents(section).fill(before.into(), filler);
+            let list = self.object.section_for(Purpose::PatchPlace(self.module, code.symbol));
+            let first_no_op = Sum::of(Target::Label(room), if before == 0 { code.landing_size.into() } else { 0 });
+            self.object.align(list, 8);
+            self.object.contents(list).value(first_no_op, 8);
+        }
         let start = self.object.here(section);
         let id = SymbolId(code.symbol.0);
         self.define(id, Definition::At(start)).map_err(|error| error.at(code.place))?;

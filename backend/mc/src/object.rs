@@ -122,10 +122,20 @@ pub struct Object {
 
 impl Object {
     pub fn new(target: &'static TargetRecord, machine: &'static Machine) -> Self {
+        Self::empty(machine, format_named(target.object_format), &target.symbols)
+    }
+
+    /// Another object for the same machine.
+    pub(crate) fn empty_twin(&self) -> Self {
+        let twin = Self::empty(self.machine, self.format, self.symbol_rules);
+        Self { compresses_debug_sections: self.compresses_debug_sections, ..twin }
+    }
+
+    fn empty(machine: &'static Machine, format: &'static dyn Format, symbol_rules: &'static SymbolRules) -> Self {
         Self {
             machine,
-            format: format_named(target.object_format),
-            symbol_rules: &target.symbols,
+            format,
+            symbol_rules,
             source_name: SourcePath::default(),
             sections: EntityVec::default(),
             symbols: EntityVec::default(),
@@ -208,6 +218,22 @@ impl Object {
         for place in self.labels.as_mut_slice().iter_mut().filter(|place| place.section.is_some()) {
             let start = starts[place.section];
             *place = Place { section: start.section, position: place.position.after(start.position) };
+        }
+    }
+
+    /// Nothing may refer to what they hold. The other sections get new numbers.
+    pub(crate) fn remove_sections(&mut self, is_unwanted: impl Fn(&Section) -> bool) {
+        let mut old = std::mem::take(&mut self.sections);
+        let mut numbers = old.side_table(SectionId::NONE);
+        self.section_ids.clear();
+        for (section, number) in old.as_mut_slice().iter_mut().zip(numbers.as_mut_slice()) {
+            if !is_unwanted(section) {
+                *number = self.section(section.key.clone(), section.kind);
+                std::mem::swap(&mut self.sections[*number], section);
+            }
+        }
+        for place in self.labels.as_mut_slice().iter_mut().filter(|place| place.section.is_some()) {
+            place.section = numbers[place.section];
         }
     }
 

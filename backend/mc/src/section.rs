@@ -44,7 +44,7 @@ pub enum SectionType {
 
 bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub struct SectionFlags: u8 {
+    pub struct SectionFlags: u16 {
         const LOADED = 1 << 0;
         const WRITABLE = 1 << 1;
         const CODE = 1 << 2;
@@ -57,6 +57,8 @@ bitflags! {
         const RETAINED = 1 << 6;
         /// The linker leaves it out.
         const EXCLUDED = 1 << 7;
+        /// The linker puts it beyond the sections that 32 bits must reach.
+        const LARGE = 1 << 8;
     }
 }
 

@@ -3,7 +3,7 @@
 mod callbacks;
 
 pub use callbacks::passes_that_can_be_disabled;
-pub use sancc_x86::{Assembled, assemble};
+pub use sancc_x86::{Assembled, Compiled, assemble};
 
 use sancc_ir::{Module, Op};
 use sancc_options::{Architecture, CodeGenOptions, LtoMode, OptimizationLevel};
@@ -25,7 +25,7 @@ pub fn describe(options: &CodeGenOptions) -> Result<String> {
 }
 
 /// What the user asked to be told goes to `log`.
-pub fn compile(module: Module, options: &CodeGenOptions, output: Output, log: &mut String) -> Result<Vec<u8>> {
+pub fn compile(module: Module, options: &CodeGenOptions, output: Output, log: &mut String) -> Result<Compiled> {
     if options.passes.verify_each {
         sancc_ir::verify_module(&module).expect("the IR is valid before the first pass");
     }
@@ -40,7 +40,7 @@ pub fn compile(module: Module, options: &CodeGenOptions, output: Output, log: &m
     };
     let (level, lto) = (options.optimization, options.lto);
     match output {
-        Output::IrText => Ok(sancc_ir::print_module(&optimize(module, lto, log)?).into_bytes()),
+        Output::IrText => Ok(sancc_ir::print_module(&optimize(module, lto, log)?).into_bytes().into()),
         Output::Assembly => generate_code(optimize(module, LtoMode::None, log)?, level, options, Form::Text, log),
         Output::Object if lto == LtoMode::None => {
             generate_code(optimize(module, lto, log)?, level, options, Form::Object, log)
@@ -48,14 +48,14 @@ pub fn compile(module: Module, options: &CodeGenOptions, output: Output, log: &m
         Output::Object => {
             let stub = match sancc_lto::can_summarize(&module) {
                 true if !options.fat_lto_objects => {
-                    return sancc_lto::write_object(optimize(module, lto, log)?, lto, level);
+                    return sancc_lto::write_object(optimize(module, lto, log)?, lto, level).map(Compiled::from);
                 }
                 true => sancc_lto::write_object(optimize(module.clone(), lto, log)?, lto, level)?,
                 false => Vec::new(),
             };
             let module = optimize(module, LtoMode::None, log)?;
-            let generate = |module: Module| generate_code(module, level, options, Form::Object, log);
-            sancc_lto::write_fat_object(module, &stub, generate)
+            let generate = |module: Module| Ok(generate_code(module, level, options, Form::Object, log)?.bytes);
+            sancc_lto::write_fat_object(module, &stub, generate).map(Compiled::from)
         }
     }
 }
@@ -68,7 +68,7 @@ pub fn lto_config(options: &CodeGenOptions, level: Option<OptimizationLevel>) ->
         observer: Observer::new(&options.passes)?,
         pass_builder_hook: Box::new(|builder, module| callbacks::extend_post_link(builder, module, options)),
         pre_codegen_hook: Box::new(finish_instrumentation),
-        generate_code: Box::new(|module, level, log| generate_code(module, level, options, Form::Object, log)),
+        generate_code: Box::new(|module, level, log| Ok(generate_code(module, level, options, Form::Object, log)?.bytes)),
     })
 }
 
@@ -94,7 +94,7 @@ fn generate_code(
     options: &CodeGenOptions,
     form: Form,
     log: &mut String,
-) -> Result<Vec<u8>> {
+) -> Result<Compiled> {
     let target = module.settings.machine.record();
     match target.architecture {
         Architecture::X86_64 => sancc_x86::compile_module(

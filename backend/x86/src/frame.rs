@@ -70,7 +70,7 @@ fn share(slots: &[Slot]) -> Vec<Place> {
 impl Frame {
     pub fn new(function: &Function, may_use_red_zone: bool) -> Result<Self> {
         let has_pointer = function.needs_frame_pointer;
-        let saved: Vec<PReg> = members(function.written & CALLEE_SAVED & function.allocatable()).collect();
+        let saved: Vec<PReg> = members(function.written & function.roles.preserved & function.allocatable()).collect();
         let pushed = 8 * (1 + u64::from(has_pointer) + saved.len() as u64);
         let mut places = share(&function.slots);
         if function.spill_count > 0 {
@@ -108,7 +108,7 @@ impl Frame {
             _ if is_leaf && (depth == pushed || (may_use_red_zone && !has_assembly && depth - pushed <= RED_ZONE)) => {
                 pushed
             }
-            _ => depth.next_multiple_of(16),
+            _ => depth.next_multiple_of(function.stack_alignment.max(16).into()),
         };
         Ok(Self { has_pointer, saved, adjustment: (depth - pushed) as u32, depth: depth as u32, canary, slots, spills })
     }

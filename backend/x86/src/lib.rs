@@ -9,6 +9,7 @@ mod assemble;
 mod emit;
 mod encode;
 mod frame;
+mod helpers;
 mod machine;
 mod object_facts;
 mod peephole;
@@ -24,7 +25,7 @@ use assemble::Assembler;
 use prepare::{Goals, Order};
 use sancc_ir::{Attribute, Function, Module, Symbol};
 use sancc_mc::{FunctionCode, InlineText, ModuleWriter};
-use sancc_options::{CodeGenOptions, RelocationModel, Visibility};
+use sancc_options::{CodeFlags, CodeGenOptions, CodeModel, RelocationModel, Visibility};
 use sancc_support::{Result, timing};
 
 #[derive(Clone, Copy, Debug)]
@@ -42,8 +43,24 @@ pub enum Form {
     Text,
 }
 
+/// An output, and what goes in files beside it.
+#[derive(Default)]
+pub struct Compiled {
+    pub bytes: Vec<u8>,
+    /// A line for each function, under `-fstack-usage`.
+    pub stack_usage: Option<Vec<u8>>,
+    /// The object that `-gsplit-dwarf` takes out of this one.
+    pub split_debug: Option<Vec<u8>>,
+}
+
+impl From<Vec<u8>> for Compiled {
+    fn from(bytes: Vec<u8>) -> Self {
+        Self { bytes, ..Self::default() }
+    }
+}
+
 /// What assembly in the module has to say goes to `log`.
-pub fn compile_module(mut module: Module, options: &Options, form: Form, log: &mut String) -> Result<Vec<u8>> {
+pub fn compile_module(mut module: Module, options: &Options, form: Form, log: &mut String) -> Result<Compiled> {
     let mut functions = std::mem::take(&mut module.functions);
     functions.retain(|function| module.symbols[function.symbol].is_emitted());
     let compile = |function: &mut Function| {
@@ -67,7 +84,7 @@ fn write(
     assembler: &mut Assembler,
     options: &CodeGenOptions,
     form: Form,
-) -> Result<Vec<u8>> {
+) -> Result<Compiled> {
     let mut writer = ModuleWriter::new(module, &object_facts::MACHINE);
     if form == Form::Text {
         writer.object.preamble = module.assembly.clone();
@@ -76,19 +93,38 @@ fn write(
         assembler.define_symbols(&mut writer.object, section)?;
         assembler.add(&mut writer.object, section, text, assemble::TOP_LEVEL.as_bytes(), &module.assembly_places)?;
     }
+    let (mut helpers, mut stack_usage) = (helpers::Helpers::default(), options.reports_stack_usage.then(Vec::new));
     for code in compiled {
         let code = code?;
         let name = &module.symbols[code.symbol].name;
+        helpers.note_needs_of(&code, module);
+        stack_usage.iter_mut().for_each(|lines| lines.extend(describe_stack(&code, module)));
         writer.add_function(code, &mut |object, section, InlineText { text, place }| {
             let (name, embedding) = (format!("<inline assembly in '{name}'>"), place.map(|place| (1, place)));
             assembler.add(object, section, text.as_bytes(), name.as_bytes(), embedding.as_slice())
         })?;
     }
-    let mut object = writer.finish(options)?;
-    match form {
-        Form::Object => assembler.finish(&mut object).and_then(|()| object.into_file()),
-        Form::Text => Ok(object.into_text()),
+    match helpers.assembly() {
+        text if text.is_empty() || form == Form::Text => writer.object.preamble += &text,
+        text => {
+            let section = writer.object.code_section();
+            assembler.add(&mut writer.object, section, text.as_bytes(), assemble::TOP_LEVEL.as_bytes(), &[])?;
+        }
     }
+    let mut object = writer.finish(options)?;
+    if form == Form::Text {
+        return Ok(Compiled { bytes: object.into_text(), stack_usage, split_debug: None });
+    }
+    assembler.finish(&mut object)?;
+    let split_debug = options.debug.split_file.as_ref().map(|_| object.take_split_debug()).transpose()?;
+    Ok(Compiled { bytes: object.into_file()?, stack_usage, split_debug })
+}
+
+/// The function's line in the file of `-fstack-usage`.
+fn describe_stack(code: &FunctionCode, module: &Module) -> Vec<u8> {
+    let (file, line) = code.place.as_ref().map_or((&module.source_name[..], 0), |place| (&place.file[..], place.line));
+    let (size, kind) = (code.stack_usage.0, if code.stack_usage.1 { "dynamic" } else { "static" });
+    [file, format!(":{line}:{}\t{size}\t{kind}\n", module.symbols[code.symbol].name).as_bytes()].concat()
 }
 
 fn compile_function(module: &Module, mut source: Function, options: &Options, form: Form) -> Result<FunctionCode> {
@@ -97,6 +133,8 @@ fn compile_function(module: &Module, mut source: Function, options: &Options, fo
         optimize: options.optimize && !attributes.has(Attribute::OPTIMIZE_NONE),
         favors_size: attributes.has(Attribute::OPTIMIZE_FOR_SIZE | Attribute::MINIMIZE_SIZE),
         features: attributes.features,
+        has_jump_tables: !attributes.code.has(CodeFlags::NO_JUMP_TABLES | CodeFlags::RETPOLINE)
+            && module.settings.layout.model != CodeModel::Large,
     };
     let name = &module.symbols[source.symbol].name;
     let order = timing::step("prepare", name, || {

@@ -2,7 +2,6 @@
 #define __x86_64 1
 #define __amd64__ 1
 #define __amd64 1
-#define __code_model_small__ 1
 #define __NO_MATH_INLINES 1
 #define __linux__ 1
 #define __linux 1
@@ -11,10 +10,6 @@
 #define __unix 1
 #define __ELF__ 1
 #define __GCC_ASM_FLAG_OUTPUTS__ 1
-#define __SSE__ 1
-#define __SSE2__ 1
-#define __SSE_MATH__ 1
-#define __SSE2_MATH__ 1
 #define __GCC_HAVE_SYNC_COMPARE_AND_SWAP_1 1
 #define __GCC_HAVE_SYNC_COMPARE_AND_SWAP_2 1
 #define __GCC_HAVE_SYNC_COMPARE_AND_SWAP_4 1

@@ -14,7 +14,7 @@ pub fn apply(state: &mut State, kind: &str) -> Applied {
         "" | "2" | "3" | "dwarf" | "lldb" | "full" | "used" => debug.level = DebugLevel::Full,
         "column-info" | "no-column-info" => debug.omits_columns = kind != "column-info",
         "strict-dwarf" | "no-strict-dwarf" => state.wants_strict_dwarf = kind == "strict-dwarf",
-        "no-split-dwarf" => {}
+        "split-dwarf" | "split-dwarf=split" | "no-split-dwarf" => state.invocation.splits_debug = !kind.starts_with("no-"),
         "dwarf-2" | "dwarf-3" | "dwarf-4" | "dwarf-5" => {
             state.dwarf_version = Some(number(&kind["dwarf-".len()..])?);
             debug.level = DebugLevel::Full;
@@ -39,6 +39,10 @@ pub fn finish(state: &mut State) -> Applied {
     debug.dwarf_version = state.dwarf_version.unwrap_or(debug.dwarf_version);
     if state.wants_strict_dwarf && debug.level == DebugLevel::Full && debug.dwarf_version < 5 {
         return Err("'-gstrict-dwarf' is not supported before DWARF 5".into());
+    }
+    state.invocation.splits_debug &= debug.level == DebugLevel::Full;
+    if state.invocation.splits_debug && (debug.dwarf_version < 5 || state.invocation.external_assembler) {
+        return Err("'-gsplit-dwarf' is not supported before DWARF 5, or with -fno-integrated-as".into());
     }
     // The folders of a prefix map are just what it is to keep out of the output.
     let options = state.invocation.reproducing_options.iter().map(|option| option.to_string_lossy());

@@ -1,5 +1,7 @@
 //! The `-f` options. Each has its effect, is listed as harmless to ignore, or is refused.
 
+use super::code;
+use sancc_options::CodeFlags;
 use super::floating_point::{Liberties, Model};
 use super::ignored;
 use super::sanitizers::{self, read_list};
@@ -66,6 +68,7 @@ const SWITCHES: &[Switch] = &[
     }),
     ("inline-hint-functions", |state, on| state.invocation.codegen.inlines_only_declared = on),
     ("integrated-as", |state, on| state.invocation.external_assembler = !on),
+    ("jump-tables", |state, on| code::set(state, CodeFlags::NO_JUMP_TABLES, !on)),
     ("lto", |state, on| state.invocation.codegen.lto = if on { LtoMode::Full } else { LtoMode::None }),
     ("math-errno", |state, on| state.floating_point.allow(Liberties::ERRNO, !on)),
     ("ms-extensions", |state, on| state.invocation.frontend.language.microsoft_extensions = on),
@@ -89,6 +92,7 @@ const SWITCHES: &[Switch] = &[
     ("sanitize-recover", |state, on| sanitizers::recover(state, sancc_options::Sanitizers::all(), on)),
     ("sanitize-trap", |state, on| sanitizers::trap(state, sancc_options::Sanitizers::all(), on)),
     ("sanitize-undefined-trap-on-error", |state, on| sanitizers::trap(state, sancc_options::Sanitizers::UNDEFINED, on)),
+    ("semantic-interposition", |state, on| code::set(state, CodeFlags::INTERPOSABLE, on)),
     ("short-enums", |state, on| state.invocation.frontend.language.short_enums = on),
     ("short-wchar", |state, on| state.invocation.frontend.language.short_wchar = on),
     ("show-column", |state, on| state.invocation.frontend.diagnostics.style.no_column = !on),
@@ -102,6 +106,7 @@ const SWITCHES: &[Switch] = &[
     ("stack-protector", |state, on| stack_protector(state, on, StackProtector::Basic)),
     ("stack-protector-all", |state, on| stack_protector(state, on, StackProtector::All)),
     ("stack-protector-strong", |state, on| stack_protector(state, on, StackProtector::Strong)),
+    ("stack-usage", |state, on| state.invocation.codegen.reports_stack_usage = on),
     ("strict-aliasing", |state, on| state.invocation.frontend.language.strict_aliasing = on),
     ("strict-overflow", |state, on| state.no_strict_overflow = !on),
     ("time-report", |state, on| state.invocation.timing.reports = on),
@@ -115,12 +120,14 @@ const SWITCHES: &[Switch] = &[
     ("unwind-tables", |state, on| state.unwind_tables = on),
     ("use-line-directives", |state, on| state.invocation.frontend.preprocessor.line_directives = on),
     ("wrapv", |state, on| state.wrapping_arithmetic = Some(on)),
+    ("zero-initialized-in-bss", |state, on| state.invocation.codegen.layout.has_no_bss = !on),
 ];
 
 /// `-fNAME=VALUE`.
 #[rustfmt::skip]
 const SETTINGS: &[Setting] = &[
     ("align-functions=", |state, size| alignment(size).map(|size| state.invocation.codegen.function_alignment = size)),
+    ("align-loops=", code::align_loops),
     ("cf-protection=", |state, value| {
         let choices = [("full", (true, true)), ("branch", (true, false)), ("return", (false, true)), ("none", (false, false))];
         choose(value, &choices).map(|(branches, returns)| control_flow_protection(state, branches, returns))
@@ -184,6 +191,7 @@ const SETTINGS: &[Setting] = &[
         state.pack_limit = Some(limit.ok_or("the alignment must be a power of 2")?);
         Ok(())
     }),
+    ("patchable-function-entry=", code::leave_room_for_patches),
     ("sanitize=", sanitizers::enable),
     ("sanitize-address-use-after-return=", |state, value| {
         let is_off = choose(value, &[("never", true), ("runtime", false)]);
@@ -248,6 +256,7 @@ const SETTINGS: &[Setting] = &[
         let choices = [("default", Default), ("hidden", Hidden), ("internal", Hidden), ("protected", Protected)];
         choose(value, &choices).map(|visibility| state.invocation.codegen.default_visibility = visibility)
     }),
+    ("zero-call-used-regs=", code::zero_registers),
 ];
 
 pub fn apply(state: &mut State, argument: &OsStr) -> Applied {

@@ -38,7 +38,7 @@ pub const GROUPS: &[(&str, &str)] = &[
         "-ffp-contract=on -ffp-contract=fast -ffp-contract=fast-honor-pragmas -f[no-]cx-limited-range \
         -f[no-]cx-fortran-rules -fcomplex-arithmetic=basic -fcomplex-arithmetic=improved \
         -fcomplex-arithmetic=promoted -f[no-]merge-all-constants -ffinite-loops -f[no-]pointer-tbaa -f[no-]addrsig \
-        -fno-semantic-interposition -fstrict-float-cast-overflow \
+        -fstrict-float-cast-overflow \
         -f[no-]fine-grained-bitfield-accesses -fbinutils-version= -f[no-]openmp-simd \
         -f[no-]sanitize-address-globals-dead-stripping -m[no-]skip-rax-setup",
     ),

@@ -21,6 +21,8 @@ pub struct Invocation {
     /// `-fno-integrated-as`, and what `-Wa,` then passes on.
     pub external_assembler: bool,
     pub assembler_words: Vec<OsString>,
+    /// `-gsplit-dwarf`.
+    pub splits_debug: bool,
     /// `-MJ`.
     pub database: Option<PathBuf>,
     /// The options, without the inputs and those that name outputs, if anything is to record them.
@@ -107,6 +109,8 @@ pub struct LinkOptions {
     pub is_static_pie: bool,
     pub is_relocatable: bool,
     pub no_pie: bool,
+    /// `-pg`.
+    pub is_profiled: bool,
     pub no_start_files: bool,
     pub no_default_libraries: bool,
     pub no_c_library: bool,

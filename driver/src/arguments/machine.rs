@@ -50,13 +50,10 @@ pub fn apply(choices: &mut Choices, codegen: &mut CodeGenOptions, name: &str) ->
 }
 
 /// Each says what holds anyway, or gives a leave that sancc does not take.
-const IGNORED: [&str; 9] = [
+const IGNORED: [&str; 6] = [
     "64",
     "vzeroupper",
-    "sse",
-    "sse2",
     "fpmath=sse",
-    "cmodel=small",
     "asm=att",
     "omit-leaf-frame-pointer",
     "no-omit-leaf-frame-pointer",

@@ -1,7 +1,7 @@
 //! The option tables as `--help`, as a manual page, and as completions for a shell.
 
 use super::table::{OPTIONS, Shape, Specification};
-use super::{features, ignored, machine};
+use super::{code, features, ignored, machine};
 use sancc_source::Warning;
 
 const SUMMARY: &str = "a C compiler for x86-64 Linux that stands in for clang";
@@ -34,6 +34,7 @@ fn sections() -> Vec<(String, Vec<String>)> {
         ("Features that -fno- turns off", features::switches().collect()),
         ("Features that take a value", features::settings().collect()),
         ("Extensions that -mno- turns off", machine::extension_flags().collect()),
+        ("Other flags for the machine", code::MACHINE_FLAGS.split(' ').map(String::from).collect()),
         ("Pragmas", sancc_preprocess::pragma_names().map(|name| format!("'{name}'")).collect()),
         ("Ignored. Says what holds of the machine anyway", machine::ignored_flags().collect()),
     ];

@@ -5,6 +5,7 @@
 //! applied in their original order.
 
 mod assembler;
+mod code;
 mod debug;
 mod features;
 mod floating_point;
@@ -263,7 +264,7 @@ impl State {
         let records_stacks =
             enabled.intersects(Sanitizers::ADDRESS | Sanitizers::HWADDRESS | Sanitizers::MEMORY | Sanitizers::LEAK);
         codegen.keep_frame_pointer =
-            !self.omit_frame_pointer.unwrap_or(codegen.optimization != OptimizationLevel::O0 && !records_stacks);
+            !self.omit_frame_pointer.unwrap_or(codegen.optimization != OptimizationLevel::O0 && !records_stacks && !self.code.profiles);
         codegen.intents.optimize_for_fuzzing =
             self.optimize_for_fuzzing.unwrap_or(enabled.contains(Sanitizers::FUZZER_NO_LINK));
         if codegen.debug.compilation_directory.is_empty() {
@@ -279,6 +280,7 @@ impl State {
             return Err("-emit-llvm needs -S: sancc prints LLVM IR as text, but does not write bitcode".into());
         }
         target::settle(&mut invocation, self.relocation_model)?;
+        code::finish(&self.code, &mut invocation.codegen);
         Ok(invocation)
     }
 }

@@ -1,7 +1,7 @@
 //! What the options have said so far.
 
 use super::invocation::{Invocation, Item, Stage};
-use super::{floating_point, machine};
+use super::{code, floating_point, machine};
 use crate::linker::argument::Argument;
 use crate::options::{LANGUAGES, Language, Source};
 use sancc_options::{RelocationModel, Sanitizers};
@@ -29,6 +29,7 @@ pub struct State {
     /// `-fpack-struct=`, which overrules the flags without a value wherever they stand.
     pub pack_limit: Option<u32>,
     pub instructions: machine::Choices,
+    pub code: code::Choices,
     pub floating_point: floating_point::Choices,
     /// Whether the last `-O` is `-Ofast`.
     pub is_fastest: bool,

@@ -4,7 +4,7 @@ use super::floating_point::Model;
 use super::invocation::{Item, Query, SavedIn, Stage};
 use super::state::{Applied, Listed, State};
 use super::values::{number, text};
-use super::{debug, features, ignored, machine};
+use super::{code, debug, features, ignored, machine};
 use crate::linker::argument::Argument;
 use crate::options::LANGUAGES;
 use crate::system::quoting::quote_for_make;
@@ -245,6 +245,10 @@ pub const OPTIONS: &[Specification] = &[
     option!(Separate "-ftrapv-handler" "FUNCTION", "",
         |state, name| state.invocation.frontend.language.overflow_handler = Some(text(name)?.into())),
     option!(Flag "-pthread", "Build and link for POSIX threads", |state| state.invocation.frontend.language.threads = true),
+    option!(Flag "-pg", "Build and link for gprof", |state| {
+        state.code.profiles = true;
+        state.invocation.link.is_profiled = true;
+    }),
     option!(Flag "-no-pthread", "", |state| state.invocation.frontend.language.threads = false),
 
     option!(Joined "-passes=" "PIPELINE", "Run these passes in place of the default pipeline",
@@ -384,6 +388,9 @@ fn warning(state: &mut State, name: &str) {
 }
 
 fn machine_flag(state: &mut State, name: &str) -> Applied {
+    if code::apply_machine_flag(state, name)? {
+        return Ok(());
+    }
     let outcome = machine::apply(&mut state.instructions, &mut state.invocation.codegen, name);
     outcome.or_else(|error| if ignored::accept(state, &format!("-m{name}")) { Ok(()) } else { Err(error) })
 }

@@ -3,6 +3,7 @@
 use super::data::{Compilation, Destination, Rule, Task, Temporaries};
 use crate::arguments::invocation::{Invocation, SavedIn, Stage};
 use crate::options::{Language, Source};
+use sancc_options::LtoMode;
 use sancc_pipeline::Output;
 use sancc_support::Result;
 use std::ffi::OsString;
@@ -30,7 +31,18 @@ pub fn plan(source: &Source, invocation: &Invocation) -> Result<Compilation> {
         object: saved_if(invocation.stage == Stage::Link, "o"),
     };
     let rule = invocation.dependencies.enabled.then(|| rule(source, invocation));
-    Ok(Compilation { source: source.clone(), task: task(source, invocation)?, destination, rule, saved, traced_as })
+    let task = task(source, invocation)?;
+    let beside_output = |extension: &str| match (&destination, &invocation.output) {
+        (Destination::Temporary(name), Some(output)) => {
+            OsString::from_iter([output.as_os_str(), "-".as_ref(), name.with_extension(extension).as_os_str()]).into()
+        }
+        _ if traced_as.starts_with("/dev") => named_with(source, extension),
+        _ => traced_as.with_extension(extension),
+    };
+    let is_native_object = task == Task::Compile(Output::Object) && invocation.codegen.lto == LtoMode::None;
+    let split_debug = (invocation.splits_debug && is_native_object).then(|| beside_output("dwo"));
+    let stack_usage = invocation.codegen.reports_stack_usage.then(|| beside_output("su"));
+    Ok(Compilation { source: source.clone(), task, destination, rule, saved, split_debug, stack_usage, traced_as })
 }
 
 /// The source's name in the current folder, with another extension.

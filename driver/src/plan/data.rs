@@ -62,6 +62,9 @@ pub struct Compilation {
     pub destination: Destination,
     pub rule: Option<Rule>,
     pub saved: Temporaries,
+    /// The files of `-gsplit-dwarf` and `-fstack-usage`.
+    pub split_debug: Option<PathBuf>,
+    pub stack_usage: Option<PathBuf>,
     /// The output that a time trace is named after.
     pub traced_as: PathBuf,
 }

@@ -66,6 +66,8 @@ fn linker(invocation: &Invocation, toolchain: &Toolchain) -> Result<Linker> {
         _ if options.no_pie => (&[], Some("crt1.o"), "crtbegin.o", "crtend.o"),
         _ => (&["-pie"], Some("Scrt1.o"), "crtbeginS.o", "crtendS.o"),
     };
+    let profiling_entry = if options.is_static_pie { "grcrt1.o" } else { "gcrt1.o" };
+    let entry = entry.map(|usual| if options.is_profiled { profiling_entry } else { usual });
     let has_start_files = !options.no_start_files && !options.is_relocatable;
     let has_libraries = !options.no_default_libraries && !options.is_relocatable;
     let runtimes = if has_libraries { runtimes::find(invocation, toolchain)? } else { runtimes::Runtimes::default() };

@@ -8,9 +8,10 @@ use crate::system::files::{self, Scratch};
 use crate::system::quoting::command_text;
 use crate::system::report;
 use sancc_ir::Module;
-use sancc_options::{DebugLevel, LtoMode};
-use sancc_pipeline::Output;
+use sancc_options::{DebugLevel, LtoMode, map_path_prefix};
+use sancc_pipeline::{Compiled, Output};
 use sancc_support::{Error, Place, Result, error};
+use std::borrow::Cow;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
@@ -180,10 +181,20 @@ impl Job<'_> {
 
     fn finish(&mut self, module: Module, output: Output) -> Result<Vec<u8>> {
         let generate = |module: Module, output: Output| {
-            let mut log = String::new();
-            let result = sancc_pipeline::compile(module, &self.settings.codegen, output, &mut log);
+            let (mut log, mut codegen) = (String::new(), Cow::Borrowed(&self.settings.codegen));
+            if let (Some(path), Output::Object) = (&self.compilation.split_debug, output) {
+                let name = map_path_prefix(&codegen.debug.prefix_map, path.as_os_str().as_bytes());
+                codegen.to_mut().debug.split_file = Some(name);
+            }
+            let result = sancc_pipeline::compile(module, &codegen, output, &mut log);
             report::print(&log);
-            result.map_err(|error| error.at(Place::new(self.name(), 0, 0)))
+            let Compiled { bytes, stack_usage, split_debug } = result.map_err(|error| error.at(Place::new(self.name(), 0, 0)))?;
+            for side_file in [(&self.compilation.stack_usage, stack_usage), (&self.compilation.split_debug, split_debug)] {
+                if let (Some(path), Some(contents)) = side_file {
+                    files::write(path, &contents)?;
+                }
+            }
+            Result::<_>::Ok(bytes)
         };
         let saved = &self.compilation.saved;
         if let Some(path) = &saved.assembly {

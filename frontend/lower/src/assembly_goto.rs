@@ -83,8 +83,7 @@ impl Lowering<'_, '_, '_> {
     pub fn scratch_place(&mut self, ty: ir::Type) -> Place {
         let whole = ir::Type::I64x2.resized(ty.bits().max(128));
         let place = Place::plain(self.ir.add_slot(ir::Slot::new(whole.size().into(), 16)), 16);
-        let zero = self.ir.constant(whole, 0);
-        self.store_scalar(place, zero);
+        self.ir.fill_memory(place.address, 0, whole.size().into());
         place
     }
 }

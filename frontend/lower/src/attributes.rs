@@ -2,7 +2,7 @@
 
 use crate::*;
 use ir::Attribute as Ir;
-use sancc_options::{EntityKind, FunctionHooks, OptimizationLevel, StackProtector};
+use sancc_options::{CodeFlags, CodeOptions, EntityKind, FunctionHooks, OptimizationLevel, StackProtector};
 
 impl Shared<'_, '_> {
     /// The sanitizers that a function or variable is spared, by its attributes or by an ignore list.
@@ -56,6 +56,17 @@ impl Shared<'_, '_> {
         Ir::with_allocation_size(&positions).filter(|_| types.is_pointer(function.result))
     }
 
+    fn code_options(&self, global: &Global) -> CodeOptions {
+        let mut code = global.attributes.rare().code.applied_to(self.codegen.code);
+        if global.attributes.has(Attribute::NO_INSTRUMENT_FUNCTION | Attribute::NAKED) {
+            code.flags -= CodeFlags::CALLS_MCOUNT | CodeFlags::CALLS_FENTRY;
+        }
+        if global.is_inline_only || global.attributes.has(Attribute::ALWAYS_INLINE) {
+            code.flags -= CodeFlags::INTERPOSABLE;
+        }
+        code
+    }
+
     pub fn function_attributes(&self, global: &Global, is_defined: bool) -> ir::Attributes {
         let has = |attribute: Attribute| global.attributes.has(attribute);
         let gather = |table: &[(bool, Ir)]| {
@@ -76,7 +87,8 @@ impl Shared<'_, '_> {
         ]);
         let declared = declared | self.allocation_size(global).unwrap_or_default();
         if !is_defined {
-            return declared.into();
+            let code = CodeOptions { flags: self.codegen.code.flags & CodeFlags::UNWINDS, ..CodeOptions::NONE };
+            return ir::Attributes { code, ..declared.into() };
         }
         let (codegen, rare, sanitizers) = (self.codegen, global.attributes.rare(), self.sanitizers_of(global));
         let is_always_inlined =
@@ -87,7 +99,7 @@ impl Shared<'_, '_> {
         } else {
             codegen.hardening.stack_protector
         };
-        let (intents, hooks) = (codegen.intents, self.hooks_of(global));
+        let (intents, hooks, code) = (codegen.intents, self.hooks_of(global), self.code_options(global));
         let flags = declared
             | gather(&[
                 (is_always_inlined, Ir::ALWAYS_INLINE),
@@ -109,7 +121,7 @@ impl Shared<'_, '_> {
                 ),
                 (has(Attribute::NAKED), Ir::NAKED),
                 (has(Attribute::FLATTEN), Ir::FLATTEN),
-                (has(Attribute::FORCE_ALIGN_ARG_POINTER) && !has(Attribute::NAKED), Ir::REALIGN_STACK),
+                ((has(Attribute::FORCE_ALIGN_ARG_POINTER) || codegen.realigns_stack) && !has(Attribute::NAKED), Ir::REALIGN_STACK),
                 (matches!(global.definition, Definition::Function(body) if body.has_strict_floats), Ir::STRICT_FLOAT),
                 (has(Attribute::NO_BUILTIN) || !self.language.builtins || self.language.freestanding, Ir::NO_BUILTINS),
                 (sanitizers.intersects(Sanitizers::ADDRESS | Sanitizers::KERNEL_ADDRESS), Ir::SANITIZE_ADDRESS),
@@ -151,7 +163,10 @@ impl Shared<'_, '_> {
         {
             disabled_passes.insert(position, "loop-unroll".into());
         }
+        // The function sanitizer looks for its bytes just before the entry.
+        let has_room_for_prefix = code.patch_room.is_none_or(|room| room[0] == 0);
         ir::Attributes {
+            code,
             // The checks that lowering puts in a function are effects, whatever the source promises.
             flags: if sanitizers.intersects(Sanitizers::LANGUAGE_CHECKS) || hooks == FunctionHooks::BeforeInlining {
                 flags - Ir::EFFECTS
@@ -160,7 +175,7 @@ impl Shared<'_, '_> {
             },
             disabled_passes,
             features: self.features_of(global),
-            prefix: if sanitizers.contains(Sanitizers::FUNCTION) { self.type_prefix(global) } else { None },
+            prefix: if sanitizers.contains(Sanitizers::FUNCTION) && has_room_for_prefix { self.type_prefix(global) } else { None },
         }
     }
 }

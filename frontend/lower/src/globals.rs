@@ -84,7 +84,8 @@ impl<'l, 'a> Shared<'l, 'a> {
             () if is_defined && global.is_inline_only => Linkage::AvailableExternally,
             () if attributes.has(Attribute::WEAK) => Linkage::Weak,
             () if may_be_common && (self.language.common_symbols || attributes.has(Attribute::COMMON)) => {
-                Linkage::Common
+                // A common symbol would go among the small variables.
+                if self.codegen.layout.is_large(types.size(global.ty)) { Linkage::Weak } else { Linkage::Common }
             }
             () => Linkage::External,
         };

@@ -16,7 +16,9 @@ pub fn value_type_within(types: &Types, ty: Type, vector_bits: u32) -> Option<ir
 
 impl Shared<'_, '_> {
     pub fn features_of(&self, function: &Global) -> Features {
-        function.attributes.rare().features_over(self.codegen.target.features)
+        let rare = function.attributes.rare();
+        let has_vectors = !rare.code.applied_to(self.codegen.code).has(sancc_options::CodeFlags::NO_SSE2);
+        rare.features_over(self.codegen.target.features) - if has_vectors { Features::empty() } else { Features::of_vectors() }
     }
 }
 

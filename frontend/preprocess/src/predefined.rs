@@ -1,6 +1,6 @@
 //! The text that is read before the main file: predefined macros, then `-D`, `-U`, `-imacros` and `-include`.
 
-use sancc_options::{
+use sancc_options::{Architecture, CodeFlags,
     CodeGenOptions, DebugLevel, FrontendOptions, LanguageOptions, LongDouble, MacroOption, PreprocessorOptions,
     RelocationModel, StackProtector, Standard, Target, TypeLayouts,
 };
@@ -182,6 +182,11 @@ fn code_generation_macros(text: &mut Definitions, codegen: &CodeGenOptions) {
         RelocationModel::Pie => &["__PIC__", "__pic__", "__PIE__", "__pie__"],
     };
     position_independence.iter().for_each(|name| text.define(name, if codegen.is_small_pic { 1 } else { 2 }));
+    if codegen.target.record().architecture == Architecture::X86_64 {
+        text.define(format_args!("__code_model_{}__", codegen.layout.model.name()), 1);
+        text.flags(!codegen.code.has(CodeFlags::NO_SSE), "__SSE__ __SSE_MATH__");
+        text.flags(!codegen.code.has(CodeFlags::NO_SSE2), "__SSE2__ __SSE2_MATH__");
+    }
     let hardening = codegen.hardening;
     match hardening.stack_protector {
         StackProtector::None => {}

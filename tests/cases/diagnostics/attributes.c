@@ -48,8 +48,8 @@ __attribute__((target("arch=haswell"))) void hands_on(struct wrapped *wrapped) {
     wrapped->value += wrapped->value;
     takes(*wrapped); // error: with AVX enabled
 }
-__attribute__((target("no-sse"))) void integers_only(void); // error: not supported
-__attribute__((zero_call_used_regs("all"))) void wipes(void); // error: not supported
+__attribute__((patchable_function_entry(1, 2))) void patched(void); // error: invalid argument
+__attribute__((zero_call_used_regs("most"))) void wipes(void); // error: invalid argument
 
 struct [[packed]] unprefixed { char tag; int value; }; // warning: unknown attribute 'packed'
 struct [[clang::packed]] other_vendor { char tag; int value; }; // warning: unknown attribute 'packed'
@@ -60,7 +60,7 @@ struct early { char tag; int value; };
 static_assert(sizeof(struct unprefixed) == 8 && sizeof(struct other_vendor) == 8 && sizeof(scalar) == 4);
 static_assert(sizeof(struct prefixed) == 5 && sizeof(struct early) == 5);
 static_assert(__has_c_attribute(gnu::packed) && !__has_c_attribute(clang::packed) && !__has_c_attribute(packed));
-static_assert(__has_attribute(musttail) && !__has_attribute(nodiscard) && !__has_attribute(ms_abi));
+static_assert(__has_attribute(musttail) && !__has_attribute(nodiscard) && !__has_attribute(regcall));
 
 typedef int removed_type __attribute__((unavailable)), old_type __attribute__((deprecated("too small")));
 struct __attribute__((deprecated)) old_record { struct old_record *next; old_type value; };

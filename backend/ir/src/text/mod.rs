@@ -8,6 +8,7 @@ mod print;
 pub use parse::{parse_file, parse_module};
 pub use print::{print_function, print_module};
 
+use sancc_options::CodeModel;
 use crate::{Attribute, CastOp, Flags, StrictOp};
 
 /// Raised when a dump needs a reader that knows more. A reader takes every version up to its own.
@@ -78,6 +79,10 @@ const FLAG_WORDS: &[(Flags, &str)] = &[
 
 /// The flags that are empty metadata attachments.
 const FLAG_ATTACHMENTS: &[(Flags, &str)] = &[(Flags::NO_SANITIZE, "nosanitize"), (Flags::OBSERVED, "sancc.observed")];
+
+/// LLVM's numbers, in the module flag "Code Model".
+const CODE_MODELS: [(CodeModel, u8); 4] =
+    [(CodeModel::Small, 1), (CodeModel::Kernel, 2), (CodeModel::Medium, 3), (CodeModel::Large, 4)];
 
 const OPERATION_ATTRIBUTE: &str = "sancc-operation";
 

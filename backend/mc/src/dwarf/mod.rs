@@ -2,6 +2,7 @@
 
 mod assembly;
 mod scopes;
+mod split;
 mod types;
 mod writer;
 
@@ -11,7 +12,7 @@ use gimli::constants::*;
 use rustc_hash::FxHashMap;
 use sancc_ir::{self as ir, EntityVec, ScopeKind};
 use sancc_options::DebugOptions;
-use writer::{Attribute, Writer};
+use writer::{Attribute, Role, Writer};
 
 pub(crate) const PRODUCER: &str = concat!("sancc ", env!("CARGO_PKG_VERSION"));
 
@@ -64,7 +65,7 @@ pub(crate) fn add_unit(object: &mut Object, module: &ir::Module, functions: &[Pl
     let lines = object.section_for(Purpose::Dwarf(gimli::SectionId::DebugLine));
     let lines = object.here(lines);
     let mut unit = Unit {
-        out: Writer::new(object),
+        out: Writer::with_role(object, if options.split_file.is_some() { Role::Split } else { Role::Whole }),
         module,
         info,
         type_entries: info.types.side_table(Label::NONE),
@@ -75,7 +76,10 @@ pub(crate) fn add_unit(object: &mut Object, module: &ir::Module, functions: &[Pl
         variables_of: FxHashMap::default(),
         statics_of: FxHashMap::default(),
     };
-    unit.start(lines, functions, options.recorded_arguments.as_deref());
+    let section_of = |function: &PlacedFunction| unit.out.object.labels[function.start].section;
+    let runs = functions.chunk_by(|left, right| section_of(left) == section_of(right));
+    let code: Vec<(Label, Label)> = runs.map(|run| (run[0].start, run[run.len() - 1].end)).collect();
+    unit.start(lines, &code, options);
     let globals = unit.sort_variables();
     globals.into_iter().for_each(|symbol| unit.global(symbol));
     unit.inlined_functions(functions);
@@ -90,25 +94,29 @@ pub(crate) fn add_unit(object: &mut Object, module: &ir::Module, functions: &[Pl
     unit.write_types();
     unit.out.end_children();
     unit.out.finish();
+    if let Some(file) = &options.split_file {
+        let (identity, skeleton) = (unit.out.identify(), split::Skeleton { file, directory: &info.directory, lines, code: &code });
+        split::add_skeleton(unit.out.object, &skeleton, identity, &unit.out.addresses.list);
+    }
 }
 
 impl Unit<'_> {
-    fn start(&mut self, lines: Label, functions: &[PlacedFunction], arguments: Option<&str>) {
-        let section_of = |function: &PlacedFunction| self.out.object.labels[function.start].section;
-        let runs = functions.chunk_by(|left, right| section_of(left) == section_of(right));
-        let ranges: Vec<(Label, Label)> = runs.map(|run| (run[0].start, run[run.len() - 1].end)).collect();
-        let code = self.out.unit_code(&ranges);
+    fn start(&mut self, lines: Label, ranges: &[(Label, Label)], options: &DebugOptions) {
+        let arguments = options.recorded_arguments.as_deref();
         let producer = arguments.map_or(PRODUCER.to_owned(), |arguments| format!("{PRODUCER} {arguments}"));
         let language = if self.out.version >= 5 { DW_LANG_C11 } else { DW_LANG_C99 };
-        let attributes = [
+        let mut attributes = vec![
             (DW_AT_producer, Attribute::String(&producer)),
             (DW_AT_language, Attribute::Unsigned(language.0.into())),
             (DW_AT_name, Attribute::Path(&self.info.files.as_slice()[0])),
-            (DW_AT_comp_dir, Attribute::Path(&self.info.directory)),
-            (DW_AT_stmt_list, Attribute::Offset(lines)),
-            code[0],
-            code[1],
         ];
+        if let Some(file) = &options.split_file {
+            attributes.push((DW_AT_dwo_name, Attribute::Path(file)));
+        } else {
+            attributes.push((DW_AT_comp_dir, Attribute::Path(&self.info.directory)));
+            attributes.push((DW_AT_stmt_list, Attribute::Offset(lines)));
+            attributes.extend(self.out.unit_code(ranges));
+        }
         self.out.entry(DW_TAG_compile_unit, true, &attributes);
     }
 

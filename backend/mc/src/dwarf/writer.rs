@@ -7,6 +7,7 @@ use crate::*;
 use gimli::SectionId as Table;
 use gimli::constants::*;
 use rustc_hash::FxHashMap;
+use std::hash::BuildHasher;
 
 #[derive(Clone, Copy)]
 pub(super) enum Attribute<'a> {
@@ -22,6 +23,8 @@ pub(super) enum Attribute<'a> {
     Entry(Label),
     /// A position in another debug section.
     Offset(Label),
+    /// The same in a split unit, where it counts from the start of that section.
+    SplitOffset(Label, Label),
     Expression(&'a [u8]),
     /// The expression for a global variable's address.
     Global {
@@ -35,9 +38,10 @@ impl Attribute<'_> {
         if is_set { Self::Flag } else { Self::Absent }
     }
 
-    fn form(self, version: u8) -> Option<DwForm> {
+    fn form(self, version: u8, role: Role) -> Option<DwForm> {
         Some(match self {
             Self::Absent | Self::String("") | Self::Path([]) => return None,
+            Self::Address(_) if role == Role::Split => DW_FORM_addrx,
             Self::Flag if version < 4 => DW_FORM_flag,
             Self::Length(..) if version < 4 => DW_FORM_addr,
             Self::Offset(_) if version < 4 => DW_FORM_data4,
@@ -49,13 +53,48 @@ impl Attribute<'_> {
             Self::Address(_) => DW_FORM_addr,
             Self::Length(..) => DW_FORM_data4,
             Self::Entry(_) => DW_FORM_ref4,
-            Self::Offset(_) => DW_FORM_sec_offset,
+            Self::Offset(_) | Self::SplitOffset(..) => DW_FORM_sec_offset,
             Self::Expression(_) | Self::Global { .. } => DW_FORM_exprloc,
         })
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Whole,
+    /// It can have no relocation, so it gives addresses by their index in the skeleton's table.
+    Split,
+    /// With the number that identifies the split unit.
+    Skeleton(u64),
+}
+
+impl Role {
+    fn section(self, object: &mut Object, table: Table) -> SectionId {
+        object.section_for(if self == Self::Split { Purpose::SplitDwarf(table) } else { Purpose::Dwarf(table) })
+    }
+}
+
+/// Where a split unit's header has its identity.
+const IDENTITY: std::ops::Range<usize> = 12..20;
+
+#[derive(Default)]
+pub(super) struct Addresses {
+    pub list: Vec<(Sum, Modifier)>,
+    indices: FxHashMap<Target, u64>,
+}
+
+impl Addresses {
+    fn index_of(&mut self, target: Target, modifier: Modifier) -> u64 {
+        *self.indices.entry(target).or_insert_with(|| {
+            self.list.push((Sum::of(target, 0), modifier));
+            self.list.len() as u64 - 1
+        })
+    }
+}
+
 pub(super) struct Writer<'o> {
+    pub role: Role,
+    pub addresses: Addresses,
     pub object: &'o mut Object,
     pub version: u8,
     info: SectionId,
@@ -69,20 +108,31 @@ pub(super) struct Writer<'o> {
 
 impl<'o> Writer<'o> {
     pub fn new(object: &'o mut Object) -> Self {
+        Self::with_role(object, Role::Whole)
+    }
+
+    pub fn with_role(object: &'o mut Object, role: Role) -> Self {
         let version = object.lines.version;
-        let (info, abbreviations) = (
-            object.section_for(Purpose::Dwarf(Table::DebugInfo)),
-            object.section_for(Purpose::Dwarf(Table::DebugAbbrev)),
-        );
+        let (info, abbreviations) = (role.section(object, Table::DebugInfo), role.section(object, Table::DebugAbbrev));
         let (unit, table) = (object.here(info), object.here(abbreviations));
-        let (open, codes, abbreviation) = Default::default();
-        let mut writer = Self { object, version, info, abbreviations, unit, open, codes, abbreviation };
+        let (open, codes, abbreviation, addresses) = Default::default();
+        let mut writer = Self { role, addresses, object, version, info, abbreviations, unit, open, codes, abbreviation };
         writer.start_with_length(info);
         let out = writer.object.contents(info);
         if version >= 5 {
-            out.bytes.extend([DW_UT_compile.0, 8]);
+            let kind = match role {
+                Role::Whole => DW_UT_compile,
+                Role::Split => DW_UT_split_compile,
+                Role::Skeleton(_) => DW_UT_skeleton,
+            };
+            out.bytes.extend([kind.0, 8]);
         }
-        out.value(Sum::label(table), 4);
+        out.value(if role == Role::Split { Sum::number(0) } else { Sum::label(table) }, 4);
+        match role {
+            Role::Whole => {}
+            Role::Split => out.number(0, 8),
+            Role::Skeleton(identity) => out.number(identity, 8),
+        }
         if version < 5 {
             out.bytes.push(8);
         }
@@ -117,7 +167,7 @@ impl<'o> Writer<'o> {
         self.abbreviation.bytes.clear();
         self.abbreviation.unsigned_leb128(tag.0.into());
         self.abbreviation.bytes.push(has_children.into());
-        for (name, form) in attributes.iter().filter_map(|(name, value)| Some((name, value.form(self.version)?))) {
+        for (name, form) in attributes.iter().filter_map(|(name, value)| Some((name, value.form(self.version, self.role)?))) {
             self.abbreviation.unsigned_leb128(name.0.into());
             self.abbreviation.bytes.push(form.0 as u8);
         }
@@ -133,6 +183,19 @@ impl<'o> Writer<'o> {
         out.unsigned_leb128(code);
         for &(_, value) in attributes {
             match value {
+                Attribute::Address(label) if self.role == Role::Split => {
+                    out.unsigned_leb128(self.addresses.index_of(Target::Label(label), Modifier::None))
+                }
+                Attribute::Global { symbol, is_thread_local } if self.role == Role::Split => {
+                    // gdb 13 does not know `DW_OP_constx`.
+                    let (operation, modifier) =
+                        if is_thread_local { (DW_OP_GNU_const_index, Modifier::TlsModuleOffset) } else { (DW_OP_addrx, Modifier::None) };
+                    let mut expression = Contents { bytes: vec![operation.0], ..Contents::default() };
+                    expression.unsigned_leb128(self.addresses.index_of(symbol, modifier));
+                    expression.bytes.extend(is_thread_local.then_some(DW_OP_form_tls_address.0));
+                    out.unsigned_leb128(expression.bytes.len() as u64);
+                    out.bytes.extend(expression.bytes);
+                }
                 Attribute::Flag if self.version < 4 => out.bytes.push(1),
                 Attribute::Length(_, end) if self.version < 4 => out.value(Sum::label(end), 8),
                 Attribute::Absent | Attribute::Flag | Attribute::String("") | Attribute::Path([]) => {}
@@ -141,7 +204,7 @@ impl<'o> Writer<'o> {
                 Attribute::String(string) => out.string(string),
                 Attribute::Path(path) => out.string(path),
                 Attribute::Address(label) => out.value(Sum::label(label), 8),
-                Attribute::Length(start, end) => out.value(Sum::distance(start, end), 4),
+                Attribute::Length(start, end) | Attribute::SplitOffset(start, end) => out.value(Sum::distance(start, end), 4),
                 Attribute::Entry(label) => out.value(Sum::distance(self.unit, label), 4),
                 Attribute::Offset(label) => out.value(Sum::label(label), 4),
                 Attribute::Expression(bytes) => {
@@ -198,8 +261,7 @@ impl<'o> Writer<'o> {
     ) -> Attribute<'static> {
         let is_modern = self.version >= 5;
         let names = [[Table::DebugRanges, Table::DebugLoc], [Table::DebugRngLists, Table::DebugLocLists]];
-        let section =
-            self.object.section_for(Purpose::Dwarf(names[usize::from(is_modern)][usize::from(has_expressions)]));
+        let section = self.role.section(self.object, names[usize::from(is_modern)][usize::from(has_expressions)]);
         if is_modern && self.open.iter().all(|open| open.0 != section) {
             self.start_with_length(section);
             self.object.contents(section).bytes.extend([8, 0, 0, 0, 0, 0]);
@@ -208,7 +270,11 @@ impl<'o> Writer<'o> {
         let out = self.object.contents(section);
         let mut current_base = Label::NONE;
         for (base, start, end, expression) in items {
-            if std::mem::replace(&mut current_base, base) != base {
+            let is_rebased = std::mem::replace(&mut current_base, base) != base;
+            if is_rebased && self.role == Role::Split {
+                out.bytes.push(if has_expressions { DW_LLE_base_addressx.0 } else { DW_RLE_base_addressx.0 });
+                out.unsigned_leb128(self.addresses.index_of(Target::Label(base), Modifier::None));
+            } else if is_rebased {
                 match (is_modern, has_expressions) {
                     (true, true) => out.bytes.push(DW_LLE_base_address.0),
                     (true, false) => out.bytes.push(DW_RLE_base_address.0),
@@ -234,12 +300,23 @@ impl<'o> Writer<'o> {
             out.bytes.extend(expression);
         }
         out.bytes.resize(out.bytes.len() + if is_modern { 1 } else { 16 }, 0);
+        if self.role == Role::Split {
+            return Attribute::SplitOffset(self.object.labels.push(Place { section, position: Position::default() }), label);
+        }
         Attribute::Offset(label)
     }
 
-    pub fn finish(self) {
+    /// Gives a split unit its identity, from all that it says.
+    pub fn identify(&mut self) -> u64 {
+        let bytes = &mut self.object.contents(self.info).bytes;
+        let identity = rustc_hash::FxBuildHasher.hash_one(&bytes);
+        bytes[IDENTITY].copy_from_slice(&identity.to_le_bytes());
+        identity
+    }
+
+    pub fn finish(&mut self) {
         self.object.contents(self.abbreviations).bytes.push(0);
-        for (section, end) in self.open {
+        for &(section, end) in &self.open {
             self.object.place(end, section);
         }
     }

@@ -34,7 +34,7 @@ const TYPES: [(SectionType, elf::SectionType); 6] = [
     (SectionType::EarlyConstructors, elf::SHT_PREINIT_ARRAY),
 ];
 
-const FLAGS: [(SectionFlags, elf::SectionFlags); 8] = [
+const FLAGS: [(SectionFlags, elf::SectionFlags); 9] = [
     (SectionFlags::LOADED, elf::SHF_ALLOC),
     (SectionFlags::WRITABLE, elf::SHF_WRITE),
     (SectionFlags::CODE, elf::SHF_EXECINSTR),
@@ -43,6 +43,8 @@ const FLAGS: [(SectionFlags, elf::SectionFlags); 8] = [
     (SectionFlags::THREAD_LOCAL, elf::SHF_TLS),
     (SectionFlags::RETAINED, elf::SHF_GNU_RETAIN),
     (SectionFlags::EXCLUDED, elf::SHF_EXCLUDE),
+    // `SHF_X86_64_LARGE`, from the psABI (section 4.2.1).
+    (SectionFlags::LARGE, elf::SectionFlags(0x1000_0000)),
 ];
 
 pub fn numbered_section_type(number: u32) -> SectionType {

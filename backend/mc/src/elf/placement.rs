@@ -18,6 +18,9 @@ pub fn conventional_kind(name: &str) -> Option<SectionKind> {
         _ if is(".data") || is(".ctors") || is(".dtors") => (SectionType::Bits, writable),
         _ if is(".rodata") => (SectionType::Bits, SectionFlags::LOADED),
         _ if is(".bss") => (SectionType::Zeros, writable),
+        _ if is(".ldata") => (SectionType::Bits, writable | SectionFlags::LARGE),
+        _ if is(".lrodata") => (SectionType::Bits, SectionFlags::LOADED | SectionFlags::LARGE),
+        _ if is(".lbss") => (SectionType::Zeros, writable | SectionFlags::LARGE),
         _ if is(".tdata") => (SectionType::Bits, writable | SectionFlags::THREAD_LOCAL),
         _ if is(".tbss") => (SectionType::Zeros, writable | SectionFlags::THREAD_LOCAL),
         _ if is(".init_array") => (SectionType::Constructors, writable),
@@ -51,6 +54,14 @@ pub(super) fn section_for(object: &mut Object, purpose: Purpose) -> SectionId {
             let name = if is_apart { format!(".rodata.{}", module.symbols[id].name) } else { ".rodata".to_owned() };
             object.section(SectionKey { group, ..SectionKey::named(name) }, SectionKind::bits(SectionFlags::LOADED))
         }
+        Purpose::PatchPlace(module, id) => {
+            let key = SectionKey {
+                group: group_of(module, id),
+                linked_to: SymbolId(id.0),
+                ..SectionKey::named("__patchable_function_entries")
+            };
+            object.section(key, SectionKind::bits(SectionFlags::LOADED | SectionFlags::WRITABLE))
+        }
         Purpose::Variable(module, id) => variable_section(object, module, id),
         Purpose::Constants(size) => {
             let kind = SectionKind {
@@ -62,6 +73,9 @@ pub(super) fn section_for(object: &mut Object, purpose: Purpose) -> SectionId {
         Purpose::Constructor(module, initializer) => initializer_section(object, module, ".init_array", initializer),
         Purpose::Destructor(module, initializer) => initializer_section(object, module, ".fini_array", initializer),
         Purpose::Dwarf(table) => plain_section(object, table.name()),
+        Purpose::SplitDwarf(table) => {
+            object.section(SectionKey::named(format!("{}.dwo", table.name())), SectionKind::bits(SectionFlags::EXCLUDED))
+        }
         Purpose::Command => {
             let kind = SectionKind { entry_size: 1, ..SectionKind::bits(SectionFlags::MERGED | SectionFlags::STRINGS) };
             object.section(SectionKey::named(".GCC.command.line"), kind)
@@ -111,7 +125,9 @@ fn variable_section(object: &mut Object, module: &ir::Module, id: ir::SymbolId) 
     let symbol = &module.symbols[id];
     let variable = symbol.variable().expect("it is a variable");
     let holds_string = || variable.data.as_ref().is_some_and(is_string);
-    let is_plain = symbol.section.is_none() && symbol.comdat.is_none() && !symbol.is_retained;
+    let layout = module.settings.layout;
+    let is_large = layout.is_large(variable.size()) && symbol.section.is_none();
+    let is_plain = symbol.section.is_none() && symbol.comdat.is_none() && !symbol.is_retained && !is_large;
     if is_plain && variable.is_mergeable && variable.is_constant && symbol.linkage.is_local() && holds_string() {
         let kind = SectionKind {
             entry_size: 1,
@@ -120,9 +136,12 @@ fn variable_section(object: &mut Object, module: &ir::Module, id: ir::SymbolId) 
         return object.section(SectionKey::named(format!(".rodata.str1.{}", symbol.alignment.max(1))), kind);
     }
     let is_static = module.settings.relocation_model == RelocationModel::Static;
-    let family = match (variable.usual_section(is_static).expect("it has data"), &symbol.section) {
-        (".bss", Some(_)) => ".data",
-        (".tbss", Some(_)) => ".tdata",
+    let family = match (variable.usual_section(is_static).expect("it has data"), symbol.section.is_some() || layout.has_no_bss) {
+        (".bss", false) if is_large => ".lbss",
+        (".bss" | ".data" | ".data.rel.ro", _) if is_large => ".ldata",
+        (".rodata", _) if is_large => ".lrodata",
+        (".bss", true) => ".data",
+        (".tbss", true) => ".tdata",
         (family, _) => family,
     };
     let mut kind = conventional_kind(family).expect("a conventional name");

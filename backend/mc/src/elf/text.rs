@@ -13,6 +13,7 @@ pub fn header(object: &Object, section: &Section) -> String {
         (kind.has(SectionFlags::MERGED), 'M'),
         (kind.has(SectionFlags::STRINGS), 'S'),
         (kind.has(SectionFlags::THREAD_LOCAL), 'T'),
+        (kind.has(SectionFlags::LARGE), 'l'),
         (key.linked_to.is_some(), 'o'),
         (key.group.is_some(), 'G'),
         (kind.has(SectionFlags::RETAINED), 'R'),

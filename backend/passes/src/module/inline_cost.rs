@@ -24,6 +24,8 @@ pub fn obstacle(caller: &Function, call: Value, callee: &Function, context: &Con
         "the call does not match its definition"
     } else if !own.features.contains(theirs.features) {
         "it needs target features that the caller lacks"
+    } else if !is_forced && !own.code.can_hold(&theirs.code) {
+        "its code must be generated otherwise"
     } else if !is_forced && (own.flags ^ theirs.flags).intersects(Attribute::SANITIZERS) {
         "its sanitizer attributes differ"
     } else if theirs.has(Attribute::STRICT_FLOAT) && !own.has(Attribute::STRICT_FLOAT) && !is_forced {

@@ -9,7 +9,7 @@ use sancc_ir::{
     Address, Attribute, Attributes, Comdat, EntityVec, FunctionSymbol, Initializer, Label, Module, Piece, Settings,
     SourcePath, Symbol, SymbolId, SymbolKind, Variable,
 };
-use sancc_options::{Features, Machine};
+use sancc_options::{CodeModel, CodeOptions, Features, Layout, Machine};
 use sancc_support::Result;
 
 /// The set of features last met, and its spelling. Most of a module's functions have the same.
@@ -114,6 +114,7 @@ fn store_settings(settings: &Settings) -> wire::Settings {
     let &Settings {
         machine,
         relocation_model,
+        layout: Layout { model, large_data_threshold, has_no_bss },
         function_sections,
         data_sections,
         branch_protection,
@@ -122,6 +123,9 @@ fn store_settings(settings: &Settings) -> wire::Settings {
     } = settings;
     wire::Settings {
         triple: machine.triple().into(),
+        code_model: model.name().into(),
+        large_data_threshold,
+        has_no_bss,
         relocation_model: relocation_model.into(),
         function_sections,
         data_sections,
@@ -134,6 +138,9 @@ fn store_settings(settings: &Settings) -> wire::Settings {
 fn load_settings(settings: wire::Settings) -> Result<Settings> {
     let wire::Settings {
         triple,
+        code_model,
+        large_data_threshold,
+        has_no_bss,
         relocation_model,
         function_sections,
         data_sections,
@@ -141,7 +148,9 @@ fn load_settings(settings: wire::Settings) -> Result<Settings> {
         return_protection,
         shadow_offset,
     } = settings;
+    let model = CodeModel::named(&code_model).ok_or_else(|| unknown("a code model"))?;
     Ok(Settings {
+        layout: Layout { model, large_data_threshold, has_no_bss },
         machine: Machine::from_triple(&triple)?,
         relocation_model: relocation_model.into(),
         function_sections,
@@ -212,24 +221,28 @@ fn load_symbol(symbol: wire::Symbol, features: &mut FeatureNames) -> Result<Symb
 }
 
 fn store_attributes<'m>(attributes: &'m Attributes, names: &mut FeatureNames) -> wire::Attributes<'m> {
-    let &Attributes { flags, ref disabled_passes, features, prefix } = attributes;
+    let &Attributes { flags, ref disabled_passes, features, code, prefix } = attributes;
     wire::Attributes {
         flags: flags.into(),
         allocation_size: flags.allocation_size().collect(),
         disabled_passes: store_strings(disabled_passes),
         features: names.store(features),
+        code: code.words(),
         prefix,
     }
 }
 
 fn load_attributes(attributes: wire::Attributes, names: &mut FeatureNames) -> Result<Attributes> {
-    let wire::Attributes { flags, allocation_size, disabled_passes, features, prefix } = attributes;
+    let wire::Attributes { flags, allocation_size, disabled_passes, features, prefix, code: words } = attributes;
+    let mut code = CodeOptions::NONE;
+    words.iter().try_for_each(|word| code.accept(word)).ok_or_else(|| unknown("an option for machine code"))?;
     let positions = Vec::from_iter(allocation_size.into_iter().map(usize::from));
     let allocation_size = Attribute::with_allocation_size(&positions).filter(|_| positions.len() <= 2);
     Ok(Attributes {
         flags: Attribute::try_from(flags)? | allocation_size.ok_or_else(|| unknown("a kind of allocation size"))?,
         disabled_passes: load_strings(disabled_passes),
         features: names.load(features)?,
+        code,
         prefix,
     })
 }

@@ -46,6 +46,9 @@ fn settings(settings: Settings) -> wire::Settings {
         branch_protection: settings.branch_protection,
         return_protection: settings.return_protection,
         shadow_offset: settings.shadow_offset,
+        code_model: "small".into(),
+        large_data_threshold: 65535,
+        has_no_bss: false,
     }
 }
 
@@ -80,7 +83,7 @@ fn attributes(attributes: Attributes<'_>) -> Result<wire::Attributes<'_>> {
     }
     let names = FEATURES.iter().enumerate().filter(|(bit, _)| features >> bit & 1 != 0).map(|(_, &name)| name);
     let features = Vec::from_iter(names).join(",");
-    Ok(wire::Attributes { flags: flags.migrate()?, allocation_size: Vec::new(), disabled_passes, features, prefix })
+    Ok(wire::Attributes { flags: flags.migrate()?, allocation_size: Vec::new(), disabled_passes, features, prefix, code: Vec::new() })
 }
 
 fn variable(variable: Variable<'_>) -> wire::Variable<'_> {

@@ -27,6 +27,10 @@ pub struct Settings {
     pub branch_protection: bool,
     pub return_protection: bool,
     pub shadow_offset: Option<u64>,
+    /// As `-mcmodel=` spells it.
+    pub code_model: String,
+    pub large_data_threshold: u64,
+    pub has_no_bss: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -65,6 +69,8 @@ pub struct Attributes<'a> {
     /// As the `target` attribute spells them, with commas between.
     pub features: String,
     pub prefix: Option<u64>,
+    /// The options for its machine code, as the text form spells them.
+    pub code: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

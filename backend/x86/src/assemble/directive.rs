@@ -148,6 +148,7 @@ impl Assembler {
                 b'T' => SectionFlags::THREAD_LOCAL,
                 b'R' => SectionFlags::RETAINED,
                 b'e' => SectionFlags::EXCLUDED,
+                b'l' => SectionFlags::LARGE,
                 b'G' | b'o' => continue,
                 b'?' => {
                     key.group = self.object.sections[self.section].key.group;

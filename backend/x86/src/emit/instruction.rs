@@ -1,6 +1,7 @@
 //! Emits one instruction, expanding those that stand for several.
 
 use super::*;
+use super::transfer::Way;
 use crate::encode::Reference;
 use iced_x86::{OpKind, Register, RoundingControl};
 use regalloc2::PReg;
@@ -55,18 +56,28 @@ impl Emitter<'_> {
         }
         match instruction.kind {
             Kind::Call => {
-                self.call_or_jump(instruction, Code::Call_rel32_64, Code::Call_rm64);
+                self.call_or_jump(instruction, Way::Call);
                 // The second return is an indirect jump.
                 if self.function.returns_twice(instruction) {
                     self.landing_pad();
                 }
             }
             Kind::TailCall => {
-                self.leave(|emitter| emitter.call_or_jump(instruction, Code::Jmp_rel32_64, Code::Jmp_rm64))
+                self.leave(|emitter| emitter.call_or_jump(instruction, Way::Jump))
             }
             Kind::Return => self.return_to_caller(),
             Kind::Check(check) => self.check(check, instruction),
             Kind::Allocate => self.allocate(instruction),
+            Kind::IndirectJump if self.attributes.code.has(CodeFlags::RETPOLINE) => self.go_through(R11, Way::Jump),
+            Kind::IndirectJump | Kind::TableJump => {
+                self.put(instruction);
+                self.stop_speculation_after(Way::Jump);
+            }
+            Kind::FarAddress => {
+                let Anchor::Target(target, modifier) = instruction.memory.anchor else { unreachable!("it has a target") };
+                let registers = [0, 1].map(|index| instruction.arguments[index].register().expect("both are registers"));
+                self.far_address(registers, target, modifier != Modifier::None);
+            }
             Kind::ThreadLocalCall => self.thread_local_call(instruction.memory),
             Kind::Assembly | Kind::AssemblyGoto => self.statement(instruction),
             Kind::CopyIf(condition) => {
@@ -80,21 +91,9 @@ impl Emitter<'_> {
         }
     }
 
-    fn call_or_jump(&mut self, instruction: &Instruction, direct: Code, indirect: Code) {
-        match instruction.arguments[0] {
-            Argument::None => self.transfer(direct, instruction.memory),
-            target => self.plain(indirect, &[target]),
-        }
-    }
-
-    /// Calls, or jumps to, the memory's anchor.
-    pub(super) fn transfer(&mut self, code: Code, memory: Memory) {
-        let Anchor::Target(target, mut modifier) = memory.anchor else { unreachable!("a direct call has a target") };
-        if self.attributes.has(ir::Attribute::NO_PLT) && self.may_be_in_library(target) {
-            let indirect = if code == Code::Call_rel32_64 { Code::Call_rm64 } else { Code::Jmp_rm64 };
-            let entry = Memory::anchored(Anchor::Target(target, Modifier::GotPcRelative), 0);
-            return self.with_memory(indirect, &[Argument::Memory], entry);
-        }
+    /// A direct call or jump.
+    pub(super) fn transfer(&mut self, code: Code, target: Target) {
+        let mut modifier = Modifier::Plt;
         let mut native = iced_x86::Instruction::default();
         native.set_code(code);
         native.set_op0_kind(OpKind::NearBranch64);
@@ -106,7 +105,7 @@ impl Emitter<'_> {
         self.put_native(&native, Some(Reference { value: Sum::of(target, 0), modifier }));
     }
 
-    fn may_be_in_library(&self, target: Target) -> bool {
+    pub(super) fn may_be_in_library(&self, target: Target) -> bool {
         match target {
             Target::Symbol(symbol) => !crate::binds_locally(self.module, &self.module.symbols[ir::SymbolId(symbol.0)]),
             Target::Label(label) => matches!(self.code.labels[label], LocalLabel::Named(_)),
@@ -136,7 +135,8 @@ impl Emitter<'_> {
             let padding = &[0x66, 0x66, 0x48][usize::from(self.attributes.has(ir::Attribute::NO_PLT))..];
             self.out.bytes.extend_from_slice(padding);
         }
-        self.call_named("__tls_get_addr");
+        let function = self.named("__tls_get_addr");
+        self.go_nearby(function, Way::Call);
     }
 
     pub(super) fn plain(&mut self, code: Code, arguments: &[Argument]) {
@@ -192,6 +192,7 @@ impl Emitter<'_> {
         }
         match instruction.kind {
             Kind::Extended(extension) => extend(&mut native, extension, instruction.immediate),
+            Kind::InGs => native.set_segment_prefix(Register::GS),
             Kind::Locked => native.set_has_lock_prefix(true),
             Kind::Repeated => {
                 native.set_has_rep_prefix(true);

@@ -4,7 +4,9 @@ mod check;
 mod instruction;
 mod prologue;
 mod statement;
+mod transfer;
 mod variables;
+mod zeroing;
 
 use crate::Form;
 use crate::arrange::{self, Arrangement};
@@ -18,11 +20,14 @@ use sancc_mc::{
     Contents, FrameRule, FunctionCode, InlineText, Label, LocalLabel, Modifier, Piece, Position, StretchKind, Target,
     VariableLocation, VariablePlace,
 };
+use sancc_options::CodeFlags;
 use sancc_support::{Error, Result, error};
 
 const FUNCTION_ALIGNMENT: u32 = 16;
 const LOOP_ALIGNMENT_LOG2: u8 = 4;
 const MOST_LOOP_PADDING: u32 = 10;
+/// That of `endbr64`.
+const LANDING_SIZE: u8 = 4;
 
 enum Output {
     Bytes(Encoding),
@@ -60,13 +65,16 @@ pub fn emit(
     form: Form,
 ) -> Result<FunctionCode> {
     let attributes = module.symbols.attributes(source.symbol);
-    let frame = Frame::new(&function, !attributes.has(Attribute::NO_RED_ZONE))?;
+    // A retpoline's own call would overwrite the red zone.
+    let frame = Frame::new(&function, !attributes.has(Attribute::NO_RED_ZONE) && !attributes.code.has(CodeFlags::RETPOLINE))?;
     let arrangement = arrange::arrange(&function, goals.optimize, module.settings.branch_protection);
     let is_small = goals.favors_size || attributes.has(Attribute::COLD);
     let mut code = FunctionCode {
         symbol: source.symbol,
         place: source.place,
         alignment: if is_small { 1 } else { FUNCTION_ALIGNMENT },
+        landing_size: if module.settings.branch_protection { LANDING_SIZE } else { 0 },
+        stack_usage: (frame.depth - 8, function.moves_stack_pointer),
         labels: std::mem::take(&mut function.labels),
         ..FunctionCode::default()
     };
@@ -105,6 +113,13 @@ impl Emitter<'_> {
     fn function(&mut self) {
         let (function, arrangement) = (self.function, self.arrangement);
         self.landing_pad();
+        if let Some([_, count]) = self.attributes.code.patch_room {
+            crate::object_facts::write_no_ops(&mut self.out.bytes, count.into());
+        }
+        if self.attributes.code.has(CodeFlags::CALLS_FENTRY) {
+            let function = self.named("__fentry__");
+            self.go_nearby(function, transfer::Way::Call);
+        }
         if !self.attributes.has(Attribute::NAKED) {
             self.prologue();
         }
@@ -116,11 +131,10 @@ impl Emitter<'_> {
                 && !arrange::is_duplicated(function, block)
                 && !self.goals.favors_size
             {
-                self.out.stretch(StretchKind::Align {
-                    log2: LOOP_ALIGNMENT_LOG2,
-                    fill: None,
-                    limit: MOST_LOOP_PADDING,
-                });
+                let asked = self.attributes.code.loop_alignment.map(|size| (size.ilog2() as u8, u32::MAX));
+                let (log2, limit) = asked.unwrap_or((LOOP_ALIGNMENT_LOG2, MOST_LOOP_PADDING));
+                self.out.stretch(StretchKind::Align { log2, fill: None, limit });
+                self.code.alignment = self.code.alignment.max(asked.map_or(0, |_| 1 << log2));
             }
             self.place(label_of(block));
             is_placed[block.index()] = true;
@@ -269,13 +283,18 @@ impl Emitter<'_> {
         }
     }
 
-    fn call_named(&mut self, name: &str) {
+    fn signature(&self) -> &ir::Signature {
+        &self.module.symbols[self.code.symbol].function().expect("a body belongs to a function").signature
+    }
+
+    /// The symbol of this name, which the module need not declare.
+    fn named(&mut self, name: &str) -> Target {
         let is_same = |label: &Label| matches!(&self.code.labels[*label], LocalLabel::Named(known) if known == name);
         let label = self.names.iter().copied().find(is_same).unwrap_or_else(|| {
             self.names.push(self.code.labels.push(LocalLabel::Named(name.to_owned().into())));
             self.names[self.names.len() - 1]
         });
-        self.transfer(Code::Call_rel32_64, Memory::anchored(Anchor::Target(Target::Label(label), Modifier::Plt), 0));
+        Target::Label(label)
     }
 }
 
@@ -292,7 +311,7 @@ mod tests {
         let text = "define i64 @f(i64 %0, i64 %1) {\n2:\n  %3 = sub i64 %0, %1\n  ret i64 %3\n}\n";
         let mut module = sancc_ir::parse_module(text).expect("the text is valid");
         let source = module.functions.remove(0);
-        let goals = Goals { optimize: false, favors_size: false, features: Default::default() };
+        let goals = Goals { optimize: false, favors_size: false, features: Default::default(), has_jump_tables: true };
         let mut function = select::select(&module, &source, &Order::plain(&source), goals).expect("it is selected");
         allocate::allocate(&mut function, false, true);
         let subtraction = function.instructions.iter_mut().find(|each| each.code.mnemonic() == iced_x86::Mnemonic::Sub);

@@ -5,10 +5,11 @@ use super::*;
 use crate::select::Assignment;
 use iced_x86::OpKind;
 use regalloc2::PReg;
+use sancc_options::{CodeModel, RelocationModel};
 
 const PAGE: u32 = 4096;
-/// Where the C library keeps the canary.
-const CANARY: Memory = Memory { is_thread_local: true, displacement: 0x28, ..Memory::NONE };
+/// Where in a thread's segment the C library keeps the canary.
+const CANARY_OFFSET: i32 = 0x28;
 /// With more pops than this, returns jump to one epilogue.
 const LONGEST_COPIED_EPILOGUE: usize = 2;
 const LARGEST_UNROLLED_CLEARING: i32 = 64;
@@ -53,7 +54,7 @@ impl Emitter<'_> {
             self.save_argument_registers(area);
         }
         if self.function.is_protected {
-            self.with_memory(Code::Mov_r64_rm64, &[quad(R11), Argument::Memory], CANARY);
+            self.with_canary(Code::Mov_r64_rm64);
             self.with_memory(Code::Mov_rm64_r64, &[Argument::Memory, quad(R11)], self.canary_copy());
         }
     }
@@ -78,14 +79,13 @@ impl Emitter<'_> {
 
     /// Where the arguments are, if the function realigns its stack.
     fn realigned_arguments(&self) -> Option<Assignment> {
-        let function = self.module.symbols[self.code.symbol].function()?;
-        self.attributes.has(Attribute::REALIGN_STACK).then(|| Assignment::new(&function.signature.parameters))
+        self.function.realigns_stack.then(|| Assignment::new(&self.signature().parameters))
     }
 
     /// Builds what an aligned call would have left: the arguments and the return address, below the caller's stack
     /// pointer. The rest of the function then needs to know nothing of it.
     fn realign(&mut self, incoming: &Assignment) {
-        let (size, alignment) = (incoming.stack_size as i32, incoming.stack_alignment.max(16) as i32);
+        let (size, alignment) = (incoming.stack_size as i32, incoming.stack_alignment.max(self.function.stack_alignment) as i32);
         self.with_memory(Code::Lea_r64_m, &[quad(R11), Argument::Memory], Memory::based(RSP, 8));
         self.rule(FrameRule::Base { register: dwarf_number(R11), offset: 0 });
         self.with_number(&codes::AND, RSP, Size::Quad, (-alignment).into());
@@ -104,6 +104,31 @@ impl Emitter<'_> {
         self.with_memory(Code::Mov_r64_rm64, &[quad(R11), Argument::Memory], saved);
         self.with_memory(Code::Lea_r64_m, &[quad(RSP), Argument::Memory], Memory::based(R11, -8));
         self.rule(FrameRule::Restored(dwarf_number(RSP)));
+    }
+
+    /// An instruction with the scratch register and the guard. For a guard in a variable, it must only load it.
+    fn with_canary(&mut self, code: Code) {
+        let (options, settings) = (self.attributes.code, &self.module.settings);
+        let mut instruction = Instruction::new(code, &[quad(R11), Argument::Memory]);
+        if options.has(CodeFlags::GUARD_IN_VARIABLE) {
+            let is_direct = settings.relocation_model == RelocationModel::Static && settings.layout.model != CodeModel::Large;
+            let modifier = if is_direct { Modifier::None } else { Modifier::GotPcRelative };
+            instruction.memory = Memory::anchored(Anchor::Target(self.named("__stack_chk_guard"), modifier), 0);
+            if !is_direct {
+                self.put(&instruction);
+                instruction.memory = Memory::based(R11, 0);
+            }
+        } else {
+            instruction.memory.displacement = options.guard_offset.unwrap_or(CANARY_OFFSET);
+            instruction.memory.is_thread_local = !options.has(CodeFlags::GUARD_IN_GS);
+            instruction.kind = if options.has(CodeFlags::GUARD_IN_GS) { Kind::InGs } else { Kind::Plain };
+        }
+        self.put(&instruction);
+    }
+
+    /// A register that holds nothing on entry or on the way out.
+    pub(super) fn scratch(&self) -> PReg {
+        R11
     }
 
     fn canary_copy(&self) -> Memory {
@@ -145,6 +170,9 @@ impl Emitter<'_> {
         for (index, &register) in INTEGER_ARGUMENTS.iter().enumerate().skip(area.named_integers) {
             self.with_memory(Code::Mov_rm64_r64, &[Argument::Memory, quad(register)], place(8 * index));
         }
+        if self.attributes.code.has(CodeFlags::NO_SSE2) {
+            return;
+        }
         let done = self.new_label();
         self.plain(Code::Test_rm8_r8, &[Argument::Register(RAX, Size::Byte); 2]);
         self.jump(Some(Condition::Equal), done);
@@ -169,13 +197,17 @@ impl Emitter<'_> {
             if emitter.attributes.has(Attribute::SCRUB_STACK) {
                 emitter.scrub();
             }
-            emitter.plain(Code::Retnq, &[]);
+            if let Some(zeroing) = emitter.attributes.code.zeroing {
+                emitter.zero_registers(zeroing);
+            }
+            emitter.go_back();
         });
     }
 
     /// Leaves nothing of the function's work but an integer result.
     fn scrub(&mut self) {
-        for register in members(CALLER_SAVED & BASIC & !mask(RAX)) {
+        let has_vectors = !self.attributes.code.has(CodeFlags::NO_SSE2);
+        for register in members(CALLER_SAVED & if has_vectors { BASIC } else { GENERAL } & !mask(RAX)) {
             let (code, size) = if mask(register) & GENERAL == 0 {
                 (Code::Xorps_xmm_xmmm128, Size::Vector)
             } else {
@@ -185,12 +217,12 @@ impl Emitter<'_> {
         }
         self.with_number(&codes::SUBTRACT, RCX, Size::Quad, ir::SCRUBBED_STACK.into());
         let (again, next) = (self.here(), Memory { index: quad(RCX), scale: 1, ..Memory::based(RSP, 0) });
-        self.with_memory(
-            Code::Movups_xmmm128_xmm,
-            &[Argument::Memory, Argument::Register(vector(0), Size::Vector)],
-            next,
-        );
-        self.with_number(&codes::ADD, RCX, Size::Quad, 16);
+        let (code, zero, step) = match has_vectors {
+            true => (Code::Movups_xmmm128_xmm, Argument::Register(vector(0), Size::Vector), 16),
+            false => (Code::Mov_rm64_r64, quad(RDX), 8),
+        };
+        self.with_memory(code, &[Argument::Memory, zero], next);
+        self.with_number(&codes::ADD, RCX, Size::Quad, step);
         self.jump(Some(Condition::NotEqual), again);
     }
 
@@ -206,8 +238,13 @@ impl Emitter<'_> {
     pub(super) fn leave(&mut self, depart: impl FnOnce(&mut Self)) {
         let frame = self.frame;
         if self.function.is_protected {
-            self.with_memory(Code::Mov_r64_rm64, &[quad(R11), Argument::Memory], self.canary_copy());
-            self.with_memory(Code::Sub_r64_rm64, &[quad(R11), Argument::Memory], CANARY);
+            if self.attributes.code.has(CodeFlags::GUARD_IN_VARIABLE) {
+                self.with_canary(Code::Mov_r64_rm64);
+                self.with_memory(Code::Sub_r64_rm64, &[quad(R11), Argument::Memory], self.canary_copy());
+            } else {
+                self.with_memory(Code::Mov_r64_rm64, &[quad(R11), Argument::Memory], self.canary_copy());
+                self.with_canary(Code::Sub_r64_rm64);
+            }
             let failure = self.canary_failure.unwrap_or_else(|| self.new_label());
             self.canary_failure = Some(failure);
             self.jump(Some(Condition::NotEqual), failure);
@@ -258,7 +295,7 @@ impl Emitter<'_> {
     /// Carves an object out of the stack, above the outgoing arguments. Its register holds the size, then the address.
     pub(super) fn allocate(&mut self, instruction: &Instruction) {
         let register: PReg = instruction.arguments[0].register().expect("the size is in a register");
-        let alignment = instruction.immediate.max(self.function.outgoing_alignment.max(16).into());
+        let alignment = instruction.immediate.max(self.function.outgoing_alignment.max(self.function.stack_alignment).into());
         let reserved = (self.function.outgoing_size as i64 + alignment - 1) & -alignment;
         if reserved > 0 {
             self.with_number(&codes::ADD, register, Size::Quad, reserved);

@@ -88,7 +88,7 @@ impl Emitter<'_> {
         }
     }
 
-    fn spell_target(&mut self, target: Target, modifier: Modifier, offset: i64) -> String {
+    pub(super) fn spell_target(&mut self, target: Target, modifier: Modifier, offset: i64) -> String {
         let name = match target {
             Target::Symbol(symbol) => quoted_name(&linked_name(self.module, ir::SymbolId(symbol.0))).into_owned(),
             Target::Label(label) => {

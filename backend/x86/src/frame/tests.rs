@@ -15,6 +15,7 @@ fn random_function(random: &mut Random) -> Function {
         needs_frame_pointer: random.percent(50),
         is_protected: random.percent(30),
         written: random.bits(),
+        roles: Roles { preserved: CALLEE_SAVED, ..Roles::default() },
         ..Function::default()
     };
     function.outgoing_size = if function.makes_calls { random.pick(&[0, 8, 48]) } else { 0 };

@@ -127,6 +127,10 @@ pub enum Kind {
     Allocate,
     /// [scratch]. The address sanitizer's check of `memory`.
     Check(Check),
+    /// [result, scratch]. The address of the anchor, which may be anywhere; with a modifier, as the GOT has it.
+    FarAddress,
+    /// As `Plain`, with its memory relative to `%gs`.
+    InGs,
     /// Calls `__tls_get_addr` for the anchor, in the form that linkers recognize.
     ThreadLocalCall,
     /// `immediate` indexes the function's statements.

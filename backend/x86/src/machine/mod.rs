@@ -4,11 +4,13 @@ pub mod codes;
 mod condition;
 mod instruction;
 mod registers;
+mod roles;
 pub mod vex;
 
 pub use condition::Condition;
 pub use instruction::*;
 pub use registers::*;
+pub use roles::{Roles, result_registers};
 
 use crate::tracking::{Record, Stay};
 use iced_x86::Code;
@@ -139,6 +141,11 @@ pub struct Function {
     pub needs_frame_pointer: bool,
     pub moves_stack_pointer: bool,
     pub is_protected: bool,
+    pub roles: Roles,
+    /// Whether it must align the stack itself, and what the stack pointer is a multiple of at its calls.
+    pub realigns_stack: bool,
+    pub stack_alignment: u32,
+    pub uses_x87: bool,
     /// Every register that the function writes, known after allocation.
     pub written: Mask,
     /// Those that ever hold a value, if the function has checks.
@@ -187,6 +194,15 @@ impl Function {
             // The frame is aligned to only 16 bytes.
             (_, size) => (Size::of_vector(8 * size), [Movaps_xmm_xmmm128, Movups_xmm_xmmm128, Movups_xmmm128_xmm]),
         }
+    }
+
+    /// The registers that an instruction's operands had to be in.
+    pub fn fixed_registers(&self, instruction: &Instruction) -> Mask {
+        let fixed = |operand: &Operand| match operand.constraint() {
+            regalloc2::OperandConstraint::FixedReg(register) => mask(register),
+            _ => 0,
+        };
+        self.operands[instruction.operands.range()].iter().map(fixed).fold(0, |all, one| all | one)
     }
 
     pub fn add_slot(&mut self, size: u64, alignment: u32) -> u32 {

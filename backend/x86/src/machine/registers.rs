@@ -25,6 +25,7 @@ pub const RSP: PReg = general(4);
 pub const RBP: PReg = general(5);
 pub const RSI: PReg = general(6);
 pub const RDI: PReg = general(7);
+pub const R10: PReg = general(10);
 pub const R11: PReg = general(11);
 
 pub const INTEGER_ARGUMENTS: [PReg; 6] = [RDI, RSI, RDX, RCX, general(8), general(9)];

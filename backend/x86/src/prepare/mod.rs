@@ -22,6 +22,7 @@ pub struct Goals {
     pub optimize: bool,
     pub favors_size: bool,
     pub features: Features,
+    pub has_jump_tables: bool,
 }
 
 /// Says whether there was any such instruction.
@@ -64,7 +65,7 @@ pub fn legalize(function: &mut Function, goals: Goals) {
     let ends_in_switch = |block: &Block| matches!(function[function.terminator(*block)].op, Op::Switch(_));
     let switches: Vec<Block> = function.layout.iter().copied().filter(ends_in_switch).collect();
     if !switches.is_empty() {
-        switch::lower_all(function, &switches);
+        switch::lower_all(function, &switches, goals.has_jump_tables);
     }
     if goals.optimize {
         sink::sink_steps(function);

@@ -36,12 +36,12 @@ fn span(cases: &[Case]) -> i128 {
     i128::from(cases[cases.len() - 1].high) - i128::from(cases[0].low) + 1
 }
 
-pub fn lower_all(function: &mut Function, switches: &[Block]) {
+pub fn lower_all(function: &mut Function, switches: &[Block], has_tables: bool) {
     let known = function.layout.len();
     let mut added = function.blocks.side_table(0..0);
     for &block in switches {
         let first = function.layout.len();
-        lower(function, block);
+        lower(function, block, has_tables);
         added[block] = first..function.layout.len();
     }
     let layout = std::mem::take(&mut function.layout);
@@ -51,7 +51,7 @@ pub fn lower_all(function: &mut Function, switches: &[Block]) {
     }
 }
 
-fn lower(function: &mut Function, block: Block) {
+fn lower(function: &mut Function, block: Block, has_tables: bool) {
     let terminator = function.terminator(block);
     let Op::Switch(id) = function[terminator].op else { return };
     let (value, location) = (function[terminator].operands[0], function[terminator].location);
@@ -106,7 +106,7 @@ fn lower(function: &mut Function, block: Block) {
         builder.weighted_branch(is_favorite, target, rest, weights);
         builder.start_block(rest);
     }
-    Search { builder, value, default, is_exhaustive }.choose(&clusters(&cases), bounds);
+    Search { builder, value, default, is_exhaustive }.choose(&clusters(&cases, has_tables), bounds);
 }
 
 /// The case that is taken two times in three or more, and so is worth a test of its own before the search.
@@ -116,11 +116,11 @@ fn favorite(cases: &Cases) -> Option<(usize, Weights)> {
     (u64::from(weight) > 2 * others).then(|| (index, Weights::scaled(weight.into(), others)))
 }
 
-fn clusters(mut cases: &[Case]) -> Vec<Cluster<'_>> {
+fn clusters(mut cases: &[Case], has_tables: bool) -> Vec<Cluster<'_>> {
     let mut clusters = Vec::new();
     while !cases.is_empty() {
         let mut dense = 1;
-        for count in 2..=cases.len() {
+        for count in 2..=if has_tables { cases.len() } else { 0 } {
             if span(&cases[..count]) <= ENTRIES_PER_RANGE * count as i128 {
                 dense = count;
             } else if count > dense + LOOKAHEAD {

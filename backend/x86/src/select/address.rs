@@ -4,7 +4,7 @@ use super::*;
 use crate::binds_locally;
 use sancc_ir::{SymbolKind, TlsModel};
 use sancc_mc::target_of;
-use sancc_options::RelocationModel;
+use sancc_options::{CodeModel, RelocationModel};
 
 /// The small code model leaves this much room around every symbol. Offsets from frames keep to it too.
 const LARGEST_OFFSET: i64 = 1 << 24;
@@ -132,7 +132,7 @@ impl Selector<'_> {
     pub(super) fn anchor(&mut self, value: Value) -> Option<Memory> {
         let anchor = match self.get(value).op {
             Op::Slot(slot) => self.slot_anchor(slot)?,
-            Op::Symbol(symbol) if self.is_direct(symbol) => Anchor::Target(target_of(symbol), Modifier::None),
+            Op::Symbol(symbol) if self.is_direct(symbol) && !self.is_far(symbol) => Anchor::Target(target_of(symbol), Modifier::None),
             Op::LabelAddress(label) => {
                 Anchor::Target(Target::Label(label_of(self.machine.label_blocks[label.0 as usize])), Modifier::None)
             }
@@ -156,16 +156,20 @@ impl Selector<'_> {
             return Some(Instruction::new(Code::Lea_r64_m, &arguments).at(memory));
         }
         let Op::Symbol(symbol) = self.get(value).op else { return None };
+        if self.is_far(symbol) {
+            return None;
+        }
         let entry = Memory::anchored(Anchor::Target(target_of(symbol), Modifier::GotPcRelative), 0);
         Some(Instruction::new(Code::Mov_r64_rm64, &arguments).at(entry))
     }
 
     /// Whether the symbol is sure to lie within reach of the instruction pointer.
-    fn is_direct(&self, id: ir::SymbolId) -> bool {
+    pub(super) fn is_direct(&self, id: ir::SymbolId) -> bool {
         let symbol = &self.module.symbols[id];
         let is_static = self.module.settings.relocation_model == RelocationModel::Static;
         // To GNU ld a relative reference to a function is a call, for which it does not make the PLT entry the one address.
-        ((is_static && symbol.function().is_none()) || binds_locally(self.module, symbol))
+        let is_copied = symbol.function().is_none() && !self.attributes.code.has(CodeFlags::DATA_THROUGH_GOT);
+        ((is_static && (is_copied || self.module.settings.layout.model == CodeModel::Kernel)) || binds_locally(self.module, symbol))
             && !symbol.is_weak_declaration()
             && !matches!(symbol.kind, SymbolKind::Indirect(_))
     }
@@ -209,9 +213,8 @@ impl Selector<'_> {
 
     pub(super) fn bytes_address(&mut self, bytes: Box<[u8]>) -> Address {
         let labels = &mut self.machine.labels;
-        let label =
-            *self.constants.entry(bytes).or_insert_with_key(|bytes| labels.push(LocalLabel::Constant(bytes.clone())));
-        Address::anchored(Anchor::Target(Target::Label(label), Modifier::None))
+        let label = *self.constants.entry(bytes).or_insert_with_key(|bytes| labels.push(LocalLabel::Constant(bytes.clone())));
+        self.own_data(Target::Label(label))
     }
 
     /// Records where a variable that lives in memory is.

@@ -209,6 +209,14 @@ impl Selector<'_> {
         for &phi in &body[..phi_count] {
             match self.ty(phi) {
                 _ if self.facts[phi].uses == 0 => {}
+                Type::F80 if !self.may_borrow_vectors() => self.select_at(phi, |selector| {
+                    let home = selector.x87_address(phi);
+                    for offset in [0, 8] {
+                        let parameter = selector.fresh(RegClass::Int);
+                        selector.machine.block_values.push(parameter);
+                        selector.store_register(Type::I64, home.plus(offset), parameter);
+                    }
+                }),
                 Type::F80 => self.select_at(phi, |selector| {
                     let (parameter, home) = (selector.fresh(RegClass::Float), selector.x87_address(phi));
                     selector.machine.block_values.push(parameter);
@@ -246,6 +254,10 @@ impl Selector<'_> {
         if self.ty(value) == Type::I128 {
             let pair = self.pair(value);
             self.machine.block_values.extend(pair);
+        } else if self.ty(value) == Type::F80 && !self.may_borrow_vectors() {
+            let home = self.x87_address(value);
+            let halves = [0, 8].map(|offset| self.load_from(Type::I64, home.plus(offset)));
+            self.machine.block_values.extend(halves);
         } else {
             let register = self.register(value);
             self.machine.block_values.push(register);
@@ -296,6 +308,10 @@ impl Selector<'_> {
                     self.produce(Code::Movsxd_r64_rm32, Size::Quad, Part::Memory(Address::indexed(table, index, 4)));
                 let target = self.arithmetic(&codes::ADD, Size::Quad, entry, Source::Register(table));
                 self.emit_kind(Kind::TableJump, Code::Jmp_rm64, &[Part::Use(target, Size::Quad)]);
+            }
+            Op::IndirectJump if !successors.is_empty() && self.attributes.code.has(CodeFlags::RETPOLINE) => {
+                let target = Operand::reg_fixed_use(self.register(instruction.operands[0]), R11);
+                self.emit_kind(Kind::IndirectJump, Code::INVALID, &[Part::Implicit(target)]);
             }
             Op::IndirectJump if !successors.is_empty() => {
                 let target = self.register_or_memory(instruction.operands[0]).part(Size::Quad);

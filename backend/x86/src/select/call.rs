@@ -61,16 +61,6 @@ impl Assignment {
     }
 }
 
-/// The register of each result. An `x86_fp80` has none: it is on the x87 stack.
-fn result_registers(results: &[Parameter]) -> impl Iterator<Item = Option<PReg>> {
-    let (mut integers, mut vectors) = (INTEGER_RESULTS.into_iter(), (0..2).map(machine::vector));
-    results.iter().map(move |result| match Size::of(result.ty) {
-        _ if result.ty == Type::F80 => None,
-        size if size.is_vector() => vectors.next(),
-        _ => integers.next(),
-    })
-}
-
 #[derive(Clone, Copy)]
 pub enum Argument {
     Value(Value),
@@ -193,7 +183,7 @@ impl Selector<'_> {
         }
         // A jump's arguments go where the caller's are, which they may be made from: so not until all are ready.
         if kind == Kind::TailCall && assignment.stack_size > 0 {
-            if self.attributes.has(Attribute::REALIGN_STACK) {
+            if self.machine.realigns_stack {
                 self.fail("a tail call with arguments on the stack is not supported where the stack is realigned");
             }
             self.copy_bytes(
@@ -334,7 +324,9 @@ impl Selector<'_> {
             && source[call].flags.contains(Flags::TAIL)
             && gives_same_result
             && !has_struct_return(&source.signature.parameters)
-            && !self.attributes.has(Attribute::NO_TAIL_CALLS | Attribute::REALIGN_STACK)
+            && !self.attributes.has(Attribute::NO_TAIL_CALLS)
+            && !self.machine.realigns_stack
+            && self.attributes.code.zeroing.is_none()
             && !self.machine.is_protected
             && self.facts.returning_twice.is_empty()
             && Assignment::new(&signature.parameters).stack_size == 0;
@@ -402,6 +394,9 @@ impl Selector<'_> {
         for index in on_stack {
             self.load_value(self.source.parameter(index), Address::fixed(self.incoming_stack(index)));
         }
+        if self.attributes.code.has(CodeFlags::CALLS_MCOUNT) {
+            self.call_runtime("mcount", &[], Type::Void);
+        }
     }
 
     pub(super) fn start_variadic(&mut self, list: Value) {
@@ -414,7 +409,7 @@ impl Selector<'_> {
         self.store_number(Size::Long, list.plus(4), (8 * INTEGER_ARGUMENTS.len() + 16 * named_vectors) as i64);
         let mut overflow = Address::anchored(Anchor::Incoming).plus(self.incoming.stack_size as i32);
         // Above the copy of the named arguments is the address of the originals.
-        if self.attributes.has(Attribute::REALIGN_STACK) {
+        if self.machine.realigns_stack {
             overflow = Address::based(self.load_from(Type::Pointer, overflow)).plus(self.incoming.stack_size as i32);
         }
         for (offset, area) in [(8, overflow), (16, Address::anchored(Anchor::Slot(slot)))] {

@@ -10,10 +10,10 @@ const LONGEST_INLINE: u64 = 128;
 const LONGEST_INLINE_MOVE: u64 = 64;
 
 /// Splits a range into pieces of the widest type that fits. The last may overlap the one before.
-fn pieces(size: u64) -> impl Iterator<Item = (Type, i32)> {
+fn pieces(size: u64, has_vectors: bool) -> impl Iterator<Item = (Type, i32)> {
     let fitting =
         |size: u64| [Type::I8, Type::I16, Type::I32, Type::I64, Type::I64x2][size.max(1).ilog2().min(4) as usize];
-    let widest = fitting(size);
+    let widest = fitting(if has_vectors { size } else { size.min(8) });
     (0..size).step_by(widest.size() as usize).map(move |offset| {
         let ty = fitting((size - offset).next_power_of_two().min(widest.size().into()));
         (ty, offset.min(size - u64::from(ty.size())) as i32)
@@ -235,8 +235,8 @@ impl Selector<'_> {
                 let source = self.address(source);
                 self.note_vector_pieces(size);
                 let loaded: Vec<VReg> =
-                    pieces(size).map(|(ty, offset)| self.load_from(ty, source.plus(offset))).collect();
-                for ((ty, offset), register) in pieces(size).zip(loaded) {
+                    pieces(size, self.may_borrow_vectors()).map(|(ty, offset)| self.load_from(ty, source.plus(offset))).collect();
+                for ((ty, offset), register) in pieces(size, self.may_borrow_vectors()).zip(loaded) {
                     self.store_register(ty, destination.plus(offset), register);
                 }
             }
@@ -256,8 +256,8 @@ impl Selector<'_> {
     fn fill(&mut self, destination: Address, byte: u8, size: u64) {
         let pattern = u128::from_le_bytes([byte; 16]);
         self.note_vector_pieces(size);
-        let vector = (size >= 16).then(|| self.vector_constant(Type::I64x2, pattern));
-        for (ty, offset) in pieces(size) {
+        let vector = (size >= 16 && self.may_borrow_vectors()).then(|| self.vector_constant(Type::I64x2, pattern));
+        for (ty, offset) in pieces(size, self.may_borrow_vectors()) {
             match vector.filter(|_| ty.is_vector()) {
                 Some(vector) => self.store_register(ty, destination.plus(offset), vector),
                 None => self.store_number(Size::of(ty), destination.plus(offset), pattern as i64),
@@ -269,7 +269,7 @@ impl Selector<'_> {
     pub(super) fn copy_bytes(&mut self, destination: Address, source: Address, size: u64) {
         if size <= LONGEST_INLINE {
             self.note_vector_pieces(size);
-            for (ty, offset) in pieces(size) {
+            for (ty, offset) in pieces(size, self.may_borrow_vectors()) {
                 let piece = self.load_from(ty, source.plus(offset));
                 self.store_register(ty, destination.plus(offset), piece);
             }

@@ -19,6 +19,7 @@ mod integer;
 mod intrinsic;
 mod lifetimes;
 mod memory;
+mod restrictions;
 mod target;
 mod values;
 mod vector;
@@ -40,7 +41,7 @@ use sancc_ir::{
     self as ir, Attribute, BinaryOp, Bits, CastOp, EntityVec, Flags, Intrinsic, LocationId, Op, Predicate, Type, Value,
 };
 use sancc_mc::{Label, LocalLabel, Modifier, Target};
-use sancc_options::Features;
+use sancc_options::{CodeFlags, Features};
 use sancc_support::{Error, Place, Result};
 
 const NO_REGISTER: u32 = u32::MAX;
@@ -88,6 +89,9 @@ pub fn select(module: &ir::Module, source: &ir::Function, order: &Order, goals: 
             needs_frame_pointer: attributes.has(Attribute::FRAME_POINTER) || facts.moves_stack_pointer,
             moves_stack_pointer: facts.moves_stack_pointer,
             returning_twice: facts.returning_twice.iter().copied().map(sancc_mc::target_of).collect(),
+            roles: Roles::of(&source.signature),
+            realigns_stack: restrictions::must_realign(source, attributes),
+            stack_alignment: attributes.code.stack_alignment.map_or(16, |size| size.max(16).into()),
             is_seen_at_exit: attributes.has(Attribute::SEEN_AT_EXIT),
             is_protected: is_protected(source, attributes, &facts),
             vector_size: facts.vector_size,
@@ -108,7 +112,10 @@ pub fn select(module: &ir::Module, source: &ir::Function, order: &Order, goals: 
         location: LocationId::NONE,
         error: None,
     };
+    // `mcount` finds its caller's caller by the frame pointer.
+    selector.machine.needs_frame_pointer |= attributes.code.has(CodeFlags::CALLS_MCOUNT);
     selector.select_blocks();
+    selector.check_registers();
     if let Some(statement) = selector.frame_pointer_user
         && selector.machine.needs_frame_pointer
     {

@@ -1,7 +1,7 @@
 //! What the attributes of one declaration come to.
 
 use crate::{CallCondition, GlobalId, PassedSize, ResultAlignment, Sema, Type, syntax};
-use sancc_options::{Features, Sanitizers, Visibility};
+use sancc_options::{CodeOverrides, Features, Sanitizers, Visibility};
 use sancc_source::{Location, Symbol};
 
 bitflags::bitflags! {
@@ -83,6 +83,7 @@ pub struct RareAttributes<'a> {
     pub removed_features: Features,
     /// Those of `target("arch=")`, which take the place of the command line's.
     pub processor_features: Option<Features>,
+    pub code: CodeOverrides,
     pub result_alignment: Option<ResultAlignment>,
     /// `alloc_size`: the arguments, counted from 0, whose product is the size of the result's block.
     pub allocation_size: &'a [usize],
@@ -112,6 +113,7 @@ impl RareAttributes<'_> {
         features: Features::empty(),
         removed_features: Features::empty(),
         processor_features: None,
+        code: CodeOverrides::NONE,
         result_alignment: None,
         allocation_size: &[],
         complaint: None,
@@ -174,6 +176,7 @@ impl<'a> Sema<'_, 'a> {
                 no_coverage: new.no_coverage || old.no_coverage,
                 disabled_passes: self.sorted_union(new.disabled_passes, old.disabled_passes),
                 features: new.features | old.features,
+                code: new.code.after(old.code),
                 result_alignment: new.result_alignment.or(old.result_alignment),
                 removed_features: new.removed_features | old.removed_features,
                 processor_features: new.processor_features.or(old.processor_features),

@@ -1,5 +1,6 @@
 //! Reads GNU and standard attributes: what each means for a declaration or its type.
 
+mod code;
 mod data;
 mod discouraged;
 mod microsoft;
@@ -233,6 +234,9 @@ impl<'a> Sema<'_, 'a> {
                     .escaped_text_of(attribute.arguments[0].without_parens())
                     .map(|text| &*self.context.arena.alloc_str(text));
             }
+            "function_return" | "patchable_function_entry" | "zero_call_used_regs" => {
+                self.code_attribute(&mut rare.code, name, attribute)?
+            }
             "counted_by" => {
                 let counter = self.word_argument(attribute)?;
                 rare.counted_by =
@@ -271,7 +275,10 @@ impl<'a> Sema<'_, 'a> {
                     self.error(location, format!("'{word}' is not a pass that can be disabled; those are: {passes}"));
                 }
             }
-            _ => self.target_word(rare, word, location),
+            _ => {
+                code::apply_target_word(&mut rare.code, word);
+                self.target_word(rare, word, location)
+            }
         }
     }
 

@@ -70,7 +70,8 @@ table! {
 
     Special KEYWORD GNU: "alias" "aligned" "alloc_align" "alloc_size" "assume_aligned" "cleanup" "constructor" "destructor"
         "error" "format" "ifunc" "mode" "no_address_safety_analysis" "no_sanitize_address" "no_sanitize_thread" "nonnull"
-        "section" "selectany" "target" "tls_model" "vector_size" "visibility" "warning" "weakref";
+        "section" "selectany" "target" "tls_model" "function_return" "patchable_function_entry" "zero_call_used_regs"
+        "vector_size" "visibility" "warning" "weakref";
     Special KEYWORD CLANG: "address_space" "counted_by" "no_sanitize_memory" "pass_dynamic_object_size" "pass_object_size" "unavailable"
         "weak_import";
     Special KEYWORD GNU CLANG: "no_sanitize";
@@ -93,8 +94,8 @@ table! {
         "shared_lock_function" "shared_locks_required" "shared_trylock_function" "try_acquire_capability"
         "try_acquire_shared_capability" "unlock_function";
 
-    Refused KEYWORD GNU: "function_return" "interrupt" "ms_abi"  "no_caller_saved_registers"
-        "patchable_function_entry" "regcall"  "target_clones" "target_version" "zero_call_used_regs";
+    Refused KEYWORD GNU: "interrupt" "ms_abi"  "no_caller_saved_registers"
+        "regcall"  "target_clones" "target_version";
     Refused KEYWORD CLANG: "cpu_dispatch" "cpu_specific"  "intel_ocl_bicc" "internal_linkage"
         "matrix_type" "preserve_all" "preserve_most" "preserve_none" "speculative_load_hardening" "swiftasynccall"
         "swiftcall" "vectorcall";

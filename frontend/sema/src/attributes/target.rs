@@ -25,11 +25,6 @@ impl Sema<'_, '_> {
         let (name, is_on) = word.strip_prefix("no-").map_or((word, true), |name| (name, false));
         let feature = Features::named(if name == "sse4" { ["sse4.1", "sse4.2"][usize::from(is_on)] } else { name });
         match (feature, Features::beneath_absent(name), word.strip_prefix("arch=").and_then(Processor::named)) {
-            _ if is_listed("no-sse no-sse2 no-x87 general-regs-only soft-float", word)
-                || word.starts_with("retpoline") =>
-            {
-                self.error(location, format!("the target '{word}' is not supported"));
-            }
             (Some(feature), ..) | (_, Some(feature), _) if is_on => {
                 rare.features |= feature.with_implied();
                 rare.removed_features -= feature.with_needed();
@@ -37,7 +32,8 @@ impl Sema<'_, '_> {
             (Some(feature), ..) => rare.removed_features |= feature.with_dependents(),
             (_, Some(_), _) => {}
             (.., Some(processor)) => rare.processor_features = Some(processor.features),
-            _ if is_listed("default mmx sse sse2 fxsr x87 cx8 cmov", name) || word.starts_with("tune=") => {}
+            _ if is_listed("default mmx fxsr cx8 cmov", name) || word.starts_with("tune=") => {}
+            _ if is_listed(super::code::TARGET_WORDS, name) || sancc_options::register_switch(word).is_some() => {}
             _ if word.is_empty() => self.warn(Warning::IgnoredAttributes, location, "empty target ignored"),
             _ => self.warn(Warning::IgnoredAttributes, location, format!("unknown target '{word}' ignored")),
         }

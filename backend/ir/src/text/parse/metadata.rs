@@ -104,6 +104,10 @@ impl<'t> Parser<'t> {
                     module.settings.relocation_model = RelocationModel::Pic
                 }
                 "PIE Level" => module.settings.relocation_model = RelocationModel::Pie,
+                "Code Model" => match CODE_MODELS.iter().find(|entry| i128::from(entry.1) == *value) {
+                    Some(&(model, _)) => module.settings.layout.model = model,
+                    None => return self.cursor.error("the module's code model is not supported"),
+                },
                 "cf-protection-branch" => module.settings.branch_protection = true,
                 "cf-protection-return" => module.settings.return_protection = true,
                 "Dwarf Version" => module.debug.dwarf_version = *value as u8,
@@ -116,6 +120,8 @@ impl<'t> Parser<'t> {
                 ("version", [Node::Number(..=VERSION)]) => {}
                 ("function-sections", []) => module.settings.function_sections = true,
                 ("data-sections", []) => module.settings.data_sections = true,
+                ("no-bss", []) => module.settings.layout.has_no_bss = true,
+                ("large-data-threshold", [Node::Number(size)]) => module.settings.layout.large_data_threshold = *size as u64,
                 ("shadow-offset", [Node::Number(offset)]) => module.settings.shadow_offset = Some(*offset as u64),
                 ("instrumented-by", [Node::Text(pass)]) => module.instrumented_by.push(unescaped_string(pass)),
                 ("awaits-instrumentation", [Node::Text(text)]) => {

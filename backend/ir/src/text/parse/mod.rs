@@ -225,6 +225,7 @@ impl<'t> Parser<'t> {
         loop {
             if let Some(flag) = self.cursor.try_word(flag) {
                 attributes.flags |= flag;
+            } else if self.cursor.try_word(|word| attributes.code.accept(word)).is_some() {
             } else if self.cursor.eat("memory") {
                 self.cursor.expect("(")?;
                 attributes.flags |=
@@ -241,6 +242,7 @@ impl<'t> Parser<'t> {
                 let Some(group) = self.attribute_groups.get(name) else { return self.cursor.expected("a known group") };
                 attributes.flags |= group.flags;
                 attributes.features |= group.features;
+                group.code.words().iter().for_each(|word| _ = attributes.code.accept(word));
                 attributes.disabled_passes.extend(group.disabled_passes.iter().cloned());
                 self.cursor.advance();
             } else if let Token::Text(key) = self.cursor.token {
@@ -255,14 +257,14 @@ impl<'t> Parser<'t> {
                         match Features::named(name) {
                             Some(feature) if sign == "+" => attributes.features |= feature.with_needed(),
                             Some(feature) => attributes.features -= feature.with_dependents(),
-                            // To do without an extension is right, unless it changes how values are passed.
-                            None if matches!((sign, name), ("-", "sse" | "sse2" | "x87")) => {
-                                return self.cursor.error(format!("the target feature {sign}{name} is not supported"));
-                            }
-                            None => {}
+                            // To do without an extension is right.
+                            None => _ = attributes.code.accept(&[sign, name].concat()),
                         }
                     }
-                } else {
+                } else if (attributes.code.accept(&format!("\"{key}\"=\"{value}\"")))
+                    .or_else(|| attributes.code.accept(&format!("\"{key}\"")))
+                    .is_none()
+                {
                     return self.cursor.expected("a known attribute before this");
                 }
             } else if !self.cursor.eat("nounwind") && !self.cursor.eat("uwtable") {

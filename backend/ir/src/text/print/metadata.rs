@@ -65,7 +65,10 @@ impl Printer<'_> {
 
     pub(super) fn metadata(&mut self, module: &Module) {
         let settings = &module.settings;
+        let (layout, usual) = (settings.layout, sancc_options::Layout::default());
+        let model = CODE_MODELS.iter().find(|entry| entry.0 == layout.model).map_or(0, |entry| entry.1);
         let flags = [
+            (layout.model != usual.model, 1, "Code Model", model),
             (settings.relocation_model != RelocationModel::Static, 8, "PIC Level", 2),
             (settings.relocation_model == RelocationModel::Pie, 7, "PIE Level", 2),
             (settings.branch_protection, 8, "cf-protection-branch", 1),
@@ -81,6 +84,10 @@ impl Printer<'_> {
         let mut own = vec![format!("!\"version\", i32 {VERSION}")];
         own.extend(settings.function_sections.then(|| "!\"function-sections\"".into()));
         own.extend(settings.data_sections.then(|| "!\"data-sections\"".into()));
+        own.extend(layout.has_no_bss.then(|| "!\"no-bss\"".into()));
+        if layout.large_data_threshold != usual.large_data_threshold {
+            own.push(format!("!\"large-data-threshold\", i64 {}", layout.large_data_threshold as i64));
+        }
         own.extend(settings.shadow_offset.map(|offset| format!("!\"shadow-offset\", i64 {}", offset as i64)));
         own.extend(module.instrumented_by.iter().map(|pass| format!("!\"instrumented-by\", !{}", quoted(pass))));
         let awaited = Some(&module.awaited_instrumentation).filter(|text| !text.is_empty());

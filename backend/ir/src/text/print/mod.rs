@@ -15,7 +15,7 @@ mod target;
 use super::*;
 use crate::*;
 use rustc_hash::FxHashMap;
-use sancc_options::Visibility;
+use sancc_options::{CodeFlags, Visibility};
 use std::collections::{BTreeMap, BTreeSet};
 
 pub fn print_module(module: &Module) -> String {
@@ -372,7 +372,8 @@ fn thread_local(variable: &Variable) -> String {
 }
 
 fn attribute_group(attributes: &Attributes) -> String {
-    let mut words = vec!["nounwind".to_owned(), "uwtable".to_owned()];
+    let mut words = Vec::from_iter((!attributes.code.has(CodeFlags::UNWINDS)).then(|| "nounwind".to_owned()));
+    words.push("uwtable".to_owned());
     let effect = MEMORY_EFFECTS.iter().find(|(flags, _)| attributes.flags.contains(*flags));
     words.extend(effect.map(|(_, word)| format!("memory({word})")));
     words.extend(ATTRIBUTE_WORDS.iter().filter(|(flag, _)| attributes.has(*flag)).map(|(_, word)| (*word).to_owned()));
@@ -380,8 +381,11 @@ fn attribute_group(attributes: &Attributes) -> String {
         words.push(format!("allocsize({})", join(attributes.flags.allocation_size().map(|index| index.to_string()))));
     }
     words.extend(attributes.disabled_passes.iter().map(|pass| format!("\"disable-{pass}\"=\"true\"")));
-    if !attributes.features.is_empty() {
-        let features: Vec<String> = attributes.features.names().map(|feature| format!("+{feature}")).collect();
+    let (mut features, options): (Vec<_>, Vec<_>) =
+        attributes.code.words().into_iter().partition(|word| word.starts_with(['+', '-']));
+    words.extend(options);
+    features.extend(attributes.features.names().map(|feature| format!("+{feature}")));
+    if !features.is_empty() {
         words.push(format!("\"target-features\"=\"{}\"", features.join(",")));
     }
     words.join(" ")
