@@ -66,8 +66,6 @@ pub struct LanguageOptions {
     pub rounding_math: bool,
     /// `-ftrapping-math`: the program may test the exception flags, or unmask the exceptions.
     pub floating_point_exceptions: bool,
-    /// `-fexceptions`. Unwinding passes through any function; only `cleanup` would need more, and is refused.
-    pub exceptions: bool,
     /// `-pthread`.
     pub threads: bool,
     /// For `__builtin_FILE`.
@@ -105,7 +103,6 @@ impl Default for LanguageOptions {
             finite_math_only: false,
             rounding_math: false,
             floating_point_exceptions: false,
-            exceptions: false,
             threads: false,
             prefix_map: PrefixMap::new(),
         }

@@ -94,7 +94,6 @@ fn bad_command_lines_are_refused() -> Checked {
         ("-emit-lvm hello.c", "did you mean '-emit-llvm'?"),
         ("-fsanitise=address hello.c", "did you mean '-fsanitize=address'?"),
         ("-include $'local.h\\n#error' hello.c", "cannot be included"),
-        ("-fexceptions '-Dmain=f(int *); int g __attribute__((cleanup(f))); int main' hello.c", "with -fexceptions"),
         ("-fopenmp hello.c", "unsupported argument '-fopenmp'"),
         ("-std=c18x hello.c", "invalid value 'c18x' for '-std='"),
         ("--target=aarch64-linux-gnu hello.c", "is not supported"),

@@ -189,6 +189,8 @@ family! {
         StackSave = "stacksave", [] -> POINTER, [], 1;
         /// [what `StackSave` gave].
         StackRestore = "stackrestore", [POINTER] -> VOID, [ANY_EFFECT], 1;
+        /// The address of the frame's pointer to its innermost cleanup, which is null on entry.
+        CleanupList = "cleanups", [] -> POINTER, [], 1;
         /// [depth].
         FrameAddress = "frameaddress", [Fixed(Type::I32)] -> POINTER, [], 1;
         /// [depth].

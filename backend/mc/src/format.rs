@@ -15,6 +15,8 @@ pub(crate) enum Purpose<'m> {
     JumpTables(&'m ir::Module, ir::SymbolId),
     /// The address of a function that has room for patches.
     PatchPlace(&'m ir::Module, ir::SymbolId),
+    /// What the personality routine reads of a function.
+    Landings(&'m ir::Module, ir::SymbolId),
     Variable(&'m ir::Module, ir::SymbolId),
     /// Constants of this size, which the linker may share.
     Constants(u8),

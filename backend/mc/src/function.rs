@@ -77,7 +77,18 @@ pub struct FunctionCode {
     /// Labels that data or assembly text refers to by name.
     pub exported: Vec<(String, Label)>,
     pub frame_rules: Vec<(Label, FrameRule)>,
+    pub landing: Option<Landing>,
     pub debug: FunctionDebug,
+}
+
+/// Where a function takes over while unwinding leaves it.
+#[derive(Debug, Default)]
+pub struct Landing {
+    pub pad: Label,
+    /// The code that it stands for, in order.
+    pub ranges: Vec<(Label, Label)>,
+    /// A pointer to the routine that reads the table.
+    pub personality: Label,
 }
 
 /// The name by which data refers to a function's label.

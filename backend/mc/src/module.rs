@@ -154,6 +154,12 @@ impl<'m> ModuleWriter<'m> {
                 _ => {}
             }
         }
+        if let Some(Landing { pad, ranges, personality }) = &code.landing {
+            let ranges = ranges.iter().map(|&(from, to)| (global(from), global(to))).collect();
+            let landing = Landing { pad: global(*pad), ranges, personality: *personality };
+            let section = self.object.section_for(Purpose::Landings(self.module, code.symbol));
+            self.object.add_landing(frame, section, &landing, targets[personality.0 as usize]);
+        }
         let (index, frame) = (frame, &mut self.object.frames[frame]);
         let has_own_rules = !frame.rules.is_empty();
         frame.end = end;
@@ -162,7 +168,7 @@ impl<'m> ModuleWriter<'m> {
             frame.rules.sort_by_key(|rule| self.object.labels[rule.0].position);
         }
         // Inline assembly that has rules of its own needs a frame to put them in.
-        match attributes.has(ir::Attribute::NO_UNWIND_TABLE) && !has_own_rules {
+        match attributes.has(ir::Attribute::NO_UNWIND_TABLE) && !has_own_rules && code.landing.is_none() {
             true if self.object.lines.files.is_empty() => drop(self.object.frames.remove(index)),
             is_exempt => self.needs_unwind_tables |= !is_exempt,
         }

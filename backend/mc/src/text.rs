@@ -11,7 +11,7 @@ enum Event<'o> {
     Symbol(SymbolId),
     Label(Label),
     Size(SymbolId),
-    FrameStart,
+    FrameStart(&'o Frame),
     Rule(&'o FrameRule),
     FrameEnd,
     Row(&'o LineRow),
@@ -129,6 +129,9 @@ impl Object {
                 }
             }
         }
+        for frame in &self.frames {
+            [frame.common.personality, frame.language_data].into_iter().for_each(|it| mention(it.map(|it| it.1)));
+        }
         let mut add =
             |label: Label, event| events[self.labels[label].section].push((self.labels[label].position, event));
         for (id, symbol) in self.symbols.iter() {
@@ -143,7 +146,7 @@ impl Object {
         }
         self.labels.keys().filter(|&label| is_referred_to[label]).for_each(|label| add(label, Event::Label(label)));
         for frame in &self.frames {
-            add(frame.start, Event::FrameStart);
+            add(frame.start, Event::FrameStart(frame));
             frame.rules.iter().for_each(|(label, rule)| add(*label, Event::Rule(rule)));
             add(frame.end, Event::FrameEnd);
         }
@@ -262,7 +265,14 @@ impl<'o> Printer<'o> {
             Event::Size(symbol) => {
                 self.text += &self.object.format.print_function_end(&self.name(Target::Symbol(symbol)))
             }
-            Event::FrameStart => line!(self, "\t.cfi_startproc"),
+            Event::FrameStart(frame) => {
+                line!(self, "\t.cfi_startproc");
+                for (name, pointer) in [("personality", frame.common.personality), ("lsda", frame.language_data)] {
+                    if let Some((encoding, target)) = pointer {
+                        line!(self, "\t.cfi_{name} {encoding}, {}", self.name(target));
+                    }
+                }
+            }
             Event::FrameEnd => line!(self, "\t.cfi_endproc"),
             Event::Rule(rule) => line!(self, "\t.cfi_{}", spell_rule(rule)),
             Event::Row(row) => {

@@ -268,3 +268,23 @@ fn encode_rule(out: &mut Contents, facts: &Frames, rule: &FrameRule) {
         }
     }
 }
+
+impl Object {
+    /// Gives a frame its landing pad, in a table that libgcc's personality routine for C reads.
+    pub(crate) fn add_landing(&mut self, frame: usize, section: SectionId, landing: &Landing, personality: Target) {
+        let (start, table) = (self.frames[frame].start, self.here(section));
+        let out = self.contents(section);
+        // The pad counts from the function's start, and no types are caught.
+        out.bytes.extend([DW_EH_PE_omit.0, DW_EH_PE_omit.0, DW_EH_PE_udata4.0]);
+        out.unsigned_leb128(13 * landing.ranges.len() as u64);
+        for &(from, to) in &landing.ranges {
+            for (from, to) in [(start, from), (from, to), (start, landing.pad)] {
+ out.value(Sum::distance(from, to), 4);
+}
+            out.bytes.push(0);
+        }
+        let relative = DW_EH_PE_pcrel.0 | DW_EH_PE_sdata4.0;
+        self.frames[frame].language_data = Some((relative, Target::Label(table)));
+        self.frames[frame].common.personality = Some((relative | DW_EH_PE_indirect.0, personality));
+    }
+}

@@ -33,8 +33,12 @@ impl RuntimeFunction {
         }
     }
 
+    pub fn address(&self, builder: &mut Builder) -> Value {
+        builder.symbol_address(self.symbol)
+    }
+
     pub fn call(&self, builder: &mut Builder, arguments: &[Value]) -> Value {
-        let callee = builder.symbol_address(self.symbol);
+        let callee = self.address(builder);
         let call = builder.call(&self.signature, callee, arguments);
         // Some have the library's names, and must not be folded after the link.
         builder.flagged(call, Flags::NO_SANITIZE | Flags::NO_BUILTIN)

@@ -63,12 +63,18 @@ pub fn run(module: &mut Module) {
         if !can_be_on_a_stack {
             return;
         }
+        let may_be_unwound = symbols.attributes(function.symbol).code.has(sancc_options::CodeFlags::UNWINDS)
+            && function.instructions().any(|value| matches!(function[value].op, Op::Call(_)));
         let enter = |builder: &mut Builder| {
             let depth = builder.integer(I32, 0);
             let caller = builder.intrinsic(Intrinsic::ReturnAddress, Pointer, &[depth]);
             entry.call(builder, &[caller]);
+            may_be_unwound.then(|| {
+                let exit = exit.address(builder);
+                builder.push_cleanup(exit, caller)
+            })
         };
-        rewrite_with_prologue(function, &function.layout.clone(), enter, |builder, value, ()| {
+        rewrite_with_prologue(function, &function.layout.clone(), enter, |builder, value, record| {
             match builder[value].op {
                 _ if builder[value].flags.contains(Flags::NO_SANITIZE) && builder[value].op != Op::Return => {
                     builder.keep(value)
@@ -85,6 +91,7 @@ pub fn run(module: &mut Module) {
                     builder.remove(value);
                 }
                 Op::Return => {
+                    record.iter().for_each(|&record| builder.pop_cleanup(record));
                     exit.call(builder, &[]);
                     builder.keep(value);
                 }

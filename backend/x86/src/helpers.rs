@@ -7,14 +7,18 @@ use std::collections::BTreeSet;
 
 /// The name of a register follows. It is clang's, so that objects of both compilers share the thunk.
 pub const RETPOLINE: &str = "__llvm_retpoline_";
+/// As gcc and clang name it.
+pub const PERSONALITY_POINTER: &str = "DW.ref.__gcc_personality_v0";
 
 #[derive(Default)]
 pub struct Helpers {
     retpolines: BTreeSet<String>,
+    has_personality: bool,
 }
 
 impl Helpers {
     pub fn note_needs_of(&mut self, code: &FunctionCode, module: &Module) {
+        self.has_personality |= code.landing.is_some();
         if module.symbols.attributes(code.symbol).code.has(CodeFlags::RETPOLINE) {
             self.retpolines.extend(code.labels.as_slice().iter().filter_map(|label| match label {
                 LocalLabel::Named(name) => name.strip_prefix(RETPOLINE).map(String::from),
@@ -28,7 +32,8 @@ impl Helpers {
             let body = format!("call 2f\n1:\tpause\n\tlfence\n\tjmp 1b\n2:\tmovq %{register}, (%rsp)\n\tret");
             shared_definition(&format!("{RETPOLINE}{register}"), (".text", "ax", "function"), &body)
         };
-        self.retpolines.iter().map(retpoline).collect()
+        let pointer = || shared_definition(PERSONALITY_POINTER, (".data", "aw", "object"), ".quad __gcc_personality_v0");
+        self.retpolines.iter().map(retpoline).chain(self.has_personality.then(pointer)).collect()
     }
 }
 

@@ -45,7 +45,7 @@ const SWITCHES: &[Switch] = &[
     ("direct-access-external-data", |state, on| state.invocation.codegen.direct_external_data = Some(on)),
     ("dollars-in-identifiers", |state, on| state.invocation.frontend.preprocessor.dollars = Some(on)),
     ("eliminate-unused-debug-types", |state, on| state.invocation.codegen.debug.keep_unused_types = !on),
-    ("exceptions", |state, on| state.invocation.frontend.language.exceptions = on),
+    ("exceptions", |state, on| code::set(state, CodeFlags::UNWINDS, on)),
     ("fast-math", |state, on| state.floating_point.set_model(if on { Model::Fast } else { Model::Precise })),
     ("fat-lto-objects", |state, on| state.invocation.codegen.fat_lto_objects = on),
     ("finite-math-only", |state, on| state.floating_point.allow(Liberties::INFINITIES_AND_NANS, on)),

@@ -226,7 +226,7 @@ impl State {
         codegen.assembler.inline_warnings = assembler::inline_warnings(&frontend.diagnostics);
         self.instructions.apply_to(&mut codegen.target);
         codegen.no_unwind_tables =
-            self.no_asynchronous_unwind_tables && !self.unwind_tables && !frontend.language.exceptions;
+            self.no_asynchronous_unwind_tables && !self.unwind_tables && !codegen.code.has(sancc_options::CodeFlags::UNWINDS);
         // The basic protector guards buffers of 8 bytes or more, and the strong one guards them all.
         if codegen.hardening.stack_protector == StackProtector::Basic
             && self.smallest_guarded_buffer.is_some_and(|size| size < 8)

@@ -218,6 +218,8 @@ impl<'a> Lowering<'_, '_, 'a> {
         if is_tail {
             self.call_hook("exit");
         }
+        let returns_twice = global.is_some_and(|id| self.unit[id].attributes.has(Attribute::RETURNS_TWICE));
+        let cleanups = if returns_twice && !is_tail { self.cleanups_before_set_jump() } else { None };
         let call = self.ir.call(&convention.signature, target, &values);
         let (context, language) = (self.shared.context, self.shared.language);
         if global.is_some_and(|id| {
@@ -233,6 +235,7 @@ impl<'a> Lowering<'_, '_, 'a> {
         } else {
             smallvec::smallvec![call]
         };
+        cleanups.into_iter().for_each(|record| self.ir.set_innermost_cleanup(record));
         Call { instruction: call, convention, results, returned, asked_alignment }
     }
 

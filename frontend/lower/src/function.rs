@@ -26,7 +26,8 @@ impl Operand {
 pub enum Cleanup<'a> {
     EndLifetime(Value),
     RestoreStack(Value),
-    Call(&'a Expr<'a>),
+    /// With its record, if unwinding must make the call too.
+    Call(&'a Expr<'a>, Option<Value>),
 }
 
 pub struct Lowering<'f, 'l, 'a> {
@@ -237,7 +238,7 @@ impl Lowering<'_, '_, '_> {
                 Cleanup::EndLifetime(slot) if self.has_cleanup_calls && self.is_live() => {
                     self.ir.intrinsic(Intrinsic::LifetimeEnd, ir::Type::Void, &[slot]);
                 }
-                Cleanup::Call(call) => self.discard(call),
+                Cleanup::Call(call, record) => self.run_cleanup(call, record),
                 _ => {}
             }
         }

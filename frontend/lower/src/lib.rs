@@ -29,6 +29,7 @@ mod nullability;
 mod places;
 mod spaces;
 mod statements;
+mod unwinding;
 mod target_operations;
 mod trapping;
 mod wide_atomics;

@@ -59,11 +59,13 @@ impl Lowering<'_, '_, '_> {
             is_volatile: true,
             ..Default::default()
         };
+        let cleanups = self.cleanups_before_set_jump();
         let result = self.fixed_assembly(assembly, &["{ax}", "{ax}"], ir::Type::I32, &[buffer]);
         // A temporary gets a slot of its own only if another block uses it.
         let rest = self.ir.create_block();
         self.terminate(ir::Op::Jump, &[], &[rest]);
         self.start(rest);
+        cleanups.into_iter().for_each(|record| self.ir.set_innermost_cleanup(record));
         result
     }
 

@@ -33,7 +33,7 @@ impl<'a> Lowering<'_, '_, 'a> {
     fn clean_up(&mut self, cleanup: Cleanup<'a>) {
         let (intrinsic, operand) = match cleanup {
             _ if !self.is_live() => return,
-            Cleanup::Call(call) => return self.discard(call),
+            Cleanup::Call(call, record) => return self.run_cleanup(call, record),
             Cleanup::EndLifetime(slot) => (Intrinsic::LifetimeEnd, slot),
             Cleanup::RestoreStack(saved) => (Intrinsic::StackRestore, saved),
         };
@@ -124,8 +124,11 @@ impl<'a> Lowering<'_, '_, 'a> {
             let (address, size) = (self.local(id).address, self.size_of(local.ty));
             self.fill_local(address, size, is_float);
         }
-        self.has_cleanup_calls |= local.cleanup.is_some();
-        self.cleanups.extend(local.cleanup.map(|call| (id, Cleanup::Call(call))));
+        if let Some(call) = local.cleanup {
+            let record = self.list_cleanup(id, call);
+            self.has_cleanup_calls = true;
+            self.cleanups.push((id, Cleanup::Call(call, record)));
+        }
     }
 
     pub(crate) fn fills_locals(&self) -> bool {

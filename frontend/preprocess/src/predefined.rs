@@ -187,6 +187,7 @@ fn code_generation_macros(text: &mut Definitions, codegen: &CodeGenOptions) {
         text.flags(!codegen.code.has(CodeFlags::NO_SSE), "__SSE__ __SSE_MATH__");
         text.flags(!codegen.code.has(CodeFlags::NO_SSE2), "__SSE2__ __SSE2_MATH__");
     }
+    text.flags(codegen.code.has(CodeFlags::UNWINDS), "__EXCEPTIONS");
     let hardening = codegen.hardening;
     match hardening.stack_protector {
         StackProtector::None => {}

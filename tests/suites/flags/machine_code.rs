@@ -41,7 +41,7 @@ fn expect(source: &str, script: &str, stdout: &str) -> Checked {
 
 #[test]
 fn the_macros_are_clangs() -> Checked {
-    let flags = "-mno-sse -mno-sse2 '-msse4.2 -mno-sse' '-mno-sse -mavx' -mgeneral-regs-only -mcmodel={kernel,medium,large}";
+    let flags = "-mno-sse -mno-sse2 '-msse4.2 -mno-sse' '-mno-sse -mavx' -mgeneral-regs-only -mcmodel={kernel,medium,large} -fexceptions";
     expect("", &compare_macros("SSE|AVX|code_model|EXCEPTIONS", flags), "same\n")
 }
 
@@ -172,4 +172,21 @@ fn a_debugger_finds_what_was_split_off() -> Checked {
         done | sort -u
         rm a.dwo; $CC -gsplit-dwarf -c a.c; ! test -e a.dwo"#;
     expect(BUSY, script, "$1 = 4\t$2 = 2\t$3 = 15\n0\n")
+}
+
+#[test]
+fn an_exception_runs_the_cleanups_that_it_passes() -> Checked {
+    let outer = r#"int printf(const char *, ...); void inner(int);
+        void say(int *number) { printf("%d ", *number); }
+        void outer(int thrown) { __attribute__((cleanup(say))) int first = 1; first = 2; inner(thrown); first = 3; }"#;
+    let inner = r#"void say(int *), throws(int);
+        void inner(int thrown) { __attribute__((cleanup(say))) int second = 4; throws(thrown); second = 5; }"#;
+    let catcher = r#"extern "C" { int printf(const char *, ...); void outer(int); void throws(int it) { if (it) throw it; } }
+        int main() { outer(0); try { outer(6); } catch (int it) { printf("%d\n", it); } }"#;
+    let script = r#"clang++-19 -c catcher.cc
+        for flags in -O0 '-O2 -flto' '-O2 -flto=thin -fPIC -fcf-protection -fstack-protector-all' '-O2 -mretpoline -mcmodel=large' \
+            '-O2 -ffunction-sections -Wl,--gc-sections -static' -O1\ -fsanitize={address\,undefined,thread,safe-stack}; do
+            $CC -fexceptions $flags outer.c inner.c catcher.o -lstdc++; ./a.out
+        done | uniq"#;
+    Sandbox::with_files(&[("outer.c", outer), ("inner.c", inner), ("catcher.cc", catcher)]).expect(script, "5 3 4 2 6\n")
 }

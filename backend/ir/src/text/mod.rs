@@ -4,6 +4,7 @@
 
 mod parse;
 mod print;
+mod unwinding;
 
 pub use parse::{parse_file, parse_module};
 pub use print::{print_function, print_module};

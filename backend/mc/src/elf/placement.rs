@@ -48,10 +48,11 @@ pub(super) fn section_for(object: &mut Object, purpose: Purpose) -> SectionId {
             let kind = SectionKind::bits(SectionFlags::LOADED | SectionFlags::CODE);
             definition_section(object, module, id, family, module.settings.function_sections, kind)
         }
-        Purpose::JumpTables(module, id) => {
+        Purpose::JumpTables(module, id) | Purpose::Landings(module, id) => {
+            let family = if matches!(purpose, Purpose::Landings(..)) { ".gcc_except_table" } else { ".rodata" };
             let group = group_of(module, id);
             let is_apart = module.settings.function_sections || group.is_some();
-            let name = if is_apart { format!(".rodata.{}", module.symbols[id].name) } else { ".rodata".to_owned() };
+            let name = if is_apart { format!("{family}.{}", module.symbols[id].name) } else { family.to_owned() };
             object.section(SectionKey { group, ..SectionKey::named(name) }, SectionKind::bits(SectionFlags::LOADED))
         }
         Purpose::PatchPlace(module, id) => {

@@ -77,6 +77,13 @@ pub fn needs_own_frame(callee: &Function, symbols: &Symbols) -> bool {
         })
 }
 
+/// Whether a `longjmp` to the caller could leave the callee's records on the caller's list of cleanups.
+pub fn would_skip_cleanups(caller: &Function, callee: &Function, symbols: &Symbols) -> bool {
+    symbols.attributes(callee.symbol).code.has(sancc_options::CodeFlags::UNWINDS)
+        && callee.has_cleanups()
+        && caller.calls_returns_twice(symbols)
+}
+
 pub struct Site {
     pub is_in_loop: bool,
     pub is_cold: bool,

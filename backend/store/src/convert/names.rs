@@ -94,7 +94,7 @@ same_variants! {
         SquareRoot, CopySign, SignedAddOverflows, UnsignedAddOverflows, SignedSubtractOverflows,
         UnsignedSubtractOverflows, SignedMultiplyOverflows, UnsignedMultiplyOverflows, ThreadLocalAddress,
         ThreadPointer, Expect, IsConstant, ObjectSize, MemoryCopy, MemoryMove, MemorySet, LifetimeStart, LifetimeEnd,
-        VariadicStart, StackSave, StackRestore, FrameAddress, ReturnAddress, Prefetch, Trap, DebugTrap, CheckTrap,
+        VariadicStart, StackSave, StackRestore, CleanupList, FrameAddress, ReturnAddress, Prefetch, Trap, DebugTrap, CheckTrap,
         Tainted,
     }
     ir::Linkage { External, Internal, Private, Weak, Common, AvailableExternally }

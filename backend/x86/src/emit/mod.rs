@@ -5,6 +5,7 @@ mod instruction;
 mod prologue;
 mod statement;
 mod transfer;
+mod unwinding;
 mod variables;
 mod zeroing;
 
@@ -122,6 +123,7 @@ impl Emitter<'_> {
         }
         if !self.attributes.has(Attribute::NAKED) {
             self.prologue();
+            self.start_cleanups();
         }
         let mut is_placed = vec![false; function.blocks.len()];
         for (position, &block) in arrangement.order.iter().enumerate() {
@@ -151,6 +153,7 @@ impl Emitter<'_> {
         if ends_open && !self.attributes.has(Attribute::NAKED) {
             self.plain(Code::Ud2, &[]);
         }
+        self.emit_cleanups();
         self.end_piece(None);
 
         for block in function.block_ids().filter(|block| !is_placed[block.index()]) {

@@ -236,6 +236,12 @@ impl Emitter<'_> {
 
     /// Tears down the frame, then lets `depart` emit the way out.
     pub(super) fn leave(&mut self, depart: impl FnOnce(&mut Self)) {
+        self.set_frame_whole(false);
+        self.tear_down(depart);
+        self.set_frame_whole(true);
+    }
+
+    fn tear_down(&mut self, depart: impl FnOnce(&mut Self)) {
         let frame = self.frame;
         if self.function.is_protected {
             if self.attributes.code.has(CodeFlags::GUARD_IN_VARIABLE) {

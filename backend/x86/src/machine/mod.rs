@@ -124,6 +124,8 @@ pub struct Function {
     pub stays: Vec<Stay>,
     /// A byte for the slow paths of checks.
     pub check_slot: Option<u32>,
+    /// The pointer to the innermost cleanup, and room for the exception that is passing.
+    pub cleanup_slot: Option<u32>,
     pub save_area: Option<RegisterSaveArea>,
     /// The bytes, and the alignment, that calls need at the bottom of the frame.
     pub outgoing_size: u64,

@@ -31,6 +31,11 @@ impl Selector<'_> {
             LifetimeStart | LifetimeEnd => return,
             VariadicStart => return self.start_variadic(operands[0]),
             StackSave => self.produce(Mov_r64_rm64, Size::Quad, stack_pointer),
+            CleanupList => {
+                let slot = self.machine.cleanup_slot.unwrap_or_else(|| self.machine.add_slot(16, 8));
+                (self.machine.cleanup_slot, self.machine.makes_calls) = (Some(slot), true);
+                self.produce(Lea_r64_m, Size::Quad, Part::Memory(Address::anchored(Anchor::Slot(slot))))
+            }
             StackRestore => {
                 let saved = self.register(operands[0]);
                 return self.emit(Mov_r64_rm64, &[stack_pointer, Part::UseAnywhere(saved, Size::Quad)]);

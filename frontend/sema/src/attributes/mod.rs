@@ -201,12 +201,6 @@ impl<'a> Sema<'_, 'a> {
                 *(if name == "constructor" { &mut rare.constructor } else { &mut rare.destructor }) = Some(priority);
             }
             "cleanup" => {
-                if self.language.exceptions {
-                    self.error(
-                        location,
-                        "'cleanup' is not supported with -fexceptions: it would not run during unwinding",
-                    );
-                }
                 let function = self.argument(attribute, 0).map(|argument| self.value(argument))?;
                 rare.cleanup = function.addressed_global().map(|id| (id, location));
                 if rare.cleanup.is_none() && !function.ty.is_error() {

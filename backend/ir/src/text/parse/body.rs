@@ -17,10 +17,13 @@ pub(super) struct Body<'p, 't, 'f> {
     statement_offset: usize,
     phi_offsets: Vec<usize>,
     locations: FxHashMap<u32, LocationId>,
+    pub has_cleanups: bool,
+    /// The name under which the block goes on after the `invoke` that was just read.
+    pub continuation: Option<&'t str>,
 }
 
 impl<'t> Parser<'t> {
-    pub(super) fn body(&mut self, function: &mut Function, parameters: impl Iterator<Item = &'t str>) -> Parsed<()> {
+    pub(super) fn body(&mut self, function: &mut Function, parameters: impl Iterator<Item = &'t str>, has_cleanups: bool) -> Parsed<()> {
         self.cursor.expect("{")?;
         let entry = function.entry();
         let mut body = Body {
@@ -34,6 +37,8 @@ impl<'t> Parser<'t> {
             blocks: FxHashMap::default(),
             phis: Vec::new(),
             locations: FxHashMap::default(),
+            has_cleanups,
+            continuation: None,
         };
         for (name, parameter) in parameters.zip((0..).map(Value)) {
             body.define(name, parameter)?;
@@ -41,8 +46,17 @@ impl<'t> Parser<'t> {
         if let Some(name) = body.block_name() {
             body.blocks.insert(name, entry);
         }
+        if has_cleanups && !body.parser.cursor.eat_verbatim(unwinding::EMPTY_LIST) {
+            return body.parser.cursor.expected("a list of cleanups");
+        }
         while !body.parser.cursor.eat("}") {
-            match body.block_name() {
+            if has_cleanups && body.parser.cursor.eat_verbatim(unwinding::LANDING_PAD) {
+                continue;
+            }
+            let (name, continuation) = (body.block_name(), body.continuation.take());
+            match name {
+                _ if continuation.is_some() && name == continuation => {}
+                _ if continuation.is_some() => return body.parser.cursor.expected("the block that 'invoke' goes to"),
                 Some(name) => {
                     let block = body.block(name);
                     body.builder.start_block(block);
@@ -104,6 +118,7 @@ impl<'t> Body<'_, 't, '_> {
     }
 
     pub(super) fn block(&mut self, name: &'t str) -> Block {
+        let name = name.split_once('.').filter(|_| self.has_cleanups).map_or(name, |(whole, _)| whole);
         *self.blocks.entry(name).or_insert_with(|| self.builder.create_block())
     }
 

@@ -158,12 +158,13 @@ impl Parser<'_> {
             let (offset, place) = &mut self.last_definition;
             place.line += self.source[*offset..self.cursor.offset()].matches('\n').count() as u32;
             (*offset, function.place) = (self.cursor.offset(), Some(place.clone()));
+            let has_cleanups = self.cursor.eat_verbatim(&format!("personality ptr @{}", unwinding::PERSONALITY));
             if self.cursor.token == Token::Named(b'!', "dbg") {
                 self.cursor.advance();
                 let node = self.node(0)?;
                 function.scope = self.metadata.scope(&node);
             }
-            self.body(&mut function, names.into_iter().flatten())?;
+            self.body(&mut function, names.into_iter().flatten(), has_cleanups)?;
             self.module.define(function);
         }
         Ok(())

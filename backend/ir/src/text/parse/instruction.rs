@@ -5,6 +5,9 @@ use super::*;
 
 impl Body<'_, '_, '_> {
     pub(super) fn operation(&mut self) -> Parsed<Value> {
+        if self.has_cleanups && self.parser.cursor.eat_verbatim(unwinding::LIST_ADDRESS) {
+            return Ok(self.builder.intrinsic(Intrinsic::CleanupList, Type::Pointer, &[]));
+        }
         let mut flags = Flags::empty();
         flags.set(Flags::TAIL, self.eat("tail"));
         flags.set(Flags::MUST_TAIL, self.eat("musttail"));
@@ -19,6 +22,15 @@ impl Body<'_, '_, '_> {
             "load" | "store" => self.access(word == "load", is_atomic)?,
             "alloca" => self.allocation()?,
             "call" | "callbr" => self.call(word == "callbr")?,
+            "invoke" if self.has_cleanups => {
+                let call = self.call(false)?;
+                self.expect("to label")?;
+                self.continuation = Some(self.parser.cursor.named(b'%')?);
+                if !self.parser.cursor.eat_verbatim(unwinding::UNWIND_EDGE) {
+                    return self.parser.cursor.expected(unwinding::UNWIND_EDGE);
+                }
+                call
+            }
             "br" | "switch" | "indirectbr" | "ret" | "unreachable" => self.terminator(word)?,
             "atomicrmw" | "cmpxchg" | "fence" => self.atomic(word)?,
             _ => match self.computation(word)? {

@@ -103,6 +103,15 @@ impl<'t> Cursor<'t> {
         }
     }
 
+    /// Takes this very text, if it is next.
+    pub fn eat_verbatim(&mut self, text: &str) -> bool {
+        let is_next = self.source[self.start..].starts_with(text);
+        if is_next {
+            *self = Self::at(self.source, self.start + text.len());
+        }
+        is_next
+    }
+
     /// Takes a run of words and marks, given with spaces between them.
     pub fn expect(&mut self, texts: &str) -> Parsed<()> {
         match texts.split(' ').find(|text| !self.eat(text)) {

@@ -10,15 +10,33 @@ struct Body<'p, 'm> {
     /// The metadata node of each location printed so far.
     locations: EntityVec<LocationId, Option<String>>,
     is_call_site: EntityVec<LocationId, bool>,
+    /// In a function with cleanups, how many `invoke`s each block has, and the current one has had so far.
+    invokes: Option<(EntityVec<Block, u32>, u32)>,
+}
+
+fn may_unwind(instruction: &Instruction) -> bool {
+    matches!(instruction.op, Op::Call(_)) && !instruction.flags.contains(Flags::MUST_TAIL)
 }
 
 impl Printer<'_> {
     pub(super) fn function(&mut self, function: &Function) {
         self.function_header(function.symbol, &function.signature);
+        let has_cleanups = function.has_cleanups();
+        if has_cleanups {
+            put!(self, " personality ptr @{}", unwinding::PERSONALITY);
+            let declaration = format!("i32 @{}(...)", unwinding::PERSONALITY);
+            self.implied_declarations.insert(unwinding::PERSONALITY.into(), declaration);
+        }
         if function.scope.is_some() && self.debug.is_enabled() {
             put!(self, " !dbg {}", self.scope(function.scope));
         }
         self.out.push_str(" {\nbb0:\n");
+        let invokes = has_cleanups.then(|| {
+            put!(self, "  {}", unwinding::EMPTY_LIST);
+            let mut counts = function.blocks.side_table(0);
+            function.instructions().for_each(|value| counts[function[value].block] += u32::from(may_unwind(&function[value])));
+            (counts, 0)
+        });
 
         let mut numbers = function.values.side_table(u32::MAX);
         let mut is_call_site = function.locations.side_table(false);
@@ -48,11 +66,12 @@ impl Printer<'_> {
         }
 
         let (positions, locations) = (block_positions(function), function.locations.side_table(None));
-        let mut body = Body { printer: self, function, numbers, positions, locations, is_call_site };
+        let mut body = Body { printer: self, function, numbers, positions, locations, is_call_site, invokes };
         for (position, &block) in function.layout.iter().enumerate() {
             if position > 0 {
                 put!(body.printer, "\nbb{position}:\n");
             }
+            body.invokes.iter_mut().for_each(|(_, so_far)| *so_far = 0);
             // LLVM allows nothing between a call that must be a jump and its return.
             let instructions = &function[block].instructions;
             let jump = function
@@ -62,6 +81,9 @@ impl Printer<'_> {
             let shown =
                 instructions.iter().take(jump.map_or(last, |position| position + 1)).chain(&instructions[last..]);
             shown.for_each(|&value| body.instruction(value));
+        }
+        if has_cleanups {
+            put!(self, "\n{}", unwinding::LANDING_PAD);
         }
         self.out.push_str("}\n");
     }
@@ -170,6 +192,13 @@ impl Body<'_, '_> {
         }
 
         let (mut text, second_half) = self.operation(value);
+        let continuation = self.invokes.as_mut().filter(|_| may_unwind(instruction)).map(|(_, so_far)| {
+            *so_far += 1;
+            format!("bb{}.{so_far}", self.positions[instruction.block])
+        });
+        if let Some(name) = &continuation {
+            text += &format!(" to label %{name} {}", unwinding::UNWIND_EDGE);
+        }
         if let Op::Load(access) | Op::Store(access) = instruction.op
             && access.tag != AliasTag::ANY
         {
@@ -195,6 +224,9 @@ impl Body<'_, '_> {
             Some(second) => put!(self.printer, "  %t{number} = {text}\n  %{number} = {second}\n"),
             None if instruction.ty == Type::Void => put!(self.printer, "  {text}\n"),
             None => put!(self.printer, "  %{number} = {text}\n"),
+        }
+        if let Some(name) = continuation {
+            put!(self.printer, "{name}:\n");
         }
     }
 
@@ -248,6 +280,7 @@ impl Body<'_, '_> {
             Op::DynamicAlloca(alignment) => format!("{word} i8, {}, align {alignment}", all()),
             Op::Call(signature) => self.call(instruction, &self.function.signatures[signature]),
             Op::Extract(index) => format!("{word} {}, {index}", all()),
+            Op::Intrinsic(Intrinsic::CleanupList) => unwinding::LIST_ADDRESS.into(),
             Op::Intrinsic(intrinsic) => return self.intrinsic(value, intrinsic),
             Op::Assembly(id) => format!("{word} {}", self.assembly(value, id, 0)),
             Op::Target(op) => {
@@ -266,10 +299,14 @@ impl Body<'_, '_> {
         let mut entries = Vec::new();
         for (&predecessor, &operand) in self.function[phi.block].predecessors.iter().zip(&phi.operands) {
             let edges = self.function[predecessor].successors.iter().filter(|&&successor| successor == phi.block);
-            entries.extend(edges.map(|_| (self.positions[predecessor], operand)));
+            let last_part = self.invokes.as_ref().map_or(0, |(counts, _)| counts[predecessor]);
+            entries.extend(edges.map(|_| (self.positions[predecessor], last_part, operand)));
         }
         entries.sort_unstable();
-        join(entries.into_iter().map(|(position, operand)| format!("[ {}, %bb{position} ]", self.value(operand))))
+        join(entries.into_iter().map(|(position, part, operand)| match part {
+            0 => format!("[ {}, %bb{position} ]", self.value(operand)),
+            _ => format!("[ {}, %bb{position}.{part} ]", self.value(operand)),
+        }))
     }
 
     fn terminator(&mut self, value: Value) -> String {
@@ -332,11 +369,15 @@ impl Body<'_, '_> {
             format!("{}{} {}", self.type_of(argument), parameter_attributes(parameter), self.value(argument))
         });
         format!(
-            "{}call{}{} {}({}){}",
+            "{}{}{} {}({}){}",
             if call.flags.contains(Flags::MUST_TAIL) {
-                "musttail "
+                "musttail call"
+            } else if self.invokes.is_some() {
+                "invoke"
+            } else if call.flags.contains(Flags::TAIL) {
+                "tail call"
             } else {
-                when(call.flags.contains(Flags::TAIL), "tail ")
+                "call"
             },
             results(signature),
             named.unwrap_or_default(),
