@@ -155,13 +155,21 @@ pub struct Zeroing {
 impl Zeroing {
     /// As `-fzero-call-used-regs=` spells it. `skip` is known, and clears none.
     pub fn named(name: &str) -> Option<Option<Self>> {
-        let all = (0..8).map(|bits| Self { only_used: bits & 1 != 0, only_general: bits & 2 != 0, only_arguments: bits & 4 != 0 });
+        let all = (0..8).map(|bits| Self {
+            only_used: bits & 1 != 0,
+            only_general: bits & 2 != 0,
+            only_arguments: bits & 4 != 0,
+        });
         if name == "skip" { Some(None) } else { all.into_iter().find(|each| each.name() == name).map(Some) }
     }
 
     fn name(self) -> String {
         let extent = if self.only_used { "used" } else { "all" };
-        format!("{extent}{}{}", if self.only_general { "-gpr" } else { "" }, if self.only_arguments { "-arg" } else { "" })
+        format!(
+            "{extent}{}{}",
+            if self.only_general { "-gpr" } else { "" },
+            if self.only_arguments { "-arg" } else { "" }
+        )
     }
 }
 
@@ -175,7 +183,8 @@ pub struct CodeOverrides {
 }
 
 impl CodeOverrides {
-    pub const NONE: Self = Self { added: CodeFlags::empty(), removed: CodeFlags::empty(), zeroing: None, patch_room: None };
+    pub const NONE: Self =
+        Self { added: CodeFlags::empty(), removed: CodeFlags::empty(), zeroing: None, patch_room: None };
 
     pub fn set(&mut self, flags: CodeFlags, on: bool) {
         self.added.set(flags, on);

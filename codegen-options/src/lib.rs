@@ -1,5 +1,6 @@
 //! What a compilation was asked to do, as plain data that the driver fills in and every stage reads.
 
+mod abi;
 mod code;
 mod codegen;
 mod entity_list;
@@ -12,6 +13,7 @@ mod sanitizers;
 mod target;
 mod targets;
 
+pub use abi::Abi;
 pub use code::*;
 pub use codegen::*;
 pub use entity_list::*;

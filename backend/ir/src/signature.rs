@@ -1,6 +1,7 @@
 //! Function types, after the calling convention has been applied to the source's types.
 
 use crate::Type;
+use sancc_options::Abi;
 use smallvec::SmallVec;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -11,6 +12,8 @@ pub struct Signature {
     pub results: SmallVec<[Parameter; 2]>,
     /// For a variadic function, how many parameters are named.
     pub variadic_from: Option<u32>,
+    /// Under Microsoft's, each parameter is a scalar of at most eight bytes.
+    pub abi: Abi,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -54,7 +57,7 @@ impl Signature {
         Self {
             parameters: parameters.iter().copied().map(Parameter::direct).collect(),
             results: (result != Type::Void).then(|| Parameter::direct(result)).into_iter().collect(),
-            variadic_from: None,
+            ..Self::default()
         }
     }
 
@@ -72,6 +75,6 @@ impl Signature {
         let same = |left: &[Parameter], right: &[Parameter]| {
             left.iter().map(|each| (each.ty, each.passing)).eq(right.iter().map(|each| (each.ty, each.passing)))
         };
-        same(&self.parameters, &other.parameters) && same(&self.results, &other.results)
+        self.abi == other.abi && same(&self.parameters, &other.parameters) && same(&self.results, &other.results)
     }
 }

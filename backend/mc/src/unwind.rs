@@ -279,8 +279,8 @@ impl Object {
         out.unsigned_leb128(13 * landing.ranges.len() as u64);
         for &(from, to) in &landing.ranges {
             for (from, to) in [(start, from), (from, to), (start, landing.pad)] {
- out.value(Sum::distance(from, to), 4);
-}
+                out.value(Sum::distance(from, to), 4);
+            }
             out.bytes.push(0);
         }
         let relative = DW_EH_PE_pcrel.0 | DW_EH_PE_sdata4.0;

@@ -68,7 +68,9 @@ pub fn lto_config(options: &CodeGenOptions, level: Option<OptimizationLevel>) ->
         observer: Observer::new(&options.passes)?,
         pass_builder_hook: Box::new(|builder, module| callbacks::extend_post_link(builder, module, options)),
         pre_codegen_hook: Box::new(finish_instrumentation),
-        generate_code: Box::new(|module, level, log| Ok(generate_code(module, level, options, Form::Object, log)?.bytes)),
+        generate_code: Box::new(|module, level, log| {
+            Ok(generate_code(module, level, options, Form::Object, log)?.bytes)
+        }),
     })
 }
 

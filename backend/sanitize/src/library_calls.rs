@@ -29,6 +29,7 @@ fn plain_signature(fortified: &Signature, row: &LibraryFunction) -> Signature {
     Signature {
         parameters: without(&fortified.parameters, row.fortified_arguments),
         results: fortified.results.clone(),
+        abi: fortified.abi,
         variadic_from: fortified.variadic_from.map(|named| named - row.fortified_arguments.len() as u32),
     }
 }

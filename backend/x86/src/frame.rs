@@ -1,7 +1,7 @@
 //! Lays out the stack frame. Offsets are from the frame base, the stack pointer just before the call, which is a
 //! multiple of 16.
 //!
-//! From the base down: the return address, saved registers, the canary, locals and spills, outgoing arguments.
+//! From the base down: the return address, saved general and vector registers, the canary, locals and spills, outgoing arguments.
 
 use crate::machine::*;
 use regalloc2::PReg;
@@ -19,6 +19,8 @@ pub struct Frame {
     pub has_pointer: bool,
     /// In the order in which they are pushed, after the frame pointer.
     pub saved: Vec<PReg>,
+    /// Each with its offset from the base.
+    pub saved_vectors: Vec<(PReg, i32)>,
     /// How far the stack pointer is moved after the pushes.
     pub adjustment: u32,
     /// The distance from the base to the stack pointer in the body.
@@ -70,7 +72,8 @@ fn share(slots: &[Slot]) -> Vec<Place> {
 impl Frame {
     pub fn new(function: &Function, may_use_red_zone: bool) -> Result<Self> {
         let has_pointer = function.needs_frame_pointer;
-        let saved: Vec<PReg> = members(function.written & function.roles.preserved & function.allocatable()).collect();
+        let to_save = function.written & function.roles.preserved & function.allocatable();
+        let saved: Vec<PReg> = members(to_save & GENERAL).collect();
         let pushed = 8 * (1 + u64::from(has_pointer) + saved.len() as u64);
         let mut places = share(&function.slots);
         if function.spill_count > 0 {
@@ -88,7 +91,13 @@ impl Frame {
             (!(function.is_protected && place.holds_array), if has_pointer { size } else { -size })
         });
 
-        let mut depth = pushed + if function.is_protected { 8 } else { 0 };
+        let mut depth = pushed;
+        let place_vector = |register: PReg| {
+            depth = depth.next_multiple_of(16) + u64::from(function.preserved_vector_size);
+            (register, -(depth as i32))
+        };
+        let saved_vectors = members(to_save & VECTORS).map(place_vector).collect();
+        depth += if function.is_protected { 8 } else { 0 };
         let canary = -(depth as i32);
         let (mut slots, mut spills) = (vec![0; function.slots.len()], 0);
         for place in places {
@@ -110,7 +119,16 @@ impl Frame {
             }
             _ => depth.next_multiple_of(function.stack_alignment.max(16).into()),
         };
-        Ok(Self { has_pointer, saved, adjustment: (depth - pushed) as u32, depth: depth as u32, canary, slots, spills })
+        Ok(Self {
+            has_pointer,
+            saved,
+            saved_vectors,
+            adjustment: (depth - pushed) as u32,
+            depth: depth as u32,
+            canary,
+            slots,
+            spills,
+        })
     }
 
     /// The offset of memory in the frame from the base.

@@ -32,7 +32,8 @@ impl Helpers {
             let body = format!("call 2f\n1:\tpause\n\tlfence\n\tjmp 1b\n2:\tmovq %{register}, (%rsp)\n\tret");
             shared_definition(&format!("{RETPOLINE}{register}"), (".text", "ax", "function"), &body)
         };
-        let pointer = || shared_definition(PERSONALITY_POINTER, (".data", "aw", "object"), ".quad __gcc_personality_v0");
+        let pointer =
+            || shared_definition(PERSONALITY_POINTER, (".data", "aw", "object"), ".quad __gcc_personality_v0");
         self.retpolines.iter().map(retpoline).chain(self.has_personality.then(pointer)).collect()
     }
 }

@@ -2,7 +2,9 @@
 
 use super::state::{Applied, State};
 use super::values::{number, text};
-use sancc_options::{CodeFlags, CodeGenOptions, CodeModel, CodeOptions, Features, RelocationModel, Zeroing, register_switch};
+use sancc_options::{
+    CodeFlags, CodeGenOptions, CodeModel, CodeOptions, Features, RelocationModel, Zeroing, register_switch,
+};
 use sancc_support::{Result, error};
 use std::ffi::OsStr;
 
@@ -46,10 +48,14 @@ pub fn apply_machine_flag(state: &mut State, name: &str) -> Result<bool> {
             size if size.is_power_of_two() => code.stack_alignment = Some(size),
             _ => return Err(invalid()),
         },
-        ("stack-protector-guard", kind @ ("tls" | "global")) => code.flags.set(CodeFlags::GUARD_IN_VARIABLE, kind == "global"),
+        ("stack-protector-guard", kind @ ("tls" | "global")) => {
+            code.flags.set(CodeFlags::GUARD_IN_VARIABLE, kind == "global")
+        }
         ("stack-protector-guard-reg", segment @ ("fs" | "gs")) => choices.is_guard_in_gs = Some(segment == "gs"),
         ("stack-protector-guard-offset", offset) => code.guard_offset = Some(number(offset)?),
-        ("function-return", kind @ ("keep" | "thunk-extern")) => code.flags.set(CodeFlags::RETURN_THUNK, kind != "keep"),
+        ("function-return", kind @ ("keep" | "thunk-extern")) => {
+            code.flags.set(CodeFlags::RETURN_THUNK, kind != "keep")
+        }
         ("harden-sls", kind @ ("none" | "all" | "return" | "indirect-jmp")) => {
             code.flags.set(CodeFlags::TRAP_AFTER_RETURN, matches!(kind, "all" | "return"));
             code.flags.set(CodeFlags::TRAP_AFTER_JUMP, matches!(kind, "all" | "indirect-jmp"));
@@ -73,7 +79,8 @@ pub fn align_loops(state: &mut State, size: &OsStr) -> Applied {
 }
 
 pub fn zero_registers(state: &mut State, choice: &OsStr) -> Applied {
-    let zeroing = Zeroing::named(text(choice)?).ok_or("the choices are skip, and used or all with -gpr, -arg or both")?;
+    let zeroing =
+        Zeroing::named(text(choice)?).ok_or("the choices are skip, and used or all with -gpr, -arg or both")?;
     state.invocation.codegen.code.zeroing = zeroing;
     Ok(())
 }

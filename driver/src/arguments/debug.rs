@@ -14,7 +14,9 @@ pub fn apply(state: &mut State, kind: &str) -> Applied {
         "" | "2" | "3" | "dwarf" | "lldb" | "full" | "used" => debug.level = DebugLevel::Full,
         "column-info" | "no-column-info" => debug.omits_columns = kind != "column-info",
         "strict-dwarf" | "no-strict-dwarf" => state.wants_strict_dwarf = kind == "strict-dwarf",
-        "split-dwarf" | "split-dwarf=split" | "no-split-dwarf" => state.invocation.splits_debug = !kind.starts_with("no-"),
+        "split-dwarf" | "split-dwarf=split" | "no-split-dwarf" => {
+            state.invocation.splits_debug = !kind.starts_with("no-")
+        }
         "dwarf-2" | "dwarf-3" | "dwarf-4" | "dwarf-5" => {
             state.dwarf_version = Some(number(&kind["dwarf-".len()..])?);
             debug.level = DebugLevel::Full;

@@ -1,12 +1,12 @@
 //! The `-f` options. Each has its effect, is listed as harmless to ignore, or is refused.
 
 use super::code;
-use sancc_options::CodeFlags;
 use super::floating_point::{Liberties, Model};
 use super::ignored;
 use super::sanitizers::{self, read_list};
 use super::state::{Applied, State};
 use super::values::{number, text, with_suggestion};
+use sancc_options::CodeFlags;
 use sancc_options::{AutomaticInitialization, LtoMode, LtoPhase, RelocationModel, StackProtector, Visibility};
 use sancc_options::{FlexibleArrays, FunctionHooks, VectorConversions};
 use sancc_support::{Result, error};

@@ -225,8 +225,9 @@ impl State {
         self.floating_point.apply_to(&mut frontend.language);
         codegen.assembler.inline_warnings = assembler::inline_warnings(&frontend.diagnostics);
         self.instructions.apply_to(&mut codegen.target);
-        codegen.no_unwind_tables =
-            self.no_asynchronous_unwind_tables && !self.unwind_tables && !codegen.code.has(sancc_options::CodeFlags::UNWINDS);
+        codegen.no_unwind_tables = self.no_asynchronous_unwind_tables
+            && !self.unwind_tables
+            && !codegen.code.has(sancc_options::CodeFlags::UNWINDS);
         // The basic protector guards buffers of 8 bytes or more, and the strong one guards them all.
         if codegen.hardening.stack_protector == StackProtector::Basic
             && self.smallest_guarded_buffer.is_some_and(|size| size < 8)
@@ -263,8 +264,9 @@ impl State {
         // The runtimes walk frame pointers to record where memory was allocated.
         let records_stacks =
             enabled.intersects(Sanitizers::ADDRESS | Sanitizers::HWADDRESS | Sanitizers::MEMORY | Sanitizers::LEAK);
-        codegen.keep_frame_pointer =
-            !self.omit_frame_pointer.unwrap_or(codegen.optimization != OptimizationLevel::O0 && !records_stacks && !self.code.profiles);
+        codegen.keep_frame_pointer = !self
+            .omit_frame_pointer
+            .unwrap_or(codegen.optimization != OptimizationLevel::O0 && !records_stacks && !self.code.profiles);
         codegen.intents.optimize_for_fuzzing =
             self.optimize_for_fuzzing.unwrap_or(enabled.contains(Sanitizers::FUZZER_NO_LINK));
         if codegen.debug.compilation_directory.is_empty() {

@@ -188,8 +188,11 @@ impl Job<'_> {
             }
             let result = sancc_pipeline::compile(module, &codegen, output, &mut log);
             report::print(&log);
-            let Compiled { bytes, stack_usage, split_debug } = result.map_err(|error| error.at(Place::new(self.name(), 0, 0)))?;
-            for side_file in [(&self.compilation.stack_usage, stack_usage), (&self.compilation.split_debug, split_debug)] {
+            let Compiled { bytes, stack_usage, split_debug } =
+                result.map_err(|error| error.at(Place::new(self.name(), 0, 0)))?;
+            for side_file in
+                [(&self.compilation.stack_usage, stack_usage), (&self.compilation.split_debug, split_debug)]
+            {
                 if let (Some(path), Some(contents)) = side_file {
                     files::write(path, &contents)?;
                 }

@@ -42,7 +42,7 @@ impl Shared<'_, '_> {
             Some(
                 abi::Convention::new(
                     types,
-                    function.result,
+                    function,
                     &function.parameters[..index],
                     None,
                     self.features_of(global).vector_bits(),
@@ -75,7 +75,9 @@ impl Shared<'_, '_> {
         let pure = Ir::WRITES_NO_MEMORY | Ir::WILL_RETURN | Ir::NO_FREE;
         let may_be_pure = !has(Attribute::NORETURN)
             && self.unit.types.function(global.ty).is_some_and(|function| {
-                value_type(&self.unit.types, function.result).is_some()
+                // Under the others, a scalar too may travel by reference.
+                function.abi == sancc_options::Abi::Usual
+                    && value_type(&self.unit.types, function.result).is_some()
                     && function.parameters.iter().all(|&ty| value_type(&self.unit.types, ty).is_some())
             });
         let declared = gather(&[
@@ -121,7 +123,10 @@ impl Shared<'_, '_> {
                 ),
                 (has(Attribute::NAKED), Ir::NAKED),
                 (has(Attribute::FLATTEN), Ir::FLATTEN),
-                ((has(Attribute::FORCE_ALIGN_ARG_POINTER) || codegen.realigns_stack) && !has(Attribute::NAKED), Ir::REALIGN_STACK),
+                (
+                    (has(Attribute::FORCE_ALIGN_ARG_POINTER) || codegen.realigns_stack) && !has(Attribute::NAKED),
+                    Ir::REALIGN_STACK,
+                ),
                 (matches!(global.definition, Definition::Function(body) if body.has_strict_floats), Ir::STRICT_FLOAT),
                 (has(Attribute::NO_BUILTIN) || !self.language.builtins || self.language.freestanding, Ir::NO_BUILTINS),
                 (sanitizers.intersects(Sanitizers::ADDRESS | Sanitizers::KERNEL_ADDRESS), Ir::SANITIZE_ADDRESS),
@@ -175,7 +180,11 @@ impl Shared<'_, '_> {
             },
             disabled_passes,
             features: self.features_of(global),
-            prefix: if sanitizers.contains(Sanitizers::FUNCTION) && has_room_for_prefix { self.type_prefix(global) } else { None },
+            prefix: if sanitizers.contains(Sanitizers::FUNCTION) && has_room_for_prefix {
+                self.type_prefix(global)
+            } else {
+                None
+            },
         }
     }
 }

@@ -27,7 +27,8 @@ impl<'a> Lowering<'_, '_, 'a> {
             return Operand::Scalar(result);
         }
         match builtin {
-            Builtin::VaArg => self.variable_argument(operands[0].scalar(), ty),
+            Builtin::VaArg => self.variable_argument(operands[0].scalar(), ty, sancc_options::Abi::Usual),
+            Builtin::MicrosoftVaArg => self.variable_argument(operands[0].scalar(), ty, sancc_options::Abi::Microsoft),
             Builtin::Machine(index) => self.machine_builtin(MachineBuiltin::at(index), &operands, ty),
             Builtin::SetJump => Operand::Scalar(self.set_jump(operands[0].scalar())),
             Builtin::MakeComplex => Operand::Complex(operands[0].scalar(), operands[1].scalar()),

@@ -30,7 +30,13 @@ impl<'a> Lowering<'_, '_, 'a> {
                 }
                 output.push(place.address);
             }
-            (Transfer::Pieces(_), Operand::Scalar(wide)) if self.types.is_integer(ty) => {
+            (Transfer::Reference, _) => {
+                let alignment = self.types.alignment(ty).max(16);
+                let copy = Place::plain(self.ir.add_slot(ir::Slot::new(self.types.size(ty), alignment)), alignment);
+                self.store(copy, value, ty);
+                output.push(copy.address);
+            }
+            (Transfer::Pieces(pieces), Operand::Scalar(wide)) if pieces.len() == 2 && self.types.is_integer(ty) => {
                 output.extend(self.halves_of(wide))
             }
             (Transfer::Pieces(pieces), Operand::Complex(real, imaginary))
@@ -64,8 +70,10 @@ impl<'a> Lowering<'_, '_, 'a> {
         let pieces = match transfer {
             _ if self.types.is_void(ty) => return Operand::Void,
             Transfer::Direct(_) => return Operand::Scalar(self.normalized(values[0], ty)),
-            Transfer::Memory => return self.load(Place::plain(values[0], self.types.alignment(ty).min(8)), ty),
-            Transfer::Pieces(_) if self.types.is_integer(ty) => {
+            Transfer::Memory | Transfer::Reference => {
+                return self.load(Place::plain(values[0], self.types.alignment(ty).min(8)), ty);
+            }
+            Transfer::Pieces(pieces) if pieces.len() == 2 && self.types.is_integer(ty) => {
                 let wide = self.joined([values[0], values[1]]);
                 return Operand::Scalar(self.normalized(wide, ty));
             }
@@ -165,7 +173,7 @@ impl<'a> Lowering<'_, '_, 'a> {
         let returned = matches!(convention.result, Transfer::Memory)
             .then(|| destination.unwrap_or_else(|| self.temporary(result)));
         let mut values: Values = returned.iter().map(|place| place.address).collect();
-        let mut asked_alignment = None;
+        let (mut asked_alignment, mut references) = (None, Vec::new());
         for (index, (argument, transfer)) in arguments.iter().zip(&convention.parameters).enumerate() {
             let mut value = match (argument.kind, values.last()) {
                 (ExprKind::Builtin(Builtin::SizeOfArgument(query), _), Some(&pointer)) => {
@@ -204,7 +212,15 @@ impl<'a> Lowering<'_, '_, 'a> {
             {
                 self.check_nullability_of_argument(value, parameter, index, argument.location);
             }
+            if is_tail && matches!(transfer, Transfer::Reference) {
+                references.push((values.len(), self.types.size(argument.ty)));
+            }
             self.send(transfer, value, argument.ty, &mut values);
+        }
+        // This frame will be gone, so the copies go where its own caller put those that it passed.
+        for (index, size) in references {
+            let own = self.ir.parameter(index);
+            self.ir.copy_memory(own, std::mem::replace(&mut values[index], own), size);
         }
         self.locate(expression.location);
         if global.is_none() && function.has_prototype && self.sanitizers.contains(Sanitizers::FUNCTION) {
@@ -247,7 +263,7 @@ impl<'a> Lowering<'_, '_, 'a> {
         }
         let types: SmallVec<[Type; 8]> = arguments.iter().map(|argument| argument.ty).collect();
         let named = if function.has_prototype { function.parameters.len() } else { types.len() };
-        Rc::new(Convention::new(self.types, function.result, &types, Some(named), vector_bits))
+        Rc::new(Convention::new(self.types, function, &types, Some(named), vector_bits))
     }
 
     /// Calls a routine of libgcc, libatomic or a sanitizer's runtime.
@@ -256,7 +272,7 @@ impl<'a> Lowering<'_, '_, 'a> {
         let signature = ir::Signature {
             parameters,
             results: results.iter().copied().map(ir::Parameter::direct).collect(),
-            variadic_from: None,
+            ..ir::Signature::default()
         };
         let symbol = self.shared.module.symbols.declare_function(name, signature.clone(), ir::Attribute::empty());
         let callee = self.ir.symbol_address(symbol);

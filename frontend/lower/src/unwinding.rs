@@ -15,9 +15,11 @@ impl<'a> Lowering<'_, '_, 'a> {
         let function = callee.addressed_global().filter(|_| self.may_be_unwound())?;
         let (global, symbol) = (&self.unit[function], self.shared.callee_symbol(function));
         let signature = self.shared.convention(global.ty, self.features.vector_bits()).signature.clone();
-        let fits = signature.results.is_empty() && signature.matches(&ir::Signature::simple(ir::Type::Void, &[ir::Type::Pointer]));
+        let fits = signature.results.is_empty()
+            && signature.matches(&ir::Signature::simple(ir::Type::Void, &[ir::Type::Pointer]));
         // An inline definition may have no address.
-        let symbol = if fits && !global.is_inline_only { symbol } else { self.cleanup_adapter(function, symbol, &signature)? };
+        let symbol =
+            if fits && !global.is_inline_only { symbol } else { self.cleanup_adapter(function, symbol, &signature)? };
         let (function, variable) = (self.ir.symbol_address(symbol), self.local(id).address);
         Some(self.ir.push_cleanup(function, variable))
     }
@@ -35,7 +37,9 @@ impl<'a> Lowering<'_, '_, 'a> {
             signature.variadic_from = signature.variadic_from.map(|named| named + 1);
         }
         let room = match signature.parameters[..] {
-            [ir::Parameter { passing: ir::Passing::StructReturn { size, alignment }, .. }, last] if last.ty == ir::Type::Pointer => {
+            [ir::Parameter { passing: ir::Passing::StructReturn { size, alignment }, .. }, last]
+                if last.ty == ir::Type::Pointer =>
+            {
                 Some(ir::Slot::new(size, alignment))
             }
             [only] if only.ty == ir::Type::Pointer && self.unit[id].attributes.rare().full_type.is_none() => None,
@@ -49,7 +53,8 @@ impl<'a> Lowering<'_, '_, 'a> {
         let model = symbols.attributes(self.ir.symbol);
         let flags = model.flags & (ir::Attribute::PROTECTIONS | ir::Attribute::SANITIZERS);
         let attributes = ir::Attributes { features: model.features, code: model.code, ..flags.into() };
-        let kind = ir::SymbolKind::Function(ir::FunctionSymbol { signature: own.clone(), attributes, is_defined: false });
+        let kind =
+            ir::SymbolKind::Function(ir::FunctionSymbol { signature: own.clone(), attributes, is_defined: false });
         let symbol = symbols.add(ir::Symbol::new(name, ir::Linkage::Internal, kind));
         let mut function = ir::Function::new(symbol, own);
         let entry = function.entry();

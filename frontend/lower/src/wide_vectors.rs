@@ -18,7 +18,8 @@ impl Shared<'_, '_> {
     pub fn features_of(&self, function: &Global) -> Features {
         let rare = function.attributes.rare();
         let has_vectors = !rare.code.applied_to(self.codegen.code).has(sancc_options::CodeFlags::NO_SSE2);
-        rare.features_over(self.codegen.target.features) - if has_vectors { Features::empty() } else { Features::of_vectors() }
+        rare.features_over(self.codegen.target.features)
+            - if has_vectors { Features::empty() } else { Features::of_vectors() }
     }
 }
 

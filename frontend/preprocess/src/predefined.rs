@@ -1,8 +1,8 @@
 //! The text that is read before the main file: predefined macros, then `-D`, `-U`, `-imacros` and `-include`.
 
-use sancc_options::{Architecture, CodeFlags,
-    CodeGenOptions, DebugLevel, FrontendOptions, LanguageOptions, LongDouble, MacroOption, PreprocessorOptions,
-    RelocationModel, StackProtector, Standard, Target, TypeLayouts,
+use sancc_options::{
+    Architecture, CodeFlags, CodeGenOptions, DebugLevel, FrontendOptions, LanguageOptions, LongDouble, MacroOption,
+    PreprocessorOptions, RelocationModel, StackProtector, Standard, Target, TypeLayouts,
 };
 use std::fmt::{Display, Write};
 use std::os::unix::ffi::OsStrExt;

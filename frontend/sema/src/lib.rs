@@ -90,6 +90,7 @@ pub fn analyze<'a>(
         discouraged: Default::default(),
         declared_records: Default::default(),
         va_list: Type::ERROR,
+        has_conventions: false,
     };
     let mut parser = Parser::new(&stream.tokens, &sema.predeclare_types());
     let mut syntax_arena = Bump::new();
@@ -164,6 +165,8 @@ struct Sema<'s, 'a> {
     shows_error_type: std::cell::Cell<bool>,
     /// What a `va_list` decays to.
     va_list: Type,
+    /// Whether any declaration so far has named a calling convention.
+    has_conventions: bool,
 }
 
 impl<'a> Sema<'_, 'a> {

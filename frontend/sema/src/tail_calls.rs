@@ -1,6 +1,7 @@
 //! `musttail`: a call that takes the place of its caller, whatever the level of optimization.
 
 use crate::{Builtin, Expr, ExprKind, Sema, Statement, StatementKind, Type, syntax};
+use sancc_options::Abi;
 
 impl<'a> Sema<'_, 'a> {
     /// Applies the attribute to the statement that has just been checked.
@@ -37,6 +38,10 @@ impl<'a> Sema<'_, 'a> {
             "both functions must have prototypes"
         } else if callee.is_variadic || caller.is_variadic {
             "neither function may be variadic"
+        } else if callee.abi != caller.abi {
+            "both functions must have the same calling convention"
+        } else if matches!(caller.abi, Abi::PreserveMost | Abi::PreserveAll) {
+            "the caller must preserve the registers of its arguments"
         } else if callee.parameters.len() != caller.parameters.len()
             || !caller.parameters.iter().zip(callee.parameters).chain([(&caller.result, &callee.result)]).all(is_alike)
         {

@@ -159,7 +159,8 @@ fn variables_and_loops_are_placed_as_asked() -> Checked {
 #[test]
 fn each_functions_stack_is_reported() -> Checked {
     let source = "void g(char *);\nvoid fixed(void) { char a[1000]; g(a); }\nvoid growing(int n) { char a[n]; g(a); }";
-    let script = r#"mkdir out; $CC -O2 -fstack-usage -c a.c -o out/b.o; awk '{ print $1, int($2 / 100), $3 }' out/b.su"#;
+    let script =
+        r#"mkdir out; $CC -O2 -fstack-usage -c a.c -o out/b.o; awk '{ print $1, int($2 / 100), $3 }' out/b.su"#;
     expect(source, script, "a.c:2:fixed 10 static\na.c:3:growing 0 dynamic\n")
 }
 
@@ -188,5 +189,6 @@ fn an_exception_runs_the_cleanups_that_it_passes() -> Checked {
             '-O2 -ffunction-sections -Wl,--gc-sections -static' -O1\ -fsanitize={address\,undefined,thread,safe-stack}; do
             $CC -fexceptions $flags outer.c inner.c catcher.o -lstdc++; ./a.out
         done | uniq"#;
-    Sandbox::with_files(&[("outer.c", outer), ("inner.c", inner), ("catcher.cc", catcher)]).expect(script, "5 3 4 2 6\n")
+    Sandbox::with_files(&[("outer.c", outer), ("inner.c", inner), ("catcher.cc", catcher)])
+        .expect(script, "5 3 4 2 6\n")
 }

@@ -68,6 +68,7 @@ fn main() {
     add("mutants", mutants::check, 0, 9);
     add("expressions", expressions::check, 6, 16);
     add("signatures", signatures::check, 24, 300);
+    add("conventions", signatures::check_conventions, 10, 300);
     add("masks", masks::check, 5, 200);
     add("vectors", vectors::check, 6, 150);
     add("gotos", gotos::check, 16, 300);

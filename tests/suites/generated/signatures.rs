@@ -16,6 +16,21 @@ const PRELUDE: &str = r#"int printf(const char *, ...);
 #endif
 void check(int holds, int line, int value);
 #define CHECK(value, holds) check(holds, __LINE__, value);
+#define EACH(do) do(0) do(1) do(2) do(3) do(4) do(5) do(6) do(7) do(8) do(9) do(10) do(11) do(12)
+static volatile int one = 1;
+#define HOLD(n) long whole##n = one + n; double real##n = one * n;
+#define HELD(n) CHECK(100 + n, whole##n == 1 + n && real##n == n)
+#define SPOIL(n) __asm__ volatile("pcmpeqb %%xmm" #n ", %%xmm" #n : : : "xmm" #n);
+#define SPOIL_GENERAL(name) __asm__ volatile("mov $-1, %%" name : : : name);
+#define SPOIL_SOME EACH(SPOIL) SPOIL_GENERAL("rsi") SPOIL_GENERAL("rbx") SPOIL_GENERAL("rdx") SPOIL_GENERAL("r9") SPOIL_GENERAL("r13")
+"#;
+
+/// gcc's `va_arg` overlooks that its own callers pass most sizes by reference.
+const NEXT_OF_MICROSOFT: &str = r#"#ifdef BY_GCC
+#define NEXT(list, T) (sizeof(T) <= 8 && __builtin_popcount(sizeof(T)) == 1 ? *(T *)((list += 8) - 8) : **(T **)((list += 8) - 8))
+#else
+#define NEXT __builtin_va_arg
+#endif
 "#;
 
 const MAIN: &str = r#"#ifdef BY_GCC
@@ -59,6 +74,8 @@ struct Generator {
     random: Random,
     declarations: String,
     count: usize,
+    /// The attribute of the callees, if any.
+    convention: &'static str,
 }
 
 impl Generator {
@@ -146,7 +163,21 @@ impl Generator {
         CType { name: format!("struct r{}", self.count), leaves }
     }
 
+    fn scalar_or_plain_record(&mut self, allows_narrow: bool, wide: &[&'static str]) -> CType {
+        let names = if allows_narrow && self.random.percent(30) { NARROW } else { wide };
+        let name = self.random.pick(names);
+        if self.random.percent(25) {
+            self.plain_record()
+        } else {
+            CType { name: name.into(), leaves: vec![(String::new(), name)] }
+        }
+    }
+
     fn any(&mut self, allows_narrow: bool) -> CType {
+        // clang, which alone has these conventions, departs from the psABI on rarer types.
+        if self.convention.starts_with("preserve") {
+            return self.scalar_or_plain_record(allows_narrow, &WIDE[..7]);
+        }
         if self.random.below(2) == 0 { self.record(2) } else { self.scalar(allows_narrow) }
     }
 
@@ -169,14 +200,21 @@ impl Generator {
 
     /// The callee, and the function that calls it.
     fn function(&mut self, number: usize) -> String {
-        let count = self.random.pick(&[0, 1, 2, 3, 4, 7, 12]);
-        let named = if count > 1 && self.random.below(3) == 0 { 1 + self.random.below(count - 1) } else { count };
+        let (convention, has_most_registers) = (self.convention, self.convention == "preserve_none");
+        let count = self.random.pick(&[0, 1, 2, 3, 4, 7, 12]) * (1 + usize::from(has_most_registers));
+        let named = if count > 1 && !has_most_registers && self.random.below(3) == 0 {
+            1 + self.random.below(count - 1)
+        } else {
+            count
+        };
         let (mut parameters, mut arguments, mut sending, mut receiving) =
             (Vec::new(), Vec::new(), String::new(), String::new());
         // A long list may start by taking all but the last registers of one class.
         let (filler, filled) = self.random.pick(&[("double", 6), ("double", 7), ("long", 4), ("long", 5), ("", 0)]);
         for index in 0..count {
             let ty = match index {
+                // `NEXT` goes by size, which is not all that gcc's callers do.
+                _ if convention == "ms_abi" && index >= named => self.scalar_or_plain_record(false, WIDE),
                 _ if count < 12 || index > filled => self.any(index + 1 < named || named == count),
                 _ if index == filled => self.plain_record(),
                 _ => CType { name: filler.into(), leaves: vec![(String::new(), filler)] },
@@ -184,13 +222,14 @@ impl Generator {
             let name = format!("a{index}");
             let (set, check) = self.value(&ty, &name);
             if index == named {
-                receiving += &format!("__builtin_va_list list; __builtin_va_start(list, a{}); ", named - 1);
+                let family = if convention == "ms_abi" { "ms_va" } else { "va" };
+                receiving += &format!("__builtin_{family}_list list; __builtin_{family}_start(list, a{}); ", named - 1);
                 parameters.push("...".into());
             }
             if index < named {
                 parameters.push(format!("{} {name}", ty.name));
             } else {
-                receiving += &format!("{0} {name} = __builtin_va_arg(list, {0}); ", ty.name);
+                receiving += &format!("{0} {name} = NEXT(list, {0}); ", ty.name);
             }
             (sending, receiving) = (sending + &set, receiving + &check);
             arguments.push(name);
@@ -200,25 +239,50 @@ impl Generator {
         let (ty, arguments) = (result.name, arguments.join(", "));
         let parameters = if count == 0 { "void".into() } else { parameters.join(", ") };
         let callee = self.random.pick(&["OTHER(f#)", "pointer#"]).replace('#', &number.to_string());
+        let (attribute, spoil, call) = match convention {
+            "" => (String::new(), "", format!("return {callee}({arguments});")),
+            _ => (
+                format!("__attribute__(({convention})) "),
+                "SPOIL_SOME ",
+                format!("EACH(HOLD) {ty} result = {callee}({arguments}); EACH(HELD) return result;"),
+            ),
+        };
         format!(
-            "{ty} OWN(f{number})({parameters}) {{\n{receiving}{set}return result; }}\n\
+            "{attribute}{ty} OWN(f{number})({parameters}) {{\n{receiving}{spoil}{set}return result; }}\n\
              __typeof__(OWN(f{number})) OTHER(f{number});\n\
              static __typeof__(OWN(f{number})) *volatile pointer{number} = OTHER(f{number});\n\
-             __attribute__((noinline)) static {ty} pass{number}(void) {{\n{sending}return {callee}({arguments}); }}\n\
+             __attribute__((noinline)) static {ty} pass{number}(void) {{\n{sending}{call} }}\n\
              static void call{number}(void) {{ {ty} result = pass{number}(); {check}}}\n"
         )
     }
 }
 
 pub fn check(seed: u64) -> Checked {
-    let mut generator = Generator { random: Random(seed), declarations: String::new(), count: 0 };
+    check_with("signatures", seed, "")
+}
+
+/// Here the caller also holds many values across the call, and the callee overwrites many registers.
+pub fn check_conventions(seed: u64) -> Checked {
+    let conventions = ["ms_abi", "preserve_none", "ms_abi", "preserve_most", "preserve_all"];
+    check_with("conventions", seed, conventions[seed as usize % conventions.len()])
+}
+
+fn check_with(name: &str, seed: u64, convention: &'static str) -> Checked {
+    let declarations =
+        if convention == "ms_abi" { NEXT_OF_MICROSOFT } else { "#define NEXT __builtin_va_arg\n" }.into();
+    let mut generator = Generator { random: Random(seed), declarations, count: 0, convention };
     let functions: String = (0..FUNCTIONS).map(|number| generator.function(number)).collect();
     let calls: String = (0..FUNCTIONS).map(|number| format!("call{number}(); ")).collect();
     let source = format!("{PRELUDE}{}{functions}void OWN(calls)(void) {{ {calls}}}\n{MAIN}", generator.declarations);
-    let (program, random) = (Program::new("signatures", seed, source), &mut generator.random);
+    let (program, random) = (Program::new(name, seed, source), &mut generator.random);
     let flags = if random.percent(75) { random_level(random) } else { random_pipeline(random) };
+    let peer = match convention {
+        "" => GCC.into(),
+        "ms_abi" => format!("{GCC} -O1"),
+        _ => "clang-19 -O1 -fno-pie".into(),
+    };
     let script = format!(
-        "{GCC} -w -DBY_GCC -c program.c; $CC {flags} -w -verify-each {LINK} program.c program.o -o program; ulimit -t 1; ./program"
+        "{peer} -w -DBY_GCC -c program.c; $CC {flags} -w -verify-each {LINK} program.c program.o -o program; ulimit -t 1; ./program"
     );
     let outcome = program.shell(&script).require(|outcome| outcome.stdout == "half\ndone\n", "values were lost");
     program.keep_if_failed(outcome.map(drop))

@@ -8,9 +8,11 @@ const FUNCTIONS: usize = 3;
 
 const PRELUDE: &str = r#"#ifdef __sancc__
 #define TAIL __attribute__((musttail))
+#define ABI(name) __attribute__((name))
 #define STAYS_FLAT static void *frame; if (!frame) frame = __builtin_frame_address(0); mix(frame != __builtin_frame_address(0))
 #else
 #define TAIL
+#define ABI(name)
 #define STAYS_FLAT mix(0)
 #endif
 typedef struct { int a; double b; } Mixed;
@@ -39,6 +41,7 @@ const TYPES: &[(&str, bool)] = &[
 
 pub fn check(seed: u64) -> Checked {
     let mut random = Random(seed);
+    let abi = random.pick(&["sysv_abi", "sysv_abi", "preserve_none", "ms_abi"]);
     let kinds: Vec<_> = (0..2 + random.below(3)).map(|_| random.pick(TYPES)).collect();
     let (result, parameters): (_, Vec<_>) =
         (random.pick(TYPES), (0..1 + random.below(14)).map(|_| random.pick(&kinds)).collect());
@@ -46,7 +49,7 @@ pub fn check(seed: u64) -> Checked {
     let list = |item: &mut dyn FnMut(usize) -> String| (0..parameters.len()).map(item).collect::<Vec<_>>().join(", ");
     let head = format!("(int count, {})", list(&mut |index| format!("{} p{index}", parameters[index].0)));
     let mut source = format!(
-        "{CHECKSUM}{PRELUDE}typedef {} Step{head};\nStep f0, f1, f2;\nStep *const steps[] = {{f0, f1, f2}};\n",
+        "{CHECKSUM}{PRELUDE}typedef ABI({abi}) {} Step{head};\nStep f0, f1, f2;\nStep *const steps[] = {{f0, f1, f2}};\n",
         result.0
     );
     for function in 0..FUNCTIONS {

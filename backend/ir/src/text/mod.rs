@@ -9,8 +9,8 @@ mod unwinding;
 pub use parse::{parse_file, parse_module};
 pub use print::{print_function, print_module};
 
-use sancc_options::CodeModel;
 use crate::{Attribute, CastOp, Flags, StrictOp};
+use sancc_options::CodeModel;
 
 /// Raised when a dump needs a reader that knows more. A reader takes every version up to its own.
 const VERSION: i128 = 1;

@@ -95,7 +95,8 @@ pub(crate) fn add_unit(object: &mut Object, module: &ir::Module, functions: &[Pl
     unit.out.end_children();
     unit.out.finish();
     if let Some(file) = &options.split_file {
-        let (identity, skeleton) = (unit.out.identify(), split::Skeleton { file, directory: &info.directory, lines, code: &code });
+        let (identity, skeleton) =
+            (unit.out.identify(), split::Skeleton { file, directory: &info.directory, lines, code: &code });
         split::add_skeleton(unit.out.object, &skeleton, identity, &unit.out.addresses.list);
     }
 }

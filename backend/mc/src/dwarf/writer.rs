@@ -116,7 +116,8 @@ impl<'o> Writer<'o> {
         let (info, abbreviations) = (role.section(object, Table::DebugInfo), role.section(object, Table::DebugAbbrev));
         let (unit, table) = (object.here(info), object.here(abbreviations));
         let (open, codes, abbreviation, addresses) = Default::default();
-        let mut writer = Self { role, addresses, object, version, info, abbreviations, unit, open, codes, abbreviation };
+        let mut writer =
+            Self { role, addresses, object, version, info, abbreviations, unit, open, codes, abbreviation };
         writer.start_with_length(info);
         let out = writer.object.contents(info);
         if version >= 5 {
@@ -167,7 +168,9 @@ impl<'o> Writer<'o> {
         self.abbreviation.bytes.clear();
         self.abbreviation.unsigned_leb128(tag.0.into());
         self.abbreviation.bytes.push(has_children.into());
-        for (name, form) in attributes.iter().filter_map(|(name, value)| Some((name, value.form(self.version, self.role)?))) {
+        for (name, form) in
+            attributes.iter().filter_map(|(name, value)| Some((name, value.form(self.version, self.role)?)))
+        {
             self.abbreviation.unsigned_leb128(name.0.into());
             self.abbreviation.bytes.push(form.0 as u8);
         }
@@ -188,8 +191,11 @@ impl<'o> Writer<'o> {
                 }
                 Attribute::Global { symbol, is_thread_local } if self.role == Role::Split => {
                     // gdb 13 does not know `DW_OP_constx`.
-                    let (operation, modifier) =
-                        if is_thread_local { (DW_OP_GNU_const_index, Modifier::TlsModuleOffset) } else { (DW_OP_addrx, Modifier::None) };
+                    let (operation, modifier) = if is_thread_local {
+                        (DW_OP_GNU_const_index, Modifier::TlsModuleOffset)
+                    } else {
+                        (DW_OP_addrx, Modifier::None)
+                    };
                     let mut expression = Contents { bytes: vec![operation.0], ..Contents::default() };
                     expression.unsigned_leb128(self.addresses.index_of(symbol, modifier));
                     expression.bytes.extend(is_thread_local.then_some(DW_OP_form_tls_address.0));
@@ -204,7 +210,9 @@ impl<'o> Writer<'o> {
                 Attribute::String(string) => out.string(string),
                 Attribute::Path(path) => out.string(path),
                 Attribute::Address(label) => out.value(Sum::label(label), 8),
-                Attribute::Length(start, end) | Attribute::SplitOffset(start, end) => out.value(Sum::distance(start, end), 4),
+                Attribute::Length(start, end) | Attribute::SplitOffset(start, end) => {
+                    out.value(Sum::distance(start, end), 4)
+                }
                 Attribute::Entry(label) => out.value(Sum::distance(self.unit, label), 4),
                 Attribute::Offset(label) => out.value(Sum::label(label), 4),
                 Attribute::Expression(bytes) => {
@@ -301,7 +309,10 @@ impl<'o> Writer<'o> {
         }
         out.bytes.resize(out.bytes.len() + if is_modern { 1 } else { 16 }, 0);
         if self.role == Role::Split {
-            return Attribute::SplitOffset(self.object.labels.push(Place { section, position: Position::default() }), label);
+            return Attribute::SplitOffset(
+                self.object.labels.push(Place { section, position: Position::default() }),
+                label,
+            );
         }
         Attribute::Offset(label)
     }

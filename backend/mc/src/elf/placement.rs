@@ -74,9 +74,8 @@ pub(super) fn section_for(object: &mut Object, purpose: Purpose) -> SectionId {
         Purpose::Constructor(module, initializer) => initializer_section(object, module, ".init_array", initializer),
         Purpose::Destructor(module, initializer) => initializer_section(object, module, ".fini_array", initializer),
         Purpose::Dwarf(table) => plain_section(object, table.name()),
-        Purpose::SplitDwarf(table) => {
-            object.section(SectionKey::named(format!("{}.dwo", table.name())), SectionKind::bits(SectionFlags::EXCLUDED))
-        }
+        Purpose::SplitDwarf(table) => object
+            .section(SectionKey::named(format!("{}.dwo", table.name())), SectionKind::bits(SectionFlags::EXCLUDED)),
         Purpose::Command => {
             let kind = SectionKind { entry_size: 1, ..SectionKind::bits(SectionFlags::MERGED | SectionFlags::STRINGS) };
             object.section(SectionKey::named(".GCC.command.line"), kind)
@@ -137,7 +136,10 @@ fn variable_section(object: &mut Object, module: &ir::Module, id: ir::SymbolId) 
         return object.section(SectionKey::named(format!(".rodata.str1.{}", symbol.alignment.max(1))), kind);
     }
     let is_static = module.settings.relocation_model == RelocationModel::Static;
-    let family = match (variable.usual_section(is_static).expect("it has data"), symbol.section.is_some() || layout.has_no_bss) {
+    let family = match (
+        variable.usual_section(is_static).expect("it has data"),
+        symbol.section.is_some() || layout.has_no_bss,
+    ) {
         (".bss", false) if is_large => ".lbss",
         (".bss" | ".data" | ".data.rel.ro", _) if is_large => ".ldata",
         (".rodata", _) if is_large => ".lrodata",

@@ -19,7 +19,8 @@ pub fn library_function(name: &str, signature: &Signature) -> Option<LibraryFunc
     };
     let count = if row.is_variadic() { row.parameters().len() } else { usize::MAX };
     let named = || signature.parameters.iter().take(count);
-    let agrees = signature.result_type() == type_of(&row.result())
+    let agrees = signature.abi == sancc_options::Abi::Usual
+        && signature.result_type() == type_of(&row.result())
         && named().all(|parameter| parameter.passing == Passing::Direct)
         && named().map(|parameter| parameter.ty).eq(row.parameters().iter().map(type_of));
     agrees.then_some(row)

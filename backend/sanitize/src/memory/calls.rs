@@ -3,6 +3,7 @@
 //! An argument marked `noundef` is checked by the caller and passes no shadow, but still takes its place in the array.
 
 use super::*;
+use sancc_options::Abi;
 
 /// The size of each thread-local array. What does not fit counts as clean.
 const CHANNEL_SIZE: u64 = 800;
@@ -112,7 +113,7 @@ impl Shadower<'_> {
             }
         }
         if let Some(named) = signature.variadic_from {
-            self.send_variadic(builder, &signature.parameters, &arguments, named as usize);
+            self.send_variadic(builder, signature, &arguments, named as usize);
         }
         // A callee that is not instrumented leaves the result's shadow as it finds it.
         let results: Vec<_> = signature.results.iter().zip(offsets(&signature.results)).collect();
@@ -136,9 +137,13 @@ impl Shadower<'_> {
         }
     }
 
-    fn send_variadic(&self, builder: &mut Builder, parameters: &[Parameter], arguments: &[Value], named: usize) {
+    fn send_variadic(&self, builder: &mut Builder, signature: &Signature, arguments: &[Value], named: usize) {
         let (mut integer, mut vector, mut stack) = (0, INTEGER_REGISTERS_END, VECTOR_REGISTERS_END);
-        for (index, (parameter, &argument)) in parameters.iter().zip(arguments).enumerate() {
+        // Such a callee finds all its variable arguments in a row.
+        if signature.abi == Abi::Microsoft {
+            (integer, vector) = (INTEGER_REGISTERS_END, VECTOR_REGISTERS_END);
+        }
+        for (index, (parameter, &argument)) in signature.parameters.iter().zip(arguments).enumerate() {
             let (ty, size) = (parameter.ty, size_of(parameter).next_multiple_of(8));
             let alignment = if let Passing::ByValue { alignment, .. } = parameter.passing {
                 Some(alignment)
@@ -172,13 +177,20 @@ impl Shadower<'_> {
     pub(super) fn start_variadic(&self, builder: &mut Builder, list: Value) {
         let Some((saved, stack_size)) = self.saved_variadic else { return };
         let own = shadow_address(builder, list);
-        builder.fill_memory(own, 0, 24);
-        let [stack, registers] = [8, 16].map(|field| {
+        let read = |builder: &mut Builder, field: i64| {
             let field = builder.offset(list, field);
             builder.load(Pointer, field, Access::aligned(8))
-        });
-        let to = shadow_address(builder, registers);
-        builder.copy_memory(to, saved, VECTOR_REGISTERS_END);
+        };
+        let stack = if builder.signature.abi == Abi::Microsoft {
+            builder.fill_memory(own, 0, 8);
+            read(builder, 0)
+        } else {
+            builder.fill_memory(own, 0, 24);
+            let registers = read(builder, 16);
+            let to = shadow_address(builder, registers);
+            builder.copy_memory(to, saved, VECTOR_REGISTERS_END);
+            read(builder, 8)
+        };
 
         self.runtime.unpoison.call(builder, &[stack, stack_size]);
         let room = builder.constant(I64, (CHANNEL_SIZE - VECTOR_REGISTERS_END).into());

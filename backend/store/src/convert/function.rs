@@ -208,20 +208,22 @@ fn load_assembly(assembly: wire::Assembly) -> Result<InlineAssembly> {
     })
 }
 
-pub fn store_signature(Signature { parameters, results, variadic_from }: &Signature) -> wire::Signature {
+pub fn store_signature(Signature { parameters, results, variadic_from, abi }: &Signature) -> wire::Signature {
     wire::Signature {
         parameters: parameters.iter().map(store_parameter).collect(),
         results: results.iter().map(store_parameter).collect(),
         variadic_from: *variadic_from,
+        abi: (*abi).into(),
     }
 }
 
 pub fn load_signature(signature: wire::Signature) -> Result<Arc<Signature>> {
-    let wire::Signature { parameters, results, variadic_from } = signature;
+    let wire::Signature { parameters, results, variadic_from, abi } = signature;
     Ok(Arc::new(Signature {
         parameters: try_map(&parameters, load_parameter)?,
         results: results.iter().map(load_parameter).collect::<Result<_, _>>()?,
         variadic_from,
+        abi: abi.into(),
     }))
 }
 

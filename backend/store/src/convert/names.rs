@@ -66,6 +66,7 @@ macro_rules! same_flags {
 }
 
 same_variants! {
+    options::Abi { Usual, Microsoft, PreserveMost, PreserveAll, PreserveNone }
     ir::BinaryOp {
         Add, Subtract, Multiply, UnsignedDivide, SignedDivide, UnsignedRemainder, SignedRemainder, ShiftLeft,
         LogicalShiftRight, ArithmeticShiftRight, And, Or, Xor, FloatAdd, FloatSubtract, FloatMultiply, FloatDivide,

@@ -93,6 +93,7 @@ fn assembly(Assembly { template, outputs, inputs, clobbers, is_volatile }: Assem
 
 pub fn signature(Signature { parameters, results, variadic_from }: Signature) -> wire::Signature {
     wire::Signature {
+        abi: wire::Abi::Usual,
         parameters: parameters.into_iter().map(parameter).collect(),
         results: results.into_iter().map(parameter).collect(),
         variadic_from,

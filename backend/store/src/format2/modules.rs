@@ -83,7 +83,14 @@ fn attributes(attributes: Attributes<'_>) -> Result<wire::Attributes<'_>> {
     }
     let names = FEATURES.iter().enumerate().filter(|(bit, _)| features >> bit & 1 != 0).map(|(_, &name)| name);
     let features = Vec::from_iter(names).join(",");
-    Ok(wire::Attributes { flags: flags.migrate()?, allocation_size: Vec::new(), disabled_passes, features, prefix, code: Vec::new() })
+    Ok(wire::Attributes {
+        flags: flags.migrate()?,
+        allocation_size: Vec::new(),
+        disabled_passes,
+        features,
+        prefix,
+        code: Vec::new(),
+    })
 }
 
 fn variable(variable: Variable<'_>) -> wire::Variable<'_> {

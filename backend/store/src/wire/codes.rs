@@ -54,6 +54,9 @@ coded! {
     CheckKind { 0 => Address, 1 => Tag, 2 => Thread, 3 => Bounds, 4 => Initialized, 5 => Mapped }
 
     #[derive(Copy)]
+    Abi { 0 => Usual, 1 => Microsoft, 2 => PreserveMost, 3 => PreserveAll, 4 => PreserveNone }
+
+    #[derive(Copy)]
     Intrinsic {
         0 => CountLeadingZeros, 1 => CountTrailingZeros, 2 => CountOnes, 3 => ByteSwap, 4 => BitReverse,
         5 => RotateLeft, 6 => RotateRight, 7 => FloatAbsolute, 8 => SquareRoot, 9 => CopySign, 10 => SignedAddOverflows,

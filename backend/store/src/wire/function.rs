@@ -129,6 +129,7 @@ pub struct Signature {
     pub parameters: Vec<Parameter>,
     pub results: SmallVec<[Parameter; 2]>,
     pub variadic_from: Option<u32>,
+    pub abi: super::Abi,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

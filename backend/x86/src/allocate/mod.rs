@@ -145,6 +145,7 @@ fn apply(function: &mut Function, output: &Output) {
     }
     function.written = new.iter().fold(0, |written, instruction| written | instruction.clobbers);
     if function.check_slot.is_some() {
+        function.written |= CALLER_SAVED;
         let moved = output.edits.iter().map(|(_, Edit::Move { to, .. })| to);
         function.held =
             output.allocs.iter().chain(moved).filter_map(|each| each.as_reg()).fold(0, |held, each| held | mask(each));

@@ -1,7 +1,7 @@
 //! Emits one instruction, expanding those that stand for several.
 
-use super::*;
 use super::transfer::Way;
+use super::*;
 use crate::encode::Reference;
 use iced_x86::{OpKind, Register, RoundingControl};
 use regalloc2::PReg;
@@ -62,9 +62,7 @@ impl Emitter<'_> {
                     self.landing_pad();
                 }
             }
-            Kind::TailCall => {
-                self.leave(|emitter| emitter.call_or_jump(instruction, Way::Jump))
-            }
+            Kind::TailCall => self.leave(|emitter| emitter.call_or_jump(instruction, Way::Jump)),
             Kind::Return => self.return_to_caller(),
             Kind::Check(check) => self.check(check, instruction),
             Kind::Allocate => self.allocate(instruction),
@@ -74,8 +72,11 @@ impl Emitter<'_> {
                 self.stop_speculation_after(Way::Jump);
             }
             Kind::FarAddress => {
-                let Anchor::Target(target, modifier) = instruction.memory.anchor else { unreachable!("it has a target") };
-                let registers = [0, 1].map(|index| instruction.arguments[index].register().expect("both are registers"));
+                let Anchor::Target(target, modifier) = instruction.memory.anchor else {
+                    unreachable!("it has a target")
+                };
+                let registers =
+                    [0, 1].map(|index| instruction.arguments[index].register().expect("both are registers"));
                 self.far_address(registers, target, modifier != Modifier::None);
             }
             Kind::ThreadLocalCall => self.thread_local_call(instruction.memory),

@@ -21,7 +21,7 @@ use sancc_mc::{
     Contents, FrameRule, FunctionCode, InlineText, Label, LocalLabel, Modifier, Piece, Position, StretchKind, Target,
     VariableLocation, VariablePlace,
 };
-use sancc_options::CodeFlags;
+use sancc_options::{Abi, CodeFlags};
 use sancc_support::{Error, Result, error};
 
 const FUNCTION_ALIGNMENT: u32 = 16;
@@ -67,7 +67,8 @@ pub fn emit(
 ) -> Result<FunctionCode> {
     let attributes = module.symbols.attributes(source.symbol);
     // A retpoline's own call would overwrite the red zone.
-    let frame = Frame::new(&function, !attributes.has(Attribute::NO_RED_ZONE) && !attributes.code.has(CodeFlags::RETPOLINE))?;
+    let has_red_zone = !attributes.has(Attribute::NO_RED_ZONE) && !attributes.code.has(CodeFlags::RETPOLINE);
+    let frame = Frame::new(&function, has_red_zone && source.signature.abi != Abi::Microsoft)?;
     let arrangement = arrange::arrange(&function, goals.optimize, module.settings.branch_protection);
     let is_small = goals.favors_size || attributes.has(Attribute::COLD);
     let mut code = FunctionCode {

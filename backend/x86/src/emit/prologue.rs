@@ -17,6 +17,15 @@ const LARGEST_UNROLLED_CLEARING: i32 = 64;
 impl Emitter<'_> {
     pub(super) fn prologue(&mut self) {
         let frame = self.frame;
+        if let (Abi::Microsoft, Some(named)) = (self.signature().abi, self.signature().variadic_from) {
+            for (&register, index) in MICROSOFT_ARGUMENTS.iter().zip(1..).skip(named as usize) {
+                self.with_memory(
+                    Code::Mov_rm64_r64,
+                    &[Argument::Memory, quad(register)],
+                    Memory::based(RSP, 8 * index),
+                );
+            }
+        }
         if let Some(incoming) = self.realigned_arguments() {
             self.realign(&incoming);
         }
@@ -50,13 +59,22 @@ impl Emitter<'_> {
         if self.function.outgoing_alignment > 16 {
             self.with_number(&codes::AND, RSP, Size::Quad, -i64::from(self.function.outgoing_alignment));
         }
+        for &(register, offset) in &frame.saved_vectors {
+            let arguments = [Argument::Memory, self.preserved_part(register)];
+            self.with_memory(Code::Movups_xmmm128_xmm, &arguments, Memory::anchored(Anchor::Incoming, offset));
+            self.rule(FrameRule::Saved { register: dwarf_number(register), offset });
+        }
         if let Some(area) = self.function.save_area {
             self.save_argument_registers(area);
         }
         if self.function.is_protected {
             self.with_canary(Code::Mov_r64_rm64);
-            self.with_memory(Code::Mov_rm64_r64, &[Argument::Memory, quad(R11)], self.canary_copy());
+            self.with_memory(Code::Mov_rm64_r64, &[Argument::Memory, quad(self.scratch())], self.canary_copy());
         }
+    }
+
+    fn preserved_part(&self, register: PReg) -> Argument {
+        Argument::Register(register, Size::of_vector(8 * self.function.preserved_vector_size))
     }
 
     /// Wipes what earlier calls left where the locals now are. Deeper than `SCRUBBED_STACK`, few calls have been.
@@ -69,30 +87,35 @@ impl Emitter<'_> {
             }
             return;
         }
-        self.plain(Code::Xor_r32_rm32, &[Argument::Register(R11, Size::Long); 2]);
-        self.with_number(&codes::SUBTRACT, R11, Size::Quad, size.into());
+        self.plain(Code::Xor_r32_rm32, &[Argument::Register(self.scratch(), Size::Long); 2]);
+        self.with_number(&codes::SUBTRACT, self.scratch(), Size::Quad, size.into());
         let again = self.here();
-        self.with_memory(Code::Mov_rm64_imm32, &zero, Memory { index: quad(R11), ..Memory::based(RSP, top) });
-        self.with_number(&codes::ADD, R11, Size::Quad, 8);
+        self.with_memory(
+            Code::Mov_rm64_imm32,
+            &zero,
+            Memory { index: quad(self.scratch()), ..Memory::based(RSP, top) },
+        );
+        self.with_number(&codes::ADD, self.scratch(), Size::Quad, 8);
         self.jump(Some(Condition::NotEqual), again);
     }
 
     /// Where the arguments are, if the function realigns its stack.
     fn realigned_arguments(&self) -> Option<Assignment> {
-        self.function.realigns_stack.then(|| Assignment::new(&self.signature().parameters))
+        self.function.realigns_stack.then(|| Assignment::new(&self.signature().parameters, self.signature().abi))
     }
 
     /// Builds what an aligned call would have left: the arguments and the return address, below the caller's stack
     /// pointer. The rest of the function then needs to know nothing of it.
     fn realign(&mut self, incoming: &Assignment) {
-        let (size, alignment) = (incoming.stack_size as i32, incoming.stack_alignment.max(self.function.stack_alignment) as i32);
-        self.with_memory(Code::Lea_r64_m, &[quad(R11), Argument::Memory], Memory::based(RSP, 8));
-        self.rule(FrameRule::Base { register: dwarf_number(R11), offset: 0 });
+        let (size, alignment) =
+            (incoming.stack_size as i32, incoming.stack_alignment.max(self.function.stack_alignment) as i32);
+        self.with_memory(Code::Lea_r64_m, &[quad(self.scratch()), Argument::Memory], Memory::based(RSP, 8));
+        self.rule(FrameRule::Base { register: dwarf_number(self.scratch()), offset: 0 });
         self.with_number(&codes::AND, RSP, Size::Quad, (-alignment).into());
         self.with_number(&codes::SUBTRACT, RSP, Size::Quad, (-(size + 8)).rem_euclid(alignment).into());
-        self.plain(Code::Push_r64, &[quad(R11)]);
+        self.plain(Code::Push_r64, &[quad(self.scratch())]);
         for offset in (-8..size).step_by(8).rev() {
-            self.with_memory(Code::Push_rm64, &[Argument::Memory], Memory::based(R11, offset));
+            self.with_memory(Code::Push_rm64, &[Argument::Memory], Memory::based(self.scratch(), offset));
         }
         self.rule(FrameRule::Base { register: dwarf_number(RSP), offset: 8 });
         self.rule(FrameRule::Saved { register: dwarf_number(RSP), offset: size });
@@ -101,22 +124,23 @@ impl Emitter<'_> {
     /// Goes back to the caller's stack.
     fn undo_realignment(&mut self, incoming: &Assignment) {
         let saved = Memory::based(RSP, 8 + incoming.stack_size as i32);
-        self.with_memory(Code::Mov_r64_rm64, &[quad(R11), Argument::Memory], saved);
-        self.with_memory(Code::Lea_r64_m, &[quad(RSP), Argument::Memory], Memory::based(R11, -8));
+        self.with_memory(Code::Mov_r64_rm64, &[quad(self.scratch()), Argument::Memory], saved);
+        self.with_memory(Code::Lea_r64_m, &[quad(RSP), Argument::Memory], Memory::based(self.scratch(), -8));
         self.rule(FrameRule::Restored(dwarf_number(RSP)));
     }
 
     /// An instruction with the scratch register and the guard. For a guard in a variable, it must only load it.
     fn with_canary(&mut self, code: Code) {
         let (options, settings) = (self.attributes.code, &self.module.settings);
-        let mut instruction = Instruction::new(code, &[quad(R11), Argument::Memory]);
+        let mut instruction = Instruction::new(code, &[quad(self.scratch()), Argument::Memory]);
         if options.has(CodeFlags::GUARD_IN_VARIABLE) {
-            let is_direct = settings.relocation_model == RelocationModel::Static && settings.layout.model != CodeModel::Large;
+            let is_direct =
+                settings.relocation_model == RelocationModel::Static && settings.layout.model != CodeModel::Large;
             let modifier = if is_direct { Modifier::None } else { Modifier::GotPcRelative };
             instruction.memory = Memory::anchored(Anchor::Target(self.named("__stack_chk_guard"), modifier), 0);
             if !is_direct {
                 self.put(&instruction);
-                instruction.memory = Memory::based(R11, 0);
+                instruction.memory = Memory::based(self.scratch(), 0);
             }
         } else {
             instruction.memory.displacement = options.guard_offset.unwrap_or(CANARY_OFFSET);
@@ -128,7 +152,7 @@ impl Emitter<'_> {
 
     /// A register that holds nothing on entry or on the way out.
     pub(super) fn scratch(&self) -> PReg {
-        R11
+        if self.signature().abi == Abi::PreserveNone { RBX } else { R11 }
     }
 
     fn canary_copy(&self) -> Memory {
@@ -150,14 +174,18 @@ impl Emitter<'_> {
     /// Makes room for the locals a page at a time, so that no guard page is stepped over.
     fn lower_with_probes(&mut self, depth: u32) {
         let whole = self.frame.adjustment / PAGE * PAGE;
-        self.with_memory(Code::Lea_r64_m, &[quad(R11), Argument::Memory], Memory::based(RSP, -(whole as i32)));
+        self.with_memory(
+            Code::Lea_r64_m,
+            &[quad(self.scratch()), Argument::Memory],
+            Memory::based(RSP, -(whole as i32)),
+        );
         if !self.frame.has_pointer {
-            self.rule(FrameRule::Base { register: dwarf_number(R11), offset: (depth + whole) as i32 });
+            self.rule(FrameRule::Base { register: dwarf_number(self.scratch()), offset: (depth + whole) as i32 });
         }
         let again = self.here();
         self.with_number(&codes::SUBTRACT, RSP, Size::Quad, PAGE.into());
         self.touch_stack();
-        self.plain(Code::Cmp_r64_rm64, &[quad(RSP), quad(R11)]);
+        self.plain(Code::Cmp_r64_rm64, &[quad(RSP), quad(self.scratch())]);
         self.jump(Some(Condition::NotEqual), again);
         if !self.frame.has_pointer {
             self.rule(FrameRule::BaseRegister(dwarf_number(RSP)));
@@ -194,7 +222,7 @@ impl Emitter<'_> {
             _ => self.epilogue = Some(self.here()),
         }
         self.leave(|emitter| {
-            if emitter.attributes.has(Attribute::SCRUB_STACK) {
+            if emitter.attributes.has(Attribute::SCRUB_STACK) && emitter.signature().abi == Abi::Usual {
                 emitter.scrub();
             }
             if let Some(zeroing) = emitter.attributes.code.zeroing {
@@ -246,14 +274,18 @@ impl Emitter<'_> {
         if self.function.is_protected {
             if self.attributes.code.has(CodeFlags::GUARD_IN_VARIABLE) {
                 self.with_canary(Code::Mov_r64_rm64);
-                self.with_memory(Code::Sub_r64_rm64, &[quad(R11), Argument::Memory], self.canary_copy());
+                self.with_memory(Code::Sub_r64_rm64, &[quad(self.scratch()), Argument::Memory], self.canary_copy());
             } else {
-                self.with_memory(Code::Mov_r64_rm64, &[quad(R11), Argument::Memory], self.canary_copy());
+                self.with_memory(Code::Mov_r64_rm64, &[quad(self.scratch()), Argument::Memory], self.canary_copy());
                 self.with_canary(Code::Sub_r64_rm64);
             }
             let failure = self.canary_failure.unwrap_or_else(|| self.new_label());
             self.canary_failure = Some(failure);
             self.jump(Some(Condition::NotEqual), failure);
+        }
+        for &(register, offset) in &frame.saved_vectors {
+            let arguments = [self.preserved_part(register), Argument::Memory];
+            self.with_memory(Code::Movups_xmm_xmmm128, &arguments, Memory::anchored(Anchor::Incoming, offset));
         }
         let realigned = self.realigned_arguments();
         if frame.depth == 8 && realigned.is_none() {
@@ -301,7 +333,8 @@ impl Emitter<'_> {
     /// Carves an object out of the stack, above the outgoing arguments. Its register holds the size, then the address.
     pub(super) fn allocate(&mut self, instruction: &Instruction) {
         let register: PReg = instruction.arguments[0].register().expect("the size is in a register");
-        let alignment = instruction.immediate.max(self.function.outgoing_alignment.max(self.function.stack_alignment).into());
+        let alignment =
+            instruction.immediate.max(self.function.outgoing_alignment.max(self.function.stack_alignment).into());
         let reserved = (self.function.outgoing_size as i64 + alignment - 1) & -alignment;
         if reserved > 0 {
             self.with_number(&codes::ADD, register, Size::Quad, reserved);

@@ -36,7 +36,9 @@ impl Emitter<'_> {
     pub(super) fn call_or_jump(&mut self, instruction: &Instruction, way: Way) {
         match (instruction.arguments[0].register(), instruction.memory.anchor) {
             (Some(register), _) => self.go_through(register, way),
-            (None, Anchor::Target(target, _)) => self.go_to(target, way, instruction.arguments[2].register().unwrap_or(R11)),
+            (None, Anchor::Target(target, _)) => {
+                self.go_to(target, way, instruction.arguments[2].register().unwrap_or(R11))
+            }
             _ => unreachable!("a direct call has a target"),
         }
     }
@@ -89,7 +91,8 @@ impl Emitter<'_> {
             self.plain(Code::Mov_r64_rm64, &[quad(R11), quad(register)]);
             register = R11;
         }
-        let family = if code.has(CodeFlags::EXTERNAL_THUNKS) { "__x86_indirect_thunk_" } else { crate::helpers::RETPOLINE };
+        let family =
+            if code.has(CodeFlags::EXTERNAL_THUNKS) { "__x86_indirect_thunk_" } else { crate::helpers::RETPOLINE };
         let thunk = self.named(&format!("{family}{}", name_of(register)));
         // With it, a kernel can put `lfence; call *%r11` in the same bytes.
         self.out.bytes.extend(code.has(CodeFlags::PREFIXED_THUNK_CALLS).then_some(0x2e));
@@ -133,7 +136,8 @@ impl Emitter<'_> {
     fn move_wide(&mut self, register: PReg, value: Sum, modifier: Modifier) {
         if let Output::Text(_) = self.output {
             let minus = value.minus.map(|base| format!("-{}", self.spell_target(base, Modifier::None, 0)));
-            let line = format!("movabsq\t$\0{}{}, %{}", modifier.suffix(), minus.unwrap_or_default(), name_of(register));
+            let line =
+                format!("movabsq\t$\0{}{}, %{}", modifier.suffix(), minus.unwrap_or_default(), name_of(register));
             return self.out.text(line, value.plus);
         }
         let number = register.hw_enc() as u8;

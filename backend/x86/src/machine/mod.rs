@@ -10,7 +10,7 @@ pub mod vex;
 pub use condition::Condition;
 pub use instruction::*;
 pub use registers::*;
-pub use roles::{Roles, result_registers};
+pub use roles::*;
 
 use crate::tracking::{Record, Stay};
 use iced_x86::Code;
@@ -144,6 +144,8 @@ pub struct Function {
     pub moves_stack_pointer: bool,
     pub is_protected: bool,
     pub roles: Roles,
+    /// The bytes that it preserves of each vector register, if any.
+    pub preserved_vector_size: u32,
     /// Whether it must align the stack itself, and what the stack pointer is a multiple of at its calls.
     pub realigns_stack: bool,
     pub stack_alignment: u32,

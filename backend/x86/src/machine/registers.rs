@@ -29,6 +29,7 @@ pub const R10: PReg = general(10);
 pub const R11: PReg = general(11);
 
 pub const INTEGER_ARGUMENTS: [PReg; 6] = [RDI, RSI, RDX, RCX, general(8), general(9)];
+pub const MICROSOFT_ARGUMENTS: [PReg; 4] = [RCX, RDX, general(8), general(9)];
 pub const VECTOR_ARGUMENT_COUNT: usize = 8;
 pub const INTEGER_RESULTS: [PReg; 2] = [RAX, RDX];
 

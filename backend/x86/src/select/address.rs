@@ -132,7 +132,9 @@ impl Selector<'_> {
     pub(super) fn anchor(&mut self, value: Value) -> Option<Memory> {
         let anchor = match self.get(value).op {
             Op::Slot(slot) => self.slot_anchor(slot)?,
-            Op::Symbol(symbol) if self.is_direct(symbol) && !self.is_far(symbol) => Anchor::Target(target_of(symbol), Modifier::None),
+            Op::Symbol(symbol) if self.is_direct(symbol) && !self.is_far(symbol) => {
+                Anchor::Target(target_of(symbol), Modifier::None)
+            }
             Op::LabelAddress(label) => {
                 Anchor::Target(Target::Label(label_of(self.machine.label_blocks[label.0 as usize])), Modifier::None)
             }
@@ -169,7 +171,8 @@ impl Selector<'_> {
         let is_static = self.module.settings.relocation_model == RelocationModel::Static;
         // To GNU ld a relative reference to a function is a call, for which it does not make the PLT entry the one address.
         let is_copied = symbol.function().is_none() && !self.attributes.code.has(CodeFlags::DATA_THROUGH_GOT);
-        ((is_static && (is_copied || self.module.settings.layout.model == CodeModel::Kernel)) || binds_locally(self.module, symbol))
+        ((is_static && (is_copied || self.module.settings.layout.model == CodeModel::Kernel))
+            || binds_locally(self.module, symbol))
             && !symbol.is_weak_declaration()
             && !matches!(symbol.kind, SymbolKind::Indirect(_))
     }
@@ -213,7 +216,8 @@ impl Selector<'_> {
 
     pub(super) fn bytes_address(&mut self, bytes: Box<[u8]>) -> Address {
         let labels = &mut self.machine.labels;
-        let label = *self.constants.entry(bytes).or_insert_with_key(|bytes| labels.push(LocalLabel::Constant(bytes.clone())));
+        let label =
+            *self.constants.entry(bytes).or_insert_with_key(|bytes| labels.push(LocalLabel::Constant(bytes.clone())));
         self.own_data(Target::Label(label))
     }
 

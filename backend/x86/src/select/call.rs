@@ -1,65 +1,13 @@
-//! The System V calling convention: calls, parameters, results and `va_start`.
+//! Calls, parameters, results and `va_start`.
 
+use super::assignment::{LARGEST_ARGUMENT_AREA, Location};
 use super::*;
 use sancc_ir::{Parameter, Passing};
+use sancc_options::Abi;
 use smallvec::SmallVec;
 use std::borrow::Cow;
 
 const SAVE_AREA_SIZE: u64 = 8 * INTEGER_ARGUMENTS.len() as u64 + 16 * VECTOR_ARGUMENT_COUNT as u64;
-const LARGEST_ARGUMENT_AREA: u64 = 1 << 30;
-
-#[derive(Clone, Copy)]
-pub enum Location {
-    Register(PReg),
-    Pair([PReg; 2]),
-    Stack(u64),
-}
-
-/// Where each argument travels.
-#[derive(Default)]
-pub struct Assignment {
-    locations: SmallVec<[Location; 8]>,
-    integers: usize,
-    vectors: usize,
-    pub stack_size: u64,
-    pub stack_alignment: u32,
-}
-
-impl Assignment {
-    pub fn new(parameters: &[Parameter]) -> Self {
-        let mut assignment = Self::default();
-        for parameter in parameters {
-            let location = assignment.next(parameter);
-            assignment.locations.push(location);
-        }
-        assignment
-    }
-
-    fn next(&mut self, parameter: &Parameter) -> Location {
-        let class = Size::of(parameter.ty).class();
-        let (size, alignment) = match (parameter.passing, parameter.ty, &INTEGER_ARGUMENTS[self.integers..]) {
-            (Passing::ByValue { size, alignment }, ..) => (size, alignment),
-            (_, Type::I128, &[low, high, ..]) => {
-                self.integers += 2;
-                return Location::Pair([low, high]);
-            }
-            (_, Type::I128 | Type::F80, _) => (16, 16),
-            (_, _, &[register, ..]) if class == RegClass::Int => {
-                self.integers += 1;
-                return Location::Register(register);
-            }
-            _ if class == RegClass::Float && self.vectors < VECTOR_ARGUMENT_COUNT => {
-                self.vectors += 1;
-                return Location::Register(machine::vector(self.vectors - 1));
-            }
-            (_, ty, _) => (ty.size().into(), ty.size()),
-        };
-        let offset = self.stack_size.next_multiple_of(alignment.max(8).into());
-        self.stack_size = offset + size.min(LARGEST_ARGUMENT_AREA).next_multiple_of(8);
-        self.stack_alignment = self.stack_alignment.max(alignment);
-        Location::Stack(offset)
-    }
-}
 
 #[derive(Clone, Copy)]
 pub enum Argument {
@@ -71,6 +19,16 @@ pub enum Argument {
 enum Callee {
     Direct(Target),
     Indirect(VReg),
+}
+
+struct CallType<'s> {
+    parameters: &'s [Parameter],
+    /// Those that are wanted.
+    results: &'s [Parameter],
+    is_variadic: bool,
+    abi: Abi,
+    /// The registers of all its results, if the convention is not the usual one.
+    returned: Mask,
 }
 
 /// What goes in registers at a call or a return.
@@ -90,7 +48,7 @@ impl Selector<'_> {
         let mut instruction = Instruction { kind, ..Instruction::new(Code::INVALID, &[]) };
         if self.machine.vector_size > 16 {
             let [sends, receives] = [sent, received].map(|all| all.iter().any(|each| each.ty.bits() > 128));
-            if !sends {
+            if !sends && !(kind == Kind::Return && self.source.signature.abi == Abi::PreserveAll) {
                 instruction.code = Code::VEX_Vzeroupper;
             }
             if sends || receives {
@@ -164,10 +122,11 @@ impl Selector<'_> {
         &mut self,
         kind: Kind,
         callee: Callee,
-        (parameters, results, is_variadic): (&[Parameter], &[Parameter], bool),
+        CallType { parameters, results, is_variadic, abi, returned }: CallType,
         arguments: impl Iterator<Item = Argument> + Clone,
     ) -> [VReg; 2] {
-        let assignment = Assignment::new(parameters);
+        self.check_convention(parameters, abi);
+        let assignment = Assignment::new(parameters, abi);
         if assignment.stack_size >= LARGEST_ARGUMENT_AREA {
             self.fail("the arguments of a call take more than 1 GiB");
         }
@@ -194,10 +153,16 @@ impl Selector<'_> {
         }
         let mut transfer = self.start_transfer();
         let mut instruction = self.crossing(kind, parameters, results);
+        let spare = if abi == Abi::PreserveNone { R10 } else { R11 };
+        if abi == Abi::PreserveNone {
+            instruction.arguments[2] = machine::Argument::Register(spare, Size::Quad);
+        }
         match callee {
             Callee::Direct(target) => instruction.memory.anchor = Anchor::Target(target, Modifier::Plt),
             Callee::Indirect(address) => {
-                transfer.operands.push(Operand::reg_fixed_use(address, if is_variadic { R11 } else { RAX }));
+                transfer
+                    .operands
+                    .push(Operand::reg_fixed_use(address, if is_variadic || abi != Abi::Usual { spare } else { RAX }));
                 instruction.arguments[0] = machine::Argument::Operand(0, Size::Quad);
             }
         }
@@ -216,15 +181,32 @@ impl Selector<'_> {
                 _ => {}
             }
         }
-        if is_variadic {
+        if is_variadic && abi == Abi::Microsoft {
+            // The callee may look for a float in either kind of register.
+            for index in 0..transfer.operands.len() {
+                let operand = transfer.operands[index];
+                if let (regalloc2::OperandConstraint::FixedReg(register), RegClass::Float) =
+                    (operand.constraint(), operand.class())
+                {
+                    let bits = self.produce(Code::Movq_rm64_xmm, Size::Quad, Part::Use(operand.vreg(), Size::Vector));
+                    transfer.operands.push(Operand::reg_fixed_use(bits, MICROSOFT_ARGUMENTS[register.hw_enc()]));
+                }
+            }
+        } else if is_variadic {
             self.set_up(
                 Instruction::constant(|size| machine::Argument::Register(RAX, size), assignment.vectors as u64),
                 RAX,
             );
         }
+        if kind == Kind::Call && abi != Abi::Usual {
+            let set_up =
+                self.machine.setup_instructions[transfer.first_setup..].iter().fold(0, |all, each| all | each.clobbers);
+            instruction.clobbers = changed_by_call(abi, self.machine.vector_size) | set_up | returned;
+        } else if kind == Kind::Call {
+            instruction.clobbers = CALLER_SAVED;
+        }
         let mut returned = [VReg::invalid(); 2];
         if kind == Kind::Call {
-            instruction.clobbers = CALLER_SAVED;
             for (result, register) in returned.iter_mut().zip(result_registers(results)) {
                 let Some(register) = register else { continue };
                 *result = self.fresh(register.class());
@@ -240,8 +222,13 @@ impl Selector<'_> {
         let instruction = self.get(value);
         let Op::Call(signature) = instruction.op else { return };
         let signature = &self.source.signatures[signature];
+        let (parameters, abi) = (&signature.parameters[..], signature.abi);
+        // The dynamic linker's lazy binding would overwrite an argument in `r11`.
+        let must_be_bound = abi == Abi::PreserveNone && Assignment::new(parameters, abi).taken & mask(R11) != 0;
         let callee = match self.get(instruction.operands[0]).op {
-            Op::Symbol(symbol) => Callee::Direct(sancc_mc::target_of(symbol)),
+            Op::Symbol(symbol) if !must_be_bound || crate::binds_locally(self.module, &self.module.symbols[symbol]) => {
+                Callee::Direct(sancc_mc::target_of(symbol))
+            }
             _ => Callee::Indirect(self.register(instruction.operands[0])),
         };
         let has_x87_result = signature.results.iter().any(|result| result.ty == Type::F80);
@@ -249,10 +236,11 @@ impl Selector<'_> {
         let results = if is_wanted { &signature.results[..] } else { &[] };
         let arguments = instruction.operands[1..].iter().map(|&argument| Argument::Value(argument));
         let kind = if is_tail { Kind::TailCall } else { Kind::Call };
+        let returned = if abi == Abi::Usual { 0 } else { results_of(signature) };
         let returned = self.emit_call(
             kind,
             callee,
-            (&signature.parameters, results, signature.variadic_from.is_some()),
+            CallType { parameters, results, is_variadic: signature.variadic_from.is_some(), abi, returned },
             arguments,
         );
         for (index, result) in results.iter().enumerate() {
@@ -291,7 +279,8 @@ impl Selector<'_> {
             _ => &[Parameter::direct(result)],
         };
         let callee = Callee::Direct(self.machine.named(name));
-        self.emit_call(Kind::Call, callee, (&parameters, results, false), arguments.iter().copied())
+        let ty = CallType { parameters: &parameters, results, is_variadic: false, abi: Abi::Usual, returned: 0 };
+        self.emit_call(Kind::Call, callee, ty, arguments.iter().copied())
     }
 
     /// The position of a call that can be a jump, in place of the rest of the block.
@@ -329,7 +318,9 @@ impl Selector<'_> {
             && self.attributes.code.zeroing.is_none()
             && !self.machine.is_protected
             && self.facts.returning_twice.is_empty()
-            && Assignment::new(&signature.parameters).stack_size == 0;
+            && signature.abi == source.signature.abi
+            && matches!(signature.abi, Abi::Usual | Abi::PreserveNone)
+            && Assignment::new(&signature.parameters, signature.abi).stack_size == 0;
         is_allowed.then_some(position)
     }
 
@@ -371,6 +362,7 @@ impl Selector<'_> {
         if self.incoming.stack_size >= LARGEST_ARGUMENT_AREA {
             self.fail("the parameters take more than 1 GiB");
         }
+        self.check_convention(&self.source.signature.parameters, self.source.signature.abi);
         self.location = LocationId::NONE;
         let start = self.machine.operands.len();
         let mut on_stack = Vec::new();
@@ -399,19 +391,39 @@ impl Selector<'_> {
         }
     }
 
+    /// Only a dump that was written by hand can fail this.
+    #[inline]
+    fn check_convention(&mut self, parameters: &[Parameter], abi: Abi) {
+        let is_odd = |each: &Parameter| each.ty.size() > 8 || matches!(each.passing, Passing::ByValue { .. });
+        if abi == Abi::Microsoft && parameters.iter().any(is_odd) {
+            self.fail("'win64cc' is supported only with scalar parameters of up to eight bytes");
+        }
+    }
+
+    /// Where the caller put the arguments on the stack.
+    fn original_arguments(&mut self) -> Address {
+        let incoming = Address::anchored(Anchor::Incoming);
+        if !self.machine.realigns_stack {
+            return incoming;
+        }
+        // Above the copy of the named arguments is the address of the originals.
+        Address::based(self.load_from(Type::Pointer, incoming.plus(self.incoming.stack_size as i32)))
+    }
+
     pub(super) fn start_variadic(&mut self, list: Value) {
-        let (named_integers, named_vectors) = (self.incoming.integers, self.incoming.vectors);
+        if self.source.signature.abi == Abi::Microsoft {
+            let first = self.original_arguments().plus(8 * self.incoming.locations.len() as i32);
+            let (pointer, list) = (self.produce(Code::Lea_r64_m, Size::Quad, Part::Memory(first)), self.address(list));
+            return self.store_register(Type::Pointer, list, pointer);
+        }
+        let (named_integers, named_vectors) = (self.incoming.taken.count_ones() as usize, self.incoming.vectors);
         let slot =
             self.machine.save_area.map(|area| area.slot).unwrap_or_else(|| self.machine.add_slot(SAVE_AREA_SIZE, 16));
         self.machine.save_area = Some(RegisterSaveArea { slot, named_integers, named_vectors });
         let list = self.address(list);
         self.store_number(Size::Long, list, 8 * named_integers as i64);
         self.store_number(Size::Long, list.plus(4), (8 * INTEGER_ARGUMENTS.len() + 16 * named_vectors) as i64);
-        let mut overflow = Address::anchored(Anchor::Incoming).plus(self.incoming.stack_size as i32);
-        // Above the copy of the named arguments is the address of the originals.
-        if self.machine.realigns_stack {
-            overflow = Address::based(self.load_from(Type::Pointer, overflow)).plus(self.incoming.stack_size as i32);
-        }
+        let overflow = self.original_arguments().plus(self.incoming.stack_size as i32);
         for (offset, area) in [(8, overflow), (16, Address::anchored(Anchor::Slot(slot)))] {
             let pointer = self.produce(Code::Lea_r64_m, Size::Quad, Part::Memory(area));
             self.store_register(Type::Pointer, list.plus(offset), pointer);

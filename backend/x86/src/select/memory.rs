@@ -234,8 +234,9 @@ impl Selector<'_> {
             (Intrinsic::MemoryMove, _) => {
                 let source = self.address(source);
                 self.note_vector_pieces(size);
-                let loaded: Vec<VReg> =
-                    pieces(size, self.may_borrow_vectors()).map(|(ty, offset)| self.load_from(ty, source.plus(offset))).collect();
+                let loaded: Vec<VReg> = pieces(size, self.may_borrow_vectors())
+                    .map(|(ty, offset)| self.load_from(ty, source.plus(offset)))
+                    .collect();
                 for ((ty, offset), register) in pieces(size, self.may_borrow_vectors()).zip(loaded) {
                     self.store_register(ty, destination.plus(offset), register);
                 }

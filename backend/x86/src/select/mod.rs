@@ -9,6 +9,7 @@
 
 mod address;
 mod assembly;
+mod assignment;
 mod blocks;
 mod build;
 mod call;
@@ -26,7 +27,7 @@ mod vector;
 mod wide;
 mod x87;
 
-pub use call::Assignment;
+pub use assignment::Assignment;
 pub use vector::has_vector_form;
 
 use crate::machine::{self, *};
@@ -41,7 +42,7 @@ use sancc_ir::{
     self as ir, Attribute, BinaryOp, Bits, CastOp, EntityVec, Flags, Intrinsic, LocationId, Op, Predicate, Type, Value,
 };
 use sancc_mc::{Label, LocalLabel, Modifier, Target};
-use sancc_options::{CodeFlags, Features};
+use sancc_options::{Abi, CodeFlags, Features};
 use sancc_support::{Error, Place, Result};
 
 const NO_REGISTER: u32 = u32::MAX;
@@ -59,7 +60,7 @@ struct Selector<'a> {
     /// For each virtual register, another that it turned out to be.
     aliases: Vec<u32>,
     /// Where the incoming arguments are.
-    incoming: call::Assignment,
+    incoming: Assignment,
     x87_slots: FxHashMap<u32, u32>,
     constants: FxHashMap<Box<[u8]>, Label>,
     /// For each mask that an instruction gives, the register for masks that it is left in.
@@ -89,7 +90,11 @@ pub fn select(module: &ir::Module, source: &ir::Function, order: &Order, goals: 
             needs_frame_pointer: attributes.has(Attribute::FRAME_POINTER) || facts.moves_stack_pointer,
             moves_stack_pointer: facts.moves_stack_pointer,
             returning_twice: facts.returning_twice.iter().copied().map(sancc_mc::target_of).collect(),
-            roles: Roles::of(&source.signature),
+            roles: Roles::of(&source.signature, !attributes.code.has(CodeFlags::NO_SSE)),
+            preserved_vector_size: match source.signature.abi {
+                Abi::PreserveAll if goals.features.contains(Features::AVX) => 32,
+                _ => 16,
+            },
             realigns_stack: restrictions::must_realign(source, attributes),
             stack_alignment: attributes.code.stack_alignment.map_or(16, |size| size.max(16).into()),
             is_seen_at_exit: attributes.has(Attribute::SEEN_AT_EXIT),
@@ -102,7 +107,7 @@ pub fn select(module: &ir::Module, source: &ir::Function, order: &Order, goals: 
         registers: source.values.side_table(NO_REGISTER),
         aliases: Vec::with_capacity(facts.instruction_count * 2),
         facts,
-        incoming: call::Assignment::new(&source.signature.parameters),
+        incoming: Assignment::new(&source.signature.parameters, source.signature.abi),
         x87_slots: FxHashMap::default(),
         constants: FxHashMap::default(),
         predicates: FxHashMap::default(),

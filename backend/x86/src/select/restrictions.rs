@@ -11,9 +11,8 @@ use sancc_options::{CodeFlags, CodeModel, RelocationModel};
 
 /// Whether the function may find its stack less aligned than its frame needs.
 pub fn must_realign(source: &ir::Function, attributes: &ir::Attributes) -> bool {
-    let needs_alignment = || {
-        !attributes.code.has(CodeFlags::NO_SSE2) || source.slots.as_slice().iter().any(|slot| slot.alignment >= 16)
-    };
+    let needs_alignment =
+        || !attributes.code.has(CodeFlags::NO_SSE2) || source.slots.as_slice().iter().any(|slot| slot.alignment >= 16);
     let is_short = attributes.code.stack_alignment.is_some_and(|size| size < 16) && !attributes.has(Attribute::NAKED);
     attributes.has(Attribute::REALIGN_STACK) || (is_short && needs_alignment())
 }
@@ -31,15 +30,20 @@ impl Selector<'_> {
         if code.has(CodeFlags::NO_SSE2) {
             let is_vector = |operand: &Operand| operand.class() != RegClass::Int;
             let mut instructions = machine.instructions.iter();
-            let users = instructions.by_ref().filter(|each| machine.operands[each.operands.range()].iter().any(is_vector));
-            if let Some(location) = users.map(|each| each.location).reduce(|first, next| if first.is_some() { first } else { next }) {
+            let users =
+                instructions.by_ref().filter(|each| machine.operands[each.operands.range()].iter().any(is_vector));
+            if let Some(location) =
+                users.map(|each| each.location).reduce(|first, next| if first.is_some() { first } else { next })
+            {
                 self.location = location;
                 self.fail("floating-point and vector values are not supported with SSE turned off");
             }
         }
         if code.has(CodeFlags::NO_X87) || code.zeroing.is_some() {
             let is_x87 = |value: &ir::Value| self.ty(*value) == Type::F80 && self.get(*value).op != ir::Op::Undefined;
-            let uses_one = |value: &ir::Value| !self.get(*value).op.is_debug() && (is_x87(value) || self.get(*value).operands.iter().any(is_x87));
+            let uses_one = |value: &ir::Value| {
+                !self.get(*value).op.is_debug() && (is_x87(value) || self.get(*value).operands.iter().any(is_x87))
+            };
             let user = self.source.instructions().find(uses_one);
             self.machine.uses_x87 = user.is_some();
             if let Some(value) = user.filter(|_| code.has(CodeFlags::NO_X87)) {
@@ -72,8 +76,10 @@ impl Selector<'_> {
     }
 
     pub(super) fn far_address(&mut self, target: Target, through_got: bool) -> VReg {
-        let (start, result, scratch) = (self.machine.operands.len(), self.fresh(RegClass::Int), self.fresh(RegClass::Int));
-        let arguments = [Operand::reg_def(result), Operand::reg_temp(scratch)].map(|operand| self.add_operand(start, operand, Size::Quad));
+        let (start, result, scratch) =
+            (self.machine.operands.len(), self.fresh(RegClass::Int), self.fresh(RegClass::Int));
+        let arguments = [Operand::reg_def(result), Operand::reg_temp(scratch)]
+            .map(|operand| self.add_operand(start, operand, Size::Quad));
         let anchor = Anchor::Target(target, if through_got { Modifier::Got } else { Modifier::None });
         let instruction = Instruction::new(Code::INVALID, &arguments).at(Memory::anchored(anchor, 0));
         self.push(start, Instruction { kind: Kind::FarAddress, ..instruction });

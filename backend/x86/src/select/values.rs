@@ -48,7 +48,9 @@ impl Selector<'_> {
             Op::Symbol(_) | Op::Slot(_) | Op::LabelAddress(_) | Op::Parameter(_) | Op::PointerAdd => {
                 match (self.fixed_address(value, |size| Argument::Operand(0, size)), instruction.op) {
                     (Some(instruction), _) => self.rematerialize(instruction),
-                    (None, Op::Symbol(symbol)) => self.far_address(sancc_mc::target_of(symbol), !self.is_direct(symbol)),
+                    (None, Op::Symbol(symbol)) => {
+                        self.far_address(sancc_mc::target_of(symbol), !self.is_direct(symbol))
+                    }
                     (None, Op::Slot(slot)) => self.overaligned_slot(slot),
                     (None, _) => VReg::new(self.register_number(value), class),
                 }

@@ -1,14 +1,15 @@
 //! Calling conventions: how C's arguments and results become the IR's. Each has a module with its `Rules`.
 
 mod bpf;
+mod microsoft;
 mod system_v;
 
 use crate::Shared;
 use crate::function::{Lowering, Operand};
 use crate::places::Place;
 use sancc_ir::{self as ir, Parameter, Passing, Value};
-use sancc_options::CallingConvention;
-use sancc_sema::{Type, Types};
+use sancc_options::{Abi, CallingConvention};
+use sancc_sema::{FunctionType, Type, Types};
 use smallvec::SmallVec;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -38,15 +39,16 @@ trait Rules {
     fn next_argument(&self, lowering: &mut Lowering, list: Value, ty: Type) -> Value;
 }
 
-fn rules(types: &Types) -> &'static dyn Rules {
+fn rules(types: &Types, abi: Abi) -> &'static dyn Rules {
     match types.target.calling_convention {
+        _ if abi == Abi::Microsoft => &microsoft::Microsoft,
         CallingConvention::SystemV => &system_v::SystemV,
         CallingConvention::Bpf => &bpf::Bpf,
     }
 }
 
 pub fn stack_alignment(types: &Types, ty: Type) -> u32 {
-    rules(types).stack_alignment(types, ty)
+    rules(types, Abi::Usual).stack_alignment(types, ty)
 }
 
 /// How one value travels.
@@ -57,6 +59,8 @@ pub enum Transfer {
     /// In registers: the offset and type of each piece. An empty struct has none.
     Pieces(SmallVec<[(u64, ir::Type); 2]>),
     Memory,
+    /// An argument, as the address of a copy that the caller makes.
+    Reference,
 }
 
 pub struct Convention {
@@ -86,6 +90,9 @@ impl Transfer {
                     .iter()
                     .map(|piece| Parameter { no_undefined: types.is_integer(ty), ..Parameter::direct(piece.1) }),
             ),
+            Self::Reference => {
+                output.extend([Parameter { no_undefined: true, ..Parameter::direct(ir::Type::Pointer) }])
+            }
             Self::Memory => output.extend([Parameter {
                 passing: Passing::ByValue { size: types.size(ty), alignment: stack_alignment(types, ty) },
                 ..Parameter::direct(ir::Type::Pointer)
@@ -98,14 +105,19 @@ impl Convention {
     /// `named` is the number of named parameters, if the function is variadic.
     pub fn new(
         types: &Types,
-        result_type: Type,
+        function: &FunctionType,
         parameter_types: &[Type],
         named: Option<usize>,
         vector_bits: u32,
     ) -> Self {
         let wide = WideVectors { register_bits: vector_bits, parameter_count: named.unwrap_or(usize::MAX) };
-        let (result, parameters) = rules(types).transfers(types, result_type, parameter_types, wide);
-        let mut signature = ir::Signature::default();
+        let (result_type, abi) = (function.result, function.abi);
+        let (result, mut parameters) = rules(types, abi).transfers(types, result_type, parameter_types, wide);
+        let named = named.filter(|_| abi != Abi::PreserveNone);
+        if abi == Abi::PreserveNone {
+            system_v::use_further_registers(types, parameter_types, &result, &mut parameters);
+        }
+        let mut signature = ir::Signature { abi, ..ir::Signature::default() };
         if let Transfer::Memory = result {
             let passing =
                 Passing::StructReturn { size: types.size(result_type), alignment: types.alignment(result_type) };
@@ -116,7 +128,7 @@ impl Convention {
         for result in &mut signature.results {
             // C lets a function end without a value if its caller uses none.
             result.no_undefined = false;
-            if !rules(types).extends_results() {
+            if !rules(types, abi).extends_results() {
                 result.passing = Passing::Direct;
             }
         }
@@ -126,6 +138,11 @@ impl Convention {
             }
             transfer.describe(types, ty, &mut signature.parameters);
         }
+        if abi == Abi::Microsoft {
+            let is_narrow =
+                |each: &&mut Parameter| matches!(each.passing, Passing::SignExtended | Passing::ZeroExtended);
+            signature.parameters.iter_mut().filter(is_narrow).for_each(|each| each.passing = Passing::Direct);
+        }
         signature.variadic_from = signature.variadic_from.or(named.map(|_| signature.parameters.len() as u32));
         Self { result, parameters, signature: Arc::new(signature) }
     }
@@ -133,8 +150,8 @@ impl Convention {
 
 impl Lowering<'_, '_, '_> {
     /// `va_arg`.
-    pub fn variable_argument(&mut self, list: Value, ty: Type) -> Operand {
-        let address = rules(self.types).next_argument(self, list, ty);
+    pub fn variable_argument(&mut self, list: Value, ty: Type, abi: Abi) -> Operand {
+        let address = rules(self.types, abi).next_argument(self, list, ty);
         self.load(Place::plain(address, self.types.alignment(ty).min(8)), ty)
     }
 }
@@ -149,7 +166,7 @@ impl Shared<'_, '_> {
                 let function = types.function(ty).expect("only functions have conventions");
                 Rc::new(Convention::new(
                     types,
-                    function.result,
+                    function,
                     function.parameters,
                     (function.is_variadic || !function.has_prototype).then_some(function.parameters.len()),
                     vector_bits,

@@ -157,6 +157,34 @@ fn mark_array(types: &Types, element: Type, size: u64, offset: u64, classes: &mu
     }
 }
 
+/// Under `preserve_none` there are twelve. This is how clang 19 uses them for what would otherwise go in memory.
+pub fn use_further_registers(types: &Types, parameters: &[Type], result: &Transfer, transfers: &mut [Transfer]) {
+    let mut usual = u32::from(matches!(result, Transfer::Memory));
+    // Those before the usual six, those six, and those after them. A narrow integer takes only one of the six.
+    let mut free = [4 - usual, 6, 2];
+    for (transfer, &ty) in transfers.iter_mut().zip(parameters) {
+        usual += transfer.registers().0;
+        let left: u32 = free.iter().sum();
+        *transfer = match types.size(ty) {
+            _ if !matches!(transfer, Transfer::Memory) || types.is_half(ty) => transfer.clone(),
+            16 if types.is_integer(ty) && left >= 2 => classify(types, ty, false),
+            size @ ..=8 if usual >= 6 => Transfer::Pieces(smallvec::smallvec![(0, integer_type(size))]),
+            _ if left > 0 => Transfer::Reference,
+            _ => Transfer::Memory,
+        };
+        let parts = match transfer {
+            Transfer::Direct(part) => vec![*part],
+            Transfer::Pieces(pieces) => pieces.iter().map(|piece| piece.1).collect(),
+            Transfer::Reference => vec![ir::Type::Pointer],
+            Transfer::Memory => Vec::new(),
+        };
+        for part in parts.into_iter().filter(|&part| Transfer::Direct(part).registers().0 > 0) {
+            let choices = if part.bits() < 32 { &mut free[1..2] } else { &mut free[..] };
+            choices.iter_mut().find(|count| **count > 0).into_iter().for_each(|count| *count -= 1);
+        }
+    }
+}
+
 /// For a vector of more than 16 bytes, or a record that is one.
 #[inline]
 fn in_wide_register(types: &Types, ty: Type, register_bits: u32) -> Option<Transfer> {
@@ -188,7 +216,7 @@ fn is_one_vector(types: &Types, ty: Type, whole: u64, has_vector: &mut bool) -> 
         _ => match classify(types, ty, false) {
             Transfer::Direct(ty) => ty.is_float() && ty != ir::Type::F80,
             Transfer::Pieces(pieces) => matches!(pieces[..], [(0, piece)] if piece.is_float() || piece.is_vector()),
-            Transfer::Memory => false,
+            Transfer::Memory | Transfer::Reference => false,
         },
     }
 }
@@ -242,7 +270,7 @@ impl Transfer {
             Self::Pieces(pieces) => {
                 pieces.iter().map(|piece| of(piece.1)).fold((0, 0), |sum, each| (sum.0 + each.0, sum.1 + each.1))
             }
-            Self::Memory => (0, 0),
+            Self::Memory | Self::Reference => (0, 0),
         }
     }
 }

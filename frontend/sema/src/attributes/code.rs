@@ -4,7 +4,12 @@ use crate::{Sema, syntax};
 use sancc_options::{CodeFlags, CodeOptions, CodeOverrides, Zeroing, register_switch};
 
 impl Sema<'_, '_> {
-    pub(super) fn code_attribute(&mut self, code: &mut CodeOverrides, name: &str, attribute: &syntax::Attribute) -> Option<()> {
+    pub(super) fn code_attribute(
+        &mut self,
+        code: &mut CodeOverrides,
+        name: &str,
+        attribute: &syntax::Attribute,
+    ) -> Option<()> {
         let is_valid = match name {
             "zero_call_used_regs" => {
                 code.zeroing = Zeroing::named(self.string_argument(attribute, 0)?);
@@ -31,7 +36,8 @@ impl Sema<'_, '_> {
 }
 
 /// Beside those of `register_switch`.
-pub(super) const TARGET_WORDS: &str = "retpoline retpoline-external-thunk retpoline-indirect-calls retpoline-indirect-branches";
+pub(super) const TARGET_WORDS: &str =
+    "retpoline retpoline-external-thunk retpoline-indirect-calls retpoline-indirect-branches";
 
 /// Applies a word of the `target` attribute that concerns more than which extensions there are.
 pub(super) fn apply_target_word(code: &mut CodeOverrides, word: &str) {
@@ -40,7 +46,9 @@ pub(super) fn apply_target_word(code: &mut CodeOverrides, word: &str) {
         (Some((flags, on)), _) => code.set(flags, on),
         (_, "retpoline-external-thunk") if on => code.set(CodeFlags::RETPOLINE | CodeFlags::EXTERNAL_THUNKS, true),
         (_, "retpoline-external-thunk") => code.set(CodeFlags::EXTERNAL_THUNKS, false),
-        (_, "retpoline" | "retpoline-indirect-calls" | "retpoline-indirect-branches") => code.set(CodeFlags::RETPOLINE, on),
+        (_, "retpoline" | "retpoline-indirect-calls" | "retpoline-indirect-branches") => {
+            code.set(CodeFlags::RETPOLINE, on)
+        }
         _ => {}
     }
 }

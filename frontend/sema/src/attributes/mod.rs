@@ -1,6 +1,7 @@
 //! Reads GNU and standard attributes: what each means for a declaration or its type.
 
 mod code;
+mod conventions;
 mod data;
 mod discouraged;
 mod microsoft;
@@ -130,6 +131,7 @@ impl<'a> Sema<'_, 'a> {
             | "ext_vector_type"
             | "pass_object_size"
             | "pass_dynamic_object_size" => {}
+            "ms_abi" | "sysv_abi" | "preserve_most" | "preserve_all" | "preserve_none" => {}
             "diagnose_if" | "enable_if" => result.flags |= Attribute::HAS_CONDITIONS,
             "deprecated" | "unavailable" => {
                 result.flags.extend(flag_named(name));

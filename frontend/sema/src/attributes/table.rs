@@ -74,6 +74,8 @@ table! {
         "vector_size" "visibility" "warning" "weakref";
     Special KEYWORD CLANG: "address_space" "counted_by" "no_sanitize_memory" "pass_dynamic_object_size" "pass_object_size" "unavailable"
         "weak_import";
+    Special KEYWORD GNU: "ms_abi" "sysv_abi";
+    Special KEYWORD CLANG: "preserve_all" "preserve_most" "preserve_none";
     Special KEYWORD GNU CLANG: "no_sanitize";
     Special KEYWORD: "diagnose_if" "enable_if" "ext_vector_type";
     Special STANDARD: "_Noreturn" "maybe_unused" "nodiscard";
@@ -81,7 +83,7 @@ table! {
     Special KEYWORD GNU CLANG SANCC: "disable_passes";
 
     Hint KEYWORD GNU: "artificial" "cdecl" "fastcall" "format_arg" "hot" "leaf" "thiscall"
-        "no_profile_instrument_function" "no_split_stack" "nothrow" "regparm" "sentinel" "stdcall" "sysv_abi" "warn_unused";
+        "no_profile_instrument_function" "no_split_stack" "nothrow" "regparm" "sentinel" "stdcall" "warn_unused";
     Hint KEYWORD CLANG: "align_value" "analyzer_noreturn" "annotate" "enum_extensibility" "flag_enum" "min_vector_width"
         "noduplicate" "noescape" "nomerge";
 
@@ -94,10 +96,10 @@ table! {
         "shared_lock_function" "shared_locks_required" "shared_trylock_function" "try_acquire_capability"
         "try_acquire_shared_capability" "unlock_function";
 
-    Refused KEYWORD GNU: "interrupt" "ms_abi"  "no_caller_saved_registers"
+    Refused KEYWORD GNU: "interrupt"  "no_caller_saved_registers"
         "regcall"  "target_clones" "target_version";
     Refused KEYWORD CLANG: "cpu_dispatch" "cpu_specific"  "intel_ocl_bicc" "internal_linkage"
-        "matrix_type" "preserve_all" "preserve_most" "preserve_none" "speculative_load_hardening" "swiftasynccall"
+        "matrix_type" "speculative_load_hardening" "swiftasynccall"
         "swiftcall" "vectorcall";
 }
 

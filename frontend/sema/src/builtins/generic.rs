@@ -24,11 +24,11 @@ fn float_constant(name: &str) -> Option<(&str, Type)> {
 /// By their least number of arguments.
 const GENERIC: [&str; 7] = [
     "LINE COLUMN FILE FILE_NAME FUNCTION dwarf_cfa dwarf_sp_column readsteadycounter",
-    "constant_p classify_type assume unpredictable va_end extract_return_addr cpu_supports isnan isinf isinf_sign \
+    "constant_p classify_type assume unpredictable va_end ms_va_end extract_return_addr cpu_supports isnan isinf isinf_sign \
      isfinite isnormal signbit signbitf signbitl popcountg clzg ctzg cpu_is \
      frob_return_addr nontemporal_load issignaling issubnormal iszero addressof function_start launder \
      nondeterministic_value allow_runtime_check extend_pointer eh_return_data_regno",
-    "va_start object_size dynamic_object_size assume_aligned __clear_cache complex shufflevector isgreater \
+    "va_start ms_va_start ms_va_copy object_size dynamic_object_size assume_aligned __clear_cache complex shufflevector isgreater \
      isgreaterequal isless islessequal islessgreater isunordered align_up align_down is_aligned nontemporal_store \
      isfpclass dump_struct annotation assume_separate_storage alloca_with_align alloca_with_align_uninitialized stdarg_start",
     "add_overflow sub_overflow mul_overflow",
@@ -113,6 +113,9 @@ impl<'a> Sema<'_, 'a> {
             }
             ("assume", _) => self.cast(integer(0), Type::VOID, location),
             ("va_end", &[list]) if types.same(list.ty, self.va_list) => self.cast(list, Type::VOID, location),
+            (name @ ("ms_va_start" | "ms_va_copy" | "ms_va_end"), all) => {
+                self.microsoft_list_builtin(name, all, location)?
+            }
             ("__clear_cache", &[start, end]) => {
                 Some(self.binary(Op::Comma, start, end, location)).map(|both| self.cast(both, Type::VOID, location))?
             }
@@ -127,10 +130,7 @@ impl<'a> Sema<'_, 'a> {
                 self.cast(pointer, Type::VOID_POINTER, location)
             }
             ("va_start" | "stdarg_start", &[list, _]) if types.same(list.ty, self.va_list) => {
-                let function = types.function(self.unit[self.function.as_ref()?.id].ty)?;
-                if !function.is_variadic {
-                    self.error(location, "'va_start' used in function with fixed args");
-                }
+                self.check_variadic("va_start", sancc_options::Abi::Usual, location)?;
                 let list = self.list_address(list);
                 Expr { kind: ExprKind::Builtin(Builtin::VaStart, self.keep_all(&[list])), ty: Type::VOID, location }
             }
@@ -300,11 +300,12 @@ impl<'a> Sema<'_, 'a> {
         location: Location,
     ) -> Expr<'a> {
         let (list, ty) = (self.value(list), self.type_name(name).bare());
-        let types = &self.unit.types;
-        if !types
-            .pointee(list.ty)
-            .zip(types.pointee(self.va_list))
-            .is_some_and(|(given, wanted)| types.same(given, wanted))
+        let (types, microsoft_list) = (&self.unit.types, self.microsoft_list(list));
+        if microsoft_list.is_none()
+            && !types
+                .pointee(list.ty)
+                .zip(types.pointee(self.va_list))
+                .is_some_and(|(given, wanted)| types.same(given, wanted))
         {
             return self.invalid(
                 location,
@@ -320,6 +321,9 @@ impl<'a> Sema<'_, 'a> {
                 location,
                 format!("second argument to 'va_arg' is of promotable type {}", self.show(ty)),
             );
+        }
+        if let Some(list) = microsoft_list {
+            return self.on_microsoft_list(Builtin::MicrosoftVaArg, list, ty, location);
         }
         let list = self.list_address(list);
         Expr { kind: ExprKind::Builtin(Builtin::VaArg, self.keep_all(&[list])), ty, location }

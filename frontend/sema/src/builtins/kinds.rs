@@ -10,6 +10,7 @@ pub enum Builtin {
     /// [list].
     VaStart,
     VaArg,
+    MicrosoftVaArg,
     VaCopy,
     /// With whether `-ftrivial-auto-var-init` applies.
     Alloca {

@@ -95,6 +95,9 @@ impl<'a> Sema<'_, 'a> {
     }
 
     fn agrees_with(&mut self, function: &FunctionType, row: &LibraryFunction) -> bool {
+        if function.abi != sancc_options::Abi::Usual {
+            return false;
+        }
         let mut suits = |(&ty, &letter): (&Type, &u8)| self.suits_letter(ty, letter, family_of(row));
         let has_shape =
             (function.parameters.len(), function.is_variadic) == (row.parameters().len(), row.is_variadic());

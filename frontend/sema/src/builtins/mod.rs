@@ -9,6 +9,7 @@ mod lanes;
 mod library;
 mod machine;
 mod microsoft;
+mod microsoft_lists;
 mod object_size;
 mod rare_functions;
 mod strings;

@@ -67,7 +67,8 @@ impl<'a> Sema<'_, 'a> {
         if !sizes.is_empty() {
             let mut all = function.parameters.to_vec();
             sizes.iter().rev().for_each(|size| all.insert(size.parameter + 1, Type::SIZE));
-            let full_type = Some(self.unit.types.function_of(function.result, &all, function.is_variadic, true));
+            let full_type = self.unit.types.function_of(function.result, &all, function.is_variadic, true);
+            let full_type = Some(self.unit.types.with_abi(full_type, function.abi));
             let passed_sizes = self.keep_all(&sizes);
             attributes.rare = Some(self.keep(RareAttributes { passed_sizes, full_type, ..*attributes.rare() }));
         }

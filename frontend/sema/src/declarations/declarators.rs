@@ -27,7 +27,8 @@ impl Sema<'_, '_> {
             base =
                 self.unit.types.typedef(Typedef { location: specifiers.location, base, ..Typedef::default() }, 0, true);
         }
-        self.declarator_type(base, &name.declarator)
+        let ty = self.declarator_type(base, &name.declarator);
+        self.with_written_abi(ty, specifiers.attributes, &name.declarator, false)
     }
 
     pub(crate) fn base_type(&mut self, specifiers: &Specifiers) -> Type {
@@ -419,6 +420,7 @@ impl Sema<'_, '_> {
             self.error(specifiers.location, "'_Alignas' cannot be applied to a function parameter");
         }
         let written = self.derived_type(base, declarator, true);
+        let written = self.with_written_abi(written, specifiers.attributes, declarator, false);
         // C17 6.7.6.3p7 and p8.
         let mut ty = match self.unit.types.kind(written) {
             TypeKind::Array(element, _) => self.unit.types.pointer_to(element),

@@ -52,6 +52,8 @@ impl Sema<'_, '_> {
             ty = self.unit.types.function_of(result, &arriving, prototype.is_variadic, true);
             ty = self.unit.types.with_dropped_qualifiers(ty, prototype.dropped);
         }
+        ty = self.with_written_abi(ty, specifiers.attributes, &declarator, true);
+        let result = self.unit.types.function(ty).map_or(result, |function| function.result);
         let mut attributes = self.call_attributes(attributes, ty, specifiers, &declarator);
         if self.pragmas.forbids_optimizing && !attributes.has(Attribute::ALWAYS_INLINE | Attribute::MINSIZE) {
             attributes.flags |= Attribute::OPTNONE;

@@ -51,8 +51,12 @@ impl<'a> Sema<'_, 'a> {
             VaList::Pointer => (Type::VOID_POINTER, Type::VOID_POINTER),
             VaList::SystemV => (types.array_of(record, Length::Fixed(1)), types.pointer_to(record)),
         };
-        let predeclared =
-            [("__builtin_va_list", va_list), ("__int128_t", Type::INT128), ("__uint128_t", Type::UNSIGNED_INT128)];
+        let predeclared = [
+            ("__builtin_va_list", va_list),
+            ("__builtin_ms_va_list", types.pointer_to(Type::CHAR)),
+            ("__int128_t", Type::INT128),
+            ("__uint128_t", Type::UNSIGNED_INT128),
+        ];
         let microsoft = self.language.microsoft_extensions.then_some(("__wchar_t", self.wide_character()));
         let declare = |(name, ty): (&str, Type)| {
             let name = self.context.names.intern(name.as_bytes());
@@ -101,6 +105,12 @@ impl<'a> Sema<'_, 'a> {
                 }
                 None => self.declarator_type(base, &item.declarator),
             };
+            ty = self.with_written_abi(
+                ty,
+                specifiers.attributes,
+                &item.declarator,
+                specifiers.storage != Storage::Typedef,
+            );
             if specifiers.is_constexpr {
                 ty = self.unit.types.qualified(ty, Qualifiers::CONST);
             }

@@ -182,14 +182,14 @@ impl<'a> Sema<'_, 'a> {
             {
                 self.error(specifiers.location, "requested alignment is less than the minimum alignment of the type")
             }
-            _ if !declarators.is_empty() => {
-                members.extend(declarators.iter().map(|item| self.member(base, attributes, item)))
-            }
+            _ if !declarators.is_empty() => members
+                .extend(declarators.iter().map(|item| self.member(base, specifiers.attributes, attributes, item))),
             BaseType::Record(record) if record.tag.symbol.is_empty() => {
                 self.feature_of(Standard::C11, specifiers.location, "an anonymous struct or union");
                 let declarator = syntax::Declarator { name: record.tag, ..Default::default() };
                 members.push(self.member(
                     base,
+                    &[],
                     attributes,
                     &InitDeclarator { declarator, asm_label: None, initializer: None, width: None },
                 ));
@@ -199,16 +199,23 @@ impl<'a> Sema<'_, 'a> {
                 let name = Name { symbol: Symbol::EMPTY, location: specifiers.location };
                 let declarator = syntax::Declarator { name, ..Default::default() };
                 let item = InitDeclarator { declarator, asm_label: None, initializer: None, width: None };
-                members.push(self.member(base, attributes, &item));
+                members.push(self.member(base, &[], attributes, &item));
             }
             _ => self.warn(Warning::MissingDeclarations, specifiers.location, "declaration does not declare anything"),
         }
         self.extensions -= u32::from(specifiers.is_extension);
     }
 
-    fn member(&mut self, base: Type, shared: Attributes<'a>, item: &InitDeclarator) -> MemberDeclaration {
+    fn member(
+        &mut self,
+        base: Type,
+        written: syntax::Attributes,
+        shared: Attributes<'a>,
+        item: &InitDeclarator,
+    ) -> MemberDeclaration {
         let Name { symbol: name, location } = item.declarator.name;
-        let mut ty = self.declarator_type(base, &item.declarator);
+        let ty = self.declarator_type(base, &item.declarator);
+        let mut ty = self.with_written_abi(ty, written, &item.declarator, false);
         let attributes = self.attributes(shared, item.declarator.attributes);
         self.refuse_segment(ty, location);
         let types = &self.unit.types;

@@ -88,7 +88,7 @@ impl Comparison<'_, '_> {
 
     /// C17 6.7.6.3p15.
     fn functions(&mut self, first: &FunctionType, second: &FunctionType) -> bool {
-        if !self.unqualified(first.result, second.result) {
+        if first.abi != second.abi || !self.unqualified(first.result, second.result) {
             return false;
         }
         if first.has_prototype && second.has_prototype {
@@ -157,6 +157,7 @@ impl Types<'_> {
                 }
                 let composite = self.function_of(result, &parameters, model.is_variadic, model.has_prototype);
                 let composite = self.with_dropped_qualifiers(composite, model.dropped);
+                let composite = self.with_abi(composite, model.abi);
                 known.insert((first, second), composite);
                 composite
             }

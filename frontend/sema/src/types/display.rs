@@ -63,7 +63,11 @@ impl Types<'_> {
                     function.parameters.iter().map(|&ty| self.spell_around(ty, String::new(), names, budget)).collect();
                 list.extend(function.is_variadic.then(|| "...".to_owned()));
                 list.extend((list.is_empty() && function.has_prototype).then(|| "void".to_owned()));
-                return self.spell_around(function.result, format!("{grouped}({})", list.join(", ")), names, budget);
+                let mut inner = format!("{grouped}({})", list.join(", "));
+                if function.abi != sancc_options::Abi::Usual {
+                    inner += &format!(" __attribute__(({}))", function.abi.attribute());
+                }
+                return self.spell_around(function.result, inner, names, budget);
             }
             (_, TypeKind::Record(id)) => tagged(
                 if self.records[id as usize].is_union { "union" } else { "struct" },

@@ -20,6 +20,9 @@ impl<'m, 'a> Mangler<'m, 'a> {
     }
 
     pub fn function(&mut self, function: &FunctionType) {
+        if function.abi == sancc_options::Abi::Microsoft {
+            self.text.push_str("U6ms_abi");
+        }
         self.prefixed("F", function.result.with(function.dropped.of_result));
         if function.has_prototype {
             self.parameters(function, &[]);

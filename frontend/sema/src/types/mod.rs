@@ -194,6 +194,7 @@ pub struct FunctionType<'a> {
     pub parameters: &'a [Type],
     pub is_variadic: bool,
     pub has_prototype: bool,
+    pub abi: sancc_options::Abi,
     pub dropped: DroppedQualifiers,
 }
 
@@ -461,14 +462,19 @@ impl<'a> Types<'a> {
             parameters,
             is_variadic,
             has_prototype,
+            abi: sancc_options::Abi::Usual,
             dropped: DroppedQualifiers::default(),
         })))
+    }
+
+    pub(crate) fn changed_function(&mut self, function: FunctionType<'a>) -> Type {
+        self.intern(TypeKind::Function(self.arena.alloc(function)))
     }
 
     pub(crate) fn with_dropped_qualifiers(&mut self, ty: Type, dropped: DroppedQualifiers) -> Type {
         match self.function(ty) {
             Some(function) if function.dropped != dropped => {
-                self.intern(TypeKind::Function(self.arena.alloc(FunctionType { dropped, ..*function })))
+                self.changed_function(FunctionType { dropped, ..*function })
             }
             _ => ty,
         }

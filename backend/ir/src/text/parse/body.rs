@@ -23,7 +23,12 @@ pub(super) struct Body<'p, 't, 'f> {
 }
 
 impl<'t> Parser<'t> {
-    pub(super) fn body(&mut self, function: &mut Function, parameters: impl Iterator<Item = &'t str>, has_cleanups: bool) -> Parsed<()> {
+    pub(super) fn body(
+        &mut self,
+        function: &mut Function,
+        parameters: impl Iterator<Item = &'t str>,
+        has_cleanups: bool,
+    ) -> Parsed<()> {
         self.cursor.expect("{")?;
         let entry = function.entry();
         let mut body = Body {

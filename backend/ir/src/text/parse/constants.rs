@@ -76,9 +76,10 @@ impl Parser<'_> {
 
     /// A signature that has only its results yet.
     pub(super) fn results(&mut self) -> Parsed<Signature> {
+        let abi = self.cursor.try_word(|word| sancc_options::Abi::ALL.into_iter().find(|abi| abi.keyword() == word));
         let attributes = self.parameter_attributes(Type::Void)?;
         let results = self.result_types()?.into_iter().map(|ty| Parameter { ty, ..attributes }).collect();
-        Ok(Signature { results, ..Signature::default() })
+        Ok(Signature { results, abi: abi.unwrap_or_default(), ..Signature::default() })
     }
 
     pub(super) fn constant(&mut self, ty: Type) -> Parsed<u128> {

@@ -121,7 +121,9 @@ impl<'t> Parser<'t> {
                 ("function-sections", []) => module.settings.function_sections = true,
                 ("data-sections", []) => module.settings.data_sections = true,
                 ("no-bss", []) => module.settings.layout.has_no_bss = true,
-                ("large-data-threshold", [Node::Number(size)]) => module.settings.layout.large_data_threshold = *size as u64,
+                ("large-data-threshold", [Node::Number(size)]) => {
+                    module.settings.layout.large_data_threshold = *size as u64
+                }
                 ("shadow-offset", [Node::Number(offset)]) => module.settings.shadow_offset = Some(*offset as u64),
                 ("instrumented-by", [Node::Text(pass)]) => module.instrumented_by.push(unescaped_string(pass)),
                 ("awaits-instrumentation", [Node::Text(text)]) => {

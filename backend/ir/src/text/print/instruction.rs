@@ -34,7 +34,9 @@ impl Printer<'_> {
         let invokes = has_cleanups.then(|| {
             put!(self, "  {}", unwinding::EMPTY_LIST);
             let mut counts = function.blocks.side_table(0);
-            function.instructions().for_each(|value| counts[function[value].block] += u32::from(may_unwind(&function[value])));
+            function
+                .instructions()
+                .for_each(|value| counts[function[value].block] += u32::from(may_unwind(&function[value])));
             (counts, 0)
         });
 

@@ -114,10 +114,15 @@ fn result_type(types: impl IntoIterator<Item = Type>) -> String {
     }
 }
 
-/// The result's attributes and type, after a space.
+/// The convention, and the result's attributes and type, after a space.
 fn results(signature: &Signature) -> String {
     let attributes = if let [only] = &signature.results[..] { parameter_attributes(only) } else { String::new() };
-    format!("{attributes} {}", result_type(signature.results.iter().map(|result| result.ty)))
+    let abi = if signature.abi == sancc_options::Abi::Usual {
+        String::new()
+    } else {
+        format!(" {}", signature.abi.keyword())
+    };
+    format!("{abi}{attributes} {}", result_type(signature.results.iter().map(|result| result.ty)))
 }
 
 impl<'m> Printer<'m> {
