@@ -1,6 +1,6 @@
 //! The flags that shape machine code, other than by its instruction set.
 
-use super::state::{Applied, State};
+use super::state::{Applied, CodeChoices, State};
 use super::values::{number, text};
 use sancc_options::{
     CodeFlags, CodeGenOptions, CodeModel, CodeOptions, Features, RelocationModel, Zeroing, register_switch,
@@ -13,15 +13,6 @@ pub const MACHINE_FLAGS: &str = "-mcmodel= -mlarge-data-threshold= -mno-sse -mno
     -mno-implicit-float -mno-red-zone -mstackrealign -mstack-alignment= -mstack-protector-guard= \
     -mstack-protector-guard-reg= -mstack-protector-guard-offset= -mretpoline -mretpoline-external-thunk \
     -mindirect-branch-cs-prefix -mfunction-return= -mharden-sls= -mfentry -mtls-dialect=";
-
-/// The choices whose meaning depends on other flags.
-#[derive(Default)]
-pub struct Choices {
-    /// `-pg`, and `-mfentry`.
-    pub profiles: bool,
-    profiles_before_prologue: bool,
-    is_guard_in_gs: Option<bool>,
-}
 
 /// Takes what follows `-m`, and says whether that needs no other table.
 pub fn apply_machine_flag(state: &mut State, name: &str) -> Result<bool> {
@@ -93,7 +84,7 @@ pub fn leave_room_for_patches(state: &mut State, counts: &OsStr) -> Applied {
 }
 
 /// Follows the choice of features and of the relocation model.
-pub fn finish(choices: &Choices, codegen: &mut CodeGenOptions) {
+pub fn finish(choices: &CodeChoices, codegen: &mut CodeGenOptions) {
     let flags = &mut codegen.code.flags;
     if choices.profiles {
         *flags |= if choices.profiles_before_prologue { CodeFlags::CALLS_FENTRY } else { CodeFlags::CALLS_MCOUNT };

@@ -1,7 +1,7 @@
 //! What the options have said so far.
 
 use super::invocation::{Invocation, Item, Stage};
-use super::{code, floating_point, machine};
+use super::{floating_point, machine};
 use crate::linker::argument::Argument;
 use crate::options::{LANGUAGES, Language, Source};
 use sancc_options::{RelocationModel, Sanitizers};
@@ -29,7 +29,7 @@ pub struct State {
     /// `-fpack-struct=`, which overrules the flags without a value wherever they stand.
     pub pack_limit: Option<u32>,
     pub instructions: machine::Choices,
-    pub code: code::Choices,
+    pub code: CodeChoices,
     pub floating_point: floating_point::Choices,
     /// Whether the last `-O` is `-Ofast`.
     pub is_fastest: bool,
@@ -99,4 +99,13 @@ impl State {
     pub fn stop_after(&mut self, stage: Stage) {
         self.invocation.stage = self.invocation.stage.min(stage);
     }
+}
+
+/// The choices for machine code whose meaning depends on other flags.
+#[derive(Default)]
+pub struct CodeChoices {
+    /// `-pg`, and `-mfentry`.
+    pub profiles: bool,
+    pub profiles_before_prologue: bool,
+    pub is_guard_in_gs: Option<bool>,
 }

@@ -166,13 +166,15 @@ fn each_functions_stack_is_reported() -> Checked {
 
 #[test]
 fn a_debugger_finds_what_was_split_off() -> Checked {
-    let script = r#"for level in -O0 -O2; do
-            $CC $level -g -gsplit-dwarf -c a.c; $CC a.o; llvm-dwarfdump-19 --verify --quiet a.out a.dwo
-            readelf -SW a.o | matches -c 'dwo'
-            gdb -batch -ex 'break choose if x == 4' -ex run -ex 'p x' -ex 'p second.words[1]' -ex 'p calls' ./a.out 2>&1 | grep '^\$' | paste -s
+    let script = r#"look() {
+            $CC -g "$@" -c a.c; $CC a.o
+            gdb -batch -ex 'break sum if count == 2' -ex run -ex 'p count' -ex 'p first.words[1]' -ex 'p calls' ./a.out 2>&1 | grep '^\$' | paste -s
+        }
+        for level in -O0 -O2; do
+            look $level -gsplit-dwarf; llvm-dwarfdump-19 --verify --quiet a.out a.dwo; readelf -SW a.o | matches -c dwo
         done | sort -u
         rm a.dwo; $CC -gsplit-dwarf -c a.c; ! test -e a.dwo"#;
-    expect(BUSY, script, "$1 = 4\t$2 = 2\t$3 = 15\n0\n")
+    expect(BUSY, script, "$1 = 2\t$2 = 2\t$3 = 4\n0\n")
 }
 
 #[test]

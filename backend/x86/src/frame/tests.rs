@@ -1,7 +1,7 @@
 //! Random frames, checked by marking each byte's owner at each moment.
 
 use super::Frame;
-use crate::machine::{Function, Slot};
+use crate::machine::{CALLEE_SAVED, Function, Roles, Slot};
 use sancc_tests::Random;
 use std::collections::HashMap;
 

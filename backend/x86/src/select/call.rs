@@ -48,7 +48,8 @@ impl Selector<'_> {
         let mut instruction = Instruction { kind, ..Instruction::new(Code::INVALID, &[]) };
         if self.machine.vector_size > 16 {
             let [sends, receives] = [sent, received].map(|all| all.iter().any(|each| each.ty.bits() > 128));
-            if !sends && !(kind == Kind::Return && self.source.signature.abi == Abi::PreserveAll) {
+            let must_keep = sends || (kind == Kind::Return && self.source.signature.abi == Abi::PreserveAll);
+            if !must_keep {
                 instruction.code = Code::VEX_Vzeroupper;
             }
             if sends || receives {
