@@ -278,11 +278,9 @@ impl<'o> Writer<'o> {
         let out = self.object.contents(section);
         let mut current_base = Label::NONE;
         for (base, start, end, expression) in items {
-            let is_rebased = std::mem::replace(&mut current_base, base) != base;
-            if is_rebased && self.role == Role::Split {
-                out.bytes.push(if has_expressions { DW_LLE_base_addressx.0 } else { DW_RLE_base_addressx.0 });
-                out.unsigned_leb128(self.addresses.index_of(Target::Label(base), Modifier::None));
-            } else if is_rebased {
+            // In a split unit, gdb 13 overlooks a base address.
+            let is_split = self.role == Role::Split;
+            if !is_split && std::mem::replace(&mut current_base, base) != base {
                 match (is_modern, has_expressions) {
                     (true, true) => out.bytes.push(DW_LLE_base_address.0),
                     (true, false) => out.bytes.push(DW_RLE_base_address.0),
@@ -290,10 +288,21 @@ impl<'o> Writer<'o> {
                 }
                 out.value(Sum::label(base), 8);
             }
-            if is_modern {
-                out.bytes.push(if has_expressions { DW_LLE_offset_pair.0 } else { DW_RLE_offset_pair.0 });
-            }
-            for value in [Sum::distance(base, start), Sum::distance(base, end)] {
+            let values = if is_split {
+                out.bytes.push(if has_expressions { DW_LLE_startx_length.0 } else { DW_RLE_startx_length.0 });
+                [
+                    Sum::number(self.addresses.index_of(Target::Label(start), Modifier::None) as i64),
+                    Sum::distance(start, end),
+                ]
+            } else {
+                out.bytes.extend(is_modern.then_some(if has_expressions {
+                    DW_LLE_offset_pair.0
+                } else {
+                    DW_RLE_offset_pair.0
+                }));
+                [Sum::distance(base, start), Sum::distance(base, end)]
+            };
+            for value in values {
                 if is_modern {
                     out.stretch(StretchKind::Leb128 { value: Box::new(value), is_signed: false, origin: 0 });
                 } else {
