@@ -52,9 +52,9 @@ fn forbidden_registers_stay_untouched() -> Checked {
         done | sort -u
         echo 'struct { long words[4]; } a, b; ON void f(void) { a = b; }' > a.c
         for on in '' '__attribute__((target("no-sse")))' '__attribute__((target("general-regs-only")))'; do
-            $CC -O2 "-DON=$on" -c a.c; code | matches -c -m1 xmm
+            $CC -O2 "-DON=$on" -c a.c; code | matches -o xmm | uniq | wc -l
         done
-        $CC -O2 -mno-sse '-DON=__attribute__((target("sse2")))' -c a.c; code | grep -c -m1 xmm
+        $CC -O2 -mno-sse '-DON=__attribute__((target("sse2")))' -c a.c; code | grep -o xmm | uniq | wc -l
         echo 'T f(T x) { return x + 1; }' > a.c
         fails $CC -c -mno-sse -DT=double a.c 2>&1 | grep -o 'with SSE turned off'
         fails $CC -c -mno-80387 '-DT=long double' a.c 2>&1 | grep -o 'with the x87 turned off'"#;
@@ -68,7 +68,7 @@ fn symbols_may_be_as_far_apart_as_the_code_model_says() -> Checked {
         done | uniq
         $CC -O2 -mcmodel=large -fno-pie -ffunction-sections -c a.c; objcopy --rename-section .text.choose=.far a.o
         $CC -no-pie a.o -Wl,--section-start=.far=0x300000000,--no-eh-frame-hdr,--noinhibit-exec 2> /dev/null; ./a.out
-        $CC -O2 -mcmodel=kernel -fno-pie -fstack-protector-all -c a.c; code | grep -o -m1 '%gs:0x28'
+        $CC -O2 -mcmodel=kernel -fno-pie -fstack-protector-all -c a.c; code | grep -o '%gs:0x28' | uniq
         ld -Ttext=0xffffffff81000000 -e main --defsym={printf,__stack_chk_fail}=main a.o"#;
     expect(BUSY, script, "82\n82\n%gs:0x28\n")
 }
@@ -107,7 +107,7 @@ fn gprof_counts_the_calls() -> Checked {
 #[test]
 fn there_is_room_for_patches_as_with_clang() -> Checked {
     let source = "int f(void) { return 1; } __attribute__((patchable_function_entry(0))) int g(void) { return 2; }";
-    let script = r#"survey() { nm a.o | grep ' f$'; readelf -rW a.o | grep -A2 __patchable | grep -o '\.text + .*'; objdump -d a.o | grep -B1 -m1 mov | cut -d: -f1 | tail -1; }
+    let script = r#"survey() { nm a.o | grep ' f$'; readelf -rW a.o | grep -A2 __patchable | grep -o '\.text + .*'; code | grep 'mov.*0x1,' | cut -d: -f1; }
         for flags in '-O2 -fpatchable-function-entry='{5,'5,2','3 -fcf-protection'}; do
             clang-19 $flags -c a.c; survey > theirs; each_way 'survey | diff theirs -'; wc -l < theirs
         done | uniq"#;
