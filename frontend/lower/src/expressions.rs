@@ -39,6 +39,17 @@ impl<'a> Lowering<'_, '_, 'a> {
                 self.discard(operand);
                 return Operand::Void;
             }
+            // Code that may not use floats still writes `(int)(0.5 * HZ)`, even at `-O0`.
+            ExprKind::Convert { operand, .. }
+                if self.lacks_floats
+                    && self.types.float(operand.ty).is_some()
+                    && self.types.integer(ty).is_some()
+                    && !operand.has_side_effects()
+                    && let Some(number) = self.unit.evaluate_integer(expression) =>
+            {
+                let ty = self.ir_type(ty);
+                self.ir.constant(ty, number as u128)
+            }
             ExprKind::Convert { operand, is_implicit } => {
                 let value = self.value(operand);
                 self.locate(location);

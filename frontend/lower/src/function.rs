@@ -39,6 +39,7 @@ pub struct Lowering<'f, 'l, 'a> {
     pub id: GlobalId,
     pub sanitizers: Sanitizers,
     pub features: sancc_options::Features,
+    pub lacks_floats: bool,
     /// Code that cannot be reached goes to this block, which is never laid out.
     nowhere: ir::Block,
     /// The address of each local, once it has been needed.
@@ -90,6 +91,12 @@ pub fn lower<'a>(
         id,
         sanitizers: shared.sanitizers_of(global),
         features,
+        lacks_floats: shared
+            .module
+            .symbols
+            .attributes(symbol)
+            .code
+            .has(sancc_options::CodeFlags::GENERAL_REGISTERS_ONLY),
         nowhere,
         locals: vec![Value::NONE; source.locals.len()],
         labels: vec![ir::Block::NONE; source.labels.len()],

@@ -55,6 +55,8 @@ fn forbidden_registers_stay_untouched() -> Checked {
             $CC -O2 "-DON=$on" -c a.c; code | matches -o xmm | uniq | wc -l
         done
         $CC -O2 -mno-sse '-DON=__attribute__((target("sse2")))' -c a.c; code | grep -o xmm | uniq | wc -l
+        echo 'int f(int x) { __asm__("" : : : "xmm0"); return x * (int)(-1.5 * 4); } int main(void) { return f(2) + 12; }' > a.c
+        $CC -mgeneral-regs-only a.c; ./a.out
         echo 'T f(T x) { return x + 1; }' > a.c
         fails $CC -c -mno-sse -DT=double a.c 2>&1 | grep -o 'with SSE turned off'
         fails $CC -c -mno-80387 '-DT=long double' a.c 2>&1 | grep -o 'with the x87 turned off'"#;

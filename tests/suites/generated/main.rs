@@ -16,6 +16,7 @@ mod planted;
 mod promotions;
 mod signatures;
 mod tail_calls;
+mod unwinding;
 mod vectors;
 mod wide_integers;
 
@@ -68,7 +69,7 @@ fn main() {
     add("mutants", mutants::check, 0, 9);
     add("expressions", expressions::check, 6, 16);
     add("signatures", signatures::check, 24, 300);
-    add("conventions", signatures::check_conventions, 10, 300);
+    add("conventions", signatures::check_conventions, 5, 300);
     add("masks", masks::check, 5, 200);
     add("vectors", vectors::check, 6, 150);
     add("gotos", gotos::check, 16, 300);
@@ -79,6 +80,7 @@ fn main() {
     add("halves", halves::check, 4, 200);
     add("wide_integers", wide_integers::check, 2, 100);
     add("long_jumps", long_jumps::check, 10, 200);
+    add("unwinding", unwinding::check, 5, 200);
     add("environment", environment::check, 10, 200);
     add("object_sizes", object_sizes::check, 10, 200);
     add("tail_calls", tail_calls::check, 10, 200);

@@ -103,9 +103,8 @@ pub fn run(function: &mut Function, callees: &Callees, context: &mut Context, ba
         let obstacle = inline_cost::obstacle(function, call, callee, context)
             .or_else(|| (!is_worthwhile()).then_some("it is too large"))
             .or_else(|| {
-                inline_cost::would_skip_cleanups(function, callee, symbols).then_some("a long jump may leave it")
-            })
-            .or_else(|| inline_cost::needs_own_frame(callee, symbols).then_some("it needs a frame of its own"));
+                inline_cost::needs_own_frame(function, callee, symbols).then_some("it needs a frame of its own")
+            });
         let (name, own_name) = (&symbols[callee.symbol].name, &symbols[function.symbol].name);
         if let Some(reason) = obstacle {
             context.remark_missed(function, call, || format!("'{name}' not inlined into '{own_name}': {reason}"));

@@ -66,22 +66,18 @@ fn has_room_for_a_pointer(function: &Function) -> bool {
 }
 
 /// Whether the body depends on having a frame or addresses of its own.
-pub fn needs_own_frame(callee: &Function, symbols: &Symbols) -> bool {
+pub fn needs_own_frame(caller: &Function, callee: &Function, symbols: &Symbols) -> bool {
+    let caller_sets_jump = std::cell::LazyCell::new(|| caller.calls_returns_twice(symbols));
     let is_forced = symbols.attributes(callee.symbol).has(Attribute::ALWAYS_INLINE);
     callee.calls_returns_twice(symbols)
         || callee.instructions().any(|value| match callee[value].op {
             Op::IndirectJump | Op::Intrinsic(Intrinsic::VariadicStart) => true,
+            // A `longjmp` to the caller would leave the callee's records on the list.
+            Op::Intrinsic(Intrinsic::CleanupList) => *caller_sets_jump,
             Op::Call(_) if callee[value].flags.contains(Flags::MUST_TAIL) => true,
             Op::DynamicAlloca(_) | Op::Intrinsic(Intrinsic::FrameAddress | Intrinsic::ReturnAddress) => !is_forced,
             _ => callee[value].operands.iter().any(|&operand| matches!(callee[operand].op, Op::LabelAddress(_))),
         })
-}
-
-/// Whether a `longjmp` to the caller could leave the callee's records on the caller's list of cleanups.
-pub fn would_skip_cleanups(caller: &Function, callee: &Function, symbols: &Symbols) -> bool {
-    symbols.attributes(callee.symbol).code.has(sancc_options::CodeFlags::UNWINDS)
-        && callee.has_cleanups()
-        && caller.calls_returns_twice(symbols)
 }
 
 pub struct Site {

@@ -137,7 +137,8 @@ impl Selector<'_> {
         let operands = named(&outputs) | named(&inputs);
         let clobbers =
             statement.clobbers.iter().filter_map(|name| register_named(name)).fold(0, |set, each| set | mask(each));
-        let clobbers = clobbers & !operands & !mask(RSP);
+        let absent = if self.attributes.code.has(CodeFlags::NO_SSE) { VECTORS } else { 0 };
+        let clobbers = clobbers & !operands & !mask(RSP) & !absent;
         if operands & mask(RBP) != 0 {
             self.frame_pointer_user = Some(self.current);
         }
