@@ -43,6 +43,10 @@ int main(void) {
     CHECK(table[top >> 197] == 3 && sizeof varying == 4 && 1 << (top >> 197) == 4 && (char *)(wide)table == table);
     CHECK((float)top == __builtin_inff() && (_Float16)(top >> 190) == 256 && (wide)-2.5f16 == -2 && (_Complex double)top == 0x1p198);
 
+    // Just above the middle between two neighbours, and on it.
+    CHECK((long double)(top + (top >> 64) + 1) == 0x1p198L + 0x1p135L && (long double)(-top - (top >> 64)) == -0x1p198L);
+    CHECK((long double)((unsigned _BitInt(200))top << 1) == 0x1p199L);
+
     wide product;
     CHECK(__builtin_mul_overflow(top, 2, &product) && product == -top - top && !__builtin_mul_overflow(top, -2, &product));
     CHECK(__builtin_mul_overflow(top, top, &product) && !__builtin_mul_overflow(-top, -top, &factorial) && factorial >> 396 == 1);

@@ -33,9 +33,9 @@ const STATEMENTS: &[&str] = &[
     "{ $t a = $v; SHOW(a $o= $v) SHOW(a++) SHOW(--a) SHOW(a >>= $s) }",
     "{ $n a = $v; SHOW(a $o= $v) }",
     "FLOAT(float, 4, (_BitInt(129))$v >> 3) FLOAT(double, 8, $v)",
-    // To these two, clang converts an unsigned number as if it were signed.
-    "FLOAT(long double, 10, (_BitInt(640))$v) FLOAT(__float128, 16, (_BitInt(640))$v)",
-    "SHOW((_BitInt(700))(double)$v) SHOW((_BitInt(700))(long double)(_BitInt(640))$v) SHOW((_BitInt(700))(float)(long)$v)",
+    // To these two, clang converts an unsigned number as if it were signed. To the first, it rounds to 113 bits on the way.
+    "FLOAT(long double, 10, (_BitInt(640))(_BitInt(112))$v << $s) FLOAT(__float128, 16, (_BitInt(640))$v)",
+    "SHOW((_BitInt(700))(double)$v) SHOW((_BitInt(700))(long double)((_BitInt(640))(_BitInt(112))$v << $s)) SHOW((_BitInt(700))(float)(long)$v)",
     "{ $t a; SHOW(__builtin_$f_overflow($v, $v, &a)) SHOW(a) }",
     "{ $n a; SHOW(__builtin_$f_overflow($v, $v, &a)) SHOW(a) }",
     "{ unsigned _BitInt($w) a = $v; SHOW(__builtin_clzg(a, -1)) SHOW(__builtin_ctzg(a, -1)) SHOW(__builtin_popcountg(a)) }",

@@ -148,7 +148,7 @@ bitflags! {
         const NULL_POINTER_IS_VALID = 1 << 60;
         const HOOK_AT_ENTRY = 1 << 61;
         const HOOK_AT_EXIT = 1 << 62;
-        const BARE_HOOK_AT_ENTRY = 1 << 63;
+        const BARE_HOOK_AT_ENTRY = 1 << 59;
         const FRAME_POINTER = 1 << 30;
         const NO_RED_ZONE = 1 << 31;
         const NO_TAIL_CALLS = 1 << 32;
