@@ -144,19 +144,6 @@ fn the_library_table_says_what_the_runtimes_intercept() -> Checked {
     Ok(())
 }
 
-#[test]
-fn a_processor_with_avx_refuses_wide_vectors_only_between_files() -> Checked {
-    let source = "typedef int Wide __attribute__((vector_size(32)));
-                  LINKAGE Wide twice(Wide value) { return value + value; }
-                  void apply(Wide *value) { *value = twice(*value); }";
-    let sandbox = Sandbox::with_files(&[("wide.c", source)]);
-    sandbox.expect("$CC -c -DLINKAGE= wide.c; $CC -c -march=haswell -DLINKAGE=static wide.c", "")?;
-    sandbox
-        .shell("echo 'void *lent = twice;' | cat wide.c - | $CC -c -march=haswell -DLINKAGE=static -xc -")
-        .refused("taking the address of a function")?;
-    sandbox.shell("$CC -c -march=haswell -DLINKAGE= wide.c").refused("with AVX enabled is not supported").map(drop)
-}
-
 /// For each pair of parameter types and each argument, an assertion fails with the second function's result.
 #[test]
 fn overloads_are_chosen_as_by_clang() -> Checked {

@@ -105,11 +105,11 @@ impl<'a> Lowering<'_, '_, 'a> {
                         self.refuse_without("an operand in a register for masks", needed);
                     }
                 }
-                OperandPlace::Register(_) | OperandPlace::SameAs(_) if is_vector && self.types.size(ty) > 16 => {
-                    if self.value_type(ty).is_none() {
-                        let size = self.types.size(ty) as u32;
-                        self.refuse_vector_of(&format!("an operand of {size} bytes in a register"), 8 * size);
-                    }
+                OperandPlace::Register(_) | OperandPlace::SameAs(_)
+                    if is_vector && self.types.size(ty) > 16 && self.value_type(ty).is_none() =>
+                {
+                    let size = self.types.size(ty) as u32;
+                    self.refuse_vector_of(&format!("an operand of {size} bytes in a register"), 8 * size);
                 }
                 _ => {}
             }

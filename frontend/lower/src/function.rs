@@ -80,7 +80,8 @@ pub fn lower<'a>(
     let arriving: SmallVec<[Type; 8]> = source.parameters.iter().map(|parameter| parameter.1).collect();
     let (features, named) =
         (shared.module.symbols.attributes(symbol).features, ty.is_variadic.then_some(arriving.len()));
-    let convention = Convention::new(&unit.types, ty, &arriving, named, features.vector_bits());
+    // A clone has more features than its callers know of.
+    let convention = Convention::new(&unit.types, ty, &arriving, named, shared.features_of(global).vector_bits());
     let mut function = ir::Function::new(symbol, convention.signature.clone());
     let (entry, nowhere, exit) = (function.entry(), function.create_block(), function.create_block());
     let mut lowering = Lowering {

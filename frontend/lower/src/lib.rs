@@ -10,6 +10,7 @@ mod bounds;
 mod builtins;
 mod calls;
 mod checks;
+mod clones;
 mod composite;
 mod compositions;
 mod debug;
@@ -104,9 +105,13 @@ pub fn lower<'a>(
             shared.define(id, symbol);
             continue;
         };
-        if let Some(function) = function::lower(&mut shared, id, symbol, body) {
-            orders.resize(orders.len().max(symbol.0 as usize + 1), 0);
-            orders[symbol.0 as usize] = unit[id].order;
+        let (clones, only) = match shared.has_clones(id) {
+            true => (shared.lower_clones(id, symbol, body), None),
+            false => (Vec::new(), function::lower(&mut shared, id, symbol, body)),
+        };
+        for function in clones.into_iter().chain(only) {
+            orders.resize(orders.len().max(function.symbol.0 as usize + 1), 0);
+            orders[function.symbol.0 as usize] = unit[id].order;
             shared.module.define(function);
         }
     }

@@ -83,32 +83,14 @@ impl Lowering<'_, '_, '_> {
         self.unreachable();
     }
 
-    /// A 32-bit word of one of libgcc's variables.
-    fn runtime_word(&mut self, name: &str, index: u64) -> Value {
-        let symbols = &mut self.shared.module.symbols;
-        let variable = symbols.find(name).unwrap_or_else(|| {
-            symbols.add(ir::Symbol::new_variable(name, ir::Linkage::External, 4, Default::default()))
-        });
-        let start = Place::plain(self.ir.symbol_address(variable), 4);
-        let word = self.displaced(start, 4 * index);
-        self.load_scalar(word, ir::Type::I32)
-    }
-
     pub fn machine_query(&mut self, builtin: Builtin) -> Value {
         match builtin {
             Builtin::ThreadPointer => self.ir.intrinsic(Intrinsic::ThreadPointer, ir::Type::Pointer, &[]),
             Builtin::CpuIs(maker) => {
-                let own = self.runtime_word("__cpu_model", 0);
+                let own = runtime_word(&mut self.ir, &mut self.shared.module.symbols, "__cpu_model", 0);
                 self.ir.compare_with_constant(Predicate::Equal, own, maker.into())
             }
-            Builtin::CpuSupports(bit) => {
-                let features = match u64::from(bit / 32) {
-                    0 => self.runtime_word("__cpu_model", 3),
-                    word => self.runtime_word("__cpu_features2", word - 1),
-                };
-                let wanted = self.ir.binary_with_constant(BinaryOp::And, features, 1 << (bit % 32));
-                self.is_nonzero(Operand::Scalar(wanted))
-            }
+            Builtin::CpuSupports(bit) => cpu_supports(&mut self.ir, &mut self.shared.module.symbols, bit),
             _ => {
                 // A table of two-bit entries turns the rounding field of the control register into `FLT_ROUNDS`.
                 let control = self.scratch_place(ir::Type::I32).address;
@@ -125,4 +107,23 @@ impl Lowering<'_, '_, '_> {
             }
         }
     }
+}
+
+/// A 32-bit word of one of libgcc's variables.
+fn runtime_word(builder: &mut ir::Builder, symbols: &mut ir::Symbols, name: &str, index: i64) -> Value {
+    let variable = symbols
+        .find(name)
+        .unwrap_or_else(|| symbols.add(ir::Symbol::new_variable(name, ir::Linkage::External, 4, Default::default())));
+    let start = builder.symbol_address(variable);
+    let word = builder.offset(start, 4 * index);
+    builder.load(ir::Type::I32, word, ir::Access::aligned(4))
+}
+
+pub fn cpu_supports(builder: &mut ir::Builder, symbols: &mut ir::Symbols, bit: u8) -> Value {
+    let features = match i64::from(bit / 32) {
+        0 => runtime_word(builder, symbols, "__cpu_model", 3),
+        word => runtime_word(builder, symbols, "__cpu_features2", word - 1),
+    };
+    let wanted = builder.binary_with_constant(BinaryOp::And, features, 1 << (bit % 32));
+    builder.compare_with_constant(Predicate::NotEqual, wanted, 0)
 }

@@ -1,5 +1,6 @@
 //! The C preprocessor: source files in, one flat list of tokens (or the text of `-E`) out.
 
+mod attribute_pragma;
 mod builtin_macros;
 mod condition;
 mod define;
@@ -19,6 +20,7 @@ mod print;
 mod tables;
 mod token;
 
+pub use attribute_pragma::AttributeSet;
 pub use pragma::{Pragma, PragmaKind, pragma_names};
 pub use predefined::include_directive;
 pub use tables::PlainNumber;
@@ -45,6 +47,7 @@ pub struct TokenStream {
     /// Ends with a token of kind `End`.
     pub tokens: Vec<Token>,
     pub pragmas: Vec<Pragma>,
+    pub attribute_sets: Vec<AttributeSet>,
     /// The libraries that `#pragma comment(lib)` names.
     pub libraries: Vec<Vec<u8>>,
 }
@@ -170,7 +173,16 @@ impl<'p, 'a> Preprocessor<'p, 'a> {
             self.output.push(token);
         }
         self.context.diagnostics.set_governed_tokens(self.pragmas.governed_tokens(&self.output));
+        self.report_open_attribute_pragma();
+        let mut attribute_sets = std::mem::take(&mut self.pragmas.attributes.sets);
+        for token in attribute_sets.iter_mut().flat_map(|set| set.for_functions.iter_mut().chain(&mut set.for_globals))
+        {
+            if token.kind == TokenKind::Identifier {
+                token.kind = keywords.get(token.symbol).unwrap_or(token.kind);
+            }
+        }
         TokenStream {
+            attribute_sets,
             tokens: std::mem::take(&mut self.output),
             pragmas: std::mem::take(&mut self.pragmas.list),
             libraries: std::mem::take(&mut self.pragmas.libraries),

@@ -1,5 +1,6 @@
 //! `#pragma` and `_Pragma`. Those that concern declarations are handed on in a list beside the tokens.
 
+use crate::attribute_pragma::AttributePragmas;
 use crate::float_pragma::FloatPragmas;
 use crate::include::as_path;
 use crate::layout_pragma::Packing;
@@ -41,6 +42,8 @@ pub enum PragmaKind {
     FloatExceptions(Option<bool>),
     /// `clang optimize`, for the functions that are defined from here on.
     Optimize(bool),
+    /// `clang attribute`: which of the stream's sets is in force from here on.
+    Attributes(u32),
 }
 
 #[derive(Default)]
@@ -50,6 +53,7 @@ pub(crate) struct Pragmas {
     pub packing: Packing,
     visibilities: Vec<Visibility>,
     pub floating_point: FloatPragmas,
+    pub attributes: AttributePragmas,
     /// From which token on each diagnostic state holds.
     diagnostic_states: Vec<(usize, u32)>,
 }
@@ -157,7 +161,7 @@ const PRAGMAS: &[(&str, Reader, Operands, Handler)] = {
         ("mark", Compiler, AsWritten, IGNORE),
         ("region", Compiler, AsWritten, IGNORE),
         ("endregion", Compiler, AsWritten, IGNORE),
-        ("clang attribute", Compiler, AsWritten, REFUSE),
+        ("clang attribute", Compiler, Expanded, |this, line| this.attribute_pragma(line)),
         ("clang section", Compiler, AsWritten, REFUSE),
         ("clang module", Compiler, AsWritten, REFUSE),
     ]

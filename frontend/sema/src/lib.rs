@@ -22,7 +22,7 @@ mod vector_constant;
 mod warnings;
 mod wide_constant;
 
-pub use attributes::{Attribute, Attributes};
+pub use attributes::{Attribute, Attributes, TargetClone};
 pub use builtins::{
     Alignment, AtomicUpdate, Builtin, FloatTest, LANE_FUNCTIONS, LaneOperation, MachineBuiltin, SizeQuery, StringQuery,
 };
@@ -70,6 +70,7 @@ pub fn analyze<'a>(
         language,
         passes_that_can_be_disabled,
         pragmas: pragmas::Pragmas::new(&stream.pragmas),
+        pragma_attributes: Default::default(),
         position: 0,
         definitions: 0,
         assembly_lines: 0,
@@ -99,6 +100,9 @@ pub fn analyze<'a>(
         let (mark, errors) = (sema.context.diagnostics.mark(), sema.context.diagnostics.error_count());
         let declaration = parser.next(&syntax_arena, sema.context);
         sema.pragmas.enter_declaration(sema.position..parser.position());
+        if let Some(set) = sema.pragmas.new_attribute_set {
+            sema.enter_attribute_set(&stream.attribute_sets[set as usize]);
+        }
         let has_syntax_errors = sema.context.diagnostics.error_count() > errors;
         match declaration {
             _ if sema.context.diagnostics.is_stopped() => return sema.unit,
@@ -128,6 +132,7 @@ struct Sema<'s, 'a> {
     /// Only the back end knows them, and few files ask.
     passes_that_can_be_disabled: fn() -> Vec<String>,
     pragmas: pragmas::Pragmas<'s>,
+    pragma_attributes: attributes::PragmaAttributes<'a>,
     /// The index of the current external declaration's first token.
     position: u32,
     /// How many globals have been defined.

@@ -24,6 +24,9 @@ pub(crate) struct Pragmas<'s> {
     pub forbids_optimizing: bool,
     /// What `forbids_optimizing` will be for the next.
     optimizer_is_off: bool,
+    /// The set of `#pragma clang attribute` that is in force now, and that will be for the next, if it has changed.
+    pub new_attribute_set: Option<u32>,
+    next_attribute_set: Option<u32>,
 }
 
 fn setting_at<T: Copy + Default>(settings: &[(u32, T)], position: u32) -> T {
@@ -49,6 +52,7 @@ impl<'s> Pragmas<'s> {
     /// Moves on to the external declaration that has these tokens.
     pub fn enter_declaration(&mut self, tokens: Range<u32>) {
         (self.has_strict_floats, self.forbids_optimizing) = (false, self.optimizer_is_off);
+        self.new_attribute_set = self.next_attribute_set.take();
         while let Some(pragma) = self.all.get(self.passed).filter(|pragma| pragma.position < tokens.end) {
             self.passed += 1;
             let is_inside = pragma.position > tokens.start;
@@ -58,6 +62,8 @@ impl<'s> Pragmas<'s> {
                 }
                 PragmaKind::FloatEnvironment(is_on) => self.float_settings[0] = is_on == Some(true),
                 PragmaKind::FloatExceptions(is_on) => self.float_settings[1] = is_on == Some(true),
+                PragmaKind::Attributes(set) if is_inside => self.next_attribute_set = Some(set),
+                PragmaKind::Attributes(set) => self.new_attribute_set = Some(set),
                 PragmaKind::Optimize(is_on) => {
                     self.optimizer_is_off = !is_on;
                     self.forbids_optimizing = if is_inside { self.forbids_optimizing } else { !is_on };

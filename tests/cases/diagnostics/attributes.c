@@ -39,15 +39,9 @@ int tails(int choice) {
     TAIL return same(held); // error: needs cleaning up
 }
 
-typedef float Wide __attribute__((vector_size(32)));
-struct wrapped { Wide value; };
-void takes(struct wrapped);
-Wide plain(Wide value) { return value; }
-__attribute__((target("avx2"))) Wide doubled(Wide value) { return value + value; } // error: with AVX enabled
-__attribute__((target("arch=haswell"))) void hands_on(struct wrapped *wrapped) {
-    wrapped->value += wrapped->value;
-    takes(*wrapped); // error: with AVX enabled
-}
+__attribute__((target("avx2,sparkle"))) void odd(void); // warning: unknown target 'sparkle'
+__attribute__((target_clones("avx2"))) void lone(void); // error: needs a 'default'
+__attribute__((target_clones("sparkle", "default"))) void odder(void); // error: does not support the target 'sparkle'
 __attribute__((patchable_function_entry(1, 2))) void patched(void); // error: invalid argument
 __attribute__((zero_call_used_regs("most"))) void wipes(void); // error: invalid argument
 

@@ -94,7 +94,7 @@ impl Writer<'_> {
             ),
             1 => {
                 let (part, at) = (self.random.pick(&[1, 2, 4, 8, 16, size / 2]), self.random.pick(&[0, 1, 1]));
-                let from = self.random.pick(&[0, size - part, 3]);
+                let from = self.random.pick(&[0, size - part, 3.min(size - part)]);
                 format!(
                     "__builtin_memmove((char *)&{target} + {}, (char *)&{other} + {from}, {part});",
                     at * (size - part)

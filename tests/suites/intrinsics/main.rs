@@ -1,6 +1,9 @@
 //! Calls each intrinsic that gcc's headers have for our extensions on edge and seeded random values, and compares the
 //! results with those of gcc's build.
 
+mod extensions;
+mod wide;
+
 use sancc_tests::{CLANG, Checked, Sandbox};
 use std::fmt::Write;
 

@@ -8,6 +8,9 @@ use sancc_ir::*;
 
 impl Combiner<'_, '_> {
     pub(super) fn conversion(&mut self, op: CastOp, source: Value, ty: Type) -> Option<Value> {
+        if ty.is_vector() && op != Bitcast {
+            return None;
+        }
         match (self.as_cast(source), op) {
             (Some((first @ (ZeroExtend | SignExtend), x)), Truncate) => return Some(self.resize(first, x, ty)),
             (Some((first @ (ZeroExtend | SignExtend), x)), SignExtend)

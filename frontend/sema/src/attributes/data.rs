@@ -83,6 +83,8 @@ pub struct RareAttributes<'a> {
     pub removed_features: Features,
     /// Those of `target("arch=")`, which take the place of the command line's.
     pub processor_features: Option<Features>,
+    /// The best first, and last the one for any processor.
+    pub clones: &'a [super::TargetClone<'a>],
     pub code: CodeOverrides,
     pub result_alignment: Option<ResultAlignment>,
     /// `alloc_size`: the arguments, counted from 0, whose product is the size of the result's block.
@@ -113,6 +115,7 @@ impl RareAttributes<'_> {
         features: Features::empty(),
         removed_features: Features::empty(),
         processor_features: None,
+        clones: &[],
         code: CodeOverrides::NONE,
         result_alignment: None,
         allocation_size: &[],
@@ -179,6 +182,7 @@ impl<'a> Sema<'_, 'a> {
                 code: new.code.after(old.code),
                 result_alignment: new.result_alignment.or(old.result_alignment),
                 removed_features: new.removed_features | old.removed_features,
+                clones: later_or_earlier(new.clones, old.clones),
                 processor_features: new.processor_features.or(old.processor_features),
                 allocation_size: later_or_earlier(new.allocation_size, old.allocation_size),
                 complaint: new.complaint.or(old.complaint),

@@ -5,13 +5,16 @@ mod conventions;
 mod data;
 mod discouraged;
 mod microsoft;
+mod pragma;
 mod table;
 mod target;
 mod types;
 
 pub use data::{Attribute, Attributes};
 pub(crate) use data::{FormatKind, RareAttributes};
+pub(crate) use pragma::PragmaAttributes;
 pub(crate) use table::is_known;
+pub use target::TargetClone;
 
 use crate::*;
 use sancc_options::{Sanitizers, Visibility};
@@ -72,6 +75,7 @@ impl<'a> Sema<'_, 'a> {
                 result.flags.set(Attribute::NORETURN, earlier.contains(Attribute::NORETURN));
             }
         }
+        result = self.with_pragma_attributes(self.pragma_attributes.for_functions, result);
         let Some(Derivation::Function(parameters)) = declarator.derivations.first() else {
             let mut typedefs = self.unit.types.typedefs_of(base);
             result.flags.extend(typedefs.any(|typedef| typedef.is_noreturn).then_some(Attribute::NORETURN));
@@ -233,6 +237,7 @@ impl<'a> Sema<'_, 'a> {
             "function_return" | "patchable_function_entry" | "zero_call_used_regs" => {
                 self.code_attribute(&mut rare.code, name, attribute)?
             }
+            "target_clones" => rare.clones = self.target_clones(attribute)?,
             "counted_by" => {
                 let counter = self.word_argument(attribute)?;
                 rare.counted_by =

@@ -70,7 +70,7 @@ table! {
 
     Special KEYWORD GNU: "alias" "aligned" "alloc_align" "alloc_size" "assume_aligned" "cleanup" "constructor" "destructor"
         "error" "format" "ifunc" "mode" "no_address_safety_analysis" "no_sanitize_address" "no_sanitize_thread" "nonnull"
-        "section" "selectany" "target" "tls_model" "function_return" "patchable_function_entry" "zero_call_used_regs"
+        "section" "selectany" "target" "target_clones" "tls_model" "function_return" "patchable_function_entry" "zero_call_used_regs"
         "vector_size" "visibility" "warning" "weakref";
     Special KEYWORD CLANG: "address_space" "counted_by" "no_sanitize_memory" "pass_dynamic_object_size" "pass_object_size" "unavailable"
         "weak_import";
@@ -97,7 +97,7 @@ table! {
         "try_acquire_shared_capability" "unlock_function";
 
     Refused KEYWORD GNU: "interrupt"  "no_caller_saved_registers"
-        "regcall"  "target_clones" "target_version";
+        "regcall"  "target_version";
     Refused KEYWORD CLANG: "cpu_dispatch" "cpu_specific"  "intel_ocl_bicc" "internal_linkage"
         "matrix_type" "speculative_load_hardening" "swiftasynccall"
         "swiftcall" "vectorcall";

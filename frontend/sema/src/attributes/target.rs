@@ -1,9 +1,56 @@
-//! The `target` attribute.
+//! The `target` and `target_clones` attributes.
 
 use super::{RareAttributes, is_listed};
 use crate::Sema;
+use crate::builtins::feature_bit;
 use sancc_options::{Features, Processor};
+use sancc_parse::syntax;
 use sancc_source::{Location, Warning};
+
+/// One of the bodies that `target_clones` asks for.
+#[derive(Clone, Copy)]
+pub struct TargetClone<'a> {
+    pub name: &'a str,
+    pub features: Features,
+    /// Those of `Builtin::CpuSupports` that must all hold.
+    pub tested_bits: &'a [u8],
+}
+
+impl<'a> Sema<'_, 'a> {
+    pub(super) fn target_clones(&mut self, attribute: &syntax::Attribute) -> Option<&'a [TargetClone<'a>]> {
+        let (mut clones, location): (Vec<TargetClone>, _) = (Vec::new(), attribute.name.location);
+        for index in 0..attribute.arguments.len().max(1) {
+            for name in self.string_argument(attribute, index)?.split(',').map(str::trim) {
+                let level = name.strip_prefix("arch=");
+                let features = match level {
+                    Some(processor) => Processor::named(processor).map(|processor| processor.features),
+                    None if is_listed("default sse sse2 mmx cmov", name) => Some(Features::empty()),
+                    None => Features::named(name).or(Features::beneath_absent(name)).map(Features::with_implied),
+                };
+                // libgcc has a bit for an extension and for a level. Any other processor stands for its extensions.
+                let tested: Vec<u8> = match feature_bit(level.unwrap_or(name).as_bytes()) {
+                    Some(bit) => vec![bit],
+                    None if level.is_none() => Vec::new(),
+                    None => features
+                        .into_iter()
+                        .flat_map(Features::names)
+                        .filter_map(|each| feature_bit(each.as_bytes()))
+                        .collect(),
+                };
+                match features.filter(|_| name == "default" || !tested.is_empty()) {
+                    _ if clones.iter().any(|clone| clone.name == name) => {}
+                    Some(features) => clones.push(TargetClone { name, features, tested_bits: self.keep_all(&tested) }),
+                    None => self.error(location, format!("'target_clones' does not support the target '{name}'")),
+                }
+            }
+        }
+        if !clones.iter().any(|clone| clone.name == "default") {
+            self.error(location, "'target_clones' needs a 'default' target");
+        }
+        clones.sort_by_key(|clone| (clone.tested_bits.is_empty(), std::cmp::Reverse(clone.features.iter().count())));
+        Some(self.keep_all(&clones))
+    }
+}
 
 impl RareAttributes<'_> {
     /// A function's features, given those of the command line.

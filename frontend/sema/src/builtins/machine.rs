@@ -75,7 +75,7 @@ const FEATURES: &str = "cmov mmx popcnt sse sse2 sse3 ssse3 sse4.1 sse4.2 avx av
     waitpkg wbnoinvd xsave xsavec xsaveopt xsaves amx-tile amx-int8 amx-bf16 uintr hreset kl - widekl avxvnni \
     avx512fp16 x86-64 x86-64-v2 x86-64-v3 x86-64-v4";
 
-pub(super) fn feature_bit(name: &[u8]) -> Option<u8> {
+pub(crate) fn feature_bit(name: &[u8]) -> Option<u8> {
     FEATURES.split(' ').position(|known| known != "-" && known.as_bytes() == name).map(|bit| bit as u8)
 }
 

@@ -17,6 +17,7 @@ mod target;
 
 pub use kinds::{Alignment, AtomicUpdate, Builtin, FloatTest, LANE_FUNCTIONS, LaneOperation, StringQuery};
 pub use machine::MachineBuiltin;
+pub(crate) use machine::feature_bit;
 pub use object_size::SizeQuery;
 
 use crate::*;

@@ -119,7 +119,12 @@ impl<'a> Sema<'_, 'a> {
                     let attributes = self.function_attributes(shared, base, &item.declarator);
                     self.call_attributes(attributes, ty, specifiers, &item.declarator)
                 }
-                None => self.attributes(shared, item.declarator.attributes),
+                None => {
+                    let own = self.attributes(shared, item.declarator.attributes);
+                    let is_global = specifiers.storage != Storage::Typedef
+                        && (self.function.is_none() || matches!(specifiers.storage, Storage::Static | Storage::Extern));
+                    if is_global { self.with_pragma_attributes(self.pragma_attributes.for_globals, own) } else { own }
+                }
             };
             let label = item
                 .asm_label
