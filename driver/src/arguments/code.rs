@@ -21,6 +21,9 @@ pub fn apply_machine_flag(state: &mut State, name: &str) -> Result<bool> {
     if let Some((flags, on)) = register_switch(name) {
         code.flags.set(flags, on);
         codegen.target.lacks_mmx |= name == "general-regs-only";
+        if on && flags.contains(CodeFlags::NO_SSE2) {
+            state.instructions.turn_off(Features::of_vectors());
+        }
         return Ok(name != "sse4" && Features::named(name).is_none());
     }
     let (base, on) = name.strip_prefix("no-").map_or((name, true), |base| (base, false));

@@ -11,6 +11,10 @@ pub struct Choices {
 }
 
 impl Choices {
+    pub fn turn_off(&mut self, features: Features) {
+        self.switches.extend(features.iter().map(|feature| (feature, false)));
+    }
+
     pub fn apply_to(&self, target: &mut Target) {
         let (mut features, mut refused) = (self.processor.features, Features::empty());
         for &(feature, on) in &self.switches {

@@ -19,7 +19,7 @@ fn processors_and_flags_define_clangs_macros() -> Checked {
     let script = format!(
         "macros() {{ $1 ${{2//,/ }} -dM -E -xc /dev/null | grep -E '__[A-Z][A-Z0-9_]*__ 1$|__tune_' | grep -vE '{ABSENT}' | sort; }}
         macros $CC -O0 > ours; macros {CLANG} -O0 > theirs
-        for flags in {all} -march=native -march=haswell,-mno-avx -mavx512vl,-mno-evex512 -mavx2,-mno-xsave,-mno-popcnt; do
+        for flags in {all} -march=native -march=haswell,-mno-avx -mavx,-mno-sse,-msse4.2 -mavx512vl,-mno-evex512 -mavx2,-mno-xsave,-mno-popcnt; do
             macros $CC $flags | comm -13 ours - | sed '/__tune/d; s/^/'$flags' /' > found
             macros {CLANG} $flags | comm -13 theirs - | sed '/__tune/d; s/^/'$flags' /' | diff - found
         done"
@@ -90,6 +90,7 @@ fn a_shift_by_what_inlining_makes_constant_has_the_count_in_it() -> Checked {
 #[test]
 fn the_sanitizers_check_only_the_chosen_lanes() -> Checked {
     let source = "#include <immintrin.h>
+        #include <sanitizer/asan_interface.h>
         #include <stdlib.h>
         int main(int count, char **arguments) {
             int *block = calloc(5, 4), bad = count > 2;
@@ -104,6 +105,12 @@ fn the_sanitizers_check_only_the_chosen_lanes() -> Checked {
             case 6: _mm256_mask_i32scatter_epi32(block, 0x1b | bad << 6, indices, lanes, 4); break;
             case 7: _mm512_mask_cvtsepi64_storeu_epi32(block, 0x1f | bad << 5, _mm512_setzero_si512()); break;
             #endif
+            // A redzone lies wholly within the access.
+            case 0: {
+                static char pool[64];
+                __asan_poison_memory_region(pool + 16, 8 * bad);
+                _mm256_loadu_si256((void *)pool);
+            }
             }
             free(block);
         }";
@@ -111,10 +118,10 @@ fn the_sanitizers_check_only_the_chosen_lanes() -> Checked {
     let script = format!(
         "for level in -O0 -O2; do
             $CC $level -march=native -fsanitize=address a.c
-            for access in $(seq {count}); do
+            for access in $(seq 0 {count}); do
                 ./a.out $access
                 ASAN_OPTIONS=symbolize=0 fails ./a.out $access bad 2> said
-                grep -qE 'is located [04] bytes (after|to the right of) 20-byte region' said
+                grep -qE 'is located [04] bytes (after|to the right of) 20-byte region|variable .*pool' said
             done
         done"
     );

@@ -36,18 +36,20 @@ impl Emitter<'_> {
         }
         let scratch = instruction.arguments[0].register().expect("the scratch is a register");
         let address = instruction.memory;
-        // Of any other access, all that is in the first granule is tested, and the last byte. Of a long one, the second too.
+        // Of any other access, all that is in the first granule is tested, and the last byte. Of a long one, up to eight granules.
         let ends = if check.is_regular() {
             [Some((0, check.size)), None]
         } else {
-            [Some((0, if check.size >= 16 { 16 } else { check.size.min(GRANULE) })), Some((check.size as i32 - 1, 1))]
+            let first = if check.size >= 16 { 1 << check.size.min(64).ilog2() } else { check.size.min(GRANULE) };
+            [Some((0, first)), Some((check.size as i32 - 1, 1))]
         };
         let probes = ends.map(|end| {
             let ((offset, size), failed) = (end?, self.new_label());
             self.load_address(scratch, address, offset);
             self.shift(Code::Shr_rm64_imm8, scratch, 3);
             let shadow = self.shadow_at(scratch);
-            let (code, kind) = codes::COMPARE.with_immediate(if size == 16 { Size::Word } else { Size::Byte }, 0);
+            let granules = [Size::Byte, Size::Word, Size::Long, Size::Quad][size.div_ceil(GRANULE).ilog2() as usize];
+            let (code, kind) = codes::COMPARE.with_immediate(granules, 0);
             self.with_memory(code, &[Argument::Memory, Argument::Immediate(kind)], shadow);
             self.jump(Some(Condition::NotEqual), failed);
             Some(Probe { offset, size, failed, passed: self.here() })
