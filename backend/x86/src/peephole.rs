@@ -13,7 +13,7 @@ pub fn improve(function: &mut Function) {
         for index in 0..body.len() {
             let (before, rest) = body.split_at_mut(index);
             let (current, after) = rest.split_first_mut().expect("the index is in range");
-            let mut earlier = before.iter_mut().rev().take(LOOKBACK).filter(|each| each.kind != Kind::Nothing);
+            let mut earlier = before.iter_mut().rev().take(LOOKBACK).filter(|each| !matches!(each.kind, Kind::Nothing));
             match current.kind {
                 Kind::Commutative => improve_addition(earlier.next(), current),
                 Kind::Copy if is_repeated(earlier.map(|each| &*each), current) => current.kind = Kind::Nothing,
@@ -62,7 +62,7 @@ fn is_repeated<'a>(earlier: impl Iterator<Item = &'a Instruction>, copy: &Instru
     let [to, from, _] = copy.arguments;
     let registers = [to, from].iter().filter_map(|argument| argument.register()).fold(0, |all, each| all | mask(each));
     for other in earlier {
-        let is_copy = other.kind == Kind::Copy;
+        let is_copy = matches!(other.kind, Kind::Copy);
         if is_copy
             && other.memory == copy.memory
             && [[to, from], [from, to]].contains(&[other.arguments[0], other.arguments[1]])
@@ -80,7 +80,7 @@ fn is_repeated<'a>(earlier: impl Iterator<Item = &'a Instruction>, copy: &Instru
 /// Whether an instruction changes neither the flags nor the register.
 fn leaves_flags_and(instruction: &Instruction, register: Argument) -> bool {
     let is_move = matches!(instruction.kind, Kind::Copy | Kind::Nothing)
-        || (instruction.kind == Kind::Plain && codes::STORE.0.contains(&instruction.code));
+        || (matches!(instruction.kind, Kind::Plain) && codes::STORE.0.contains(&instruction.code));
     is_move
         && register
             .register()

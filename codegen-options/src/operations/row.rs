@@ -161,8 +161,10 @@ pub enum ShadowRule {
     Converts,
     /// A bit depends on that bit of each operand.
     Bits,
-    /// The first lane depends on that of each operand. The others are those of the first that is not only a mask's source.
+    /// The first lane depends on that of each operand. The others are those of the instruction's first source.
     Scalar,
+    /// As `Scalar`, but the others stay as the result's register has them.
+    ScalarInPlace,
     /// A lane depends on two that are neighbours in the joined operands, within each 128 bits.
     Pairs(u8),
     /// Everything depends on everything.

@@ -30,7 +30,7 @@ impl Dialect {
             assembly: preprocessor.assembly,
             dollars: preprocessor.dollars.unwrap_or(!preprocessor.assembly),
             traditional: preprocessor.traditional,
-            comments: preprocessor.kept.comments || preprocessor.traditional,
+            comments: preprocessor.kept.comments || preprocessor.kept.macro_comments || preprocessor.traditional,
             macro_comments: preprocessor.kept.macro_comments,
         }
     }
@@ -136,11 +136,8 @@ impl<'a> Lexer<'a> {
                     position += 1;
                 }
                 b'/' => match self.comment_end(position, context) {
-                    Some(end) if self.keeps_comment() => return self.comment(position..end, flags, context),
-                    // This is how macros pasted before there was `##`.
-                    Some(end) if self.dialect.traditional && self.in_macro_body => {
-                        position = end;
-                        continue;
+                    Some(end) if self.dialect.comments => {
+                        return self.at_comment(position..end, flags, context);
                     }
                     Some(end) => position = end,
                     None => break byte,
@@ -176,8 +173,26 @@ impl<'a> Lexer<'a> {
         token
     }
 
-    fn keeps_comment(&self) -> bool {
-        if self.in_directive { self.in_macro_body && self.dialect.macro_comments } else { self.dialect.comments }
+    /// The comment, or the next token after it, in a mode that keeps some comments.
+    #[cold]
+    fn at_comment(&mut self, mut range: std::ops::Range<usize>, mut flags: u8, context: &mut Context<'a>) -> Token {
+        if !self.in_directive || (self.in_macro_body && self.dialect.macro_comments) {
+            return self.comment(range, flags, context);
+        }
+        // The whole run is skipped here, so that a line of many comments needs no deep stack.
+        loop {
+            // This is how macros pasted before there was `##`.
+            flags |= if self.dialect.traditional && self.in_macro_body { 0 } else { flag::SPACE_BEFORE };
+            let blanks = self.text[range.end..].iter().take_while(|byte| b" \t\0\x0b\x0c".contains(byte)).count();
+            flags |= if blanks > 0 { flag::SPACE_BEFORE } else { 0 };
+            self.position = range.end + blanks;
+            match (self.byte(self.position) == b'/').then(|| self.comment_end(self.position, context)).flatten() {
+                Some(end) => range = self.position..end,
+                None => break,
+            }
+        }
+        let token = self.next(context);
+        Token { flags: token.flags | flags, ..token }
     }
 
     #[cold]

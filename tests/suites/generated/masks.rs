@@ -171,8 +171,9 @@ pub fn check(seed: u64) -> Checked {
     let names: Vec<String> = (0..FUNCTIONS).map(|number| format!("f{number}")).collect();
     let table = format!("void {}(void); void *functions[] = {{{}, 0}};", names.join("(void), "), names.join(", "));
     let sandbox = Sandbox::with_files(&[("masks.ll", &module), ("main.c", MAIN), ("table.c", &table)]);
+    // With AVX-512, clang 19 never finishes some of these.
     let script = format!(
-        "$CC -c main.c table.c; {CLANG} -w masks.ll main.o table.o; ./a.out > expected
+        "$CC -c main.c table.c; sed 's/{features}/+sse2/' masks.ll > plain.ll; {CLANG} -w plain.ll main.o table.o; ./a.out > expected
         $CC -O2 -S -emit-llvm masks.ll -o again.ll
         for arguments in '-O0 masks.ll' '-O2 masks.ll' '-O1 -msse4.2 -flto=thin again.ll'; do
             $CC -verify-each $arguments main.o table.o; ./a.out | diff expected -

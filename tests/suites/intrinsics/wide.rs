@@ -252,7 +252,7 @@ fn they_are_the_instructions_that_gcc_chooses() -> Checked {
     let [mut calls, _] = chosen_calls(&sandbox, 1)?;
     // For these, gcc may take another instruction that does the same.
     let flexible = "set cast zext insert extract broadcast blend perm shuffle align unpack movedup reduce_ _cmp lli_ rli_ \
-        rai_ mask_mov_ _rol_ _ror_ 6_round_p comi msub_round subadd_round nmadd_round";
+        rai_ mask_mov _rol_ _ror_ 6_round_p comi msub_round subadd_round nmadd_round";
     calls.retain(|call| !flexible.split(' ').any(|part| call.contains(part)));
     if has_all_but_vnni && !is_full_run() {
         calls.retain(|call| call.contains("_dp"));

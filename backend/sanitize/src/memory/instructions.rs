@@ -156,7 +156,7 @@ impl Followed<'_> {
                 let picks = (0..).map(|byte| pick(byte).map_or(size, |lane| lane * (lanes.from_bits / 8)));
                 builder.shuffle_into(Type::I8.resized(self.ty.bits()), bytes, zero, picks)
             }
-            (ShadowRule::Scalar, _, Some(row)) => self.scalar(builder, row),
+            (ShadowRule::Scalar | ShadowRule::ScalarInPlace, _, Some(row)) => self.scalar(builder, row),
             (ShadowRule::Lowest(bits), &[only], _) => {
                 let lowest = first_lane(builder, only, bits);
                 self.whole(builder, &[lowest])
@@ -178,7 +178,11 @@ impl Followed<'_> {
             return builder.binary_with_constant(BinaryOp::And, all, 1);
         }
         let lane = Followed { ty: self.ty.lane(), ..*self }.whole(builder, &lowest);
-        let others = row.overwritten().filter(|_| !row.has_source).unwrap_or(self.variable[0]);
+        let others = match self.rule {
+            ShadowRule::Scalar => row.named().nth(1).map(|number| number - 1),
+            _ => row.overwritten(),
+        };
+        let others = others.expect("the other lanes come from an operand");
         builder.emit(Op::InsertLane(0), self.ty, &[self.shadows[others], lane])
     }
 

@@ -51,7 +51,7 @@ impl Emitter<'_> {
             return;
         }
         self.locate(instruction.location);
-        if instruction.code == Code::VEX_Vzeroupper && instruction.kind != Kind::Plain {
+        if instruction.code == Code::VEX_Vzeroupper && !matches!(instruction.kind, Kind::Plain) {
             self.plain(Code::VEX_Vzeroupper, &[]);
         }
         match instruction.kind {

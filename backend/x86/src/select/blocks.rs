@@ -358,11 +358,11 @@ impl Selector<'_> {
         for block in machine.blocks.iter_mut().rev() {
             let start = kept;
             for index in block.instructions.range() {
-                if machine.instructions[index].kind == Kind::Record {
+                if matches!(machine.instructions[index].kind, Kind::Record) {
                     records.push((Value(machine.instructions[index].immediate as u32), kept));
                     continue;
                 }
-                let is_removable = machine.instructions[index].kind == Kind::Removable;
+                let is_removable = matches!(machine.instructions[index].kind, Kind::Removable);
                 let mut is_used = true;
                 for operand in &mut machine.operands[machine.instructions[index].operands.range()] {
                     match rename(operand.vreg(), !is_removable || operand.kind() == OperandKind::Use) {

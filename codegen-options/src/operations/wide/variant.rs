@@ -4,7 +4,7 @@
 //!
 //! | Word | Says |
 //! |---|---|
-//! | `moves`, `steered`, `pairs`, `whole`, `bits`, `scalar`, `lowest`, `lanesN` | The shadow rule, if it is not lane by lane |
+//! | `moves`, `steered`, `pairs`, `whole`, `bits`, `scalar`, `fused`, `lowest`, `lanesN` | The shadow rule, if it is not lane by lane |
 //! | `counted`; `masked` | All lanes are steered by one operand; by the mask |
 //! | `A>B` | Lanes of so many bits become lanes of so many. For `indexed`, the first are the indices. |
 //! | `first` | The mask has only one lane |
@@ -95,7 +95,7 @@ impl Variant {
         let bits = lane_bits(lane);
         let sizes = words.iter().find_map(|word| word.split_once('>'));
         let sizes = sizes.and_then(|(from, to)| from.parse().ok().zip(to.parse().ok())).unwrap_or((bits, bits));
-        let is_scalar = words.iter().any(|word| matches!(*word, "scalar" | "first"));
+        let is_scalar = words.iter().any(|word| matches!(*word, "scalar" | "fused" | "first"));
         let lane_count = if is_scalar { 1 } else { (self.width / u16::from(sizes.0.max(sizes.1))) as u8 };
         let (result, parameters) = signature.split_once(':').expect("a signature has a colon");
         let line = Line {
@@ -253,6 +253,7 @@ impl Line<'_> {
                 "whole" => ShadowRule::Whole,
                 "bits" => ShadowRule::Bits,
                 "scalar" => ShadowRule::Scalar,
+                "fused" => ShadowRule::ScalarInPlace,
                 "lowest" => ShadowRule::Lowest(bits),
                 _ => ShadowRule::Lanes(word.strip_prefix("lanes")?.parse().ok()?),
             })

@@ -123,7 +123,7 @@ impl Liveness {
             for index in block.instructions.range().rev() {
                 let instruction = &function.instructions[index];
                 let operands = &mut function.operands[instruction.operands.range()];
-                if instruction.kind == Kind::Commutative {
+                if matches!(instruction.kind, Kind::Commutative) {
                     liveness.commute(operands, start);
                 }
                 liveness.occupancy.reserve(position(index as u32, LATE), instruction.clobbers);
