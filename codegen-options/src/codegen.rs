@@ -37,6 +37,7 @@ pub struct CodeGenOptions {
     /// `-fno-delete-null-pointer-checks`: an object may be at address 0.
     pub null_pointer_is_valid: bool,
     pub function_hooks: FunctionHooks,
+    pub gcov: GcovOptions,
     /// `-fno-plt`: a function that may be in another library is called through its entry in the GOT.
     pub no_plt: bool,
     /// `-mtls-dialect=gnu2`.
@@ -120,6 +121,26 @@ pub enum FunctionHooks {
     AfterInlining,
     /// After inlining, and only entries, with no arguments.
     BareEntry,
+}
+
+/// Line coverage. `--coverage` asks for both the counts and the notes.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct GcovOptions {
+    /// `-fprofile-arcs`.
+    pub counts_arcs: bool,
+    /// `-ftest-coverage`.
+    pub writes_notes: bool,
+    /// `-fprofile-update=atomic`.
+    pub is_atomic: bool,
+}
+
+impl GcovOptions {
+    /// The name among a function's disabled passes that exempts it.
+    pub const PASS: &str = "gcov";
+
+    pub fn is_enabled(self) -> bool {
+        self.counts_arcs || self.writes_notes
+    }
 }
 
 /// What every function of the file asks of the optimizer. Each becomes a function attribute.

@@ -24,6 +24,11 @@ pub fn describe(options: &CodeGenOptions) -> Result<String> {
     Ok(callbacks::pipeline(options, options.lto)?.to_string())
 }
 
+/// Adds gcov's counters ahead of any pass, so that they describe the source. Gives the notes, if there are new ones.
+pub fn cover_lines(module: &mut Module, options: &CodeGenOptions, data_file: &[u8]) -> Option<Vec<u8>> {
+    sancc_sanitize::gcov::run(module, options.gcov, options.sanitizers.enabled, data_file)
+}
+
 /// What the user asked to be told goes to `log`.
 pub fn compile(module: Module, options: &CodeGenOptions, output: Output, log: &mut String) -> Result<Compiled> {
     if options.passes.verify_each {

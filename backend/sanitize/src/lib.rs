@@ -10,6 +10,7 @@ mod bounds;
 mod coverage;
 mod faults;
 mod function_hooks;
+pub mod gcov;
 mod hwaddress;
 mod lane_accesses;
 mod leaks;

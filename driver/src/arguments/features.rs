@@ -77,6 +77,7 @@ const SWITCHES: &[Switch] = &[
     ("optimize-sibling-calls", |state, on| state.invocation.codegen.no_tail_calls = !on),
     ("pack-struct", |state, on| state.invocation.frontend.language.pack_limit = on.into()),
     ("plt", |state, on| state.invocation.codegen.no_plt = !on),
+    ("profile-arcs", |state, on| state.invocation.codegen.gcov.counts_arcs = on),
     ("reciprocal-math", |state, on| state.floating_point.allow(Liberties::DIVISION, on)),
     ("record-command-line", |state, on| state.records_command = on),
     ("record-gcc-switches", |state, on| state.records_command = on),
@@ -109,6 +110,7 @@ const SWITCHES: &[Switch] = &[
     ("stack-usage", |state, on| state.invocation.codegen.reports_stack_usage = on),
     ("strict-aliasing", |state, on| state.invocation.frontend.language.strict_aliasing = on),
     ("strict-overflow", |state, on| state.no_strict_overflow = !on),
+    ("test-coverage", |state, on| state.invocation.codegen.gcov.writes_notes = on),
     ("time-report", |state, on| state.invocation.timing.reports = on),
     ("time-trace", |state, on| state.invocation.timing.trace = on.then(Default::default)),
     ("trapping-math", |state, on| state.floating_point.exceptions = on),
@@ -198,6 +200,10 @@ const SETTINGS: &[Setting] = &[
         is_off.map(|is_off| state.invocation.codegen.sanitizers.no_use_after_return = is_off)
     }),
     ("sanitize-blacklist=", sanitizers::add_ignore_list),
+    ("profile-update=", |state, value| {
+        let is_atomic = choose(value, &[("single", false), ("atomic", true), ("prefer-atomic", true)]);
+        is_atomic.map(|is_atomic| state.invocation.codegen.gcov.is_atomic = is_atomic)
+    }),
     ("sanitize-coverage=", |state, list| sanitizers::coverage(list).map(|set| sanitizers::cover(state, set, true))),
     ("sanitize-coverage-allowlist=",
         |state, path| read_list(state, path, |lists| lists.coverage_allowed.get_or_insert_default())),

@@ -269,6 +269,11 @@ impl State {
             .unwrap_or(codegen.optimization != OptimizationLevel::O0 && !records_stacks && !self.code.profiles);
         codegen.intents.optimize_for_fuzzing =
             self.optimize_for_fuzzing.unwrap_or(enabled.contains(Sanitizers::FUZZER_NO_LINK));
+        codegen.gcov.counts_arcs |= self.covers_lines;
+        codegen.gcov.writes_notes |= self.covers_lines;
+        if codegen.gcov.is_enabled() {
+            codegen.debug.level = codegen.debug.level.fuller(sancc_options::DebugLevel::LineTables);
+        }
         if codegen.debug.compilation_directory.is_empty() {
             codegen.debug.compilation_directory =
                 std::env::current_dir().unwrap_or_default().as_os_str().as_bytes().to_vec();

@@ -37,6 +37,8 @@ pub struct State {
     pub no_recovery: Sanitizers,
     /// Whether `signed-integer-overflow` was turned on other than by `undefined`.
     pub names_signed_overflow: bool,
+    /// `--coverage`, which `-fno-profile-arcs` does not undo.
+    pub covers_lines: bool,
     /// What `-fno-sanitize-coverage=` took away, and so `fuzzer` does not bring back.
     pub no_coverage: sancc_options::Coverage,
     /// They are read last, since `-fno-sanitize-ignorelist` takes back those before it.

@@ -4,8 +4,8 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 
 /// Each long name with its short one. One that ends in `=` takes a value, after that sign or as the next argument.
-const SYNONYMS: &str = "all-warnings:-Wall ansi:-ansi assemble:-S comments:-C comments-in-macros:-CC compile:-c debug:-g \
-    define-macro=:-D dependencies:-M extra-warnings:-Wextra for-linker=:-Wl, force-link=:-u imacros=:-imacros \
+const SYNONYMS: &str = "all-warnings:-Wall ansi:-ansi assemble:-S comments:-C comments-in-macros:-CC compile:-c \
+    coverage:-coverage debug:-g define-macro=:-D dependencies:-M extra-warnings:-Wextra for-linker=:-Wl, force-link=:-u imacros=:-imacros \
     include=:-include include-directory=:-I include-directory-after=:-idirafter include-prefix=:-iprefix \
     include-with-prefix=:-iwithprefix include-with-prefix-after=:-iwithprefix \
     include-with-prefix-before=:-iwithprefixbefore language=:-x library-directory=:-L no-line-commands:-P \

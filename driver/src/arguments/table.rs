@@ -249,6 +249,7 @@ pub const OPTIONS: &[Specification] = &[
         state.code.profiles = true;
         state.invocation.link.is_profiled = true;
     }),
+    option!(Flag "-coverage", "Build and link for gcov; also --coverage", |state| state.covers_lines = true),
     option!(Flag "-no-pthread", "", |state| state.invocation.frontend.language.threads = false),
 
     option!(Joined "-passes=" "PIPELINE", "Run these passes in place of the default pipeline",

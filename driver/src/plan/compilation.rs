@@ -42,7 +42,24 @@ pub fn plan(source: &Source, invocation: &Invocation) -> Result<Compilation> {
     let is_native_object = task == Task::Compile(Output::Object) && invocation.codegen.lto == LtoMode::None;
     let split_debug = (invocation.splits_debug && is_native_object).then(|| beside_output("dwo"));
     let stack_usage = invocation.codegen.reports_stack_usage.then(|| beside_output("su"));
-    Ok(Compilation { source: source.clone(), task, destination, rule, saved, split_debug, stack_usage, traced_as })
+    let coverage_notes = invocation.codegen.gcov.is_enabled().then(|| match (&destination, &invocation.output) {
+        (Destination::Temporary(_), None) => {
+            OsString::from_iter(["a-".as_ref(), named_with(source, "gcno").as_os_str()]).into()
+        }
+        _ => beside_output("gcno"),
+    });
+    let coverage_notes = coverage_notes.map(|path: PathBuf| std::path::absolute(&path).unwrap_or(path));
+    Ok(Compilation {
+        source: source.clone(),
+        task,
+        destination,
+        rule,
+        saved,
+        split_debug,
+        stack_usage,
+        coverage_notes,
+        traced_as,
+    })
 }
 
 /// The source's name in the current folder, with another extension.

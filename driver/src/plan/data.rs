@@ -65,6 +65,8 @@ pub struct Compilation {
     /// The files of `-gsplit-dwarf` and `-fstack-usage`.
     pub split_debug: Option<PathBuf>,
     pub stack_usage: Option<PathBuf>,
+    /// The notes of gcov, by an absolute path. The counts go beside them.
+    pub coverage_notes: Option<PathBuf>,
     /// The output that a time trace is named after.
     pub traced_as: PathBuf,
 }

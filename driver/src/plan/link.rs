@@ -98,6 +98,9 @@ fn linker(invocation: &Invocation, toolchain: &Toolchain) -> Result<Linker> {
     before_inputs.extend(runtimes.before);
 
     let mut after_inputs = runtimes.after;
+    if invocation.codegen.gcov.counts_arcs && !options.is_relocatable {
+        after_inputs.insert(0, runtimes::profile(toolchain)?.into());
+    }
     if has_libraries {
         let support: &[&str] = if is_static || options.static_libgcc {
             &["-lgcc", "-lgcc_eh"]

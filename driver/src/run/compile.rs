@@ -179,7 +179,22 @@ impl Job<'_> {
         sancc_ir::parse_file(text.trim_start_matches('\u{feff}'), self.name())
     }
 
-    fn finish(&mut self, module: Module, output: Output) -> Result<Vec<u8>> {
+    fn cover_lines(&self, module: &mut Module) -> Result<()> {
+        let (Some(notes_file), codegen) = (&self.compilation.coverage_notes, &self.settings.codegen) else {
+            return Ok(());
+        };
+        if !module.debug.is_enabled() {
+            return Err(error!("'{}' has no lines for gcov to count", self.compilation.source.path.display()));
+        }
+        let data_file = notes_file.with_extension("gcda");
+        match sancc_pipeline::cover_lines(module, codegen, data_file.as_os_str().as_bytes()) {
+            Some(notes) if codegen.gcov.writes_notes => files::write(notes_file, &notes),
+            _ => Ok(()),
+        }
+    }
+
+    fn finish(&mut self, mut module: Module, output: Output) -> Result<Vec<u8>> {
+        self.cover_lines(&mut module)?;
         let generate = |module: Module, output: Output| {
             let (mut log, mut codegen) = (String::new(), Cow::Borrowed(&self.settings.codegen));
             if let (Some(path), Output::Object) = (&self.compilation.split_debug, output) {

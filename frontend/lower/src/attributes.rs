@@ -168,6 +168,10 @@ impl Shared<'_, '_> {
         {
             disabled_passes.insert(position, "loop-unroll".into());
         }
+        if codegen.gcov.is_enabled() && global.attributes.has(Attribute::NO_PROFILE_INSTRUMENT_FUNCTION) {
+            disabled_passes.push(sancc_options::GcovOptions::PASS.into());
+            disabled_passes.sort();
+        }
         // The function sanitizer looks for its bytes just before the entry.
         let has_room_for_prefix = code.patch_room.is_none_or(|room| room[0] == 0);
         ir::Attributes {

@@ -183,7 +183,8 @@ impl<'a> Lowering<'_, '_, 'a> {
             // For stepping through unoptimized code, and for coverage, the jump is a place of its own.
             StatementKind::Goto(label)
                 if (!self.shared.module.debug.is_enabled() || self.shared.codegen.optimization.optimizes())
-                    && self.shared.codegen.sanitizers.coverage.is_empty() =>
+                    && self.shared.codegen.sanitizers.coverage.is_empty()
+                    && !self.shared.codegen.gcov.is_enabled() =>
             {
                 self.cleanups
                     .last()

@@ -8,6 +8,7 @@ bitflags::bitflags! {
     /// The attributes that take no arguments worth keeping. Each constant is its attribute's name in capitals.
     #[derive(Clone, Copy, Default, PartialEq, Eq)]
     pub struct Attribute: u64 {
+        const NO_PROFILE_INSTRUMENT_FUNCTION = 1 << 59;
         const NO_INSTRUMENT_FUNCTION = 1 << 60;
         const MS_STRUCT = 1 << 61;
         const ALWAYS_INLINE = 1 << 0;
