@@ -35,6 +35,8 @@ pub struct LanguageOptions {
     /// The names given to `-fno-builtin-NAME`.
     pub disabled_builtins: Vec<String>,
     pub unsigned_char: bool,
+    /// `-mcx16`: atomic operations on 16 bytes need no lock.
+    pub wide_atomics: bool,
     pub short_enums: bool,
     /// `-fexcess-precision=16`: each operation on 16-bit floats is rounded, and not only the last of an expression.
     pub no_excess_precision: bool,
@@ -84,6 +86,7 @@ impl Default for LanguageOptions {
             builtins: true,
             disabled_builtins: Vec::new(),
             unsigned_char: false,
+            wide_atomics: false,
             short_enums: false,
             no_excess_precision: false,
             short_wchar: false,

@@ -176,6 +176,8 @@ pub struct SanitizerOptions {
     pub shadow_offset: Option<u64>,
     /// 0, 1 or 2, as in `-fsanitize-memory-track-origins=`.
     pub track_origins: u8,
+    /// `-fno-sanitize-memory-param-retval`: an unset argument is reported where it is used, not where it is passed.
+    pub allows_unset_arguments: bool,
     pub hwaddress_aliasing: bool,
     pub lto_phase: LtoPhase,
 }

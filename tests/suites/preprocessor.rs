@@ -239,9 +239,9 @@ fn a_file_of_macros_gives_no_text() -> Checked {
 #[test]
 fn traditional_text_keeps_its_shape() -> Checked {
     let source = "#define N 3\n#define GLUE(a, b) a/**/b // kept\n\tx  =\t N // 2\n  f' GLUE(c,d)  /* gone */ a/**/b\n#-}\n\
-        #ifndef __STDC__ // a remark\n-N-N\n#endif";
+        #ifndef __STDC__ // a remark\n-N-N\n#endif\n#define TEXT(a) #a #f0 a ## b\nTEXT(1)";
     let script = "$CC -E -P -undef -traditional -x assembler-with-cpp a.c; fails $CC -traditional-cpp -c a.c 2>&1 | grep -c 'needs -E'";
-    expect(source, script, "\tx  =\t 3 // 2\n  f' cd // kept   ab\n#-}\n-3-3\n1\n")
+    expect(source, script, "\tx  =\t 3 // 2\n  f' cd // kept   ab\n#-}\n-3-3\n#1 #f0 1 ## b\n1\n")
 }
 
 #[test]

@@ -47,6 +47,9 @@ pub fn run(module: &mut Module, options: &SanitizerOptions) {
     if options.enabled.contains(Sanitizers::MEMORY) && options.recover.contains(Sanitizers::MEMORY) {
         assumptions::withdraw_branch_facts(module);
     }
+    if options.enabled.contains(Sanitizers::MEMORY) && options.allows_unset_arguments {
+        memory::allow_unset_arguments(module);
+    }
     let poisons = poisons_memory(&module.symbols);
     for_each_function(module, |function, attributes, symbols| {
         let access = access_check(attributes, options);

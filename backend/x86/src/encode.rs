@@ -1,5 +1,6 @@
 //! Encodes an iced-x86 instruction into contents, with fixups for its symbolic fields, or prints it.
 
+use crate::assemble::is_avx512_by_default;
 use iced_x86::{
     Code, Encoder, Formatter, FormatterOutput, FormatterTextKind, GasFormatter, Instruction, NumberKind, OpKind,
     Register,
@@ -145,6 +146,8 @@ impl Printing {
         options.set_first_operand_char_index(8);
         options.set_tab_size(8);
         options.set_gas_show_mnemonic_size_suffix(true);
+        // GNU as lacks some, such as `vpcmpfalsew`.
+        options.set_use_pseudo_ops(false);
         Self { formatter }
     }
 
@@ -157,6 +160,9 @@ impl Printing {
         });
         let mut line = Line { text: String::new(), stand_in };
         self.formatter.format(&instruction, &mut line);
+        if instruction.encoding() == iced_x86::EncodingKind::VEX && is_avx512_by_default(&line.text) {
+            line.text.insert_str(0, "{vex} ");
+        }
         out.text(line.text, reference.and_then(|reference| reference.value.plus));
     }
 }

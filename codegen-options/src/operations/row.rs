@@ -175,6 +175,14 @@ pub enum ShadowRule {
     Moves,
     /// As `Moves`, but an operand says, lane by lane, what goes where: the one that steers, or else the last.
     Steered(u8),
+    /// As `Moves`, but the low 64 bits of the last operand say where everything goes.
+    Counted,
+    /// A lane of 64 bits depends on the low half of that lane of each operand.
+    LowHalves,
+    /// A lane of 128 bits depends on one half of that lane of each operand. Bits 0 and 4 of the constant say which.
+    ChosenHalves,
+    /// A bit says whether the two operands' lanes have a bit in common.
+    CommonBits,
     /// The operands must be initialized, and the results are.
     Checked,
 }

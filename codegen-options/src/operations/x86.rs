@@ -5,7 +5,7 @@ use super::Condition::{Above, Carry, NotZero, Overflow, Sign, Zero};
 use super::Effect::{Reads, Stores, Writes};
 use super::Place::{Flag, In};
 use super::Register::{Ax, Bx, Cx, Dx, Xmm0};
-use super::ShadowRule::{Checked, Lanes, Lowest, Moves, Pairs, Steered, Whole};
+use super::ShadowRule::{Checked, ChosenHalves, Counted, Lanes, LowHalves, Lowest, Moves, Pairs, Steered, Whole};
 use super::{Effect, Kind, Place, Row, Shape, Slot, row};
 use crate::Features;
 use iced_x86::Code::{self, *};
@@ -175,7 +175,7 @@ pub(super) static ROWS: &[Row] = &[
     row("_mm_min_epu8", SSE2, binary(PI), Pminub_xmm_xmmm128, Lanes(8)),
     row("_mm_mulhi_epi16", SSE2, binary(PI), Pmulhw_xmm_xmmm128, Lanes(16)),
     row("_mm_mulhi_epu16", SSE2, binary(PI), Pmulhuw_xmm_xmmm128, Lanes(16)),
-    row("_mm_mul_epu32", SSE2, binary(PI), Pmuludq_xmm_xmmm128, Lanes(64)),
+    row("_mm_mul_epu32", SSE2, binary(PI), Pmuludq_xmm_xmmm128, LowHalves),
     row("_mm_sad_epu8", SSE2, binary(PI), Psadbw_xmm_xmmm128, Lanes(64)),
     row("_mm_packs_epi16", SSE2, binary(PI), Packsswb_xmm_xmmm128, Pairs(8)),
     row("_mm_packs_epi32", SSE2, binary(PI), Packssdw_xmm_xmmm128, Pairs(16)),
@@ -188,21 +188,21 @@ pub(super) static ROWS: &[Row] = &[
     row("_mm_unpackhi_epi32", SSE2, binary(PI), Punpckhdq_xmm_xmmm128, Moves),
     row("_mm_unpacklo_epi64", SSE2, binary(PI), Punpcklqdq_xmm_xmmm128, Moves),
     row("_mm_unpackhi_epi64", SSE2, binary(PI), Punpckhqdq_xmm_xmmm128, Moves),
-    row("_mm_sll_epi16", SSE2, binary(PI), Psllw_xmm_xmmm128, Steered(128)),
+    row("_mm_sll_epi16", SSE2, binary(PI), Psllw_xmm_xmmm128, Counted),
     row("__simd_slli_epi16", SSE2, SHIFT, Psllw_xmm_imm8, Moves),
-    row("_mm_sll_epi32", SSE2, binary(PI), Pslld_xmm_xmmm128, Steered(128)),
+    row("_mm_sll_epi32", SSE2, binary(PI), Pslld_xmm_xmmm128, Counted),
     row("__simd_slli_epi32", SSE2, SHIFT, Pslld_xmm_imm8, Moves),
-    row("_mm_sll_epi64", SSE2, binary(PI), Psllq_xmm_xmmm128, Steered(128)),
+    row("_mm_sll_epi64", SSE2, binary(PI), Psllq_xmm_xmmm128, Counted),
     row("__simd_slli_epi64", SSE2, SHIFT, Psllq_xmm_imm8, Moves),
-    row("_mm_srl_epi16", SSE2, binary(PI), Psrlw_xmm_xmmm128, Steered(128)),
+    row("_mm_srl_epi16", SSE2, binary(PI), Psrlw_xmm_xmmm128, Counted),
     row("__simd_srli_epi16", SSE2, SHIFT, Psrlw_xmm_imm8, Moves),
-    row("_mm_srl_epi32", SSE2, binary(PI), Psrld_xmm_xmmm128, Steered(128)),
+    row("_mm_srl_epi32", SSE2, binary(PI), Psrld_xmm_xmmm128, Counted),
     row("__simd_srli_epi32", SSE2, SHIFT, Psrld_xmm_imm8, Moves),
-    row("_mm_srl_epi64", SSE2, binary(PI), Psrlq_xmm_xmmm128, Steered(128)),
+    row("_mm_srl_epi64", SSE2, binary(PI), Psrlq_xmm_xmmm128, Counted),
     row("__simd_srli_epi64", SSE2, SHIFT, Psrlq_xmm_imm8, Moves),
-    row("_mm_sra_epi16", SSE2, binary(PI), Psraw_xmm_xmmm128, Steered(128)),
+    row("_mm_sra_epi16", SSE2, binary(PI), Psraw_xmm_xmmm128, Counted),
     row("__simd_srai_epi16", SSE2, SHIFT, Psraw_xmm_imm8, Moves),
-    row("_mm_sra_epi32", SSE2, binary(PI), Psrad_xmm_xmmm128, Steered(128)),
+    row("_mm_sra_epi32", SSE2, binary(PI), Psrad_xmm_xmmm128, Counted),
     row("__simd_srai_epi32", SSE2, SHIFT, Psrad_xmm_imm8, Moves),
     row("_mm_slli_si128", SSE2, SHIFT, Pslldq_xmm_imm8, Moves),
     row("_mm_srli_si128", SSE2, SHIFT, Psrldq_xmm_imm8, Moves),
@@ -257,7 +257,7 @@ pub(super) static ROWS: &[Row] = &[
     row("_mm_insert_ps", SSE4_1, binary(PS).and(CONSTANT).in_registers(), Insertps_xmm_xmmm32_imm8, Moves),
     row("_mm_minpos_epu16", SSE4_1, unary(PI, PI), Phminposuw_xmm_xmmm128, Whole),
     row("_mm_mullo_epi32", SSE4_1, binary(PI), Pmulld_xmm_xmmm128, Lanes(32)),
-    row("_mm_mul_epi32", SSE4_1, binary(PI), Pmuldq_xmm_xmmm128, Lanes(64)),
+    row("_mm_mul_epi32", SSE4_1, binary(PI), Pmuldq_xmm_xmmm128, LowHalves),
     row("_mm_packus_epi32", SSE4_1, binary(PI), Packusdw_xmm_xmmm128, Pairs(16)),
     row("_mm_cmpeq_epi64", SSE4_1, binary(PI), Pcmpeqq_xmm_xmmm128, Lanes(64)),
     row("_mm_min_epi8", SSE4_1, binary(PI), Pminsb_xmm_xmmm128, Lanes(8)),
@@ -310,7 +310,7 @@ pub(super) static ROWS: &[Row] = &[
     row("_mm_aesimc_si128", AES, unary(PI, PI), Aesimc_xmm_xmmm128, Whole),
     row("_mm_aeskeygenassist_si128", AES, unary(PI, PI).and(CONSTANT), Aeskeygenassist_xmm_xmmm128_imm8, Whole),
 
-    row("_mm_clmulepi64_si128", PCLMUL, binary(PI).and(CONSTANT), Pclmulqdq_xmm_xmmm128_imm8, Whole),
+    row("_mm_clmulepi64_si128", PCLMUL, binary(PI).and(CONSTANT), Pclmulqdq_xmm_xmmm128_imm8, ChosenHalves),
 
     row("_mm_sha1msg1_epu32", SHA, binary(PI), Sha1msg1_xmm_xmmm128, Whole),
     row("_mm_sha1msg2_epu32", SHA, binary(PI), Sha1msg2_xmm_xmmm128, Whole),

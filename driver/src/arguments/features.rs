@@ -88,6 +88,7 @@ const SWITCHES: &[Switch] = &[
     ("sanitize-address-use-odr-indicator", |state, on| state.invocation.codegen.sanitizers.no_odr_indicators = !on),
     ("sanitize-hwaddress-experimental-aliasing", |state, on| state.invocation.codegen.sanitizers.hwaddress_aliasing = on),
     ("sanitize-link-runtime", |state, on| state.invocation.link.no_sanitizer_runtime = !on),
+    ("sanitize-memory-param-retval", |state, on| state.invocation.codegen.sanitizers.allows_unset_arguments = !on),
     ("sanitize-memory-track-origins", |state, on| state.invocation.codegen.sanitizers.track_origins = 2 * u8::from(on)),
     ("sanitize-minimal-runtime", |state, on| state.invocation.codegen.sanitizers.minimal_runtime = on),
     ("sanitize-recover", |state, on| sanitizers::recover(state, sancc_options::Sanitizers::all(), on)),

@@ -15,7 +15,7 @@ pub const GROUPS: &[(&str, &str)] = &[
         -fexec-charset=utf-8 -ffp-contract=off -ffp-eval-method=source -fdenormal-fp-math=ieee -fno-signaling-math \
         -fcomplex-arithmetic=full -f[no-]protect-parens \
         -funique-section-names -fdwarf-exceptions -f[no-]dwarf2-cfi-asm -fshow-source-location -fno-finite-loops \
-        -fstruct-path-tbaa -f[no-]file-reproducible -fsanitize-memory-param-retval -fsanitize-thread-atomics \
+        -fstruct-path-tbaa -f[no-]file-reproducible -fsanitize-thread-atomics \
         -fsanitize-thread-func-entry-exit -fsanitize-thread-memory-access -fsanitize-address-destructor=global \
         -gdwarf32 -ginline-line-tables -mieee-fp -mfancy-math-387 -mlittle-endian -mlong-double-80 -mglibc \
         -mtls-direct-seg-refs -m[no-]stack-arg-probe -mstack-probe-size=4096 -mno-daz-ftz -mno-soft-float -mno-rtd",

@@ -54,8 +54,8 @@ pub fn apply(choices: &mut Choices, codegen: &mut CodeGenOptions, name: &str) ->
 }
 
 /// Each says what holds anyway, or gives a leave that sancc does not take.
-const IGNORED: [&str; 6] =
-    ["64", "vzeroupper", "fpmath=sse", "asm=att", "omit-leaf-frame-pointer", "no-omit-leaf-frame-pointer"];
+const IGNORED: [&str; 7] =
+    ["64", "abi=sysv", "vzeroupper", "fpmath=sse", "asm=att", "omit-leaf-frame-pointer", "no-omit-leaf-frame-pointer"];
 
 /// The flags for single extensions.
 pub fn extension_flags() -> impl Iterator<Item = String> {

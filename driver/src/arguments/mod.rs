@@ -225,6 +225,7 @@ impl State {
         self.floating_point.apply_to(&mut frontend.language);
         codegen.assembler.inline_warnings = assembler::inline_warnings(&frontend.diagnostics);
         self.instructions.apply_to(&mut codegen.target);
+        frontend.language.wide_atomics = codegen.target.features.contains(sancc_options::Features::CX16);
         codegen.no_unwind_tables = self.no_asynchronous_unwind_tables
             && !self.unwind_tables
             && !codegen.code.has(sancc_options::CodeFlags::UNWINDS);

@@ -109,7 +109,12 @@ impl<'a> Lowering<'_, '_, 'a> {
                     if is_vector && self.types.size(ty) > 16 && self.value_type(ty).is_none() =>
                 {
                     let size = self.types.size(ty) as u32;
-                    self.refuse_vector_of(&format!("an operand of {size} bytes in a register"), 8 * size);
+                    let what = format!("an operand of {size} bytes in a register");
+                    if 8 * size > self.features.vector_bits() && size <= 64 {
+                        self.refuse_vector_of(&what, 8 * size);
+                    } else {
+                        self.shared.refusals.push((self.location, format!("{what} is not supported for this type")));
+                    }
                 }
                 _ => {}
             }

@@ -86,9 +86,9 @@ impl Lowering<'_, '_, '_> {
     pub fn machine_query(&mut self, builtin: Builtin) -> Value {
         match builtin {
             Builtin::ThreadPointer => self.ir.intrinsic(Intrinsic::ThreadPointer, ir::Type::Pointer, &[]),
-            Builtin::CpuIs(maker) => {
-                let own = runtime_word(&mut self.ir, &mut self.shared.module.symbols, "__cpu_model", 0);
-                self.ir.compare_with_constant(Predicate::Equal, own, maker.into())
+            Builtin::CpuIs { word, number } => {
+                let own = runtime_word(&mut self.ir, &mut self.shared.module.symbols, "__cpu_model", word.into());
+                self.ir.compare_with_constant(Predicate::Equal, own, number.into())
             }
             Builtin::CpuSupports(bit) => cpu_supports(&mut self.ir, &mut self.shared.module.symbols, bit),
             _ => {

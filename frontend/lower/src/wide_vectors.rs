@@ -49,7 +49,11 @@ impl Lowering<'_, '_, '_> {
         let is_known = |callee: &&Global| {
             matches!(callee.definition, Definition::Function(_)) || callee.attributes.rare().has_target()
         };
-        let known = callee.map(|id| &self.unit[id]).filter(is_known);
+        let aliased = |&id: &GlobalId| match self.unit[id].definition {
+            Definition::Alias(target) => Some(target),
+            _ => None,
+        };
+        let known = std::iter::successors(callee, aliased).last().map(|id| &self.unit[id]).filter(is_known);
         known.map_or(self.features, |callee| self.shared.features_of(callee)).vector_bits()
     }
 

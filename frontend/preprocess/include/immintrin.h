@@ -24,6 +24,7 @@ __SIMD unsigned _andn_u32(unsigned __a, unsigned __b) { return ~__a & __b; }
 #define _pext_u32 __builtin_ia32_pext_si
 #define _bzhi_u32 __builtin_ia32_bzhi_si
 #define __bextr_u32 __builtin_ia32_bextr_u32
+#define _bextr2_u32 __builtin_ia32_bextr_u32
 __SIMD unsigned _bextr_u32(unsigned __a, unsigned __start, unsigned __length) {
     return __bextr_u32(__a, (__start & 255) | (__length & 255) << 8);
 }
@@ -57,6 +58,7 @@ __SIMD unsigned long long _andn_u64(unsigned long long __a, unsigned long long _
 #define _pext_u64 __builtin_ia32_pext_di
 #define _bzhi_u64 __builtin_ia32_bzhi_di
 #define __bextr_u64 __builtin_ia32_bextr_u64
+#define _bextr2_u64 __builtin_ia32_bextr_u64
 __SIMD unsigned long long _bextr_u64(unsigned long long __a, unsigned __start, unsigned __length) {
     return __bextr_u64(__a, (__start & 255) | (__length & 255) << 8);
 }

@@ -126,6 +126,7 @@ __SIMD void _mm_setcsr(unsigned __a) { __simd_load_csr(&__a); }
 #define _MM_GET_EXCEPTION_MASK() (_mm_getcsr() & _MM_MASK_MASK)
 #define _MM_SET_EXCEPTION_MASK(bits) _mm_setcsr((_mm_getcsr() & ~_MM_MASK_MASK) | (bits))
 #define _mm_prefetch(address, hint) __builtin_prefetch((const void *)(address), (hint) >> 2 & 1, (hint) & 3)
+#define _MM_ALIGN16 __attribute__((__aligned__(16)))
 #define _MM_SHUFFLE(d, c, b, a) ((d) << 6 | (c) << 4 | (b) << 2 | (a))
 #define _MM_TRANSPOSE4_PS(a, b, c, d) do { \
     __m128 __low_ab = _mm_unpacklo_ps(a, b), __high_ab = _mm_unpackhi_ps(a, b); \

@@ -105,6 +105,8 @@ impl<'a> Preprocessor<'_, 'a> {
         token.flags &= !flag::SPACING;
         // The open `__VA_OPT__`: its index in the body, and the depth of parentheses inside it.
         let mut group: Option<(usize, u32)> = None;
+        let has_operators = !self.options.preprocessor.traditional;
+        let stringizes = has_operators && definition.is_function;
         while token.kind != TokenKind::LineEnd {
             let mut keep = true;
             match token.kind {
@@ -138,12 +140,15 @@ impl<'a> Preprocessor<'_, 'a> {
                 },
                 // A comment is no operand of `#` or `##`.
                 TokenKind::Comment
-                    if body.last().is_some_and(|last| last.kind == TokenKind::Hash || last.has(flag::PASTE_AFTER)) =>
+                    if has_operators
+                        && body
+                            .last()
+                            .is_some_and(|last| last.kind == TokenKind::Hash || last.has(flag::PASTE_AFTER)) =>
                 {
                     token = self.lex();
                     continue;
                 }
-                TokenKind::HashHash => {
+                TokenKind::HashHash if has_operators => {
                     while body.pop_if(|last| last.kind == TokenKind::Comment).is_some() {}
                     let Some(last) = body.last_mut().filter(|last| last.kind != TokenKind::OptionalGroup) else {
                         return Err((token.location, "'##' cannot appear at start of macro expansion"));
@@ -154,9 +159,7 @@ impl<'a> Preprocessor<'_, 'a> {
                 _ => {}
             }
             let is_operand = matches!(token.kind, TokenKind::Parameter | TokenKind::OptionalGroup);
-            if let Some(hash) =
-                body.last().copied().filter(|last| last.kind == TokenKind::Hash && definition.is_function)
-            {
+            if let Some(hash) = body.last().copied().filter(|last| last.kind == TokenKind::Hash && stringizes) {
                 if is_operand {
                     body.pop();
                     token.flags = flag::STRINGIZE | (hash.flags & flag::SPACING);
@@ -177,9 +180,7 @@ impl<'a> Preprocessor<'_, 'a> {
             Some(last) if last.has(flag::PASTE_AFTER) => {
                 return Err((last.location, "'##' cannot appear at end of macro expansion"));
             }
-            Some(last)
-                if last.kind == TokenKind::Hash && definition.is_function && !self.options.preprocessor.assembly =>
-            {
+            Some(last) if last.kind == TokenKind::Hash && stringizes && !self.options.preprocessor.assembly => {
                 return Err((last.location, "'#' is not followed by a macro parameter"));
             }
             _ => {}

@@ -103,6 +103,9 @@ pub fn analyze<'a>(
         if let Some(set) = sema.pragmas.new_attribute_set {
             sema.enter_attribute_set(&stream.attribute_sets[set as usize]);
         }
+        if let Some(location) = sema.pragmas.misplaced_attributes {
+            sema.error(location, "'#pragma clang attribute' is not supported within a function or a declaration");
+        }
         let has_syntax_errors = sema.context.diagnostics.error_count() > errors;
         match declaration {
             _ if sema.context.diagnostics.is_stopped() => return sema.unit,

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use sancc_options::Visibility;
 use sancc_preprocess::{Pragma, PragmaKind};
-use sancc_source::Symbol;
+use sancc_source::{Location, Symbol};
 use std::ops::Range;
 
 /// Sorted by kind, since every declaration asks and generated headers hold thousands.
@@ -24,9 +24,10 @@ pub(crate) struct Pragmas<'s> {
     pub forbids_optimizing: bool,
     /// What `forbids_optimizing` will be for the next.
     optimizer_is_off: bool,
-    /// The set of `#pragma clang attribute` that is in force now, and that will be for the next, if it has changed.
+    /// The set of `#pragma clang attribute` that is in force now, if it has changed.
     pub new_attribute_set: Option<u32>,
-    next_attribute_set: Option<u32>,
+    /// Where such a pragma stands within the current external declaration.
+    pub misplaced_attributes: Option<Location>,
 }
 
 fn setting_at<T: Copy + Default>(settings: &[(u32, T)], position: u32) -> T {
@@ -52,7 +53,7 @@ impl<'s> Pragmas<'s> {
     /// Moves on to the external declaration that has these tokens.
     pub fn enter_declaration(&mut self, tokens: Range<u32>) {
         (self.has_strict_floats, self.forbids_optimizing) = (false, self.optimizer_is_off);
-        self.new_attribute_set = self.next_attribute_set.take();
+        (self.new_attribute_set, self.misplaced_attributes) = (None, None);
         while let Some(pragma) = self.all.get(self.passed).filter(|pragma| pragma.position < tokens.end) {
             self.passed += 1;
             let is_inside = pragma.position > tokens.start;
@@ -62,7 +63,9 @@ impl<'s> Pragmas<'s> {
                 }
                 PragmaKind::FloatEnvironment(is_on) => self.float_settings[0] = is_on == Some(true),
                 PragmaKind::FloatExceptions(is_on) => self.float_settings[1] = is_on == Some(true),
-                PragmaKind::Attributes(set) if is_inside => self.next_attribute_set = Some(set),
+                PragmaKind::Attributes(_) if is_inside => {
+                    self.misplaced_attributes = self.misplaced_attributes.or(Some(pragma.location))
+                }
                 PragmaKind::Attributes(set) => self.new_attribute_set = Some(set),
                 PragmaKind::Optimize(is_on) => {
                     self.optimizer_is_off = !is_on;

@@ -10,7 +10,7 @@ void f(int i, long l, __int128 wide, double d, long double e, Floats v, struct O
     __asm__("" : : "s"(5));                    // error: not supported for the value 5
     __asm__("" : : "n"(&global));              // error: not supported for an address
     __asm__("" : : "G"(2.0));                  // error: not supported for an operand of type 'double'
-    __asm__("" : : "y"(l));                    // error: not supported for an operand of type 'long'
+    __asm__("" : : "y"(e));                    // error: not supported for an operand of type 'long double'
     __asm__("" : : "rz"(i));                   // error: 'z' is not known
     __asm__("" : : "a"(wide));                 // error: not supported for an operand of type
     __asm__("" : : "r"(v));                    // error: not supported for an operand of type

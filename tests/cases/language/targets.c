@@ -1,7 +1,8 @@
 // test: run
+// flags: -funsigned-char
 // A function's target comes from its attribute, from a pragma, or from each of its clones in turn.
 #include <assert.h>
-#include <immintrin.h>
+#include <x86intrin.h>
 
 #define WITH(features) _Pragma(#features)
 #define TARGET "avx2"
@@ -30,18 +31,20 @@ __attribute__((target_clones("arch=haswell,default"))) static int factorial(int 
 __attribute__((target("avx"))) static int in_wide_registers(void) {
     __m256 a = _mm256_set1_ps(3), b;
     __asm__("vaddps %1, %1, %0; vextractf128 $1, %0, %x0" : "=x"(b) : "v"(a));
+    __asm__("vmovaps %0, %0" : "=x"(b) : "0"(b));
     __asm__ goto("vaddps %0, %0, %0; jmp %l[done]" : "+x"(a) : : : done);
     return 0;
 done:
     return b[0] == 6 && b[7] == 0 && a[7] == 6;
 }
 
-__attribute__((target("avx512bw"))) static int in_masks(void) {
+__attribute__((target("avx512bw,avx512vl"))) static int in_masks(void) {
     __m512i bytes = _mm512_set1_epi8(1);
     __mmask64 low = 0xffffffff, both;
     __asm__("vpaddb %0, %0, %0%{%1%}" : "+v"(bytes) : "Yk"(low) : "k1");
     __asm__("kshiftlq $4, %1, %0" : "=k"(both) : "k"(_mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8(2))));
-    return both == 0xffffffff0;
+    __asm__("knotq %0, %0" : "=k"(both) : "0"(both));
+    return ~both == 0xffffffff0 && _mm_reduce_min_epi8(_mm_set1_epi8(-3)) == -3;
 }
 
 static int in_mmx_registers(void) {
@@ -51,11 +54,15 @@ static int in_mmx_registers(void) {
     return c[0] == 0x7000700070007 && a[0] == c[0];
 }
 
+static int last_lane(Eight numbers) { return numbers[7]; }
+static int aliased(Eight) __attribute__((alias("last_lane")));
+__attribute__((target("avx"))) static int through_alias(void) { return aliased((Eight){0, 0, 0, 0, 0, 0, 0, 8}); }
+
 int main(void) {
     int numbers[8] = {1, [7] = 20}, (*volatile address)(Eight) = counted;
     assert(&placed == __start_chosen && __stop_chosen - __start_chosen == 1);
     assert(counted((Eight){1}) == 0 && address((Eight){0, 0, 0, 0, 0, 0, 0, 7}) == 103 && factorial(5) == 120);
-    assert(in_mmx_registers());
-    assert(!__builtin_cpu_supports("avx2") || (sum(numbers) == 42 && in_wide_registers()));
+    assert(in_mmx_registers() && _castf32_u32(1) == 0x3f800000 && _castu64_f64(_castf64_u64(0.1)) == 0.1);
+    assert(!__builtin_cpu_supports("avx2") || (sum(numbers) == 42 && in_wide_registers() && through_alias() == 8));
     assert(!__builtin_cpu_supports("avx512bw") || in_masks());
 }

@@ -6,6 +6,7 @@
 #include <stdatomic.h>
 
 #define STEP ((__int128)1 << 64 | 1)
+_Static_assert(__atomic_always_lock_free(16, 0) && !__atomic_always_lock_free(16, (void *)8), "");
 struct head { long top, version; };
 static _Atomic __int128 total;
 

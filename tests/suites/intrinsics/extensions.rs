@@ -27,6 +27,41 @@ fn processors_and_flags_define_clangs_macros() -> Checked {
     Sandbox::default().expect(&script, "")
 }
 
+/// Where the two disagree, gcc has what the processor manuals say.
+#[test]
+fn cpuid_h_has_the_numbers_of_gcc_and_clang() -> Checked {
+    let script = format!(
+        r#"names() {{ echo '#include <cpuid.h>' | $1 -dM -E - | awk '$2 ~ /^(bit|signature)_/ {{ print $2 }}' | sort; }}
+        values() {{ {{ echo '#include <cpuid.h>'; sed 's/.*/unsigned of_& = &;/' names; }} | $1 -c -xc - -o a.o; nm -n a.o | cut -c20-; objdump -sj .data a.o; }}
+        for judge in gcc {CLANG}; do
+            names $judge | comm -23 - seen > names; cp names seen; test -s names
+            values $CC > found; values "$judge -fno-common" | diff - found
+        done"#
+    );
+    Sandbox::with_files(&[("seen", "")]).expect(&script, "")
+}
+
+#[test]
+fn cpu_is_reads_what_clang_reads() -> Checked {
+    let source = r#"unsigned __cpu_model[4];
+        #define SHOW(name) for (int n = 0; n < 120; n++) { __builtin_memset(__cpu_model, 0, 16); __cpu_model[n / 40] = n % 40 + 1; \
+            __asm__ volatile("" ::: "memory"); if (__builtin_cpu_is(name)) __builtin_printf("%s %d\n", name, n); }
+        int main(void) { SHOW("amd") SHOW("atom") SHOW("slm") SHOW("amdfam17h") SHOW("amdfam1a") SHOW("nehalem") SHOW("haswell")
+            SHOW("skylake-avx512") SHOW("emeraldrapids") SHOW("gracemont") SHOW("znver4") SHOW("znver5") SHOW("pantherlake") }"#;
+    let script = format!("{CLANG} a.c; ./a.out > expected; $CC a.c; ./a.out | diff expected -; wc -l < expected");
+    Sandbox::with_files(&[("a.c", source)]).expect(&script, "13\n")
+}
+
+#[test]
+fn assembly_text_means_the_same_to_gnu_as() -> Checked {
+    let source = "#include <immintrin.h>
+        __attribute__((target(\"avxvnni\"))) __m256i dot(__m256i a) { return _mm256_dpbusd_avx_epi32(a, a, a); }
+        __attribute__((target(\"avx512bw\"))) int never(__m512i a, __m512i b) { return _mm512_cmp_epi16_mask(a, b, 3); }";
+    let script = "code() { objdump -d a.o | grep -E 'vpdp|vpcmp'; }
+        $CC -O2 -c a.c; code > direct; $CC -O2 -S a.c; gcc -c a.s; code | diff direct -; $CC -c a.s; code | diff direct -; wc -l < direct";
+    Sandbox::with_files(&[("a.c", source)]).expect(script, "2\n")
+}
+
 #[test]
 fn wide_vectors_travel_as_gcc_passes_them() -> Checked {
     let source = "typedef int V __attribute__((vector_size(SIZE)));

@@ -138,7 +138,7 @@ impl Shadower<'_> {
     }
 
     fn send_variadic(&self, builder: &mut Builder, signature: &Signature, arguments: &[Value], named: usize) {
-        let (mut integer, mut vector, mut stack) = (0, INTEGER_REGISTERS_END, VECTOR_REGISTERS_END);
+        let (mut integer, mut vector, mut stack, mut named_stack) = (0, INTEGER_REGISTERS_END, 0u64, 0);
         // Such a callee finds all its variable arguments in a row.
         if signature.abi == Abi::Microsoft {
             (integer, vector) = (INTEGER_REGISTERS_END, VECTOR_REGISTERS_END);
@@ -151,24 +151,25 @@ impl Shadower<'_> {
                 (ty == Type::F80).then_some(16)
             };
             let is_vector = ty.is_float() || ty.is_vector();
-            let (next, step) = match alignment {
-                None if is_vector && vector < VECTOR_REGISTERS_END => (&mut vector, 16),
-                None if !is_vector && integer < INTEGER_REGISTERS_END => (&mut integer, 8),
-                // `va_start` points past the named arguments on the stack.
-                _ if index < named => continue,
+            let take = |next: &mut u64, step: u64| std::mem::replace(next, *next + step);
+            let offset = match alignment {
+                None if is_vector && vector < VECTOR_REGISTERS_END => take(&mut vector, 16),
+                None if !is_vector && integer < INTEGER_REGISTERS_END => take(&mut integer, 8),
                 _ => {
                     stack = stack.next_multiple_of(alignment.unwrap_or(ty.natural_alignment()).max(8).into());
-                    (&mut stack, size)
+                    let offset = VECTOR_REGISTERS_END + take(&mut stack, size) - named_stack;
+                    // `va_start` points past the named arguments on the stack.
+                    named_stack = if index < named { stack } else { named_stack };
+                    offset
                 }
             };
-            let offset = std::mem::replace(next, *next + step);
             if index >= named && offset + size <= CHANNEL_SIZE {
                 self.send(builder, self.runtime.variadic, offset, parameter, argument);
             }
         }
         let (to, size) = (
             thread_local_address(builder, self.runtime.overflow_size),
-            builder.constant(I64, (stack - VECTOR_REGISTERS_END).into()),
+            builder.constant(I64, (stack - named_stack).into()),
         );
         builder.store(to, size, Access::aligned(8));
     }

@@ -31,7 +31,7 @@ pub fn shadow(builder: &mut Builder, value: Value, shadows: &[Value], ty: Type) 
     let (op, rule) = (builder[value].op, rule_of(builder, value).unwrap_or(ShadowRule::Whole));
     let row = if let Op::Target(op) = op { Some(op.row()) } else { None };
     let mask = row.and_then(|row| row.position(Place::is_write_mask).filter(|&index| !row.operands()[index].steers));
-    let is_moved = matches!(rule, ShadowRule::Moves | ShadowRule::Steered(_));
+    let is_moved = matches!(rule, ShadowRule::Moves | ShadowRule::Steered(_) | ShadowRule::Counted);
     let is_variable = |&index: &usize| match (op, row) {
         (Op::Assembly(id), _) => builder.assemblies[id].inputs[index] != "i",
         (_, Some(row)) if Some(index) == mask || (index == 0 && row.has_source && !is_moved) => false,
@@ -120,6 +120,10 @@ impl Followed<'_> {
             ShadowRule::Steered(bits @ ..128) if self.are_alike(builder, &self.shadows[index..=index]) => {
                 smear_lanes(builder, self.shadows[index], bits)
             }
+            ShadowRule::Counted => {
+                let count = first_lane(builder, self.shadows[index], 64);
+                self.whole(builder, &[count])
+            }
             _ => self.whole(builder, &self.shadows[index..=index]),
         });
         self.union(builder, tainted.into_iter().chain([again]))
@@ -147,6 +151,13 @@ impl Followed<'_> {
                 let either = or(builder, one, other);
                 smear_lanes(builder, either, bits)
             }
+            (ShadowRule::LowHalves, &[first, second], _) => self.of_halves(builder, [(first, 0), (second, 0)], 32),
+            (ShadowRule::ChosenHalves, &[first, second], _) => {
+                let constant = builder[self.value].operands.last().and_then(|&last| builder.constant_bits(last));
+                let choice = constant.expect("the row ends in a constant") as u8;
+                self.of_halves(builder, [(first, choice & 1), (second, choice >> 4 & 1)], 64)
+            }
+            (ShadowRule::CommonBits, _, Some(row)) => self.common_bits(builder, row),
             (ShadowRule::Converts, &[only], Some(row)) => {
                 let (lanes, smeared) = (row.lanes, smear_lanes(builder, only, row.lanes.from_bits));
                 let bytes = in_lanes(builder, smeared, 8);
@@ -164,6 +175,30 @@ impl Followed<'_> {
             _ => self.whole(builder, &parts),
         };
         builder.coerce(result, self.ty)
+    }
+
+    /// Each part comes with the half of every lane that counts: 0 or 1. A half has so many bits.
+    fn of_halves(&self, builder: &mut Builder, parts: [(Value, u8); 2], bits: u8) -> Value {
+        let [first, second] = parts.map(|(part, half)| {
+            let halves = in_lanes(builder, part, bits);
+            builder.shuffle(halves, halves, (0..).map(|index| index & !1 | half))
+        });
+        let either = or(builder, first, second);
+        smear_lanes(builder, either, bits)
+    }
+
+    /// A lane's answer is known if the operands surely share a bit, or surely share none.
+    fn common_bits(&self, builder: &mut Builder, row: &Row) -> Value {
+        let ty = builder[self.shadows[self.variable[0]]].ty;
+        let [(most, least), (other_most, other_least)] = [self.variable[0], self.variable[1]].map(|index| {
+            let (value, shadow) = (builder.coerce(builder[self.value].operands[index], ty), self.shadows[index]);
+            let most = or(builder, value, shadow);
+            (most, builder.binary(BinaryOp::Xor, most, shadow))
+        });
+        let name = format!("test_epi{}_mask", row.lanes.bits);
+        let [possibly, surely] =
+            [[most, other_most], [least, other_least]].map(|pair| builder.vector_operation(ty.bits(), &name, &pair));
+        builder.binary(BinaryOp::Xor, possibly, surely)
     }
 
     fn scalar(&self, builder: &mut Builder, row: &Row) -> Value {

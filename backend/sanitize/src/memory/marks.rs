@@ -3,6 +3,7 @@
 use super::instructions::rule_of;
 use sancc_ir::*;
 use sancc_options::operations::ShadowRule;
+use std::sync::Arc;
 
 /// Marks the operands on which behavior depends.
 pub fn mark_uses(builder: &mut Builder, value: Value, recovers: bool, symbols: &Symbols) {
@@ -14,6 +15,23 @@ pub fn mark_uses(builder: &mut Builder, value: Value, recovers: bool, symbols: &
         if !is_fixed {
             let check = Check { kind: CheckKind::Initialized, is_write: false, recovers, alignment_log2: 0, size: 0 };
             builder.emit(Op::Check(check), Type::Void, &[operand]);
+        }
+    }
+}
+
+/// Takes `noundef` from every signature, so that each argument carries its shadow along.
+pub fn allow_unset_arguments(module: &mut Module) {
+    let allow = |signature: &mut Arc<Signature>| {
+        Arc::make_mut(signature).parameters.iter_mut().for_each(|parameter| parameter.no_undefined = false)
+    };
+    for function in &mut module.functions {
+        allow(&mut function.signature);
+        function.signatures.as_mut_slice().iter_mut().for_each(allow);
+    }
+    let ids: Vec<SymbolId> = module.symbols.iter().map(|(id, _)| id).collect();
+    for id in ids {
+        if let SymbolKind::Function(function) = &mut module.symbols[id].kind {
+            allow(&mut function.signature);
         }
     }
 }

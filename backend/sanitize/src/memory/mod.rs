@@ -11,7 +11,7 @@ mod propagate;
 mod unset;
 
 pub use checks::always_clean;
-pub use marks::{keep_taint, mark_uses};
+pub use marks::{allow_unset_arguments, keep_taint, mark_uses};
 pub use unset::pin_unset_locals;
 
 use crate::rewrite::{for_each_function, rewrite_with_prologue};

@@ -14,6 +14,8 @@ mod mnemonic;
 mod operand;
 mod source;
 
+pub(crate) use mnemonic::is_avx512_by_default;
+
 use crate::encode::Encoding;
 use crate::object_facts::MACHINE;
 use cursor::Cursor;

@@ -143,7 +143,10 @@ impl Emitter<'_> {
         }
         let (access, recovery) =
             (if check.is_write { "store" } else { "load" }, if check.recovers { "_noabort" } else { "" });
-        self.call_named(&["__asan_report_", access, size, recovery].concat());
+        // A report names the bug after the granule at its address. This function finds the first byte that is at fault.
+        let is_long = !check.is_regular() && check.size > GRANULE;
+        let (start, size) = if is_long { ("__asan_", "N") } else { ("__asan_report_", size) };
+        self.call_named(&[start, access, size, recovery].concat());
     }
 
     fn report_and_resume(&mut self, path: &SlowPath, resume: Label) {

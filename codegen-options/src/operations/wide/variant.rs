@@ -4,8 +4,8 @@
 //!
 //! | Word | Says |
 //! |---|---|
-//! | `moves`, `steered`, `pairs`, `whole`, `bits`, `scalar`, `fused`, `lowest`, `lanesN` | The shadow rule, if it is not lane by lane |
-//! | `counted`; `masked` | All lanes are steered by one operand; by the mask |
+//! | `moves`, `steered`, `pairs`, `whole`, `bits`, `scalar`, `fused`, `lowest`, `counted`, `low`, `chosen`, `common`, `lanesN` | The shadow rule, if it is not lane by lane |
+//! | `masked` | All lanes are steered by the mask |
 //! | `A>B` | Lanes of so many bits become lanes of so many. For `indexed`, the first are the indices. |
 //! | `first` | The mask has only one lane |
 //! | `rounds`, `streams`, `clobbers`; `consecutive`, `packed`, `indexed` | The effect; where its lanes are in memory |
@@ -248,7 +248,11 @@ impl Line<'_> {
             Some(match word {
                 "moves" => ShadowRule::Moves,
                 "steered" => ShadowRule::Steered(bits),
-                "counted" | "masked" => ShadowRule::Steered(128),
+                "masked" => ShadowRule::Steered(128),
+                "counted" => ShadowRule::Counted,
+                "low" => ShadowRule::LowHalves,
+                "chosen" => ShadowRule::ChosenHalves,
+                "common" => ShadowRule::CommonBits,
                 "pairs" => ShadowRule::Pairs(bits),
                 "whole" => ShadowRule::Whole,
                 "bits" => ShadowRule::Bits,

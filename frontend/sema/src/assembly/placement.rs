@@ -90,6 +90,10 @@ impl Operand<'_> {
         matches!(self.size, 1 | 2 | 4 | 8 | 16)
     }
 
+    fn is_wide_vector(&self) -> bool {
+        self.kind == Kind::Vector && matches!(self.size, 32 | 64)
+    }
+
     /// How a class or a register holds the operand, if it can: a pair has a comma. The lower rank is the better.
     fn held_in(&self, class: &str, alternative: &Alternative) -> Option<(u32, String)> {
         let name = class.trim_matches(['{', '}']);
@@ -106,9 +110,9 @@ impl Operand<'_> {
             return (is_possible && self.has_only("")).then(|| (rank, class.to_owned()));
         }
         if name.starts_with('x') {
-            let is_wide = self.kind == Kind::Vector && matches!(self.size, 32 | 64);
-            let is_possible =
-                (self.fits_registers() || is_wide) && self.kind != Kind::LongDouble && self.has_only("xtgbwkqdVXP");
+            let is_possible = (self.fits_registers() || self.is_wide_vector())
+                && self.kind != Kind::LongDouble
+                && self.has_only("xtgbwkqdVXP");
             let rank = if matches!(self.kind, Kind::Float | Kind::Vector) { 0 } else { 3 };
             return is_possible.then(|| (rank, class.to_owned()));
         }
@@ -205,6 +209,9 @@ impl Operand<'_> {
         match place {
             Place::Register { choices, .. } if choices[0].starts_with("{st") => {
                 matches!(self.kind, Kind::Float | Kind::LongDouble)
+            }
+            Place::Register { choices, .. } if self.is_wide_vector() => {
+                choices[0].trim_start_matches('{').starts_with('x')
             }
             Place::Register { choices, .. } => {
                 self.fits_registers() && (self.kind != Kind::LongDouble || choices[0].contains(','))

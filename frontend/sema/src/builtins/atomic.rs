@@ -80,11 +80,12 @@ impl<'a> Sema<'_, 'a> {
         let (size, object) = (given[0], given.get(1).copied().unwrap_or(null));
         let types = &self.unit.types;
         let alignment = match (self.unit.evaluate(&object.0), object.0.without_implicit_conversions().ty) {
-            (Some(Constant::Integer(address)), _) => 1 << address.trailing_zeros().min(3),
+            (Some(Constant::Integer(address)), _) => 1 << address.trailing_zeros().min(4),
             (_, ty) => types.pointee(ty).filter(|&it| types.is_complete(it)).map_or(1, |it| types.alignment(it)),
         };
         let answer = match self.unit.evaluate_integer(&size.0) {
             Some(size @ (1 | 2 | 4 | 8)) if size <= alignment.into() => true,
+            Some(16) if self.language.wide_atomics && alignment >= 16 => true,
             Some(9..) => false,
             _ if name.contains("always") => false,
             _ => {

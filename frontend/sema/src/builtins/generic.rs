@@ -138,9 +138,9 @@ impl<'a> Sema<'_, 'a> {
                 let bit = machine::feature_bit(self.unit.evaluator(true, true).string(feature)?)?;
                 make(Builtin::CpuSupports(bit), &[], Type::BOOL)
             }
-            ("cpu_is", [maker]) => {
-                let number = machine::maker_number(self.unit.evaluator(true, true).string(maker)?)?;
-                make(Builtin::CpuIs(number), &[], Type::BOOL)
+            ("cpu_is", [name]) => {
+                let (word, number) = machine::processor_number(self.unit.evaluator(true, true).string(name)?)?;
+                make(Builtin::CpuIs { word, number }, &[], Type::BOOL)
             }
             ("nontemporal_load", &[pointer]) if types.is_pointer(pointer.ty) => {
                 let place = self.dereference(pointer, location);

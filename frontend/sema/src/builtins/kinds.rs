@@ -78,8 +78,11 @@ pub enum Builtin {
     CpuInit,
     /// With the feature's bit in libgcc's `__cpu_model`.
     CpuSupports(u8),
-    /// With the maker's number there.
-    CpuIs(u8),
+    /// Whether this word of `__cpu_model` holds the number.
+    CpuIs {
+        word: u8,
+        number: u8,
+    },
     /// [pointer, order].
     AtomicLoad,
     /// [pointer, value, order].

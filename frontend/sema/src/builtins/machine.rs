@@ -79,7 +79,19 @@ pub(crate) fn feature_bit(name: &[u8]) -> Option<u8> {
     FEATURES.split(' ').position(|known| known != "-" && known.as_bytes() == name).map(|bit| bit as u8)
 }
 
-/// The makers' numbers in `__cpu_model`.
-pub(super) fn maker_number(name: &[u8]) -> Option<u8> {
-    [&b"intel"[..], b"amd"].iter().position(|known| *known == name).map(|index| index as u8 + 1)
+/// The first three words of `__cpu_model` number the maker, the family and the model, each from 1 in this order.
+const PROCESSORS: [&str; 3] = [
+    "intel amd",
+    "atom,bonnell core2 corei7 amdfam10h,amdfam10 amdfam15h,amdfam15 silvermont,slm knl btver1 btver2 amdfam17h knm \
+    goldmont goldmont-plus tremont amdfam19h zhaoxin_fam7h sierraforest grandridge clearwaterforest amdfam1ah,amdfam1a",
+    "nehalem westmere sandybridge barcelona shanghai istanbul bdver1 bdver2 bdver3 bdver4 znver1 ivybridge haswell \
+    broadwell skylake skylake-avx512 cannonlake icelake-client icelake-server znver2 cascadelake tigerlake cooperlake \
+    sapphirerapids,emeraldrapids alderlake,raptorlake,meteorlake,gracemont znver3 rocketlake zhaoxin_fam7h_lujiazui \
+    znver4 graniterapids graniterapids-d arrowlake arrowlake-s,lunarlake pantherlake znver5",
+];
+
+/// The word of `__cpu_model` that tells of this name, and the number that it then holds.
+pub(super) fn processor_number(name: &[u8]) -> Option<(u8, u8)> {
+    let is_named = |synonyms: &str| synonyms.split(',').any(|known| known.as_bytes() == name);
+    (0..).zip(PROCESSORS).find_map(|(word, names)| Some((word, names.split(' ').position(is_named)? as u8 + 1)))
 }

@@ -52,7 +52,9 @@ impl Sema<'_, '_> {
         let [results, mut parameters] =
             [results, parameters].map(|kinds| Vec::from_iter(kinds.into_iter().map(|kind| self.type_of_kind(kind))));
         parameters.extend(results.iter().skip(1).map(|&ty| self.unit.types.pointer_to(ty)));
-        self.unit.types.function_of(results.first().copied().unwrap_or(Type::VOID), &parameters, false, true)
+        // As in clang, a byte goes in as `char` and comes out as `signed char`.
+        let result = results.first().map_or(Type::VOID, |&ty| if ty == Type::CHAR { Type::SIGNED_CHAR } else { ty });
+        self.unit.types.function_of(result, &parameters, false, true)
     }
 
     fn type_of_kind(&mut self, kind: Kind) -> Type {

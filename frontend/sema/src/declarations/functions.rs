@@ -64,7 +64,11 @@ impl Sema<'_, '_> {
         );
         let old = self.unit[id];
         if matches!(old.definition, Definition::Function(_)) && !(old.is_inline_only && self.uses_gnu_inline(&old)) {
-            self.report_clash("redefinition of '{}'", name, old.location);
+            let message = match old.attributes.rare().has_target() {
+                true => "redefinition of '{}': a body for each 'target' is not supported, but 'target_clones' is",
+                false => "redefinition of '{}'",
+            };
+            self.report_clash(message, name, old.location);
         }
         if prototype.is_none() && old.is_external && !old.is_inline && self.name(name.symbol) != "main" {
             self.extension(

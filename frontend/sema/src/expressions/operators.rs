@@ -339,7 +339,12 @@ impl<'a> Sema<'_, 'a> {
         }
         let operand = operand.map(|operand| self.without_bit_field(operand));
         let (operand, right) = match operand {
-            None => (None, Expr::integer(1, Type::INT, location)),
+            None => {
+                // A `_BitInt` is not promoted, so it overflows in its own type.
+                let one = Expr::integer(1, Type::INT, location);
+                let is_bit_precise = self.unit.types.integer(old.ty).is_some_and(|it| it.rank == Rank::BitPrecise);
+                (None, if is_bit_precise { self.convert(one, old.ty) } else { one })
+            }
             Some(constant @ Expr { kind: ExprKind::Integer(_) | ExprKind::Float(_), .. }) => (None, constant),
             Some(operand) => (Some(self.keep(operand)), Expr { kind: ExprKind::Bound, ..operand }),
         };

@@ -76,6 +76,7 @@ impl Body<'_, '_, '_> {
                 let from = self.builder[left].ty;
                 let are_its_own = lanes.iter().all(|&lane| u32::from(lane) < 2 * from.lane_count());
                 match Type::vector(from.lane(), lanes.len() as u32) {
+                    Some(ty) if ty.bits() < 128 => return self.refuse("a vector must have at least 128 bits"),
                     Some(ty) if from.is_vector() && are_its_own => self.builder.shuffle_into(ty, left, right, lanes),
                     _ => return self.refuse("a shuffle must pick, from its two vectors, the lanes of a vector"),
                 }
