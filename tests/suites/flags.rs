@@ -116,6 +116,11 @@ fn functions_report_to_the_profilers_hooks() -> Checked {
 }
 
 #[test]
+fn a_build_that_tunes_llvm_takes_sancc_for_clang() -> Checked {
+    expect(&compare_macros("__(llvm|clang|clang_major|GNUC)__", "-O2 '-O2 -mllvm -inline-threshold=2000'"), "same\n")
+}
+
+#[test]
 fn undef_leaves_the_standards_macros() -> Checked {
     expect(&compare_macros(".", "-undef '-undef -std=c99 -O2 -pthread -DMINE' '-undef -ansi'"), "same\n")
 }

@@ -49,7 +49,8 @@ pub const GROUPS: &[(&str, &str)] = &[
         -f[no-]verify-intermediate-code -f[no-]debug-types-section -f[no-]debug-ranges-base-address \
         -f[no-]eliminate-unused-debug-symbols -f[no-]split-dwarf-inlining -f[no-]var-tracking -malign-functions= \
         -malign-jumps= -malign-loops= -m[no-]inline-all-stringops -m[no-]relax-all -m[no-]outline \
-        -mbranches-within-32B-boundaries -mpad-max-prefix-size= -mno-gather -mno-scatter",
+        -mbranches-within-32B-boundaries -mpad-max-prefix-size= -mno-gather -mno-scatter \
+        -inline-threshold= -inlinehint-threshold= -unroll-threshold=",
     ),
     (
         "Shapes only messages, comments or names",

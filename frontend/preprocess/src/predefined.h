@@ -1,5 +1,6 @@
 #define __sancc__ 1
 #define __clang__ 1
+#define __llvm__ 1
 #define __clang_major__ 19
 #define __clang_minor__ 1
 #define __clang_patchlevel__ 0
