@@ -225,8 +225,7 @@ fn ir_that_has_no_conversion_is_refused_at_its_line() {
         ("%b = phi i64 [ 1, %entry ], [ 2, %next ]", "just its block's predecessors"),
         ("%b = add <4 x i1> %truths, %truths", "wrong operands or type for 'add'"),
         ("%b = xor <4 x i32> %v, <i32 1, i32 2>", "another number of lanes"),
-        ("%b = shufflevector <4 x i32> %v, <4 x i32> %v, <2 x i32> <i32 0, i32 1>", "at least 128 bits"),
-        ("%b = alloca i64", "in the entry block"),
+        ("%b = shufflevector <4 x i32> %v, <4 x i32> %v, <2 x i32> <i32 0, i32 8>", "must pick"),
         ("%truths = add i64 %a, 1", "defined twice"),
     ];
     for (line, message) in cases {

@@ -2,7 +2,7 @@
 
 use libtest_mimic::{Arguments, Trial};
 use sancc_tests::programs::{PROGRAMS, require_same, workload_output};
-use sancc_tests::{Checked, Sandbox, is_full_run, sancc};
+use sancc_tests::{CLANG, Checked, Sandbox, is_full_run, sancc};
 use std::sync::OnceLock;
 
 const BUILDS: [&str; 3] = ["-O0", "-O2 -verify-each", "-O2 -g -flto=thin -fsanitize=address"];
@@ -47,12 +47,32 @@ fn check_libraries(index: usize, mode: &str) -> Checked {
     Ok(())
 }
 
+/// clang compiles each C file to IR, and sancc takes it from there.
+fn through_clangs_ir(index: usize, level: &str) -> Checked {
+    let script = format!(
+        r#"#!/bin/bash
+        [[ ${{*: -1}} == *.c ]] || exec {0} "$@"
+        object=$(sed 's/.* -o //; s/ .*//' <<< "$*")
+        {CLANG} "$@" -S -emit-llvm -o unit.ll && exec {0} {level} -c unit.ll -o $object"#,
+        sancc()
+    );
+    let (program, sandbox) = (&PROGRAMS[index], Sandbox::with_files(&[("cc", &script)]));
+    sandbox.shell("chmod +x cc").succeeded()?;
+    program.link(&sandbox, "./cc", level, &program.compile(&sandbox, "./cc", level)?)?;
+    compare(index, workload_output(&sandbox)?)
+}
+
 fn main() {
     let mut trials = Vec::new();
     for (index, program) in PROGRAMS.iter().enumerate() {
         for flags in BUILDS.into_iter().chain(FULL_BUILDS.into_iter().filter(|_| is_full_run())) {
             trials.push(Trial::test(format!("{} {flags}", program.name), move || {
                 Ok(compare(index, program.build_and_run(sancc(), flags)?)?)
+            }));
+        }
+        for level in ["-O0", "-O1"].into_iter().filter(|_| is_full_run()) {
+            trials.push(Trial::test(format!("{} from clang's IR at {level}", program.name), move || {
+                Ok(through_clangs_ir(index, level)?)
             }));
         }
         for mode in ["-flto=thin", "-flto"].into_iter().filter(|_| is_full_run() || program.name == "zlib") {

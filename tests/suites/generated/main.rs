@@ -4,6 +4,7 @@ mod compare;
 mod environment;
 mod escapes;
 mod expressions;
+mod foreign_ir;
 mod gotos;
 mod halves;
 mod initializers;
@@ -72,6 +73,8 @@ fn main() {
     add("conventions", signatures::check_conventions, 5, 300);
     add("masks", masks::check, 5, 200);
     add("vectors", vectors::check, 6, 150);
+    add("clangs_ir", foreign_ir::check_clangs, 3, 60);
+    add("odd_types", foreign_ir::check_odd_types, 2, 60);
     add("gotos", gotos::check, 16, 300);
     add("promotions", promotions::check, 10, 200);
     add("escapes", escapes::check, 12, 300);

@@ -1,56 +1,84 @@
-//! Reads what the text spells as a call: calls, checks, intrinsics and inline assembly.
+//! Reads what the text spells as a call: calls, checks and strict operations. Others are handed on.
 
 use super::body::Body;
+use super::forms::Form;
+use super::signature::{self, Declared};
+use super::values::{Meaning, Operand};
 use super::*;
-use sancc_options::operations::{Effect, TargetOp};
+use smallvec::smallvec;
 use std::sync::Arc;
 
 impl Body<'_, '_, '_> {
-    fn arguments(&mut self) -> Parsed<(Vec<Parameter>, Vec<Value>)> {
+    pub(super) fn arguments(&mut self) -> Parsed<(Vec<Declared>, Vec<Operand>)> {
         self.expect("(")?;
         let arguments = self.list(")", |body| {
-            let ty = body.parser.ty()?;
-            Ok((body.parser.parameter_attributes(ty)?, body.value(ty)?))
+            let declared = body.parser.declared()?;
+            body.operand_of(declared.form.clone()).map(|operand| (declared, operand))
         })?;
         Ok(arguments.into_iter().unzip())
     }
 
-    pub(super) fn call(&mut self, has_labels: bool) -> Parsed<Value> {
-        let mut signature = self.parser.results()?;
-        if self.eat("asm") {
-            return self.assembly(&signature, has_labels);
-        }
+    pub(super) fn call(&mut self, has_labels: bool) -> Parsed<Meaning> {
+        let mut prototype = self.parser.prototype_start()?;
+        let result = prototype.result.form.clone();
         if self.eat("(") {
             let named =
-                self.list(")", |body| if body.eat("...") { Ok(false) } else { body.parser.ty().map(|_| true) })?;
-            signature.variadic_from = named.iter().position(|is_named| !is_named).map(|count| count as u32);
+                self.list(")", |body| if body.eat("...") { Ok(false) } else { body.parser.form().map(|_| true) })?;
+            prototype.variadic_from = named.iter().position(|is_named| !is_named);
         }
-        let reserved = if let Token::Named(b'@', name) = self.parser.cursor.token {
-            Some(name).filter(|name| is_reserved(name))
-        } else {
-            None
+        if self.eat("asm") {
+            return self.assembly(&result, has_labels);
+        }
+        let (callee, reserved) = match self.parser.cursor.token {
+            Token::Named(b'@', name) if is_reserved(name) => (Value::NONE, Some(self.parser.cursor.named(b'@')?)),
+            _ => (self.operand_of(Form::Scalar(Type::Pointer))?.parts[0], None),
         };
-        let callee = if reserved.is_some() {
-            self.parser.cursor.named(b'@').map(|_| Value::NONE)?
-        } else {
-            self.value(Type::Pointer)?
-        };
+        match reserved.and_then(|name| name.strip_prefix("llvm.")) {
+            Some(name) if name.starts_with("dbg.") => return self.debug_call(name).map(|()| Meaning::nothing()),
+            Some("experimental.noalias.scope.decl") => {
+                self.parser.cursor.skip_parentheses();
+                return self.parser.attributes(false).map(|_| Meaning::nothing());
+            }
+            _ => {}
+        }
         if let Some(name) = reserved.and_then(|name| name.strip_prefix(STRICT_PREFIX)) {
-            return self.strict(name, signature.result_type());
+            return self.strict(name, &result).map(|value| Meaning::Parts(smallvec![value]));
         }
-        let (parameters, arguments) = self.arguments()?;
-        if self.parser.cursor.token == Token::Text("sancc-check") {
-            return self.check(&arguments);
+        let ((parameters, arguments), group) = (self.arguments()?, self.parser.attributes(false)?);
+        if let Some(description) = group.check {
+            return self.check(&description, &arguments).map(|()| Meaning::nothing());
         }
         if let Some(name) = reserved {
-            return self.intrinsic(name, signature.result_type(), arguments);
+            return self.intrinsic(name, &result, arguments);
         }
-        let call = self.builder.call(&Arc::new(Signature { parameters, ..signature }), callee, &arguments);
-        Ok(if self.eat("nobuiltin") { self.builder.flagged(call, Flags::NO_BUILTIN) } else { call })
+        prototype.parameters = parameters;
+        let Some(signature) = prototype.signature() else { return self.refuse(signature::UNSUPPORTED) };
+        let mut sent = Vec::new();
+        for (argument, declared) in arguments.iter().zip(&prototype.parameters) {
+            self.send(argument, declared.attributes.passing, &mut sent)?;
+        }
+        let call = self.builder.call(&Arc::new(signature), callee, &sent);
+        self.builder[call].flags.set(Flags::NO_BUILTIN, group.is_no_builtin);
+        match self.result_of(call) {
+            meaning if signature::travels_unchanged(&result) => Ok(meaning),
+            meaning => {
+                let arrived = self.all_parts(&meaning);
+                self.receive(&result, &mut arrived.into_iter()).map(Meaning::Parts)
+            }
+        }
     }
 
-    /// `name` is what follows `STRICT_PREFIX`. Whatever the call says of the environment, the strictest reading is right.
-    fn strict(&mut self, name: &str, ty: Type) -> Parsed<Value> {
+    /// For an instruction that may have any number of results.
+    pub(super) fn result_of(&self, value: Value) -> Meaning {
+        match self.builder[value].ty {
+            Type::Void => Meaning::nothing(),
+            Type::Tuple => Meaning::ResultOf(value),
+            _ => Meaning::Parts(smallvec![value]),
+        }
+    }
+
+    /// `name` follows `STRICT_PREFIX`. Whatever the call says of the environment, the strictest reading is right.
+    fn strict(&mut self, name: &str, result: &Form) -> Parsed<Value> {
         let (mut operands, mut predicate) = (Vec::new(), None);
         self.expect("(")?;
         self.list(")", |body| {
@@ -58,121 +86,49 @@ impl Body<'_, '_, '_> {
                 body.expect("!")?;
                 predicate = predicate.or(FloatPredicate::from_keyword(body.parser.cursor.quoted()?));
             } else {
-                operands.push(body.typed()?);
+                operands.push(body.operand()?);
             }
             Ok(())
         })?;
+        self.parser.attributes(false)?;
         let word = name.split('.').next().unwrap_or(name);
+        if let ("fmuladd", &[left, right, addend]) = (word, &self.singles(&operands)?[..]) {
+            let [multiply, add] =
+                [BinaryOp::FloatMultiply, BinaryOp::FloatAdd].map(|op| Op::Strict(StrictOp::Binary(op)));
+            let ty = self.single_type(result)?;
+            let product = self.builder.emit(multiply, ty, &[left, right]);
+            return Ok(self.builder.emit(add, ty, &[product, addend]));
+        }
         let op = match (word, predicate) {
             ("fcmp" | "fcmps", Some(predicate)) => Some(StrictOp::Compare { predicate, signals: word == "fcmps" }),
             ("sqrt", _) => Some(StrictOp::SquareRoot),
             _ => BinaryOp::from_keyword(word).map(StrictOp::Binary).or(CastOp::from_keyword(word).map(StrictOp::Cast)),
         };
-        let Some(op) = op else {
-            return self.parser.cursor.error(format!("@{STRICT_PREFIX}{} is not supported", name.escape_debug()));
+        let is_odd =
+            operands.iter().map(|operand| &operand.form).chain([result]).any(|form| matches!(form, Form::Odd(_)));
+        let Some(op) = op.filter(|_| !is_odd) else {
+            return self.refuse(format!("@{STRICT_PREFIX}{} is not supported", name.escape_debug()));
         };
+        let (ty, operands) = (self.single_type(result)?, self.singles(&operands)?);
         Ok(self.builder.emit(Op::Strict(op), ty, &operands))
     }
 
-    fn check(&mut self, arguments: &[Value]) -> Parsed<Value> {
-        self.parser.cursor.advance();
-        self.expect("=")?;
-        let tag = self.parser.cursor.string()?;
-        let words: Vec<&str> = tag.split(' ').collect();
+    pub(super) fn singles(&self, operands: &[Operand]) -> Parsed<Vec<Value>> {
+        operands.iter().map(|operand| self.single(operand)).collect()
+    }
+
+    fn check(&mut self, description: &str, arguments: &[Operand]) -> Parsed<()> {
+        let words: Vec<&str> = description.split(' ').collect();
         let read = || {
             let [kind, verb, size, alignment, rest @ ..] = &words[..] else { return None };
             let alignment_log2 = alignment.parse::<u32>().ok()?.checked_ilog2()? as u8;
             let (is_write, recovers) = (*verb == "store", rest == ["recover"]);
-            let check = Check {
-                kind: CheckKind::from_keyword(kind)?,
-                is_write,
-                recovers,
-                alignment_log2,
-                size: size.parse().ok()?,
-            };
-            Some((check, *arguments.first()?))
+            let kind = CheckKind::from_keyword(kind)?;
+            Some((Check { kind, is_write, recovers, alignment_log2, size: size.parse().ok()? }, arguments.first()?))
         };
-        let Some((check, operand)) = read() else {
-            return self.parser.cursor.expected("a check's description before this");
-        };
-        Ok(self.builder.emit(Op::Check(check), Type::Void, &[operand]))
-    }
-
-    fn intrinsic(&mut self, name: &str, ty: Type, mut arguments: Vec<Value>) -> Parsed<Value> {
-        use Intrinsic::*;
-        let is_named = |intrinsic: &&Intrinsic| {
-            let rest = name.strip_prefix("llvm.").and_then(|rest| rest.strip_prefix(intrinsic.keyword()));
-            // Only types may follow: `llvm.memcpy.element.unordered.atomic` is something else.
-            let is_type = |part: &str| part.ends_with(|last: char| last.is_ascii_digit());
-            rest.is_some_and(|rest| {
-                rest.is_empty() || rest.strip_prefix('.').is_some_and(|types| types.split('.').all(is_type))
-            })
-        };
-        let Some(&intrinsic) = Intrinsic::ALL.iter().find(is_named) else {
-            return self.parser.cursor.error(format!("@{} is not supported", name.escape_debug()));
-        };
-        let mut flags = Flags::empty();
-        match (intrinsic, &arguments[..]) {
-            (RotateLeft | RotateRight, [high, low, _]) if high == low => _ = arguments.remove(0),
-            (LifetimeStart | LifetimeEnd, [_, _]) => _ = arguments.remove(0),
-            (ObjectSize, [_, _, _, _]) => _ = arguments.remove(2),
-            (CountLeadingZeros | CountTrailingZeros, &[_, zero_is_poison])
-                if self.builder.constant_bits(zero_is_poison) == Some(1) =>
-            {
-                _ = arguments.pop()
-            }
-            (Prefetch, [_, _, _, _]) => _ = arguments.pop(),
-            (MemoryCopy | MemoryMove | MemorySet, &[_, _, _, is_volatile]) => {
-                flags.set(Flags::VOLATILE, self.builder.constant_bits(is_volatile) == Some(1));
-                arguments.pop();
-            }
-            _ => {}
-        }
-        let value =
-            self.builder.intrinsic(intrinsic, if intrinsic.is_overflow_test() { Type::I1 } else { ty }, &arguments);
-        Ok(self.builder.flagged(value, flags))
-    }
-
-    fn assembly(&mut self, signature: &Signature, has_labels: bool) -> Parsed<Value> {
-        let mut assembly = InlineAssembly { is_volatile: self.eat("sideeffect"), ..InlineAssembly::default() };
-        let is_intel = self.eat("inteldialect");
-        assembly.template = self.parser.cursor.string()?;
-        self.expect(",")?;
-        let mut types = signature.results.iter().map(|result| result.ty);
-        for constraint in self.parser.cursor.string()?.split(',').filter(|each| !each.is_empty() && *each != "!i") {
-            if let Some(output) = constraint.strip_prefix('=') {
-                let Some(ty) = types.next() else { return self.parser.cursor.error("an output has no type") };
-                let constraint = output.trim_start_matches('&').to_owned();
-                assembly.outputs.push(AssemblyOutput { constraint, ty, early_clobber: output.starts_with('&') });
-            } else if let Some(clobber) = constraint.strip_prefix('~') {
-                assembly.clobbers.push(clobber.trim_matches(['{', '}']).to_owned());
-            } else {
-                assembly.inputs.push(constraint.to_owned());
-            }
-        }
-        let (ty, (_, arguments)) = (assembly.result_type(), self.arguments()?);
-        if self.parser.cursor.token == Token::Text(crate::text::OPERATION_ATTRIBUTE) && !has_labels {
-            self.parser.cursor.advance();
-            self.expect("=")?;
-            let name = self.parser.cursor.string()?;
-            let Some(op) = TargetOp::named(&name) else {
-                return self.refuse(format!("the target operation '{}' is unknown", name.escape_debug()));
-            };
-            let value = self.builder.emit(Op::Target(op), ty, &arguments);
-            self.builder[value].flags.set(Flags::VOLATILE, assembly.is_volatile && op.row().effect == Effect::Rounds);
-            return Ok(value);
-        }
-        if is_intel {
-            return self.refuse("assembly in Intel's syntax is not supported");
-        }
-        let id = self.builder.assemblies.push(assembly);
-        if !has_labels {
-            return Ok(self.builder.emit(Op::Assembly(id), ty, &arguments));
-        }
-        self.expect("to")?;
-        let mut targets = vec![self.label()?];
-        self.expect("[")?;
-        targets.extend(self.list("]", Self::label)?);
-        Ok(self.builder.terminate(Op::AssemblyGoto(id), &arguments, &targets))
+        let Some((check, operand)) = read() else { return self.refuse("the check's description is malformed") };
+        let operand = self.single(operand)?;
+        self.builder.emit(Op::Check(check), Type::Void, &[operand]);
+        Ok(())
     }
 }

@@ -1,5 +1,7 @@
 //! Reads variables, aliases and function headers.
 
+use super::constants::Literal;
+use super::forms::Form;
 use super::metadata::Node;
 use super::*;
 use sancc_options::Visibility;
@@ -9,9 +11,14 @@ impl Parser<'_> {
     /// Reads linkage and visibility into a symbol that has no name or kind yet. Also says whether it is a declaration.
     fn qualifiers(&mut self) -> (Symbol, bool) {
         let is_declaration = matches!(self.cursor.token, Token::Word("external" | "extern_weak"));
-        let linkage = self.cursor.try_word(|word| Linkage::from_keyword(word.strip_prefix("extern_").unwrap_or(word)));
+        let linkage = self.cursor.try_word(|word| match word {
+            "extern_weak" | "weak_odr" | "linkonce" | "linkonce_odr" => Some(Linkage::Weak),
+            _ => Linkage::from_keyword(word),
+        });
         let mut symbol = Symbol::new_variable("", linkage.unwrap_or(Linkage::External), 1, Variable::default());
         symbol.is_dso_local |= self.cursor.eat("dso_local");
+        self.cursor.eat("dso_preemptable");
+        self.cursor.eat("default");
         if self.cursor.eat("hidden") {
             symbol.visibility = Visibility::Hidden;
         } else if self.cursor.eat("protected") {
@@ -21,17 +28,19 @@ impl Parser<'_> {
     }
 
     /// Reads a section, comdat or alignment, if one is next.
-    fn placement(&mut self, symbol: &mut Symbol) -> Parsed<bool> {
+    fn placement(&mut self, id: SymbolId, symbol: &mut Symbol) -> Parsed<bool> {
         if self.cursor.eat("section") {
             symbol.section = Some(self.cursor.string()?);
         } else if self.cursor.eat("align") {
             symbol.alignment = self.cursor.alignment()?;
         } else if self.cursor.eat("comdat") {
-            self.cursor.expect("(")?;
-            let name = self.cursor.named(b'$')?;
+            let mut key = id;
+            if self.cursor.eat("(") {
+                key = self.cursor.named(b'$').and_then(|name| self.symbol_named(name))?;
+                self.cursor.expect(")")?;
+            }
             symbol.comdat =
-                Some(Comdat { key: self.symbol_named(name)?, deduplicate: self.comdats.get(name) == Some(&true) });
-            self.cursor.expect(")")?;
+                Some(Comdat { key, deduplicate: self.comdats.get(&self.module.symbols[key].name) == Some(&true) });
         } else {
             return Ok(false);
         }
@@ -57,19 +66,22 @@ impl Parser<'_> {
             }
         }
         variable.is_mergeable = self.cursor.eat("unnamed_addr");
+        self.cursor.eat("local_unnamed_addr");
         if let Token::Word(kind @ ("alias" | "ifunc")) = self.cursor.token {
-            // An offset is read as a number of bytes.
-            while !matches!(self.cursor.token, Token::Named(b'@', _) | Token::End) {
-                if self.cursor.advance() == Token::Word("getelementptr") {
-                    self.cursor.eat("inbounds");
-                    self.cursor.expect("( i8 , ptr")?;
-                }
+            self.cursor.advance();
+            self.any_form(0)?;
+            self.cursor.skip_parentheses();
+            self.cursor.expect(",")?;
+            // An expression comes without its type.
+            if !matches!(self.cursor.token, Token::Word("getelementptr" | "bitcast")) {
+                self.form()?;
             }
-            let target = self.symbol()?;
-            symbol.kind = match kind {
-                "ifunc" => SymbolKind::Indirect(target),
-                _ if self.cursor.peek() == Token::Word("i64") => SymbolKind::OffsetAlias(target, self.addend()?),
-                _ => SymbolKind::Alias(target),
+            let has_offset = self.cursor.token == Token::Word("getelementptr");
+            let target = self.number(&Form::Scalar(Type::Pointer), 0)?;
+            symbol.kind = match (kind, self.symbol_and_offset(target)?) {
+                ("ifunc", (resolver, _)) => SymbolKind::Indirect(resolver),
+                (_, (target, 0)) if !has_offset => SymbolKind::Alias(target),
+                (_, (target, offset)) => SymbolKind::OffsetAlias(target, offset),
             };
             self.fill_in(id, symbol);
             return Ok(());
@@ -78,21 +90,21 @@ impl Parser<'_> {
         if !variable.is_constant {
             self.cursor.expect("global")?;
         }
-        variable.declared_size = self.size_of_type()?;
-        // Without an `align` of its own it has its type's, which is no more than this.
-        symbol.alignment = 1 << variable.declared_size.trailing_zeros().min(if is_declaration { 0 } else { 4 });
+        let form = if is_declaration { self.any_form(0)? } else { self.form()? };
+        variable.declared_size = form.size();
         if !is_declaration {
-            variable.data = Some(self.data(variable.declared_size)?);
+            symbol.alignment = form.alignment().max(1 << form.size().trailing_zeros().min(4));
+            variable.data = Some(self.data(&form)?);
         }
         while self.cursor.eat(",") {
             if self.cursor.eat("no_sanitize_address") {
                 variable.no_sanitize = true;
-            } else if !self.placement(&mut symbol)? {
+            } else if !self.placement(id, &mut symbol)? {
                 let (kind, node) = (self.cursor.named(b'!')?, self.node(0)?);
                 match (kind, self.metadata.items(&node)) {
                     ("associated", [Node::Symbol(name)]) => variable.associated = self.symbol_named(name)?,
                     ("dbg", _) => variable.debug = self.metadata.variable(self.metadata.field(&node, "var")),
-                    _ => return self.cursor.expected("a known attachment before this"),
+                    _ => {}
                 }
             }
         }
@@ -103,68 +115,82 @@ impl Parser<'_> {
     /// `llvm.global_ctors`, `llvm.used` and their like.
     pub(super) fn special_list(&mut self) -> Parsed<()> {
         let name = self.cursor.named(b'@')?;
-        self.cursor.expect("= appending global [")?;
-        self.cursor.number::<usize>()?;
-        if let "llvm.used" | "llvm.compiler.used" = name {
-            self.cursor.expect("x ptr ] [")?;
-            for id in self.list("]", |parser| parser.cursor.expect("ptr").and_then(|()| parser.symbol()))? {
-                let symbol = &mut self.module.symbols[id];
-                *(if name == "llvm.used" { &mut symbol.is_retained } else { &mut symbol.is_used }) = true;
+        self.cursor.expect("= appending global")?;
+        let form = self.form()?;
+        let entries = if let Literal::Members(entries) = self.literal(&form, 0)? { entries } else { Vec::new() };
+        for entry in entries {
+            match (name, entry) {
+                ("llvm.used" | "llvm.compiler.used", Literal::Number(address)) => {
+                    let (id, _) = self.symbol_and_offset(address)?;
+                    let symbol = &mut self.module.symbols[id];
+                    *(if name == "llvm.used" { &mut symbol.is_retained } else { &mut symbol.is_used }) = true;
+                }
+                ("llvm.global_ctors" | "llvm.global_dtors", Literal::Members(members))
+                    if let [Literal::Number(priority), Literal::Number(address), ..] = members[..] =>
+                {
+                    let initializer =
+                        Initializer { priority: priority.bits as _, function: self.symbol_and_offset(address)?.0 };
+                    let module = &mut self.module;
+                    if name == "llvm.global_dtors" { &mut module.destructors } else { &mut module.constructors }
+                        .push(initializer);
+                }
+                _ => return self.cursor.error_before(format!("an entry of @{name} is malformed")),
             }
-            self.cursor.expect(", section")?;
-            return self.cursor.string().map(drop);
         }
-        self.cursor.expect("x { i32 , ptr , ptr } ] [")?;
-        let initializers = self.list("]", |parser| {
-            parser.cursor.expect("{ i32 , ptr , ptr } { i32")?;
-            let priority = parser.cursor.number()?;
-            parser.cursor.expect(", ptr")?;
-            let function = parser.symbol()?;
-            parser.cursor.expect(", ptr")?;
-            parser.cursor.advance();
-            parser.cursor.expect("}").map(|()| Initializer { priority, function })
-        })?;
-        *(if name == "llvm.global_dtors" { &mut self.module.destructors } else { &mut self.module.constructors }) =
-            initializers;
+        if self.cursor.eat(",") {
+            self.cursor.expect("section")?;
+            self.cursor.string()?;
+        }
         Ok(())
     }
 
+    /// Gives the scope that `!dbg` names, if any.
+    fn function_attachments(&mut self, attributes: &mut Attributes) -> Parsed<ScopeId> {
+        let mut scope = ScopeId::NONE;
+        while let Token::Named(b'!', kind) = self.cursor.token {
+            self.cursor.advance();
+            match (kind, self.node(0)?) {
+                ("dbg", node) => scope = self.metadata.scope(&node),
+                ("no_simplify_cfg", _) => attributes.flags |= Attribute::NO_SIMPLIFY_CFG,
+                _ => {}
+            }
+        }
+        Ok(scope)
+    }
+
     pub(super) fn function(&mut self) -> Parsed<()> {
-        let is_definition = self.cursor.advance() == Token::Word("define");
+        let (start, is_definition) = (self.cursor.clone(), self.cursor.advance() == Token::Word("define"));
+        self.function_attachments(&mut Attributes::default())?;
         let (mut symbol, _) = self.qualifiers();
-        let mut signature = self.results()?;
-        let id = self.symbol()?;
+        let (mut prototype, id) = (self.prototype_start()?, self.symbol()?);
         self.cursor.expect("(")?;
         let names = self.list(")", |parser| {
-            if parser.cursor.eat("...") {
-                signature.variadic_from = Some(signature.parameters.len() as u32);
-                return Ok(None);
+            match parser.cursor.eat("...") {
+                true => prototype.variadic_from = Some(prototype.parameters.len()),
+                false => prototype.parameters.push(parser.declared()?),
             }
-            let ty = parser.ty()?;
-            signature.parameters.push(parser.parameter_attributes(ty)?);
-            is_definition.then(|| parser.cursor.named(b'%')).transpose()
+            Ok(parser.cursor.named_if(b'%'))
         })?;
-        let mut attributes = self.attributes()?;
-        while self.placement(&mut symbol)? {}
+        let Some(signature) = prototype.signature().map(Arc::new) else { return start.error(signature::UNSUPPORTED) };
+        let mut attributes = self.attributes(false)?.attributes;
+        if signature.parameters.len() != prototype.parameters.len() {
+            attributes.flags -= Attribute::ALLOCATION_SIZE;
+        }
+        while self.placement(id, &mut symbol)? {}
         if self.cursor.eat("prefix") {
             self.cursor.expect("i64")?;
             attributes.prefix = Some(self.cursor.number::<i64>()? as u64);
         }
-        let signature = Arc::new(signature);
+        let has_cleanups = self.cursor.eat_verbatim(&format!("personality ptr @{}", unwinding::PERSONALITY));
+        let scope = if is_definition { self.function_attachments(&mut attributes)? } else { ScopeId::NONE };
         let kind = SymbolKind::Function(FunctionSymbol { signature: signature.clone(), attributes, is_defined: false });
         self.fill_in(id, Symbol { kind, ..symbol });
         if is_definition {
             let mut function = Function::new(id, signature);
             let (offset, place) = &mut self.last_definition;
-            place.line += self.source[*offset..self.cursor.offset()].matches('\n').count() as u32;
-            (*offset, function.place) = (self.cursor.offset(), Some(place.clone()));
-            let has_cleanups = self.cursor.eat_verbatim(&format!("personality ptr @{}", unwinding::PERSONALITY));
-            if self.cursor.token == Token::Named(b'!', "dbg") {
-                self.cursor.advance();
-                let node = self.node(0)?;
-                function.scope = self.metadata.scope(&node);
-            }
-            self.body(&mut function, names.into_iter().flatten(), has_cleanups)?;
+            place.line += self.source[*offset..start.offset()].matches('\n').count() as u32;
+            (*offset, function.place, function.scope) = (start.offset(), Some(place.clone()), scope);
+            self.body(&mut function, &prototype, names, has_cleanups)?;
             self.module.define(function);
         }
         Ok(())

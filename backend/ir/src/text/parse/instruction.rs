@@ -1,26 +1,37 @@
 //! Reads one instruction, from its name to its last operand.
 
 use super::body::Body;
+use super::forms::Form;
+use super::values::{Meaning, Operand, Parts};
 use super::*;
+use smallvec::smallvec;
+
+/// Promises and leaves that the IR has no flag for. To drop one is always right.
+const DROPPED_FLAGS: [&str; 13] = [
+    "afn", "arcp", "contract", "disjoint", "fast", "ninf", "nnan", "nneg", "nsz", "nusw", "reassoc", "samesign", "weak",
+];
 
 impl Body<'_, '_, '_> {
-    pub(super) fn operation(&mut self) -> Parsed<Value> {
+    pub(super) fn operation(&mut self) -> Parsed<Meaning> {
         if self.has_cleanups && self.parser.cursor.eat_verbatim(unwinding::LIST_ADDRESS) {
-            return Ok(self.builder.intrinsic(Intrinsic::CleanupList, Type::Pointer, &[]));
+            return Ok(Meaning::Parts(smallvec![self.builder.intrinsic(Intrinsic::CleanupList, Type::Pointer, &[])]));
         }
         let mut flags = Flags::empty();
         flags.set(Flags::TAIL, self.eat("tail"));
         flags.set(Flags::MUST_TAIL, self.eat("musttail"));
-        let start = self.parser.cursor.offset();
+        self.eat("notail");
+        let (start, position) = (self.parser.cursor.offset(), self.position());
         let word = self.parser.cursor.word("an instruction", Some)?;
         let is_atomic = self.eat("atomic");
-        while let Some((flag, _)) = self.parser.cursor.try_word(|word| FLAG_WORDS.iter().find(|entry| entry.1 == word))
-        {
-            flags |= *flag;
+        let flag = |word: &str| {
+            let own = FLAG_WORDS.iter().find(|entry| entry.1 == word).map(|entry| entry.0);
+            own.or(DROPPED_FLAGS.contains(&word).then(Flags::empty))
+        };
+        while let Some(flag) = self.parser.cursor.try_word(flag) {
+            flags |= flag;
         }
-        let value = match word {
-            "load" | "store" => self.access(word == "load", is_atomic)?,
-            "alloca" => self.allocation()?,
+        let meaning = match word {
+            "load" | "store" => Meaning::Parts(self.access(word == "load", is_atomic)?),
             "call" | "callbr" => self.call(word == "callbr")?,
             "invoke" if self.has_cleanups => {
                 let call = self.call(false)?;
@@ -31,151 +42,137 @@ impl Body<'_, '_, '_> {
                 }
                 call
             }
-            "br" | "switch" | "indirectbr" | "ret" | "unreachable" => self.terminator(word)?,
+            "br" | "switch" | "indirectbr" | "ret" | "unreachable" => {
+                self.terminator(word).map(|_| Meaning::nothing())?
+            }
             "atomicrmw" | "cmpxchg" | "fence" => self.atomic(word)?,
             _ => match self.computation(word)? {
-                Some(value) => value,
-                None => return Cursor::at(self.parser.source, start).expected("an instruction"),
+                Some(parts) => Meaning::Parts(parts),
+                None => return Cursor::at(self.parser.source, start).expected("an instruction that is supported"),
             },
         };
-        Ok(self.builder.flagged(value, flags))
+        if BinaryOp::from_keyword(word).is_none() {
+            flags -= Flags::NO_SIGNED_WRAP | Flags::NO_UNSIGNED_WRAP;
+        }
+        self.flag_since(position, flags);
+        Ok(meaning)
     }
 
-    fn computation(&mut self, word: &str) -> Parsed<Option<Value>> {
-        let value = match word {
+    /// Where one instruction of the text has made several, each gets only the flags that are true of it.
+    pub(super) fn flag_since(&mut self, position: (Block, usize), flags: Flags) {
+        let made = self.made_since(position);
+        for &value in &made {
+            let instruction = &mut self.builder[value];
+            instruction.flags |= match instruction.op {
+                _ if made.len() == 1 => flags,
+                Op::Load(_) | Op::Store(_) => flags & Flags::VOLATILE,
+                Op::Call(_) => flags & (Flags::TAIL | Flags::MUST_TAIL),
+                Op::PointerAdd => flags & Flags::IN_BOUNDS,
+                _ => Flags::empty(),
+            };
+        }
+    }
+
+    fn computation(&mut self, word: &str) -> Parsed<Option<Parts>> {
+        let truths = |like: &Form| {
+            if let Form::Vector(_, count) = *like { Form::Vector(Type::I1, count) } else { Form::Scalar(Type::I1) }
+        };
+        let parts = match word {
             "icmp" => {
-                let predicate = self.parser.cursor.word("a predicate", Predicate::from_keyword)?;
-                self.two_of_a_type().map(|(left, right)| self.builder.compare(predicate, left, right))?
+                let (predicate, sides) =
+                    (self.parser.cursor.word("a predicate", Predicate::from_keyword)?, self.two_of_a_type()?);
+                let bits = sides[0].form.bits();
+                self.at_once_or_by_lane(&truths(&sides[0].form), &sides, |body, sides| {
+                    Ok(body.comparison(predicate, bits, sides[0], sides[1]))
+                })?
             }
             "fcmp" => {
-                let predicate = self.parser.cursor.word("a predicate", FloatPredicate::from_keyword)?;
-                self.two_of_a_type().map(|(left, right)| self.builder.float_compare(predicate, left, right))?
+                let (predicate, sides) =
+                    (self.parser.cursor.word("a predicate", FloatPredicate::from_keyword)?, self.two_of_a_type()?);
+                self.at_once_or_by_lane(&truths(&sides[0].form), &sides, |body, sides| {
+                    Ok(body.builder.float_compare(predicate, sides[0], sides[1]))
+                })?
             }
-            "fneg" => self.typed().map(|value| self.builder.emit(Op::FloatNegate, self.builder[value].ty, &[value]))?,
-            "select" => self.operands().map(|[condition, left, right]| self.builder.select(condition, left, right))?,
-            "getelementptr" => {
-                self.expect("i8 ,")?;
-                self.operands().map(|[base, offset]| self.builder.pointer_add(base, offset))?
+            "fneg" => {
+                let operand = self.operand()?;
+                self.at_once_or_by_lane(&operand.form.clone(), &[operand], |body, only| {
+                    Ok(body.builder.emit(Op::FloatNegate, body.builder[only[0]].ty, only))
+                })?
+            }
+            "frem" => {
+                let sides = self.two_of_a_type()?;
+                self.lane_by_lane(&sides[0].form, &sides, |body, sides| {
+                    body.library_call("fmod", body.builder[sides[0]].ty, sides)
+                        .map_or_else(|| body.refuse_operands("frem"), Ok)
+                })?
+            }
+            "select" => self.selection()?,
+            // What is read from a volatile object is one value, whatever was stored.
+            "freeze" => {
+                let operand = self.operand()?;
+                self.through_memory(&operand, &operand.form, Flags::VOLATILE)?
             }
             "phi" => self.phi()?,
-            "extractelement" => {
-                let (vector, lane) = (self.typed()?, self.lane()?);
-                self.builder.emit(Op::ExtractLane(lane), self.builder[vector].ty.lane(), &[vector])
-            }
-            "insertelement" => {
-                let (operands, lane) = (self.operands::<2>()?, self.lane()?);
-                self.builder.emit(Op::InsertLane(lane), self.builder[operands[0]].ty, &operands)
-            }
-            "shufflevector" => {
-                let [left, right] = self.operands()?;
-                self.expect(", <")?;
-                self.parser.cursor.number::<u8>()?;
-                self.expect("x i32 > <")?;
-                let lanes =
-                    self.list(">", |body| body.expect("i32").and_then(|()| body.parser.cursor.number::<u8>()))?;
-                let from = self.builder[left].ty;
-                let are_its_own = lanes.iter().all(|&lane| u32::from(lane) < 2 * from.lane_count());
-                match Type::vector(from.lane(), lanes.len() as u32) {
-                    Some(ty) if ty.bits() < 128 => return self.refuse("a vector must have at least 128 bits"),
-                    Some(ty) if from.is_vector() && are_its_own => self.builder.shuffle_into(ty, left, right, lanes),
-                    _ => return self.refuse("a shuffle must pick, from its two vectors, the lanes of a vector"),
-                }
-            }
+            "alloca" => smallvec![self.allocation()?],
+            "getelementptr" => smallvec![self.element_address()?],
+            "extractvalue" => self.extraction()?,
+            "insertvalue" => self.insertion()?,
+            "extractelement" => smallvec![self.lane_extraction()?],
+            "insertelement" => self.lane_insertion()?,
+            "shufflevector" => self.shuffle()?,
             _ => match (BinaryOp::from_keyword(word), CastOp::from_keyword(word)) {
-                (Some(op), _) => self.two_of_a_type().map(|(left, right)| self.builder.binary(op, left, right))?,
+                (Some(op), _) => {
+                    let sides = self.two_of_a_type()?;
+                    let bits = sides[0].form.bits();
+                    self.at_once_or_by_lane(&sides[0].form, &sides, |body, sides| {
+                        Ok(body.arithmetic(op, bits, sides[0], sides[1]))
+                    })?
+                }
                 (_, Some(op)) => {
-                    let value = self.typed()?;
+                    let operand = self.operand()?;
                     self.expect("to")?;
-                    self.parser.ty().map(|ty| self.builder.cast(op, value, ty))?
+                    self.parser.form().and_then(|to| self.conversion(op, operand, &to))?
                 }
                 _ => return Ok(None),
             },
         };
-        Ok(Some(value))
+        Ok(Some(parts))
     }
 
-    fn lane(&mut self) -> Parsed<u8> {
-        self.expect(", i32")?;
-        self.parser.cursor.number()
+    fn selection(&mut self) -> Parsed<Parts> {
+        let operands = self.operands()?;
+        let [condition, Operand { form, parts }, other] = &operands;
+        if *form != other.form {
+            return self.refuse_operands("select");
+        }
+        if let Form::Vector(..) = condition.form {
+            let select = |body: &mut Self, all: &[Value]| Ok(body.builder.select(all[0], all[1], all[2]));
+            return match form {
+                Form::Vector(Type::I1, _) => self.lane_by_lane(form, &operands, select),
+                _ => self.at_once_or_by_lane(form, &operands, select),
+            };
+        }
+        let condition = self.single(condition)?;
+        Ok(parts.iter().zip(&other.parts).map(|(&left, &right)| self.builder.select(condition, left, right)).collect())
     }
 
-    fn phi(&mut self) -> Parsed<Value> {
-        let ty = self.parser.ty()?;
-        let mut incoming = FxHashMap::default();
+    fn phi(&mut self) -> Parsed<Parts> {
+        let (form, first) = (self.parser.form()?, self.phis.len());
+        let phis: Parts = self.part_types(&form)?.into_iter().map(|ty| self.builder.emit(Op::Phi, ty, &[])).collect();
+        self.phis.extend(phis.iter().map(|&phi| (phi, FxHashMap::default(), self.statement_offset)));
         while self.eat("[") {
-            let value = self.value(ty)?;
+            let operand = self.operand_of(form.clone())?;
             self.expect(",")?;
-            let block = self.parser.cursor.named(b'%').map(|name| self.block(name))?;
+            let block = self.parser.cursor.named(b'%').map(|name| self.block(name.into()))?;
             self.expect("]")?;
-            incoming.insert(block, value);
+            for ((_, incoming, _), part) in self.phis[first..].iter_mut().zip(operand.parts) {
+                incoming.insert(block, part);
+            }
             if self.parser.cursor.peek() == Token::Punctuation(b'[') {
                 self.expect(",")?;
             }
         }
-        let phi = self.builder.emit(Op::Phi, ty, &[]);
-        self.phis.push((phi, incoming));
-        Ok(phi)
-    }
-
-    fn alignment_or(&mut self, default: u32) -> Parsed<u32> {
-        if self.parser.cursor.peek() != Token::Word("align") {
-            return Ok(default);
-        }
-        self.expect(", align")?;
-        self.parser.cursor.alignment()
-    }
-
-    fn access(&mut self, is_load: bool, is_atomic: bool) -> Parsed<Value> {
-        let ty = self.parser.ty()?;
-        let stored = if is_load { None } else { Some(self.value(ty)?) };
-        self.expect(",")?;
-        let address = self.typed()?;
-        let ordering = if is_atomic { self.ordering()? } else { Ordering::NotAtomic };
-        let access = Access { ordering, ..Access::aligned(self.alignment_or(ty.natural_alignment())?) };
-        Ok(match stored {
-            Some(value) => self.builder.store(address, value, access),
-            None => self.builder.load(ty, address, access),
-        })
-    }
-
-    fn allocation(&mut self) -> Parsed<Value> {
-        let holds_array = self.parser.cursor.token == Token::Punctuation(b'[');
-        let size = self.parser.size_of_type()?;
-        if size == 1
-            && self.parser.cursor.token == Token::Punctuation(b',')
-            && self.parser.cursor.peek() == Token::Word("i64")
-        {
-            self.expect(",")?;
-            let (count, alignment) = (self.typed()?, self.alignment_or(16)?);
-            return Ok(self.builder.emit(Op::DynamicAlloca(alignment), Type::Pointer, &[count]));
-        }
-        let alignment = self.alignment_or(size.min(16).next_power_of_two() as u32)?;
-        Ok(self.builder.add_slot(Slot { size, alignment, holds_array, origin: None }))
-    }
-
-    fn atomic(&mut self, word: &str) -> Parsed<Value> {
-        Ok(match word {
-            "atomicrmw" => {
-                let op = self.parser.cursor.word("an atomic operation", AtomicOp::from_keyword)?;
-                let (operands, ordering) = (self.operands::<2>()?, self.ordering()?);
-                self.builder.emit(Op::AtomicUpdate(op, ordering), self.builder[operands[1]].ty, &operands)
-            }
-            "cmpxchg" => {
-                let (operands, success, failure) = (self.operands::<3>()?, self.ordering()?, self.ordering()?);
-                self.builder.emit(Op::CompareExchange(success, failure), self.builder[operands[1]].ty, &operands)
-            }
-            _ => {
-                let is_signal = self.eat("syncscope");
-                if is_signal {
-                    self.expect("(")?;
-                    if self.parser.cursor.string()? != "singlethread" {
-                        return self.refuse("the only scope that is supported is \"singlethread\"");
-                    }
-                    self.expect(")")?;
-                }
-                self.ordering().map(|ordering| self.builder.emit(Op::Fence(ordering, is_signal), Type::Void, &[]))?
-            }
-        })
+        Ok(phis)
     }
 
     fn terminator(&mut self, word: &str) -> Parsed<Value> {
@@ -185,15 +182,17 @@ impl Body<'_, '_, '_> {
                 return self.label().map(|target| self.builder.jump(target));
             }
             "ret" => {
-                let results = match self.parser.result_types()?[..] {
-                    [ty] => vec![self.value(ty)?],
-                    _ => Vec::new(),
-                };
+                let (form, mut results) = (self.parser.form()?, Vec::new());
+                if form != Form::VOID {
+                    let operand = self.operand_of(form)?;
+                    self.send(&operand, self.result_passing, &mut results)?;
+                }
                 return Ok(self.builder.ret(&results));
             }
             _ => {}
         }
-        let operand = self.typed()?;
+        let whole = self.operand()?;
+        let operand = self.single(&whole)?;
         self.expect(",")?;
         if word == "indirectbr" {
             self.expect("[")?;
@@ -207,18 +206,15 @@ impl Body<'_, '_, '_> {
             return self.label().map(|second| self.builder.branch(operand, first, second));
         }
         self.expect("[")?;
-        let ty = self.builder[operand].ty;
         // Only white space stands between the cases.
         let cases = self.sequence("]", |body, _| {
-            body.expect(ty.keyword())?;
-            let case = body.parser.constant(ty)? as u64;
+            let (form, number) = body.parser.typed_number(0)?;
+            let Some(case) = number.plain().filter(|_| form == whole.form) else {
+                return body.refuse_operands("switch");
+            };
             body.expect(",")?;
-            Ok((case, body.label()?))
+            Ok((case as u64, body.label()?))
         })?;
         Ok(self.builder.switch(operand, first, &cases))
-    }
-
-    fn ordering(&mut self) -> Parsed<Ordering> {
-        self.parser.cursor.word("an ordering", Ordering::from_keyword)
     }
 }

@@ -14,17 +14,20 @@ pub enum Token<'t> {
     End,
 }
 
+#[derive(Clone)]
 pub struct Cursor<'t> {
     source: &'t str,
     pub token: Token<'t>,
     /// Where `token` starts and ends.
     start: usize,
     end: usize,
+    /// Where the token before it ends.
+    previous_end: usize,
 }
 
 impl<'t> Cursor<'t> {
     pub fn at(source: &'t str, offset: usize) -> Self {
-        let mut cursor = Self { source, token: Token::End, start: offset, end: offset };
+        let mut cursor = Self { source, token: Token::End, start: offset, end: offset, previous_end: offset };
         cursor.advance();
         cursor
     }
@@ -55,12 +58,15 @@ impl<'t> Cursor<'t> {
                 (Token::Named(sigil, &self.source[start + 1..end]), end)
             }
             [first, ..] if is_name_byte(first) => {
-                let end = run(start, is_name_byte);
+                let mut end = run(start, is_name_byte);
+                if bytes[end - 1..].starts_with(b"e+") {
+                    end = run(end + 1, is_name_byte);
+                }
                 (Token::Word(&self.source[start..end]), end)
             }
             [other, ..] => (Token::Punctuation(other), start + 1),
         };
-        (self.start, self.end) = (start, end);
+        (self.previous_end, self.start, self.end) = (self.end, start, end);
         std::mem::replace(&mut self.token, token)
     }
 
@@ -76,15 +82,60 @@ impl<'t> Cursor<'t> {
         self.advance();
     }
 
-    pub fn error<T>(&self, message: impl Into<String>) -> Parsed<T> {
-        let before = &self.source.as_bytes()[..self.start];
+    pub fn starts_line(&self) -> bool {
+        self.source.as_bytes()[self.previous_end..self.start].contains(&b'\n')
+    }
+
+    /// Skips from an opening mark, if one of these is next, to the one that closes it.
+    fn skip_group(&mut self, openers: &[u8]) {
+        let mut depth = 0u32;
+        while depth > 0 || matches!(self.token, Token::Punctuation(mark) if openers.contains(&mark)) {
+            match self.advance() {
+                Token::Punctuation(b'(' | b'[' | b'{' | b'<') => depth += 1,
+                Token::Punctuation(b')' | b']' | b'}' | b'>') if depth > 1 => depth -= 1,
+                Token::Punctuation(b')' | b']' | b'}' | b'>') | Token::End => break,
+                _ => {}
+            }
+        }
+    }
+
+    pub fn skip_parentheses(&mut self) {
+        self.skip_group(b"(");
+    }
+
+    pub fn skip_brackets(&mut self) {
+        self.skip_group(b"[{<");
+    }
+
+    /// Takes what makes a pointer to a function of the type before it, if that is next.
+    pub fn eat_parameters_of_pointer(&mut self) -> bool {
+        let mut ahead = self.clone();
+        ahead.skip_parentheses();
+        let is_pointer = ahead.eat("*");
+        if is_pointer {
+            *self = ahead;
+        }
+        is_pointer
+    }
+
+    fn error_at<T>(&self, offset: usize, message: String) -> Parsed<T> {
+        let before = &self.source.as_bytes()[..offset];
         let line = before.iter().filter(|&&byte| byte == b'\n').count() + 1;
         let column = before.iter().rev().take_while(|&&byte| byte != b'\n').count() + 1;
-        Err(ParseError { line, column, message: message.into() })
+        Err(ParseError { line, column, message })
+    }
+
+    pub fn error<T>(&self, message: impl Into<String>) -> Parsed<T> {
+        self.error_at(self.start, message.into())
+    }
+
+    /// At the end of what has been read, since the next token may be on a later line.
+    pub fn error_before<T>(&self, message: impl Into<String>) -> Parsed<T> {
+        self.error_at(self.previous_end.saturating_sub(1), message.into())
     }
 
     pub fn expected<T>(&self, what: &str) -> Parsed<T> {
-        self.error(format!("expected {what}; sancc reads only the subset of LLVM IR that it prints"))
+        self.error(format!("expected {what}"))
     }
 
     fn eat_token(&mut self, token: Token) -> bool {
@@ -103,13 +154,16 @@ impl<'t> Cursor<'t> {
         }
     }
 
-    /// Takes this very text, if it is next.
+    /// Takes the tokens of this text, if all are next.
     pub fn eat_verbatim(&mut self, text: &str) -> bool {
-        let is_next = self.source[self.start..].starts_with(text);
-        if is_next {
-            *self = Self::at(self.source, self.start + text.len());
+        let (mut ahead, mut wanted) = (self.clone(), Cursor::at(text, 0));
+        while wanted.token != Token::End {
+            if ahead.advance() != wanted.advance() {
+                return false;
+            }
         }
-        is_next
+        *self = ahead;
+        true
     }
 
     /// Takes a run of words and marks, given with spaces between them.

@@ -32,13 +32,13 @@ pub struct Metadata<'t> {
     named: FxHashMap<&'t str, Node<'t>>,
     /// Where in the debug tables each numbered node went.
     entries: FxHashMap<u32, (Table, u32)>,
+    type_count: u32,
 }
 
 impl<'t> Parser<'t> {
     pub(super) fn metadata_definition(&mut self) -> Parsed<()> {
         let name = self.cursor.named(b'!')?;
         self.cursor.expect("=")?;
-        self.cursor.eat("distinct");
         let node = self.node(0)?;
         match name.parse() {
             Ok(number) => self.metadata.numbered.insert(number, node),
@@ -51,6 +51,8 @@ impl<'t> Parser<'t> {
         if depth > 32 {
             return self.cursor.error("metadata nests more than 32 deep");
         }
+        self.cursor.eat("metadata");
+        self.cursor.eat("distinct");
         Ok(match self.cursor.advance() {
             Token::Text(text) => Node::Text(text),
             Token::Punctuation(b'!') if self.cursor.eat("{") => {
@@ -59,16 +61,27 @@ impl<'t> Parser<'t> {
             Token::Punctuation(b'!') => Node::Text(self.cursor.quoted()?),
             Token::Named(b'!', kind) if self.cursor.eat("(") => {
                 let field = |parser: &mut Self| {
-                    let key = parser.cursor.word("a field", Some)?;
-                    parser.cursor.expect(":")?;
+                    // The items of an expression have no names.
+                    let is_named = parser.cursor.peek() == Token::Punctuation(b':');
+                    let key = if is_named { parser.cursor.word("a field", Some)? } else { "" };
+                    parser.cursor.eat(":");
                     Ok((key, parser.node(depth + 1)?))
                 };
                 Node::Record(kind, self.list(")", field)?)
             }
             Token::Named(b'!', number) => Node::Reference(number.parse().or_else(|_| self.cursor.expected("a node"))?),
             Token::Word("null") => Node::Null,
-            Token::Word("ptr") => Node::Symbol(self.cursor.named(b'@')?),
-            Token::Word("i32" | "i64") => Node::Number(self.cursor.number()?),
+            // A type, of whose constant only an integer or a symbol is kept.
+            Token::Word(_) if matches!(self.cursor.token, Token::Word(_) | Token::Named(b'@' | b'%', _)) => {
+                let constant = self.cursor.advance();
+                self.cursor.eat("inbounds");
+                self.cursor.skip_parentheses();
+                match constant {
+                    Token::Named(b'@', name) => Node::Symbol(name),
+                    Token::Word(word) => word.parse().map_or(Node::Null, Node::Number),
+                    _ => Node::Null,
+                }
+            }
             Token::Word(word) => match word.parse() {
                 Ok(number) => Node::Number(number),
                 Err(_) => {
@@ -132,8 +145,8 @@ impl<'t> Parser<'t> {
                 _ => return self.cursor.error("this IR was printed by a newer sancc"),
             }
         }
-        metadata.number_entries();
-        if metadata.read_debug_tables(&mut module.debug).is_none() {
+        let order = metadata.number_entries();
+        if metadata.read_debug_tables(&order, &mut module.debug).is_none() {
             return self.cursor.error("the debug information is malformed");
         }
         Ok(())
@@ -152,6 +165,10 @@ impl<'t> Metadata<'t> {
     pub fn field<'n>(&'n self, node: &'n Node<'t>, key: &str) -> &'n Node<'t> {
         let Node::Record(_, fields) = self.follow(node) else { return &Node::Null };
         fields.iter().find(|field| field.0 == key).map_or(&Node::Null, |field| &field.1)
+    }
+
+    pub fn is_empty_record(&self, node: &Node<'t>) -> bool {
+        matches!(self.follow(node), Node::Record(_, fields) if fields.is_empty())
     }
 
     pub fn number(&self, node: &Node<'t>, key: &str) -> i128 {
@@ -195,25 +212,47 @@ impl<'t> Metadata<'t> {
         }
     }
 
-    fn number_entries(&mut self) {
-        let mut counts = [0; 4];
-        for (&number, node) in &self.numbered {
-            let table = match node {
-                Node::Record("DIFile", _) => Table::Files,
-                Node::Record("DISubprogram" | "DILexicalBlock" | "DILexicalBlockFile", _) => Table::Scopes,
-                Node::Record("DILocalVariable" | "DIGlobalVariable", _) => Table::Variables,
-                Node::Record("DIBasicType" | "DIDerivedType" | "DICompositeType" | "DISubroutineType", _) => {
-                    Table::Types
-                }
-                _ => continue,
-            };
-            self.entries.insert(number, (table, counts[table as usize]));
-            counts[table as usize] += 1;
-        }
+    fn table_of(&self, node: &Node<'t>) -> Option<Table> {
+        Some(match self.follow(node) {
+            Node::Record("DIFile", _) => Table::Files,
+            Node::Record("DISubprogram" | "DILexicalBlock" | "DILexicalBlockFile", _) => Table::Scopes,
+            Node::Record("DILocalVariable" | "DIGlobalVariable", _) => Table::Variables,
+            _ if self.words(node, "tag") == ["DW_TAG_member"] => return None,
+            Node::Record("DIBasicType" | "DIDerivedType" | "DICompositeType" | "DISubroutineType", _) => Table::Types,
+            _ => return None,
+        })
     }
 
-    fn read_debug_tables(&self, debug: &mut DebugInfo) -> Option<()> {
-        for node in self.numbered.values() {
+    /// Gives the nodes' numbers in the order of the tables: the unit's file is first, and a scope follows its parent.
+    fn number_entries(&mut self) -> Vec<u32> {
+        let reference = |node: &Node| if let Node::Reference(number) = *node { Some(number) } else { None };
+        let unit = self.numbered.iter().find(|entry| matches!(entry.1, Node::Record("DICompileUnit", _)));
+        let first =
+            unit.into_iter().flat_map(|(&number, unit)| [Some(number), reference(self.field(unit, "file"))]).flatten();
+        let (mut order, mut seen) = (Vec::new(), rustc_hash::FxHashSet::default());
+        for number in first.chain(self.numbered.keys().copied()) {
+            let is_scope = |&number: &u32| self.table_of(&Node::Reference(number)) == Some(Table::Scopes);
+            let parent = |number: &u32| {
+                is_scope(number).then(|| reference(self.field(&self.numbered[number], "scope")))?.filter(is_scope)
+            };
+            let start = order.len();
+            order.extend(std::iter::successors(Some(number), parent).take_while(|&number| seen.insert(number)));
+            order[start..].reverse();
+        }
+        let mut counts = [0; 4];
+        for &number in &order {
+            if let Some(table) = self.table_of(&Node::Reference(number)) {
+                self.entries.insert(number, (table, counts[table as usize]));
+                counts[table as usize] += 1;
+            }
+        }
+        self.type_count = counts[Table::Types as usize];
+        order
+    }
+
+    fn read_debug_tables(&self, order: &[u32], debug: &mut DebugInfo) -> Option<()> {
+        let mut inner_arrays = Vec::new();
+        for node in order.iter().filter_map(|number| self.numbered.get(number)) {
             let Node::Record(kind, _) = *node else { continue };
             let (name, line) = (self.text(node, "name"), self.number(node, "line") as u32);
             let file = FileId(self.entry(self.field(node, "file"), Table::Files));
@@ -237,7 +276,9 @@ impl<'t> Metadata<'t> {
                     debug.is_optimized = self.words(node, "isOptimized") == ["true"];
                 }
                 "DIFile" => {
-                    debug.directory = self.path(node, "directory");
+                    if debug.files.is_empty() {
+                        debug.directory = self.path(node, "directory");
+                    }
                     debug.files.push(self.path(node, "filename"));
                 }
                 "DISubprogram" => add_scope(ScopeKind::Function {
@@ -257,14 +298,37 @@ impl<'t> Metadata<'t> {
                         parameter: self.number(node, "arg") as u32,
                     });
                 }
-                "DIBasicType" | "DIDerivedType" | "DICompositeType" | "DISubroutineType" => {
+                _ if self.words(node, "tag") == ["DW_TAG_array_type"] => {
+                    _ = debug.types.push(self.array_type(node, &mut inner_arrays)?)
+                }
+                _ if self.table_of(node) == Some(Table::Types) => {
                     _ = debug.types.push(self.debug_type(kind, node, name, file, line)?)
                 }
                 _ => {}
             }
         }
+        inner_arrays.into_iter().for_each(|array| _ = debug.types.push(array));
         let has_unit = debug.is_enabled() && !debug.files.is_empty() && matches!(debug.dwarf_version, 2..=5);
         (has_unit || (self.entries.is_empty() && !debug.is_enabled())).then_some(())
+    }
+
+    /// One node may have several dimensions. The inner ones' types will follow all that the text has.
+    fn array_type(&self, node: &Node<'t>, inner: &mut Vec<DebugType>) -> Option<DebugType> {
+        let (mut element, is_vector) =
+            (self.ty(self.field(node, "baseType")), self.words(node, "flags").contains(&"DIFlagVector"));
+        let array = |range: &Node<'t>, element: DebugTypeId| match self.field(range, "count") {
+            length if self.variable(length).is_some() => {
+                DebugType::VariableArray { element, length: self.variable(length) }
+            }
+            &Node::Number(count) => DebugType::Array { element, count: count.try_into().ok(), is_vector },
+            _ => DebugType::Array { element, count: None, is_vector },
+        };
+        let (outermost, others) = self.items(self.field(node, "elements")).split_first()?;
+        for range in others.iter().rev() {
+            inner.push(array(range, element));
+            element = DebugTypeId(self.type_count + inner.len() as u32 - 1);
+        }
+        Some(array(outermost, element))
     }
 
     fn debug_type(&self, kind: &str, node: &Node<'t>, name: String, file: FileId, line: u32) -> Option<DebugType> {
@@ -284,14 +348,6 @@ impl<'t> Metadata<'t> {
                 DebugType::Function { result, parameters, is_variadic }
             }
             "DW_TAG_typedef" => DebugType::Typedef { name, file, line, base },
-            "DW_TAG_array_type" => {
-                let length = self.variable(self.field(elements.first()?, "count"));
-                if length.is_some() {
-                    return Some(DebugType::VariableArray { element: base, length });
-                }
-                let count = u64::try_from(self.number(elements.first()?, "count")).ok();
-                DebugType::Array { element: base, count, is_vector: flags.contains(&"DIFlagVector") }
-            }
             tag @ ("DW_TAG_structure_type" | "DW_TAG_union_type") => {
                 let member = |member| DebugMember {
                     name: self.text(member, "name"),

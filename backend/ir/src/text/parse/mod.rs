@@ -1,23 +1,34 @@
-//! Reads the text that the printer writes, and hand-written text in the same subset.
+//! Reads LLVM's text: what the printer writes, what clang writes for C, and what people write by hand.
 //!
-//! A first sweep over the lines numbers the symbols and reads the attribute groups and the metadata, all of
-//! which may be used before they appear. The second reads globals and functions in order.
+//! A first sweep over the lines numbers the symbols, finds the named types, and reads the attribute groups and the
+//! metadata, all of which may be used before they appear. The second reads globals and functions in order.
 
 mod aggregate;
+mod assembly;
+mod attachments;
+mod attributes;
 mod body;
 mod call;
 mod constants;
+mod forms;
 mod globals;
 mod instruction;
+mod intrinsics;
 mod lexer;
+mod memory;
 mod metadata;
+mod numbers;
+mod signature;
+mod values;
+mod vectors;
 
 use super::*;
 use crate::*;
 use lexer::{Cursor, Token, unescape, unescaped_string};
 use rustc_hash::FxHashMap;
-use sancc_options::{Features, Machine};
+use sancc_options::Machine;
 use sancc_support::{Error, Place, Result};
+use values::Name;
 
 /// The cursor does not know the name of its file.
 pub struct ParseError {
@@ -53,6 +64,7 @@ fn read(source: &str, file: Place) -> Parsed<Module> {
         cursor: Cursor::at(source, 0),
         module: Module::default(),
         attribute_groups: FxHashMap::default(),
+        forms: FxHashMap::default(),
         comdats: FxHashMap::default(),
         labels: FxHashMap::default(),
         block_names: FxHashMap::default(),
@@ -74,12 +86,13 @@ struct Parser<'t> {
     source: &'t str,
     cursor: Cursor<'t>,
     module: Module,
-    attribute_groups: FxHashMap<&'t str, Attributes>,
+    attribute_groups: FxHashMap<&'t str, attributes::Group>,
+    forms: FxHashMap<&'t str, forms::NamedForm>,
     /// Whether each comdat deduplicates.
-    comdats: FxHashMap<&'t str, bool>,
+    comdats: FxHashMap<String, bool>,
     /// For each function, the blocks whose addresses are taken.
-    labels: FxHashMap<SymbolId, FxHashMap<&'t str, Label>>,
-    block_names: FxHashMap<SymbolId, FxHashMap<&'t str, Block>>,
+    labels: FxHashMap<SymbolId, FxHashMap<Name<'t>, Label>>,
+    block_names: FxHashMap<SymbolId, FxHashMap<Name<'t>, Block>>,
     metadata: metadata::Metadata<'t>,
 }
 
@@ -124,24 +137,30 @@ impl<'t> Parser<'t> {
         for line in self.source.split_inclusive('\n') {
             let start = offset;
             offset += line.len();
-            if !line.trim_start().starts_with(['@', '!', '$', 'a', 'd']) {
+            if !line.trim_start().starts_with(['@', '!', '$', 'a', 'd']) && !line.contains("type") {
                 continue;
             }
             self.cursor = Cursor::at(self.source, start);
             match self.cursor.token {
                 Token::Named(b'@', _) | Token::Word("define" | "declare") => self.reserve_symbol()?,
                 Token::Named(b'!', _) => self.metadata_definition()?,
+                Token::Named(b'%', name) => {
+                    self.cursor.advance();
+                    if self.cursor.eat("=") && self.cursor.eat("type") {
+                        self.forms.insert(name, forms::NamedForm::Unread(self.cursor.offset()));
+                    }
+                }
                 Token::Named(b'$', name) => {
                     self.cursor.advance();
                     self.cursor.expect("= comdat")?;
                     let kind = |word: &str| matches!(word, "any" | "nodeduplicate").then(|| word == "any");
-                    self.comdats.insert(name, self.cursor.word("'any' or 'nodeduplicate'", kind)?);
+                    self.comdats.insert(unescaped_string(name), self.cursor.word("'any' or 'nodeduplicate'", kind)?);
                 }
                 Token::Word("attributes") => {
                     self.cursor.advance();
                     let name = self.cursor.named(b'#')?;
                     self.cursor.expect("= {")?;
-                    let attributes = self.attributes()?;
+                    let attributes = self.attributes(true)?;
                     self.cursor.expect("}")?;
                     self.attribute_groups.insert(name, attributes);
                 }
@@ -184,6 +203,15 @@ impl<'t> Parser<'t> {
     fn top_level(&mut self) -> Parsed<()> {
         match self.cursor.token {
             Token::Named(b'!' | b'$', _) | Token::Word("attributes") => self.cursor.skip_line(),
+            // A type is read where it is used, so that one which is not needs no support.
+            Token::Named(b'%', _) => {
+                self.cursor.advance();
+                self.cursor.expect("= type")?;
+                self.cursor.skip_brackets();
+                if !self.cursor.starts_line() {
+                    self.cursor.skip_line();
+                }
+            }
             Token::Named(b'@', "llvm.used" | "llvm.compiler.used" | "llvm.global_ctors" | "llvm.global_dtors") => {
                 self.special_list()?
             }
@@ -218,63 +246,7 @@ impl<'t> Parser<'t> {
         Ok(())
     }
 
-    /// Function attributes, written out or as a group's number.
-    fn attributes(&mut self) -> Parsed<Attributes> {
-        let mut attributes = Attributes::default();
-        let flag = |word: &str| ATTRIBUTE_WORDS.iter().find(|entry| entry.1 == word).map(|entry| entry.0);
-        loop {
-            if let Some(flag) = self.cursor.try_word(flag) {
-                attributes.flags |= flag;
-            } else if self.cursor.try_word(|word| attributes.code.accept(word)).is_some() {
-            } else if self.cursor.eat("memory") {
-                self.cursor.expect("(")?;
-                attributes.flags |=
-                    self.cursor.word("an effect", |word| MEMORY_EFFECTS.iter().find(|entry| entry.1 == word))?.0;
-                self.cursor.expect(")")?;
-            } else if self.cursor.eat("allocsize") {
-                self.cursor.expect("(")?;
-                let positions = self.list(")", |parser| parser.cursor.number())?;
-                let Some(flags) = Attribute::with_allocation_size(&positions) else {
-                    return self.cursor.error("allocsize takes one or two of the first 15 parameters");
-                };
-                attributes.flags |= flags;
-            } else if let Token::Named(b'#', name) = self.cursor.token {
-                let Some(group) = self.attribute_groups.get(name) else { return self.cursor.expected("a known group") };
-                attributes.flags |= group.flags;
-                attributes.features |= group.features;
-                group.code.words().iter().for_each(|word| _ = attributes.code.accept(word));
-                attributes.disabled_passes.extend(group.disabled_passes.iter().cloned());
-                self.cursor.advance();
-            } else if let Token::Text(key) = self.cursor.token {
-                self.cursor.advance();
-                let value = if self.cursor.eat("=") { self.cursor.string()? } else { String::new() };
-                if let Some(flag) = flag(&format!("\"{key}\"=\"{value}\"")).or(flag(&format!("\"{key}\""))) {
-                    attributes.flags |= flag;
-                } else if let Some(pass) = key.strip_prefix("disable-") {
-                    attributes.disabled_passes.push(pass.to_owned());
-                } else if key == "target-features" {
-                    for (sign, name) in value.split(',').filter_map(|entry| entry.split_at_checked(1)) {
-                        match Features::named(name) {
-                            Some(feature) if sign == "+" => attributes.features |= feature.with_needed(),
-                            Some(feature) => attributes.features -= feature.with_dependents(),
-                            // To do without an extension is right.
-                            None => _ = attributes.code.accept(&[sign, name].concat()),
-                        }
-                    }
-                } else if (attributes.code.accept(&format!("\"{key}\"=\"{value}\"")))
-                    .or_else(|| attributes.code.accept(&format!("\"{key}\"")))
-                    .is_none()
-                {
-                    return self.cursor.expected("a known attribute before this");
-                }
-            } else if !self.cursor.eat("nounwind") && !self.cursor.eat("uwtable") {
-                attributes.disabled_passes.sort_unstable();
-                return Ok(attributes);
-            }
-        }
-    }
-
-    fn label(&mut self, function: SymbolId, block: &'t str) -> Label {
+    fn label(&mut self, function: SymbolId, block: Name<'t>) -> Label {
         let labels = self.labels.entry(function).or_default();
         let next = Label::from_index(labels.len());
         *labels.entry(block).or_insert(next)
@@ -285,10 +257,8 @@ impl<'t> Parser<'t> {
             let labels = self.labels.remove(&function.symbol).unwrap_or_default();
             function.labels = EntityVec::filled(labels.len(), Block::NONE);
             for (name, label) in labels {
-                let Some(&block) = self.block_names[&function.symbol].get(name) else {
-                    return self
-                        .cursor
-                        .error(format!("blockaddress names %{}, which is no block", name.escape_debug()));
+                let Some(&block) = self.block_names[&function.symbol].get(&name) else {
+                    return self.cursor.error(format!("blockaddress names {name}, which is no block"));
                 };
                 function.labels[label] = block;
             }
