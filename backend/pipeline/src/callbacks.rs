@@ -48,6 +48,11 @@ pub fn pre_codegen_pipeline(module: &Module) -> Result<ModulePassManager> {
     Ok(passes)
 }
 
+/// Adds gcov's counters ahead of any pass, so that they describe the source. Gives the notes, if there are new ones.
+pub fn cover_lines(module: &mut Module, options: &CodeGenOptions, data_file: &[u8]) -> Option<Vec<u8>> {
+    sanitize::gcov::run(module, options.gcov, options.sanitizers.enabled, data_file)
+}
+
 fn register_sanitizers(builder: &mut PassBuilder, options: &CodeGenOptions, lto: LtoMode) {
     let (sanitizers, enabled) = (&options.sanitizers, options.sanitizers.enabled);
     if enabled.is_empty() && sanitizers.coverage.is_empty() {

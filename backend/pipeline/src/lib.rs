@@ -5,6 +5,8 @@ mod callbacks;
 pub use callbacks::passes_that_can_be_disabled;
 pub use sancc_x86::{Assembled, Compiled, assemble};
 
+pub use callbacks::cover_lines;
+
 use sancc_ir::{Module, Op};
 use sancc_options::{Architecture, CodeGenOptions, LtoMode, OptimizationLevel};
 use sancc_passes::Observer;
@@ -22,11 +24,6 @@ pub enum Output {
 /// The pipeline in the form that `-passes=` takes.
 pub fn describe(options: &CodeGenOptions) -> Result<String> {
     Ok(callbacks::pipeline(options, options.lto)?.to_string())
-}
-
-/// Adds gcov's counters ahead of any pass, so that they describe the source. Gives the notes, if there are new ones.
-pub fn cover_lines(module: &mut Module, options: &CodeGenOptions, data_file: &[u8]) -> Option<Vec<u8>> {
-    sancc_sanitize::gcov::run(module, options.gcov, options.sanitizers.enabled, data_file)
 }
 
 /// What the user asked to be told goes to `log`.
