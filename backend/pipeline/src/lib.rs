@@ -2,10 +2,8 @@
 
 mod callbacks;
 
-pub use callbacks::passes_that_can_be_disabled;
+pub use callbacks::{cover_lines, passes_that_can_be_disabled};
 pub use sancc_x86::{Assembled, Compiled, assemble};
-
-pub use callbacks::cover_lines;
 
 use sancc_ir::{Module, Op};
 use sancc_options::{Architecture, CodeGenOptions, LtoMode, OptimizationLevel};
