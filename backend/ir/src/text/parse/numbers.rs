@@ -106,11 +106,11 @@ impl Body<'_, '_, '_> {
         let is_truths = |form: &Form| matches!(form, Form::Vector(Type::I1, _));
         match self.carrier(&operand.form).zip(self.carrier(to)) {
             _ if operand.form == *to && (to.bits() == 1 || self.carrier(to).is_none()) => Ok(operand.parts.clone()),
-            _ if is_truths(&operand.form) && !is_truths(to) => self.bits_of_truths(operand, to),
-            _ if is_truths(to) && !is_truths(&operand.form) => self.truths_of_bits(operand, to),
             Some((from, ty)) if from.bits() == to.bits() && ty.bits() == to.bits() => {
                 Ok(smallvec![self.builder.cast(CastOp::Bitcast, operand.parts[0], ty)])
             }
+            _ if is_truths(&operand.form) && !is_truths(to) => self.bits_of_truths(operand, to),
+            _ if is_truths(to) && !is_truths(&operand.form) => self.truths_of_bits(operand, to),
             _ => self.through_memory(operand, to, Flags::empty()),
         }
     }

@@ -80,7 +80,7 @@ impl Body<'_, '_, '_> {
 
     /// The lane that a constant names, if the vector has it.
     fn fixed_lane(&self, vector: &Operand, index: Value) -> Option<u8> {
-        let is_whole = self.carrier(&vector.form).is_some_and(|ty| !ty.is_mask());
+        let is_whole = self.carrier(&vector.form).is_some();
         let lane = self.builder.constant_bits(index).filter(|&lane| lane < vector.form.member_count().into());
         lane.filter(|_| is_whole).map(|lane| lane as u8)
     }
@@ -158,11 +158,6 @@ impl Body<'_, '_, '_> {
         let ty = self.single_type(to)?;
         if !ty.is_integer() {
             return self.refuse_operands("bitcast");
-        }
-        if let Some(mask) = self.carrier(&truths.form).filter(|mask| mask.lane_count() == 16) {
-            let bytes = self.builder.spread(truths.parts[0], spread_type(mask));
-            let bits = self.builder.vector_operation(128, "movemask_epi8", &[bytes]);
-            return Ok(smallvec![self.builder.resize(bits, ty, false)]);
         }
         let mut all = self.builder.constant(ty, 0);
         for (position, truth) in (0..).zip(self.lanes_of(truths)) {
