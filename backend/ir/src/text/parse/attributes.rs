@@ -87,7 +87,7 @@ impl Group {
                 }
             }
             _ => match key.strip_prefix("disable-") {
-                Some(pass) if value.is_empty() => own.disabled_passes.push(pass.to_owned()),
+                Some(pass) if pass != "tail-calls" && value != "false" => own.disabled_passes.push(pass.to_owned()),
                 _ => _ = self.accept(&format!("\"{key}\"=\"{value}\"")).or_else(|| self.accept(&format!("\"{key}\""))),
             },
         }
