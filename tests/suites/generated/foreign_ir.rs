@@ -3,11 +3,12 @@
 use sancc_tests::{CLANG, Checked, Random, Sandbox};
 use std::fmt::Write;
 
+/// clang reads a packed struct's bit-fields as one integer, which can be wider than the reader takes.
 pub fn check_clangs(seed: u64) -> Checked {
     let sandbox = Sandbox::default();
     for attempt in 0..20 {
         let build = format!(
-            "csmith --seed {} -o a.c; {CLANG} -w -I/usr/include/csmith {} -S -emit-llvm a.c; {CLANG} a.ll",
+            "csmith --no-packed-struct --seed {} -o a.c; {CLANG} -w -I/usr/include/csmith {} -S -emit-llvm a.c; {CLANG} a.ll",
             seed + attempt * 1_000_000,
             ["-O1", "-O0", "-O1 -g -fno-discard-value-names"][seed as usize % 3],
         );
