@@ -230,9 +230,13 @@ impl Case {
             pipelines.extend(["-O1", "-O2 -flto", "-O2 -flto -fsanitize-lto-phase=postlink"].map(String::from));
             pipelines.extend([thin, postlink].map(|phase| format!("{phase} {INDEX_ONLY}")));
         }
+        // Most of the time goes to linking the runtime, which lld does faster. A quick run gives ld an eighth of the
+        // cases on each of its pipelines.
+        let lot = Path::new(&self.path).file_name().unwrap_or_default().as_encoded_bytes().iter();
+        let lot = lot.map(|&byte| usize::from(byte)).sum::<usize>() % 8;
         for pipeline in pipelines {
-            // Most of the time goes to linking the runtime, which lld does faster.
-            let linker = if pipeline == "-O0" || pipeline == thin { "bfd" } else { "lld-19" };
+            let with_ld = ["-O0", thin].iter().position(|each| *each == pipeline);
+            let linker = if with_ld.is_some_and(|each| is_full_run() || each == lot) { "bfd" } else { "lld-19" };
             let pipeline = format!("{pipeline} -verify-each -fuse-ld={linker}");
             self.expect_report(sancc(), &pipeline)?;
             let twin = self.compile(sancc(), &format!("{pipeline} -g -DFIXED -c"), "o")?;

@@ -126,6 +126,8 @@ impl Sandbox {
         command.args(["--signal=KILL", TIME_LIMIT_SECONDS, program]).args(arguments).current_dir(self.directory.path());
         // Otherwise the details of a fault in sancc would go only to its reproducer.
         command.env("RUST_BACKTRACE", "1");
+        // Unpacking the C library's debug information, if that is installed, takes most of a report's time.
+        command.env("LLVM_SYMBOLIZER_OPTS", "--debug-file-directory=/nonexistent");
         let output = command.env_remove("CARGO_MAKEFLAGS").stdin(Stdio::null()).output().expect("timeout runs");
         Outcome {
             command: command.get_args().skip(2).map(OsStr::to_string_lossy).collect::<Vec<_>>().join(" "),
