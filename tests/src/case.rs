@@ -237,8 +237,13 @@ impl Case {
         for pipeline in pipelines {
             let with_ld = ["-O0", thin].iter().position(|each| *each == pipeline);
             let linker = if with_ld.is_some_and(|each| is_full_run() || each == lot) { "bfd" } else { "lld-19" };
+            // It also builds the twin in only one of the two phases.
+            let has_twin = is_full_run() || pipeline != [postlink, thin][lot / 4];
             let pipeline = format!("{pipeline} -verify-each -fuse-ld={linker}");
             self.expect_report(sancc(), &pipeline)?;
+            if !has_twin {
+                continue;
+            }
             let twin = self.compile(sancc(), &format!("{pipeline} -g -DFIXED -c"), "o")?;
             let is_clean = |outcome: &Outcome| outcome.status == 0 && outcome.stderr.is_empty();
             self.link_and_run(sancc(), &pipeline, &twin)?

@@ -153,6 +153,21 @@ fn each_crate_uses_only_what_it_may() {
     assert_eq!(users("rayon"), ["support"]);
 }
 
+/// A crate without unit tests says so, which spares compiling it a second time.
+#[test]
+fn no_unit_test_is_left_unrun() {
+    let tested = modules_with(r"#\[test\]");
+    assert!(!tested.is_empty());
+    for (folder, _) in CRATES {
+        let manifest = std::fs::read_to_string(repository().join(folder).join("Cargo.toml")).unwrap();
+        let has_tests = tested.iter().any(|module| module.split("::").next() == Some(folder));
+        assert!(
+            !(has_tests && manifest.contains("[lib]\ntest = false")),
+            "remove 'test = false' from {folder}/Cargo.toml"
+        );
+    }
+}
+
 /// The modules whose code, comments aside, matches the pattern: `backend/lto::backend`, for one.
 fn modules_with(pattern: &str) -> Vec<String> {
     let (pattern, comment) = (Regex::new(pattern).unwrap(), Regex::new("//.*").unwrap());
