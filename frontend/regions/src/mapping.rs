@@ -11,6 +11,7 @@ use crate::skipped;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sancc_preprocess::{Token, Trace};
 use sancc_source::{File, Location, Sources};
+use std::collections::BTreeSet;
 
 /// Both are empty for a function whose text is not the user's.
 #[derive(Default)]
@@ -35,6 +36,8 @@ enum Content {
     /// With the number of the stretch.
     Expansion(usize),
     Skipped,
+    /// One column that is skipped, to lie around an empty region.
+    Cover,
 }
 
 impl Content {
@@ -43,7 +46,7 @@ impl Content {
         match self {
             Self::Region(Meaning::Code(_)) => 0,
             Self::Expansion(_) => 1,
-            Self::Skipped => 2,
+            Self::Skipped | Self::Cover => 2,
             Self::Region(Meaning::Gap(_)) => 3,
             Self::Region(Meaning::Branch(..)) => 4,
         }
@@ -81,6 +84,7 @@ impl<'a> Mapper<'a> {
             let last = entries.iter().map(|entry| entry.0[1]).max().unwrap_or(0);
             let inside = runs[runs.partition_point(|run| run[0] < first)..].iter().take_while(|run| run[1] <= last);
             entries.extend(inside.map(|&run| (run, Content::Skipped)));
+            cover_empty_regions(entries);
         }
         Mapping { counted: self.encode(&places, &counts, stretches), unused }
     }
@@ -115,6 +119,10 @@ impl<'a> Mapper<'a> {
                     }
                     Content::Expansion(inner) => numbers.push((inner as u64) << 3 | 4),
                     Content::Skipped => numbers.push(2 << 3),
+                    Content::Cover => {
+                        numbers.push(2 << 3);
+                        last_column += 1;
+                    }
                 }
                 numbers.extend([first_line - previous_line, first_column, last_line - first_line, last_column]);
                 previous_line = first_line;
@@ -124,6 +132,24 @@ impl<'a> Mapper<'a> {
         numbers.into_iter().for_each(|number| push_number(&mut bytes, number));
         bytes
     }
+}
+
+/// A region that starts in a macro and ends with it leaves an empty part after the call. llvm-cov gives that the count
+/// of the region around it, which goes on past the call, and so would show a line that never ran as run.
+fn cover_empty_regions(entries: &mut Vec<Entry>) {
+    let [mut empty, mut starts, mut ends_of_calls] = [const { BTreeSet::new() }; 3];
+    for &([start, end], content) in entries.iter() {
+        match content {
+            Content::Region(Meaning::Code(_)) if start == end => _ = empty.insert(start),
+            Content::Region(Meaning::Branch(..)) => {}
+            _ => _ = starts.insert(start),
+        }
+        if matches!(content, Content::Expansion(_)) {
+            ends_of_calls.insert(end);
+        }
+    }
+    let exposed = empty.intersection(&ends_of_calls).filter(|offset| !starts.contains(offset));
+    entries.extend(exposed.map(|&offset| ([offset; 2], Content::Cover)));
 }
 
 /// The stretches that have regions, the outermost first.

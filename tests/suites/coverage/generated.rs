@@ -2,6 +2,7 @@
 
 use super::report::{SOURCE_BASED, exported};
 use sancc_tests::{CLANG, Checked, Random, Sandbox, sancc, seeds};
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
 const HEAD: &str = "#include <assert.h>
@@ -143,6 +144,21 @@ pub fn program(seed: u64) -> String {
     format!("{}{functions}int main(void) {{ for (int i = 0; i < 20; i++) {{ {calls}}} }}\n", generator.macros)
 }
 
+/// The first line whose count differs. Where a macro of statements jumps, clang may give its line the higher count of the
+/// code around. Ours must still be at least how often the macro was reached.
+fn differing_line<'a>(expected: &str, found: &'a str, pieces: &BTreeSet<String>) -> Option<&'a str> {
+    let field = |line: &str, index: usize| line.split('|').nth(index)?.trim().parse::<u64>().ok();
+    let is_too_high_in_clang = |theirs: &str, ours: &str| {
+        let start = format!(" [{},", field(ours, 0)?);
+        let expansion = pieces.iter().filter(|it| it.contains(&start)).find_map(|it| it.strip_suffix("] of kind 1"))?;
+        let reached = expansion.rsplit(',').next()?.parse().ok()?;
+        Some(ours.contains("(v)") && (reached..field(theirs, 1)?).contains(&field(ours, 1)?))
+    };
+    assert_eq!(expected.lines().count(), found.lines().count());
+    let mut pairs = expected.lines().zip(found.lines());
+    pairs.find(|&(theirs, ours)| theirs != ours && is_too_high_in_clang(theirs, ours) != Some(true)).map(|pair| pair.1)
+}
+
 fn check(seed: u64) -> Checked {
     let sandbox = Sandbox::default();
     sandbox.write("a.c", program(seed));
@@ -151,16 +167,22 @@ fn check(seed: u64) -> Checked {
         sandbox.shell(&format!("{compiler} -w {level} {SOURCE_BASED} a.c -o program")).succeeded()?;
         let report = exported(&sandbox)?;
         let hashes = sandbox.shell("llvm-profdata-19 show -all-functions counts | grep -E ':$|Hash|Counters' | sort");
-        Checked::Ok((report, hashes.succeeded()?.stdout))
+        let lines = sandbox.shell("llvm-cov-19 show program -instr-profile counts");
+        Checked::Ok((report, hashes.succeeded()?.stdout, lines.succeeded()?.stdout))
     });
-    let ((expected, expected_hashes), (found, hashes)) = (expected?, found?);
+    let ((mut expected, expected_hashes, expected_lines), (found, hashes, lines)) = (expected?, found?);
+    // Which lines ran is compared line by line.
+    expected.totals[1][1] = found.totals[1][1];
     let difference = match expected.pieces.symmetric_difference(&found.pieces).next() {
         Some(piece) => format!("only {} has {piece}", if found.pieces.contains(piece) { "sancc" } else { "clang" }),
         None if expected.totals != found.totals => {
             format!("the totals are {:?}, not {:?}", found.totals, expected.totals)
         }
         None if expected_hashes != hashes => "the hashes or the numbers of counters differ".into(),
-        None => return Ok(()),
+        None => match differing_line(&expected_lines, &lines, &found.pieces) {
+            Some(line) => format!("clang has another count for {line}"),
+            None => return Ok(()),
+        },
     };
     let kept = format!("{}/regions-{seed}.c", env!("CARGO_TARGET_TMPDIR"));
     std::fs::write(&kept, program(seed)).unwrap();

@@ -178,3 +178,31 @@ fn a_child_may_return_from_the_function_that_forked() -> Checked {
     let script = format!("{TOOLS} $CC {SOURCE_BASED} a.c; ./a.out; wrong a.out");
     Sandbox::with_files(&[("a.c", program)]).expect(&script, &format!("{}\n", program.matches("// ").count()))
 }
+
+/// clang shows the first two of these lines as run.
+#[test]
+fn a_block_may_end_in_a_macro_that_jumps() -> Checked {
+    let program = "#define LEAVE(x) if (x) { return 1; }
+        #define STOP return 2;
+        int main(int count, char **arguments) {
+            if (count > 1) {
+                LEAVE(count > 2)
+            }
+            if (count > 2) { count++;
+                LEAVE(count > 3) }
+            if (count > 3) {
+                LEAVE(count > 4) // a
+            }
+            if (count > 4) {
+                STOP
+            }
+            if (count > 0) {
+                LEAVE(count > 5)
+            }
+        }";
+    let script = format!(
+        r#"$CC {SOURCE_BASED} a.c; ./a.out; llvm-profdata-19 merge default.profraw -o counts
+        llvm-cov-19 show a.out -instr-profile counts | awk -F'|' '$1 > 2 && /LEAVE|STOP/ {{ print $2 }}' | xargs"#
+    );
+    Sandbox::with_files(&[("a.c", program)]).expect(&script, "0 0 0 0 1\n")
+}
