@@ -7,6 +7,7 @@ use super::words::{Meaning, Word};
 use object::read::archive::ArchiveFile;
 use object::read::elf::{Dyn, ElfFile64, SectionHeader};
 use object::{Endianness, Object, ObjectKind, ObjectSection, ObjectSymbol, ReadCache, ReadRef, elf};
+use sancc_lto::{FAT_MARKER_SYMBOL, MARKER_SYMBOL};
 use std::collections::HashSet;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
@@ -55,8 +56,14 @@ const LAYOUT_SYMBOLS: [&[u8]; 8] =
 const UNORDERED_SECTIONS: [&[u8]; 5] = [b"__llvm_", b"__sancov_", b"asan_globals", b"hwasan_globals", b"llvm_"];
 const FIRST_PRIORITY_OF_PROGRAMS: u32 = 101;
 
+pub struct Fit {
+    pub flavors: &'static [Flavor],
+    /// If not, the inputs need not be read again in search of LTO units.
+    pub may_have_units: bool,
+}
+
 /// Gives the flavors that the link's options and files allow, or why it needs ld.
-pub fn fit_for(words: &[Word], found: &Found, is_shared: bool) -> Result<&'static [Flavor], String> {
+pub fn fit_for(words: &[Word], found: &Found, is_shared: bool) -> Result<Fit, String> {
     let has = |wanted: &str| words.iter().any(|word| word.value_of(wanted).is_some());
     for word in words {
         match word.meaning {
@@ -92,7 +99,8 @@ pub fn fit_for(words: &[Word], found: &Found, is_shared: bool) -> Result<&'stati
     // leaves a weak reference null for good, and exports no bounds of sections.
     let is_exporting = is_shared || has("export-dynamic") || has("E");
     let is_plain = inputs.libraries.is_empty() && !inputs.has_order && !inputs.has_weak_reference && !is_exporting;
-    Ok(if is_plain { &[Flavor::Mold, Flavor::Lld] } else { &[Flavor::Lld] })
+    let flavors = if is_plain { &[Flavor::Mold, Flavor::Lld][..] } else { &[Flavor::Lld] };
+    Ok(Fit { flavors, may_have_units: inputs.may_have_units })
 }
 
 #[derive(Default)]
@@ -109,6 +117,7 @@ struct Inputs {
     has_weak_reference: bool,
     /// Whether an archive so far has a weak definition. lld takes one for a later reference without a word.
     offers_weak: bool,
+    may_have_units: bool,
 }
 
 fn is_base_library(name: &[u8]) -> bool {
@@ -146,7 +155,10 @@ impl Inputs {
                 self.has_order |= self.has_archive;
                 self.add_object(&file).map(drop)
             }
-            _ => Ok(()),
+            magic => {
+                self.may_have_units |= sancc_lto::is_llvm_bitcode(magic) || sancc_lto::macho::is_object(magic);
+                Ok(())
+            }
         }
     }
 
@@ -187,8 +199,12 @@ impl Inputs {
                 return Err(format!("has the section '{}'", name.escape_ascii()));
             }
         }
-        for symbol in file.symbols().filter(|symbol| symbol.is_undefined() || symbol.is_common()) {
+        for symbol in file.symbols() {
             let name = symbol.name_bytes().map_err(|_| UNREADABLE)?;
+            self.may_have_units |= name == MARKER_SYMBOL.as_bytes() || name == FAT_MARKER_SYMBOL.as_bytes();
+            if !symbol.is_undefined() && !symbol.is_common() {
+                continue;
+            }
             // Only ld lets a library's or an archive's definition replace a common symbol.
             if (symbol.is_common() && !is_helper(name)) || LAYOUT_SYMBOLS.contains(&name) {
                 return Err(format!(

@@ -22,6 +22,8 @@ use crate::plan::data::{Link, Linker, Settings};
 use crate::system::files::{self, Scratch};
 use crate::system::quoting::command_text;
 use crate::system::{report, signals};
+use choice::StandIn;
+use sancc_options::LtoMode;
 use sancc_support::{Result, error};
 use staging::Staging;
 use std::path::Path;
@@ -49,8 +51,9 @@ pub fn run(link: &Link, arguments: &[Argument], settings: &Settings, scratch: &m
     let (linker, output) = (&link.linker, &link.output);
     protect_inputs(linker, arguments, output)?;
     let linker = &carried::add(linker, scratch)?;
-    let stand_in = |arguments: &[Argument]| {
-        let chosen = choice::stand_in(linker, link.choice.as_ref()?, arguments);
+    let choose = |arguments: &[Argument]| Some(choice::stand_in(linker, link.choice.as_ref()?, arguments));
+    let announce = |chosen: Option<Result<StandIn, String>>| {
+        let chosen = chosen?.map(|stand_in| stand_in.linker);
         // With a path, CMake would take this line for the linker's command.
         if settings.verbose {
             report::print(&match &chosen {
@@ -64,12 +67,20 @@ pub fn run(link: &Link, arguments: &[Argument], settings: &Settings, scratch: &m
         chosen.ok()
     };
     if settings.dry_run {
-        print_command(stand_in(arguments).as_ref().unwrap_or(linker), arguments, output, true);
+        print_command(announce(choose(arguments)).as_ref().unwrap_or(linker), arguments, output, true);
         return Ok(());
     }
     let work = || {
-        let Some(arguments) = lto::make_native(linker, arguments, settings, scratch)? else { return Ok(()) };
-        if let Some(faster) = stand_in(&arguments) {
+        // Without `-flto` the inputs are most likely native, and the reading that the choice takes will show it.
+        let asks_for_lto = settings.codegen.lto != LtoMode::None || settings.lto.index_only.is_some();
+        let (mut chosen, mut arguments) = (if asks_for_lto { None } else { choose(arguments) }, arguments.to_vec());
+        if !matches!(chosen, Some(Ok(StandIn { may_have_units: false, .. }))) {
+            let Some(native) = lto::make_native(linker, &arguments, settings, scratch)? else { return Ok(()) };
+            if asks_for_lto || native != arguments {
+                (chosen, arguments) = (choose(&native), native);
+            }
+        }
+        if let Some(faster) = announce(chosen) {
             if settings.verbose {
                 print_command(&faster, &arguments, output, false);
             }
