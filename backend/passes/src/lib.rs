@@ -18,5 +18,5 @@ mod ssa;
 
 pub use builder::*;
 pub use manager::*;
-pub use module::global_dce::drop_definitions;
+pub use module::global_dce::{drop_definitions, run as drop_unreachable};
 use registry::register_pass;

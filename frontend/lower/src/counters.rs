@@ -31,11 +31,16 @@ pub struct Array {
     length: u64,
     /// The index of the first counter of each function that has been lowered.
     starts: FxHashMap<GlobalId, u64>,
+    /// A function that is lowered from now on will not be emitted.
+    pub is_complete: bool,
 }
 
 impl Shared<'_, '_> {
     pub fn counting_of(&mut self, id: GlobalId) -> Option<Counting> {
         let function = self.unit.counters.functions.get(&id)?;
+        if self.counters.is_complete {
+            return None;
+        }
         if !self.codegen.profile.counts_regions {
             let is_of_use = function.counts.is_some() && self.codegen.optimization.optimizes();
             return is_of_use.then_some(Counting::Measured(Vec::new()));

@@ -106,27 +106,16 @@ pub fn lower<'a>(
         }
     }
     let mut orders = Vec::new();
-    while let Some((id, symbol)) = shared.pending.pop() {
-        let Definition::Function(body) = unit[id].definition else {
-            shared.define(id, symbol);
-            continue;
-        };
-        let (clones, only) = match shared.has_clones(id) {
-            true => (shared.lower_clones(id, symbol, body), None),
-            false => (Vec::new(), function::lower(&mut shared, id, symbol, body)),
-        };
-        for function in clones.into_iter().chain(only) {
-            orders.resize(orders.len().max(function.symbol.0 as usize + 1), 0);
-            orders[function.symbol.0 as usize] = unit[id].order;
-            shared.module.define(function);
-        }
-    }
+    shared.lower_pending(&mut orders);
     if !shared.refusals.is_empty() {
         shared.refusals.sort();
         return Err(shared.refusals);
     }
     if codegen.profile.counts_regions {
         shared.describe_counters(path.as_ref());
+    }
+    if codegen.gcov.is_enabled() {
+        shared.lower_unused(&mut orders);
     }
     let mut module = shared.module;
     module.functions.sort_by_cached_key(|function| orders.get(function.symbol.0 as usize).copied().unwrap_or(0));
@@ -164,6 +153,42 @@ struct Shared<'l, 'a> {
 }
 
 impl Shared<'_, '_> {
+    /// Also notes each function's place in the source, by its symbol.
+    fn lower_pending(&mut self, orders: &mut Vec<u32>) {
+        while let Some((id, symbol)) = self.pending.pop() {
+            let Definition::Function(body) = self.unit[id].definition else {
+                self.define(id, symbol);
+                continue;
+            };
+            let (clones, only) = match self.has_clones(id) {
+                true => (self.lower_clones(id, symbol, body), None),
+                false => (Vec::new(), function::lower(self, id, symbol, body)),
+            };
+            for function in clones.into_iter().chain(only) {
+                orders.resize(orders.len().max(function.symbol.0 as usize + 1), 0);
+                orders[function.symbol.0 as usize] = self.unit[id].order;
+                self.module.define(function);
+            }
+        }
+    }
+
+    /// gcov lists the static functions that nothing calls, unless they are inline. They are dropped again once they are in
+    /// its notes, so their refusals do not matter.
+    fn lower_unused(&mut self, orders: &mut Vec<u32>) {
+        self.counters.is_complete = true;
+        for id in (0..self.unit.globals.len() as u32).map(GlobalId) {
+            let global = &self.unit[id];
+            if matches!(global.definition, Definition::Function(_))
+                && !global.is_external
+                && !global.is_inline
+                && !self.context.sources.is_in_system_header(global.location)
+            {
+                self.symbol(id);
+            }
+        }
+        self.lower_pending(orders);
+    }
+
     fn name(&self, symbol: Symbol) -> String {
         self.context.names.text(symbol).into_owned()
     }

@@ -16,6 +16,17 @@ __attribute__((no_profile_instrument_function)) int hidden(int x) {
     return x + 1;                                   // -
 }
 int unused(void) { return 1; }                      // #####
+int nowhere(void);
+static int only_for_the_uncalled(void) {            // #####
+    return nowhere();                               // #####
+}
+static int uncalled(void) {                         // #####
+    static void *const targets[] = {&&end};
+    goto *targets[only_for_the_uncalled()];
+end:
+    return 0;                                       // #####
+}
+static inline int spare(void) { return 1; }         // -
 static int leaf(int x) { return x; }                // 5
 static int hands_on(int x) {
     sink = leaf(x);                                 // 2

@@ -34,6 +34,8 @@ pub fn run(module: &mut Module, options: &CodeGenOptions, data_file: &[u8]) -> O
         let is_atomic = options.profile.is_atomic || options.sanitizers.enabled.contains(Sanitizers::THREAD);
         instrument(module, &graphs, is_atomic, data_file, &format.layout(&graphs, stamp));
     }
+    // Some static functions were lowered only to be listed, and what they name may be nowhere.
+    sancc_passes::drop_unreachable(module);
     Some(notes)
 }
 
