@@ -7,7 +7,21 @@ use sancc_ir::named_types::{I32, Void};
 use sancc_ir::{Attribute, Module, SymbolId};
 
 /// The runtime has a function in the place of each, which also serves a call through a pointer.
-const WRAPPED: [&str; 7] = ["_exit", "quick_exit", "execv", "execve", "execvp", "fork", "sigaltstack"];
+const WRAPPED: [&str; 13] = [
+    "_exit",
+    "quick_exit",
+    "execv",
+    "execve",
+    "execveat",
+    "execvp",
+    "execvpe",
+    "fexecve",
+    "daemon",
+    "fork",
+    "pthread_sigmask",
+    "sigaltstack",
+    "sigprocmask",
+];
 /// These run no destructors. Those that abort reach no handler if the signal is ignored.
 const LEAVING: [&str; 14] = [
     "abort",

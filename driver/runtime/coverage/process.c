@@ -3,10 +3,11 @@
  * Writing also clears the counters, so it may happen any number of times. The compiler puts a call of one of the hooks
  * here beside each call that ends or replaces the process, or that sets a signal's action. */
 
-enum { SIGILL = 4, SIGTRAP, SIGABRT, SIGBUS, SIGFPE, SIGSEGV = 11, SIGSYS = 31 };
-#define BIT(signal) (1ul << ((signal) - 1))
-#define CRASHES (BIT(SIGILL) | BIT(SIGTRAP) | BIT(SIGABRT) | BIT(SIGBUS) | BIT(SIGFPE) | BIT(SIGSEGV) | BIT(SIGSYS))
-#define IS_CRASH(signal) ((signal) > 0 && (signal) < 32 && (CRASHES & BIT(signal)))
+#define CRASHES (FAULTS | BIT(SIGABRT))
+/* The other signals that end a process by default, and can be caught. */
+#define TERMINATIONS (BIT(SIGHUP) | BIT(SIGINT) | BIT(SIGQUIT) | BIT(SIGUSR1) | BIT(SIGUSR2) | BIT(SIGPIPE) | BIT(SIGALRM) \
+    | BIT(SIGTERM) | BIT(SIGXCPU) | BIT(SIGXFSZ) | BIT(SIGVTALRM) | BIT(SIGPROF) | BIT(SIGIO) | BIT(SIGPWR))
+#define IS_WATCHED(signal) ((signal) > 0 && (signal) < 32 && (__sancc_process->watched & BIT(signal)))
 #define SA_SIGINFO 4ul
 #define SA_RESTORER 0x04000000ul
 #define SA_ONSTACK 0x08000000ul
@@ -35,7 +36,8 @@ struct process {
     int holder;
     /* Whose counts these are. A child has a copy of its parent's, unless they were cleared. */
     long owner;
-    /* The actions that ours stand in for. */
+    /* The signals that we may stand in for, and the actions that ours have replaced. */
+    u64 watched;
     struct action replaced[32];
     /* The signals whose handler we stood in for and have not put back, and how often such a handler has run. */
     u64 wrapped_handlers, handled_count;
@@ -48,10 +50,6 @@ struct process {
 SHARED struct module __sancc_module;
 SHARED struct process *__sancc_process;
 
-/* By this a library finds the others' `__sancc_process`, whatever symbols they export. The compiler fills it in. */
-struct note { u32 head[5]; int distance; };
-SHARED const struct note __sancc_note __attribute__((section(".note.sancc.coverage"), aligned(4))) = {1};
-
 OPTIONAL int LLVMFuzzerRunDriver(), __afl_manual_init(), HF_ITER();
 /* libFuzzer leaves alone a signal that has a handler. Its own handlers end in `_Exit`. */
 #define HAS_LIBFUZZER (LLVMFuzzerRunDriver && !__afl_manual_init && !HF_ITER)
@@ -60,10 +58,14 @@ OPTIONAL void __sanitizer_set_death_callback(void (*)(void)), __asan_set_error_r
 /* The public function has room for one callback, which libFuzzer takes. This one is there in a static runtime. */
 OPTIONAL _Bool add_die_callback(void (*)(void)) __asm__("_ZN11__sanitizer14AddDieCallbackEPFvvE");
 
+/* glibc's `pthread_atfork`, which needs no other library. It forgets the functions of a library that is unloaded. */
+OPTIONAL int __register_atfork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void), void *library);
+OPTIONAL extern void *__dso_handle;
+
 /* Gives the mask of signals to restore. */
 SHARED u64 __sancc_lock(void) {
     u64 all = -1, mask;
-    SYSTEM(SYS_MASK, 2, &all, &mask, 8);
+    SYSTEM(SYS_MASK, SET_MASK, &all, &mask, 8);
     int own = SYSTEM(SYS_THREAD), holder = 0;
     while (!__atomic_compare_exchange_n(&__sancc_process->holder, &holder, own, 0, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED))
         /* The holder may have stayed behind in a parent. */
@@ -74,7 +76,7 @@ SHARED u64 __sancc_lock(void) {
 
 SHARED void __sancc_unlock(u64 mask) {
     __atomic_store_n(&__sancc_process->holder, 0, __ATOMIC_RELEASE);
-    SYSTEM(SYS_MASK, 2, &mask, 0, 8);
+    SYSTEM(SYS_MASK, SET_MASK, &mask, 0, 8);
 }
 
 SHARED void __sancc_clear_module(struct module *module, int with_regions) {
@@ -86,14 +88,15 @@ SHARED void __sancc_clear_module(struct module *module, int with_regions) {
 
 /* If no descriptor is left, a copy of the process does the writing, since it may close one. It sends no signal. */
 SHARED void __sancc_write_module(struct module *module) {
-    enum { ONLY_PATH = 012000000, TOO_MANY_FILES = -24, ANY_KIND_OF_CHILD = 0x40000000 };
-    long spare = SYSTEM(SYS_OPEN, "/", ONLY_PATH), copy = spare == TOO_MANY_FILES ? SYSTEM(SYS_CLONE) : -1;
+    enum { ANY_KIND_OF_CHILD = 0x40000000 };
+    long copy = __sancc_has_descriptor() ? -1 : SYSTEM(SYS_CLONE);
     if (copy > 0) {
         SYSTEM(SYS_WAIT, copy, 0, ANY_KIND_OF_CHILD);
         __sancc_clear_module(module, module->write_regions != 0);
         return;
     }
-    SYSTEM(SYS_CLOSE, copy == 0 ? 0 : spare);
+    if (copy == 0)
+        SYSTEM(SYS_CLOSE, 0);
     if (module->write_arcs)
         module->write_arcs();
     if (module->write_regions)
@@ -109,15 +112,18 @@ SHARED void __sancc_write_counts(int is_crash) {
     u64 mask = __sancc_lock();
     long own = SYSTEM(SYS_PROCESS);
     /* A crash's signal is blocked while the program's handler runs. */
-    is_crash |= (mask & CRASHES) && (mask & CRASHES) != CRASHES;
+    u64 blocked = __sancc_true_mask(mask) & CRASHES;
+    is_crash |= blocked && blocked != CRASHES;
     for (struct module *module = __sancc_process->modules; module; module = module->next)
         if (is_crash || own == __sancc_process->owner)
             __sancc_write_module(module);
     __sancc_unlock(mask);
 }
 
+/* Another program would inherit the mask. */
 SHARED void __sancc_before_leaving(void) {
     __sancc_write_counts(0);
+    __sancc_drop_disguise();
 }
 
 SHARED __attribute__((noreturn)) void __sancc_leave(int status) {
@@ -140,12 +146,16 @@ SHARED void __sancc_after_fork(void) {
         __sancc_clear_module(module, 0);
 }
 
-/* Puts back the action that the program knows of. */
-SHARED void __sancc_before_action(int signal) {
+SHARED int __sancc_stands_in(int signal) {
     struct module *first = __sancc_process ? __sancc_process->modules : 0;
     struct action action;
-    if (first && IS_CRASH(signal) && SYSTEM(SYS_ACTION, signal, 0, &action, 8) == 0
-        && (action.run == first->on_crash || action.run == first->before_handler)) {
+    return first && IS_WATCHED(signal) && SYSTEM(SYS_ACTION, signal, 0, &action, 8) == 0
+        && (action.run == first->on_crash || action.run == first->before_handler);
+}
+
+/* Puts back the action that the program knows of. */
+SHARED void __sancc_before_action(int signal) {
+    if (__sancc_stands_in(signal)) {
         SYSTEM(SYS_ACTION, signal, &__sancc_process->replaced[signal], 0, 8);
         __sancc_process->wrapped_handlers &= ~BIT(signal);
     }
@@ -155,19 +165,19 @@ SHARED void __sancc_before_action(int signal) {
 SHARED void __sancc_after_action(int signal) {
     struct module *first = __sancc_process ? __sancc_process->modules : 0;
     struct action action;
-    if (!first || !IS_CRASH(signal) || SYSTEM(SYS_ACTION, signal, 0, &action, 8) != 0 || action.run == SIG_IGN
+    if (!first || !IS_WATCHED(signal) || SYSTEM(SYS_ACTION, signal, 0, &action, 8) != 0 || action.run == SIG_IGN
         || action.run == first->on_crash || action.run == first->before_handler)
         return;
     /* A sanitizer's handler tells us itself. And one that was set behind our back may pass the signal on to ours. */
-    int is_last = IS_LAST_HANDLER(signal, action);
-    if (action.run ? (!is_last && __sanitizer_set_death_callback) || (__sancc_process->wrapped_handlers & BIT(signal))
+    int needs_no_help = !IS_LAST_HANDLER(signal, action) && (__sanitizer_set_death_callback || TERMINATIONS & BIT(signal));
+    if (action.run ? needs_no_help || (__sancc_process->wrapped_handlers & BIT(signal))
                    : HAS_LIBFUZZER && signal != SIGTRAP && signal != SIGSYS)
         return;
     __sancc_process->replaced[signal] = action;
     __sancc_process->wrapped_handlers &= ~BIT(signal);
     if (action.run) {
         __sancc_process->wrapped_handlers |= BIT(signal);
-        action.run = first->before_handler;
+        action.run = first->before_handler, action.flags |= SA_SIGINFO;
     } else {
         action.run = first->on_crash, action.restorer = first->restorer;
         action.flags = SA_SIGINFO | SA_ONSTACK | SA_RESTORER, action.mask = -1;
@@ -177,7 +187,9 @@ SHARED void __sancc_after_action(int signal) {
 
 /* The signal comes again as this returns, so the process dies with the registers and the details of the first. */
 SHARED void __sancc_on_crash(int signal, void *details, void *context) {
-    __sancc_write_counts(1);
+    if (__sancc_put_off(signal, details, context))
+        return;
+    __sancc_write_counts((CRASHES & BIT(signal)) != 0);
     struct action fatal = {0};
     SYSTEM(SYS_ACTION, signal, &fatal, 0, 8);
     long process = SYSTEM(SYS_PROCESS), thread = SYSTEM(SYS_THREAD);
@@ -186,12 +198,16 @@ SHARED void __sancc_on_crash(int signal, void *details, void *context) {
 }
 
 SHARED void __sancc_before_handler(int signal, void *details, void *context) {
+    if (__sancc_is_blocked(signal, details, context)) {
+        __sancc_on_crash(signal, details, context);
+        return;
+    }
     handler *run = __sancc_process->replaced[signal].run;
     if (__sancc_process->replaced[signal].flags & SA_RESETHAND)
         __sancc_after_action(signal);
     /* A fault within the handler kills at once. But a program that lives on faults cannot wait for a write at each. */
-    u64 count = ++__sancc_process->handled_count;
-    if ((count < 16 || !(count & (count - 1))) && __sancc_has_room_to_write())
+    u64 count = CRASHES & BIT(signal) ? ++__sancc_process->handled_count : 0;
+    if (count && (count < 16 || !(count & (count - 1))) && __sancc_has_room_to_write())
         __sancc_write_counts(0);
     run(signal, details, context);
     if (signal == SIGABRT)
@@ -243,17 +259,8 @@ SHARED int __sancc_catches_overflow(void) {
 }
 
 SHARED int __sancc_find_process(struct loaded_file *file, u64 size, void *unused) {
-    enum { PT_NOTE = 4 };
-    for (const struct segment *segment = file->segments; segment < file->segments + file->segment_count; segment++)
-        for (u64 at = 0; segment->type == PT_NOTE && at + sizeof(struct note) <= segment->size; at += 4) {
-            const struct note *note = (const struct note *)(file->base + segment->address + at);
-            int same = 0;
-            while (same < 5 && note->head[same] == __sancc_note.head[same])
-                same++;
-            if (same == 5 && (__sancc_process = *(struct process **)((char *)note + note->distance)))
-                return 1;
-        }
-    return 0;
+    const struct note *note = __sancc_find_note(file);
+    return note && (__sancc_process = *(struct process **)((char *)note + note->distance));
 }
 
 SHARED __attribute__((constructor(99))) void __sancc_start_coverage(void) {
@@ -263,6 +270,9 @@ SHARED __attribute__((constructor(99))) void __sancc_start_coverage(void) {
         if (!(__sancc_process = __sancc_map(sizeof(struct process))))
             return;
         __sancc_process->owner = SYSTEM(SYS_PROCESS);
+        /* Libraries such as ncurses and Python's take a signal only if it has no handler. And process 1 ignores these. */
+        int may_watch_all = __sancc_process->owner != 1 && !dl_iterate_phdr(__sancc_sets_actions_unwatched, 0);
+        __sancc_process->watched = CRASHES | (may_watch_all ? TERMINATIONS : 0);
         /* A library does not export its `_Exit`, so a fuzzer without counters is pointed to it. */
         void (**slot)(int) = 0;
         if (HAS_LIBFUZZER)
@@ -287,6 +297,8 @@ SHARED __attribute__((constructor(99))) void __sancc_start_coverage(void) {
         __sancc_take_over();
     if (__sancc_catches_overflow())
         __sancc_add_signal_stack();
+    if (__register_atfork && &__dso_handle)
+        __register_atfork(0, 0, __sancc_after_fork, __dso_handle);
 }
 
 /* After every destructor of the program's own. The code here may be about to be unloaded. */

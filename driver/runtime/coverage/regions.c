@@ -9,6 +9,7 @@ OPTIONAL u64 __llvm_profile_get_size_for_buffer(void), __llvm_profile_get_versio
 OPTIONAL int __llvm_profile_write_buffer(char *), __llvm_profile_check_compatibility(const char *, u64);
 OPTIONAL int __llvm_profile_merge_from_buffer(const char *, u64);
 OPTIONAL u32 lprofProfileDumped(void);
+OPTIONAL void lprofSetProfileDumped(u32);
 int atexit(void (*)(void));
 void free(void *);
 
@@ -20,6 +21,7 @@ OPTIONAL extern char __sancc_regions_are_manual;
 #endif
 
 SHARED char __sancc_regions_path[LONGEST_PATH];
+SHARED u64 __sancc_mask_at_exit;
 
 /* A file may hold many profiles, but one that is named with `%m` only one. So it adds to a file's only profile if that
  * is this module's, and else appends. */
@@ -58,9 +60,21 @@ SHARED void __sancc_after_profile_call(void) {
         __msan_scoped_enable_interceptor_checks();
 }
 
+/* It runs before compiler-rt's own function, which needs a descriptor, and must not meet a signal's writing. */
+SHARED void __sancc_before_last_write(void) {
+    __sancc_before_profile_call();
+    if (!__sancc_has_descriptor()) {
+        __sancc_write_module(&(struct module){.write_regions = __sancc_write_regions, .clear_regions = __llvm_profile_reset_counters});
+        lprofSetProfileDumped(1);
+    }
+    u64 terminations = TERMINATIONS;
+    SYSTEM(SYS_MASK, BLOCK, &terminations, &__sancc_mask_at_exit, 8);
+}
+
 /* It runs after compiler-rt's own function, which has written the counts and not cleared them. */
 SHARED void __sancc_stop_regions(void) {
     __sancc_module.write_regions = 0;
+    SYSTEM(SYS_MASK, SET_MASK, &__sancc_mask_at_exit, 0, 8);
     __sancc_after_profile_call();
 }
 
@@ -75,6 +89,6 @@ SHARED __attribute__((constructor(99))) void __sancc_start_regions(void) {
     __sancc_after_profile_call();
     atexit(__sancc_stop_regions);
     __llvm_profile_register_write_file_atexit();
-    atexit(__sancc_before_profile_call);
+    atexit(__sancc_before_last_write);
     __sancc_module.write_regions = __sancc_write_regions;
 }

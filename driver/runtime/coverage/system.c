@@ -15,8 +15,8 @@ typedef unsigned long u64;
 enum {
     SYS_WRITE = 1, SYS_OPEN = 2, SYS_CLOSE = 3, SYS_SEEK = 8, SYS_MAP = 9, SYS_PROTECT = 10, SYS_UNMAP = 11,
     SYS_ACTION = 13, SYS_MASK = 14, SYS_READ_AT = 17, SYS_WRITE_AT = 18, SYS_YIELD = 24, SYS_PROCESS = 39,
-    SYS_CLONE = 56, SYS_WAIT = 61, SYS_CONTROL = 72, SYS_TRUNCATE = 77,
-    SYS_MAKE_FOLDER = 83, SYS_SIGNAL_STACK = 131, SYS_THREAD = 186, SYS_EXIT = 231, SYS_KILL_THREAD = 234,
+    SYS_CLONE = 56, SYS_WAIT = 61, SYS_KILL = 62, SYS_CONTROL = 72, SYS_TRUNCATE = 77, SYS_MAKE_FOLDER = 83,
+    SYS_QUEUE_FOR_PROCESS = 129, SYS_SIGNAL_STACK = 131, SYS_THREAD = 186, SYS_EXIT = 231, SYS_KILL_THREAD = 234,
     SYS_QUEUE_SIGNAL = 297,
 };
 enum { LONGEST_PATH = 4096 };
@@ -42,6 +42,13 @@ SHARED long __sancc_append(char *path, long length, const char *text) {
         path[length++] = *text++;
     path[length] = 0;
     return length;
+}
+
+SHARED int __sancc_has_descriptor(void) {
+    enum { ONLY_PATH = 012000000, TOO_MANY_FILES = -24 };
+    long spare = SYSTEM(SYS_OPEN, "/", ONLY_PATH);
+    SYSTEM(SYS_CLOSE, spare);
+    return spare != TOO_MANY_FILES;
 }
 
 /* Makes the file and its folders if need be, and takes the lock that the runtimes of gcc and clang take. */

@@ -29,6 +29,7 @@ SHARED void *__sancc_start_thread(void *page) {
     struct thread_start start = *(struct thread_start *)page;
     SYSTEM(SYS_UNMAP, page, sizeof start);
     pthread_setspecific(__sancc_stack_key, __sancc_add_signal_stack());
+    __sancc_disguise_mask();
     __attribute__((musttail)) return start.run(start.argument);
 }
 

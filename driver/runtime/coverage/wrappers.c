@@ -22,6 +22,43 @@ LEAVING(int, execvp, (const char *name, char *const *words), (name, words))
 #ifdef WRAPS_execve
 LEAVING(int, execve, (const char *path, char *const *words, char *const *environment), (path, words, environment))
 #endif
+#ifdef WRAPS_execvpe
+LEAVING(int, execvpe, (const char *name, char *const *words, char *const *environment), (name, words, environment))
+#endif
+#ifdef WRAPS_fexecve
+LEAVING(int, fexecve, (int file, char *const *words, char *const *environment), (file, words, environment))
+#endif
+#ifdef WRAPS_execveat
+LEAVING(int, execveat, (int folder, const char *path, char *const *words, char *const *environment, int flags),
+        (folder, path, words, environment, flags))
+#endif
+
+#define MASKING(name) \
+    int name(int how, const void *new, void *old); \
+    SHARED int __sancc_wrap_##name(int how, const void *new, void *old) { \
+        __sancc_drop_disguise(); \
+        int status = name(how, new, old); \
+        __sancc_disguise_mask(); \
+        return status; \
+    }
+
+#ifdef WRAPS_sigprocmask
+MASKING(sigprocmask)
+#endif
+#ifdef WRAPS_pthread_sigmask
+MASKING(pthread_sigmask)
+#endif
+
+#ifdef WRAPS_daemon
+int daemon(int keeps_folder, int keeps_files);
+/* The parent ends within it. */
+SHARED int __sancc_wrap_daemon(int keeps_folder, int keeps_files) {
+    __sancc_write_counts(0);
+    int status = daemon(keeps_folder, keeps_files);
+    __sancc_after_fork();
+    return status;
+}
+#endif
 
 #ifdef WRAPS_fork
 int fork(void);

@@ -1,10 +1,9 @@
 //! The runtime that writes coverage counts, also when the program crashes. It is compiled into each object that has
 //! counters, so it is there whichever compiler's driver links them.
 
-use super::frontend::{self, Goal, Input, Product};
-use crate::options::{Language, Source};
+use super::own_c;
 use sancc_ir::{Address, Attribute, Comdat, Data, Linkage, Module, Piece};
-use sancc_options::{CodeGenOptions, FrontendOptions};
+use sancc_options::CodeGenOptions;
 
 /// Adds the parts that the module needs, if it has counters and does not have them yet.
 pub fn add_runtime(module: &mut Module, options: &CodeGenOptions) {
@@ -19,6 +18,7 @@ pub fn add_runtime(module: &mut Module, options: &CodeGenOptions) {
         (defines("__llvm_profile_runtime"), "#define IS_MANUAL\n"),
         (true, include_str!("../../runtime/coverage/system.c")),
         (true, include_str!("../../runtime/coverage/signal_stack.c")),
+        (true, include_str!("../../runtime/coverage/signal_mask.c")),
         (true, include_str!("../../runtime/coverage/loader.c")),
         (true, include_str!("../../runtime/coverage/process.c")),
         (!wrapped.is_empty(), include_str!("../../runtime/coverage/wrappers.c")),
@@ -27,7 +27,10 @@ pub fn add_runtime(module: &mut Module, options: &CodeGenOptions) {
         (needs.regions, include_str!("../../runtime/coverage/regions.c")),
     ];
     let text: String = parts.into_iter().filter_map(|(is_needed, text)| is_needed.then_some(text)).collect();
-    let mut runtime = lower(text, options);
+    // Unoptimized, which is quickest to compile.
+    let (relocation_model, layout) = (options.relocation_model, options.layout);
+    let codegen = CodeGenOptions { relocation_model, layout, ..CodeGenOptions::default() };
+    let mut runtime = own_c::lower("<sancc/coverage.c>".into(), text, &codegen);
     runtime.settings = module.settings.clone();
     fill_in_note(&mut runtime);
     for id in runtime.symbols.keys() {
@@ -44,23 +47,11 @@ pub fn add_runtime(module: &mut Module, options: &CodeGenOptions) {
     sancc_lto::merge(module, runtime);
 }
 
-/// Unoptimized, which is quickest to compile.
-fn lower(text: String, options: &CodeGenOptions) -> Module {
-    let mut codegen = CodeGenOptions { relocation_model: options.relocation_model, ..CodeGenOptions::default() };
-    codegen.layout = options.layout;
-    let frontend = FrontendOptions::default();
-    let source = Source { path: "<sancc/coverage.c>".into(), language: Language::C };
-    match frontend::repeat(Input::new(&source, text.into_bytes()), Goal::Lower, &frontend, &codegen) {
-        Some(Product::Module(module)) => module,
-        _ => panic!("the coverage runtime does not compile"),
-    }
-}
-
 /// C cannot spell the distance between two objects. The type is a version: modules of two share nothing.
 fn fill_in_note(runtime: &mut Module) {
     let [note, process] =
         ["__sancc_note", "__sancc_process"].map(|name| runtime.symbols.find(name).expect("it is defined"));
-    let (name_size, content_size, kind) = (6u32, 4, 2);
+    let (name_size, content_size, kind) = (6u32, 4, 3);
     let mut data =
         Data::bytes(&[[name_size, content_size, kind].map(u32::to_le_bytes).as_flattened(), b"sancc\0\0\0"].concat());
     data.push(Piece::Difference { plus: Address::Symbol(process), minus: Address::Symbol(note), addend: 0, size: 4 });

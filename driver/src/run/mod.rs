@@ -7,6 +7,7 @@ mod dependencies;
 mod dictionary;
 mod frontend;
 mod link;
+mod own_c;
 mod reproducer;
 mod timing;
 

@@ -1,6 +1,7 @@
 /* Ends in the way that its argument names, after three calls of `marked`. */
 #define _GNU_SOURCE
 #include <pthread.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,6 +23,17 @@ static void dies(void) { say("dying "); }
 static int deeper(volatile char *outer) { volatile char frame[256]; return deeper(frame) + *outer; }
 static void *overflow(void *unused) { return (void *)(long)deeper(""); }
 static void *races(void *unused) { sink++; return 0; }
+static void *traps(void *unused) { __builtin_trap(); }
+
+/* Blocks or unblocks every signal, and tells of the mask before and of a signal that waits. */
+static void mask_all(int how) {
+    sigset_t all, old, waiting;
+    sigfillset(&all), sigpending(&waiting);
+    say(sigismember(&waiting, SIGSEGV) ? "waiting " : "");
+    pthread_sigmask(how, &all, &old);
+    say(sigismember(&old, SIGSEGV) ? "closed " : "open ");
+    say(sigismember(&old, SIGSTKFLT) ? "closed " : "open ");
+}
 
 static void on(int signal, void (*handler)(int), int flags) {
     struct sigaction action = {.sa_handler = handler, .sa_flags = flags}, old;
@@ -52,6 +64,39 @@ int main(int count, char **arguments) {
         abort();
     }
     static void (*volatile leave)(int) = _exit;
+    if (IS("full")) {
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){16, 16});
+        while (dup(1) >= 0) {}
+        return 0;
+    }
+    if (IS("blocked")) mask_all(SIG_BLOCK), mask_all(SIG_BLOCK), *nowhere = 1;
+    if (IS("worker")) mask_all(SIG_BLOCK), pthread_create(&thread, 0, traps, 0), pthread_join(thread, 0);
+    if (IS("unheard")) on(SIGSEGV, exits, 0), mask_all(SIG_BLOCK), *nowhere = 1;
+    if (IS("waits")) mask_all(SIG_BLOCK), kill(getpid(), SIGSEGV), mask_all(SIG_BLOCK), mask_all(SIG_UNBLOCK);
+    if (IS("waits-handled")) on(SIGSEGV, exits, 0), mask_all(SIG_BLOCK), raise(SIGSEGV), mask_all(SIG_UNBLOCK);
+    if (IS("jumps")) {
+        static sigjmp_buf back;
+        on(SIGSEGV, exits, 0);
+        if (!sigsetjmp(back, 1)) mask_all(SIG_BLOCK), siglongjmp(back, 1);
+        *nowhere = 1;
+    }
+    if (IS("all-but-faults")) {
+        sigset_t most;
+        sigfillset(&most), sigdelset(&most, SIGSEGV), sigprocmask(SIG_SETMASK, &most, 0);
+        on(SIGSEGV, exits, 0), *nowhere = 1;
+    }
+    if (IS("hands-on")) mask_all(SIG_BLOCK), execlp("grep", "grep", "-q", "^SigBlk:.*feff$", "/proc/self/status", NULL);
+    if (IS("term")) kill(getpid(), SIGTERM);
+    if (IS("alarm")) ualarm(1000, 0), pause();
+    if (IS("pipe")) {
+        int ends[2];
+        sink = pipe(ends), close(ends[0]), sink = write(ends[1], "", 1);
+    }
+    if (IS("term-raises")) on(SIGTERM, raises, 0), raise(SIGTERM);
+    if (IS("term-twice")) on(SIGTERM, says, SA_RESETHAND), raise(SIGTERM), raise(SIGTERM);
+    if (IS("term-ignored")) on(SIGTERM, SIG_IGN, 0), raise(SIGTERM);
+    static int (*volatile replace)(const char *, char *const *, char *const *) = execvpe;
+    if (IS("exec-pointer")) replace("true", arguments, environ);
     if (IS("pointer")) leave(9);
     if (IS("exits")) on(SIGSEGV, exits, 0);
     if (IS("raises")) on(SIGSEGV, raises, 0);

@@ -40,6 +40,35 @@ fn a_crash() -> Checked {
 }
 
 #[test]
+fn a_fault_whose_signal_is_blocked() -> Checked {
+    survive("-O1", "blocked worker unheard waits waits-handled jumps all-but-faults hands-on")
+}
+
+#[test]
+fn another_signal_or_ending() -> Checked {
+    survive("", "term alarm pipe term-raises term-twice term-ignored exec-pointer full")
+}
+
+/// As ncurses and Python do, the library takes the signal only if no one else has.
+#[test]
+fn a_library_without_coverage_finds_the_default_action_and_may_fork() -> Checked {
+    let library = "#include <signal.h>
+        #include <stdlib.h>
+        #include <sys/wait.h>
+        #include <unistd.h>
+        int is_free(void) { return signal(SIGINT, SIG_DFL) == SIG_DFL; }
+        void split(void) { if (fork()) wait(0); else exit(0); }";
+    let main =
+        "int is_free(void); void marked(void), split(void); int main(void) { marked(), split(); return !is_free(); }";
+    let script = format!(
+        "{TOOLS} $CC -shared -fPIC library.c -o library.so; $CC $BOTH -c main.c marked.c
+        $CC $BOTH main.o marked.o ./library.so; ./a.out; counts"
+    );
+    // A child's source-based counts include its parent's.
+    Sandbox::with_files(&[FILES[1], ("library.c", library), ("main.c", main)]).expect(&script, "1 2\n")
+}
+
+#[test]
 fn a_child_keeps_its_counts() -> Checked {
     survive("", "child-exits child-execs child-crashes child-returns daemon")
 }
@@ -53,19 +82,19 @@ fn a_crash_that_the_program_handles() -> Checked {
 fn a_report_of_compiler_rt() -> Checked {
     survive(
         "-DSANITIZED -fsanitize=address,undefined -fno-sanitize-recover",
-        "beyond callback signed leak null abort",
+        "beyond callback signed leak null abort term",
     )?;
     survive("-DSANITIZED -O1 -fsanitize=memory", "unset returns")
 }
 
 #[test]
 fn a_report_of_a_race() -> Checked {
-    survive("-DSANITIZED -fsanitize=thread", "race abort raises")
+    survive("-DSANITIZED -fsanitize=thread", "race abort raises term")
 }
 
 #[test]
 fn a_report_of_gccs_runtime() -> Checked {
-    survive("-DSANITIZED -fsanitize=address -fsanitize-runtime=gcc", "beyond callback leak")
+    survive("-DSANITIZED -fsanitize=address -fsanitize-runtime=gcc", "beyond callback leak term")
 }
 
 /// OSS-Fuzz links with clang++, and the harness need not have counters.

@@ -1,10 +1,9 @@
 //! Compiles the small runtimes that sancc carries as C.
 
-use crate::options::{Language, Source};
 use crate::plan::data::{Carried, Linker};
-use crate::run::frontend::{self, Goal, Input, Product};
+use crate::run::own_c;
 use crate::system::files::Scratch;
-use sancc_options::{CodeGenOptions, FrontendOptions, OptimizationLevel, RelocationModel};
+use sancc_options::{CodeGenOptions, OptimizationLevel, RelocationModel};
 use sancc_pipeline::Output;
 use sancc_support::Result;
 use std::path::Path;
@@ -22,10 +21,7 @@ pub fn add(linker: &Linker, scratch: &mut Scratch) -> Result<Linker> {
     Ok(linker)
 }
 
-/// It can include no header, and calls no function that it does not name.
 fn compile(runtime: &Carried) -> Result<Vec<u8>> {
-    let mut frontend = FrontendOptions::default();
-    (frontend.language.freestanding, frontend.language.builtins) = (true, false);
     let mut codegen = CodeGenOptions {
         optimization: OptimizationLevel::O1,
         relocation_model: RelocationModel::Pic,
@@ -34,11 +30,7 @@ fn compile(runtime: &Carried) -> Result<Vec<u8>> {
     };
     // One object without these would turn them off for the program.
     (codegen.hardening.branch_protection, codegen.hardening.return_protection) = (true, true);
-    let source = Source { path: Path::new(runtime.name).with_extension("c"), language: Language::C };
-    let input = Input::new(&source, runtime.text.clone().into_bytes());
-    let (Product::Module(mut module), _) = frontend::run(input, Goal::Lower, &frontend, &codegen)? else {
-        unreachable!("lowering gives a module")
-    };
+    let mut module = own_c::lower(Path::new(runtime.name).with_extension("c"), runtime.text.clone(), &codegen);
     // compiler-rt's objects name no file, so a symbolizer credits their functions to the last that was named. This
     // gives a name that is empty.
     module.source_name.0 = vec![0];
