@@ -16,6 +16,8 @@ pub struct Summary {
     pub assembly_words: Vec<String>,
     /// For stack safety, and so only if instrumentation is awaited.
     pub parameter_uses: Vec<(SymbolId, Vec<ParameterUse>)>,
+    /// The callers and callees between which a profile shows a hot call.
+    pub hot_calls: BTreeSet<(SymbolId, SymbolId)>,
 }
 
 pub struct SymbolSummary {
@@ -98,11 +100,16 @@ impl Summary {
             }
         };
         let mut symbols: EntityVec<SymbolId, SymbolSummary> = module.symbols.iter().map(describe).collect();
+        let mut hot_calls = BTreeSet::new();
         for function in &module.functions {
             let own = &mut symbols[function.symbol];
             function.for_each_reference(|target| own.references.push(target));
             own.calls = function.instructions().filter_map(|value| function.callee(value)).collect();
             let attributes = module.symbols.attributes(function.symbol);
+            if attributes.has(Attribute::PROFILED) {
+                let hot = function.instructions().filter(|&value| function[value].flags.contains(Flags::HOT_CALL));
+                hot_calls.extend(hot.filter_map(|value| Some((function.symbol, function.callee(value)?))));
+            }
             let has_labels = function
                 .values
                 .iter()
@@ -162,6 +169,7 @@ impl Summary {
             awaited_instrumentation: module.awaited_instrumentation.clone(),
             assembly_words: words.into_iter().map(String::from).collect(),
             parameter_uses: uses.filter(|(_, uses)| !uses.is_empty()).collect(),
+            hot_calls,
         }
     }
 }

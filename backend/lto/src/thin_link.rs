@@ -12,6 +12,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 /// The size up to which a callee is imported. It shrinks for the callees of what is imported.
 const IMPORT_LIMIT: u32 = 70;
+/// How much larger it may be where a profile shows the call to be hot. The inliner takes about so much there.
+const HOT_FACTOR: u32 = 7;
 
 /// What a back end does to its module before it optimizes.
 #[derive(Clone, Default)]
@@ -187,14 +189,17 @@ impl<'u> Link<'u> {
             .collect();
         let mut chosen = BTreeMap::<Place, u32>::new();
         while let Some((caller, limit)) = pending.pop() {
-            for callee in self.symbol(caller).calls.iter().filter_map(|&id| self.definition((caller.0, id))) {
+            for &id in &self.symbol(caller).calls {
+                let Some(callee) = self.definition((caller.0, id)) else { continue };
+                let is_hot = self.units[caller.0].header.summary.hot_calls.contains(&(caller.1, id));
+                let largest = if is_hot { HOT_FACTOR * limit } else { limit };
                 let symbol = self.symbol(callee);
                 let can_be_named = |&id: &SymbolId| {
                     Some(self.symbol((callee.0, id)))
                         .is_none_or(|target| !(target.linkage.is_local() && target.is_pinned))
                 };
                 let is_wanted = callee.0 != importer
-                    && symbol.inlinable_size.is_some_and(|size| size <= limit)
+                    && symbol.inlinable_size.is_some_and(|size| size <= largest)
                     && chosen.get(&callee).is_none_or(|&earlier| earlier < limit);
                 if is_wanted
                     && self.is_final(symbol)

@@ -118,8 +118,15 @@ pub(crate) fn load_symbols(numbers: Vec<u32>) -> Vec<SymbolId> {
 }
 
 fn store_summary(summary: &Summary) -> wire::Summary<'_> {
-    let Summary { source_name, instrumented_by, symbols, awaited_instrumentation, assembly_words, parameter_uses } =
-        summary;
+    let Summary {
+        source_name,
+        instrumented_by,
+        symbols,
+        awaited_instrumentation,
+        assembly_words,
+        parameter_uses,
+        hot_calls,
+    } = summary;
     wire::Summary {
         source_name: wire::Bytes::new(source_name),
         instrumented_by: instrumented_by.iter().map(String::as_str).collect(),
@@ -127,6 +134,7 @@ fn store_summary(summary: &Summary) -> wire::Summary<'_> {
         awaited_instrumentation,
         assembly_words: assembly_words.iter().map(String::as_str).collect(),
         parameter_uses: parameter_uses.iter().map(|(id, uses)| (id.0, uses.iter().map(Into::into).collect())).collect(),
+        hot_calls: hot_calls.iter().map(|(caller, callee)| (caller.0, callee.0)).collect(),
     }
 }
 
@@ -138,6 +146,7 @@ fn load_summary(summary: wire::Summary) -> Result<Summary> {
         awaited_instrumentation,
         assembly_words,
         parameter_uses,
+        hot_calls,
     } = summary;
     Ok(Summary {
         source_name: SourcePath(source_name.to_vec()),
@@ -149,6 +158,7 @@ fn load_summary(summary: wire::Summary) -> Result<Summary> {
             .into_iter()
             .map(|(id, uses)| (SymbolId(id), uses.into_iter().map(Into::into).collect()))
             .collect(),
+        hot_calls: hot_calls.into_iter().map(|(caller, callee)| (SymbolId(caller), SymbolId(callee))).collect(),
     })
 }
 

@@ -112,7 +112,7 @@ fn the_bytes_of_format_3_stay_the_same() {
         written.extend(write_unit(&unit.header, &unit.module).1);
     }
     written.extend(format_2_frames(INDEX_MAGIC).iter().flat_map(|bytes| write_index(&read_index(bytes).unwrap())));
-    assert_eq!(format!("{:016x}", xxh3_64(&written)), "811dbc7cf5a4209f");
+    assert_eq!(format!("{:016x}", xxh3_64(&written)), "4ea289b70f4dac21");
 
     // What format 2 lacks.
     let ops = [

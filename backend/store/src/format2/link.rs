@@ -13,6 +13,7 @@ pub fn header(Header { mode, level, summary }: Header<'_>) -> Result<wire::Heade
         awaited_instrumentation: summary.awaited_instrumentation,
         assembly_words: summary.assembly_words,
         parameter_uses: summary.parameter_uses.into_iter().map(uses).collect(),
+        hot_calls: Vec::new(),
     };
     Ok(wire::Header { mode: mode.into(), level: level.into(), summary })
 }

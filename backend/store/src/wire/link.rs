@@ -22,6 +22,7 @@ pub struct Summary<'a> {
     pub awaited_instrumentation: &'a str,
     pub assembly_words: Vec<&'a str>,
     pub parameter_uses: Vec<(u32, Vec<ParameterUse>)>,
+    pub hot_calls: Vec<(u32, u32)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
