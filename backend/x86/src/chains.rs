@@ -7,8 +7,13 @@ use crate::machine::{BlockId, Function, Kind};
 const JUMP_BONUS: f32 = 1.25;
 /// For each call of the function. A loop that runs less often is not worth its padding.
 const LEAST_ALIGNED_FREQUENCY: f32 = 4.0;
+/// The same for a block of a loop that is only jumped to, so that its padding never runs.
+const LEAST_TARGET_FREQUENCY: f32 = 0.25;
+/// And beside the hottest block.
+const LEAST_TARGET_SHARE: f32 = 1.0 / 256.0;
 
-/// Also chooses the blocks to align: the tops of loops, which need not be their headers any more.
+/// Also chooses the blocks to align: the tops of loops, which need not be their headers any more, and the hot targets of
+/// jumps, such as an interpreter's operations.
 pub fn rearrange(function: &mut Function, Arrangement { order, destination }: &mut Arrangement) {
     let mut edges = Vec::new();
     for &from in order.iter() {
@@ -45,5 +50,13 @@ pub fn rearrange(function: &mut Function, Arrangement { order, destination }: &m
     for (weight, from, to) in edges.into_iter().filter(|edge| edge.0 >= LEAST_ALIGNED_FREQUENCY) {
         let target = &mut function.blocks[to.index()];
         target.heads_inner_loop |= positions[to.index()] <= positions[from.index()] && 2.0 * weight > target.frequency;
+    }
+    let shares = function.blocks.iter().map(|block| LEAST_TARGET_SHARE * block.frequency);
+    let least = shares.fold(LEAST_TARGET_FREQUENCY, f32::max);
+    for pair in order.windows(2) {
+        let falls_in = matches!(function.terminator(pair[0]).kind, Kind::Jump | Kind::Branch(_) | Kind::AssemblyGoto)
+            && function.successors(pair[0]).iter().any(|successor| destination[successor.index()] == pair[1]);
+        let block = &mut function.blocks[pair[1].index()];
+        block.is_hot_target = !falls_in && block.in_loop.is_some() && block.frequency >= least;
     }
 }

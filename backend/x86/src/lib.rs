@@ -11,6 +11,7 @@ mod emit;
 mod encode;
 mod frame;
 mod helpers;
+mod hot_tables;
 mod machine;
 mod macho_facts;
 mod object_facts;
@@ -39,14 +40,20 @@ fn compile_function(module: &Module, mut source: Function, options: &Options, fo
         has_jump_tables: !attributes.code.has(CodeFlags::NO_JUMP_TABLES | CodeFlags::RETPOLINE)
             && module.settings.layout.model != CodeModel::Large,
     };
+    let is_measured = goals.optimize && !goals.favors_size && attributes.has(Attribute::PROFILED);
     let name = &module.symbols[source.symbol].name;
     let order = timing::step("prepare", name, || {
         prepare::masks::widen(&mut source);
         second_return::protect_values(&mut source, &module.symbols);
         prepare::legalize(&mut source, goals);
-        if goals.optimize { Order::estimated(&source, &module.symbols) } else { Order::plain(&source) }
+        let order = if goals.optimize { Order::estimated(&source, &module.symbols) } else { Order::plain(&source) };
+        if let Some(frequencies) = order.frequencies.as_ref().filter(|_| is_measured) {
+            hot_tables::hold_addresses(&mut source, &module.symbols, frequencies);
+        }
+        order
     });
     let mut function = timing::step("select", name, || select::select(module, &source, &order, goals))?;
+    function.has_measured_frequencies = is_measured;
     timing::step("allocate", name, || {
         allocate::allocate(&mut function, goals.optimize, options.codegen.passes.verify_each)
     });

@@ -8,7 +8,7 @@ use sancc_source::Context;
 use sancc_support::fault::Suspect;
 use sancc_support::{Error, Result, error, timing};
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub struct Input {
     path: PathBuf,
@@ -90,7 +90,7 @@ fn translate(
         })
     });
     if let (Some(path), Some(unit), false) = (profile, &mut unit, context.diagnostics.has_errors()) {
-        let taken = unit.take_profile(&files::read(path)?, &mut context, &input.path);
+        let taken = unit.take_profile(&read_profile(path)?, &mut context, &input.path);
         taken.map_err(|problem| error!("cannot use the profile '{}': {problem}", path.display()))?;
     }
     let _ = diagnostics.write_all(context.render_diagnostics().as_bytes());
@@ -112,6 +112,20 @@ fn translate(
         product = Product::Module(module);
     }
     Ok((product, dependencies.collect()))
+}
+
+/// gcc needs no step between training and use, so its users leave out the merge.
+fn read_profile(path: &Path) -> Result<Vec<u8>> {
+    let folder = path.parent().filter(|folder| folder != &Path::new("")).unwrap_or(Path::new("."));
+    let is_raw = |entry: std::fs::DirEntry| entry.path().extension().is_some_and(|extension| extension == "profraw");
+    if !path.exists() && folder.read_dir().into_iter().flatten().flatten().any(is_raw) {
+        let (path, raw) = (path.display(), folder.join("*.profraw"));
+        return Err(error!(
+            "there is no profile '{path}'; run 'llvm-profdata merge {} -o {path}' first",
+            raw.display()
+        ));
+    }
+    files::read(path)
 }
 
 /// The assembly that names these libraries to a linker that reads `SHT_LLVM_DEPENDENT_LIBRARIES`, as lld does.

@@ -14,9 +14,13 @@ impl Lowering<'_, '_, '_> {
         let Some(Counting::Measured(blocks)) = self.counting.take() else { return };
         let counters = &self.unit.counters;
         let Some(counts) = &counters.functions[&self.id].counts else { return };
+        let never_ran = counts.iter().all(|&count| count == 0);
+        if never_ran && self.unit[self.id].attributes.has(sancc_sema::Attribute::HOT) {
+            return;
+        }
         let Some(symbol) = self.shared.module.symbols[self.ir.symbol].function_mut() else { return };
         symbol.attributes.flags |= Attribute::PROFILED;
-        if counts.iter().all(|&count| count == 0) {
+        if never_ran {
             if !symbol.attributes.has(Attribute::OPTIMIZE_NONE | Attribute::ALWAYS_INLINE) {
                 symbol.attributes.flags |= Attribute::COLD | Attribute::OPTIMIZE_FOR_SIZE;
             }

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 
 const MAGIC: &[u8] = b"\xfflprofi\x81";
 const RAW_MAGIC: &[u8] = b"\x81rforpl\xff";
+const GCOV_MAGIC: &[u8] = b"adcg";
 /// From the first whose counters are numbered as here, to that of LLVM 21.
 const VERSIONS: RangeInclusive<u32> = 7..=13;
 /// Among the flags in the upper half of the version.
@@ -63,9 +64,11 @@ impl<'p> Profile<'p> {
     /// An error says what is wrong with "it".
     pub fn new(bytes: &'p [u8]) -> Read<Self> {
         let Some(mut header) = bytes.strip_prefix(MAGIC).map(Reader) else {
-            return Err(match bytes.starts_with(RAW_MAGIC) {
-                true => "it is a raw profile; run 'llvm-profdata merge' on it first",
-                false => "it is not an indexed profile, as 'llvm-profdata merge' writes",
+            return Err(match () {
+                _ if bytes.is_empty() => "it is empty",
+                _ if bytes.starts_with(RAW_MAGIC) => "it is a raw profile; run 'llvm-profdata merge' on it first",
+                _ if bytes.starts_with(GCOV_MAGIC) => "it has gcov's counts; train a build with '-fprofile-generate'",
+                _ => "it is not an indexed profile, as 'llvm-profdata merge' writes",
             });
         };
         let flags = header.word()?;

@@ -53,6 +53,12 @@ fn it_steers_inlining_layout_and_switches() -> Checked {
     )
 }
 
+#[test]
+fn a_function_that_is_declared_hot_is_not_made_cold() -> Checked {
+    let script = "sed -i 's/^void never_called/__attribute__((hot)) &/' a.c; $CC -O2 -fprofile-use -S a.c -o - | matches -c text.unlikely";
+    after_training(script, "0\n")
+}
+
 /// Eight values are live across the calls, and only six registers keep them. The profile decides which loop is hot.
 #[test]
 fn it_steers_spills() -> Checked {
@@ -72,6 +78,26 @@ fn it_steers_spills() -> Checked {
     Sandbox::with_files(&[("a.c", program)]).expect(script, "0 1\n1 0\n")
 }
 
+/// `sum` has no use for a callee-saved register, makes the table's address once, and aligns what its switch jumps to.
+#[test]
+fn it_steers_saving_tables_and_alignment() -> Checked {
+    let program = r#"unsigned char table[256];
+        __attribute__((noinline)) void rare(void) { __asm__ volatile("" ::: "memory"); }
+        __attribute__((noinline)) long sum(const unsigned char *text, long total) {
+            static void *const targets[] = {&&stop, &&add, &&mix, &&call};
+            goto *targets[*text++];
+        add: total += table[total & 255]; goto *targets[*text++];
+        mix: total ^= total >> 3; goto *targets[*text++];
+        call: rare(); goto *targets[*text++];
+        stop: return total;
+        }
+        int main(void) { for (int i = 0; i < 999; i++) sum((const unsigned char *)(i ? "\1\2\1\2\1\2\1\2\1\2\1\2" : "\3"), i); }"#;
+    let script = r#"for flags in '' -fprofile-use; do $CC -O2 $flags -S a.c; sed -n '/^sum:/,/\.size/p' a.s > sum.s
+            echo $(matches -cE 'push.*%r(bx|bp|1[2-5])' sum.s) $(matches -c 'lea.*targets' sum.s) $(matches -cE 'p2align.5' sum.s)
+        done"#;
+    Sandbox::with_files(&[("a.c", program)]).expect(&format!("{TRAIN}\n{script}"), "2 4 0\n0 2 2\n")
+}
+
 #[test]
 fn it_survives_text_and_lto_and_may_come_from_clang() -> Checked {
     let script = r#"$CC -O2 -fprofile-use -S -emit-llvm a.c; $CC -O2 -fprofile-use -S a.ll -o text.s; clang-19 -w -c a.ll
@@ -82,6 +108,20 @@ fn it_survives_text_and_lto_and_may_come_from_clang() -> Checked {
         $CC -O2 -Werror -Wprofile-instr-missing -fprofile-instr-use=clang.profdata -S a.c; cmp a.s own.s
         clang-19 -Werror -fprofile-instr-use=default.profdata -c a.c"#;
     after_training(script, "1\n$3000\ncmp    $0xbb8,\n1\n")
+}
+
+#[test]
+fn thin_lto_imports_a_large_callee_for_a_hot_call() -> Checked {
+    let library = "volatile int sink;
+        #define FOUR(x) x x x x
+        #define LARGE(name) void name(int x) { FOUR(FOUR(sink = sink * x + 3; if (sink == 77) sink = x;)) }
+        LARGE(hot) LARGE(seldom)";
+    let main = "void hot(int), seldom(int); int main(void) { for (int i = 0; i < 9999; i++) hot(i); seldom(1); }";
+    let script = r#"$CC -fprofile-instr-generate a.c b.c; ./a.out; llvm-profdata-19 merge default.profraw -o default.profdata
+        for flags in '' -fprofile-use; do $CC -O2 -flto=thin $flags a.c b.c; ./a.out
+            objdump -d --disassemble=main a.out | matches -oE '<(hot|seldom)>' | xargs
+        done"#;
+    Sandbox::with_files(&[("a.c", main), ("b.c", library)]).expect(script, "<hot> <seldom>\n<seldom>\n")
 }
 
 #[test]
@@ -105,6 +145,9 @@ fn a_damaged_one_is_refused_or_harmless() -> Checked {
         ("$CC -fprofile-use=absent -c a.c", "absent"),
         ("$CC -fprofile-use=a.c -c a.c", "cannot use the profile 'a.c': it is not an indexed profile"),
         ("$CC -fprofile-use=$(ls raw/*) -c a.c", "run 'llvm-profdata merge' on it first"),
+        ("$CC -fprofile-use=raw -c a.c", "run 'llvm-profdata merge raw/*.profraw -o raw/default.profdata' first"),
+        ("touch empty; $CC -fprofile-use=empty -c a.c", "it is empty"),
+        ("$CC --coverage a.c; ./a.out; $CC -fprofile-use=a-a.gcda -c a.c", "it has gcov's counts"),
         ("head -c 900 default.profdata > cut; $CC -fprofile-use=cut -c a.c", "it is damaged or cut short"),
         ("$CC -fprofile-use -fprofile-generate -c a.c", "cannot be generated and used at once"),
         ("$CC -S -emit-llvm a.c; $CC -O1 -fprofile-use -c a.ll", "'a.ll' is IR"),
@@ -198,5 +241,64 @@ fn random_switches_go_where_they_did() -> Checked {
         }
         writeln!(text, "int main(void) {{ unsigned sum = 0; {calls} printf(\"%u\\n\", sum); }}").unwrap();
         behaves_the_same(&Sandbox::with_files(&[("a.c", &text)]), seed)
+    })
+}
+
+/// Many values are live across calls of every rarity, in loops that index tables. The callees ruin every register that
+/// they may.
+#[test]
+fn random_values_outlive_rare_calls() -> Checked {
+    const HEAD: &str = r#"#include <stdio.h>
+        typedef unsigned long word;
+        typedef struct { word low, high; } pair;
+        word first[16] = {3, 1, 4, 1, 5, 9}, second[16] = {2, 7, 1, 8};
+        #define RUIN __asm__ volatile(".irp r,ax,cx,dx,si,di,8,9,10,11; mov $-1, %%r\\r; .endr" \
+            ::: "rax", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11")
+        #define CALLEE __attribute__((noinline))
+        CALLEE void none(void) { RUIN; }
+        CALLEE word one(word a) { RUIN; return a * 3; }
+        CALLEE pair two(word a, word b) { RUIN; return (pair){b + 1, a}; }
+        CALLEE word many(word a, word b, word c, word d, word e, word f, word g) { RUIN; return a + b * c - d + (e ^ f) + g; }
+        CALLEE word varied(int count, ...) { RUIN; return count; }
+        CALLEE __attribute__((ms_abi)) word foreign(word a, word b) { RUIN; return a - b; }
+        word (*volatile pointer)(word) = one;
+        "#;
+    seeds(3, 100).try_for_each(|seed| {
+        let (mut random, mut text, mut calls) = (Random(seed), HEAD.to_owned(), String::new());
+        for number in 0..12 {
+            let count = 2 + random.below(12);
+            writeln!(text, "CALLEE word f{number}(word v0, word v1) {{").unwrap();
+            (2..count).for_each(|index| writeln!(text, "word v{index} = v{} * 7 + v0;", index - 1).unwrap());
+            writeln!(text, "for (word left = {}; left--;) {{", random.pick(&["1", "v0 % 3", "20 + v0 % 9"])).unwrap();
+            for _ in 0..=random.below(8) {
+                let [a, b, c] = [(); 3].map(|()| format!("v{}", random.below(count)));
+                let statement = match random.below(10) {
+                    0 => "none();".to_owned(),
+                    1 => format!("{a} = one({b});"),
+                    2 => format!("{{ pair both = two({b}, {c}); {a} += both.low, {b} ^= both.high; }}"),
+                    3 => format!("{a} += many({a}, {b}, 5, {c}, (word)first - (word)first, {b}, {c});"),
+                    4 => format!("{a} += varied(2, {b}, 1.5);"),
+                    5 => format!("{a} ^= foreign({b}, {c});"),
+                    6 => format!("{a} += pointer({b});"),
+                    7 => format!("second[{a} % 16] += {b};"),
+                    _ => format!("{a} = {b} * 5 + {}[{c} % 16];", random.pick(&["first", "second"])),
+                };
+                let rarity = random.pick(&[1, 3, 41, 997, 997]);
+                writeln!(text, "{a} += {b} >> 3 ^ left; if ({c} % {rarity} == 0) {statement}").unwrap();
+            }
+            let total: String = (0..count).map(|index| format!(" + v{index} * {}", 2 * index + 1)).collect();
+            writeln!(text, "}} return 0{total}; }}").unwrap();
+            write!(calls, "sum = sum * 3 + f{number}(i, sum); ").unwrap();
+        }
+        writeln!(
+            text,
+            "int main(void) {{ word sum = 0; for (int i = 0; i < 3000; i++) {{ {calls}}} printf(\"%lu\\n\", sum); }}"
+        )
+        .unwrap();
+        let sandbox = Sandbox::with_files(&[("a.c", &text)]);
+        behaves_the_same(&sandbox, seed)?;
+        let script = "$CC -O2 -verify-each -fprofile-use -c a.c; $CC a.o; ./a.out | cmp - expected
+            $CC -O2 -g -fprofile-use -c a.c -o g.o; cmp <(objdump -d a.o | tail -n+4) <(objdump -d g.o | tail -n+4)";
+        sandbox.expect(script, "").map_err(|error| format!("seed {seed}: {error}"))
     })
 }

@@ -27,6 +27,7 @@ const FUNCTION_ALIGNMENT: u32 = 16;
 /// A cache line. The padding is worth it only for what is known to run.
 const PROFILED_ALIGNMENT: u32 = 64;
 const LOOP_ALIGNMENT_LOG2: u8 = 4;
+const TARGET_ALIGNMENT_LOG2: u8 = 5;
 const MOST_LOOP_PADDING: u32 = 10;
 /// That of `endbr64`.
 const LANDING_SIZE: u8 = 4;
@@ -137,7 +138,9 @@ impl Emitter<'_> {
         let mut is_placed = vec![false; function.blocks.len()];
         for (position, &block) in arrangement.order.iter().enumerate() {
             let data = &function.blocks[block.index()];
-            if data.heads_inner_loop
+            if data.is_hot_target && !self.goals.favors_size && self.attributes.code.loop_alignment.is_none() {
+                self.out.stretch(StretchKind::Align { log2: TARGET_ALIGNMENT_LOG2, fill: None, limit: u32::MAX });
+            } else if data.heads_inner_loop
                 && !data.is_cold
                 && !arrange::is_duplicated(function, block)
                 && !self.goals.favors_size

@@ -42,6 +42,8 @@ pub struct Block {
     pub is_edge: bool,
     pub is_loop_header: bool,
     pub heads_inner_loop: bool,
+    /// Whether a profile shows it to run often, and nothing falls into it.
+    pub is_hot_target: bool,
     /// The innermost loop around it.
     pub in_loop: ir::LoopId,
     /// Whether a computed goto can lead here.
@@ -135,6 +137,8 @@ pub struct Function {
     /// Whether masks have 64 bits, and not 16.
     pub has_long_masks: bool,
     pub makes_calls: bool,
+    /// Whether a profile gave the blocks' frequencies, and speed is the goal.
+    pub has_measured_frequencies: bool,
     /// Its callees that return twice.
     pub returning_twice: Vec<Target>,
     /// Whether its calls must find no dead value in the frame or the preserved registers.

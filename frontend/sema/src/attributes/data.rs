@@ -13,6 +13,7 @@ bitflags::bitflags! {
         const MS_STRUCT = 1 << 61;
         const ALWAYS_INLINE = 1 << 0;
         const COLD = 1 << 1;
+        const HOT = 1 << 46;
         const COMMON = 1 << 2;
         const CONST = 1 << 3;
         const DEPRECATED = 1 << 4;

@@ -57,7 +57,7 @@ macro_rules! table {
 
 table! {
     Flag KEYWORD GNU: "cold" "common" "const" "flatten" "force_align_arg_pointer" "gnu_inline" "malloc" "may_alias" "ms_struct" "no_instrument_function"
-        "naked" "no_profile_instrument_function"
+        "hot" "naked" "no_profile_instrument_function"
         "nocommon" "nodebug" "packed" "pure" "retain" "returns_nonnull" "returns_twice" "transparent_union" "unused" "used"
         "warn_unused_result" "weak";
     Flag KEYWORD CLANG: "disable_sanitizer_instrumentation" "disable_tail_calls" "minsize" "musttail" "no_builtin" "optnone"
@@ -84,7 +84,7 @@ table! {
     Special KEYWORD STANDARD GNU: "deprecated";
     Special KEYWORD GNU CLANG SANCC: "disable_passes";
 
-    Hint KEYWORD GNU: "artificial" "cdecl" "fastcall" "format_arg" "hot" "leaf" "thiscall"
+    Hint KEYWORD GNU: "artificial" "cdecl" "fastcall" "format_arg" "leaf" "thiscall"
         "no_split_stack" "nothrow" "regparm" "sentinel" "stdcall" "warn_unused";
     Hint KEYWORD CLANG: "align_value" "analyzer_noreturn" "annotate" "enum_extensibility" "flag_enum" "min_vector_width"
         "noduplicate" "noescape" "nomerge";

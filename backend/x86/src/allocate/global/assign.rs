@@ -1,5 +1,6 @@
 //! Gives registers to pieces, in order of their worth.
 
+use super::rare_calls::Call;
 use super::split::Splitter;
 use super::*;
 use std::collections::BinaryHeap;
@@ -64,7 +65,11 @@ impl Allocator<'_> {
     fn try_assign(&mut self, id: u32, waiting: &mut BinaryHeap<(u32, u32)>) -> Option<bool> {
         let piece = &self.pieces[id as usize];
         let allowed = class_mask(piece.class) & self.function.allocatable();
-        let free = allowed & !self.conflicts(piece, allowed);
+        let mut free = allowed & !self.conflicts(piece, allowed, &[]);
+        if let Some(calls) = self.rare_calls(piece, free) {
+            let saved = CALLER_SAVED & allowed & !self.conflicts(piece, allowed, &calls);
+            free = if saved == 0 { free } else { saved };
+        }
         self.budget.spend(piece.ranges.len() + piece.references.range().len())?;
         let register = match free {
             0 if piece.may_evict => self.evict(id, allowed, waiting),
@@ -82,7 +87,19 @@ impl Allocator<'_> {
         Some(true)
     }
 
-    fn conflicts(&self, piece: &Piece, allowed: Mask) -> Mask {
+    /// What the calls in `saved_around` clobber is no conflict.
+    fn conflicts(&self, piece: &Piece, allowed: Mask, saved_around: &[Call]) -> Mask {
+        let taken_in = |mut start: Position, end: Position| {
+            let mut taken = 0;
+            for call in saved_around {
+                let at = call.clobbers_at();
+                if (start..end).contains(&at) {
+                    taken |= self.occupancy.taken_in(start, at) | self.occupancy.taken_in(at, at + 1) & !call.registers;
+                    start = at + 1;
+                }
+            }
+            taken | self.occupancy.taken_in(start, end)
+        };
         // A value may stay in the register that is reserved for an instruction to read it from.
         let references = self.references[piece.references.range()].iter().filter(|each| !each.is_definition);
         let mut own = references.filter_map(|each| Some((each.end, each.value, mask(each.fixed?)))).peekable();
@@ -91,11 +108,11 @@ impl Allocator<'_> {
             let mut start = range.start;
             while let Some((at, value, register)) = own.next_if(|each| each.0 < range.end) {
                 if at >= start && value == range.value && piece.stage == Stage::Whole {
-                    taken |= self.occupancy.taken_in(start, at) | self.occupancy.taken_in(at, at + 1) & !register;
+                    taken |= taken_in(start, at) | taken_in(at, at + 1) & !register;
                     start = at + 1;
                 }
             }
-            taken |= self.occupancy.taken_in(start, range.end);
+            taken |= taken_in(start, range.end);
             if taken & allowed == allowed {
                 break;
             }

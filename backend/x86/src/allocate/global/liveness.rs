@@ -5,7 +5,7 @@ use super::*;
 use regalloc2::{Function as _, Operand, OperandConstraint, OperandKind, OperandPos};
 
 /// Added to each block's frequency, so that the size of code counts for something even where it is rarely run.
-const STATIC_WEIGHT: f32 = 0.02;
+pub(super) const STATIC_WEIGHT: f32 = 0.02;
 
 pub(super) struct Liveness {
     pub ranges: Vec<Ranges>,

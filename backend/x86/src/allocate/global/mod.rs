@@ -2,7 +2,8 @@
 //!
 //! 1. `liveness` finds where each virtual register is live.
 //! 2. `variables` joins those that a phi or a two-address instruction ties together, where they do not overlap.
-//! 3. `assign` gives each variable one register for its whole life if it can, the most valuable first.
+//! 3. `assign` gives each variable one register for its whole life if it can, the most valuable first. With a
+//!    profile that may be one which `rare_calls` clobber.
 //! 4. A variable that gets none is spilled: it has a stack slot, which is written wherever the variable is.
 //!    `split` then cuts out the pieces of its life in which a register would save loads, and these compete in turn.
 //!    Since the slot is always valid, a piece ends for free and starts with a load.
@@ -14,6 +15,7 @@ mod assign;
 mod liveness;
 mod moves;
 mod occupancy;
+mod rare_calls;
 mod resolve;
 mod split;
 mod variables;
@@ -111,6 +113,8 @@ struct Allocator<'f> {
     wishes: Vec<(u32, u32, f32)>,
     loads: Vec<(u32, u32)>,
     occupancy: occupancy::Occupancy,
+    /// Those around which a register may be saved.
+    calls: Vec<rare_calls::Call>,
     /// The registers given out so far.
     used: Mask,
     budget: Budget,

@@ -100,6 +100,7 @@ impl Allocator<'_> {
             output.inst_alloc_offsets.push(output.allocs.len() as u32);
             self.resolve_instruction(index, instruction, &mut homes, &mut output.allocs, &mut planned);
         }
+        self.save_around_calls(&mut homes, &mut planned);
         let first_load = planned.len();
         for piece in &self.pieces[self.variable_count..] {
             let Some(register) = piece.register else { continue };
@@ -129,6 +130,29 @@ impl Allocator<'_> {
         }
         output.num_spillslots = sequencer.slot_count;
         output
+    }
+
+    /// Each register that a call would clobber while a variable holds it has a slot of its own.
+    fn save_around_calls(&self, homes: &mut Homes, planned: &mut Vec<Planned>) {
+        if self.calls.is_empty() {
+            return;
+        }
+        let mut slots = [None; REGISTER_COUNT];
+        for piece in &self.pieces[..self.variable_count] {
+            let Some(register) = piece.register.filter(|&it| mask(it) & CALLER_SAVED != 0) else { continue };
+            for call in self.calls_within(piece).filter(|call| call.registers & mask(register) != 0) {
+                let slot = *slots[bit(register)].get_or_insert_with(|| {
+                    homes.slot_count += 1;
+                    Allocation::stack(SpillSlot::new(homes.slot_count - 1))
+                });
+                let (call, register) = (Inst(call.instruction), Allocation::reg(register));
+                for (point, from, to) in
+                    [(ProgPoint::before(call), register, slot), (ProgPoint::after(call), slot, register)]
+                {
+                    planned.push(Planned { point, transfer: Move { from, to, class: piece.class }, stores: NONE });
+                }
+            }
+        }
     }
 
     fn resolve_instruction(

@@ -121,6 +121,7 @@ pub(super) fn gather(function: &Function, liveness: Liveness, mut budget: Budget
         wishes,
         loads,
         occupancy,
+        calls: rare_calls::find(function),
         used: 0,
         budget,
     })
