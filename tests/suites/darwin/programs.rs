@@ -25,11 +25,6 @@ fn zlib() -> Checked {
 }
 
 #[test]
-fn lua() -> Checked {
-    check("lua", 1)
-}
-
-#[test]
-fn sqlite() -> Checked {
-    check("sqlite", 1)
+fn lua_and_in_a_full_run_sqlite() -> Checked {
+    ["lua", "sqlite"][..1 + usize::from(is_full_run())].iter().try_for_each(|name| check(name, 1))
 }
