@@ -32,8 +32,7 @@ pub struct CodeGenOptions {
     /// `-fno-inline-functions`: only functions that are declared `inline` are inlined.
     pub inlines_only_declared: bool,
     pub no_red_zone: bool,
-    /// `-fno-unroll-loops`.
-    pub no_unrolling: bool,
+    pub loops: crate::LoopOptions,
     /// `-fno-delete-null-pointer-checks`: an object may be at address 0.
     pub null_pointer_is_valid: bool,
     pub function_hooks: FunctionHooks,

@@ -63,9 +63,9 @@ pub struct LanguageOptions {
     /// `-fcommon`: tentative definitions become common symbols.
     pub common_symbols: bool,
     pub math_errno: bool,
-    /// `-ffast-math` and `-ffinite-math-only`, which only macros show.
+    /// `-ffast-math` as a whole, which only a macro shows.
     pub fast_math: bool,
-    pub finite_math_only: bool,
+    pub liberties: crate::Liberties,
     /// `-frounding-math`: the program may change the rounding mode.
     pub rounding_math: bool,
     /// `-ftrapping-math`: the program may test the exception flags, or unmask the exceptions.
@@ -106,7 +106,7 @@ impl Default for LanguageOptions {
             common_symbols: false,
             math_errno: true,
             fast_math: false,
-            finite_math_only: false,
+            liberties: crate::Liberties::empty(),
             rounding_math: false,
             floating_point_exceptions: false,
             threads: false,
@@ -226,6 +226,19 @@ pub struct DiagnosticOptions {
     pub style: DiagnosticStyle,
     /// Stop after this many errors; 0 means never.
     pub error_limit: usize,
+}
+
+impl DiagnosticOptions {
+    /// Which of two `-W` flags comes last, if either is given.
+    pub fn last_of(&self, yes: &str, no: &str) -> Option<bool> {
+        self.warning_flags.iter().rfind(|flag| *flag == yes || *flag == no).map(|flag| flag == yes)
+    }
+
+    /// For a warning of the back end, which is in no group and heeds no pragma.
+    pub fn shows_by_default(&self, name: &str) -> bool {
+        !self.suppress_warnings
+            && (self.warning_flags.is_empty() || self.last_of(name, &format!("no-{name}")) != Some(false))
+    }
 }
 
 /// What a diagnostic in text leaves out or adds.

@@ -19,4 +19,8 @@ pub struct PassOptions {
     pub remarks: Option<String>,
     /// `-Rpass-missed=`.
     pub missed_remarks: Option<String>,
+    /// `-Rpass-analysis=`, which gives the same remarks, since each says why.
+    pub analysis_remarks: Option<String>,
+    /// `-Wpass-failed`: say when a loop is not treated as its pragma asks.
+    pub warns_of_failures: bool,
 }

@@ -119,6 +119,11 @@ impl<K: Entity, V> EntityVec<K, V> {
         self.items = exact;
     }
 
+    /// Drops this entry and all later ones.
+    pub fn truncate(&mut self, first: K) {
+        self.items.truncate(first.index());
+    }
+
     pub fn reserve(&mut self, additional: usize) {
         self.items.reserve(additional);
     }

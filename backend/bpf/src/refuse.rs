@@ -89,6 +89,7 @@ fn check_instruction(module: &Module, function: &Function, value: Value) -> Resu
         ) if instruction.ty == Type::I128 => {
             error!("BPF has no '{}' of 128 bits", op.keyword())
         }
+        Op::Intrinsic(Intrinsic::MayBePoisoned) => "BPF has no shadow memory".into(),
         Op::Call(_) if instruction.flags.contains(Flags::MUST_TAIL) => "BPF has no call that is a jump".into(),
         Op::Call(signature) => return check_signature(&function.signatures[signature], "the call"),
         Op::Load(access) | Op::Store(access) => match access.ordering {

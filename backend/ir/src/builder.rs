@@ -45,14 +45,8 @@ impl<'f> Builder<'f> {
     #[inline]
     pub fn emit(&mut self, op: Op, ty: Type, operands: &[Value]) -> Value {
         let (flags, block, location) = (self.flags, self.block, self.location);
-        let value = self.function.values.push(Instruction {
-            op,
-            ty,
-            flags,
-            block,
-            location,
-            operands: Operands::from_slice(operands),
-        });
+        let value =
+            self.function.values.push(Instruction { flags, block, location, ..Instruction::new(op, ty, operands) });
         self.function[block].instructions.push(value);
         value
     }

@@ -59,6 +59,12 @@ impl CheckKind {
         self.properties().may_move
     }
 
+    /// If not, it only faults where the access would.
+    #[inline]
+    pub fn reports(self) -> bool {
+        self != Self::Mapped
+    }
+
     #[inline]
     pub fn is_encoded(self) -> bool {
         self.properties().is_encoded

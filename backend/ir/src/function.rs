@@ -418,6 +418,14 @@ impl Function {
         true
     }
 
+    /// Takes back the values from `first` on, which nothing may still mention.
+    pub fn forget_values_from(&mut self, first: Value) {
+        for instruction in self.values.as_slice()[first.index()..].iter().filter(|each| each.op.is_floating()) {
+            self.floating.remove(&(instruction.op, instruction.ty));
+        }
+        self.values.truncate(first);
+    }
+
     /// Adds an instruction before the one at `position` in `block`.
     pub fn insert(&mut self, block: Block, position: usize, instruction: Instruction) -> Value {
         let value = self.values.push(Instruction { block, ..instruction });

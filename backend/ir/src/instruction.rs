@@ -2,6 +2,7 @@
 
 use crate::{Block, LocationId, Op, Ordering, ShortList, Type, Value};
 use bitflags::bitflags;
+use sancc_options::Liberties;
 
 pub type Operands = ShortList<Value>;
 
@@ -17,6 +18,8 @@ pub struct Instruction {
     pub op: Op,
     pub ty: Type,
     pub flags: Flags,
+    /// Empty but for floating-point operations, and calls of the library's.
+    pub liberties: Liberties,
     /// `NONE` for a floating value, and for an instruction that was removed.
     pub block: Block,
     pub location: LocationId,
@@ -71,7 +74,17 @@ impl Flags {
 impl Instruction {
     pub fn new(op: Op, ty: Type, operands: &[Value]) -> Self {
         let operands = Operands::from_slice(operands);
-        Self { op, ty, flags: Flags::empty(), block: Block::NONE, location: LocationId::NONE, operands }
+        let (flags, liberties) = (Flags::empty(), Liberties::empty());
+        Self { op, ty, flags, liberties, block: Block::NONE, location: LocationId::NONE, operands }
+    }
+
+    /// Whether the text form has a place for its liberties.
+    pub fn can_take_liberties(&self) -> bool {
+        match self.op {
+            Op::Binary(op) => op.is_float(),
+            Op::Call(_) => self.ty.is_float(),
+            op => matches!(op, Op::FloatCompare(_)),
+        }
     }
 
     /// Whether this is a division whose trap a sanitizer would report.

@@ -180,6 +180,11 @@ family! {
         /// [result, left, right]. Gives the first, which the memory sanitizer takes to be as unset as the other two.
         Tainted = "tainted", [LikeResult, Any, Any] -> Any, [PURE], 0;
 
+        /// [`LoopHints` as a number]. They are for the innermost loop around it. It has no effect, but is not dead.
+        LoopHints = "loop.hints", [Fixed(Type::I64)] -> VOID, [], 0;
+        /// [address, size]. Zero only if no address check within these bytes would fail. It faults on no address.
+        MayBePoisoned = "may.be.poisoned", [POINTER, I64] -> I64, [READS], 4;
+
         /// [destination, source, size]. The ranges are disjoint or equal.
         MemoryCopy = "memcpy", [POINTER, POINTER, I64] -> VOID, [READS, WRITES, BULK_MEMORY], 4;
         MemoryMove = "memmove", [POINTER, POINTER, I64] -> VOID, [READS, WRITES, BULK_MEMORY], 4;

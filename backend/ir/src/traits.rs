@@ -190,6 +190,15 @@ impl Intrinsic {
         self.traits().contains(Traits::OVERFLOW_TEST)
     }
 
+    /// For an overflow test.
+    pub fn tested_operation(self) -> BinaryOp {
+        match self {
+            Self::SignedAddOverflows | Self::UnsignedAddOverflows => BinaryOp::Add,
+            Self::SignedSubtractOverflows | Self::UnsignedSubtractOverflows => BinaryOp::Subtract,
+            _ => BinaryOp::Multiply,
+        }
+    }
+
     #[inline]
     pub fn is_bulk_memory(self) -> bool {
         self.traits().contains(Traits::BULK_MEMORY)

@@ -53,7 +53,7 @@ pub struct PassBuilder {
     pub scalar_optimizer_late: ExtensionPoint<FunctionStep>,
     /// After each function's simplification, before its callers see it.
     pub call_graph_optimizer_late: ExtensionPoint<CallGraphStep>,
-    /// At the start of the optimization that follows all inlining.
+    /// After all inlining and the last invariant motion, just before loops are vectorized.
     pub vectorizer_start: ExtensionPoint<FunctionStep>,
     pub optimizer_last: ExtensionPoint<ModuleStep>,
     /// Passes from other crates, for pipelines written as text.
@@ -62,7 +62,7 @@ pub struct PassBuilder {
 
 impl<Step: ParsedStep> PassManager<Step> {
     /// Appends standard passes, given as text.
-    fn then(mut self, text: &str) -> Self {
+    pub fn then(mut self, text: &str) -> Self {
         let parsed = parse_elements(text).and_then(|elements| parse_steps(&elements, &standard_pass));
         self.steps.extend(parsed.expect("the built-in pipelines are well formed").steps);
         self
@@ -156,10 +156,12 @@ impl PassBuilder {
         let unroller = match level {
             OptimizationLevel::O2 => "loop-unroll",
             OptimizationLevel::O3 => "loop-unroll<300>",
-            _ => "",
+            OptimizationLevel::Og => "",
+            _ => "loop-unroll<0>",
         };
         let loops = LoopPassManager::default()
             .then_if(level != OptimizationLevel::Og, "loop-rotate,licm")
+            .then_if(is_thorough, "loop-promote")
             .then_all(self.late_loop_optimizations.passes(level))
             .then(unroller)
             .then_all(self.loop_optimizer_end.passes(level));
@@ -181,12 +183,26 @@ impl PassBuilder {
 
     /// Prepares for code generation, in ways that would hinder further simplification.
     fn optimization(&self, level: OptimizationLevel) -> FunctionPassManager {
-        self.vectorizer_start
-            .passes(level)
-            .then("lower-constant-queries,libcalls")
-            .then_if(level != OptimizationLevel::Og, "loop(licm,indvars),if-convert")
-            .then("restore-offsets,instcombine,simplifycfg")
-            .then_if(level != OptimizationLevel::Og, "sink,tail-calls")
+        let start = FunctionPassManager::default().then("lower-constant-queries,libcalls");
+        if level == OptimizationLevel::Og {
+            return start.then_all(self.vectorizer_start.passes(level)).then("restore-offsets,instcombine,simplifycfg");
+        }
+        // Where a level does not try by itself, the limit of 0 leaves what flags and pragmas ask for.
+        let (unswitcher, vectorizer, unroller) = match level {
+            OptimizationLevel::O2 => ("loop(loop-unswitch)", "loop-vectorize", "loop-unroll-partly"),
+            OptimizationLevel::O3 => ("loop(loop-unswitch<100>)", "loop-vectorize", "loop-unroll-partly<64>"),
+            _ => ("", "loop-vectorize<0>", "loop-unroll-partly<0>"),
+        };
+        let is_thorough = level != OptimizationLevel::O1;
+        start
+            .then("loop(licm)")
+            .then(unswitcher)
+            .then_all(self.vectorizer_start.passes(level))
+            .then_if(is_thorough, "loop(loop-idiom,loop-deletion)")
+            .then(&format!("loop({vectorizer}),if-convert"))
+            .then_if(is_thorough, "slp-vectorizer,loop(loop-exit-values,loop-reduce)")
+            .then(&format!("loop(indvars,{unroller})"))
+            .then("math-instructions,restore-offsets,instcombine,simplifycfg,sink,tail-calls")
     }
 
     /// Lets pipelines written as text name a pass from another crate.

@@ -18,14 +18,32 @@ pub struct Duplicates {
 
 /// Whether a block may be copied. One that an indirect jump leaves would multiply that jump's edges.
 pub fn can_duplicate(function: &Function, block: Block, symbols: &Symbols) -> bool {
+    let may_define_label =
+        |&value: &Value| matches!(function[value].op, Op::Assembly(id) if !function.assemblies[id].is_pure());
+    can_duplicate_on_request(function, block, symbols) && !function[block].instructions.iter().any(may_define_label)
+}
+
+/// Whoever asks for copies of an assembly statement has seen to its labels.
+pub fn can_duplicate_on_request(function: &Function, block: Block, symbols: &Symbols) -> bool {
     function[block].instructions.iter().all(|&value| match function[value].op {
         Op::IndirectJump(_) | Op::AssemblyGoto(_) => false,
-        Op::Assembly(id) => function.assemblies[id].is_pure(),
         Op::Call(_) => {
             !function.callee(value).is_some_and(|callee| symbols.attributes(callee).has(Attribute::RETURNS_TWICE))
         }
         _ => true,
     })
+}
+
+/// Leads the edge from `latch` to `header` to a copy of the header instead.
+pub fn close_loop(function: &mut Function, header: Block, copy: Block, latch: Block) {
+    let index = function.predecessor_index(header, latch);
+    for (phi, twin) in function.phis(header).zip(function.phis(copy)).collect::<Vec<_>>() {
+        let incoming = function[phi].operands[index];
+        function[twin].operands.push(incoming);
+    }
+    function[copy].predecessors.push(latch);
+    function.remove_predecessor(header, latch);
+    function.rename_successor(latch, header, copy);
 }
 
 impl Duplicates {
@@ -43,6 +61,9 @@ impl Duplicates {
         for (&block, &copy) in region.iter().zip(&copies) {
             self.placements.push((copy, entering[0]));
             for value in function[block].instructions.clone() {
+                if function[value].block != block {
+                    continue;
+                }
                 let twin = function.values.push(Instruction { block: copy, ..function[value].clone() });
                 function[copy].instructions.push(twin);
                 copy_of.insert(value, twin);
@@ -81,6 +102,25 @@ impl Duplicates {
             function.rename_successor(block, head, copies[0]);
         }
         copies
+    }
+
+    /// Copies a loop whole, for one of its header's predecessors.
+    pub fn copy_loop(&mut self, function: &mut Function, blocks: &[Block], latch: Block, entering: Block) -> Blocks {
+        let copies = self.copy_region(function, blocks, &[entering]);
+        let position = blocks.iter().position(|&block| block == latch).expect("the latch is in the loop");
+        close_loop(function, blocks[0], copies[0], copies[position]);
+        copies
+    }
+
+    /// Says that past `block`, which has one predecessor, the uses of `original` mean `value`.
+    pub fn define(&mut self, function: &mut Function, original: Value, block: Block, value: Value) {
+        let definition = function.add_phi(block, function[original].ty, &[value]);
+        self.originals.insert(definition, original);
+    }
+
+    /// Moves a new block up in the layout, once the pass has ended.
+    pub fn place(&mut self, block: Block, after: Block) {
+        self.placements.push((block, after));
     }
 
     pub fn repair_uses(self, function: &mut Function, dominators: &Dominators) {

@@ -6,7 +6,7 @@ mod duplicate;
 mod fold;
 mod fold_vectors;
 mod instcombine;
-mod loops;
+pub mod loops;
 mod manager;
 mod module;
 mod parse;
@@ -15,6 +15,7 @@ mod registry;
 mod scalar;
 mod simplify;
 mod ssa;
+mod vectorize;
 
 pub use builder::*;
 pub use manager::*;

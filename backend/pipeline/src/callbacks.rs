@@ -7,7 +7,9 @@ use sancc_ir::{Attribute, Module};
 use sancc_options::{
     CodeGenOptions, LtoMode, LtoPhase, OptimizationLevel, SanitizerLists, SanitizerOptions, Sanitizers,
 };
-use sancc_passes::{AnyPass, FunctionPassManager, ModulePass, ModulePassManager, Observer, PassBuilder};
+use sancc_passes::{
+    AnyPass, FunctionPassManager, LoopPassManager, ModulePass, ModulePassManager, Observer, PassBuilder,
+};
 use sancc_sanitize as sanitize;
 use sancc_support::Result;
 use std::collections::BTreeSet;
@@ -34,7 +36,10 @@ pub fn extend_post_link(builder: &mut PassBuilder, module: &Module, options: &Co
     let awaited = SanitizerOptions::from_awaited_text(&module.awaited_instrumentation)?;
     register_user_passes(builder, options)?;
     register_check_removal(builder, &awaited);
-    register_last(builder, last_passes(&awaited, &SanitizerLists::default()));
+    if !module.instrumented_by.is_empty() {
+        register_loop_checks(builder, &awaited);
+    }
+    register_last(builder, &awaited, &SanitizerLists::default());
     Ok(())
 }
 
@@ -44,6 +49,7 @@ pub fn pre_codegen_pipeline(module: &Module) -> Result<ModulePassManager> {
     let mut passes = ModulePassManager::of(last_passes(&awaited, &SanitizerLists::default()));
     if !module.instrumented_by.is_empty() {
         passes.add(FunctionPassManager::of([sanitize::keep_faults()]));
+        passes.steps.extend(sanitize::poison_tests(module).map(Into::into));
     }
     if let Some(hooks) = sanitize::function_hooks(module) {
         passes.add(hooks);
@@ -96,6 +102,16 @@ fn register_sanitizers(builder: &mut PassBuilder, options: &CodeGenOptions, lto:
 
     // The optimizer may then remove a check only by proof.
     register_check_removal(builder, sanitizers);
+    if enabled.intersects(Sanitizers::ADDRESS | Sanitizers::MEMORY) {
+        register_loop_checks(builder, sanitizers);
+    }
+    if enabled.intersects(Sanitizers::LANGUAGE_CHECKS) {
+        builder.peephole.register(|passes, level| {
+            if level.optimizes() {
+                passes.add(sanitize::check_ranges());
+            }
+        });
+    }
 
     // Object sizes are best known once a function has been simplified.
     if enabled.contains(Sanitizers::LOCAL_BOUNDS) {
@@ -103,9 +119,10 @@ fn register_sanitizers(builder: &mut PassBuilder, options: &CodeGenOptions, lto:
     }
 
     if lto != LtoMode::None && sanitizers.lto_phase == LtoPhase::Postlink {
-        register_last(builder, vec![sanitize::defer(sanitizers, &options.lists)]);
+        let deferral = sanitize::defer(sanitizers, &options.lists);
+        builder.optimizer_last.register(move |passes, _| _ = passes.add(deferral.clone()));
     } else {
-        register_last(builder, last_passes(sanitizers, &options.lists));
+        register_last(builder, sanitizers, &options.lists);
     }
 }
 
@@ -123,8 +140,15 @@ fn last_passes(sanitizers: &SanitizerOptions, lists: &SanitizerLists) -> Vec<Mod
     passes.into_iter().filter_map(|(is_enabled, pass)| is_enabled.then_some(pass)).collect()
 }
 
-fn register_last(builder: &mut PassBuilder, last: Vec<ModulePass>) {
-    builder.optimizer_last.register(move |passes, _| last.iter().for_each(|pass| _ = passes.add(pass.clone())));
+fn register_last(builder: &mut PassBuilder, sanitizers: &SanitizerOptions, lists: &SanitizerLists) {
+    let (last, has_shadows) = (last_passes(sanitizers, lists), sanitizers.enabled.contains(Sanitizers::MEMORY));
+    builder.optimizer_last.register(move |passes, level| {
+        last.iter().for_each(|pass| _ = passes.add(pass.clone()));
+        // Shadows are ordinary arithmetic, much of it repeated.
+        if has_shadows && level.optimizes() && level != OptimizationLevel::Og {
+            passes.add(FunctionPassManager::default().then("gvn,instcombine,simplifycfg,dce"));
+        }
+    });
 }
 
 fn register_check_removal(builder: &mut PassBuilder, sanitizers: &SanitizerOptions) {
@@ -132,6 +156,16 @@ fn register_check_removal(builder: &mut PassBuilder, sanitizers: &SanitizerOptio
     builder.peephole.register(move |passes, level| {
         if level.optimizes() {
             passes.add(pass.clone());
+        }
+    });
+}
+
+/// A loop that is rid of its checks can be vectorized.
+fn register_loop_checks(builder: &mut PassBuilder, sanitizers: &SanitizerOptions) {
+    let pass = sanitize::loop_checks(sanitizers);
+    builder.vectorizer_start.register(move |passes, level| {
+        if level.optimizes() && level != OptimizationLevel::Og {
+            passes.add(LoopPassManager::of([pass.clone()]));
         }
     });
 }
@@ -163,7 +197,8 @@ fn name_sanitizer_passes(builder: &mut PassBuilder, options: &CodeGenOptions) {
     for pass in on_modules.map(|make| make(sanitizers)).into_iter().chain(with_lists) {
         builder.name_pass(AnyPass::Module(pass));
     }
-    for pass in [sanitize::redundant_checks(sanitizers), sanitize::local_bounds()] {
+    for pass in [sanitize::redundant_checks(sanitizers), sanitize::local_bounds(), sanitize::check_ranges()] {
         builder.name_pass(AnyPass::Function(pass));
     }
+    builder.name_pass(AnyPass::Loop(sanitize::loop_checks(sanitizers)));
 }

@@ -8,6 +8,7 @@ mod address;
 mod afl;
 mod assumptions;
 mod bounds;
+mod check_ranges;
 mod comparisons;
 mod coverage;
 pub mod coverage_hooks;
@@ -34,7 +35,7 @@ pub use coverage::exempt as exempt_from_coverage;
 
 use sancc_ir::{Attribute, Module};
 use sancc_options::{SanitizerLists, SanitizerOptions};
-use sancc_passes::{FunctionPass, ModulePass, function_pass, module_pass};
+use sancc_passes::{Changed, FunctionPass, LoopPass, ModulePass, function_pass, loop_pass, module_pass};
 
 /// A pass that changes a module only the first time, however often the module is stored and compiled again.
 fn once(
@@ -70,6 +71,25 @@ pub fn mark_accesses(options: &SanitizerOptions) -> ModulePass {
 pub fn redundant_checks(options: &SanitizerOptions) -> FunctionPass {
     let options = options.clone();
     function_pass("redundant-checks", move |function, context| redundant::run(function, context, &options))
+}
+
+pub fn loop_checks(options: &SanitizerOptions) -> LoopPass {
+    // A vector has one origin for all its lanes.
+    let tracks_origins = options.track_origins > 0;
+    loop_pass("loop-checks", move |function, id, context| match context.has(Attribute::SANITIZE_MEMORY) {
+        true if tracks_origins => Changed::Nothing,
+        true => memory::loops::run(function, id, context),
+        false => address::loops::run(function, id, context),
+    })
+}
+
+pub fn check_ranges() -> FunctionPass {
+    function_pass("check-ranges", check_ranges::run)
+}
+
+/// Nothing if no function of the module tests a range.
+pub fn poison_tests(module: &Module) -> Option<ModulePass> {
+    address::ranges::is_wanted(module).then(|| module_pass("poison-tests", address::ranges::run).required())
 }
 
 pub fn keep_faults() -> FunctionPass {

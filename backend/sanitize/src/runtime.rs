@@ -176,6 +176,15 @@ pub fn declare_variable(module: &mut Module, name: &str, thread_local: Option<Tl
     module.symbols.find(name).unwrap_or_else(|| module.symbols.add(declaration()))
 }
 
+/// If the instruction fetches memory ahead of time, its shadow is fetched too: the access would else wait for that.
+pub fn prefetch_shadow(builder: &mut Builder, value: Value, shadow_of: impl FnOnce(&mut Builder, Value) -> Value) {
+    if builder[value].op == Op::Intrinsic(Intrinsic::Prefetch) {
+        let mut operands = builder[value].operands.clone();
+        operands[0] = shadow_of(builder, operands[0]);
+        builder.intrinsic(Intrinsic::Prefetch, Type::Void, &operands);
+    }
+}
+
 pub fn thread_local_address(builder: &mut Builder, symbol: SymbolId) -> Value {
     let symbol = builder.symbol_address(symbol);
     builder.intrinsic(Intrinsic::ThreadLocalAddress, Type::Pointer, &[symbol])

@@ -29,6 +29,7 @@ fn skip_empty_blocks(function: &Function, optimize: bool, has_landing_pads: bool
         let data = &function.blocks[block.index()];
         // Unoptimized, a jump that the source spells out is a place to stop at.
         (optimize || data.is_edge || function.terminator(block).location.is_none())
+            && function.frame_start != Some(block)
             && !(has_landing_pads && data.is_indirect_target)
             && function.body(block).iter().all(|instruction| matches!(instruction.kind, Kind::Jump | Kind::Nothing))
     };
@@ -95,6 +96,7 @@ fn move_edges_aside(function: &Function, destination: &[BlockId], order: Vec<Blo
 pub fn is_duplicated(function: &Function, block: BlockId) -> bool {
     let body = function.body(block);
     function.terminator(block).kind == Kind::IndirectJump
+        && function.frame_start != Some(block)
         && body.len() <= LONGEST_DISPATCH
         && body.iter().all(|instruction| instruction.kind != Kind::Assembly)
 }

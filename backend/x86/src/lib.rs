@@ -7,6 +7,7 @@ mod allocate;
 mod arrange;
 mod assemble;
 mod chains;
+mod early_exits;
 mod emit;
 mod encode;
 mod frame;
@@ -46,9 +47,13 @@ fn compile_function(module: &Module, mut source: Function, options: &Options, fo
         prepare::masks::widen(&mut source);
         second_return::protect_values(&mut source, &module.symbols);
         prepare::legalize(&mut source, goals);
+        let has_usual_checks = attributes.has(Attribute::SANITIZE_ADDRESS) && module.settings.shadow_offset.is_none();
+        if goals.optimize && !goals.favors_size && has_usual_checks {
+            prepare::checks::share_shadow_loads(&mut source);
+        }
         let order = if goals.optimize { Order::estimated(&source, &module.symbols) } else { Order::plain(&source) };
-        if let Some(frequencies) = order.frequencies.as_ref().filter(|_| is_measured) {
-            hot_tables::hold_addresses(&mut source, &module.symbols, frequencies);
+        if let Some(frequencies) = order.frequencies.as_ref().filter(|_| !goals.favors_size) {
+            hot_tables::hold_addresses(&mut source, &module.symbols, frequencies, is_measured);
         }
         order
     });
@@ -62,6 +67,9 @@ fn compile_function(module: &Module, mut source: Function, options: &Options, fo
     }
     if function.vector_size > 16 {
         upper_halves::drop_needless_clearing(&mut function);
+    }
+    if goals.optimize && !goals.favors_size && !module.settings.machine.is_darwin() {
+        early_exits::delay_prologue(&mut function, attributes);
     }
     if !function.tracking.is_empty() {
         timing::step("track variables", name, || tracking::settle(&mut function, &source, &module.debug));

@@ -34,10 +34,8 @@ fn symbol(definition: &str) -> Result<(String, String)> {
 
 /// To clang, these are the warnings of `-Winline-asm`.
 pub fn inline_warnings(options: &DiagnosticOptions) -> AssemblerWarnings {
-    let last = |yes: &str, no: &str| {
-        options.warning_flags.iter().rfind(|flag| *flag == yes || *flag == no).map(|flag| flag == yes)
-    };
-    if options.suppress_warnings || last("inline-asm", "no-inline-asm") == Some(false) {
+    let last = |yes: &str, no: &str| options.last_of(yes, no);
+    if !options.shows_by_default("inline-asm") {
         AssemblerWarnings::Hidden
     } else if last("error=inline-asm", "no-error=inline-asm").or(last("error", "no-error")) == Some(true) {
         AssemblerWarnings::Fatal

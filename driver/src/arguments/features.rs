@@ -1,7 +1,7 @@
 //! The `-f` options. Each has its effect, is listed as harmless to ignore, or is refused.
 
 use super::code;
-use super::floating_point::{Liberties, Model};
+use super::floating_point::Model;
 use super::ignored;
 use super::invocation::Fuzzer;
 use super::profile;
@@ -9,6 +9,7 @@ use super::sanitizers::{self, read_list};
 use super::state::{Applied, State};
 use super::values::{number, text, with_suggestion};
 use sancc_options::CodeFlags;
+use sancc_options::Liberties;
 use sancc_options::{AutomaticInitialization, LtoMode, LtoPhase, RelocationModel, StackProtector, Visibility};
 use sancc_options::{FlexibleArrays, FunctionHooks, VectorConversions};
 use sancc_support::{Result, error};
@@ -74,7 +75,7 @@ const SWITCHES: &[Switch] = &[
     ("integrated-as", |state, on| state.invocation.external_assembler = !on),
     ("jump-tables", |state, on| code::set(state, CodeFlags::NO_JUMP_TABLES, !on)),
     ("lto", |state, on| state.invocation.codegen.lto = if on { LtoMode::Full } else { LtoMode::None }),
-    ("math-errno", |state, on| state.floating_point.allow(Liberties::ERRNO, !on)),
+    ("math-errno", |state, on| state.floating_point.set_errno(on)),
     ("ms-extensions", |state, on| state.invocation.frontend.language.microsoft_extensions = on),
     ("omit-frame-pointer", |state, on| state.omit_frame_pointer = Some(on)),
     ("optimize-for-fuzzing", |state, on| state.optimize_for_fuzzing = Some(on)),
@@ -110,6 +111,7 @@ const SWITCHES: &[Switch] = &[
     ("signed-char", |state, on| state.invocation.frontend.language.unsigned_char = !on),
     ("signed-zeros", |state, on| state.floating_point.allow(Liberties::SIGNED_ZEROS, !on)),
     ("simplify-cfg", |state, on| state.invocation.codegen.intents.no_simplify_cfg = !on),
+    ("slp-vectorize", |state, on| state.invocation.codegen.loops.vectorizes_stores = Some(on)),
     ("speculative-code-motion", |state, on| state.invocation.codegen.intents.no_speculative_code_motion = !on),
     ("stack-check", |state, on| state.checks_stack = on),
     ("stack-clash-protection", |state, on| state.invocation.codegen.hardening.stack_clash_protection = on),
@@ -124,12 +126,15 @@ const SWITCHES: &[Switch] = &[
     ("time-trace", |state, on| state.invocation.timing.trace = on.then(Default::default)),
     ("trapping-math", |state, on| state.floating_point.exceptions = on),
     ("trapv", |state, on| state.invocation.frontend.language.trapping_arithmetic = on),
+    ("tree-slp-vectorize", |state, on| state.invocation.codegen.loops.vectorizes_stores = Some(on)),
+    ("tree-vectorize", |state, on| state.invocation.codegen.loops.vectorizes = Some(on)),
     ("trigraphs", |state, on| state.invocation.frontend.preprocessor.trigraphs = Some(on)),
-    ("unroll-loops", |state, on| state.invocation.codegen.no_unrolling = !on),
+    ("unroll-loops", |state, on| state.invocation.codegen.loops.unrolls = Some(on)),
     ("unsafe-math-optimizations", |state, on| state.floating_point.allow_unsafe_optimizations(on)),
     ("unsigned-char", |state, on| state.invocation.frontend.language.unsigned_char = on),
     ("unwind-tables", |state, on| state.unwind_tables = on),
     ("use-line-directives", |state, on| state.invocation.frontend.preprocessor.line_directives = on),
+    ("vectorize", |state, on| state.invocation.codegen.loops.vectorizes = Some(on)),
     ("wrapv", |state, on| state.wrapping_arithmetic = Some(on)),
     ("zero-initialized-in-bss", |state, on| state.invocation.codegen.layout.has_no_bss = !on),
 ];
@@ -174,6 +179,10 @@ const SETTINGS: &[Setting] = &[
         is_off.map(|is_off| state.invocation.frontend.language.no_excess_precision = is_off)
     }),
     ("file-prefix-map=", |state, value| prefix_map(state, value, &[Paths::Debug, Paths::Macros, Paths::Coverage])),
+    ("fp-contract=", |state, value| {
+        let choices = ["off", "on", "fast", "fast-honor-pragmas"].map(|name| (name, Liberties::of_contraction(name.as_bytes())));
+        choose(value, &choices).map(|allowed| state.floating_point.set_contraction(allowed.unwrap_or_default()))
+    }),
     ("fp-exception-behavior=", |state, value| {
         let are_kept = choose(value, &[("ignore", false), ("maytrap", true), ("strict", true)]);
         are_kept.map(|are_kept| state.floating_point.exceptions = are_kept)

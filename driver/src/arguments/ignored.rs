@@ -12,7 +12,7 @@ pub const GROUPS: &[(&str, &str)] = &[
         -fintegrated-objemitter -fpch-preprocess -f[no-]pch-validate-input-files-content -frandom-seed= -fautolink \
         -fsigned-bitfields -fextended-identifiers -fgnu-inline-asm -fheinous-gnu-extensions -fuse-init-array \
         -f[no-]double-square-bracket-attributes -finput-charset=UTF-8 -finput-charset=utf-8 -fexec-charset=UTF-8 \
-        -fexec-charset=utf-8 -ffp-contract=off -ffp-eval-method=source -fdenormal-fp-math=ieee -fno-signaling-math \
+        -fexec-charset=utf-8 -ffp-eval-method=source -fdenormal-fp-math=ieee -fno-signaling-math \
         -fcomplex-arithmetic=full -f[no-]protect-parens \
         -funique-section-names -fdwarf-exceptions -f[no-]dwarf2-cfi-asm -fshow-source-location -fno-finite-loops \
         -fstruct-path-tbaa -f[no-]file-reproducible -fsanitize-thread-atomics \
@@ -35,7 +35,7 @@ pub const GROUPS: &[(&str, &str)] = &[
     ),
     (
         "Gives leave that sancc does not take",
-        "-ffp-contract=on -ffp-contract=fast -ffp-contract=fast-honor-pragmas -f[no-]cx-limited-range \
+        "-f[no-]cx-limited-range \
         -f[no-]cx-fortran-rules -fcomplex-arithmetic=basic -fcomplex-arithmetic=improved \
         -fcomplex-arithmetic=promoted -f[no-]merge-all-constants -ffinite-loops -f[no-]pointer-tbaa -f[no-]addrsig \
         -fstrict-float-cast-overflow \
@@ -44,7 +44,7 @@ pub const GROUPS: &[(&str, &str)] = &[
     ),
     (
         "Tunes only speed or size",
-        "-f[no-]vectorize -f[no-]slp-vectorize -f[no-]tree-vectorize -f[no-]tree-slp-vectorize -fforce-addr \
+        "-fforce-addr \
         -fsched-interblock -f[no-]split-machine-functions -f[no-]global-isel -f[no-]split-lto-unit \
         -f[no-]verify-intermediate-code -f[no-]debug-types-section -f[no-]debug-ranges-base-address \
         -f[no-]eliminate-unused-debug-symbols -f[no-]split-dwarf-inlining -f[no-]var-tracking -malign-functions= \

@@ -227,6 +227,7 @@ impl State {
             self.wrapping_arithmetic.unwrap_or(self.no_strict_overflow) && !frontend.language.trapping_arithmetic;
         codegen.sanitizers.allows_signed_wrap = frontend.language.wrapping_arithmetic && !self.names_signed_overflow;
         self.floating_point.apply_to(&mut frontend.language);
+        codegen.passes.warns_of_failures = frontend.diagnostics.shows_by_default("pass-failed");
         codegen.assembler.inline_warnings = assembler::inline_warnings(&frontend.diagnostics);
         self.instructions.apply_to(&mut codegen.target);
         frontend.language.wide_atomics = codegen.target.features.contains(sancc_options::Features::CX16);

@@ -289,6 +289,8 @@ pub const OPTIONS: &[Specification] = &[
         |state, pattern| state.invocation.codegen.passes.remarks = Some(text(pattern)?.into())),
     option!(Joined "-Rpass-missed=" "REGEX", "Report what these passes could not do",
         |state, pattern| state.invocation.codegen.passes.missed_remarks = Some(text(pattern)?.into())),
+    option!(Joined "-Rpass-analysis=" "REGEX", "Report why these passes left something undone",
+        |state, pattern| state.invocation.codegen.passes.analysis_remarks = Some(text(pattern)?.into())),
     option!(Flag "-disable-llvm-passes", "Run no pass: show the IR as lowered",
         |state| state.invocation.codegen.passes.disable_all = true),
     option!(Joined "-asan-mapping-offset=" "OFFSET", "Set where shadow memory starts", |state, offset| {

@@ -163,15 +163,13 @@ impl Shared<'_, '_> {
                 (codegen.hardening.stack_clash_protection, Ir::PROBE_STACK),
             ]);
         let mut disabled_passes: Vec<String> = rare.disabled_passes.iter().map(|&pass| pass.into()).collect();
-        if codegen.no_unrolling
-            && let Err(position) = rare.disabled_passes.binary_search(&"loop-unroll")
-        {
-            disabled_passes.insert(position, "loop-unroll".into());
-        }
+        let has_hints = matches!(global.definition, Definition::Function(body) if body.has_loop_hints);
+        disabled_passes.extend(crate::loop_hints::disabled_loop_passes(codegen, has_hints).map(String::from));
         if codegen.gcov.is_enabled() && global.attributes.has(Attribute::NO_PROFILE_INSTRUMENT_FUNCTION) {
             disabled_passes.push(sancc_options::GcovOptions::PASS.into());
-            disabled_passes.sort();
         }
+        disabled_passes.sort();
+        disabled_passes.dedup();
         // The function sanitizer looks for its bytes just before the entry.
         let has_room_for_prefix = code.patch_room.is_none_or(|room| room[0] == 0);
         ir::Attributes {

@@ -3,10 +3,37 @@
 use crate::{Lowering, Operand, integer_type, ir};
 use ir::BinaryOp;
 use ir::{FloatPredicate, Intrinsic, Op, Predicate, StrictOp, Value};
+use sancc_options::Liberties;
 use sancc_options::operations::Effect;
 use sancc_sema::{BinaryOperator, FloatKind, FloatTest, Type};
 
 impl Lowering<'_, '_, '_> {
+    /// Says of each floating-point operation of the finished function what it need not preserve.
+    pub fn give_liberties(&mut self) {
+        let liberties = self.source.liberties;
+        for instruction in self.ir.values.as_mut_slice().iter_mut().filter(|each| each.can_take_liberties()) {
+            instruction.liberties = liberties & Liberties::FAST;
+        }
+        if !liberties.contains(Liberties::CONTRACTION_IN_EXPRESSIONS) {
+            return;
+        }
+        // Variables are still in memory, so a product that a sum alone uses stands in the sum's expression.
+        let uses = self.ir.use_counts();
+        for sum in self.ir.values.keys() {
+            let (Op::Binary(BinaryOp::FloatAdd | BinaryOp::FloatSubtract), operands) =
+                (self.ir[sum].op, &self.ir[sum].operands)
+            else {
+                continue;
+            };
+            let is_product =
+                |&value: &Value| self.ir[value].op == Op::Binary(BinaryOp::FloatMultiply) && uses[value] == 1;
+            if let Some(product) = operands.iter().copied().find(is_product) {
+                self.ir[sum].liberties |= Liberties::CONTRACTION;
+                self.ir[product].liberties |= Liberties::CONTRACTION;
+            }
+        }
+    }
+
     /// Gives each floating-point operation of the finished function its effects.
     pub fn make_floats_strict(&mut self) {
         for instruction in self.ir.values.as_mut_slice() {

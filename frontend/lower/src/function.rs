@@ -131,6 +131,8 @@ pub fn lower<'a>(
     lowering.body(&convention, ty.result);
     if source.has_strict_floats {
         lowering.make_floats_strict();
+    } else if !source.liberties.is_empty() {
+        lowering.give_liberties();
     }
     lowering.apply_profile();
     // Such a body calls the real function under another name; inlined, it would recurse for ever.

@@ -103,7 +103,7 @@ impl Lowering<'_, '_, '_> {
             let suffix = if options.recover.intersects(kind) || is_final { "" } else { "_abort" };
             if options.minimal_runtime {
                 let name = handler.0.trim_end_matches("_v1");
-                self.call_runtime(&format!("__ubsan_handle_{name}_minimal{suffix}"), &[], &[]);
+                self.call_handler(&format!("{name}_minimal{suffix}"), &[]);
             } else if handler == function_types::HANDLER {
                 let callee = self.value_handle(values[0]);
                 self.report_function_type(details, callee, suffix);
@@ -111,7 +111,7 @@ impl Lowering<'_, '_, '_> {
                 let data = self.shared.handler_data(&[&[Detail::Place(self.location)], details].concat());
                 let mut arguments = vec![self.ir.symbol_address(data)];
                 arguments.extend(values.iter().map(|&value| self.value_handle(value)));
-                self.call_runtime(&format!("__ubsan_handle_{}{suffix}", handler.0), &[], &arguments);
+                self.call_handler(&format!("{}{suffix}", handler.0), &arguments);
             }
             if is_final || !suffix.is_empty() {
                 self.unreachable();
@@ -119,6 +119,15 @@ impl Lowering<'_, '_, '_> {
         }
         self.start(next);
         self.ir.flags = outer;
+    }
+
+    /// As a cold call of instrumentation, it is known to free nothing.
+    fn call_handler(&mut self, name: &str, arguments: &[ir::Value]) {
+        let call = self.call_runtime(&format!("__ubsan_handle_{name}"), &[], arguments);
+        if let Some(handler) = self.ir.callee(call).and_then(|callee| self.shared.module.symbols[callee].function_mut())
+        {
+            handler.attributes.flags |= ir::Attribute::COLD;
+        }
     }
 
     /// A value's bits if they fit a word, else its address.

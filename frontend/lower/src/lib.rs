@@ -28,6 +28,7 @@ mod halves;
 mod handlers;
 mod initializers;
 mod lanes;
+mod loop_hints;
 mod machine;
 mod nullability;
 mod places;

@@ -285,6 +285,7 @@ impl<'a> Lowering<'_, '_, 'a> {
         if parts.tests_first {
             self.count(site);
         }
+        self.hint_loop(parts.hints);
         self.statement(&parts.body);
         if !parts.tests_first || parts.step.is_some() {
             self.join_at(parts.next);

@@ -1,9 +1,8 @@
 //! The pragmas about floating point: `STDC`, `clang fp` and `float_control`.
-//!
-//! Most of them give or withdraw leave to be inexact, which sancc never takes.
 
 use crate::pragma::Line;
 use crate::{PragmaKind, Preprocessor};
+use sancc_options::Liberties;
 use sancc_source::{Location, Warning};
 
 #[derive(Clone, Copy, Default)]
@@ -24,6 +23,14 @@ impl Preprocessor<'_, '_> {
     pub(crate) fn environment_pragma(&mut self, line: &Line) {
         if let Some(is_accessed) = self.standard_switch(line) {
             self.set_environment(is_accessed, line.location);
+        }
+    }
+
+    pub(crate) fn contraction_pragma(&mut self, line: &Line) {
+        if let Some(state) = self.standard_switch(line) {
+            let allowed =
+                state.map(|is_on| if is_on { Liberties::CONTRACTION_IN_EXPRESSIONS } else { Liberties::empty() });
+            self.hand_on(PragmaKind::FloatLiberties { concerned: Liberties::CONTRACTIONS, allowed }, line.location);
         }
     }
 
@@ -57,9 +64,17 @@ impl Preprocessor<'_, '_> {
         match *option {
             [b"exceptions", b"(", b"ignore", b")"] => self.set_exceptions(Some(false), location),
             [b"exceptions", b"(", b"maytrap" | b"strict", b")"] => self.set_exceptions(Some(true), location),
-            [b"contract", b"(", b"on" | b"off" | b"fast", b")"]
-            | [b"reassociate" | b"reciprocal", b"(", b"on" | b"off", b")"]
-            | [b"eval_method", b"(", b"source", b")"] => {}
+            [b"contract", b"(", mode @ (b"on" | b"off" | b"fast"), b")"] => {
+                let (concerned, allowed) = (Liberties::CONTRACTIONS, Liberties::of_contraction(mode));
+                self.hand_on(PragmaKind::FloatLiberties { concerned, allowed }, location);
+            }
+            [b"reassociate", b"(", state @ (b"on" | b"off"), b")"] => {
+                self.allow(Liberties::ASSOCIATION, state == b"on", location)
+            }
+            [b"reciprocal", b"(", state @ (b"on" | b"off"), b")"] => {
+                self.allow(Liberties::DIVISION, state == b"on", location)
+            }
+            [b"eval_method", b"(", b"source", b")"] => {}
             _ => {
                 let option = option.concat();
                 let message = format!("'#pragma clang fp {}' is not supported", String::from_utf8_lossy(&option));
@@ -74,17 +89,21 @@ impl Preprocessor<'_, '_> {
             return self.context.error(location, "float_control needs its operands in parentheses");
         };
         let mut operands = inside;
-        let pragmas = &mut self.pragmas.floating_point;
         if let [rest @ .., b",", b"push"] | [rest @ .., b"push"] = operands {
+            let pragmas = &mut self.pragmas.floating_point;
             pragmas.pushed.push(pragmas.current);
+            self.hand_on(PragmaKind::SaveLiberties(true), location);
             operands = rest;
         }
         match *operands {
             [b"except"] | [b"except", b",", b"on"] => self.set_exceptions(Some(true), location),
             [b"except", b",", b"off"] => self.set_exceptions(Some(false), location),
-            [] | [b"precise"] | [b"precise", b",", b"on" | b"off"] => {}
-            [b"pop"] => match pragmas.pushed.pop() {
+            [] => {}
+            [b"precise"] | [b"precise", b",", b"on"] => self.allow(Liberties::FAST, false, location),
+            [b"precise", b",", b"off"] => self.allow(Liberties::FAST, true, location),
+            [b"pop"] => match self.pragmas.floating_point.pushed.pop() {
                 Some(saved) => {
+                    self.hand_on(PragmaKind::SaveLiberties(false), location);
                     self.set_environment(saved.environment, location);
                     self.set_exceptions(saved.exceptions, location);
                 }
@@ -94,6 +113,11 @@ impl Preprocessor<'_, '_> {
                 .context
                 .error(location, "float_control takes 'push', 'pop', or 'precise' or 'except' with 'on' or 'off'"),
         }
+    }
+
+    fn allow(&mut self, concerned: Liberties, is_on: bool, location: Location) {
+        let allowed = Some(if is_on { concerned } else { Liberties::empty() });
+        self.hand_on(PragmaKind::FloatLiberties { concerned, allowed }, location);
     }
 
     fn set_environment(&mut self, is_accessed: Option<bool>, location: Location) {

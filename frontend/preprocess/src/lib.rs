@@ -13,6 +13,7 @@ mod include;
 mod layout_pragma;
 mod lexer;
 pub mod literal;
+mod loop_pragma;
 mod marks;
 mod pragma;
 mod predefined;
@@ -22,6 +23,7 @@ mod token;
 mod trace;
 
 pub use attribute_pragma::AttributeSet;
+pub use loop_pragma::{Count, Counted, LoopRequest};
 pub use pragma::{Pragma, PragmaKind, pragma_names};
 pub use predefined::include_directive;
 pub use tables::PlainNumber;

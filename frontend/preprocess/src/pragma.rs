@@ -5,10 +5,11 @@ use crate::float_pragma::FloatPragmas;
 use crate::include::as_path;
 use crate::layout_pragma::Packing;
 use crate::lexer::Lexer;
+use crate::loop_pragma::LoopRequest;
 use crate::marks::Mark;
 use crate::token::{Token, TokenKind};
 use crate::{Preprocessor, literal};
-use sancc_options::Visibility;
+use sancc_options::{Liberties, Visibility};
 use sancc_source::{LineOverride, Location, Severity, Symbol, Text, Warning};
 use std::os::unix::fs::MetadataExt;
 use std::rc::Rc;
@@ -40,6 +41,15 @@ pub enum PragmaKind {
     FloatEnvironment(Option<bool>),
     /// Whether the program looks at floating-point exceptions: `clang fp exceptions` and `float_control(except)`.
     FloatExceptions(Option<bool>),
+    /// Of the liberties that are `concerned`, those that are `allowed` from here on.
+    FloatLiberties {
+        concerned: Liberties,
+        allowed: Option<Liberties>,
+    },
+    /// `float_control(push)`, or else `pop`, for the liberties.
+    SaveLiberties(bool),
+    /// For the loop that follows.
+    Loop(LoopRequest),
     /// `clang optimize`, for the functions that are defined from here on.
     Optimize(bool),
     /// `clang attribute`: which of the stream's sets is in force from here on.
@@ -146,15 +156,15 @@ const PRAGMAS: &[(&str, Reader, Operands, Handler)] = {
         ("clang optimize", Compiler, Expanded, |this, line| this.optimize_pragma(line)),
         ("STDC FENV_ACCESS", Compiler, AsWritten, |this, line| this.environment_pragma(line)),
         ("STDC FENV_ROUND", Compiler, AsWritten, |this, line| this.rounding_pragma(line)),
-        ("STDC FP_CONTRACT", Compiler, AsWritten, |this, line| _ = this.standard_switch(line)),
+        ("STDC FP_CONTRACT", Compiler, AsWritten, |this, line| this.contraction_pragma(line)),
         ("STDC CX_LIMITED_RANGE", Compiler, AsWritten, |this, line| _ = this.standard_switch(line)),
         ("clang fp", Compiler, Expanded, |this, line| this.clang_float_pragma(line)),
         ("float_control", Compiler, Expanded, |this, line| this.float_control(line)),
-        ("clang loop", Compiler, AsWritten, IGNORE),
-        ("unroll", Compiler, AsWritten, IGNORE),
-        ("nounroll", Compiler, AsWritten, IGNORE),
-        ("GCC unroll", Compiler, AsWritten, IGNORE),
-        ("GCC nounroll", Compiler, AsWritten, IGNORE),
+        ("clang loop", Compiler, Expanded, |this, line| this.clang_loop_pragma(line)),
+        ("unroll", Compiler, Expanded, |this, line| this.unroll_pragma(line)),
+        ("nounroll", Compiler, AsWritten, |this, line| this.request_of_loop(LoopRequest::Unroll(false), line)),
+        ("GCC unroll", Compiler, Expanded, |this, line| this.unroll_pragma(line)),
+        ("GCC nounroll", Compiler, AsWritten, |this, line| this.request_of_loop(LoopRequest::Unroll(false), line)),
         ("clang assume_nonnull", Compiler, AsWritten, ASSUME_NONNULL),
         ("clang unsafe_buffer_usage", Compiler, AsWritten, IGNORE),
         ("omp", Compiler, AsWritten, IGNORE),

@@ -137,7 +137,10 @@ fn language_macros(text: &mut Definitions, language: &LanguageOptions) {
     text.flags(language.short_wchar, "__WCHAR_UNSIGNED__");
     text.flags(!language.math_errno, "__NO_MATH_ERRNO__");
     text.flags(language.fast_math, "__FAST_MATH__");
-    text.define("__FINITE_MATH_ONLY__", u8::from(language.finite_math_only));
+    text.define(
+        "__FINITE_MATH_ONLY__",
+        u8::from(language.liberties.contains(sancc_options::Liberties::INFINITIES_AND_NANS)),
+    );
 }
 
 fn target_macros(text: &mut Definitions, target: &Target, gnu_extensions: bool) {

@@ -16,6 +16,7 @@ pub(crate) struct FunctionState {
     /// What the names in `__label__` declarations meant before.
     pub hidden_names: Vec<(Symbol, Option<LabelId>)>,
     pub labels_defined: u32,
+    pub has_loop_hints: bool,
     pub computed_goto: Option<Location>,
     jumps: Vec<(LabelId, u32, Location)>,
     /// The labels that have been placed, less those in statement expressions that have ended.
@@ -41,6 +42,7 @@ impl FunctionState {
             names: FxHashMap::default(),
             hidden_names: Vec::new(),
             labels_defined: 0,
+            has_loop_hints: false,
             computed_goto: None,
             jumps: Vec::new(),
             placed_labels: Vec::new(),

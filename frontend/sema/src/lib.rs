@@ -11,6 +11,7 @@ mod expressions;
 mod float;
 mod initializer;
 mod jumps;
+mod loop_hints;
 mod pragmas;
 mod scope;
 mod segments;
@@ -81,7 +82,7 @@ pub fn analyze<'a>(
         language,
         machine: target.machine,
         passes_that_can_be_disabled,
-        pragmas: pragmas::Pragmas::new(&stream.pragmas),
+        pragmas: pragmas::Pragmas::new(&stream.pragmas, language.liberties),
         pragma_attributes: Default::default(),
         position: 0,
         definitions: 0,
@@ -109,6 +110,7 @@ pub fn analyze<'a>(
         va_list: Type::ERROR,
         has_conventions: false,
     };
+    sema.warn_of_misplaced_loop_pragmas(&stream.tokens);
     let mut parser = Parser::new(&stream.tokens, &sema.predeclare_types());
     let mut syntax_arena = Bump::new();
     loop {

@@ -1,7 +1,7 @@
 //! What the pragmas say about a place in the file, or about a name.
 
 use rustc_hash::FxHashSet;
-use sancc_options::Visibility;
+use sancc_options::{Liberties, Visibility};
 use sancc_preprocess::{Pragma, PragmaKind};
 use sancc_source::{Location, Symbol};
 use std::ops::Range;
@@ -21,6 +21,12 @@ pub(crate) struct Pragmas<'s> {
     float_settings: [bool; 2],
     /// For the current external declaration. A pragma in one of a function's blocks is taken to hold for all of it.
     pub has_strict_floats: bool,
+    /// As the command line has them, as they are at file scope, and as `float_control(push)` has saved them.
+    usual_liberties: Liberties,
+    liberties: Liberties,
+    saved_liberties: Vec<Liberties>,
+    /// The pragmas within the current external declaration.
+    inner: &'s [Pragma],
     pub forbids_optimizing: bool,
     /// What `forbids_optimizing` will be for the next.
     optimizer_is_off: bool,
@@ -36,8 +42,8 @@ fn setting_at<T: Copy + Default>(settings: &[(u32, T)], position: u32) -> T {
 }
 
 impl<'s> Pragmas<'s> {
-    pub fn new(all: &'s [Pragma]) -> Self {
-        let mut pragmas = Self { all, ..Self::default() };
+    pub fn new(all: &'s [Pragma], liberties: Liberties) -> Self {
+        let mut pragmas = Self { all, usual_liberties: liberties, liberties, ..Self::default() };
         for pragma in all {
             match pragma.kind {
                 PragmaKind::Pack(limit) => pragmas.packs.push((pragma.position, limit)),
@@ -54,6 +60,9 @@ impl<'s> Pragmas<'s> {
     pub fn enter_declaration(&mut self, tokens: Range<u32>) {
         (self.has_strict_floats, self.forbids_optimizing) = (false, self.optimizer_is_off);
         (self.new_attribute_set, self.misplaced_attributes) = (None, None);
+        let rest = &self.all[self.passed..];
+        let count_up_to = |position: u32| rest.iter().take_while(|pragma| pragma.position <= position).count();
+        self.inner = rest.get(count_up_to(tokens.start)..count_up_to(tokens.end.saturating_sub(1))).unwrap_or_default();
         while let Some(pragma) = self.all.get(self.passed).filter(|pragma| pragma.position < tokens.end) {
             self.passed += 1;
             let is_inside = pragma.position > tokens.start;
@@ -63,6 +72,11 @@ impl<'s> Pragmas<'s> {
                 }
                 PragmaKind::FloatEnvironment(is_on) => self.float_settings[0] = is_on == Some(true),
                 PragmaKind::FloatExceptions(is_on) => self.float_settings[1] = is_on == Some(true),
+                PragmaKind::FloatLiberties { .. } if !is_inside => self.liberties = self.after(pragma, self.liberties),
+                PragmaKind::SaveLiberties(true) => self.saved_liberties.push(self.liberties),
+                PragmaKind::SaveLiberties(false) => {
+                    self.liberties = self.saved_liberties.pop().unwrap_or(self.liberties)
+                }
                 PragmaKind::Attributes(_) if is_inside => {
                     self.misplaced_attributes = self.misplaced_attributes.or(Some(pragma.location))
                 }
@@ -75,6 +89,25 @@ impl<'s> Pragmas<'s> {
             }
         }
         self.has_strict_floats |= self.float_settings.contains(&true);
+    }
+
+    fn after(&self, pragma: &Pragma, before: Liberties) -> Liberties {
+        let PragmaKind::FloatLiberties { concerned, allowed } = pragma.kind else { return before };
+        (before - concerned) | (allowed.unwrap_or(self.usual_liberties) & concerned)
+    }
+
+    /// Those of the current function, whose first statement is here. A later pragma can only take some from all of it.
+    pub fn liberties_of_body(&self, start: u32) -> Liberties {
+        self.inner.iter().fold(self.liberties, |before, pragma| match self.after(pragma, before) {
+            after if pragma.position <= start => after,
+            after => before & after,
+        })
+    }
+
+    /// Those that stand just before this token of the current external declaration.
+    pub fn before(&self, position: u32) -> &'s [Pragma] {
+        let rest = &self.inner[self.inner.partition_point(|pragma| pragma.position < position)..];
+        &rest[..rest.partition_point(|pragma| pragma.position == position)]
     }
 
     /// The largest alignment of a member, or 0 for no limit.

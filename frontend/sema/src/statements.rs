@@ -144,12 +144,11 @@ impl<'a> Sema<'_, 'a> {
                 let otherwise = otherwise.map(|statement| sema.unevaluated_if(is_decided, |sema| sema.body(statement)));
                 StatementKind::If(sema.keep_all(&branches), otherwise.map(|statement| sema.keep(statement)))
             }),
-            Syntax::While(branch) => {
-                self.scoped(|sema| sema.loop_statement(Some(&branch.condition), None, &branch.body, true))
-            }
-            Syntax::DoWhile(branch) => {
-                self.scoped(|sema| sema.loop_statement(Some(&branch.condition), None, &branch.body, false))
-            }
+            Syntax::While(branch) => self
+                .scoped(|sema| sema.loop_statement(Some(&branch.condition), None, &branch.body, true, syntax.position)),
+            Syntax::DoWhile(branch) => self.scoped(|sema| {
+                sema.loop_statement(Some(&branch.condition), None, &branch.body, false, syntax.position)
+            }),
             Syntax::For(parts) => self
                 .as_one_statement(location, parts.body.location, |sema| {
                     if let Syntax::Declaration(syntax::Declaration::Names(specifiers, _)) = parts.start.kind
@@ -160,7 +159,13 @@ impl<'a> Sema<'_, 'a> {
                     sema.statement(&parts.start);
                     let (labels, kind) = (
                         sema.state().labels_defined,
-                        sema.loop_statement(parts.condition.as_ref(), parts.step.as_ref(), &parts.body, true),
+                        sema.loop_statement(
+                            parts.condition.as_ref(),
+                            parts.step.as_ref(),
+                            &parts.body,
+                            true,
+                            syntax.position,
+                        ),
                     );
                     sema.count_statement(syntax, kind);
                     let has_label = sema.state().labels_defined != labels;
@@ -291,7 +296,10 @@ impl<'a> Sema<'_, 'a> {
         step: Option<&syntax::Expr>,
         body: &syntax::Statement,
         tests_first: bool,
+        position: u32,
     ) -> StatementKind<'a> {
+        let hints = self.loop_hints(position);
+        self.state().has_loop_hints |= hints != Default::default();
         let (next, end) = (self.new_label(Symbol::EMPTY, body.location), self.new_label(Symbol::EMPTY, body.location));
         let early = condition.filter(|_| tests_first).map(|condition| self.condition(condition));
         let (step, state) = (step.map(|step| self.discarded(step)), self.state());
@@ -301,7 +309,7 @@ impl<'a> Sema<'_, 'a> {
         self.place_label(next);
         let condition = early.or_else(|| condition.map(|condition| self.condition(condition)));
         self.place_label(end);
-        StatementKind::Loop(self.keep(Loop { condition, tests_first, step, body, next, end }))
+        StatementKind::Loop(self.keep(Loop { condition, tests_first, step, body, next, end, hints }))
     }
 
     fn switch_statement(&mut self, syntax: &syntax::Branch, location: Location) -> StatementKind<'a> {

@@ -135,6 +135,8 @@ pub struct Function<'a> {
     pub labels: Range<u32>,
     /// Its floating-point operations see the rounding mode, and raise just the flags that the source says.
     pub has_strict_floats: bool,
+    pub liberties: sancc_options::Liberties,
+    pub has_loop_hints: bool,
     /// The globals that its body declares, its static locals among them.
     pub globals: Range<u32>,
 }
@@ -454,6 +456,7 @@ pub struct Case {
 pub struct Loop<'a> {
     pub condition: Option<Expr<'a>>,
     pub tests_first: bool,
+    pub hints: sancc_options::LoopHints,
     pub step: Option<Expr<'a>>,
     pub body: Statement<'a>,
     pub next: LabelId,

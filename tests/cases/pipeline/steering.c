@@ -4,7 +4,7 @@
 // check: TEXT -passes=sroa,licm,inline<7>,cgscc(gvn) -print-pipeline-passes
 // TEXT: function(sroa),function(loop(licm)),cgscc(inline<7>),cgscc(function(gvn))
 // check: POINT -passes-ep-vectorizer-start=dce,dse -print-pipeline-passes
-// POINT: globaldce,function(dce,dse,lower-constant-queries
+// POINT: loop(loop-unswitch),dce,dse,loop(loop-idiom
 // check: TRACE -passes=sroa,globaldce -fdebug-pass-manager
 // TRACE: Running pass: sroa on twice
 // TRACE: Running pass: globaldce on [module]

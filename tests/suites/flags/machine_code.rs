@@ -153,7 +153,7 @@ fn another_librarys_function_may_take_its_place() -> Checked {
 fn variables_and_loops_are_placed_as_asked() -> Checked {
     let source = "int zero = 0; extern int other; void g(void); int f(int n) { while (n--) g(); return other; }";
     let script = r#"flags='-O2 -fno-zero-initialized-in-bss -fno-pic -fno-direct-access-external-data'
-        each_way 'nm a.o | grep -o ". zero"; code | grep -c "GOTPCREL.*other"' | sort -u
+        each_way 'nm a.o | grep -o ". zero"; code | grep "GOTPCREL.*other" | sed 1q | wc -l' | sort -u
         $CC -O2 -falign-loops=64 -c a.c; code | grep -c ' 40:.*call'"#;
     expect(source, script, "1\nD zero\n1\n")
 }

@@ -43,6 +43,8 @@ pub fn random_pipeline(random: &mut Random) -> String {
     const PASSES: &str = "sroa sroa instcombine instcombine simplifycfg simplifycfg jump-threading jump-threading gvn \
         gvn sccp dce dse sink restore-offsets if-convert libcalls lower-expect licm loop-rotate loop-unroll loop-unroll<300> indvars \
         loop(loop-rotate,licm,loop-unroll) cgscc(inline) cgscc(inline<200>,function(sroa,gvn),function-effects) \
+        loop-vectorize loop(loop-rotate,loop-vectorize) loop(loop-rotate,loop-deletion) loop(loop-rotate,loop-idiom) \
+        loop-unswitch loop-reduce loop-promote loop-exit-values loop-unroll-partly slp-vectorizer \
         function-effects globalopt globaldce library-effects";
     let known: Vec<&str> = PASSES.split(' ').collect();
     // Until locals are promoted, most passes find little to do.

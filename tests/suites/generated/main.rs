@@ -1,6 +1,7 @@
 //! Seeded, generated programs, compared with an independent reference. `SANCC_SEEDS=FIRST..END` chooses other seeds.
 
 mod compare;
+mod early_exits;
 mod environment;
 mod escapes;
 mod expressions;
@@ -11,11 +12,14 @@ mod halves;
 mod initializers;
 mod layouts;
 mod long_jumps;
+mod loops;
 mod masks;
+mod mathematics;
 mod mutants;
 mod object_sizes;
 mod planted;
 mod promotions;
+mod ranges;
 mod signatures;
 mod tail_calls;
 mod unwinding;
@@ -68,6 +72,12 @@ fn main() {
     add("expressions", expressions::check, 6, 16);
     add("signatures", signatures::check, 24, 300);
     add("conventions", signatures::check_conventions, 5, 300);
+    add("loops", loops::check, 6, 150);
+    add("loop_reports", loops::check_reports, 3, 45);
+    add("closed_forms", loops::check_closed_forms, 4, 100);
+    add("ranges", ranges::check, 3, 100);
+    add("mathematics", mathematics::check, 4, 100);
+    add("early_exits", early_exits::check, 4, 100);
     add("masks", masks::check, 5, 200);
     add("vectors", vectors::check, 6, 150);
     add("clangs_ir", foreign_ir::check_clangs, 3, 60);

@@ -129,7 +129,7 @@ impl Selector<'_> {
             // Each use of these makes what it needs.
             Op::Cast(_) | Op::Compare(_) | Op::Intrinsic(Intrinsic::Relocated) => {}
             Op::Intrinsic(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd | Intrinsic::Prefetch) => {}
-            Op::Fence(_, true) | Op::DebugAddress(_) => {}
+            Op::Fence(_, true) | Op::DebugAddress(_) | Op::Intrinsic(Intrinsic::LoopHints) => {}
             op => unreachable!("{op:?} was refused or rewritten"),
         }
         Ok(())

@@ -10,7 +10,7 @@ pub use parse::{parse_file, parse_module};
 pub use print::{print_function, print_module};
 
 use crate::{Attribute, CastOp, Flags, StrictOp};
-use sancc_options::CodeModel;
+use sancc_options::{CodeModel, Liberties};
 
 /// Raised when a dump needs a reader that knows more. A reader takes every version up to its own.
 const VERSION: i128 = 1;
@@ -79,6 +79,17 @@ const FLAG_WORDS: &[(Flags, &str)] = &[
     (Flags::VOLATILE, "volatile"),
 ];
 
+const LIBERTY_WORDS: &[(Liberties, &str)] = &[
+    (Liberties::FAST, "fast"),
+    (Liberties::ASSOCIATION, "reassoc"),
+    (Liberties::NANS, "nnan"),
+    (Liberties::INFINITIES, "ninf"),
+    (Liberties::SIGNED_ZEROS, "nsz"),
+    (Liberties::DIVISION, "arcp"),
+    (Liberties::CONTRACTION, "contract"),
+    (Liberties::ACCURACY, "afn"),
+];
+
 /// The flags that are empty metadata attachments.
 const FLAG_ATTACHMENTS: &[(Flags, &str)] = &[
     (Flags::NO_SANITIZE, "nosanitize"),
@@ -92,6 +103,8 @@ const CODE_MODELS: [(CodeModel, u8); 4] =
     [(CodeModel::Small, 1), (CodeModel::Kernel, 2), (CodeModel::Medium, 3), (CodeModel::Large, 4)];
 
 const OPERATION_ATTRIBUTE: &str = "sancc-operation";
+/// On a call that stands for an intrinsic which LLVM lacks, so that the dump still runs.
+const INTRINSIC_ATTRIBUTE: &str = "sancc-intrinsic";
 
 /// The attachment that gives a relocation its type.
 const RELOCATED_TYPE: &str = "llvm.preserve.access.index";

@@ -58,6 +58,11 @@ impl Place {
         self.offset.saturating_add(self.size)
     }
 
+    /// Whether the two are sure to share a byte.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        self.base == other.base && self.offset < other.end() && other.offset < self.end()
+    }
+
     pub fn covers(&self, inner: &Self) -> bool {
         self.base == inner.base && self.offset <= inner.offset && inner.end() <= self.end()
     }
@@ -144,7 +149,7 @@ impl<'m> Aliases<'m> {
 
     pub fn may_alias(&self, function: &Function, left: &Place, right: &Place) -> bool {
         if left.base == right.base {
-            return left.offset < right.end() && right.offset < left.end();
+            return left.overlaps(right);
         }
         left.tag.may_alias(right.tag) && !self.are_distinct(function, left.object, right.object)
     }
@@ -179,7 +184,7 @@ pub fn for_each_escape(function: &Function, mut escapes: impl FnMut(Value)) {
             Op::Load(access) | Op::Store(access) if access.ordering != Ordering::NotAtomic => &instruction.operands[..],
             Op::Load(_) | Op::PointerAdd | Op::Compare(_) | Op::Check(_) => continue,
             Op::Store(_) => &instruction.operands[1..],
-            Op::Intrinsic(intrinsic) if intrinsic.is_bulk_memory() => continue,
+            Op::Intrinsic(intrinsic) if intrinsic.is_bulk_memory() || intrinsic == Intrinsic::MayBePoisoned => continue,
             op if op.is_debug() || op.is_lifetime_marker() => continue,
             Op::Phi
                 if instruction.ty != Type::Pointer || function[underlying_object(function, value)].op != Op::Phi =>

@@ -64,11 +64,13 @@ impl Effects {
                 } else {
                     flags
                 };
+                // All that a sanitizer calls on its rare paths is to report.
+                let reports = instruction.flags.contains(Flags::NO_SANITIZE) && flags.contains(Attribute::COLD);
                 Self {
                     reads: !flags.contains(Attribute::READS_NO_MEMORY),
                     writes: !flags.contains(Attribute::WRITES_NO_MEMORY),
                     is_observable: is_kept || !flags.contains(Attribute::WILL_RETURN),
-                    frees: !flags.intersects(Attribute::NO_FREE | Attribute::WRITES_NO_MEMORY),
+                    frees: !reports && !flags.intersects(Attribute::NO_FREE | Attribute::WRITES_NO_MEMORY),
                 }
             }
             op if is_kept && op.has(Traits::WRITES) => Self { is_observable: true, ..Self::from_traits(op.traits()) },

@@ -3,6 +3,8 @@
 mod alias;
 mod bits;
 mod effects;
+mod induction;
+mod intervals;
 mod library;
 mod object_size;
 mod range;
@@ -11,6 +13,8 @@ mod reach;
 pub use alias::*;
 pub use bits::*;
 pub use effects::*;
+pub use induction::*;
+pub use intervals::{Interval, Intervals};
 pub use library::*;
 pub use object_size::*;
 pub use range::*;

@@ -27,6 +27,11 @@ impl Combiner<'_, '_> {
             Some(bits) => {
                 self.cheaper_operation(op, flags, left, bits).or_else(|| self.merge_constants(op, flags, left, bits))
             }
+            None if matches!(op, Or | Add)
+                && let Some(whole) = self.assembled(left, right) =>
+            {
+                Some(whole)
+            }
             None => self.with_two_variables(op, left, right),
         }
     }
@@ -202,20 +207,5 @@ impl Combiner<'_, '_> {
             _ => return None,
         };
         Some(self.make(Op::Intrinsic(intrinsic), ty, Flags::empty(), &[x, count]))
-    }
-
-    /// Dividing by a power of two is multiplying by its reciprocal, exactly.
-    pub(super) fn float_division(&mut self, left: Value, right: Value) -> Option<Value> {
-        let (ty, bits) = (self.type_of(left), self.constant(right)?);
-        let reciprocal = match ty {
-            Type::F32 if bits << 105 == 0 => {
-                Some(f32::from_bits(bits as u32).recip()).filter(|each| each.is_normal())?.to_bits().into()
-            }
-            Type::F64 if bits << 76 == 0 => {
-                Some(f64::from_bits(bits as u64).recip()).filter(|each| each.is_normal())?.to_bits().into()
-            }
-            _ => return None,
-        };
-        Some(self.with_constant(FloatMultiply, left, reciprocal))
     }
 }

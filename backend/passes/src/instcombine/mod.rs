@@ -4,8 +4,10 @@
 //! close to a fixed point. Constants go to the right; constant offsets go outermost, where addressing modes take them.
 
 mod arithmetic;
+mod bytes;
 mod casts;
 mod comparisons;
+mod floats;
 mod memory;
 
 use crate::analysis::is_speculatable;
@@ -74,27 +76,46 @@ impl Combiner<'_, '_> {
             self.builder[value].flags -= Flags::OBSERVED;
         }
         let simpler = simplify(self.builder, value, self.context);
-        let Instruction { op, ty, flags, .. } = self.builder[value];
+        let Instruction { op, ty, flags, liberties, .. } = self.builder[value];
         if simpler.is_some() || self.depth > DEPTH_LIMIT {
             return simpler;
         }
         match (op, &self.builder[value].operands[..]) {
             (Op::Binary(op), &[left, right]) if ty.is_integer() => self.integer_binary(op, flags, left, right),
-            (Op::Binary(BinaryOp::FloatDivide), &[left, right]) => self.float_division(left, right),
+            (Op::Binary(op), &[left, right]) if op.is_float() => self.float_binary(op, liberties, left, right),
             (Op::Compare(predicate), &[left, right]) if ty == Type::I1 => self.comparison(predicate, left, right),
             (Op::Cast(op), &[source]) => self.conversion(op, source, ty),
             (Op::Select, &[condition, left, right]) => self.selection(condition, left, right),
             (Op::PointerAdd, &[base, offset]) => self.address(flags, base, offset),
+            (Op::InsertLane(lane), &[rest, scalar]) if u32::from(lane) + 1 == ty.lane_count() => {
+                self.splat(rest, scalar)
+            }
             (Op::Intrinsic(Intrinsic::ObjectSize), &[pointer, ..]) => self.object_size(pointer),
             _ => None,
         }
     }
 
+    /// For a scalar that goes into the last lane, if it went into each of the others in turn.
+    fn splat(&mut self, mut rest: Value, scalar: Value) -> Option<Value> {
+        let ty = self.type_of(rest);
+        for lane in (0..ty.lane_count() as u8 - 1).rev() {
+            if self.builder[rest].op != Op::InsertLane(lane) || self.builder.operand(rest, 1) != scalar {
+                return None;
+            }
+            rest = self.builder.operand(rest, 0);
+        }
+        (ty.bits() == 128 && ty.lane_count() > 1)
+            .then(|| self.builder.vector_of(ty, &vec![scalar; ty.lane_count() as usize]))
+    }
+
     /// Makes an instruction, and gives it or what it combines to.
     fn make(&mut self, op: Op, ty: Type, flags: Flags, operands: &[Value]) -> Value {
+        self.add(Instruction { flags, ..Instruction::new(op, ty, operands) })
+    }
+
+    fn add(&mut self, instruction: Instruction) -> Value {
         let (block, location) = (self.builder.block, self.builder.location);
-        let value =
-            self.builder.values.push(Instruction { flags, block, location, ..Instruction::new(op, ty, operands) });
+        let value = self.builder.values.push(Instruction { block, location, ..instruction });
         self.depth += 1;
         self.visit(value);
         self.depth -= 1;

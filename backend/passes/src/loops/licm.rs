@@ -43,6 +43,8 @@ pub fn run(function: &mut Function, id: LoopId, context: &mut Context) -> Change
     let mut hoister = Hoister { loops: &loops, id, preheader, may_report: context.has(Attribute::MAY_REPORT) };
     // Whether nothing so far in the round can have stopped the program or left the loop in some other way.
     let mut is_undisturbed = true;
+    // Reports keep their order.
+    let mut follows_check = false;
     let mut changed = false;
     for &block in blocks.iter().filter(|&&block| loops.of(block) == id) {
         // In a cycle with several entries, a block that comes later in this order may run first, or run for ever.
@@ -65,7 +67,7 @@ pub fn run(function: &mut Function, id: LoopId, context: &mut Context) -> Change
                                 && is_unchanged(function, &aliases, &place, &writes, writes_anywhere)
                         })
                     }
-                    Op::Check(check) => is_certain && !frees && check.kind.may_move(),
+                    Op::Check(check) => is_certain && !frees && !follows_check && check.kind.may_move(),
                     _ => is_speculatable(function, value) && !is_free_in_place(function, value),
                 };
             if moves {
@@ -73,6 +75,7 @@ pub fn run(function: &mut Function, id: LoopId, context: &mut Context) -> Change
                 hoister.hoist(function, value, is_certain);
                 changed = true;
             } else if Effects::of(function, value, context.symbols).is_observable {
+                follows_check |= matches!(function[value].op, Op::Check(check) if check.kind.reports());
                 // A check of an address that varies guards no load that could move.
                 is_undisturbed &=
                     matches!(function[value].op, Op::Check(_)) && !hoister.has_invariant_operands(function, value, 3);

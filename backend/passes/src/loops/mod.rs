@@ -1,12 +1,30 @@
 //! Loop passes, and the shape that the loop pass manager gives each loop before they run.
 
-pub mod indvars;
-pub mod licm;
-pub mod rotate;
-pub mod unroll;
+mod bit_counts;
+mod delete;
+mod exit_values;
+mod guard;
+pub(crate) mod hints;
+mod idioms;
+mod indvars;
+mod licm;
+mod promote;
+mod reduce;
+mod rotate;
+mod streams;
+mod unroll;
+mod unroll_partly;
+mod unswitch;
 
+pub use guard::Guard;
+pub use hints::{hints_of, set_hints};
+pub use streams::Stream;
+
+use crate::analysis::{SimpleLoop, size_of_block};
+use crate::duplicate::{can_duplicate, can_duplicate_on_request};
 use crate::{Changed, Context};
 use sancc_ir::*;
+use sancc_options::Wish;
 
 /// The one block outside the loop that leads to it, and only to it. A loop that a computed goto enters has none.
 fn preheader(function: &Function, loops: &Loops, id: LoopId) -> Option<Block> {
@@ -24,7 +42,7 @@ fn is_exiting(function: &Function, loops: &Loops, id: LoopId, block: Block) -> b
 }
 
 /// Says whether any loop needed one.
-pub fn add_preheaders(function: &mut Function, context: &mut Context) -> bool {
+pub(crate) fn add_preheaders(function: &mut Function, context: &mut Context) -> bool {
     let pruned = context.prune(function);
     let loops = context.loops(function);
     let mut placements = Vec::new();
@@ -43,26 +61,26 @@ pub fn add_preheaders(function: &mut Function, context: &mut Context) -> bool {
     !placements.is_empty() || pruned != Changed::Nothing
 }
 
-/// A phi of the header that goes up or down by a constant each time round.
-struct Counter {
-    phi: Value,
-    start: Value,
-    next: Value,
-    step: i64,
+/// Gives a builder that puts instructions at the end of a block, before its terminator.
+fn before_terminator<T>(function: &mut Function, block: Block, build: impl FnOnce(&mut Builder) -> T) -> T {
+    let terminator = function[block].instructions.pop().expect("a block ends in a terminator");
+    let mut builder = Builder::new(function, block);
+    builder.location = builder[terminator].location;
+    let built = build(&mut builder);
+    builder.keep(terminator);
+    built
 }
 
-fn counters(function: &Function, header: Block, preheader: Block) -> Vec<Counter> {
-    let from_outside = function.predecessor_index(header, preheader);
-    let counter = |phi: Value| {
-        let [first, second] = function[phi].operands[..] else { return None };
-        let (start, next) = if from_outside == 0 { (first, second) } else { (second, first) };
-        let is_step = function[next].op == Op::Binary(BinaryOp::Add) && function[next].operands[0] == phi;
-        Some(Counter {
-            phi,
-            start,
-            next,
-            step: function.signed_constant(*function[next].operands.get(1).filter(|_| is_step)?)?,
-        })
-    };
-    function.phis(header).filter_map(counter).collect()
+/// Its size, if it can be copied and that is within the limit.
+pub fn size_if_copyable(function: &Function, shape: &SimpleLoop, symbols: &Symbols, limit: u32) -> Option<u32> {
+    let mut total = 0;
+    for &block in shape.blocks() {
+        total += size_of_block(function, block);
+        let is_requested =
+            || hints_of(function, shape).unroll == Wish::Always && can_duplicate_on_request(function, block, symbols);
+        if total > limit || !(can_duplicate(function, block, symbols) || is_requested()) {
+            return None;
+        }
+    }
+    Some(total)
 }

@@ -13,12 +13,10 @@ pub fn run(function: &mut Function, id: LoopId, context: &mut Context) -> Change
     let loops = context.loops(function);
     let header = loops.all[id].header;
     let Some(preheader) = preheader(function, &loops, id) else { return Changed::Nothing };
-    let size_limit = if context.has(Attribute::MINIMIZE_SIZE) {
-        0
-    } else if context.favors_size() {
-        4
-    } else {
-        16
+    let size_limit = match () {
+        _ if !context.favors_size() || super::hints::has_hints(function, &loops, id) => 16,
+        _ if context.has(Attribute::MINIMIZE_SIZE) => 0,
+        _ => 4,
     };
     let tests_at_bottom = latches(function, &loops, id).iter().all(|&latch| is_exiting(function, &loops, id, latch));
     let test = function.terminator(header);
@@ -30,7 +28,8 @@ pub fn run(function: &mut Function, id: LoopId, context: &mut Context) -> Change
     {
         return Changed::Nothing;
     }
-    context.duplicates.copy_region(function, &[header], &[preheader]);
+    let copy = context.duplicates.copy_region(function, &[header], &[preheader]);
+    super::hints::drop_hints(function, &copy);
     context.remark(function, test, || "rotated a loop".into());
     Changed::ControlFlow
 }

@@ -119,7 +119,9 @@ impl CallGraphPassManager {
     }
 
     fn finish(&self, mut function: Function, module: &Module, callees: &Callees, observer: &Observer) -> Finished {
-        let mut context = Context::new(&function, &module.symbols, &module.debug, observer);
+        let surroundings =
+            super::Surroundings { settings: &module.settings, is_instrumented: !module.instrumented_by.is_empty() };
+        let mut context = Context::new(&function, &module.symbols, &module.debug, surroundings, observer);
         for step in &self.steps {
             match step {
                 CallGraphStep::Pass(pass) => {

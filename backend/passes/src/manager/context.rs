@@ -7,31 +7,51 @@ use sancc_ir::*;
 use sancc_support::{fault, timing};
 use std::rc::Rc;
 
+const REMARK_FLAGS: [&str; 3] = ["-Rpass", "-Rpass-missed", "-Rpass-analysis"];
+
+/// What a pass may know of the module as a whole.
+#[derive(Clone, Copy)]
+pub struct Surroundings<'m> {
+    pub settings: &'m Settings,
+    /// Some sanitizer's runtime is in the program, whether or not this function is checked.
+    pub is_instrumented: bool,
+}
+
 pub struct Context<'m> {
     pub symbols: &'m Symbols,
     pub attributes: &'m Attributes,
+    pub surroundings: Surroundings<'m>,
     /// Effects that a call-graph pass has proved. Callers see them once the function is finished.
     pub inferred: Attribute,
     /// Copies of instructions whose uses the manager will put right after the pass.
-    pub(crate) duplicates: Duplicates,
+    pub duplicates: Duplicates,
     pub(crate) log: String,
     debug: &'m DebugInfo,
     observer: &'m Observer,
     dominators: Option<Rc<Dominators>>,
     loops: Option<Rc<Loops>>,
     aliases: Option<Rc<Aliases<'m>>>,
-    /// Whether the running pass's remarks are wanted: of what it did, and of what it missed.
-    wanted_remarks: [bool; 2],
+    leaving: Option<Rc<EntityVec<Value, bool>>>,
+    /// Whether the running pass's remarks are wanted, for each of `REMARK_FLAGS`.
+    wanted_remarks: [bool; 3],
     running: String,
     /// The passes that have found nothing to do since the function last changed.
     exhausted: Vec<u64>,
 }
 
 impl<'m> Context<'m> {
-    pub(super) fn new(function: &Function, symbols: &'m Symbols, debug: &'m DebugInfo, observer: &'m Observer) -> Self {
+    pub(super) fn new(
+        function: &Function,
+        symbols: &'m Symbols,
+        debug: &'m DebugInfo,
+        surroundings: Surroundings<'m>,
+        observer: &'m Observer,
+    ) -> Self {
         Self {
             symbols,
             attributes: symbols.attributes(function.symbol),
+            surroundings,
+            leaving: None,
             inferred: Attribute::empty(),
             duplicates: Duplicates::default(),
             log: String::new(),
@@ -40,7 +60,7 @@ impl<'m> Context<'m> {
             dominators: None,
             loops: None,
             aliases: None,
-            wanted_remarks: [false; 2],
+            wanted_remarks: [false; 3],
             running: String::new(),
             exhausted: Vec::new(),
         }
@@ -77,11 +97,17 @@ impl<'m> Context<'m> {
         self.aliases.get_or_insert_with(|| Rc::new(Aliases::new(function, self.symbols))).clone()
     }
 
+    /// For each value, whether it is used outside the innermost loop around it.
+    pub fn values_leaving_loops(&mut self, function: &Function) -> Rc<EntityVec<Value, bool>> {
+        let loops = self.loops(function);
+        self.leaving.get_or_insert_with(|| Rc::new(crate::analysis::values_leaving_loops(function, &loops))).clone()
+    }
+
     /// Brings the function and the analyses up to date with a change. The manager calls it after each pass, and a
     /// pass may call it between steps of its own. It leaves no unreachable block behind a change of control flow.
     pub fn settle(&mut self, function: &mut Function, changed: Changed) {
         if changed != Changed::Nothing {
-            self.aliases = None;
+            (self.aliases, self.leaving) = (None, None);
         }
         if changed == Changed::ControlFlow {
             (self.dominators, self.loops) = (None, None);
@@ -105,7 +131,7 @@ impl<'m> Context<'m> {
     /// whether it does must not depend on debug records.
     pub fn compact(&mut self, function: &mut Function) {
         function.compact();
-        (self.dominators, self.loops, self.aliases) = (None, None, None);
+        (self.dominators, self.loops, self.aliases, self.leaving) = (None, None, None, None);
     }
 
     /// Reports, under `-Rpass=`, what the running pass did at an instruction.
@@ -113,19 +139,29 @@ impl<'m> Context<'m> {
         self.report(function, at, 0, text);
     }
 
-    /// Reports, under `-Rpass-missed=`, what the running pass left undone.
+    /// Reports, under `-Rpass-missed=` or `-Rpass-analysis=`, what the running pass left undone and why.
     pub fn remark_missed(&mut self, function: &Function, at: Value, text: impl FnOnce() -> String) {
-        self.report(function, at, 1, text);
+        self.report(function, at, if self.wanted_remarks[1] { 1 } else { 2 }, text);
+    }
+
+    /// For what a pragma asked, and the running pass cannot do.
+    pub fn warn_of_failure(&mut self, function: &Function, at: Value, text: &str) {
+        if self.observer.warns_of_failures() {
+            self.log += &format!("{}: warning: {text} [-Wpass-failed]\n", self.place_of(function, at));
+        }
     }
 
     fn report(&mut self, function: &Function, at: Value, kind: usize, text: impl FnOnce() -> String) {
         if self.wanted_remarks[kind] {
-            let place = match function.locations.get(function[at].location) {
-                Some(at) => format!("{}:{}:{}", self.debug.files[self.debug.scopes[at.scope].file], at.line, at.column),
-                None => self.symbols[function.symbol].name.clone(),
-            };
-            self.log +=
-                &format!("{place}: remark: {} [{}={}]\n", text(), ["-Rpass", "-Rpass-missed"][kind], self.running);
+            let place = self.place_of(function, at);
+            self.log += &format!("{place}: remark: {} [{}={}]\n", text(), REMARK_FLAGS[kind], self.running);
+        }
+    }
+
+    fn place_of(&self, function: &Function, at: Value) -> String {
+        match function.locations.get(function[at].location) {
+            Some(at) => format!("{}:{}:{}", self.debug.files[self.debug.scopes[at.scope].file], at.line, at.column),
+            None => self.symbols[function.symbol].name.clone(),
         }
     }
 
@@ -149,7 +185,7 @@ impl<'m> Context<'m> {
             return;
         }
         self.wanted_remarks = observer.wanted_remarks(pass);
-        if self.wanted_remarks != [false; 2] {
+        if self.wanted_remarks != [false; 3] {
             self.running = pass.base_name().to_owned();
         }
         let _suspect = fault::Suspect(|| format!("the pass '{pass}' on '{name}'"));

@@ -8,7 +8,7 @@ mod context;
 mod observer;
 
 pub use call_graph::Callees;
-pub use context::Context;
+pub use context::{Context, Surroundings};
 pub use observer::Observer;
 use sancc_support::parallel;
 
@@ -190,9 +190,10 @@ impl ModulePassManager {
                 ModuleStep::Pass(pass) => observer.run_on_module(pass, module, &mut log),
                 ModuleStep::CallGraph(manager) => manager.run(module, observer, &mut log),
                 ModuleStep::Functions(manager) => {
-                    let Module { functions, symbols, debug, .. } = module;
+                    let Module { functions, symbols, debug, settings, instrumented_by, .. } = module;
+                    let surroundings = Surroundings { settings, is_instrumented: !instrumented_by.is_empty() };
                     log.extend(observer.for_each(functions, |function| {
-                        let mut context = Context::new(function, symbols, debug, observer);
+                        let mut context = Context::new(function, symbols, debug, surroundings, observer);
                         manager.run(function, &mut context);
                         context.log
                     }));

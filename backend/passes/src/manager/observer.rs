@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub struct Observer {
     options: PassOptions,
-    remarks: [Option<Regex>; 2],
+    remarks: [Option<Regex>; 3],
     optional_runs: AtomicUsize,
 }
 
@@ -21,7 +21,8 @@ impl Observer {
                 .map(|text| Regex::new(text).map_err(|error| error!("invalid remark pattern '{text}': {error}")))
                 .transpose()
         };
-        let remarks = [compile(&options.remarks)?, compile(&options.missed_remarks)?];
+        let remarks =
+            [compile(&options.remarks)?, compile(&options.missed_remarks)?, compile(&options.analysis_remarks)?];
         Ok(Self { options: options.clone(), remarks, optional_runs: AtomicUsize::new(0) })
     }
 
@@ -29,7 +30,11 @@ impl Observer {
         self.options.bisect_limit.is_some()
     }
 
-    pub(super) fn wanted_remarks<Run: ?Sized>(&self, pass: &Pass<Run>) -> [bool; 2] {
+    pub(super) fn warns_of_failures(&self) -> bool {
+        self.options.warns_of_failures
+    }
+
+    pub(super) fn wanted_remarks<Run: ?Sized>(&self, pass: &Pass<Run>) -> [bool; 3] {
         self.remarks
             .each_ref()
             .map(|pattern| pattern.as_ref().is_some_and(|pattern| pattern.is_match(pass.base_name())))

@@ -317,8 +317,15 @@ impl<'c> Copier<'c> {
                 }
                 let operands = original.operands.iter().map(|&operand| self.value(operand)).collect();
                 let location = self.location(original.location);
-                self.caller[copy] =
-                    Instruction { op, ty: original.ty, flags: original.flags - Flags::TAIL, block, location, operands };
+                self.caller[copy] = Instruction {
+                    op,
+                    ty: original.ty,
+                    flags: original.flags - Flags::TAIL,
+                    liberties: original.liberties,
+                    block,
+                    location,
+                    operands,
+                };
                 self.caller[block].instructions.push(copy);
                 match op {
                     Op::Return => returns.push(copy),

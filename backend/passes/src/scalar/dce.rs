@@ -17,6 +17,7 @@ pub fn run(function: &mut Function, context: &mut Context) -> Changed {
             let op = function[value].op;
             let is_needed = || {
                 op.is_terminator()
+                    || op == Op::Intrinsic(Intrinsic::LoopHints)
                     || (!op.is_lifetime_marker() && !Effects::of(function, value, context.symbols).is_removable())
             };
             if !is_live[value] && !is_needed() {

@@ -72,6 +72,8 @@ pub fn run(function: &mut Function, context: &mut Context) -> Changed {
                             let (leader, flags) = (*entry.get(), function[value].flags);
                             function[leader].flags =
                                 function[leader].flags & (flags | !Flags::PROMISES) | flags & Flags::OBSERVED;
+                            let liberties = function[value].liberties;
+                            function[leader].liberties &= liberties;
                             Some(leader)
                         }
                         // In this order of walking, a leader that does not dominate this block will dominate no later one.

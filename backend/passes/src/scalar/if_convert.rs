@@ -43,6 +43,14 @@ fn cost_of_arm(function: &Function, arm: Block) -> Option<u32> {
     })
 }
 
+/// The one kind of choice between floats that needs no branch.
+fn is_float_extreme(function: &Function, condition: Value, [first, second]: [Value; 2]) -> bool {
+    let compared = &function[condition].operands[..];
+    matches!(function[condition].op, Op::FloatCompare(FloatPredicate::Less | FloatPredicate::Greater))
+        && matches!(function[first].ty, Type::F32 | Type::F64)
+        && (compared == [first, second] || compared == [second, first])
+}
+
 fn convert(function: &mut Function, head: Block) -> Option<()> {
     let branch = function.terminator(head);
     let (Op::Branch(weights), &[left, right]) = (function[branch].op, &function[head].successors[..]) else {
@@ -64,7 +72,10 @@ fn convert(function: &mut Function, head: Block) -> Option<()> {
         .filter(|&phi| function[phi].operands[indices[0]] != function[phi].operands[indices[1]])
         .collect();
     let fits_a_register = |&phi: &Value| {
-        function[phi].ty == Type::Pointer || (function[phi].ty.is_integer() && function[phi].ty != Type::I128)
+        let arms = indices.map(|index| function[phi].operands[index]);
+        function[phi].ty == Type::Pointer
+            || (function[phi].ty.is_integer() && function[phi].ty != Type::I128)
+            || is_float_extreme(function, function[branch].operands[0], arms)
     };
     let cost = arms().map(|arm| cost_of_arm(function, arm)).sum::<Option<u32>>()? + differing.len() as u32;
     if cost > BUDGET || join == head || !differing.iter().all(fits_a_register) {

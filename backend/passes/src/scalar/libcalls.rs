@@ -11,7 +11,8 @@ crate::register_pass!("libcalls", Optional, Function(run));
 
 pub fn run(function: &mut Function, context: &mut Context) -> Changed {
     let is_candidate = |value: Value| {
-        library_callee(function, value, context.symbols).is_some_and(|(_, row)| row.effects == LibraryEffects::Ranges)
+        let callee = library_callee(function, value, context.symbols);
+        callee.is_some_and(|(_, row)| row.effects == LibraryEffects::Ranges || function[value].ty.is_float())
     };
     let blocks: Vec<Block> = function
         .layout
@@ -21,9 +22,12 @@ pub fn run(function: &mut Function, context: &mut Context) -> Changed {
         .collect();
     let mut changed = false;
     function.rewrite_blocks(&blocks, |builder, value| {
-        match library_callee(builder, value, context.symbols)
-            .and_then(|(name, row)| fold(builder, value, name, &row, context.symbols))
-        {
+        let callee = library_callee(builder, value, context.symbols)
+            .filter(|_| !builder[value].flags.contains(Flags::MUST_TAIL));
+        match callee.and_then(|(name, row)| {
+            super::math::replace_call(builder, value, name, context)
+                .or_else(|| fold(builder, value, name, &row, context.symbols))
+        }) {
             Some(result) => {
                 context.remark(builder, value, || "folded a library call".into());
                 builder.replace(value, result);

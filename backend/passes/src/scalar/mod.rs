@@ -9,6 +9,7 @@ pub mod jump_threading;
 pub mod libcalls;
 mod load_forwarding;
 pub mod lower_hints;
+pub mod math;
 mod partition;
 mod range_tests;
 pub mod restore_offsets;

@@ -1,13 +1,16 @@
 //! AddressSanitizer. The checks are in place already, and code generation expands them. This pass gives locals and
 //! globals their redzones, hands unproved copies to the runtime, and adds the constructor.
 
+mod copies;
 mod frame;
 mod globals;
+pub mod loops;
 mod objects;
+pub mod ranges;
 mod stack;
 
 use crate::rewrite::{for_each_function, rewrite_with_prologue};
-use crate::runtime::{BulkFunctions, RuntimeFunction, add_string, declare_variable};
+use crate::runtime::{BulkFunctions, RuntimeFunction, add_string, declare_variable, prefetch_shadow};
 use crate::stack_safety::StackSafety;
 use frame::Frame;
 use sancc_ir::*;
@@ -26,6 +29,13 @@ struct Runtime {
     set_shadow: [RuntimeFunction; 2],
     poison_alloca: RuntimeFunction,
     unpoison_allocas: RuntimeFunction,
+}
+
+/// The address of the shadow byte, for an address that is given as a number.
+fn shadow_of(builder: &mut Builder, address: Value, shadow_offset: u64) -> Value {
+    let granule = builder.binary_with_constant(BinaryOp::LogicalShiftRight, address, frame::GRANULE.ilog2().into());
+    let granule = builder.reinterpret(granule, Type::Pointer);
+    builder.offset(granule, shadow_offset as i64)
 }
 
 impl Runtime {
@@ -88,6 +98,9 @@ pub fn run(module: &mut Module, options: &SanitizerOptions) {
 fn instrument(function: &mut Function, frame: Option<(&Frame, SymbolId)>, runtime: &Runtime, symbols: &Symbols) {
     let stack = Stack::new(function, frame, runtime, symbols);
     let order = function.layout.clone();
+    let is_for_speed =
+        !symbols.attributes(function.symbol).has(Attribute::OPTIMIZE_NONE | Attribute::OPTIMIZE_FOR_SIZE)
+            && runtime.shadow_offset == DEFAULT_SHADOW_OFFSET;
     rewrite_with_prologue(
         function,
         &order,
@@ -102,10 +115,18 @@ fn instrument(function: &mut Function, frame: Option<(&Frame, SymbolId)>, runtim
                 // The frames that a `longjmp` abandons would stay poisoned.
                 runtime.handle_no_return.call(builder, &[]);
             }
+            if is_for_speed {
+                prefetch_shadow(builder, value, |builder, address| {
+                    let address = builder.reinterpret(address, Type::I64);
+                    shadow_of(builder, address, runtime.shadow_offset)
+                });
+            }
             if let Op::Check(_) = builder[value].op {
                 builder.flagged(value, Flags::NO_SANITIZE);
             }
-            runtime.bulk.replace_if_observed(builder, value);
+            if !(is_for_speed && copies::make_in_line(builder, value, runtime)) {
+                runtime.bulk.replace_if_observed(builder, value);
+            }
         },
     );
 }

@@ -3,7 +3,7 @@
 //! Shadow memory alone sees such an access only if it happens to land in some redzone, which depends on the layout.
 
 use super::Runtime;
-use super::frame::{GRANULE, MIDDLE_REDZONE};
+use super::frame::MIDDLE_REDZONE;
 use crate::marks::cannot_be_poisoned;
 use crate::runtime::can_pad;
 use crate::scopes::SlotFlags;
@@ -133,9 +133,8 @@ fn is_outside(builder: &mut Builder, address: Value, check: Check, target: &Targ
 /// The runtime names a bug by the shadow at its address. So for the time of an ordinary check, that becomes a redzone.
 fn report(builder: &mut Builder, address: Value, check: Check, redzone: u8, shadow_offset: u64) {
     let number = builder.reinterpret(address, Type::I64);
-    let granule = builder.binary_with_constant(BinaryOp::LogicalShiftRight, number, GRANULE.ilog2().into());
-    let shadow = builder.binary_with_constant(BinaryOp::Add, granule, shadow_offset as i64);
-    let (shadow, redzone) = (builder.reinterpret(shadow, Type::Pointer), builder.constant(Type::I8, redzone.into()));
+    let (shadow, redzone) =
+        (super::shadow_of(builder, number, shadow_offset), builder.constant(Type::I8, redzone.into()));
     builder.flags = Flags::VOLATILE | Flags::NO_SANITIZE;
     let old = builder.load(Type::I8, shadow, Access::aligned(1));
     builder.flags = Flags::NO_SANITIZE;

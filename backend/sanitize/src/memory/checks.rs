@@ -1,8 +1,10 @@
 //! Turns a mark into a test of a shadow, and keeps the tests few and short.
 
-use super::propagate::{any, or};
+use super::propagate::{any, comparison, or};
 use super::{Shadow, Shadower};
 use sancc_ir::*;
+
+const CONDENSING_DEPTH: u32 = 4;
 
 /// The values that nothing uninitialized can flow into, such as a loop's counter.
 pub fn always_clean(function: &Function) -> EntityVec<Value, bool> {
@@ -24,23 +26,55 @@ pub fn always_clean(function: &Function) -> EntityVec<Value, bool> {
     is_clean
 }
 
+/// A value that is zero just if the shadow is, without the steps that only move its bits, as an index's scaling does.
+fn condensed(builder: &mut Builder, bits: Value, depth: u32) -> Value {
+    if depth == 0 || !builder[bits].ty.is_integer() {
+        return bits;
+    }
+    let (op, operands) = (builder[bits].op, builder[bits].operands.clone());
+    match op {
+        Op::Cast(CastOp::ZeroExtend | CastOp::SignExtend) => condensed(builder, operands[0], depth - 1),
+        Op::Binary(op @ (BinaryOp::ShiftLeft | BinaryOp::Multiply)) => {
+            let count = builder.constant_bits(operands[1]).map(|number| {
+                if op == BinaryOp::Multiply { number.checked_ilog2().unwrap_or(128).into() } else { number }
+            });
+            let is_extended = matches!(builder[operands[0]].op, Op::Cast(CastOp::ZeroExtend | CastOp::SignExtend));
+            let room = || builder[bits].ty.bits() - builder[builder.operand(operands[0], 0)].ty.bits();
+            if is_extended && count.is_some_and(|count| count <= room().into()) {
+                condensed(builder, operands[0], depth - 1)
+            } else {
+                bits
+            }
+        }
+        Op::Binary(BinaryOp::Or) => {
+            let parts = [0, 1].map(|index| condensed(builder, operands[index], depth - 1));
+            if parts[..] == operands[..] {
+                return bits;
+            }
+            let ty = std::cmp::max_by_key(builder[parts[0]].ty, builder[parts[1]].ty, |ty| ty.bits());
+            let [left, right] = parts.map(|part| builder.resize(part, ty, false));
+            or(builder, left, right)
+        }
+        _ => bits,
+    }
+}
+
 impl Shadower<'_> {
     pub(super) fn check(&mut self, builder: &mut Builder, value: Value) {
         let shadow = self.shadow(builder, value);
         if builder.is_zero(shadow.bits) {
             return;
         }
-        if let (Op::Compare(_), Type::I1, &[left, right]) =
+        if let (Op::Compare(predicate), Type::I1, &[first, second]) =
             (builder[value].op, builder[value].ty, &builder[value].operands[..])
         {
             // A comparison's exact shadow is costly, and matters only if an operand has any poison.
-            let [left, right] = [left, right].map(|operand| self.shadow(builder, operand).bits);
+            let [left, right] = [first, second].map(|operand| self.shadow(builder, operand).bits);
             let unknown = or(builder, left, right);
             let is_doubtful = any(builder, unknown);
             builder.rarely(is_doubtful, |builder| {
-                if let Some(exact) = self.propagate(builder, value) {
-                    self.warn_if_poisoned(builder, exact);
-                }
+                let bits = comparison(builder, predicate, [first, second], unknown);
+                self.warn_if_poisoned(builder, Shadow { bits, ..shadow });
             });
         } else {
             self.warn_if_poisoned(builder, shadow);
@@ -51,7 +85,8 @@ impl Shadower<'_> {
     }
 
     fn warn_if_poisoned(&self, builder: &mut Builder, shadow: Shadow) {
-        let is_poisoned = any(builder, shadow.bits);
+        let bits = condensed(builder, shadow.bits, CONDENSING_DEPTH);
+        let is_poisoned = any(builder, bits);
         builder.rarely(is_poisoned, |builder| {
             self.runtime.warn.call(builder, &[shadow.origin]);
             if !self.runtime.recovers {

@@ -6,6 +6,7 @@
 mod calls;
 mod checks;
 mod instructions;
+pub mod loops;
 mod marks;
 mod propagate;
 mod unset;
@@ -17,12 +18,18 @@ pub use unset::pin_unset_locals;
 use crate::rewrite::{for_each_function, rewrite_with_prologue};
 use crate::runtime::*;
 use crate::scopes::marked_slots;
+use rustc_hash::FxHashMap;
 use sancc_ir::named_types::{I8, I16, I32, I64, I128, Pointer, Void};
 use sancc_ir::*;
 use sancc_options::operations::{Effect, ShadowRule};
 use sancc_options::{SanitizerOptions, Sanitizers};
 
 const SHADOW_MASK: i64 = 0x5000_0000_0000;
+/// Each of the program's regions lies within one multiple of the mask's lowest bit and the next, so a field's shadow
+/// is as far into its object's as the field is into the object.
+const FARTHEST_FIELD: i64 = 1 << 16;
+/// The back end needs no call to move or fill so many bytes.
+const LONGEST_IN_LINE: i64 = 64;
 const ORIGIN_DISTANCE: i64 = 0x1000_0000_0000;
 
 /// A thread-local array of shadows, and its twin for origins.
@@ -108,11 +115,11 @@ pub fn run(module: &mut Module, options: &SanitizerOptions) {
         };
         slot_origins[symbol] = slots.iter().map(describe).collect();
     }
-    for_each_function(module, |function, attributes, _| {
+    for_each_function(module, |function, attributes, symbols| {
         function.remove_unreachable_blocks();
         function.commit();
         let is_checked = attributes.has(Attribute::SANITIZE_MEMORY);
-        Shadower::new(function, &runtime, is_checked, &slot_origins[function.symbol]).instrument(function);
+        Shadower::new(function, symbols, &runtime, is_checked, &slot_origins[function.symbol]).instrument(function);
     });
     for (name, setting) in
         [("__msan_track_origins", options.track_origins), ("__msan_keep_going", runtime.recovers.into())]
@@ -148,6 +155,14 @@ fn origin_address(builder: &mut Builder, shadow_address: Value) -> Value {
     builder.reinterpret(aligned, Pointer)
 }
 
+/// Nothing writes a constant, and so all of it stays set.
+fn reads_constant(function: &Function, mut address: Value, symbols: &Symbols) -> bool {
+    while function[address].op == Op::PointerAdd {
+        address = function.operand(address, 0);
+    }
+    matches!(function[address].op, Op::Symbol(symbol) if symbols[symbol].variable().is_some_and(|variable| variable.is_constant && variable.data.is_some()))
+}
+
 /// Loads the shadow of a value of type `ty`. That of a `long double` has only ten bytes.
 fn load_bits(builder: &mut Builder, ty: Type, from: Value) -> Value {
     if ty != Type::F80 {
@@ -180,6 +195,7 @@ fn settle_undefined_values(function: &mut Function) {
 }
 
 struct Shadower<'s> {
+    symbols: &'s Symbols,
     runtime: &'s Runtime,
     is_checked: bool,
     slot_origins: &'s SlotOrigins,
@@ -188,25 +204,36 @@ struct Shadower<'s> {
     is_always_clean: EntityVec<Value, bool>,
     /// For each value, a block in which it passed a check. From there on it is clean.
     checked_in: EntityVec<Value, Block>,
+    /// For a pointer, its shadow's address and the block that has made it.
+    shadow_bases: FxHashMap<Value, (Block, Value)>,
     dominators: Dominators,
     /// The block that is being visited, as it was before checks split it.
     block: Block,
     /// The shadows of the parts of the latest call's result.
     tuple: Vec<Shadow>,
-    phis: Vec<Value>,
+    /// Each with the block that it was in.
+    phis: Vec<(Value, Block)>,
     /// In a variadic function, the entry's copy of the variadic shadows, and the size of those on the stack.
     saved_variadic: Option<(Value, Value)>,
 }
 
 impl<'s> Shadower<'s> {
-    fn new(function: &Function, runtime: &'s Runtime, is_checked: bool, slot_origins: &'s SlotOrigins) -> Self {
+    fn new(
+        function: &Function,
+        symbols: &'s Symbols,
+        runtime: &'s Runtime,
+        is_checked: bool,
+        slot_origins: &'s SlotOrigins,
+    ) -> Self {
         Self {
+            symbols,
             runtime,
             is_checked,
             slot_origins,
             shadows: function.values.side_table(None),
             is_always_clean: always_clean(function),
             checked_in: function.values.side_table(Block::NONE),
+            shadow_bases: FxHashMap::default(),
             dominators: Dominators::new(function),
             block: function.entry(),
             tuple: Vec::new(),
@@ -223,6 +250,8 @@ impl<'s> Shadower<'s> {
             function.instructions().any(|value| function[value].op == Op::Intrinsic(Intrinsic::VariadicStart));
         unmarked.retain(|&slot| !is_marked[slot]);
         let order = function.reverse_postorder();
+        let sources: EntityVec<Block, _> =
+            function.blocks.as_slice().iter().map(|block| block.predecessors.clone()).collect();
         let enter = |builder: &mut Builder| {
             self.receive_arguments(builder, is_variadic);
             unmarked.into_iter().for_each(|slot| self.start_life(builder, slot));
@@ -230,10 +259,11 @@ impl<'s> Shadower<'s> {
         };
         let mut this =
             rewrite_with_prologue(function, &order, enter, |builder, value, this| this.visit(builder, value));
-        for phi in std::mem::take(&mut this.phis) {
+        for (phi, block) in std::mem::take(&mut this.phis) {
             let own = this.unchecked_shadow(function, phi);
-            for incoming in function[phi].operands.clone() {
-                let shadow = this.unchecked_shadow(function, incoming);
+            for (incoming, &source) in function[phi].operands.clone().into_iter().zip(&sources[block]) {
+                this.block = source;
+                let shadow = this.shadow(function, incoming);
                 function[own.bits].operands.push(shadow.bits);
                 if this.runtime.tracks_origins {
                     function[own.origin].operands.push(shadow.origin);
@@ -280,7 +310,7 @@ impl<'s> Shadower<'s> {
                 return builder.remove(value);
             }
             Op::Intrinsic(intrinsic) if intrinsic.is_bulk_memory() => {
-                return self.runtime.bulk.replace(builder, value, intrinsic);
+                return self.bulk(builder, value, intrinsic);
             }
             Op::Call(signature) => return self.call(builder, value, &builder.signatures[signature].clone()),
             Op::Return => self.send_results(builder, value),
@@ -295,6 +325,7 @@ impl<'s> Shadower<'s> {
                 let clean = self.clean(builder, ty);
                 self.store(builder, ty, first, clean);
             }
+            Op::Intrinsic(_) => prefetch_shadow(builder, value, shadow_address),
             Op::Target(op) => {
                 if let Effect::Writes(size) = op.row().effect {
                     let size = builder.constant(I64, size.into());
@@ -314,14 +345,15 @@ impl<'s> Shadower<'s> {
                 if is_followed { self.propagate(builder, value) } else { None }
             }
             _ if !self.is_checked || ty == Void => None,
+            Op::Load(_) if reads_constant(builder, first, self.symbols) => None,
             Op::Load(_) => {
-                let from = shadow_address(builder, first);
+                let from = self.shadow_of_field(builder, first);
                 Some(self.load(builder, ty, from, |builder| origin_address(builder, from)))
             }
             Op::Extract(index) if matches!(builder[first].op, Op::Call(_)) => self.tuple.get(index as usize).copied(),
             Op::Phi if self.is_always_clean[value] => None,
             Op::Phi => {
-                self.phis.push(value);
+                self.phis.push((value, block));
                 let origin = if self.runtime.tracks_origins {
                     builder.emit(Op::Phi, I32, &[])
                 } else {
@@ -348,8 +380,39 @@ impl<'s> Shadower<'s> {
         Shadow { bits: load_bits(builder, ty, from), origin }
     }
 
-    fn store(&self, builder: &mut Builder, ty: Type, address: Value, shadow: Shadow) {
-        let to = shadow_address(builder, address);
+    fn shadow_of_field(&mut self, builder: &mut Builder, address: Value) -> Value {
+        let (base, offset) = Some(builder.base_and_offset(address))
+            .filter(|place| (0..FARTHEST_FIELD).contains(&place.1))
+            .unwrap_or((address, 0));
+        let known = self.shadow_bases.get(&base).filter(|known| self.dominators.dominates(known.0, self.block));
+        let start = known.map(|known| known.1).unwrap_or_else(|| {
+            let start = shadow_address(builder, base);
+            self.shadow_bases.insert(base, (self.block, start));
+            start
+        });
+        builder.offset(start, offset)
+    }
+
+    fn bulk(&mut self, builder: &mut Builder, value: Value, intrinsic: Intrinsic) {
+        let [to, from, size] = [0, 1, 2].map(|index| builder.operand(value, index));
+        if self.runtime.tracks_origins
+            || !builder.signed_constant(size).is_some_and(|size| (1..=LONGEST_IN_LINE).contains(&size))
+        {
+            return self.runtime.bulk.replace(builder, value, intrinsic);
+        }
+        builder[value].flags -= Flags::OBSERVED;
+        builder.keep(value);
+        let from = if intrinsic == Intrinsic::MemorySet {
+            builder.constant(I8, 0)
+        } else {
+            self.shadow_of_field(builder, from)
+        };
+        let to = self.shadow_of_field(builder, to);
+        builder.intrinsic(intrinsic, Void, &[to, from, size]);
+    }
+
+    fn store(&mut self, builder: &mut Builder, ty: Type, address: Value, shadow: Shadow) {
+        let to = self.shadow_of_field(builder, address);
         store_bits(builder, ty, to, shadow.bits);
         if self.runtime.tracks_origins && !builder.is_zero(shadow.bits) {
             let is_poisoned = propagate::any(builder, shadow.bits);
@@ -375,6 +438,10 @@ impl<'s> Shadower<'s> {
             Some(ty) => {
                 let (to, bits) = (shadow_address(builder, address), builder.integer(ty, -i64::from(self.is_checked)));
                 store_bits(builder, ty, to, bits);
+            }
+            None if bytes <= LONGEST_IN_LINE as u64 => {
+                let to = shadow_address(builder, address);
+                builder.fill_memory(to, if self.is_checked { 0xff } else { 0 }, bytes);
             }
             None => self.set_range(builder, address, size),
         }

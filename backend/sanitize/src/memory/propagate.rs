@@ -81,7 +81,8 @@ impl Shadower<'_> {
         let bits = match op {
             Op::Binary(op) => binary(builder, op, [operands[0], operands[1]], [of[0], of[1]]),
             Op::Compare(predicate) if ty == Type::I1 => {
-                comparison(builder, predicate, [operands[0], operands[1]], [of[0], of[1]])
+                let unknown = or(builder, of[0], of[1]);
+                comparison(builder, predicate, [operands[0], operands[1]], unknown)
             }
             Op::PointerAdd => or(builder, of[0], of[1]),
             Op::Intrinsic(Intrinsic::Tainted) => {
@@ -145,10 +146,10 @@ fn binary(builder: &mut Builder, op: BinaryOp, values: [Value; 2], [left, right]
         And | Or => {
             let [left_lets_through, right_lets_through] =
                 values.map(|value| if op == And { value } else { not(builder, value) });
-            let parts = [(left, right), (left_lets_through, right), (left, right_lets_through)]
+            let left_may_let_through = or(builder, left_lets_through, left);
+            let parts = [(left_may_let_through, right), (left, right_lets_through)]
                 .map(|(first, second)| and(builder, first, second));
-            let some = or(builder, parts[0], parts[1]);
-            or(builder, some, parts[2])
+            or(builder, parts[0], parts[1])
         }
         ShiftLeft | LogicalShiftRight | ArithmeticShiftRight => {
             let (moved, count) = (builder.binary(op, left, values[1]), smear(builder, right, ty));
@@ -164,8 +165,9 @@ fn binary(builder: &mut Builder, op: BinaryOp, values: [Value; 2], [left, right]
     }
 }
 
-fn comparison(builder: &mut Builder, predicate: Predicate, values: [Value; 2], shadows: [Value; 2]) -> Value {
-    let (ty, unknown) = (builder[shadows[0]].ty, or(builder, shadows[0], shadows[1]));
+/// `unknown` has the bits that are poisoned on either side.
+pub fn comparison(builder: &mut Builder, predicate: Predicate, values: [Value; 2], unknown: Value) -> Value {
+    let ty = builder[unknown].ty;
     if !predicate.is_equality() && builder.constant_bits(values[1]).is_none() {
         return any(builder, unknown);
     }

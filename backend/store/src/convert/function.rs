@@ -123,11 +123,11 @@ fn load_numbers<K: Entity + Default>(numbers: &[u32]) -> ShortList<K> {
 
 #[inline]
 fn store_instruction(instruction: &Instruction, target_operations: &mut Vec<&str>) -> wire::Instruction {
-    let Instruction { op, ty, flags, block: _, location, operands } = instruction;
+    let Instruction { op, ty, flags, liberties, block: _, location, operands } = instruction;
     wire::Instruction {
         op: store_op(*op, target_operations),
         ty: store_type(*ty),
-        flags: (*flags).into(),
+        flags: super::names::store_flags(*flags, *liberties),
         location: store_optional(*location),
         operands: store_numbers(operands),
     }
@@ -136,10 +136,12 @@ fn store_instruction(instruction: &Instruction, target_operations: &mut Vec<&str
 #[inline]
 fn load_instruction(instruction: &wire::Instruction, target_operations: &[&str]) -> Result<Instruction> {
     let wire::Instruction { op, ty, flags, location, operands } = instruction;
+    let (flags, liberties) = super::names::load_flags(*flags)?;
     Ok(Instruction {
         op: load_op(*op, target_operations)?,
         ty: load_type(*ty)?,
-        flags: (*flags).try_into()?,
+        flags,
+        liberties,
         block: Block::NONE,
         location: load_optional(*location),
         operands: load_numbers(operands),

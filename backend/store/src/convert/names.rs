@@ -65,6 +65,37 @@ macro_rules! same_flags {
     )*};
 }
 
+const LIBERTIES: [(options::Liberties, wire::Flags); 7] = [
+    (options::Liberties::ASSOCIATION, wire::Flags::ASSOCIATION),
+    (options::Liberties::NANS, wire::Flags::NANS),
+    (options::Liberties::INFINITIES, wire::Flags::INFINITIES),
+    (options::Liberties::SIGNED_ZEROS, wire::Flags::SIGNED_ZEROS),
+    (options::Liberties::DIVISION, wire::Flags::DIVISION),
+    (options::Liberties::CONTRACTION, wire::Flags::CONTRACTION),
+    (options::Liberties::ACCURACY, wire::Flags::ACCURACY),
+];
+
+/// An instruction's flags and its liberties share one word.
+#[inline]
+pub fn store_flags(flags: ir::Flags, liberties: options::Liberties) -> wire::Flags {
+    if liberties.is_empty() {
+        return flags.into();
+    }
+    LIBERTIES.iter().filter(|entry| liberties.contains(entry.0)).fold(flags.into(), |all, entry| all | entry.1)
+}
+
+#[inline]
+pub fn load_flags(mut stored: wire::Flags) -> Result<(ir::Flags, options::Liberties)> {
+    let mut liberties = options::Liberties::empty();
+    if !stored.is_empty() {
+        for (liberty, flag) in LIBERTIES {
+            liberties.set(liberty, stored.contains(flag));
+            stored.remove(flag);
+        }
+    }
+    Ok((stored.try_into()?, liberties))
+}
+
 same_variants! {
     options::Abi { Usual, Microsoft, PreserveMost, PreserveAll, PreserveNone }
     ir::BinaryOp {
@@ -96,7 +127,7 @@ same_variants! {
         UnsignedSubtractOverflows, SignedMultiplyOverflows, UnsignedMultiplyOverflows, ThreadLocalAddress,
         ThreadPointer, Expect, IsConstant, ObjectSize, MemoryCopy, MemoryMove, MemorySet, LifetimeStart, LifetimeEnd,
         VariadicStart, StackSave, StackRestore, CleanupList, FrameAddress, ReturnAddress, Prefetch, Trap, DebugTrap, CheckTrap,
-        Tainted, Relocated,
+        Tainted, Relocated, LoopHints, MayBePoisoned,
     }
     ir::Linkage { External, Internal, Private, Weak, Common, AvailableExternally }
     ir::TlsModel { GeneralDynamic, LocalDynamic, InitialExec, LocalExec }

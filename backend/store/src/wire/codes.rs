@@ -65,7 +65,7 @@ coded! {
         18 => Expect, 19 => IsConstant, 20 => ObjectSize, 21 => MemoryCopy, 22 => MemoryMove, 23 => MemorySet,
         24 => LifetimeStart, 25 => LifetimeEnd, 26 => VariadicStart, 27 => StackSave, 28 => StackRestore,
         29 => FrameAddress, 30 => ReturnAddress, 31 => Prefetch, 32 => Trap, 33 => DebugTrap, 34 => CheckTrap,
-        35 => Tainted, 36 => CleanupList, 37 => Relocated,
+        35 => Tainted, 36 => CleanupList, 37 => Relocated, 38 => LoopHints, 39 => MayBePoisoned,
     }
 
     #[derive(Copy)]
@@ -113,6 +113,14 @@ bitflags! {
         const MUST_TAIL = 1 << 9;
         const HOT_CALL = 1 << 20;
         const COLD_CALL = 1 << 21;
+        // The liberties of a floating-point operation.
+        const ASSOCIATION = 1 << 22;
+        const NANS = 1 << 23;
+        const INFINITIES = 1 << 24;
+        const SIGNED_ZEROS = 1 << 25;
+        const DIVISION = 1 << 26;
+        const CONTRACTION = 1 << 27;
+        const ACCURACY = 1 << 28;
     }
 
     #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -29,6 +29,8 @@ pub struct SlowPath {
     address: Memory,
     scratch: PReg,
     location: LocationId,
+    /// For a check that is made only out of line: where it starts, and where it goes back to.
+    detour: Option<[Label; 2]>,
     probes: [Option<Probe>; 2],
     whereabouts: Vec<Fact>,
 }
@@ -39,7 +41,43 @@ impl Emitter<'_> {
             return;
         }
         let scratch = instruction.arguments[0].register().expect("the scratch is a register");
-        let address = instruction.memory;
+        let mut whereabouts = self.whereabouts();
+        whereabouts.retain(|fact| fact.1 != Place::Register(scratch));
+        let (address, location) = (instruction.memory, instruction.location);
+        let mut path = SlowPath { check, address, scratch, location, detour: None, probes: [None; 2], whereabouts };
+        if let word @ Argument::Register(_, size) = instruction.arguments[1] {
+            let start = self.new_label();
+            self.plain(codes::TEST[size], &[word, word]);
+            self.jump(Some(Condition::NotEqual), start);
+            path.detour = Some([start, self.here()]);
+        } else if !check.is_regular()
+            && check.size <= 7 * GRANULE
+            && self.goals.optimize
+            && self.module.settings.shadow_offset.is_none()
+        {
+            // One test covers every granule that it might reach.
+            let start = self.new_label();
+            self.test_shadow(&path, 0, (check.size + GRANULE - 1).next_power_of_two());
+            self.jump(Some(Condition::NotEqual), start);
+            path.detour = Some([start, self.here()]);
+        } else {
+            self.probe(&mut path);
+        }
+        self.slow_paths.push(path);
+    }
+
+    /// Compares with zero the shadow of so many bytes, from the granule of this offset in the access on.
+    fn test_shadow(&mut self, path: &SlowPath, offset: i32, size: u32) {
+        self.load_address(path.scratch, path.address, offset);
+        self.shift(Code::Shr_rm64_imm8, path.scratch, 3);
+        let shadow = self.shadow_at(path.scratch);
+        let granules = [Size::Byte, Size::Word, Size::Long, Size::Quad][size.div_ceil(GRANULE).ilog2() as usize];
+        let (code, kind) = codes::COMPARE.with_immediate(granules, 0);
+        self.with_memory(code, &[Argument::Memory, Argument::Immediate(kind)], shadow);
+    }
+
+    fn probe(&mut self, path: &mut SlowPath) {
+        let check = path.check;
         // Of any other access, all that is in the first granule is tested, and the last byte. Of a long one, up to eight granules.
         let ends = if check.is_regular() {
             [Some((0, check.size)), None]
@@ -47,20 +85,24 @@ impl Emitter<'_> {
             let first = if check.size >= 16 { 1 << check.size.min(64).ilog2() } else { check.size.min(GRANULE) };
             [Some((0, first)), Some((check.size as i32 - 1, 1))]
         };
-        let probes = ends.map(|end| {
+        path.probes = ends.map(|end| {
             let ((offset, size), failed) = (end?, self.new_label());
-            self.load_address(scratch, address, offset);
-            self.shift(Code::Shr_rm64_imm8, scratch, 3);
-            let shadow = self.shadow_at(scratch);
-            let granules = [Size::Byte, Size::Word, Size::Long, Size::Quad][size.div_ceil(GRANULE).ilog2() as usize];
-            let (code, kind) = codes::COMPARE.with_immediate(granules, 0);
-            self.with_memory(code, &[Argument::Memory, Argument::Immediate(kind)], shadow);
-            self.jump(Some(Condition::NotEqual), failed);
-            Some(Probe { offset, size, failed, passed: self.here() })
+            self.test_shadow(path, offset, size);
+            match path.detour {
+                Some([_, back]) if check.is_regular() || offset > 0 => {
+                    self.jump(Some(Condition::Equal), back);
+                    // The first probe's failure comes next.
+                    if offset > 0 {
+                        self.jump(None, failed);
+                    }
+                    Some(Probe { offset, size, failed, passed: back })
+                }
+                _ => {
+                    self.jump(Some(Condition::NotEqual), failed);
+                    Some(Probe { offset, size, failed, passed: self.here() })
+                }
+            }
         });
-        let mut whereabouts = self.whereabouts();
-        whereabouts.retain(|fact| fact.1 != Place::Register(scratch));
-        self.slow_paths.push(SlowPath { check, address, scratch, location: instruction.location, probes, whereabouts });
     }
 
     fn shift(&mut self, code: Code, register: PReg, count: i64) {
@@ -100,6 +142,10 @@ impl Emitter<'_> {
         for mut path in std::mem::take(&mut self.slow_paths) {
             self.locate(path.location);
             self.show_variables(&path.whereabouts, false);
+            if let Some([start, _]) = path.detour {
+                self.place(start);
+                self.probe(&mut path);
+            }
             let report = self.new_label();
             let mut done = report;
             for (index, probe) in path.probes.into_iter().flatten().enumerate() {

@@ -62,6 +62,7 @@ impl Emitter<'_> {
                     self.landing_pad();
                 }
             }
+            Kind::TailCall if self.is_bare => self.call_or_jump(instruction, Way::Jump),
             Kind::TailCall => self.leave(|emitter| emitter.call_or_jump(instruction, Way::Jump)),
             Kind::Return => self.return_to_caller(),
             Kind::Check(check) => self.check(check, instruction),

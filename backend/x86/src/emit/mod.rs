@@ -50,6 +50,8 @@ struct Emitter<'a> {
     out: Contents,
     names: Vec<Label>,
     slow_paths: Vec<check::SlowPath>,
+    /// Whether the code in hand runs without the prologue, which is put off.
+    is_bare: bool,
     /// The epilogue that returns share, once there is one.
     epilogue: Option<Label>,
     canary_failure: Option<Label>,
@@ -107,6 +109,7 @@ pub fn emit(
         out: Contents { bytes: Vec::with_capacity(function.instructions.len() * 4), ..Contents::default() },
         names: Vec::new(),
         slow_paths: Vec::new(),
+        is_bare: function.frame_start.is_some(),
         epilogue: None,
         canary_failure: None,
         location: LocationId::NONE,
@@ -131,7 +134,7 @@ impl Emitter<'_> {
             let function = self.named("__fentry__");
             self.go_nearby(function, transfer::Way::Call);
         }
-        if !self.attributes.has(Attribute::NAKED) {
+        if !self.attributes.has(Attribute::NAKED) && function.frame_start.is_none() {
             self.prologue();
             self.start_cleanups();
         }
@@ -150,13 +153,20 @@ impl Emitter<'_> {
                 self.out.stretch(StretchKind::Align { log2, fill: None, limit });
                 self.code.alignment = self.code.alignment.max(asked.map_or(0, |_| 1 << log2));
             }
-            self.place(label_of(block));
+            self.place(function.label(block));
+            self.describe_frame(data.is_bare || function.frame_start == Some(block));
+            if function.frame_start == Some(block) {
+                self.follow_into(block);
+                self.follow_to(data.instructions.start as usize);
+                self.prologue();
+            }
             is_placed[block.index()] = true;
             if data.is_indirect_target {
                 self.landing_pad();
             }
             self.block(block, arrangement.order.get(position + 1).copied());
         }
+        self.describe_frame(false);
         self.emit_slow_paths();
         self.show_variables(&[], false);
         self.emit_canary_failure();
@@ -170,13 +180,13 @@ impl Emitter<'_> {
         self.end_piece(None);
 
         for block in function.block_ids().filter(|block| !is_placed[block.index()]) {
-            self.code.labels[label_of(block)] =
-                self.code.labels[label_of(arrangement.destination[block.index()])].clone();
+            self.code.labels[function.label(block)] =
+                self.code.labels[function.label(arrangement.destination[block.index()])].clone();
         }
         for (&block, label) in function.label_blocks.iter().zip(0..) {
             self.code
                 .exported
-                .push((sancc_mc::label_name(self.module, self.code.symbol, ir::Label(label)), label_of(block)));
+                .push((sancc_mc::label_name(self.module, self.code.symbol, ir::Label(label)), function.label(block)));
         }
         self.locate_variables();
     }
@@ -223,7 +233,7 @@ impl Emitter<'_> {
                 let (condition, taken, other) =
                     if is_inverted { (condition.inverse(), other, taken) } else { (condition, taken, other) };
                 self.locate(terminator.location);
-                self.branch(condition, label_of(taken), label_of(other));
+                self.branch(condition, self.function.label(taken), self.function.label(other));
                 other
             }
             Kind::AssemblyGoto => {
@@ -243,7 +253,7 @@ impl Emitter<'_> {
             return Some(target);
         }
         self.locate(terminator.location);
-        self.jump(None, label_of(target));
+        self.jump(None, self.function.label(target));
         None
     }
 

@@ -17,6 +17,7 @@ const LARGEST_UNROLLED_CLEARING: i32 = 64;
 impl Emitter<'_> {
     pub(super) fn prologue(&mut self) {
         let frame = self.frame;
+        self.is_bare = false;
         if let (Abi::Microsoft, Some(named)) = (self.signature().abi, self.signature().variadic_from) {
             for (&register, index) in MICROSOFT_ARGUMENTS.iter().zip(1..).skip(named as usize) {
                 self.with_memory(
@@ -70,6 +71,21 @@ impl Emitter<'_> {
         if self.function.is_protected {
             self.with_canary(Code::Mov_r64_rm64);
             self.with_memory(Code::Mov_rm64_r64, &[Argument::Memory, quad(self.scratch())], self.canary_copy());
+        }
+    }
+
+    /// Restates the unwind rules where bare code and framed code meet. Such a function has no frame pointer.
+    pub(super) fn describe_frame(&mut self, is_bare: bool) {
+        if std::mem::replace(&mut self.is_bare, is_bare) == is_bare {
+            return;
+        }
+        self.note_depth(if is_bare { 8 } else { self.frame.depth });
+        for (register, count) in self.frame.saved.iter().map(|&each| dwarf_number(each)).zip(2..) {
+            self.rule(if is_bare {
+                FrameRule::Restored(register)
+            } else {
+                FrameRule::Saved { register, offset: -8 * count }
+            });
         }
     }
 
@@ -218,6 +234,9 @@ impl Emitter<'_> {
     pub(super) fn return_to_caller(&mut self) {
         if self.attributes.has(Attribute::NAKED) {
             return self.plain(Code::Ud2, &[]);
+        }
+        if self.is_bare {
+            return self.go_back();
         }
         match self.epilogue {
             Some(epilogue) if self.function.is_protected || self.frame.saved.len() > LONGEST_COPIED_EPILOGUE => {

@@ -125,7 +125,7 @@ pub enum Kind {
     CopyIf(Condition),
     /// [size and result]. Grows the stack; `immediate` is the alignment.
     Allocate,
-    /// [scratch]. The address sanitizer's check of `memory`.
+    /// [scratch, perhaps a word of shadow that must not be zero for it to be made]. The address sanitizer's check of `memory`.
     Check(Check),
     /// [result, scratch]. The address of the anchor, which may be anywhere; with a modifier, as the GOT has it.
     FarAddress,

@@ -21,7 +21,7 @@ use std::borrow::Cow;
 
 pub type BlockId = regalloc2::Block;
 
-/// A block's label has the block's own number.
+/// A selected block's label has the block's own number.
 pub fn label_of(block: BlockId) -> Label {
     Label(block.raw_u32())
 }
@@ -50,6 +50,10 @@ pub struct Block {
     pub is_indirect_target: bool,
     /// Its place in the source's order.
     pub source_position: u32,
+    /// Whether it runs without the prologue.
+    pub is_bare: bool,
+    /// If it was made after selection.
+    pub label: Option<Label>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -157,6 +161,8 @@ pub struct Function {
     pub written: Mask,
     /// Those that ever hold a value, if the function has checks.
     pub held: Mask,
+    /// The block that starts with the prologue, if the entry does not.
+    pub frame_start: Option<BlockId>,
 }
 
 impl Function {
@@ -173,6 +179,11 @@ impl Function {
     #[inline]
     pub fn terminator(&self, block: BlockId) -> &Instruction {
         &self.instructions[self.blocks[block.index()].instructions.end as usize - 1]
+    }
+
+    #[inline]
+    pub fn label(&self, block: BlockId) -> Label {
+        self.blocks[block.index()].label.unwrap_or(label_of(block))
     }
 
     pub fn block_ids(&self) -> impl DoubleEndedIterator<Item = BlockId> + use<> {

@@ -25,6 +25,7 @@ fn find(code: Code, bits: u16, has_memory: bool) -> Twin {
     // AVX-512F has these only for integers, and with a size of lane that matters only to a mask.
     let name = match name.as_str() {
         "vpand" | "vandps" if bits == 512 => "vpandd",
+        "vpandn" if bits == 512 => "vpandnd",
         "vpor" | "vorps" if bits == 512 => "vpord",
         "vpxor" | "vxorps" if bits == 512 => "vpxord",
         name => name,

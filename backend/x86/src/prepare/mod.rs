@@ -1,6 +1,7 @@
 //! Rewrites a function's IR into what instruction selection takes, and orders its blocks.
 
 mod branches;
+pub mod checks;
 mod divide;
 mod expand;
 pub mod masks;

@@ -61,7 +61,12 @@ impl Selector<'_> {
                 // A loop's next value is computed anyway, and using the old one would keep both alive.
                 Op::PointerAdd | Op::Binary(BinaryOp::Add) if !self.facts[value].feeds_phi || value == self.current => {
                     let sum = self.immediate(instruction.operands[1]).map(|step| *displacement + step * scale);
-                    let Some(sum) = sum.filter(|sum| sum.abs() < LARGEST_OFFSET) else { break };
+                    // Shadow memory is far from its granule's number, which is in a register and so has no limit.
+                    let is_of_number = self.get(instruction.operands[0]).op == Op::Cast(CastOp::IntegerToPointer)
+                        && self.get(self.get(instruction.operands[0]).operands[0]).op
+                            == Op::Binary(BinaryOp::LogicalShiftRight);
+                    let limit = if is_of_number { i32::MAX.into() } else { LARGEST_OFFSET };
+                    let Some(sum) = sum.filter(|sum| sum.abs() < limit) else { break };
                     *displacement = sum;
                 }
                 _ => break,
@@ -120,6 +125,14 @@ impl Selector<'_> {
     pub(super) fn address_of_shape(&mut self, shape: Shape, is_accessed: bool) -> Address {
         let fixed = self.anchor(shape.base).filter(|memory| memory.anchor.is_in_frame() || shape.index.is_none());
         let fixed = fixed.or_else(|| self.thread_local_anchor(shape.base).filter(|_| is_accessed));
+        if let Some((variable, TlsModel::InitialExec)) =
+            self.thread_local(shape.base).filter(|_| is_accessed && shape.index.is_none())
+        {
+            let entry = Address::anchored(Anchor::Target(variable, Modifier::TlsGotOffset));
+            let mut address = Address::based(self.produce(Code::Mov_r64_rm64, Size::Quad, Part::Memory(entry)));
+            address.memory.is_thread_local = true;
+            return address.plus(shape.displacement as i32);
+        }
         let mut address = fixed.map_or_else(|| Address::based(self.register(shape.base)), Address::fixed);
         if shape.index.is_some() {
             address.index = Some(self.register(shape.index));
@@ -266,14 +279,19 @@ impl Selector<'_> {
         possible.or_faster(symbol.variable().and_then(|variable| variable.thread_local).unwrap_or(possible))
     }
 
-    /// The memory operand for a thread-local variable whose offset the linker knows.
-    fn thread_local_anchor(&self, value: Value) -> Option<Memory> {
+    /// The variable whose address the value is, if ELF's models apply to it.
+    #[inline]
+    fn thread_local(&self, value: Value) -> Option<(Target, TlsModel)> {
         let instruction = self.get(value);
         let Op::Intrinsic(Intrinsic::ThreadLocalAddress) = instruction.op else { return None };
         let Op::Symbol(symbol) = self.get(instruction.operands[0]).op else { return None };
-        let memory = Memory::anchored(Anchor::Target(target_of(symbol), Modifier::TlsOffset), 0);
-        (self.tls_model(symbol) == TlsModel::LocalExec && !self.module.settings.machine.is_darwin())
-            .then_some(Memory { is_thread_local: true, ..memory })
+        (!self.module.settings.machine.is_darwin()).then(|| (target_of(symbol), self.tls_model(symbol)))
+    }
+
+    /// The memory operand for a thread-local variable whose offset the linker knows.
+    fn thread_local_anchor(&self, value: Value) -> Option<Memory> {
+        let (variable, TlsModel::LocalExec) = self.thread_local(value)? else { return None };
+        Some(Memory { is_thread_local: true, ..Memory::anchored(Anchor::Target(variable, Modifier::TlsOffset), 0) })
     }
 
     pub(super) fn thread_pointer(&mut self) -> VReg {

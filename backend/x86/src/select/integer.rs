@@ -36,6 +36,11 @@ impl Selector<'_> {
                 let operand = self.register(left);
                 self.modify(codes::NOT[size], size, operand, &[])
             }
+            // Shadow addresses are made so, and the constant would take a register and ten bytes each time.
+            BinaryOp::Xor if let (Op::Constant(Bits(bits)), None) = (self.get(right).op, self.immediate(right)) => {
+                let (operand, constant) = (self.register(left), self.constant_address(bits.into(), 8));
+                self.arithmetic(&codes::XOR, size, operand, Source::Memory(constant))
+            }
             BinaryOp::Or => self.commutative(&codes::OR, size, left, right),
             BinaryOp::Xor => self.commutative(&codes::XOR, size, left, right),
             _ if op.is_shift() => self.shift(op, size, left, right),

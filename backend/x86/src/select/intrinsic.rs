@@ -28,7 +28,7 @@ impl Selector<'_> {
             ThreadLocalAddress => self.thread_local_address(operands[0]),
             ThreadPointer => self.thread_pointer(),
             MemoryCopy | MemoryMove | MemorySet => return self.bulk_memory(instruction, intrinsic),
-            LifetimeStart | LifetimeEnd => return,
+            LifetimeStart | LifetimeEnd | LoopHints => return,
             VariadicStart => return self.start_variadic(operands[0]),
             StackSave => self.produce(Mov_r64_rm64, Size::Quad, stack_pointer),
             CleanupList => {
@@ -59,6 +59,8 @@ impl Selector<'_> {
                 let address = self.address(operands[0]);
                 return self.emit(code, &[Part::Memory(address)]);
             }
+            // `poison-tests` has not run, and to be unsure is always right.
+            MayBePoisoned => self.number(1),
             Trap => return self.emit(Ud2, &[]),
             DebugTrap => return self.emit(Int3, &[]),
             CheckTrap => {

@@ -188,16 +188,20 @@ impl Selector<'_> {
         self.define(value, old);
     }
 
-    pub(super) fn check(&mut self, check: Check, pointer: Value) {
+    /// Where a word of shadow is given and is zero, the check is sure to pass.
+    pub(super) fn check(&mut self, check: Check, pointer: Value, word: Option<Value>) {
         if !check.kind.is_encoded() {
             return self.fail(format!("a '{}' check was not expanded before code generation", check.kind.keyword()));
         }
         let shape = self.shape(pointer);
         let address = self.address_of_shape(shape, false);
+        let word = word.map(|word| (self.register(word), Size::of(self.ty(word))));
         let (start, scratch) = (self.machine.operands.len(), self.fresh(RegClass::Int));
         let scratch = self.add_operand(start, Operand::reg_temp(scratch), Size::Quad);
         let memory = self.add_address(start, address, Operand::reg_use);
-        self.push(start, Instruction { kind: Kind::Check(check), ..Instruction::new(INVALID, &[scratch]).at(memory) });
+        let word = word.map(|(word, size)| self.add_operand(start, Operand::reg_use(word), size));
+        let arguments = [scratch, word.unwrap_or(Argument::None)];
+        self.push(start, Instruction { kind: Kind::Check(check), ..Instruction::new(INVALID, &arguments).at(memory) });
         self.machine.makes_calls = true;
         self.machine.check_slot = self.machine.check_slot.or_else(|| Some(self.machine.add_slot(1, 1)));
     }
@@ -287,8 +291,9 @@ impl Selector<'_> {
     }
 
     fn address_in_register(&mut self, mut address: Address) -> VReg {
-        let is_thread_local = std::mem::take(&mut address.memory.is_thread_local);
-        address.base = if is_thread_local { Some(self.thread_pointer()) } else { address.base };
+        if std::mem::take(&mut address.memory.is_thread_local) {
+            address.index = address.base.replace(self.thread_pointer()).or(address.index);
+        }
         self.produce(Lea_r64_m, Size::Quad, Part::Memory(address))
     }
 }

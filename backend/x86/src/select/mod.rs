@@ -195,7 +195,7 @@ impl<'a> Selector<'a> {
             Op::Store(access) => self.store(instruction, access),
             Op::Load(_) if is_needed || !instruction.is_plain_access() => self.load(value),
             Op::Call(_) => self.call(value, false),
-            Op::Check(check) => self.check(check, operands[0]),
+            Op::Check(check) => self.check(check, operands[0], operands.get(1).copied()),
             Op::Strict(op) => self.strict(value, op),
             Op::Intrinsic(intrinsic) if is_needed || !intrinsic.is_pure() => self.intrinsic(value, intrinsic),
             Op::AtomicUpdate(op, _) => self.atomic_update(value, op),

@@ -94,6 +94,12 @@ impl Selector<'_> {
 
     fn vector_binary(&mut self, op: BinaryOp, left: Value, right: Value) -> VReg {
         let lane = Size::of(self.ty(left).lane()) as usize;
+        if op == BinaryOp::And
+            && let Some((inverted, ones)) = self.as_binary(left, BinaryOp::Xor)
+            && splat_constant(self.source, ones) == Some(self.ty(left).lane().mask())
+        {
+            return self.packed(Pandn_xmm_xmmm128, inverted, right);
+        }
         let code = match op {
             BinaryOp::Add => [Paddb_xmm_xmmm128, Paddw_xmm_xmmm128, Paddd_xmm_xmmm128, Paddq_xmm_xmmm128][lane],
             BinaryOp::Subtract => [Psubb_xmm_xmmm128, Psubw_xmm_xmmm128, Psubd_xmm_xmmm128, Psubq_xmm_xmmm128][lane],

@@ -9,7 +9,7 @@ mod flow;
 
 pub use flow::{Follower, settle};
 
-use crate::machine::Memory;
+use crate::machine::{Memory, Span};
 use regalloc2::{Allocation, PReg};
 use sancc_ir::{LocationId, VariableId};
 use sancc_mc::Steps;
@@ -107,5 +107,34 @@ impl Tracking {
 
     pub fn is_empty(&self) -> bool {
         self.records.is_empty()
+    }
+
+    /// These instructions have been copied to the function's end, from `start` on.
+    pub fn copy_instructions(&mut self, span: Span, start: u32) {
+        let moved =
+            |instruction: u32| (span.start..span.end).contains(&instruction).then(|| instruction - span.start + start);
+        let records =
+            self.records.iter().filter_map(|each| Some(Record { instruction: moved(each.instruction)?, ..*each }));
+        self.records.extend(Vec::from_iter(records));
+        let definitions = self.definitions.iter();
+        let definitions =
+            definitions.filter_map(|each| Some(Definition { instruction: moved(each.instruction)?, ..*each }));
+        self.definitions.extend(Vec::from_iter(definitions));
+    }
+
+    pub fn rename_registers(&mut self, span: Span, renamed: impl Fn(PReg) -> PReg) {
+        for definition in self.definitions.iter_mut().filter(|each| (span.start..span.end).contains(&each.instruction))
+        {
+            if let Place::Register(register) = &mut definition.place {
+                *register = renamed(*register);
+            }
+        }
+    }
+
+    /// So many instructions have been put before this one.
+    pub fn make_room(&mut self, position: u32, count: u32) {
+        let records = self.records.iter_mut().map(|each| &mut each.instruction);
+        let all = records.chain(self.definitions.iter_mut().map(|each| &mut each.instruction));
+        all.filter(|instruction| **instruction >= position).for_each(|instruction| *instruction += count);
     }
 }

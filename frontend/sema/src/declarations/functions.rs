@@ -102,7 +102,10 @@ impl Sema<'_, '_> {
         let body = self.within_declaration(old.attributes.flags, |sema| sema.block_in_current_scope(&syntax.body));
         self.finish_jumps(first_label);
         self.scopes.leave();
+        let has_loop_hints = self.state().has_loop_hints;
         let function = self.keep(Function {
+            liberties: self.pragmas.liberties_of_body(syntax.body.statements.first().map_or(0, |first| first.position)),
+            has_loop_hints,
             parameters: self.keep_all(&parameters),
             prologue,
             has_strict_floats,

@@ -6,6 +6,7 @@ mod bugs;
 mod chart;
 mod compiling;
 mod fuzzing;
+mod loops;
 mod lto;
 mod measure;
 mod profile;
@@ -18,8 +19,9 @@ use sancc_tests::programs::{PROGRAMS, Program};
 type Section = fn(&Choices) -> Checked;
 
 /// The first is the default.
-const SECTIONS: [(&str, Section); 11] = [
+const SECTIONS: [(&str, Section); 12] = [
     ("programs", programs::run),
+    ("loops", loops::run),
     ("compile", compiling::compare_flags),
     ("start-up", compiling::compare_start_up),
     ("threads", compiling::compare_threads),

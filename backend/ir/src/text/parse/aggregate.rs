@@ -69,7 +69,7 @@ impl Body<'_, '_, '_> {
         let (op, operands) = match (op, index) {
             (Op::CompareExchange(..), 0) | (Op::Intrinsic(_), 1) => return value,
             (Op::CompareExchange(..), _) => (Op::Compare(Predicate::Equal), &[value, operands[1]][..]),
-            (Op::Intrinsic(test), _) => (Op::Binary(tested_operation(test)), &operands[..]),
+            (Op::Intrinsic(test), _) => (Op::Binary(test.tested_operation()), &operands[..]),
             _ => (Op::Extract(index as u32), &[value][..]),
         };
         // A tuple is taken apart in its own block, and nothing may come before a phi.
@@ -79,13 +79,5 @@ impl Body<'_, '_, '_> {
             return self.builder.insert_before_terminator(block, Instruction::new(op, ty, operands));
         }
         self.builder.emit(op, ty, operands)
-    }
-}
-
-pub fn tested_operation(test: Intrinsic) -> BinaryOp {
-    match test {
-        Intrinsic::SignedAddOverflows | Intrinsic::UnsignedAddOverflows => BinaryOp::Add,
-        Intrinsic::SignedSubtractOverflows | Intrinsic::UnsignedSubtractOverflows => BinaryOp::Subtract,
-        _ => BinaryOp::Multiply,
     }
 }

@@ -48,6 +48,8 @@ pub struct Group {
     pub check: Option<String>,
     /// The name of a target operation.
     pub operation: Option<String>,
+    /// The name of an intrinsic that LLVM lacks, and perhaps a constant operand.
+    pub intrinsic: Option<String>,
 }
 
 impl Group {
@@ -74,6 +76,7 @@ impl Group {
         let own = &mut self.attributes;
         match key {
             "sancc-check" => self.check = Some(value),
+            crate::text::INTRINSIC_ATTRIBUTE => self.intrinsic = Some(value),
             OPERATION_ATTRIBUTE => self.operation = Some(value),
             "frame-pointer" if value == "non-leaf" => own.flags |= Attribute::FRAME_POINTER,
             "target-features" => {

@@ -50,6 +50,9 @@ impl Body<'_, '_, '_> {
         if let Some(description) = group.check {
             return self.check(&description, &arguments).map(|()| Meaning::nothing());
         }
+        if let Some(description) = group.intrinsic {
+            return self.tagged_intrinsic(&description, &result, &arguments).map(|value| self.result_of(value));
+        }
         if let Some(name) = reserved {
             let (start, meaning) = (self.position(), self.intrinsic(name, &result, arguments)?);
             if self.parser.module.settings.machine.record().is_verified
@@ -125,6 +128,18 @@ impl Body<'_, '_, '_> {
 
     pub(super) fn singles(&self, operands: &[Operand]) -> Parsed<Vec<Value>> {
         operands.iter().map(|operand| self.single(operand)).collect()
+    }
+
+    fn tagged_intrinsic(&mut self, description: &str, result: &Form, arguments: &[Operand]) -> Parsed<Value> {
+        let (mut words, mut operands) = (description.split(' '), self.singles(arguments)?);
+        let intrinsic = words.next().and_then(Intrinsic::from_keyword);
+        let numbers: Option<Vec<i64>> = words.map(|word| word.parse().ok()).collect();
+        let (Some(intrinsic), Some(numbers)) = (intrinsic, numbers) else {
+            return self.refuse("the intrinsic's description is malformed");
+        };
+        operands.extend(numbers.into_iter().map(|number| self.builder.integer(Type::I64, number)));
+        let ty = if *result == Form::VOID { Type::Void } else { self.single_type(result)? };
+        Ok(self.builder.intrinsic(intrinsic, ty, &operands))
     }
 
     fn check(&mut self, description: &str, arguments: &[Operand]) -> Parsed<()> {

@@ -6,10 +6,8 @@ use super::values::{Meaning, Operand, Parts};
 use super::*;
 use smallvec::smallvec;
 
-/// Promises and leaves that the IR has no flag for. To drop one is always right.
-const DROPPED_FLAGS: [&str; 13] = [
-    "afn", "arcp", "contract", "disjoint", "fast", "ninf", "nnan", "nneg", "nsz", "nusw", "reassoc", "samesign", "weak",
-];
+/// Promises that the IR has no flag for. To drop one is always right.
+const DROPPED_FLAGS: [&str; 5] = ["disjoint", "nneg", "nusw", "samesign", "weak"];
 
 impl Body<'_, '_, '_> {
     pub(super) fn operation(&mut self) -> Parsed<Meaning> {
@@ -23,11 +21,16 @@ impl Body<'_, '_, '_> {
         let (start, position) = (self.parser.cursor.offset(), self.position());
         let word = self.parser.cursor.word("an instruction", Some)?;
         let is_atomic = self.eat("atomic");
-        let flag = |word: &str| {
+        let mut liberties = sancc_options::Liberties::empty();
+        let mut flag = |word: &str| {
+            if let Some(entry) = crate::text::LIBERTY_WORDS.iter().find(|entry| entry.1 == word) {
+                liberties |= entry.0;
+                return Some(Flags::empty());
+            }
             let own = FLAG_WORDS.iter().find(|entry| entry.1 == word).map(|entry| entry.0);
             own.or(DROPPED_FLAGS.contains(&word).then(Flags::empty))
         };
-        while let Some(flag) = self.parser.cursor.try_word(flag) {
+        while let Some(flag) = self.parser.cursor.try_word(&mut flag) {
             flags |= flag;
         }
         let meaning = match word {
@@ -58,6 +61,13 @@ impl Body<'_, '_, '_> {
             flags = Flags::empty();
         }
         self.flag_since(position, flags);
+        if !liberties.is_empty() {
+            for value in self.made_since(position) {
+                if self.builder[value].can_take_liberties() {
+                    self.builder[value].liberties = liberties;
+                }
+            }
+        }
         Ok(meaning)
     }
 

@@ -109,7 +109,7 @@ impl Body<'_, '_, '_> {
     fn odd_overflow(&mut self, test: Intrinsic, bits: u32, operands: [Value; 2]) -> [Value; 2] {
         let widen = |body: &mut Self, value: Value| body.builder.narrowed(value, bits, test.keyword().starts_with('s'));
         let [left, right] = operands.map(|operand| widen(self, operand));
-        let wide = self.builder.binary(aggregate::tested_operation(test), left, right);
+        let wide = self.builder.binary(test.tested_operation(), left, right);
         let result = self.builder.narrowed(wide, bits, false);
         let (again, overflows) = (widen(self, result), self.builder.intrinsic(test, Type::I1, &[left, right]));
         let differs = self.builder.compare(Predicate::NotEqual, again, wide);

@@ -1,6 +1,7 @@
 //! Prints a function's body. Where LLVM needs two instructions for one of ours, the first is named `%tN`.
 
 use super::*;
+use crate::text::{INTRINSIC_ATTRIBUTE, LIBERTY_WORDS};
 
 struct Body<'p, 'm> {
     printer: &'p mut Printer<'m>,
@@ -89,6 +90,17 @@ impl Printer<'_> {
         }
         self.out.push_str("}\n");
     }
+}
+
+fn liberty_words(instruction: &Instruction) -> String {
+    let (mut left, mut words) = (instruction.liberties, String::new());
+    for &(liberties, word) in LIBERTY_WORDS.iter().filter(|_| instruction.can_take_liberties()) {
+        if left.contains(liberties) {
+            left -= liberties;
+            words.extend([" ", word]);
+        }
+    }
+    words
 }
 
 fn allocation(slot: &Slot) -> String {
@@ -246,7 +258,7 @@ impl Body<'_, '_> {
         let all = || join(operands.iter().map(|&operand| self.typed(operand)));
         let pair = || format!("{}, {}", typed(0), self.value(operands[1]));
         let set_flags = FLAG_WORDS.iter().filter(|(flag, _)| instruction.flags.contains(*flag));
-        let flags: String = set_flags.flat_map(|(_, word)| [" ", word]).collect();
+        let flags = set_flags.flat_map(|(_, word)| [" ", word]).collect::<String>() + &liberty_words(instruction);
         let accessed = |access: Access| {
             let is_atomic = access.ordering != Ordering::NotAtomic;
             let ending = format!("{}{}, align {}", when(is_atomic, " "), access.ordering.keyword(), access.alignment());
@@ -257,7 +269,7 @@ impl Body<'_, '_> {
             Op::Phi => format!("{word} {ty} {}", self.incoming(instruction)),
             Op::Binary(_) => format!("{word}{flags} {}", pair()),
             Op::Compare(predicate) => format!("{word} {} {}", predicate.keyword(), pair()),
-            Op::FloatCompare(predicate) => format!("{word} {} {}", predicate.keyword(), pair()),
+            Op::FloatCompare(predicate) => format!("{word}{flags} {} {}", predicate.keyword(), pair()),
             Op::Cast(_) => format!("{word} {} to {ty}", typed(0)),
             Op::FloatNegate | Op::Select | Op::Blend => format!("{word} {}", all()),
             Op::PointerAdd => format!("{word}{flags} i8, {}", all()),
@@ -380,7 +392,7 @@ impl Body<'_, '_> {
             format!("{}{} {}", self.type_of(argument), parameter_attributes(parameter), self.value(argument))
         });
         format!(
-            "{}{}{} {}({}){}",
+            "{}{}{}{} {}({}){}",
             if call.flags.contains(Flags::MUST_TAIL) {
                 "musttail call"
             } else if self.invokes.is_some() {
@@ -390,6 +402,7 @@ impl Body<'_, '_> {
             } else {
                 "call"
             },
+            liberty_words(call),
             results(signature),
             named.unwrap_or_default(),
             self.value(call.operands[0]),
@@ -477,7 +490,19 @@ impl Body<'_, '_> {
         let mut arguments: Vec<_> =
             operands.map(|&operand| (self.function[operand].ty.keyword(), self.value(operand))).collect();
         let first = instruction.operands.first().map_or(Type::Pointer, |&operand| self.function[operand].ty);
+        let tagged = |call: String, rest: &str| {
+            (format!("{call} \"{INTRINSIC_ATTRIBUTE}\"=\"{}{rest}\"", intrinsic.keyword()), None)
+        };
         match intrinsic {
+            LoopHints => {
+                return tagged(
+                    self.implied_call("void", "llvm.donothing".into(), &[]),
+                    &format!(" {}", arguments[0].1),
+                );
+            }
+            MayBePoisoned => {
+                return tagged(self.implied_call("i64", "__asan_region_is_poisoned".into(), &arguments), "");
+            }
             CountLeadingZeros | CountTrailingZeros => arguments.push(("i1", "true".into())),
             RotateLeft | RotateRight => arguments.insert(0, arguments[0].clone()),
             ObjectSize => arguments.insert(2, ("i1", "true".into())),

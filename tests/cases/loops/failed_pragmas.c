@@ -1,0 +1,16 @@
+// A request that cannot be met, or is not understood, draws a warning.
+// test: diagnostics
+// flags: -O2 -g
+void called(int);
+void loops(int *a, int n) {
+#pragma clang loop vectorize(enable)
+    for (int i = 0; i < n; i++) called(i); // warning: loop not vectorized: it makes a call
+#pragma clang loop unroll(full)
+    for (int i = 0; i < n; i++) called(i); // warning: loop not unrolled
+#pragma clang loop distribute(enable) // warning: 'distribute(enable)' is not supported
+    for (int i = 0; i < n; i++) a[i]++;
+#pragma clang loop vectorize_width(3) // warning: a count of 3 is not supported
+    for (int i = 0; i < n; i++) a[i]++;
+#pragma unroll // warning: no loop follows
+    called(n);
+}
