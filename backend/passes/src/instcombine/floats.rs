@@ -1,9 +1,9 @@
-//! Rules for floating-point arithmetic. All but one need a liberty.
+//! Rules for floating-point arithmetic. Most need a liberty.
 
 use super::Combiner;
 use crate::fold;
 use BinaryOp::{FloatAdd, FloatDivide, FloatMultiply, FloatSubtract};
-use sancc_ir::{BinaryOp, Instruction, Op, Type, Value};
+use sancc_ir::{BinaryOp, CastOp, Flags, Instruction, Intrinsic, Op, Type, Value};
 use sancc_options::Liberties;
 
 impl Combiner<'_, '_> {
@@ -49,6 +49,52 @@ impl Combiner<'_, '_> {
             }
             _ => None,
         }
+    }
+
+    /// C widens a `float` for a constant or a function of `double`. One operation gives the same without that, since a
+    /// `double` has more than twice the digits.
+    pub(super) fn in_single_precision(&mut self, value: Value) -> Option<Value> {
+        let instruction = &self.builder[value];
+        let (op, ty, liberties, first) =
+            (instruction.op, instruction.ty, instruction.liberties, instruction.operands[0]);
+        // Widening spreads an unset bit.
+        if self.type_of(first) != Type::F64 || !self.context.may_fold_undefined() {
+            return None;
+        }
+        match op {
+            Op::FloatCompare(_) => {
+                let operands = self.as_floats(value)?;
+                Some(self.add(Instruction { liberties, ..Instruction::new(op, ty, &operands) }))
+            }
+            Op::Intrinsic(Intrinsic::FloatAbsolute) => {
+                let narrow = self.as_float(first)?;
+                let absolute = self.make(op, Type::F32, Flags::empty(), &[narrow]);
+                Some(self.cast(CastOp::FloatExtend, absolute, ty))
+            }
+            _ if ty != Type::F32 => None,
+            _ => match self.builder[first].op {
+                Op::Binary(inner @ (FloatAdd | FloatSubtract | FloatMultiply | FloatDivide))
+                    if self.has_one_use(first) =>
+                {
+                    let operands = self.as_floats(first)?;
+                    Some(self.with_liberties(inner, self.builder[first].liberties, operands))
+                }
+                _ => self.as_float(first),
+            },
+        }
+    }
+
+    fn as_floats(&mut self, user: Value) -> Option<[Value; 2]> {
+        Some([self.as_float(self.builder.operand(user, 0))?, self.as_float(self.builder.operand(user, 1))?])
+    }
+
+    /// The `float` that a `double` is equal to.
+    fn as_float(&mut self, value: Value) -> Option<Value> {
+        if let Some((CastOp::FloatExtend, narrow)) = self.as_cast(value) {
+            return Some(narrow).filter(|&narrow| self.type_of(narrow) == Type::F32);
+        }
+        let number = f64::from_bits(self.constant(value)? as u64);
+        (f64::from(number as f32) == number).then(|| self.builder.constant(Type::F32, (number as f32).to_bits().into()))
     }
 
     fn with_liberties(&mut self, op: BinaryOp, liberties: Liberties, operands: [Value; 2]) -> Value {

@@ -84,6 +84,9 @@ impl Combiner<'_, '_> {
             (Op::Binary(op), &[left, right]) if ty.is_integer() => self.integer_binary(op, flags, left, right),
             (Op::Binary(op), &[left, right]) if op.is_float() => self.float_binary(op, liberties, left, right),
             (Op::Compare(predicate), &[left, right]) if ty == Type::I1 => self.comparison(predicate, left, right),
+            (Op::FloatCompare(_) | Op::Intrinsic(Intrinsic::FloatAbsolute) | Op::Cast(CastOp::FloatTruncate), _) => {
+                self.in_single_precision(value)
+            }
             (Op::Cast(op), &[source]) => self.conversion(op, source, ty),
             (Op::Select, &[condition, left, right]) => self.selection(condition, left, right),
             (Op::PointerAdd, &[base, offset]) => self.address(flags, base, offset),

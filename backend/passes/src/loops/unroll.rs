@@ -31,6 +31,8 @@ fn run(function: &mut Function, id: LoopId, context: &mut Context, size_limit: u
         _ if !shape.loops.all[id].is_innermost || hints.vectorize == Wish::Always => return Changed::Nothing,
         Wish::WhereItPays => (size_limit.max(USUAL_SIZE_LIMIT), ROUND_LIMIT),
         Wish::None if size_limit == 0 || context.favors_size() => return Changed::Nothing,
+        // The innermost of three runs often enough to be worth more.
+        Wish::None if shape.loops.depth(shape.header) > 2 => (2 * size_limit, ROUND_LIMIT),
         Wish::None => (size_limit, ROUND_LIMIT),
     };
     let counted = Induction::new(shape.clone()).rounds(function).filter(|rounds| rounds.assumptions == 0);

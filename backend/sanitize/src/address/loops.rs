@@ -8,13 +8,13 @@ use sancc_passes::analysis::{Effects, Induction, Place, Rounds, SimpleLoop, Sum,
 use sancc_passes::loops::{Guard, Stream, hints_of, set_hints, size_if_copyable};
 use sancc_passes::{Changed, Context};
 
-const SIZE_LIMIT: u32 = 400;
+const SIZE_LIMIT: u32 = 1000;
 /// With a longer step, reading the shadow of the gaps costs more than the checks.
 const LONGEST_STEP: i64 = 128;
 /// Accesses that are no farther apart share a range.
 const WIDEST_GAP: i64 = 64;
-const MOST_RANGES: usize = 8;
-const MOST_OVERLAP_TESTS: usize = 12;
+const MOST_RANGES: usize = 32;
+const MOST_OVERLAP_TESTS: usize = 24;
 /// A range's test costs about as much as this many checks.
 const CHECKS_FOR_A_TEST: u64 = 8;
 
