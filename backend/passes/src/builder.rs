@@ -185,7 +185,8 @@ impl PassBuilder {
     fn optimization(&self, level: OptimizationLevel) -> FunctionPassManager {
         let start = FunctionPassManager::default().then("lower-constant-queries,libcalls");
         if level == OptimizationLevel::Og {
-            return start.then_all(self.vectorizer_start.passes(level)).then("restore-offsets,instcombine,simplifycfg");
+            let end = "unmet-loop-hints,restore-offsets,instcombine,simplifycfg";
+            return start.then_all(self.vectorizer_start.passes(level)).then(end);
         }
         // Where a level does not try by itself, the limit of 0 leaves what flags and pragmas ask for.
         let (unswitcher, vectorizer, unroller) = match level {
@@ -195,13 +196,14 @@ impl PassBuilder {
         };
         let is_thorough = level != OptimizationLevel::O1;
         start
+            .then_if(is_thorough, "unread-blocks")
             .then("loop(licm)")
             .then(unswitcher)
             .then_all(self.vectorizer_start.passes(level))
             .then_if(is_thorough, "loop(loop-idiom,loop-deletion)")
             .then(&format!("loop({vectorizer}),if-convert"))
-            .then_if(is_thorough, "slp-vectorizer,loop(loop-exit-values,loop-reduce)")
-            .then(&format!("loop(indvars,{unroller})"))
+            .then_if(is_thorough, "slp-vectorizer,loop(loop-carry,loop-exit-values,loop-reduce)")
+            .then(&format!("loop(indvars,{unroller}),unmet-loop-hints"))
             .then("math-instructions,restore-offsets,instcombine,simplifycfg,sink,tail-calls")
     }
 

@@ -90,6 +90,15 @@ pub fn hook_coverage(module: &mut Module) -> Option<sanitize::coverage_hooks::Ru
     sanitize::coverage_hooks::run(module)
 }
 
+/// Adds the calls of the runtime that follows a `longjmp` under ASan. Says whether there are any.
+pub fn hook_long_jumps(module: &mut Module) -> bool {
+    sanitize::hook_long_jumps(module)
+}
+
+fn moves_code(level: OptimizationLevel) -> bool {
+    level.optimizes() && level != OptimizationLevel::Og
+}
+
 fn register_sanitizers(builder: &mut PassBuilder, options: &CodeGenOptions, lto: LtoMode) {
     let (sanitizers, enabled) = (&options.sanitizers, options.sanitizers.enabled);
     if enabled.is_empty() && sanitizers.coverage.is_empty() {
@@ -145,7 +154,7 @@ fn register_last(builder: &mut PassBuilder, sanitizers: &SanitizerOptions, lists
     builder.optimizer_last.register(move |passes, level| {
         last.iter().for_each(|pass| _ = passes.add(pass.clone()));
         // Shadows are ordinary arithmetic, much of it repeated.
-        if has_shadows && level.optimizes() && level != OptimizationLevel::Og {
+        if has_shadows && moves_code(level) {
             passes.add(FunctionPassManager::default().then("gvn,instcombine,simplifycfg,dce"));
         }
     });
@@ -164,7 +173,7 @@ fn register_check_removal(builder: &mut PassBuilder, sanitizers: &SanitizerOptio
 fn register_loop_checks(builder: &mut PassBuilder, sanitizers: &SanitizerOptions) {
     let pass = sanitize::loop_checks(sanitizers);
     builder.vectorizer_start.register(move |passes, level| {
-        if level.optimizes() && level != OptimizationLevel::Og {
+        if moves_code(level) {
             passes.add(LoopPassManager::of([pass.clone()]));
         }
     });

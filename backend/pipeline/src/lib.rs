@@ -2,7 +2,7 @@
 
 mod callbacks;
 
-pub use callbacks::{cover_lines, dictionary, hook_coverage, passes_that_can_be_disabled};
+pub use callbacks::{cover_lines, dictionary, hook_coverage, hook_long_jumps, passes_that_can_be_disabled};
 pub use sancc_codegen::Compiled;
 pub use sancc_codegen::assemble::Assembled;
 

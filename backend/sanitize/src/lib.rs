@@ -31,6 +31,7 @@ mod scopes;
 mod stack_safety;
 mod thread;
 
+pub use address::long_jumps::hook as hook_long_jumps;
 pub use coverage::exempt as exempt_from_coverage;
 
 use sancc_ir::{Attribute, Module};

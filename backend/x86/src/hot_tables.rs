@@ -21,32 +21,21 @@ fn is_short(function: &Function, loops: &Loops, id: LoopId) -> bool {
 
 pub fn hold_addresses(function: &mut Function, symbols: &Symbols, frequencies: &Frequencies, is_measured: bool) {
     let loops = &frequencies.loops;
-    let searched = match is_measured {
-        true => function.layout.clone(),
-        false => loops
-            .all
-            .keys()
-            .filter(|&id| is_short(function, loops, id))
-            .flat_map(|id| loops.all[id].blocks.iter().copied())
-            .collect(),
-    };
-    let instructions = searched.iter().flat_map(|&block| function[block].instructions.iter().copied());
+    let is_chosen = |&id: &LoopId| if is_measured { loops.all[id].depth == 1 } else { is_short(function, loops, id) };
+    let (chosen, least_uses) = (loops.all.keys().filter(is_chosen), if is_measured { LEAST_USES } else { 0.0 });
+    let blocks = chosen.flat_map(|id| loops.all[id].blocks.iter().map(move |&block| (id, block)));
+    let all: Vec<(LoopId, Value)> =
+        blocks.flat_map(|(id, block)| function[block].instructions.iter().map(move |&value| (id, value))).collect();
     let (mut tables, mut numbers) = (Vec::<(LoopId, Value, Vec<Value>)>::new(), FxHashMap::default());
-    for value in instructions.filter(|&value| function[value].op == Op::PointerAdd) {
+    for (id, value) in all.into_iter().filter(|entry| function[entry.1].op == Op::PointerAdd) {
         let (block, base, index) = (function[value].block, function.operand(value, 0), function.operand(value, 1));
         let Op::Symbol(symbol) = function[base].op else { continue };
         let is_ordinary = symbols[symbol].variable().is_some_and(|variable| variable.thread_local.is_none());
         if !is_ordinary || frequencies.is_cold[block] || function.constant_bits(index).is_some() {
             continue;
         }
-        let around = std::iter::successors(Some(loops.of(block)), |&inner| Some(loops.all.get(inner)?.parent));
-        let Some(outermost) =
-            around.take_while(|id| id.is_some()).take(if is_measured { usize::MAX } else { 1 }).last()
-        else {
-            continue;
-        };
-        let number = *numbers.entry((outermost, symbol)).or_insert_with(|| {
-            tables.push((outermost, base, Vec::new()));
+        let number = *numbers.entry((id, symbol)).or_insert_with(|| {
+            tables.push((id, base, Vec::new()));
             tables.len() - 1
         });
         tables[number].2.push(value);
@@ -57,7 +46,7 @@ pub fn hold_addresses(function: &mut Function, symbols: &Symbols, frequencies: &
         let outside = predecessors.iter().filter(|&&from| !loops.contains(id, from));
         let entered: f32 = outside.map(|&from| frequencies.of_block[from]).sum();
         let used: f32 = uses.iter().map(|&value| frequencies.of_block[function[value].block]).sum();
-        if is_measured && used < LEAST_USES * entered {
+        if used < least_uses * entered {
             continue;
         }
         let held = function.add_phi(header, Type::Pointer, &vec![base; predecessors.len()]);

@@ -226,6 +226,7 @@ impl Job<'_> {
         }
         self.cover_lines(&mut module)?;
         coverage::add_runtime(&mut module, &self.settings.codegen);
+        super::fake_frames::add_runtime(&mut module, &self.settings.codegen);
         let generate = |module: Module, output: Output| {
             let (mut log, mut codegen) = (String::new(), Cow::Borrowed(&self.settings.codegen));
             if let (Some(path), Output::Object) = (&self.compilation.split_debug, output) {

@@ -2,7 +2,7 @@
 //! counters, so it is there whichever compiler's driver links them.
 
 use super::own_c;
-use sancc_ir::{Address, Attribute, Comdat, Data, Linkage, Module, Piece};
+use sancc_ir::{Address, Data, Module, Piece};
 use sancc_options::CodeGenOptions;
 
 /// Adds the parts that the module needs, if it has counters and does not have them yet.
@@ -27,24 +27,9 @@ pub fn add_runtime(module: &mut Module, options: &CodeGenOptions) {
         (needs.regions, include_str!("../../runtime/coverage/regions.c")),
     ];
     let text: String = parts.into_iter().filter_map(|(is_needed, text)| is_needed.then_some(text)).collect();
-    // Unoptimized, which is quickest to compile.
-    let (relocation_model, layout) = (options.relocation_model, options.layout);
-    let codegen = CodeGenOptions { relocation_model, layout, ..CodeGenOptions::default() };
-    let mut runtime = own_c::lower("<sancc/coverage.c>".into(), text, &codegen);
-    runtime.settings = module.settings.clone();
+    let mut runtime = own_c::lower_for(module, "<sancc/coverage.c>", text, options);
     fill_in_note(&mut runtime);
-    for id in runtime.symbols.keys() {
-        let symbol = &mut runtime.symbols[id];
-        if symbol.linkage == Linkage::Weak && symbol.is_defined() {
-            symbol.comdat = Some(Comdat { key: id, deduplicate: true });
-        }
-        if let Some(function) = symbol.function_mut().filter(|function| function.is_defined) {
-            function.attributes.flags |= Attribute::NO_INSTRUMENTATION | Attribute::NO_SANITIZE_COVERAGE;
-        } else if let Some(variable) = symbol.variable_mut() {
-            variable.no_sanitize = true;
-        }
-    }
-    sancc_lto::merge(module, runtime);
+    own_c::merge(runtime, module);
 }
 
 /// C cannot spell the distance between two objects. The type is a version: modules of two share nothing.

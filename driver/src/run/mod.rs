@@ -5,6 +5,7 @@ mod compile;
 mod coverage;
 mod dependencies;
 mod dictionary;
+mod fake_frames;
 mod frontend;
 mod link;
 mod own_c;

@@ -14,3 +14,12 @@ void loops(int *a, int n) {
 #pragma unroll // warning: no loop follows
     called(n);
 }
+void entered_in_the_middle(int *a, int i, int n) {
+    if (i & 1) goto middle;
+#pragma unroll 4
+    for (; i < n; i++) { // warning: loop not unrolled: a jump enters it in the middle
+        called(i);
+    middle:
+        a[i]++;
+    }
+}

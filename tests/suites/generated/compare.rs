@@ -32,6 +32,14 @@ pub fn expand(template: &str, mut fill: impl FnMut(char) -> String) -> String {
     text
 }
 
+/// Replaces each `$` and its letter by one of that letter's templates, and so on within that.
+pub fn derive(random: &mut Random, template: &str, rules: fn(char) -> &'static [&'static str]) -> String {
+    expand(template, |letter| {
+        let choice = random.pick(rules(letter));
+        derive(random, choice, rules)
+    })
+}
+
 pub fn random_level(random: &mut Random) -> String {
     random
         .pick(&["-O0", "-O0 -g", "-O1", "-O2", "-O2", "-O2", "-O2 -g", "-O3", "-O3 -fPIC", "-Os", "-Oz", "-Og -g"])
@@ -44,7 +52,7 @@ pub fn random_pipeline(random: &mut Random) -> String {
         gvn sccp dce dse sink restore-offsets if-convert libcalls lower-expect licm loop-rotate loop-unroll loop-unroll<300> indvars \
         loop(loop-rotate,licm,loop-unroll) cgscc(inline) cgscc(inline<200>,function(sroa,gvn),function-effects) \
         loop-vectorize loop(loop-rotate,loop-vectorize) loop(loop-rotate,loop-deletion) loop(loop-rotate,loop-idiom) \
-        loop-unswitch loop-reduce loop-promote loop-exit-values loop-unroll-partly slp-vectorizer \
+        loop(loop-rotate,loop-carry) unread-blocks loop-unswitch loop-reduce loop-promote loop-exit-values loop-unroll-partly slp-vectorizer \
         function-effects globalopt globaldce library-effects";
     let known: Vec<&str> = PASSES.split(' ').collect();
     // Until locals are promoted, most passes find little to do.

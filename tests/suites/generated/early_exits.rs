@@ -1,7 +1,7 @@
 //! Functions that may return before they need a frame. They give gcc's results, and at each of their instructions the
 //! unwinder finds the caller with its registers.
 
-use crate::compare::{CHECKSUM, GCC, Program, expand};
+use crate::compare::{CHECKSUM, GCC, Program, derive};
 use sancc_tests::{Checked, Random};
 
 const FUNCTIONS: usize = 30;
@@ -44,40 +44,40 @@ static void try(Function *function, const char *name) {
 __attribute__((noinline)) static long other(long a, long b) { return mix(a) + b; }
 "#;
 
-fn fill(random: &mut Random, template: &str) -> String {
-    expand(template, |letter| {
-        let choices: &[&str] = match letter {
-            'v' => &["a", "b", "c", "x", "y", "p[0]", "p[1]", "p[3]", "2"],
-            'e' => &["$v", "$v", "$v + $v", "$v * $v", "$v << (b & 7)", "$v / (b + 1)", "($v < $v)", "(char)$v ^ $v"],
-            't' => &["$v", "!$v", "$v < $v", "$v == $v", "$v & 1", "$v > 0 && $v < 3", "!$v || $v == $v"],
-            'x' => &[
-                "return $e;",
-                "return 0;",
-                "{ p[2] = $e; return $v; }",
-                "goto out;",
-                "{ x = $e; goto out; }",
-                "return other($v, $v);",
-            ],
-            'b' => &["if ($t) $x", "if ($t) $x", "if ($t) $x", "x = $e;", "y += $e;", "if ($t) { y = $e; if ($t) $x }"],
-            _ => &[
-                "x += mix($e);",
-                "y = other($e, $v) + $e;",
-                "for (int i = 0; i < b; i++) x += mix($v);",
-                "if ($t) c += mix($v);",
-                "{ volatile long cell = $e; y += cell; }",
-                "if ($t) $x",
-            ],
-        };
-        let choice = random.pick(choices);
-        fill(random, choice)
-    })
+fn rules(letter: char) -> &'static [&'static str] {
+    match letter {
+        'v' => &["a", "b", "c", "x", "y", "p[0]", "p[1]", "p[3]", "2"],
+        'e' => &["$v", "$v", "$v + $v", "$v * $v", "$v << (b & 7)", "$v / (b + 1)", "($v < $v)", "(char)$v ^ $v"],
+        't' => &["$v", "!$v", "$v < $v", "$v == $v", "$v & 1", "$v > 0 && $v < 3", "!$v || $v == $v"],
+        'x' => &[
+            "return $e;",
+            "return 0;",
+            "{ p[2] = $e; return $v; }",
+            "goto out;",
+            "{ x = $e; goto out; }",
+            "return other($v, $v);",
+        ],
+        'b' => &["if ($t) $x", "if ($t) $x", "if ($t) $x", "x = $e;", "y += $e;", "if ($t) { y = $e; if ($t) $x }"],
+        _ => &[
+            "x += mix($e);",
+            "y = other($e, $v) + $e;",
+            "for (int i = 0; i < b; i++) x += mix($v);",
+            "if ($t) c += mix($v);",
+            "{ volatile long cell = $e; y += cell; }",
+            "if ($t) $x",
+        ],
+    }
 }
 
 pub fn check(seed: u64) -> Checked {
     let (mut random, mut functions, mut calls) = (Random(seed), String::new(), String::new());
     for number in 0..FUNCTIONS {
         let (bare, framed) = ("$b\n".repeat(1 + random.below(3)), "$f\n".repeat(1 + random.below(4)));
-        let body = fill(&mut random, &format!("long x = a, y = c;\n{bare}{framed}x += $e + $e;\nout: return $e + x;"));
+        let body = derive(
+            &mut random,
+            &format!("long x = a, y = c;\n{bare}{framed}x += $e + $e;\nout: return $e + x;"),
+            rules,
+        );
         functions += &format!("long f{number}(long a, int b, long *p, long c) {{\n{body}\n}}\n");
         calls += &format!("try(f{number}, \"f{number}\");\n");
     }

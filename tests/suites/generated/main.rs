@@ -16,6 +16,7 @@ mod loops;
 mod masks;
 mod mathematics;
 mod mutants;
+mod neighbours;
 mod object_sizes;
 mod planted;
 mod promotions;
@@ -75,6 +76,7 @@ fn main() {
     add("loops", loops::check, 6, 150);
     add("loop_reports", loops::check_reports, 3, 45);
     add("closed_forms", loops::check_closed_forms, 4, 100);
+    add("neighbours", neighbours::check, 5, 100);
     add("ranges", ranges::check, 3, 100);
     add("mathematics", mathematics::check, 4, 100);
     add("early_exits", early_exits::check, 4, 100);

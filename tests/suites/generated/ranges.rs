@@ -1,7 +1,7 @@
 //! Arithmetic behind tests, masks and counters that nearly keep it in range. UBSan names the same lines as without
 //! optimization, though some of its checks are proved away.
 
-use crate::compare::{Program, expand};
+use crate::compare::{Program, derive};
 use sancc_tests::{Checked, Random, Sandbox};
 
 const TYPES: [&str; 7] = ["int", "int", "int", "long", "unsigned", "short", "unsigned char"];
@@ -14,71 +14,67 @@ volatile long seen;
 char table[32];
 "#;
 
-fn fill(random: &mut Random, template: &str) -> String {
-    expand(template, |letter| {
-        let choices: &[&str] = match letter {
-            'k' => &[
-                "0",
-                "1",
-                "15",
-                "16",
-                "31",
-                "32",
-                "33",
-                "255",
-                "46340",
-                "46341",
-                "65535",
-                "0x3fffffff",
-                "0x7ffffffe",
-                "0x7fffffff",
-            ],
-            'c' => &["<", "<", "<=", ">", ">=", "==", "!="],
-            'v' => &["a", "a", "b"],
-            't' => &["$v $c $k", "$v $c -$k", "a $c b", "(unsigned)$v $c $k", "$v >= 0 && $v $c $k", "$t && $t"],
-            'n' => &[
-                "$v",
-                "$v",
-                "$v",
-                "($v & $k)",
-                "($v >> 1)",
-                "($v >> 16)",
-                "($v % 33)",
-                "($v / 2)",
-                "(short)$v",
-                "(unsigned char)$v",
-            ],
-            'e' => &[
-                "$n + $k",
-                "$n + 1",
-                "$n - 1",
-                "$n - $k",
-                "$n + $n",
-                "$n - $n",
-                "$n * $n",
-                "$n * 2",
-                "-$n",
-                "1u << $n",
-                "(long)&table[$n]",
-            ],
-            _ => &[
-                "if ($t) seen = $e;",
-                "if ($t) seen = $e;",
-                "if ($t) return; seen = $e;",
-                "for (int rounds = 0; a $c b && rounds < 3; rounds++, a++) seen = $e;",
-                "for (int rounds = 0; a $c $k && rounds < 3; rounds++, a -= 2) seen = $e;",
-                "for (a = 0; a $c 32 && a < 40; a++) seen = $e;",
-            ],
-        };
-        let choice = random.pick(choices);
-        fill(random, choice)
-    })
+fn rules(letter: char) -> &'static [&'static str] {
+    match letter {
+        'k' => &[
+            "0",
+            "1",
+            "15",
+            "16",
+            "31",
+            "32",
+            "33",
+            "255",
+            "46340",
+            "46341",
+            "65535",
+            "0x3fffffff",
+            "0x7ffffffe",
+            "0x7fffffff",
+        ],
+        'c' => &["<", "<", "<=", ">", ">=", "==", "!="],
+        'v' => &["a", "a", "b"],
+        't' => &["$v $c $k", "$v $c -$k", "a $c b", "(unsigned)$v $c $k", "$v >= 0 && $v $c $k", "$t && $t"],
+        'n' => &[
+            "$v",
+            "$v",
+            "$v",
+            "($v & $k)",
+            "($v >> 1)",
+            "($v >> 16)",
+            "($v % 33)",
+            "($v / 2)",
+            "(short)$v",
+            "(unsigned char)$v",
+        ],
+        'e' => &[
+            "$n + $k",
+            "$n + 1",
+            "$n - 1",
+            "$n - $k",
+            "$n + $n",
+            "$n - $n",
+            "$n * $n",
+            "$n * 2",
+            "-$n",
+            "1u << $n",
+            "(long)&table[$n]",
+        ],
+        _ => &[
+            "if ($t) seen = $e;",
+            "if ($t) seen = $e;",
+            "if ($t) return; seen = $e;",
+            "for (int rounds = 0; a $c b && rounds < 3; rounds++, a++) seen = $e;",
+            "for (int rounds = 0; a $c $k && rounds < 3; rounds++, a -= 2) seen = $e;",
+            "for (a = 0; a $c 32 && a < 40; a++) seen = $e;",
+        ],
+    }
 }
 
 pub fn check(seed: u64) -> Checked {
     let (mut random, mut functions, mut calls) = (Random(seed), String::new(), String::new());
     for number in 0..300 {
-        let (first, second, body) = (random.pick(&TYPES), random.pick(&TYPES), fill(&mut random, "$s"));
+        let (first, second, body) = (random.pick(&TYPES), random.pick(&TYPES), derive(&mut random, "$s", rules));
         functions += &format!("__attribute__((noinline)) void f{number}({first} a, {second} b) {{ {body} }}\n");
         calls += &format!("TRY(f{number})\n");
     }

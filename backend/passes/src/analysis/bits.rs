@@ -46,6 +46,29 @@ pub fn is_non_negative(function: &Function, value: Value) -> bool {
     known_bits(function, value).is_non_negative(function[value].ty)
 }
 
+/// It also trusts the promises that signed sums and products do not wrap, and so knows of counters that go up.
+pub fn is_non_negative_by_promises(function: &Function, value: Value) -> bool {
+    fn follows(function: &Function, value: Value, counter: Value, depth: u32) -> bool {
+        let instruction = &function[value];
+        let all = |counter: Value| {
+            (0..instruction.operands.len())
+                .all(|index| follows(function, function.operand(value, index), counter, depth - 1))
+        };
+        match instruction.op {
+            _ if value == counter || is_non_negative(function, value) => true,
+            _ if depth == 0 => false,
+            Op::Binary(BinaryOp::Add | BinaryOp::Multiply) => {
+                instruction.flags.contains(Flags::NO_SIGNED_WRAP) && all(counter)
+            }
+            Op::Cast(CastOp::SignExtend) => all(counter),
+            // By induction over the times that it is reached.
+            Op::Phi => instruction.operands.len() == 2 && all(value),
+            _ => false,
+        }
+    }
+    follows(function, value, Value::NONE, 6)
+}
+
 fn walk<const WITH_ARITHMETIC: bool>(function: &Function, value: Value, depth: u32) -> KnownBits {
     let instruction = &function[value];
     let ty = instruction.ty;

@@ -51,8 +51,7 @@ pub(super) fn delete(function: &mut Function, shape: &SimpleLoop, context: &mut 
             (Some(rounds), _) => expander.last_round(builder, rounds),
             (None, count) => count.as_ref().expect("the rounds are known in one way").last_round(builder),
         };
-        let assumed = induction.assumptions.iter().zip(0..32).filter(|entry| assumptions >> entry.1 & 1 == 1);
-        let tests: Vec<Value> = assumed.map(|(assumption, _)| expander.test(builder, assumption, last)).collect();
+        let tests: Vec<Value> = induction.assumed(assumptions).map(|each| expander.test(builder, each, last)).collect();
         let holds = tests.into_iter().reduce(|all, test| builder.binary(BinaryOp::And, all, test));
         for (phi, form) in &forms {
             let sum = expander.in_round(builder, form, last);

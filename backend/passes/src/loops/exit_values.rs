@@ -7,7 +7,12 @@ use sancc_ir::{BinaryOp, Function, LoopId, Op, Value};
 
 crate::register_pass!("loop-exit-values", Optional, Loop(run));
 
+const MOST_PHIS: usize = 8;
+
 fn run(function: &mut Function, id: LoopId, context: &mut Context) -> Changed {
+    if !context.may_fold_undefined() || !context.may_speculate() {
+        return Changed::Nothing;
+    }
     let Some(shape) = SimpleLoop::innermost(function, id, context) else { return Changed::Nothing };
     let is_idle = |&phi: &Value| {
         let next = shape.next_of(function, phi);
@@ -16,13 +21,8 @@ fn run(function: &mut Function, id: LoopId, context: &mut Context) -> Changed {
             && function[next].operands.contains(&phi)
             && shape.instructions(function).all(|user| user == phi || user == next || !uses(user))
     };
-    const MOST_PHIS: usize = 8;
     let idle: Vec<Value> = function.phis(shape.header).take(MOST_PHIS).filter(is_idle).collect();
-    if idle.is_empty()
-        || !context.may_fold_undefined()
-        || !context.may_speculate()
-        || !shape.leaves_only_at_latch(function)
-    {
+    if idle.is_empty() || !shape.leaves_only_at_latch(function) {
         return Changed::Nothing;
     }
     let mut induction = Induction::new(shape.clone());

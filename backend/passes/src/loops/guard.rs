@@ -57,11 +57,9 @@ impl<'f> Guard<'f> {
     }
 
     pub fn require_assumptions(&mut self, induction: &Induction, assumptions: Assumptions) {
-        for (assumption, index) in induction.assumptions.iter().zip(0..Assumptions::BITS) {
-            if (assumptions & !self.tested) >> index & 1 == 1 {
-                let holds = self.expander.test(&mut self.builder, assumption, self.last);
-                self.require(holds);
-            }
+        for assumption in induction.assumed(assumptions & !self.tested) {
+            let holds = self.expander.test(&mut self.builder, assumption, self.last);
+            self.require(holds);
         }
         self.tested |= assumptions;
     }

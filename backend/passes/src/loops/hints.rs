@@ -4,7 +4,7 @@ use crate::analysis::SimpleLoop;
 use sancc_ir::{Block, Function, Instruction, Intrinsic, LoopId, Loops, Op, Type, Value};
 use sancc_options::LoopHints;
 
-const MARKER: Op = Op::Intrinsic(Intrinsic::LoopHints);
+pub const MARKER: Op = Op::Intrinsic(Intrinsic::LoopHints);
 
 fn markers<'f>(function: &'f Function, shape: &'f SimpleLoop) -> impl Iterator<Item = Value> + 'f {
     let own = shape.blocks().iter().filter(|&&block| shape.loops.of(block) == shape.id);
@@ -21,8 +21,11 @@ pub fn has_hints(function: &Function, loops: &Loops, id: LoopId) -> bool {
 
 /// The first marker is the loop's own. A later one is left from an inner loop that proved to run only once.
 pub fn hints_of(function: &Function, shape: &SimpleLoop) -> LoopHints {
-    let number = markers(function, shape).next().and_then(|marker| function.constant_bits(function.operand(marker, 0)));
-    LoopHints::from_number(number.unwrap_or(0) as u64)
+    markers(function, shape).next().map_or(LoopHints::default(), |marker| hints_at(function, marker))
+}
+
+pub fn hints_at(function: &Function, marker: Value) -> LoopHints {
+    LoopHints::from_number(function.constant_bits(function.operand(marker, 0)).unwrap_or(0) as u64)
 }
 
 pub fn set_hints(function: &mut Function, shape: &SimpleLoop, hints: LoopHints) {

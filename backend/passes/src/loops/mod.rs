@@ -1,6 +1,7 @@
 //! Loop passes, and the shape that the loop pass manager gives each loop before they run.
 
 mod bit_counts;
+mod carry;
 mod delete;
 mod exit_values;
 mod guard;
@@ -12,6 +13,7 @@ mod promote;
 mod reduce;
 mod rotate;
 mod streams;
+mod unmet_hints;
 mod unroll;
 mod unroll_partly;
 mod unswitch;

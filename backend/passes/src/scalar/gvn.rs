@@ -4,7 +4,7 @@
 //! established, and a load by the value that `load_forwarding` finds in memory.
 
 use super::load_forwarding::Memory;
-use crate::analysis::{Comparison, Effects, is_non_negative};
+use crate::analysis::{Comparison, Effects, is_non_negative_by_promises};
 use crate::simplify::simplify;
 use crate::{Changed, Context};
 use rustc_hash::FxHashMap;
@@ -197,7 +197,7 @@ impl Facts {
         let is_natural = |&operand: &Value| {
             let facts = self.about(operand, function[value].block, dominators).filter(|fact| fact.left == operand);
             facts.filter_map(|fact| fact.range(function)).any(|it| it.decides(Predicate::SignedLess, 0) == Some(false))
-                || is_non_negative(function, operand)
+                || is_non_negative_by_promises(function, operand)
         };
         let applies = function[value].ty.is_integer() && function[value].operands.iter().all(is_natural);
         if applies {

@@ -18,3 +18,4 @@ pub mod simplifycfg;
 pub mod sink;
 pub mod sroa;
 pub mod tail_calls;
+mod unread_blocks;

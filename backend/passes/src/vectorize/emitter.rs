@@ -26,6 +26,8 @@ pub struct Emitter<'a, 'f> {
     pub index: Option<Value>,
     pub first_index: Sum,
     pub rounds_ahead: i64,
+    /// The last round is in the first lane, which suits a loop that only walks down.
+    pub is_mirrored: bool,
     /// What each phi of `Kind::Previous` holds as the loop starts.
     pub entering: FxHashMap<Value, Value>,
     pub carried: Vec<Carried>,
@@ -56,6 +58,7 @@ impl<'a, 'f> Emitter<'a, 'f> {
             index: None,
             first_index: Sum::number(64, 0),
             rounds_ahead: 0,
+            is_mirrored: false,
             entering: FxHashMap::default(),
             carried: Vec::new(),
             carried_for: FxHashMap::default(),
@@ -92,7 +95,10 @@ impl<'a, 'f> Emitter<'a, 'f> {
             return Ok(parts.clone());
         }
         let parts = match (self.widths.of(id), &self.graph[id].kind) {
-            (_, Kind::Counter(start, step)) => self.counter(id, start, step, bits),
+            (_, Kind::Counter(start, step)) => {
+                let parts = self.counter(id, start, step, bits);
+                if self.is_mirrored { self.registers.reversed(parts) } else { parts }
+            }
             (None, _) => {
                 let parts = self.in_setup(|this| this.of_scalars(id, bits));
                 self.unchanging.insert((id, bits), parts.clone());

@@ -1,6 +1,7 @@
 //! Makes the vector loops, and joins them to the original, which runs whatever rounds they leave.
 
 use super::emitter::{Carried, Emitter};
+use super::graph::{Kind, Location, NodeId};
 use super::plan::{Ending, Plan};
 use super::registers::{Parts, Registers};
 use super::{Attempt, cost};
@@ -35,6 +36,19 @@ impl Plan {
         self.reductions.iter().map(|reduction| reduction.phi).chain(self.graph.previous.iter().map(|entry| entry.0))
     }
 
+    /// Whether each access walks down through elements side by side, and nothing else minds the order of the lanes.
+    fn only_walks_down(&self) -> bool {
+        let goes_down = |location: &Location, id: NodeId| location.step == -i64::from(self.graph[id].ty.size());
+        let suits = |id: NodeId| match self.graph[id].kind {
+            Kind::Load(location) => goes_down(&self.graph.locations[location], id),
+            Kind::Previous(_) | Kind::Field { .. } => false,
+            _ => true,
+        };
+        self.graph.previous.is_empty()
+            && self.graph.ids().filter(|&id| self.widths.of(id).is_some()).all(suits)
+            && self.stores.iter().all(|store| goes_down(&store.location, store.value))
+    }
+
     /// Gives the vectors that go round, and what the carried phis hold afterwards.
     fn emit(
         &self,
@@ -49,6 +63,7 @@ impl Plan {
             Registers { builder, abilities: self.graph.abilities, count: stage.lanes, bits: stage.register_bits };
         let mut emitter = Emitter::new(registers, &self.graph, &self.widths, expander, setup);
         (emitter.index, emitter.first_index) = (Some(index), first_index);
+        emitter.is_mirrored = self.only_walks_down();
         emitter.entering = self.carried_phis().zip(entering.iter().copied()).collect();
         let (mut gathered, mut latest) = (vec![Vec::new(); self.reductions.len()], Vec::new());
         for copy in 0..stage.copies {

@@ -88,7 +88,7 @@ impl Emitter<'_, '_> {
                 return addresses.into_iter().zip(masks).map(load).collect();
             }
             let parts = addresses.into_iter().map(|address| this.load_bytes(address, bytes, lane, access)).collect();
-            Ok(if location.step < 0 { this.registers.reversed(parts) } else { parts })
+            Ok(if location.step < 0 && !this.is_mirrored { this.registers.reversed(parts) } else { parts })
         })
     }
 
@@ -169,7 +169,7 @@ impl Emitter<'_, '_> {
                 }
                 return Ok(());
             }
-            if location.step < 0 {
+            if location.step < 0 && !this.is_mirrored {
                 parts = this.registers.reversed(std::mem::take(&mut parts));
             }
             let (addresses, bytes) = this.spans(location, in_part);

@@ -1,6 +1,7 @@
 //! Straight-line vectorizing: adjacent stores of values that are computed alike become one store.
 //!
-//! The new code stands where the last of the stores did, so the others move down to there, and so do the loads.
+//! The new store stands where the last of the stores did, so the others move down to there. Its value is computed where
+//! the last of theirs was, so the loads move down to there.
 
 use super::emitter::Emitter;
 use super::graph::{Graph, Kind, Location, NodeId, lane_of};
@@ -30,7 +31,7 @@ fn run(function: &mut Function, context: &mut Context) -> Changed {
     if context.has(Attribute::MAY_REPORT) || !context.may_speculate() {
         return Changed::Nothing;
     }
-    let (mut seeds, mut uses, mut changed) = (Vec::<Seed>::new(), None, false);
+    let (mut seeds, mut uses, mut changed, mut may_repeat) = (Vec::<Seed>::new(), None, false, false);
     for block in function.layout.clone() {
         seeds.clear();
         for (position, &value) in function[block].instructions.iter().enumerate() {
@@ -62,7 +63,13 @@ fn run(function: &mut Function, context: &mut Context) -> Changed {
         runs.into_iter().for_each(|run| packer.pack_run(run));
         let made = std::mem::take(&mut packer.made);
         changed |= !made.is_empty();
+        may_repeat |= made.iter().filter(|packed| packed.computation.1.len() > 2).count() > 1;
         splice(function, block, made, context);
+    }
+    // Each group has loaded and spread its own operands.
+    if may_repeat {
+        context.settle(function, Changed::Instructions);
+        return crate::scalar::gvn::run(function, context).max(Changed::Instructions);
     }
     Changed::instructions_if(changed)
 }
@@ -71,17 +78,25 @@ fn run(function: &mut Function, context: &mut Context) -> Changed {
 struct Packed {
     position: usize,
     code: Vec<Value>,
+    /// Where the code for the stored value goes, and that code.
+    computation: (usize, Vec<Value>),
     stores: Vec<Value>,
 }
 
-fn splice(function: &mut Function, block: Block, mut made: Vec<Packed>, context: &mut Context) {
-    made.sort_unstable_by_key(|packed| std::cmp::Reverse(packed.position));
-    for Packed { position, code, stores } in made {
+fn splice(function: &mut Function, block: Block, made: Vec<Packed>, context: &mut Context) {
+    let (mut pieces, mut replaced) = (Vec::new(), Vec::new());
+    for Packed { position, code, computation, stores } in made {
         context.remark(function, stores[0], || format!("joined {} stores", stores.len()));
+        // At one position, loads come before stores.
+        pieces.extend([((computation.0, false), computation.1), ((position, true), code)]);
+        replaced.extend(stores);
+    }
+    pieces.sort_by_key(|piece| std::cmp::Reverse(piece.0));
+    for ((position, _), code) in pieces {
         code.iter().for_each(|&value| function[value].block = block);
         function[block].instructions.splice(position..position, code);
-        stores.into_iter().for_each(|store| function.remove(store));
     }
+    replaced.into_iter().for_each(|store| function.remove(store));
 }
 
 /// The number that a value is some of the bits of, and the lowest of those.
@@ -109,9 +124,12 @@ struct Packer<'p> {
 struct Tree {
     graph: Graph,
     stores: Vec<Value>,
+    /// That of the last instruction before the computation.
     position: usize,
-    /// What the scalar code that it replaces costs.
-    saved: u32,
+    /// What the scalar code that it replaces costs. An instruction with other users counts in part.
+    saved: f32,
+    /// How many of the new instructions compute the value.
+    computing: usize,
 }
 
 impl Packer<'_> {
@@ -149,11 +167,10 @@ impl Packer<'_> {
                 )
             };
             let is_in_way = match joined {
-                Some(packed) => packed.code.iter().any(|&value| {
-                    (matches!(function[value].op, Op::Store(_))
-                        || (is_store && matches!(function[value].op, Op::Load(_))))
-                        && meets(Place::of(function, value))
-                }),
+                Some(packed) => packed
+                    .code
+                    .iter()
+                    .any(|&value| matches!(function[value].op, Op::Store(_)) && meets(Place::of(function, value))),
                 None if stores.contains(&other) => false,
                 None => {
                     (is_store && (effects.is_observable || (effects.reads && meets(Place::read_by(function, other)))))
@@ -190,15 +207,21 @@ impl Packer<'_> {
         let (values, location): (Vec<Value>, _) =
             (stores.iter().map(|&store| self.function.operand(store, 1)).collect(), self.location(&stores));
         let (first, scratch) = (self.function.values.next_key(), self.function.create_block());
-        let mut tree = Tree { graph: Graph::new(self.abilities), saved: stores.len() as u32, stores, position };
+        let before = &self.function[self.block].instructions[..position];
+        let last_value = before.iter().rev().take(FARTHEST_MOVE).position(|value| values.contains(value));
+        let computed_at = last_value.map_or(position, |distance| position - distance);
+        let computed_at = computed_at.max(self.function.first_after_phis(self.block));
+        let (graph, saved) = (Graph::new(self.abilities), stores.len() as f32);
+        let mut tree = Tree { graph, saved, stores, position: computed_at.saturating_sub(1), computing: 0 };
         let pays = self.join_scalars(&values, &location, scratch).is_some()
             || self.emit(&mut tree, &values, &location, bits, scratch) == Some(true);
-        let code = std::mem::take(&mut self.function[scratch].instructions);
+        let mut computation = std::mem::take(&mut self.function[scratch].instructions);
+        let code = computation.split_off(tree.computing);
         self.function.blocks.truncate(scratch);
         if !pays {
             self.function.forget_values_from(first);
         }
-        pays.then_some(Packed { position, code, stores: tree.stores })
+        pays.then_some(Packed { position, code, computation: (computed_at, computation), stores: tree.stores })
     }
 
     /// Up to eight bytes need no vector if they are constants, or the pieces of one number.
@@ -251,8 +274,10 @@ impl Packer<'_> {
             Registers { builder: &mut builder, abilities: self.abilities, count: values.len() as u32, bits };
         let mut emitter = Emitter::new(registers, &tree.graph, &widths, Expander::new(None), scratch);
         let parts = emitter.whole(root).ok()?;
+        tree.computing = emitter.registers.builder[scratch].instructions.len();
         emitter.store(location, parts, None).ok()?;
-        Some(cost::of_block(self.function, scratch, std::iter::empty(), self.abilities.features) < tree.saved)
+        let cost = cost::of_block(self.function, scratch, std::iter::empty(), self.abilities.features);
+        Some(cost as f32 + 1.0 <= tree.saved)
     }
 
     /// The node that has these values in its lanes.
@@ -268,8 +293,11 @@ impl Packer<'_> {
             own.block == self.block
                 && (is_load || (own.op == first.op && own.op.is_pure() && own.liberties == first.liberties))
         };
-        let spared = values.iter().filter(|&&value| self.uses.get(value) == Some(&1));
-        let spared: u32 = spared.map(|&value| cost::of_scalar(function, value, self.abilities.features)).sum();
+        let share = |&value: &Value| {
+            let users = self.uses.get(value).map_or(f32::INFINITY, |&count| count.max(1) as f32);
+            cost::of_scalar(function, value, self.abilities.features) as f32 / users
+        };
+        let spared: f32 = values.iter().map(share).sum();
         let before = tree.saved;
         let joined = (depth > 0 && values.iter().all(is_alike)).then(|| match first.op {
             Op::Load(_) => self.adjacent_loads(tree, values),

@@ -4,6 +4,7 @@
 mod copies;
 mod frame;
 mod globals;
+pub mod long_jumps;
 pub mod loops;
 mod objects;
 pub mod ranges;

@@ -23,12 +23,18 @@ pub fn sink_steps(function: &mut Function) {
                 delayed.push(value);
                 continue;
             }
+            let mut rest = instructions[index + 1..].iter().filter(|&&next| !function[next].op.is_debug());
+            let is_last_before_terminator = !delayed.is_empty() && !instruction.op.is_debug() && rest.nth(1).is_none();
             let mut place = |value: Value| {
                 instructions[placed] = value;
                 placed += 1;
             };
             if !delayed.is_empty() && !instruction.op.is_debug() {
                 let is_barrier = instruction.op.is_terminator() || matches!(instruction.op, Op::Call(_));
+                // The step that a branch tests comes last, so that its flags can serve.
+                if matches!(instruction.op, Op::Compare(_)) && is_last_before_terminator {
+                    delayed.retain(|step| (!instruction.operands.contains(step)).then(|| place(*step)).is_none());
+                }
                 delayed.retain(|step| {
                     let is_due = is_barrier || instruction.operands.contains(step);
                     is_due.then(|| place(*step)).is_none()

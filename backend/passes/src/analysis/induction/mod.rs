@@ -336,6 +336,11 @@ impl Induction {
         Some(wide)
     }
 
+    pub fn assumed(&self, chosen: Assumptions) -> impl Iterator<Item = &Assumption> {
+        let numbered = self.assumptions.iter().zip(0..Assumptions::BITS);
+        numbered.filter(move |entry| chosen >> entry.1 & 1 == 1).map(|entry| entry.0)
+    }
+
     fn assume(&mut self, assumption: Assumption) -> Option<Assumptions> {
         if self.proved.contains(&assumption) {
             return Some(0);
