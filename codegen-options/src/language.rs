@@ -60,6 +60,8 @@ pub struct LanguageOptions {
     /// `-fwrapv`: signed arithmetic and pointer arithmetic wrap.
     pub wrapping_arithmetic: bool,
     pub strict_aliasing: bool,
+    /// A compound literal's life ends with its block, for ASan to see. Otherwise it lasts as long as its function.
+    pub ends_literals: bool,
     /// `-fcommon`: tentative definitions become common symbols.
     pub common_symbols: bool,
     pub math_errno: bool,
@@ -103,6 +105,7 @@ impl Default for LanguageOptions {
             overflow_handler: None,
             wrapping_arithmetic: false,
             strict_aliasing: true,
+            ends_literals: false,
             common_symbols: false,
             math_errno: true,
             fast_math: false,

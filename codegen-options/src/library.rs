@@ -2,6 +2,8 @@
 //!
 //! A row speaks only of a function whose type agrees with its prototype. A program may give the name to another.
 
+pub mod ranges;
+
 use crate::Standard;
 
 /// What is known of one function. Arguments are counted from 0.

@@ -19,6 +19,7 @@ bitflags! {
         const FUZZER_NO_LINK = 1 << 10;
         const POINTER_COMPARE = 1 << 11;
         const POINTER_SUBTRACT = 1 << 12;
+        const OBJECT_BOUNDS = 1 << 13;
 
         const ALIGNMENT = 1 << 16;
         const ARRAY_BOUNDS = 1 << 17;
@@ -53,6 +54,8 @@ bitflags! {
 
         // Groups.
         const UNDEFINED = (1 << 36) - (1 << 16);
+        const THOROUGH =
+            Self::ADDRESS.bits() | Self::MEMORY.bits() | Self::UNDEFINED.bits() | Self::OBJECT_BOUNDS.bits();
         const NULLABILITY =
             Self::NULLABILITY_ARG.bits() | Self::NULLABILITY_ASSIGN.bits() | Self::NULLABILITY_RETURN.bits();
         const SHIFT = Self::SHIFT_BASE.bits() | Self::SHIFT_EXPONENT.bits();
@@ -93,6 +96,9 @@ impl Sanitizers {
         .union(Self::MEMORY)
         .union(Self::THREAD)
         .union(Self::SAFE_STACK);
+
+    /// The only two of those that go together. The first's runtime then hosts a small one of sancc's for the second.
+    pub const ADDRESS_AND_MEMORY: Self = Self::ADDRESS.union(Self::MEMORY);
 
     /// The checks that lowering emits, and that report through the UBSan runtime.
     pub const LANGUAGE_CHECKS: Self =

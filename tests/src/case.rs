@@ -241,17 +241,39 @@ impl Case {
             let has_twin = is_full_run() || pipeline != [postlink, thin][lot / 4];
             let pipeline = format!("{pipeline} -verify-each -fuse-ld={linker}");
             self.expect_report(sancc(), &pipeline)?;
-            if !has_twin {
-                continue;
+            if has_twin {
+                self.expect_clean_twin(&pipeline)?;
             }
-            let twin = self.compile(sancc(), &format!("{pipeline} -g -DFIXED -c"), "o")?;
-            let is_clean = |outcome: &Outcome| outcome.status == 0 && outcome.stderr.is_empty();
-            self.link_and_run(sancc(), &pipeline, &twin)?
-                .require(is_clean, &format!("at {pipeline}, the corrected twin failed"))?;
+        }
+        let levels = ["-O0", "-O2", postlink];
+        for level in if is_full_run() { &levels } else { &levels[lot % 3..][..1] } {
+            self.check_under_thorough(level)?;
         }
         ["-O0", "-O2"]
             .into_iter()
             .filter(|_| is_full_run())
             .try_for_each(|level| self.expect_dump_passes(level, "-DFIXED"))
+    }
+
+    fn expect_clean_twin(&self, pipeline: &str) -> Checked {
+        let twin = self.compile(sancc(), &format!("{pipeline} -g -DFIXED -c"), "o")?;
+        let is_clean = |outcome: &Outcome| outcome.status == 0 && outcome.stderr.is_empty();
+        let outcome = self.link_and_run(sancc(), pipeline, &twin)?;
+        outcome.require(is_clean, &format!("at {pipeline}, the corrected twin failed")).map(drop)
+    }
+
+    /// The one build that has them all reports what each of its sanitizers does alone.
+    fn check_under_thorough(&self, level: &str) -> Checked {
+        let is_part = |flag: &String| {
+            let mut names = flag.strip_prefix("-fsanitize=").into_iter().flat_map(|names| names.split(','));
+            names.any(|name| ["address", "memory", "undefined", "object-bounds"].contains(&name))
+        };
+        if !self.flags().iter().any(is_part) {
+            return Ok(());
+        }
+        let pipeline =
+            format!("{level} -verify-each -fsanitize=thorough {}", self.directives("under-thorough").join(" "));
+        self.expect_report(sancc(), &pipeline)?;
+        self.expect_clean_twin(&pipeline)
     }
 }

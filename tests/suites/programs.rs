@@ -7,7 +7,9 @@ use std::sync::OnceLock;
 
 const BUILDS: [&str; 3] = ["-O0", "-O2 -verify-each", "-O2 -g -flto=thin -fsanitize=address"];
 
-const FULL_BUILDS: [&str; 15] = [
+const FULL_BUILDS: [&str; 17] = [
+    "-O0 -fsanitize=thorough",
+    "-O2 -flto=thin -fsanitize=thorough,fuzzer-no-link -fsanitize-lto-phase=postlink -verify-each",
     "-O2 -g -gsplit-dwarf -fexceptions -mcmodel=large -mretpoline -fzero-call-used-regs=all -mstackrealign -mno-implicit-float",
     "-O1 -g -verify-each",
     "-O3 -verify-each",

@@ -68,6 +68,7 @@ bitflags! {
         const NO_SIMPLIFY_CFG = 1 << 31;
         const NO_SPECULATIVE_CODE_MOTION = 1 << 32;
         const REFINE_VALUE_RANGE_WITH_ORIGINAL_VARIABLE = 1 << 33;
+        const SANITIZE_OBJECT_BOUNDS = 1 << 34;
 
         /// The weights of its edges come from a profile, so they also tell how long its loops run.
         const PROFILED = 1 << 39;
@@ -89,6 +90,9 @@ bitflags! {
         const NO_UNWIND_TABLE = 1 << 62;
     }
 }
+
+/// An instruction that does nothing. It tells a caller that the function keeps track of unset values.
+pub const TRACKING_MARK: [u8; 4] = [0x0f, 0x1f, 0x40, 0x53];
 
 /// Several times what the frames from `exit` to the search for leaks take.
 pub const SCRUBBED_STACK: i32 = 16384;
@@ -119,6 +123,7 @@ impl Attribute {
         .union(Self::SANITIZE_MEMORY)
         .union(Self::SANITIZE_THREAD)
         .union(Self::SANITIZE_BOUNDS)
+        .union(Self::SANITIZE_OBJECT_BOUNDS)
         .union(Self::SAFE_STACK)
         .union(Self::NO_SANITIZE_COVERAGE)
         .union(Self::NO_INSTRUMENTATION);
@@ -131,6 +136,9 @@ impl Attribute {
     pub const WATCHES_COPIES: Self = Self::GUARDS_FRAME.union(Self::SANITIZE_THREAD);
     /// To these an undefined value means "uninitialized".
     pub const WATCHES_VALUES: Self = Self::SANITIZE_MEMORY;
+
+    /// A function that has both starts with `TRACKING_MARK`, and its unset values keep their variables' names.
+    pub const ADDRESS_AND_MEMORY: Self = Self::SANITIZE_ADDRESS.union(Self::SANITIZE_MEMORY);
 
     /// A function's code keeps these wherever it is inlined.
     pub const PROTECTIONS: Self = Self::OPTIMIZE_FOR_FUZZING

@@ -179,6 +179,14 @@ family! {
         ObjectSize = "objectsize", [POINTER, Fixed(Type::I1), Fixed(Type::I1)] -> I64, [PURE], 0;
         /// [result, left, right]. Gives the first, which the memory sanitizer takes to be as unset as the other two.
         Tainted = "tainted", [LikeResult, Any, Any] -> Any, [PURE], 0;
+        /// [a slot that is gone]. An undefined value, which the memory sanitizer can trace to that variable.
+        Unset = "unset", [POINTER] -> Any, [PURE], 0;
+        /// [pointer, size, description, bytes to the end of its record]. Gives the first, as an array member decays to it.
+        NarrowBounds = "narrow.bounds", [POINTER, I64, POINTER, I64] -> POINTER, [PURE], 0;
+        /// Gives its operand, as a cast to a pointer to a struct does.
+        WidenBounds = "widen.bounds", [POINTER] -> POINTER, [PURE], 0;
+        /// [address, size, its offset in its object, the object's size and its description, mode].
+        CheckBounds = "check.bounds", [POINTER, I64, I64, I64, POINTER, Fixed(Type::I32)] -> VOID, [OBSERVABLE], 3;
 
         /// [`LoopHints` as a number]. They are for the innermost loop around it. It has no effect, but is not dead.
         LoopHints = "loop.hints", [Fixed(Type::I64)] -> VOID, [], 0;

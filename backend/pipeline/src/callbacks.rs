@@ -47,6 +47,7 @@ pub fn extend_post_link(builder: &mut PassBuilder, module: &Module, options: &Co
 pub fn pre_codegen_pipeline(module: &Module) -> Result<ModulePassManager> {
     let awaited = SanitizerOptions::from_awaited_text(&module.awaited_instrumentation)?;
     let mut passes = ModulePassManager::of(last_passes(&awaited, &SanitizerLists::default()));
+    passes.steps.extend(sanitize::finish_object_bounds(module).into_iter().flatten().map(Into::into));
     if !module.instrumented_by.is_empty() {
         passes.add(FunctionPassManager::of([sanitize::keep_faults()]));
         passes.steps.extend(sanitize::poison_tests(module).map(Into::into));
@@ -106,6 +107,11 @@ fn register_sanitizers(builder: &mut PassBuilder, options: &CodeGenOptions, lto:
     }
 
     // First the checks go in, while every access that the source makes is still there.
+    if enabled.contains(Sanitizers::OBJECT_BOUNDS) {
+        let bounds = sanitize::object_bounds(sanitizers);
+        builder.pipeline_start.register(move |passes, _| _ = passes.add(bounds.clone()));
+        builder.peephole.register(|passes, _| _ = passes.add(sanitize::prove_bounds()));
+    }
     let marks = sanitize::mark_accesses(sanitizers);
     builder.pipeline_start.register(move |passes, _| _ = passes.add(marks.clone()));
 
@@ -132,17 +138,22 @@ fn register_sanitizers(builder: &mut PassBuilder, options: &CodeGenOptions, lto:
         builder.optimizer_last.register(move |passes, _| _ = passes.add(deferral.clone()));
     } else {
         register_last(builder, sanitizers, &options.lists);
+        if enabled.contains(Sanitizers::OBJECT_BOUNDS) {
+            builder.optimizer_last.register(|passes, _| _ = passes.add(sanitize::expand_bounds()));
+        }
     }
 }
 
 /// Coverage goes before the others: it must not count their branches, and they skip its accesses.
 fn last_passes(sanitizers: &SanitizerOptions, lists: &SanitizerLists) -> Vec<ModulePass> {
     let has = |any_of: Sanitizers| sanitizers.enabled.intersects(any_of);
+    let has_both = sanitizers.enabled.contains(Sanitizers::ADDRESS_AND_MEMORY);
     let passes = [
         (!sanitizers.coverage.is_empty(), sanitize::coverage(sanitizers, lists)),
-        (has(Sanitizers::MEMORY), sanitize::memory(sanitizers)),
+        (has_both, sanitize::address_and_memory(sanitizers)),
+        (has(Sanitizers::MEMORY) && !has_both, sanitize::memory(sanitizers)),
         (has(Sanitizers::THREAD), sanitize::thread(sanitizers)),
-        (has(Sanitizers::ADDRESS | Sanitizers::KERNEL_ADDRESS), sanitize::address(sanitizers)),
+        (has(Sanitizers::ADDRESS | Sanitizers::KERNEL_ADDRESS) && !has_both, sanitize::address(sanitizers)),
         (has(Sanitizers::HWADDRESS | Sanitizers::KERNEL_HWADDRESS), sanitize::hwaddress(sanitizers)),
         (has(Sanitizers::SAFE_STACK), sanitize::safe_stack(sanitizers)),
     ];
@@ -171,10 +182,11 @@ fn register_check_removal(builder: &mut PassBuilder, sanitizers: &SanitizerOptio
 
 /// A loop that is rid of its checks can be vectorized.
 fn register_loop_checks(builder: &mut PassBuilder, sanitizers: &SanitizerOptions) {
-    let pass = sanitize::loop_checks(sanitizers);
+    let mut halves = vec![sanitize::loop_checks(sanitizers)];
+    halves.extend(sanitizers.enabled.contains(Sanitizers::ADDRESS_AND_MEMORY).then(sanitize::loop_ranges));
     builder.vectorizer_start.register(move |passes, level| {
         if moves_code(level) {
-            passes.add(LoopPassManager::of([pass.clone()]));
+            passes.add(LoopPassManager::of(halves.clone()));
         }
     });
 }
@@ -195,7 +207,9 @@ fn register_user_passes(builder: &mut PassBuilder, options: &CodeGenOptions) -> 
 fn name_sanitizer_passes(builder: &mut PassBuilder, options: &CodeGenOptions) {
     let sanitizers = &options.sanitizers;
     let on_modules = [
+        sanitize::object_bounds,
         sanitize::mark_accesses,
+        sanitize::address_and_memory,
         sanitize::memory,
         sanitize::thread,
         sanitize::address,
@@ -203,11 +217,18 @@ fn name_sanitizer_passes(builder: &mut PassBuilder, options: &CodeGenOptions) {
         sanitize::safe_stack,
     ];
     let with_lists = [sanitize::coverage, sanitize::defer].map(|make| make(sanitizers, &options.lists));
-    for pass in on_modules.map(|make| make(sanitizers)).into_iter().chain(with_lists) {
+    for pass in on_modules.map(|make| make(sanitizers)).into_iter().chain(with_lists).chain([sanitize::expand_bounds()])
+    {
         builder.name_pass(AnyPass::Module(pass));
     }
-    for pass in [sanitize::redundant_checks(sanitizers), sanitize::local_bounds(), sanitize::check_ranges()] {
+    for pass in [
+        sanitize::redundant_checks(sanitizers),
+        sanitize::local_bounds(),
+        sanitize::check_ranges(),
+        sanitize::prove_bounds(),
+    ] {
         builder.name_pass(AnyPass::Function(pass));
     }
     builder.name_pass(AnyPass::Loop(sanitize::loop_checks(sanitizers)));
+    builder.name_pass(AnyPass::Loop(sanitize::loop_ranges()));
 }

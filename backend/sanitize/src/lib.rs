@@ -20,8 +20,10 @@ mod hwaddress;
 mod lane_accesses;
 mod leaks;
 mod library_calls;
+mod library_spans;
 mod marks;
 mod memory;
+mod object_bounds;
 mod redundant;
 mod resolvers;
 mod rewrite;
@@ -35,7 +37,7 @@ pub use address::long_jumps::hook as hook_long_jumps;
 pub use coverage::exempt as exempt_from_coverage;
 
 use sancc_ir::{Attribute, Module};
-use sancc_options::{SanitizerLists, SanitizerOptions};
+use sancc_options::{SanitizerLists, SanitizerOptions, Sanitizers};
 use sancc_passes::{Changed, FunctionPass, LoopPass, ModulePass, function_pass, loop_pass, module_pass};
 
 /// A pass that changes a module only the first time, however often the module is stored and compiled again.
@@ -76,12 +78,39 @@ pub fn redundant_checks(options: &SanitizerOptions) -> FunctionPass {
 
 pub fn loop_checks(options: &SanitizerOptions) -> LoopPass {
     // A vector has one origin for all its lanes.
-    let tracks_origins = options.track_origins > 0;
+    let tracks_origins = options.track_origins > 0 && !options.enabled.contains(Sanitizers::ADDRESS);
     loop_pass("loop-checks", move |function, id, context| match context.has(Attribute::SANITIZE_MEMORY) {
         true if tracks_origins => Changed::Nothing,
         true => memory::loops::run(function, id, context),
         false => address::loops::run(function, id, context),
     })
+}
+
+/// `loop-checks` gives a function with both sanitizers only the memory sanitizer's half.
+pub fn loop_ranges() -> LoopPass {
+    loop_pass("loop-ranges", address::loops::run)
+}
+
+pub fn object_bounds(options: &SanitizerOptions) -> ModulePass {
+    once(object_bounds::NAME, options, object_bounds::run)
+}
+
+pub fn prove_bounds() -> FunctionPass {
+    function_pass("prove-bounds", object_bounds::checks::prove)
+}
+
+pub fn expand_bounds() -> ModulePass {
+    module_pass("expand-bounds", object_bounds::checks::expand).required()
+}
+
+/// Nothing if no function of the module has its bounds checked. A link, or a custom pipeline, may have left these to do.
+pub fn finish_object_bounds(module: &Module) -> Option<[ModulePass; 2]> {
+    let is_wanted = module.instrumented_by.iter().any(|pass| pass == object_bounds::NAME)
+        || module
+            .functions
+            .iter()
+            .any(|it| module.symbols.attributes(it.symbol).has(Attribute::SANITIZE_OBJECT_BOUNDS));
+    is_wanted.then(|| [object_bounds(&SanitizerOptions::default()), expand_bounds()])
 }
 
 pub fn check_ranges() -> FunctionPass {
@@ -133,6 +162,14 @@ pub fn hwaddress(options: &SanitizerOptions) -> ModulePass {
 
 pub fn memory(options: &SanitizerOptions) -> ModulePass {
     once("msan", options, memory::run)
+}
+
+pub fn address_and_memory(options: &SanitizerOptions) -> ModulePass {
+    once("asan-msan", options, |module, options| {
+        let options =
+            &SanitizerOptions { enabled: options.enabled | Sanitizers::ADDRESS_AND_MEMORY, ..options.clone() };
+        address::run_around(module, options, |module| memory::run(module, options))
+    })
 }
 
 pub fn thread(options: &SanitizerOptions) -> ModulePass {

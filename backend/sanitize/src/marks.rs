@@ -39,7 +39,8 @@ pub fn run(module: &mut Module, options: &SanitizerOptions) {
     };
     let intercepted: EntityVec<SymbolId, bool> =
         module.symbols.iter().map(|(_, symbol)| is_intercepted(symbol)).collect();
-    if options.enabled.contains(Sanitizers::MEMORY)
+    // Beside ASan, an unset value in a register keeps its variable's name.
+    if options.enabled & Sanitizers::ADDRESS_AND_MEMORY == Sanitizers::MEMORY
         && (options.track_origins > 0 || options.recover.contains(Sanitizers::MEMORY))
     {
         memory::pin_unset_locals(module);
@@ -72,7 +73,8 @@ pub fn run(module: &mut Module, options: &SanitizerOptions) {
             poisons,
             checks_bounds: attributes.has(Attribute::SANITIZE_BOUNDS)
                 && options.enabled.contains(Sanitizers::LOCAL_BOUNDS),
-            keeps_faults: attributes.has(CheckKind::Mapped.attribute()) && !attributes.has(Attribute::OPTIMIZE_NONE),
+            keeps_faults: attributes.has(CheckKind::Mapped.attribute())
+                && !attributes.has(Attribute::OPTIMIZE_NONE | Attribute::SANITIZE_ADDRESS),
         };
         let checks_values = attributes.has(Attribute::SANITIZE_MEMORY) && options.enabled.contains(Sanitizers::MEMORY);
         function.rewrite(|builder, value| {

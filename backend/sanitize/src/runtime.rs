@@ -3,11 +3,15 @@
 use crate::rewrite::for_each_function;
 use sancc_ir::*;
 use sancc_options::Visibility;
+use sancc_passes::analysis::library_function;
 use std::sync::Arc;
+
+/// The back end needs no call to move or fill so many bytes, and two words hold ASan's shadow of them.
+pub const LONGEST_IN_LINE: i64 = 64;
 
 #[derive(Clone)]
 pub struct RuntimeFunction {
-    symbol: SymbolId,
+    pub symbol: SymbolId,
     signature: Arc<Signature>,
 }
 
@@ -23,7 +27,10 @@ impl RuntimeFunction {
         parameters: &[Type],
         attributes: Attribute,
     ) -> Self {
-        let mut signature = Signature::simple(result, parameters);
+        Self::declare_as(module, name, Signature::simple(result, parameters), attributes)
+    }
+
+    pub fn declare_as(module: &mut Module, name: &str, mut signature: Signature, attributes: Attribute) -> Self {
         for parameter in signature.parameters.iter_mut().filter(|parameter| parameter.ty.bits() < 32) {
             parameter.passing = Passing::ZeroExtended;
         }
@@ -244,4 +251,28 @@ pub fn redirect_long_jumps(module: &mut Module) {
             }
         });
     }
+}
+
+/// The size of a copy or a fill, if it is a constant for which the back end needs no call.
+pub fn short_size(function: &Function, operation: Value) -> Option<i64> {
+    function.signed_constant(function.operand(operation, 2)).filter(|size| (1..=LONGEST_IN_LINE).contains(size))
+}
+
+/// What a call of `malloc` or its kin asks for: the operands whose product is the size, and the function's name.
+pub fn allocation<'m>(function: &Function, call: Value, symbols: &'m Symbols) -> Option<(Operands, &'m str)> {
+    let (Op::Call(signature), Type::Pointer) = (function[call].op, function[call].ty) else { return None };
+    let callee = &symbols[function.callee(call)?];
+    let factors = library_function(&callee.name, &function.signatures[signature])?.allocates;
+    let sizes = factors.iter().map(|&index| function.operand(call, usize::from(index) + 1));
+    let is_plain = !callee.is_emitted() && !function[call].flags.contains(Flags::MUST_TAIL);
+    (is_plain && !factors.is_empty()).then(|| (sizes.collect(), callee.name.as_str()))
+}
+
+pub fn product(builder: &mut Builder, factors: &[Value]) -> Value {
+    factors[1..].iter().fold(factors[0], |all, &next| builder.binary(BinaryOp::Multiply, all, next))
+}
+
+/// Such a program takes a block to be as large as the allocator says.
+pub fn asks_for_usable_sizes(symbols: &Symbols) -> bool {
+    symbols.find("malloc_usable_size").is_some()
 }

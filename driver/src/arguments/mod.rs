@@ -272,6 +272,8 @@ impl State {
         frontend.diagnostics.color = self.color.unwrap_or_else(is_colorful);
 
         let enabled = codegen.sanitizers.enabled;
+        frontend.language.ends_literals =
+            enabled.contains(Sanitizers::ADDRESS) && !codegen.sanitizers.no_use_after_scope;
         // The runtimes walk frame pointers to record where memory was allocated.
         let records_stacks =
             enabled.intersects(Sanitizers::ADDRESS | Sanitizers::HWADDRESS | Sanitizers::MEMORY | Sanitizers::LEAK);

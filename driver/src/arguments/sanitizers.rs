@@ -48,7 +48,7 @@ pub fn enable(state: &mut State, names: &OsStr) -> Applied {
             return Err("not all sanitizers can be on at once".into());
         }
         state.names_signed_overflow |=
-            set.contains(Sanitizers::SIGNED_INTEGER_OVERFLOW) && set != Sanitizers::UNDEFINED;
+            set.contains(Sanitizers::SIGNED_INTEGER_OVERFLOW) && !set.contains(Sanitizers::UNDEFINED);
         state.invocation.codegen.sanitizers.enabled |= set;
     }
     Ok(())
@@ -89,7 +89,7 @@ pub fn recover(state: &mut State, set: Sanitizers, on: bool) {
 }
 
 pub fn trap(state: &mut State, set: Sanitizers, on: bool) {
-    state.invocation.codegen.sanitizers.trap.set(set & Sanitizers::LANGUAGE_CHECKS, on);
+    state.invocation.codegen.sanitizers.trap.set(set & (Sanitizers::LANGUAGE_CHECKS | Sanitizers::OBJECT_BOUNDS), on);
 }
 
 pub fn finish(state: &mut State) -> Applied {
@@ -99,7 +99,13 @@ pub fn finish(state: &mut State) -> Applied {
     }
     super::fuzzers::finish(state);
     let options = &mut state.invocation.codegen.sanitizers;
-    let exclusive = options.enabled & Sanitizers::EXCLUSIVE;
+    let mut exclusive = options.enabled & Sanitizers::EXCLUSIVE;
+    if exclusive.contains(Sanitizers::ADDRESS_AND_MEMORY) {
+        exclusive -= Sanitizers::MEMORY;
+        if options.shadow_offset.is_some() || options.no_stack_redzones {
+            return Err("'-fsanitize=address,memory' needs ASan's usual shadow, and its redzones around locals".into());
+        }
+    }
     let has_leak_checker = Sanitizers::ADDRESS | Sanitizers::HWADDRESS;
     let clashing = exclusive
         | if exclusive.intersects(has_leak_checker) { Sanitizers::empty() } else { options.enabled & Sanitizers::LEAK };
@@ -120,8 +126,9 @@ pub fn finish(state: &mut State) -> Applied {
     if !pairs.is_empty() && !options.enabled.intersects(Sanitizers::ADDRESS | Sanitizers::KERNEL_ADDRESS) {
         return Err(error!("'-fsanitize={}' needs '-fsanitize=address'", pairs.first_name()));
     }
-    let needs_full_runtime =
-        options.enabled & ((Sanitizers::EXCLUSIVE | Sanitizers::LEAK | Sanitizers::FUZZER) - Sanitizers::SAFE_STACK);
+    let needs_full_runtime = options.enabled
+        & ((Sanitizers::EXCLUSIVE | Sanitizers::LEAK | Sanitizers::FUZZER) - Sanitizers::SAFE_STACK)
+        | ((options.enabled - options.trap) & Sanitizers::OBJECT_BOUNDS);
     if options.minimal_runtime && !needs_full_runtime.is_empty() {
         return Err(error!(
             "'-fsanitize={}' cannot be used with '-fsanitize-minimal-runtime'",

@@ -145,6 +145,8 @@ pub struct Carried {
     pub text: String,
     /// Whether it comes before the other runtimes, and not after the user's inputs.
     pub goes_first: bool,
+    /// Libraries that are loaded later may use what it defines.
+    pub is_exported: bool,
 }
 
 /// The linker and its own arguments. LTO runs it twice, with other inputs and outputs.

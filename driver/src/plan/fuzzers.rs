@@ -21,7 +21,7 @@ fn home_of(program: &str, toolchain: &Toolchain) -> Option<PathBuf> {
 
 pub fn afl(invocation: &Invocation, toolchain: &Toolchain, runtimes: &mut Runtimes) -> Result<()> {
     let text = include_str!("../../runtime/afl_comparisons.c").into();
-    runtimes.carried.push(Carried { name: "afl_comparisons", text, goes_first: false });
+    runtimes.carried.push(Carried { name: "afl_comparisons", text, goes_first: false, is_exported: false });
     // A shared library uses the runtime of the program that loads it.
     if invocation.link.is_shared {
         return Ok(());

@@ -9,6 +9,7 @@ mod database;
 mod fuzzers;
 mod link;
 mod linker_choice;
+mod own_sanitizers;
 mod queries;
 mod runtime_arguments;
 mod runtimes;

@@ -1,9 +1,9 @@
 //! Chooses the sanitizer runtimes to link: compiler-rt's where they are installed, else GCC's.
 
 use super::data::Carried;
-use super::fuzzers;
 use super::runtime_arguments::Runtimes;
 use super::toolchain::{INSTALL_COMPILER_RT, Toolchain};
+use super::{fuzzers, own_sanitizers};
 use crate::arguments::invocation::{Fuzzer, Invocation};
 use sancc_options::Sanitizers;
 use sancc_support::{Error, Result, error};
@@ -55,7 +55,7 @@ fn add_symbolizer_finder(runtimes: &mut Runtimes, runtime: &str, is_archive: boo
         parts.iter().enumerate().map(|(index, part)| format!(" EACH({index}, __{part}_default_options)")).collect();
     let way = if is_archive { format!("PARSE \"{PARSE}\"") } else { format!("HOOKS(EACH){hooks}") };
     let text = format!("#define {way}\n{}", include_str!("../../runtime/find_symbolizer.c"));
-    runtimes.carried.push(Carried { name: "find_symbolizer", text, goes_first: is_archive });
+    runtimes.carried.push(Carried { name: "find_symbolizer", text, goes_first: is_archive, is_exported: false });
     runtimes.before.extend(is_archive.then(|| format!("--wrap={PARSE}").into()));
 }
 
@@ -67,7 +67,12 @@ pub fn find(invocation: &Invocation, toolchain: &Toolchain) -> Result<Runtimes> 
     let is_libfuzzer = link.fuzzer == Fuzzer::Llvm;
     let has_fuzzer = is_libfuzzer && options.enabled.contains(Sanitizers::FUZZER);
     let has_safe_stack = options.enabled.contains(Sanitizers::SAFE_STACK);
-    let needs_standalone = (reports_undefined || (is_libfuzzer && !options.coverage.is_empty()))
+    if !link.is_shared {
+        own_sanitizers::add(&mut runtimes, options);
+    }
+    let needs_standalone = (reports_undefined
+        || own_sanitizers::reports_bounds(options)
+        || (is_libfuzzer && !options.coverage.is_empty()))
         && matches!(main, None | Some(("lsan", _)));
     let standalone =
         if options.minimal_runtime { ("ubsan_minimal", None) } else { ("ubsan_standalone", Some("ubsan")) };

@@ -25,6 +25,10 @@ impl Shared<'_, '_> {
                 excluded |= pair;
             }
         }
+        // Such a function reads past its objects on purpose.
+        if excluded.contains(Sanitizers::ADDRESS) {
+            excluded |= Sanitizers::OBJECT_BOUNDS;
+        }
         if global.attributes.has(Attribute::DISABLE_SANITIZER_INSTRUMENTATION | Attribute::NAKED) {
             Sanitizers::empty()
         } else {
@@ -134,6 +138,7 @@ impl Shared<'_, '_> {
                 (sanitizers.contains(Sanitizers::MEMORY), Ir::SANITIZE_MEMORY),
                 (sanitizers.contains(Sanitizers::THREAD), Ir::SANITIZE_THREAD),
                 (sanitizers.contains(Sanitizers::LOCAL_BOUNDS), Ir::SANITIZE_BOUNDS),
+                (sanitizers.contains(Sanitizers::OBJECT_BOUNDS), Ir::SANITIZE_OBJECT_BOUNDS),
                 (sanitizers.contains(Sanitizers::SAFE_STACK), Ir::SAFE_STACK),
                 (rare.no_coverage || rare.no_sanitize.contains(Sanitizers::FUZZER), Ir::NO_SANITIZE_COVERAGE),
                 (has(Attribute::DISABLE_SANITIZER_INSTRUMENTATION | Attribute::NAKED), Ir::NO_INSTRUMENTATION),

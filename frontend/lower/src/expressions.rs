@@ -34,7 +34,7 @@ impl<'a> Lowering<'_, '_, 'a> {
                 self.ir.constant(ty, bits.get() as u128)
             }
             ExprKind::Load(source) => return self.read(source),
-            ExprKind::Address(place) => self.address(place),
+            ExprKind::Address(place) => self.address(place, ty),
             ExprKind::Convert { operand, .. } if self.types.is_void(ty) => {
                 self.discard(operand);
                 return Operand::Void;
@@ -56,6 +56,10 @@ impl<'a> Lowering<'_, '_, 'a> {
                 let result = self.convert(value, operand.ty, ty);
                 if is_implicit && self.sanitizers.intersects(Sanitizers::IMPLICIT_CONVERSION) {
                     self.check_implicit_conversion(value, operand.ty, result, ty);
+                }
+                if let (true, Operand::Scalar(pointer)) = (self.sanitizers.contains(Sanitizers::OBJECT_BOUNDS), result)
+                {
+                    return Operand::Scalar(self.widened(pointer, operand.ty, ty));
                 }
                 return result;
             }
@@ -191,7 +195,7 @@ impl<'a> Lowering<'_, '_, 'a> {
         u32::try_from(index.as_integer()?).ok().filter(|&lane| lane < count)
     }
 
-    fn address(&mut self, place: &Expr<'a>) -> Value {
+    fn address(&mut self, place: &Expr<'a>, ty: Type) -> Value {
         // The traditional `offsetof`, which is no access through a null pointer.
         if matches!(
             place.kind,
@@ -201,7 +205,11 @@ impl<'a> Lowering<'_, '_, 'a> {
         {
             return self.ir.constant(ir::Type::Pointer, offset as u128);
         }
-        self.place(place).address
+        let found = self.place(place);
+        match place.kind {
+            ExprKind::Member(..) => self.decayed(place, found, self.types.pointee(ty).unwrap_or(place.ty)),
+            _ => found.address,
+        }
     }
 
     fn assign(&mut self, target: &Expr<'a>, source: &Expr<'a>, location: Location) -> (Place, Operand) {

@@ -280,7 +280,8 @@ impl Lowering<'_, '_, '_> {
         if self.locals[index].is_none() {
             let size = self.types.size(local.ty);
             let origin = (!self.sanitizers.is_empty()).then(|| {
-                (self.shared.name(local.name).into(), self.shared.context.sources.position(local.location).line)
+                let name = if local.name.is_empty() { "temporary".into() } else { self.shared.name(local.name).into() };
+                (name, self.shared.context.sources.position(local.location).line)
             });
             let holds_array = self.holds_array(local.ty);
             self.locals[index] = self.ir.add_slot(ir::Slot {

@@ -67,7 +67,11 @@ impl<'l, 'a> Shared<'l, 'a> {
         // An inline copy of the C library's code would touch its private state, of which these runtimes know nothing.
         let is_library_copy = || {
             global.is_inline_only
-                && self.codegen.sanitizers.enabled.intersects(Sanitizers::MEMORY | Sanitizers::THREAD)
+                && self
+                    .codegen
+                    .sanitizers
+                    .enabled
+                    .intersects(Sanitizers::MEMORY | Sanitizers::THREAD | Sanitizers::OBJECT_BOUNDS)
                 && self.context.sources.is_in_system_header(global.location)
         };
         let is_inlined = self.codegen.optimization.optimizes()

@@ -31,6 +31,7 @@ mod lanes;
 mod loop_hints;
 mod machine;
 mod nullability;
+mod object_bounds;
 mod places;
 mod profile;
 mod relocations;

@@ -145,6 +145,7 @@ impl<'a> Lowering<'_, '_, 'a> {
             }
             ExprKind::CompoundLiteral(id, initializer) => {
                 let place = self.local(id);
+                self.start_literal(id, place.address);
                 self.initialize(place, ty, initializer, true);
                 place
             }
@@ -170,7 +171,8 @@ impl<'a> Lowering<'_, '_, 'a> {
                     let position = if subtracts { self.negated(count) } else { count };
                     self.check_index((array, outer), (position, index.ty), usage);
                 }
-                (self.advance(outer.address, count, index.ty, ty, subtracts), outer)
+                let start = self.decayed(array, outer, ty);
+                (self.advance(start, count, index.ty, ty, subtracts), outer)
             }
             ExprKind::Address(object) => {
                 let outer = self.place(object);

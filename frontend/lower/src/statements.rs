@@ -168,6 +168,14 @@ impl<'a> Lowering<'_, '_, 'a> {
         }
     }
 
+    /// A compound literal lives until its block ends.
+    pub fn start_literal(&mut self, id: LocalId, slot: Value) {
+        if self.unit[id].has_scope() && self.sanitizers.contains(Sanitizers::ADDRESS) && self.is_live() {
+            self.ir.intrinsic(Intrinsic::LifetimeStart, ir::Type::Void, &[slot]);
+            self.cleanups.push((id, Cleanup::EndLifetime(slot)));
+        }
+    }
+
     pub(crate) fn fills_locals(&self) -> bool {
         self.shared.codegen.hardening.automatic_initialization != AutomaticInitialization::Uninitialized
     }

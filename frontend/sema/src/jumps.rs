@@ -12,6 +12,8 @@ pub(crate) struct FunctionState {
     /// The position of the latest named label, and of the start of the innermost block.
     pub last_label: u32,
     pub block_start: u32,
+    /// The compound literals of the blocks that are open, each with its position.
+    pub literals: Vec<(LocalId, u32)>,
     pub names: FxHashMap<Symbol, LabelId>,
     /// What the names in `__label__` declarations meant before.
     pub hidden_names: Vec<(Symbol, Option<LabelId>)>,
@@ -39,6 +41,7 @@ impl FunctionState {
             innermost_local: None,
             last_label: 0,
             block_start: 0,
+            literals: Vec::new(),
             names: FxHashMap::default(),
             hidden_names: Vec::new(),
             labels_defined: 0,
@@ -71,6 +74,21 @@ impl<'a> Sema<'_, 'a> {
         self.unit[id] = Local { outer, is_bypassed, scope: (position, u32::MAX), ..self.unit[id] };
     }
 
+    /// After a label, a jump back could evaluate the literal again while it lives.
+    pub(crate) fn note_literal(&mut self, id: LocalId) {
+        if self.language.ends_literals && self.function.as_ref().is_some_and(|it| it.last_label <= it.block_start) {
+            let position = self.tick();
+            self.state().literals.push((id, position));
+        }
+    }
+
+    /// Ends here the scope of the literals from this one on, and says whether there are any.
+    pub(crate) fn end_literals(&mut self, first: usize) -> bool {
+        let (own, end) = (self.state().literals.split_off(first), self.state().position + 1);
+        own.iter().for_each(|&(id, start)| self.unit[id].scope = (start, end));
+        !own.is_empty()
+    }
+
     /// Runs `body` in a block. The names have a scope of their own unless the caller has made it.
     pub(crate) fn in_block<T>(&mut self, has_scope: bool, body: impl FnOnce(&mut Self) -> T) -> T {
         let (start, state) = (self.tick(), self.state());
@@ -78,7 +96,9 @@ impl<'a> Sema<'_, 'a> {
         if has_scope {
             self.scopes.enter();
         }
+        let literals = self.state().literals.len();
         let result = body(self);
+        self.state().literals.truncate(literals);
         if has_scope {
             self.scopes.leave();
         }

@@ -46,10 +46,15 @@ impl<'a> Sema<'_, 'a> {
     /// Runs `body` in a block, and makes one statement of all that it emits.
     fn as_one_statement(&mut self, location: Location, close: Location, body: impl FnOnce(&mut Self)) -> Statement<'a> {
         let (from, labels) = (self.pending_statements.len(), self.state().labels_defined);
-        self.in_block(self.is_at_least(Standard::C99) || location != close, body);
+        let (has_scope, literals) = (self.is_at_least(Standard::C99) || location != close, self.state().literals.len());
+        let ends_literals = self.in_block(has_scope, |sema| {
+            body(sema);
+            has_scope && sema.end_literals(literals)
+        });
         let has_label = self.state().labels_defined != labels;
         if let [only] = self.pending_statements[from..]
             && !matches!(only.kind, StatementKind::Declare(..))
+            && !ends_literals
         {
             self.pending_statements.pop();
             return Statement { has_label, ..only };
@@ -157,6 +162,7 @@ impl<'a> Sema<'_, 'a> {
                         sema.error(parts.start.location, "only local variables may be declared in a 'for' loop");
                     }
                     sema.statement(&parts.start);
+                    let literals = sema.state().literals.len();
                     let (labels, kind) = (
                         sema.state().labels_defined,
                         sema.loop_statement(
@@ -167,6 +173,8 @@ impl<'a> Sema<'_, 'a> {
                             syntax.position,
                         ),
                     );
+                    // Those in the test and the step are evaluated again while they live.
+                    sema.state().literals.truncate(literals);
                     sema.count_statement(syntax, kind);
                     let has_label = sema.state().labels_defined != labels;
                     sema.pending_statements.push(Statement { kind, location, has_label });

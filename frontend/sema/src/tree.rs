@@ -173,6 +173,11 @@ pub struct Local<'a> {
 }
 
 impl Local<'_> {
+    /// A compound literal has one only if `LanguageOptions::ends_literals` asks, and its end is plain.
+    pub fn has_scope(&self) -> bool {
+        self.scope.1 != 0
+    }
+
     pub fn is_in_scope_at(&self, position: u32) -> bool {
         (self.scope.0..self.scope.1).contains(&position)
     }

@@ -1,6 +1,7 @@
 // The check of a misaligned word sees one granule, and so says nothing of its last byte.
 // test: report
 // flags: -fsanitize=address
+// under-thorough: -fno-sanitize=object-bounds,alignment
 // report: heap-buffer-overflow
 #include "../planted.h"
 #include <stdint.h>

@@ -68,7 +68,7 @@ fn main() {
         trials.extend(seeds(quick, full).map(|seed| Trial::test(format!("{name} {seed}"), move || Ok(check(seed)?))));
     };
     add("csmith", csmith, 36, 72);
-    add("planted", planted::check, 6, 36);
+    add("planted", planted::check, 9, 45);
     add("mutants", mutants::check, 0, 9);
     add("expressions", expressions::check, 6, 16);
     add("signatures", signatures::check, 24, 300);

@@ -17,6 +17,7 @@ pub fn spell_out(builder: &mut Builder, value: Value) -> Value {
         Op::Binary(_) if ty == Type::I1 => first,
         Op::AtomicUpdate(op, ordering) => update_in_loop(builder, op, ordering, first, operands[1]),
         Op::Intrinsic(Intrinsic::Expect | Intrinsic::Tainted) => first,
+        Op::Intrinsic(Intrinsic::Unset) => builder.undefined(ty),
         Op::Intrinsic(Intrinsic::IsConstant) => {
             let is_constant = builder.constant_bits(first).is_some();
             builder.boolean(is_constant)

@@ -62,6 +62,7 @@ const ATTRIBUTE_WORDS: &[(Attribute, &str)] = &[
     (Attribute::PROBE_STACK, r#""probe-stack"="inline-asm""#),
     (Attribute::REFINE_VALUE_RANGE_WITH_ORIGINAL_VARIABLE, r#""refine-value-range-with-original-var""#),
     (Attribute::SANITIZE_BOUNDS, r#""sanitize-local-bounds""#),
+    (Attribute::SANITIZE_OBJECT_BOUNDS, r#""sanitize-object-bounds""#),
 ];
 
 const MEMORY_EFFECTS: &[(Attribute, &str)] = &[

@@ -184,7 +184,8 @@ pub fn for_each_escape(function: &Function, mut escapes: impl FnMut(Value)) {
             Op::Load(access) | Op::Store(access) if access.ordering != Ordering::NotAtomic => &instruction.operands[..],
             Op::Load(_) | Op::PointerAdd | Op::Compare(_) | Op::Check(_) => continue,
             Op::Store(_) => &instruction.operands[1..],
-            Op::Intrinsic(intrinsic) if intrinsic.is_bulk_memory() || intrinsic == Intrinsic::MayBePoisoned => continue,
+            Op::Intrinsic(intrinsic) if intrinsic.is_bulk_memory() => continue,
+            Op::Intrinsic(Intrinsic::MayBePoisoned | Intrinsic::Unset | Intrinsic::CheckBounds) => continue,
             op if op.is_debug() || op.is_lifetime_marker() => continue,
             Op::Phi
                 if instruction.ty != Type::Pointer || function[underlying_object(function, value)].op != Op::Phi =>

@@ -32,7 +32,7 @@ pub fn offsets_from_root(function: &Function, mut pointer: Value) -> (Value, i12
 pub fn for_each_pointer_use(function: &Function, value: Value, mut visit: impl FnMut(Value, PointerUse)) {
     let instruction = &function[value];
     let op = instruction.op;
-    if matches!(op, Op::PointerAdd | Op::Compare(_))
+    if matches!(op, Op::PointerAdd | Op::Compare(_) | Op::Intrinsic(Intrinsic::Unset | Intrinsic::CheckBounds))
         || matches!(op, Op::Check(check) if !check.kind.watches_memory())
         || op.is_debug()
         || op.is_lifetime_marker()

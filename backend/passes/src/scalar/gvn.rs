@@ -70,8 +70,10 @@ pub fn run(function: &mut Function, context: &mut Context) -> Changed {
                     match leaders.entry(expression(function, value, context.symbols)?) {
                         Entry::Occupied(entry) if dominators.dominates(function[*entry.get()].block, block) => {
                             let (leader, flags) = (*entry.get(), function[value].flags);
+                            // What stands for an operation of the program's must get its shadow.
+                            let of_both = Flags::PROMISES | Flags::NO_SANITIZE;
                             function[leader].flags =
-                                function[leader].flags & (flags | !Flags::PROMISES) | flags & Flags::OBSERVED;
+                                function[leader].flags & (flags | !of_both) | flags & Flags::OBSERVED;
                             let liberties = function[value].liberties;
                             function[leader].liberties &= liberties;
                             Some(leader)

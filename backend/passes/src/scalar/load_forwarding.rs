@@ -262,7 +262,10 @@ impl<'m> Memory<'m> {
 
 /// What `place` holds just after `instruction`, whose own place `whole` covers it.
 fn contents(function: &mut Function, instruction: Value, whole: &Place, place: &Place, ty: Type) -> Option<Value> {
-    if function[instruction].flags.contains(Flags::VOLATILE) {
+    // Instrumentation's own load gives a value without its shadow.
+    let is_unwatched =
+        function[instruction].flags.contains(Flags::NO_SANITIZE) && function[instruction].ty != Type::Void;
+    if function[instruction].flags.contains(Flags::VOLATILE) || is_unwatched {
         return None;
     }
     let value = match function[instruction].op {

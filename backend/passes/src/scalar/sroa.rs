@@ -25,6 +25,7 @@ pub fn run(function: &mut Function, context: &mut Context) -> Changed {
             break;
         }
         let mut promoter = Promoter::new(function, &plan);
+        promoter.names_unset = context.attributes.flags.contains(Attribute::ADDRESS_AND_MEMORY);
         promoter.rewrite(function);
         let exposed_a_slot = promoter.exposed_a_slot;
         promoter.connect(function, context);
@@ -60,6 +61,8 @@ struct Promoter<'p> {
     definitions: Vec<(usize, Block, Value)>,
     placeholders: Vec<(usize, Block, Value)>,
     exposed_a_slot: bool,
+    /// A variable's value before its first write is to say which variable that is.
+    names_unset: bool,
 }
 
 impl<'p> Promoter<'p> {
@@ -87,6 +90,7 @@ impl<'p> Promoter<'p> {
             definitions: Vec::new(),
             placeholders: Vec::new(),
             exposed_a_slot: false,
+            names_unset: false,
         };
         for value in function.instructions().take_while(|_| function.scope.is_some()) {
             if let Op::DebugAddress(source) = function[value].op
@@ -120,6 +124,9 @@ impl<'p> Promoter<'p> {
             let instructions = std::mem::take(&mut function[block].instructions);
             function[block].instructions.reserve(instructions.len() / 2 + 1);
             let mut builder = Builder::new(function, block);
+            if position == 0 && self.names_unset {
+                self.plan.parts.keys().for_each(|slot| self.make_unset(&mut builder, slot));
+            }
             for value in instructions {
                 builder.location = builder[value].location;
                 if !self.rewrite_access(&mut builder, value) {
@@ -162,16 +169,24 @@ impl<'p> Promoter<'p> {
                 records::make_unknown(builder, value);
                 return false;
             }
-            Op::Intrinsic(Intrinsic::LifetimeStart) => {
-                for variable in self.overlapping(slot, 0, u64::MAX) {
-                    let undefined = builder.undefined(self.variables[variable].part.ty);
-                    self.define(builder.block, variable, undefined);
-                }
-            }
+            Op::Intrinsic(Intrinsic::LifetimeStart) => self.make_unset(builder, slot),
             _ => {}
         }
         builder.remove(value);
         true
+    }
+
+    fn make_unset(&mut self, builder: &mut Builder, slot: SlotId) {
+        for variable in self.overlapping(slot, 0, u64::MAX) {
+            let ty = self.variables[variable].part.ty;
+            let value = if self.names_unset && builder.slots[slot].origin.is_some() {
+                let address = builder.floating_value(Op::Slot(slot), Type::Pointer);
+                builder.intrinsic(Intrinsic::Unset, ty, &[address])
+            } else {
+                builder.undefined(ty)
+            };
+            self.define(builder.block, variable, value);
+        }
     }
 
     fn rewrite_bulk(&mut self, builder: &mut Builder, value: Value, intrinsic: Intrinsic) -> bool {

@@ -1,19 +1,17 @@
 //! Makes a short copy or fill in line when its shadow is all zero. In any doubt the runtime does it, and reports.
 
 use super::{Runtime, shadow_of};
+use crate::runtime::short_size;
 use BinaryOp::{Add, Or, Subtract};
 use sancc_ir::{Access, BinaryOp, Builder, Flags, Intrinsic, Op, Predicate, Type, Value, Weights};
-
-/// Two loads of a word cover the shadow of so many bytes, and the back end needs no call to move them.
-const LONGEST: i64 = 64;
 
 /// Says whether it has dealt with the instruction.
 pub fn make_in_line(builder: &mut Builder, copy: Value, runtime: &Runtime) -> bool {
     let (Op::Intrinsic(intrinsic), true) = (builder[copy].op, builder[copy].flags.contains(Flags::OBSERVED)) else {
         return false;
     };
-    let [to, from, size] = [0, 1, 2].map(|index| builder.operand(copy, index));
-    let Some(size) = builder.signed_constant(size).filter(|size| (1..=LONGEST).contains(size)) else { return false };
+    let [to, from] = [0, 1].map(|index| builder.operand(copy, index));
+    let Some(size) = short_size(builder, copy) else { return false };
     let is_fill = intrinsic == Intrinsic::MemorySet;
     if is_fill && builder.constant_bits(from).is_none() {
         return false;

@@ -4,11 +4,13 @@
 mod copies;
 mod frame;
 mod globals;
+mod library;
 pub mod long_jumps;
 pub mod loops;
 mod objects;
 pub mod ranges;
 mod stack;
+mod thread_locals;
 
 use crate::rewrite::{for_each_function, rewrite_with_prologue};
 use crate::runtime::{BulkFunctions, RuntimeFunction, add_string, declare_variable, prefetch_shadow};
@@ -68,6 +70,12 @@ impl Runtime {
 }
 
 pub fn run(module: &mut Module, options: &SanitizerOptions) {
+    run_around(module, options, |_| ());
+}
+
+/// `inner` may add instrumentation of its own, whose uses of a local's address will not count as putting it at risk.
+pub fn run_around(module: &mut Module, options: &SanitizerOptions, inner: impl FnOnce(&mut Module)) {
+    let is_kernel = options.enabled.contains(Sanitizers::KERNEL_ADDRESS);
     let runtime = Runtime::declare(module, options);
     if options.no_global_redzones {
         for id in module.symbols.keys() {
@@ -90,10 +98,19 @@ pub fn run(module: &mut Module, options: &SanitizerOptions) {
     for_each_function(module, |function, attributes, symbols| {
         if attributes.has(Attribute::SANITIZE_ADDRESS) {
             objects::check_bounds(function, &runtime, symbols);
+        }
+    });
+    if !is_kernel {
+        library::run(module, runtime.recovers, runtime.shadow_offset);
+        thread_locals::protect(module, runtime.shadow_offset);
+    }
+    inner(module);
+    for_each_function(module, |function, attributes, symbols| {
+        if attributes.has(Attribute::SANITIZE_ADDRESS) {
             instrument(function, described[function.symbol], &runtime, symbols);
         }
     });
-    globals::protect(module, options.enabled.contains(Sanitizers::KERNEL_ADDRESS), !options.no_odr_indicators);
+    globals::protect(module, is_kernel, !options.no_odr_indicators);
 }
 
 fn instrument(function: &mut Function, frame: Option<(&Frame, SymbolId)>, runtime: &Runtime, symbols: &Symbols) {

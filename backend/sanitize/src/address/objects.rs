@@ -13,7 +13,7 @@ use sancc_ir::{
 };
 use sancc_passes::analysis::{Aliases, Place, size_of_object};
 
-const GLOBAL_REDZONE: u8 = 0xf9;
+pub const GLOBAL_REDZONE: u8 = 0xf9;
 
 struct Target {
     object: Value,
@@ -67,6 +67,10 @@ fn object_of(function: &Function, place: &Place, guards_stack: bool, symbols: &S
     let redzone = match function[place.object].op {
         Op::Slot(_) if guards_stack => MIDDLE_REDZONE,
         Op::Symbol(symbol) if can_pad(&symbols[symbol]) => GLOBAL_REDZONE,
+        Op::Intrinsic(Intrinsic::ThreadLocalAddress) => match function[function.operand(place.object, 0)].op {
+            Op::Symbol(symbol) if super::thread_locals::can_guard(&symbols[symbol]) => GLOBAL_REDZONE,
+            _ => return None,
+        },
         _ => return None,
     };
     let size = size_of_object(function, place.object, symbols)?;

@@ -16,7 +16,8 @@ fn is_roomy_slot(function: &Function, object: Value) -> bool {
 fn written_local(function: &Function, value: Value) -> Option<Place> {
     let op = function[value].op;
     let writes = matches!(op, Op::Store(_)) || matches!(op, Op::Intrinsic(intrinsic) if intrinsic.is_bulk_memory());
-    writes.then(|| Place::of(function, value)).flatten().filter(|place| is_roomy_slot(function, place.object))
+    let is_programs = writes && !function[value].flags.contains(Flags::NO_SANITIZE);
+    is_programs.then(|| Place::of(function, value)).flatten().filter(|place| is_roomy_slot(function, place.object))
 }
 
 /// The local and the offset of a pointer that a load or a store moves, if both are fixed.

@@ -6,7 +6,7 @@ use super::*;
 use sancc_options::Abi;
 
 /// The size of each thread-local array. What does not fit counts as clean.
-const CHANNEL_SIZE: u64 = 800;
+pub(super) const CHANNEL_SIZE: u64 = 800;
 
 /// Variadic shadows mirror the register save area, and those of stack arguments follow it.
 const INTEGER_REGISTERS_END: u64 = 48;
@@ -20,7 +20,7 @@ fn size_of(parameter: &Parameter) -> u64 {
 }
 
 /// Where each parameter's shadow goes, if it has one and that fits.
-fn offsets(parameters: &[Parameter]) -> Vec<Option<u64>> {
+pub(super) fn offsets(parameters: &[Parameter]) -> Vec<Option<u64>> {
     let mut end = 0;
     let place = |parameter: &Parameter| {
         let start = end;
@@ -31,16 +31,23 @@ fn offsets(parameters: &[Parameter]) -> Vec<Option<u64>> {
     parameters.iter().map(place).collect()
 }
 
-fn position(builder: &mut Builder, array: SymbolId, offset: u64) -> Value {
+pub(super) fn position(builder: &mut Builder, array: SymbolId, offset: u64) -> Value {
     let start = thread_local_address(builder, array);
     builder.offset(start, offset as i64)
 }
 
 impl Shadower<'_> {
-    fn send(&self, builder: &mut Builder, channel: Channel, offset: u64, parameter: &Parameter, value: Value) {
+    pub(super) fn send(
+        &self,
+        builder: &mut Builder,
+        channel: Channel,
+        offset: u64,
+        parameter: &Parameter,
+        value: Value,
+    ) {
         let to = position(builder, channel.shadows, offset);
         let origin = if let Passing::ByValue { size, .. } = parameter.passing {
-            let from = shadow_address(builder, value);
+            let from = self.runtime.shadow_address(builder, value);
             builder.copy_memory(to, from, size);
             None
         } else {
@@ -54,7 +61,7 @@ impl Shadower<'_> {
         }
     }
 
-    fn receive(&self, builder: &mut Builder, channel: Channel, offset: u64, ty: Type) -> Shadow {
+    pub(super) fn receive(&self, builder: &mut Builder, channel: Channel, offset: u64, ty: Type) -> Shadow {
         let from = position(builder, channel.shadows, offset);
         self.load(builder, ty, from, |builder| position(builder, channel.origins, self.origin_offset(channel, offset)))
     }
@@ -71,8 +78,10 @@ impl Shadower<'_> {
             let (value, offset) = (builder.parameter(index), offset.filter(|_| self.is_checked));
             match (parameter.passing, offset) {
                 (Passing::ByValue { size, .. }, Some(offset)) => {
-                    let (to, from) =
-                        (shadow_address(builder, value), position(builder, self.runtime.parameters.shadows, offset));
+                    let (to, from) = (
+                        self.runtime.shadow_address(builder, value),
+                        position(builder, self.runtime.parameters.shadows, offset),
+                    );
                     builder.copy_memory(to, from, size);
                 }
                 (Passing::ByValue { size, .. }, None) => {
@@ -137,7 +146,13 @@ impl Shadower<'_> {
         }
     }
 
-    fn send_variadic(&self, builder: &mut Builder, signature: &Signature, arguments: &[Value], named: usize) {
+    pub(super) fn send_variadic(
+        &self,
+        builder: &mut Builder,
+        signature: &Signature,
+        arguments: &[Value],
+        named: usize,
+    ) {
         let (mut integer, mut vector, mut stack, mut named_stack) = (0, INTEGER_REGISTERS_END, 0u64, 0);
         // Such a callee finds all its variable arguments in a row.
         if signature.abi == Abi::Microsoft {
@@ -177,7 +192,7 @@ impl Shadower<'_> {
     /// Gives the areas that a fresh `va_list` points to the shadows that were saved on entry.
     pub(super) fn start_variadic(&self, builder: &mut Builder, list: Value) {
         let Some((saved, stack_size)) = self.saved_variadic else { return };
-        let own = shadow_address(builder, list);
+        let own = self.runtime.shadow_address(builder, list);
         let read = |builder: &mut Builder, field: i64| {
             let field = builder.offset(list, field);
             builder.load(Pointer, field, Access::aligned(8))
@@ -188,7 +203,7 @@ impl Shadower<'_> {
         } else {
             builder.fill_memory(own, 0, 24);
             let registers = read(builder, 16);
-            let to = shadow_address(builder, registers);
+            let to = self.runtime.shadow_address(builder, registers);
             builder.copy_memory(to, saved, VECTOR_REGISTERS_END);
             read(builder, 8)
         };
@@ -197,7 +212,7 @@ impl Shadower<'_> {
         let room = builder.constant(I64, (CHANNEL_SIZE - VECTOR_REGISTERS_END).into());
         let fits = builder.compare(Predicate::UnsignedLess, stack_size, room);
         let operands = [
-            shadow_address(builder, stack),
+            self.runtime.shadow_address(builder, stack),
             builder.offset(saved, VECTOR_REGISTERS_END as i64),
             builder.select(fits, stack_size, room),
         ];

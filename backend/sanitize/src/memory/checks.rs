@@ -9,7 +9,7 @@ const CONDENSING_DEPTH: u32 = 4;
 /// The values that nothing uninitialized can flow into, such as a loop's counter.
 pub fn always_clean(function: &Function) -> EntityVec<Value, bool> {
     let may_be_clean = |instruction: &Instruction| match instruction.op {
-        Op::Undefined => false,
+        Op::Undefined | Op::Intrinsic(Intrinsic::Unset) => false,
         Op::Parameter(index) => function.signature.parameters[index as usize].no_undefined,
         op => op.is_floating() || op.is_pure() || op == Op::Phi,
     };
@@ -74,21 +74,24 @@ impl Shadower<'_> {
             let is_doubtful = any(builder, unknown);
             builder.rarely(is_doubtful, |builder| {
                 let bits = comparison(builder, predicate, [first, second], unknown);
-                self.warn_if_poisoned(builder, Shadow { bits, ..shadow });
+                self.warn_if_poisoned(builder, value, Shadow { bits, ..shadow });
             });
         } else {
-            self.warn_if_poisoned(builder, shadow);
+            self.warn_if_poisoned(builder, value, shadow);
         }
         if !self.runtime.recovers {
             self.note_checked(builder, value);
         }
     }
 
-    fn warn_if_poisoned(&self, builder: &mut Builder, shadow: Shadow) {
+    fn warn_if_poisoned(&self, builder: &mut Builder, value: Value, shadow: Shadow) {
         let bits = condensed(builder, shadow.bits, CONDENSING_DEPTH);
         let is_poisoned = any(builder, bits);
         builder.rarely(is_poisoned, |builder| {
-            self.runtime.warn.call(builder, &[shadow.origin]);
+            match &self.hosting {
+                Some(hosting) => hosting.report(builder, value, shadow),
+                None => _ = self.runtime.warn.call(builder, &[shadow.origin]),
+            }
             if !self.runtime.recovers {
                 builder.unreachable();
             }

@@ -49,6 +49,10 @@ fn decisive_operands(function: &mut Function, value: Value, symbols: &Symbols) -
         }
         (Op::Branch(_) | Op::Switch(_) | Op::IndirectJump(_) | Op::DynamicAlloca(_), &[first, ..])
         | (Op::Load(_) | Op::Store(_) | Op::AtomicUpdate(..), &[first, ..]) => Operands::from_slice(&[first]),
+        // An unset index is reported as that, and not for where it happens to lead.
+        (Op::Intrinsic(Intrinsic::CheckBounds), &[address, size, ..]) if function.constant_bits(size).is_some() => {
+            Operands::from_slice(&[address])
+        }
         (Op::CompareExchange(..), operands) => Operands::from_slice(&operands[..2]),
         (Op::Binary(op), &[_, divisor]) if op.is_division() => Operands::from_slice(&[divisor]),
         (Op::Call(signature), &[callee, ref arguments @ ..]) => {

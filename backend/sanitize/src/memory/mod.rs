@@ -2,9 +2,11 @@
 //!
 //! A set shadow bit means "uninitialized". Memory's shadow is at a fixed distance from it; arguments and results pass
 //! theirs through the runtime's thread-local arrays. A `no_sanitize` function makes everything that it touches clean.
+//! Beside ASan, the memory and the runtime are `hosted`'s.
 
 mod calls;
 mod checks;
+mod hosted;
 mod instructions;
 pub mod loops;
 mod marks;
@@ -28,8 +30,6 @@ const SHADOW_MASK: i64 = 0x5000_0000_0000;
 /// Each of the program's regions lies within one multiple of the mask's lowest bit and the next, so a field's shadow
 /// is as far into its object's as the field is into the object.
 const FARTHEST_FIELD: i64 = 1 << 16;
-/// The back end needs no call to move or fill so many bytes.
-const LONGEST_IN_LINE: i64 = 64;
 const ORIGIN_DISTANCE: i64 = 0x1000_0000_0000;
 
 /// A thread-local array of shadows, and its twin for origins.
@@ -40,6 +40,8 @@ struct Channel {
 }
 
 struct Runtime {
+    /// An address, with these bits flipped, is that of its shadow.
+    shadow_mask: i64,
     tracks_origins: bool,
     recovers: bool,
     warn: RuntimeFunction,
@@ -57,15 +59,19 @@ struct Runtime {
 
 impl Runtime {
     fn declare(module: &mut Module, options: &SanitizerOptions) -> Self {
-        let (tracks_origins, recovers) = (options.track_origins > 0, options.recover.contains(Sanitizers::MEMORY));
+        let is_hosted = options.enabled.contains(Sanitizers::ADDRESS);
+        let (tracks_origins, recovers) =
+            (options.track_origins > 0 && !is_hosted, options.recover.contains(Sanitizers::MEMORY));
+        let prefix = if is_hosted { "sancc_unset" } else { "msan" };
         let mut variable =
-            |name: &str| declare_variable(module, &format!("__msan_{name}_tls"), Some(TlsModel::InitialExec));
+            |name: &str| declare_variable(module, &format!("__{prefix}_{name}_tls"), Some(TlsModel::InitialExec));
         let [parameters, result, variadic] = ["param", "retval", "va_arg"]
             .map(|name| Channel { shadows: variable(name), origins: variable(&format!("{name}_origin")) });
         let overflow_size = variable("va_arg_overflow_size");
         let (ending, attributes) =
             if recovers { ("", Attribute::COLD) } else { ("_noreturn", Attribute::COLD | Attribute::NO_RETURN) };
         Self {
+            shadow_mask: if is_hosted { hosted::SHADOW_MASK } else { SHADOW_MASK },
             tracks_origins,
             recovers,
             warn: RuntimeFunction::declare_with(
@@ -105,6 +111,9 @@ type SlotOrigins = EntityVec<SlotId, [SymbolId; 2]>;
 
 pub fn run(module: &mut Module, options: &SanitizerOptions) {
     let runtime = Runtime::declare(module, options);
+    if options.enabled.contains(Sanitizers::ADDRESS) {
+        return hosted::run(module, &runtime);
+    }
     let mut slot_origins = module.symbols.table().side_table(SlotOrigins::default());
     for position in (0..module.functions.len()).filter(|_| runtime.tracks_origins) {
         let Function { symbol, slots, .. } = &module.functions[position];
@@ -134,7 +143,8 @@ pub fn run(module: &mut Module, options: &SanitizerOptions) {
 #[derive(Clone, Copy)]
 struct Shadow {
     bits: Value,
-    /// The runtime's number for where the uninitialized bits came from. Zero when origins are not tracked.
+    /// The runtime's number for where the uninitialized bits came from. Zero when origins are not tracked. When hosted, it
+    /// points to the description of a variable in registers, or is null.
     origin: Value,
 }
 
@@ -142,10 +152,12 @@ fn shadow_type(ty: Type) -> Type {
     ty.with_integer_lanes().unwrap_or(I128)
 }
 
-fn shadow_address(builder: &mut Builder, address: Value) -> Value {
-    let address = builder.reinterpret(address, I64);
-    let shadow = builder.binary_with_constant(BinaryOp::Xor, address, SHADOW_MASK);
-    builder.reinterpret(shadow, Pointer)
+impl Runtime {
+    fn shadow_address(&self, builder: &mut Builder, address: Value) -> Value {
+        let address = builder.reinterpret(address, I64);
+        let shadow = builder.binary_with_constant(BinaryOp::Xor, address, self.shadow_mask);
+        builder.reinterpret(shadow, Pointer)
+    }
 }
 
 fn origin_address(builder: &mut Builder, shadow_address: Value) -> Value {
@@ -187,7 +199,7 @@ fn settle_undefined_values(function: &mut Function) {
     for user in function.instructions().collect::<Vec<_>>() {
         for index in 0..function[user].operands.len() {
             let Instruction { op, ty, .. } = function[function[user].operands[index]];
-            if op == Op::Undefined && !function[user].op.is_debug() {
+            if matches!(op, Op::Undefined | Op::Intrinsic(Intrinsic::Unset)) && !function[user].op.is_debug() {
                 function[user].operands[index] = function.constant(ty, 0);
             }
         }
@@ -215,6 +227,7 @@ struct Shadower<'s> {
     phis: Vec<(Value, Block)>,
     /// In a variadic function, the entry's copy of the variadic shadows, and the size of those on the stack.
     saved_variadic: Option<(Value, Value)>,
+    hosting: Option<hosted::Hosting<'s>>,
 }
 
 impl<'s> Shadower<'s> {
@@ -239,6 +252,7 @@ impl<'s> Shadower<'s> {
             tuple: Vec::new(),
             phis: Vec::new(),
             saved_variadic: None,
+            hosting: None,
         }
     }
 
@@ -250,22 +264,27 @@ impl<'s> Shadower<'s> {
             function.instructions().any(|value| function[value].op == Op::Intrinsic(Intrinsic::VariadicStart));
         unmarked.retain(|&slot| !is_marked[slot]);
         let order = function.reverse_postorder();
-        let sources: EntityVec<Block, _> =
-            function.blocks.as_slice().iter().map(|block| block.predecessors.clone()).collect();
+        let has_phis = |&&block: &&Block| function.first_after_phis(block) > 0;
+        let sources: FxHashMap<Block, _> =
+            order.iter().filter(has_phis).map(|&block| (block, function[block].predecessors.clone())).collect();
         let enter = |builder: &mut Builder| {
-            self.receive_arguments(builder, is_variadic);
-            unmarked.into_iter().for_each(|slot| self.start_life(builder, slot));
+            if self.hosting.is_some() {
+                self.enter_hosted(builder, &unmarked, is_variadic);
+            } else {
+                self.receive_arguments(builder, is_variadic);
+                unmarked.into_iter().for_each(|slot| self.start_life(builder, slot));
+            }
             self
         };
         let mut this =
             rewrite_with_prologue(function, &order, enter, |builder, value, this| this.visit(builder, value));
         for (phi, block) in std::mem::take(&mut this.phis) {
             let own = this.unchecked_shadow(function, phi);
-            for (incoming, &source) in function[phi].operands.clone().into_iter().zip(&sources[block]) {
+            for (incoming, &source) in function[phi].operands.clone().into_iter().zip(&sources[&block]) {
                 this.block = source;
                 let shadow = this.shadow(function, incoming);
                 function[own.bits].operands.push(shadow.bits);
-                if this.runtime.tracks_origins {
+                if function[own.origin].op == Op::Phi {
                     function[own.origin].operands.push(shadow.origin);
                 }
             }
@@ -274,7 +293,11 @@ impl<'s> Shadower<'s> {
     }
 
     fn clean(&self, function: &mut Function, ty: Type) -> Shadow {
-        Shadow { bits: function.constant(shadow_type(ty), 0), origin: function.constant(I32, 0) }
+        Shadow { bits: function.constant(shadow_type(ty), 0), origin: function.constant(self.origin_type(), 0) }
+    }
+
+    fn origin_type(&self) -> Type {
+        if self.hosting.is_some() { Pointer } else { I32 }
     }
 
     fn shadow(&self, function: &mut Function, value: Value) -> Shadow {
@@ -304,6 +327,9 @@ impl<'s> Shadower<'s> {
         if flags.contains(Flags::NO_SANITIZE) && op != Op::Phi {
             return builder.keep(value);
         }
+        if self.hosting.is_some() && self.visit_hosted(builder, value) {
+            return;
+        }
         match op {
             Op::Check(check) if check.kind == CheckKind::Initialized => {
                 self.check(builder, first);
@@ -325,7 +351,7 @@ impl<'s> Shadower<'s> {
                 let clean = self.clean(builder, ty);
                 self.store(builder, ty, first, clean);
             }
-            Op::Intrinsic(_) => prefetch_shadow(builder, value, shadow_address),
+            Op::Intrinsic(_) => prefetch_shadow(builder, value, |builder, it| self.runtime.shadow_address(builder, it)),
             Op::Target(op) => {
                 if let Effect::Writes(size) = op.row().effect {
                     let size = builder.constant(I64, size.into());
@@ -354,10 +380,10 @@ impl<'s> Shadower<'s> {
             Op::Phi if self.is_always_clean[value] => None,
             Op::Phi => {
                 self.phis.push((value, block));
-                let origin = if self.runtime.tracks_origins {
-                    builder.emit(Op::Phi, I32, &[])
-                } else {
-                    builder.constant(I32, 0)
+                let is_traced = self.hosting.as_ref().map_or(self.runtime.tracks_origins, |it| it.is_traced(value));
+                let origin = match is_traced {
+                    true => builder.emit(Op::Phi, self.origin_type(), &[]),
+                    false => builder.constant(self.origin_type(), 0),
                 };
                 Some(Shadow { bits: builder.emit(Op::Phi, shadow_type(ty), &[]), origin })
             }
@@ -375,7 +401,7 @@ impl<'s> Shadower<'s> {
     ) -> Shadow {
         let origin = match self.runtime.tracks_origins.then(|| origin_address(builder)) {
             Some(address) => builder.load(I32, address, Access::aligned(4)),
-            None => builder.constant(I32, 0),
+            None => builder.constant(self.origin_type(), 0),
         };
         Shadow { bits: load_bits(builder, ty, from), origin }
     }
@@ -386,7 +412,7 @@ impl<'s> Shadower<'s> {
             .unwrap_or((address, 0));
         let known = self.shadow_bases.get(&base).filter(|known| self.dominators.dominates(known.0, self.block));
         let start = known.map(|known| known.1).unwrap_or_else(|| {
-            let start = shadow_address(builder, base);
+            let start = self.runtime.shadow_address(builder, base);
             self.shadow_bases.insert(base, (self.block, start));
             start
         });
@@ -395,9 +421,7 @@ impl<'s> Shadower<'s> {
 
     fn bulk(&mut self, builder: &mut Builder, value: Value, intrinsic: Intrinsic) {
         let [to, from, size] = [0, 1, 2].map(|index| builder.operand(value, index));
-        if self.runtime.tracks_origins
-            || !builder.signed_constant(size).is_some_and(|size| (1..=LONGEST_IN_LINE).contains(&size))
-        {
+        if self.runtime.tracks_origins || short_size(builder, value).is_none() {
             return self.runtime.bulk.replace(builder, value, intrinsic);
         }
         builder[value].flags -= Flags::OBSERVED;
@@ -436,11 +460,12 @@ impl<'s> Shadower<'s> {
         let size = builder.constant(I64, bytes.into());
         match Type::integer(bytes.min(9) as u32 * 8) {
             Some(ty) => {
-                let (to, bits) = (shadow_address(builder, address), builder.integer(ty, -i64::from(self.is_checked)));
+                let (to, bits) =
+                    (self.runtime.shadow_address(builder, address), builder.integer(ty, -i64::from(self.is_checked)));
                 store_bits(builder, ty, to, bits);
             }
             None if bytes <= LONGEST_IN_LINE as u64 => {
-                let to = shadow_address(builder, address);
+                let to = self.runtime.shadow_address(builder, address);
                 builder.fill_memory(to, if self.is_checked { 0xff } else { 0 }, bytes);
             }
             None => self.set_range(builder, address, size),

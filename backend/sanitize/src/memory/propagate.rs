@@ -73,7 +73,10 @@ impl Shadower<'_> {
         let poisoned: SmallVec<[Shadow; 3]> =
             shadows.iter().copied().filter(|shadow| !builder.is_zero(shadow.bits)).collect();
         let mut origin = poisoned.first()?.origin;
-        for later in poisoned[1..].iter().filter(|_| self.runtime.tracks_origins) {
+        for later in &poisoned[1..] {
+            if later.origin == origin {
+                continue;
+            }
             let is_poisoned = any(builder, later.bits);
             origin = builder.select(is_poisoned, later.origin, origin);
         }

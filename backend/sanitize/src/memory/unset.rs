@@ -50,7 +50,7 @@ fn unsets(function: &Function, value: Value) -> Option<(Value, bool)> {
     is_whole.then_some((place.base, false))
 }
 
-fn used_while_unset(function: &Function) -> EntityVec<Value, bool> {
+pub(super) fn used_while_unset(function: &Function) -> EntityVec<Value, bool> {
     let order = function.reverse_postorder();
     let (mut unset, mut is_doubtful) = (SlotFlags::new(function, &order, unsets), function.values.side_table(false));
     for block in order {

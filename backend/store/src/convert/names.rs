@@ -127,7 +127,7 @@ same_variants! {
         UnsignedSubtractOverflows, SignedMultiplyOverflows, UnsignedMultiplyOverflows, ThreadLocalAddress,
         ThreadPointer, Expect, IsConstant, ObjectSize, MemoryCopy, MemoryMove, MemorySet, LifetimeStart, LifetimeEnd,
         VariadicStart, StackSave, StackRestore, CleanupList, FrameAddress, ReturnAddress, Prefetch, Trap, DebugTrap, CheckTrap,
-        Tainted, Relocated, LoopHints, MayBePoisoned,
+        Tainted, Relocated, LoopHints, MayBePoisoned, Unset, NarrowBounds, WidenBounds, CheckBounds,
     }
     ir::Linkage { External, Internal, Private, Weak, Common, AvailableExternally }
     ir::TlsModel { GeneralDynamic, LocalDynamic, InitialExec, LocalExec }
@@ -152,7 +152,7 @@ same_flags! {
         NULL_POINTER_IS_VALID, HOOK_AT_ENTRY, HOOK_AT_EXIT, BARE_HOOK_AT_ENTRY,
         STRICT_FLOAT, SCRUB_STACK, SANITIZE_ADDRESS, SANITIZE_HWADDRESS, SANITIZE_MEMORY, SANITIZE_THREAD,
         SANITIZE_BOUNDS, SAFE_STACK, NO_SANITIZE_COVERAGE, NO_INSTRUMENTATION, OPTIMIZE_FOR_FUZZING, NO_SIMPLIFY_CFG,
-        PROFILED,
+        PROFILED, SANITIZE_OBJECT_BOUNDS,
         NO_SPECULATIVE_CODE_MOTION, REFINE_VALUE_RANGE_WITH_ORIGINAL_VARIABLE, FRAME_POINTER, NO_RED_ZONE,
         NO_TAIL_CALLS, STACK_PROTECTOR, STACK_PROTECTOR_STRONG, STACK_PROTECTOR_ALL, PROBE_STACK, REALIGN_STACK, NO_PLT,
         TLS_DESCRIPTORS, NO_UNWIND_TABLE, SEEN_AT_EXIT,

@@ -66,6 +66,7 @@ coded! {
         24 => LifetimeStart, 25 => LifetimeEnd, 26 => VariadicStart, 27 => StackSave, 28 => StackRestore,
         29 => FrameAddress, 30 => ReturnAddress, 31 => Prefetch, 32 => Trap, 33 => DebugTrap, 34 => CheckTrap,
         35 => Tainted, 36 => CleanupList, 37 => Relocated, 38 => LoopHints, 39 => MayBePoisoned,
+        40 => Unset, 41 => NarrowBounds, 42 => WidenBounds, 43 => CheckBounds,
     }
 
     #[derive(Copy)]
@@ -172,5 +173,6 @@ bitflags! {
         const NO_UNWIND_TABLE = 1 << 40;
         const SEEN_AT_EXIT = 1 << 41;
         const PROFILED = 1 << 50;
+        const SANITIZE_OBJECT_BOUNDS = 1 << 42;
     }
 }

@@ -127,6 +127,9 @@ impl Emitter<'_> {
         self.follow_into(BlockId::new(0));
         self.follow_to(0);
         self.landing_pad();
+        if self.attributes.flags.contains(Attribute::ADDRESS_AND_MEMORY) {
+            self.out.bytes.extend(ir::TRACKING_MARK);
+        }
         if let Some([_, count]) = self.attributes.code.patch_room {
             crate::object_facts::write_no_ops(&mut self.out.bytes, count.into());
         }

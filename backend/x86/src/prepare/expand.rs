@@ -34,6 +34,7 @@ pub fn is_needed(function: &Function, value: Value, goals: Goals) -> bool {
             | Intrinsic::IsConstant
             | Intrinsic::ObjectSize
             | Intrinsic::Expect
+            | Intrinsic::Unset
             | Intrinsic::Tainted => true,
             Intrinsic::CountOnes => ty == Type::I128 || !goals.features.contains(Features::POPCNT),
             Intrinsic::CountLeadingZeros | Intrinsic::CountTrailingZeros | Intrinsic::ByteSwap => ty == Type::I128,

@@ -12,7 +12,10 @@ use std::path::Path;
 pub fn add(linker: &Linker, scratch: &mut Scratch) -> Result<Linker> {
     let mut linker = linker.clone();
     for runtime in std::mem::take(&mut linker.carried) {
-        let object = scratch.write(&Path::new(runtime.name).with_extension("o"), &compile(&runtime)?)?;
+        let (bytes, names) = compile(&runtime)?;
+        let object = scratch.write(&Path::new(runtime.name).with_extension("o"), &bytes)?;
+        let exported = names.iter().filter(|_| runtime.is_exported);
+        linker.runtimes.extend(exported.map(|name| format!("--export-dynamic-symbol={name}").into()));
         match runtime.goes_first {
             true => linker.runtimes.insert(0, object.into()),
             false => linker.after_inputs.insert(0, object.into()),
@@ -21,7 +24,8 @@ pub fn add(linker: &Linker, scratch: &mut Scratch) -> Result<Linker> {
     Ok(linker)
 }
 
-fn compile(runtime: &Carried) -> Result<Vec<u8>> {
+/// Gives the object, and the names that it defines for others.
+fn compile(runtime: &Carried) -> Result<(Vec<u8>, Vec<String>)> {
     let mut codegen = CodeGenOptions {
         optimization: OptimizationLevel::O1,
         relocation_model: RelocationModel::Pic,
@@ -34,5 +38,7 @@ fn compile(runtime: &Carried) -> Result<Vec<u8>> {
     // compiler-rt's objects name no file, so a symbolizer credits their functions to the last that was named. This
     // gives a name that is empty.
     module.source_name.0 = vec![0];
-    Ok(sancc_pipeline::compile(module, &codegen, Output::Object, &mut String::new())?.bytes)
+    let defined = module.symbols.iter().filter(|(_, symbol)| symbol.is_defined() && !symbol.linkage.is_local());
+    let names = defined.map(|(_, symbol)| symbol.name.clone()).collect();
+    Ok((sancc_pipeline::compile(module, &codegen, Output::Object, &mut String::new())?.bytes, names))
 }

@@ -199,7 +199,11 @@ impl<'a> Sema<'_, 'a> {
             return Expr::invalid(location);
         }
         let (initializer, ty) = self.initializer(ty, list, self.function.is_none());
-        self.unnamed_object(ty, initializer, location)
+        let literal = self.unnamed_object(ty, initializer, location);
+        if let ExprKind::CompoundLiteral(id, _) = literal.kind {
+            self.note_literal(id);
+        }
+        literal
     }
 
     pub(crate) fn unnamed_object(

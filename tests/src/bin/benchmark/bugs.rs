@@ -15,7 +15,8 @@ pub fn run(choices: &Choices) -> Checked {
     // A flag that only sancc knows would count against the others for no fault of theirs.
     cases.retain(|case| {
         let flags = case.directives("flags").concat();
-        case.directives("test") == ["report"] && flags.contains("-fsanitize=") && !flags.contains("-fsanitize-runtime=")
+        let is_own = ["-fsanitize-runtime=", "object-bounds", "address,memory"].iter().any(|flag| flags.contains(flag));
+        case.directives("test") == ["report"] && flags.contains("-fsanitize=") && !is_own
     });
     let pipelines = choices.flags_or(&PIPELINES);
     start_table(&format!("Bugs reported, of {}", cases.len()), &[&["Compiler"], &pipelines[..]].concat());

@@ -17,7 +17,7 @@ impl Program<'_> {
         let Buffer { name, length, is_on_heap } = self.some_buffer();
         let (last, past) = ((length - 1).to_string(), format!("{} + BUG", length - 1));
         let kind =
-            if is_heap_only { self.random.pick(&[0, 0, 1, 2, 6, 11, 12, 15, 15]) } else { self.random.below(16) };
+            if is_heap_only { self.random.pick(&[0, 0, 1, 2, 6, 11, 12, 15, 15]) } else { self.random.below(20) };
         match kind {
             0 if is_on_heap => {
                 format!("if (BUG) free({name}); {} if (BUG) {name} = calloc({length}, 8);", self.sweep(&name, &last))
@@ -67,8 +67,61 @@ impl Program<'_> {
                 self.sweep("varying", &past)
             ),
             11 | 12 => self.release_from_aside(kind == 11),
+            16 => format!(
+                "cell *gone = {name}; {{ cell *literal = (cell[4]){{one}}; if (BUG) gone = literal; }} {}",
+                self.sweep("gone", "1")
+            ),
+            17 => {
+                format!("char *none = malloc({} - BUG); sum += *none = 1; free(none);", self.random.pick(&["1", "one"]))
+            }
+            18 => {
+                self.outside += &format!("static _Thread_local cell each@[{length}];\n");
+                self.sweep("each@", &past)
+            }
+            19 => self
+                .random
+                .pick(&[
+                    "char to[8]; memccpy(to, \"0123456789\", ':', 8 + BUG);",
+                    "wchar_t *to = malloc((3 - BUG) * sizeof *to); wcscpy(to, L\"ab\"); free(to);",
+                    "wchar_t both[5] = {0}; wmemmove(both + 1, both, 4 + BUG * one);",
+                    "char to[5 - BUG]; strftime(to, 5, \"%Y\", &(struct tm){0});",
+                ])
+                .into(),
             _ => self.sweep(&name, &past),
         }
+    }
+
+    /// An access that leaves its member for the next, or its object for another.
+    pub fn stray_access(&mut self) -> String {
+        let length = 2 + self.random.below(14);
+        self.outside += &format!(
+            "struct inner@ {{ long before; cell cells[{length}], after[3]; long last; }};
+            struct outer@ {{ struct inner@ inner[2]; long last; }};\n"
+        );
+        let (start, end) = self.random.pick(&[
+            ("struct outer@ own = {0}, *outer = &own;", ""),
+            ("static struct outer@ own; struct outer@ *outer = &own;", ""),
+            ("struct outer@ *outer = calloc(one, sizeof *outer);", "free(outer);"),
+        ]);
+        let member =
+            self.random.pick(&["outer->inner[0].cells", "outer->inner[one].cells", "(&outer->inner[1])->cells"]);
+        let (naming, name) = match self.random.below(3) {
+            0 => (String::new(), member),
+            1 => (format!("cell *named = {member};"), "named"),
+            _ => (format!("cell *named = one ? {member} + 1 : outer->inner[0].after; named--;"), "named"),
+        };
+        let access = match self.random.below(6) {
+            0 => self.touch(name, "-BUG"),
+            1 => {
+                let access = self.touch("first", "far");
+                format!(
+                    "cell first[4] = {{0}}, second[4] = {{0}}; volatile long far = BUG * ((long)(second + 1) - (long)first) / (long)sizeof(cell); {access}"
+                )
+            }
+            // To clear a fixed run of members is an idiom.
+            _ => self.sweep(name, &format!("{} + BUG * one", length - 1)),
+        };
+        format!("{start} {naming} {access} {end}")
     }
 
     /// A thread or a signal handler frees a block while a loop that calls nothing waits for that.
@@ -150,7 +203,8 @@ impl Program<'_> {
             "long kept = #; if (kept) puts(\"kept\");",
             "__asm__ volatile(\"\" :: \"r\"(#));",
         ]);
-        format!("int zero = 0, large = 1000; {source} {}", usage.replace('#', &value))
+        let end = if source.contains("malloc") { "free(fresh);" } else { "" };
+        format!("int zero = 0, large = 1000; {source} {} {end}", usage.replace('#', &value))
     }
 
     /// Two threads take turns, which the sanitizer sees only if their accesses to the flag are ordered.

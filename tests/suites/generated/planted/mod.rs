@@ -22,7 +22,9 @@ const PRELUDE: &str = "#define _GNU_SOURCE
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <time.h>
 #include <unistd.h>
+#include <wchar.h>
 void leave(void);
 ";
 
@@ -55,8 +57,24 @@ int main(int argc, char **argv) {
     _exit(0);
 }"#;
 
-const SANITIZERS: [&str; 9] =
-    ["address", "memory", "thread", "undefined", "leak", "hwaddress", "address", "address", "memory"];
+/// The kind of bug, and the sanitizer that is to report it.
+const SANITIZERS: [(&str, &str); 15] = [
+    ("address", "address"),
+    ("memory", "memory"),
+    ("thread", "thread"),
+    ("undefined", "undefined"),
+    ("leak", "leak"),
+    ("hwaddress", "hwaddress"),
+    ("object-bounds", "thorough"),
+    ("memory", "thorough"),
+    ("address", "thorough"),
+    ("address", "address"),
+    ("memory", "address,memory"),
+    ("object-bounds", "object-bounds"),
+    ("undefined", "thorough"),
+    ("address", "address"),
+    ("memory", "memory"),
+];
 
 const PIPELINES: [&str; 8] = [
     "-O1",
@@ -70,21 +88,21 @@ const PIPELINES: [&str; 8] = [
 ];
 
 pub fn check(seed: u64) -> Checked {
-    let sanitizer = SANITIZERS[seed as usize % SANITIZERS.len()];
+    let (kind, sanitizer) = SANITIZERS[seed as usize % SANITIZERS.len()];
     let mut random = Random(seed);
-    let texts: Vec<String> =
-        (0..PROGRAMS).map(|number| Program::new(&mut random, number, sanitizer).text(sanitizer)).collect();
+    let texts: Vec<String> = (0..PROGRAMS).map(|number| Program::new(&mut random, number, kind).text(kind)).collect();
     let table: String = (0..PROGRAMS).map(|number| format!("program{number}, ")).collect();
     let source = format!("{PRELUDE}{}void (*programs[])(int) = {{{table}0}};\n", texts.concat());
     let sandbox = Sandbox::with_files(&[("planted.c", &source), ("main.c", MAIN)]);
 
     let runtime = match sanitizer {
         "hwaddress" => "-fsanitize-hwaddress-experimental-aliasing",
-        _ if sanitizer != "memory" && random.below(4) == 0 => "-fsanitize-runtime=gcc",
+        _ if random.below(4) == 0 => "-fsanitize-runtime=gcc",
         _ => "",
     };
     let (fortify, is_shared) = (random.pick(&[0, 0, 2, 3]), random.below(4) == 0);
-    let reports = |flags: &str| -> Checked<Vec<String>> {
+    let reports_of = |sanitizer: &str, flags: &str| -> Checked<Vec<String>> {
+        let runtime = if sanitizer == "memory" { "" } else { runtime };
         let compile = format!(
             "$CC {flags} -w -verify-each -fsanitize={sanitizer} {runtime} -D_FORTIFY_SOURCE={fortify} -pthread -fuse-ld=lld"
         );
@@ -97,15 +115,25 @@ pub fn check(seed: u64) -> Checked {
         let read = |number| std::fs::read_to_string(sandbox.path(format!("report.{number}")));
         (0..PROGRAMS).map(read).collect::<Result<_, _>>().map_err(|error| error.to_string())
     };
+    let reports = |flags: &str| reports_of(sanitizer, flags);
     // `hwaddress` sees a string function's overflow only when the block is freed, and fortification stops it sooner.
     let is_stopped = |text: &String| sanitizer == "hwaddress" && text.contains("buffer overflow detected");
     let is_report = |text: &String| text.contains("Sanitizer") || text.contains("runtime error") || is_stopped(text);
     let unoptimized = reports("-O0 -DBUG=1")?;
     let found = unoptimized.iter().filter(|text| is_report(text)).count();
-    println!("{sanitizer}: -O0 reports {found} of {PROGRAMS}");
+    println!("{kind} under {sanitizer}: -O0 reports {found} of {PROGRAMS}");
     // With its aliases `hwaddress` has only eight tags, so neighbours often share one.
     if found * 10 < PROGRAMS * if sanitizer == "hwaddress" { 6 } else { 9 } {
         return Err(format!("-O0 reports only {found} of {PROGRAMS} bugs"));
+    }
+    if kind != sanitizer {
+        let alone = reports_of(kind, "-O0 -DBUG=1")?;
+        if let Some(number) = (0..PROGRAMS).find(|&each| is_report(&alone[each]) && !is_report(&unoptimized[each])) {
+            return Err(format!(
+                "{sanitizer} loses the bug in\n{}that {kind} reports\n{}",
+                texts[number], alone[number]
+            ));
+        }
     }
     let setting = format!("{sanitizer} {runtime}, fortify {fortify}, shared {is_shared}");
     for pipeline in ["-O2", random.pick(&PIPELINES)] {

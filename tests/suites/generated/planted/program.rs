@@ -106,6 +106,7 @@ impl<'r> Program<'r> {
             "address" if self.random.below(8) > 0 => self.address_bug(false),
             "hwaddress" => self.address_bug(true),
             "memory" => self.memory_bug(),
+            "object-bounds" => self.stray_access(),
             "thread" => self.race(),
             "undefined" => self.undefined_behavior(),
             _ => self.leak(),

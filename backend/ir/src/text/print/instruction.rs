@@ -503,6 +503,10 @@ impl Body<'_, '_> {
             MayBePoisoned => {
                 return tagged(self.implied_call("i64", "__asan_region_is_poisoned".into(), &arguments), "");
             }
+            Unset | NarrowBounds | WidenBounds | CheckBounds => {
+                let name = format!("sancc.{}.{}", intrinsic.keyword(), mangled(instruction.ty));
+                return tagged(self.implied_call(instruction.ty.keyword(), name, &arguments), "");
+            }
             CountLeadingZeros | CountTrailingZeros => arguments.push(("i1", "true".into())),
             RotateLeft | RotateRight => arguments.insert(0, arguments[0].clone()),
             ObjectSize => arguments.insert(2, ("i1", "true".into())),
