@@ -2,6 +2,7 @@
 // test: report
 // flags: -fsanitize=memory -fsanitize-recover=memory
 // report: use-of-uninitialized-value
+// under-thorough: -fno-sanitize=pointer-overflow
 // environment: MSAN_OPTIONS=halt_on_error=0
 #include "../planted.h"
 #include <stdio.h>
@@ -17,4 +18,5 @@ int main(int argc, char **argv) {
     if (one >> word > 1) puts(""); // bug
     if (byte) puts(""); // bug
     if (byte) puts(""); // bug
+    free(fresh);
 }

@@ -2,10 +2,11 @@
 
 use sancc_tests::{Checked, Sandbox};
 
+/// The threads take turns by relaxed atomics, since `thread` can miss two accesses at the very same time.
 const BUGS: &str = "#include <pthread.h>
 #include <stdlib.h>
-int shared;
-static void *race(void *unused) { shared++; return unused; }
+int shared, turn;
+static void *race(void *mine) { while (__atomic_load_n(&turn, 0) != !mine) {} shared++, __atomic_store_n(&turn, 1, 0); return 0; }
 static inline int look(int *at) { return *at ? 3 : abs(*at); }
 int main(int count, char **arguments) {
     int *volatile block = malloc(4);
@@ -21,7 +22,7 @@ const SANITIZERS: [(&str, &str, &str); 8] = [
     ("address -fsanitize-runtime=gcc", "look(block + 1)", "look .*bugs.c:5"),
     ("address -no-pie -fuse-ld=bfd", "look(block + 1)", "look .*bugs.c:5"),
     ("memory", "if (look(block)) return 0", "(look|main) .*bugs.c:[59]"),
-    ("thread", "pthread_create(&thread, 0, race, 0), race(0), pthread_join(thread, 0)", "race .*bugs.c:4"),
+    ("thread", "pthread_create(&thread, 0, race, &turn), race(0), pthread_join(thread, 0)", "race .*bugs.c:4"),
     ("leak", "for (int n = 0; n < 9; n++) block = malloc(4)", "main .*bugs.c:9"),
     ("undefined", "*(volatile int *)(8L * count) = 0", "main .*bugs.c:9"),
 ];

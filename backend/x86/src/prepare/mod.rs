@@ -5,6 +5,7 @@ pub mod checks;
 mod divide;
 mod expand;
 pub mod masks;
+mod rare_addresses;
 mod shuffles;
 mod sink;
 mod strict;
@@ -43,5 +44,6 @@ pub fn legalize(function: &mut Function, goals: Goals) {
     if goals.optimize {
         sink::sink_steps(function);
         branches::split_rare_alternatives(function);
+        rare_addresses::recompute_rare_addresses(function);
     }
 }

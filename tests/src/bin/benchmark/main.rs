@@ -11,6 +11,7 @@ mod lto;
 mod measure;
 mod profile;
 mod programs;
+mod thorough;
 mod turn;
 
 use sancc_tests::Checked;
@@ -19,7 +20,7 @@ use sancc_tests::programs::{PROGRAMS, Program};
 type Section = fn(&Choices) -> Checked;
 
 /// The first is the default.
-const SECTIONS: [(&str, Section); 12] = [
+const SECTIONS: [(&str, Section); 13] = [
     ("programs", programs::run),
     ("loops", loops::run),
     ("compile", compiling::compare_flags),
@@ -27,6 +28,7 @@ const SECTIONS: [(&str, Section); 12] = [
     ("threads", compiling::compare_threads),
     ("growth", compiling::compare_sizes),
     ("bugs", bugs::run),
+    ("thorough", thorough::run),
     ("fuzzing", fuzzing::run),
     ("turn", turn::run),
     ("profile", profile::run),

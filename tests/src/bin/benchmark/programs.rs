@@ -12,10 +12,10 @@ pub struct Contender<'c> {
     pub flags: &'c str,
 }
 
-struct Build {
+pub struct Build {
     sandbox: Sandbox,
     /// CPU seconds to compile, peak megabytes, kilobytes of machine code, and CPU seconds to run.
-    figures: [f64; 4],
+    pub figures: [f64; 4],
 }
 
 fn build(program: &Program, &Contender { compiler, flags, .. }: &Contender) -> Checked<Build> {
@@ -46,6 +46,24 @@ fn build(program: &Program, &Contender { compiler, flags, .. }: &Contender) -> C
     Ok(Build { sandbox, figures: [seconds, megabytes, code.sum::<f64>() / 1024.0, f64::MAX] })
 }
 
+pub fn build_and_run(program: &Program, contenders: &[Contender]) -> Checked<Vec<Build>> {
+    let mut builds = contenders.iter().map(|contender| build(program, contender)).collect::<Checked<Vec<_>>>()?;
+    // Sanitized code is several times slower, so less work takes as long.
+    let is_sanitized = contenders[0].flags.contains("-fsanitize=");
+    let scale = program.benchmark_scale.div_ceil(if is_sanitized { 5 } else { 1 }).to_string();
+    let mut spent = 0.0;
+    for _ in 0..RUNS {
+        for Build { sandbox, figures } in &mut builds {
+            let (seconds, _) = measure(sandbox, "./program", std::slice::from_ref(&scale))?;
+            (figures[3], spent) = (figures[3].min(seconds), spent + seconds);
+        }
+        if spent > ENOUGH_SECONDS * builds.len() as f64 {
+            break;
+        }
+    }
+    Ok(builds)
+}
+
 pub fn compare(caption: &str, programs: impl Iterator<Item = &'static Program>, contenders: &[Contender]) -> Checked {
     tabulate(caption, programs, contenders).map(drop)
 }
@@ -63,20 +81,7 @@ fn tabulate(
     let mut all = vec![Vec::<[f64; 4]>::new(); contenders.len()];
     let mut without_sqlite = vec![0.0; contenders.len()];
     for program in programs {
-        let mut builds = contenders.iter().map(|contender| build(program, contender)).collect::<Checked<Vec<_>>>()?;
-        // Sanitized code is several times slower, so less work takes as long.
-        let is_sanitized = contenders[0].flags.contains("-fsanitize=");
-        let scale = program.benchmark_scale.div_ceil(if is_sanitized { 5 } else { 1 }).to_string();
-        let mut spent = 0.0;
-        for _ in 0..RUNS {
-            for Build { sandbox, figures } in &mut builds {
-                let (seconds, _) = measure(sandbox, "./program", std::slice::from_ref(&scale))?;
-                (figures[3], spent) = (figures[3].min(seconds), spent + seconds);
-            }
-            if spent > ENOUGH_SECONDS * builds.len() as f64 {
-                break;
-            }
-        }
+        let builds = build_and_run(program, contenders)?;
         for (index, (build, contender)) in builds.iter().zip(contenders).enumerate() {
             let ratio: [f64; 4] = std::array::from_fn(|column| build.figures[column] / builds[0].figures[column]);
             let cells = [0, 1, 2, 3]
