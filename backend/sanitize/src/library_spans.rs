@@ -82,6 +82,32 @@ fn printed_strings(format: &[u8]) -> Vec<u8> {
     strings
 }
 
+/// The positions, among the arguments after the format, of the arrays that a scan fills with strings.
+fn scanned_strings(format: &[u8]) -> Vec<u8> {
+    let (mut bytes, mut strings, mut next) = (format.iter().copied().peekable(), Vec::new(), 0u8);
+    while bytes.any(|byte| byte == b'%') && next < 100 {
+        let is_stored = bytes.next_if_eq(&b'*').is_none();
+        let modifiers: Vec<u8> =
+            std::iter::from_fn(|| bytes.next_if(|byte| b"0123456789hljztLm".contains(byte))).collect();
+        let conversion = match bytes.next() {
+            Some(b'%') => continue,
+            Some(byte) if b"s[diouxXcpeEfFgG".contains(&byte) => byte,
+            // After `%n` the result no longer counts arguments.
+            _ => break,
+        };
+        if conversion == b'[' {
+            bytes.next_if_eq(&b'^');
+            bytes.next();
+            bytes.find(|&byte| byte == b']');
+        }
+        if is_stored {
+            strings.extend((b"s[".contains(&conversion) && modifiers.iter().all(u8::is_ascii_digit)).then_some(next));
+            next += 1;
+        }
+    }
+    strings
+}
+
 /// Emits code that runs only if the condition holds.
 pub fn when(builder: &mut Builder, condition: Value, body: impl FnOnce(&mut Builder)) {
     let (taken, next) = (builder.create_block(), builder.create_block());
@@ -125,14 +151,25 @@ impl Spans {
     ) {
         let Some(row) = self.row(builder, call) else { return };
         let mut touches = row.touches.to_vec();
-        if let (Some(Format::Print(index)), Moment::Before) = (row.format, moment) {
-            let strings = printed_strings(&format_of(builder, call, index, symbols).unwrap_or_default());
-            let is_pointer = |&position: &u8| {
-                builder[call].operands.get(usize::from(position) + 1).is_some_and(|&it| builder[it].ty == Pointer)
-            };
-            touches.extend(strings.into_iter().map(|position| index + 1 + position).filter(is_pointer).map(|text| {
-                Touch { pointer: text, role: Role::Inspects, size: Size::String { text, limit: None }, unit: 1 }
-            }));
+        let is_pointer = |position: u8| {
+            builder[call].operands.get(usize::from(position) + 1).is_some_and(|&it| builder[it].ty == Pointer)
+        };
+        let format = |index: u8| format_of(builder, call, index, symbols).unwrap_or_default();
+        let mut add = |pointer: u8, role: Role, size: Size| {
+            touches.extend(is_pointer(pointer).then_some(Touch { pointer, skip: 0, role, size, unit: 1 }));
+        };
+        match (row.format, moment) {
+            (Some(Format::Print(index)), Moment::Before) => {
+                for text in printed_strings(&format(index)).into_iter().map(|position| index + 1 + position) {
+                    add(text, Role::Inspects, Size::String { text, limit: None });
+                }
+            }
+            (Some(Format::Scan(index)), Moment::After) => {
+                for position in scanned_strings(&format(index)) {
+                    add(index + 1 + position, Role::Writes, Size::Scanned(position));
+                }
+            }
+            _ => {}
         }
         let usual = std::mem::replace(&mut builder.flags, Flags::NO_SANITIZE);
         for touch in touches.into_iter().filter(|touch| touch.size.is_known_before() == (moment == Moment::Before)) {
@@ -147,7 +184,7 @@ impl Spans {
                 continue;
             }
             let mut emit = |builder: &mut Builder| {
-                let size = self.size(builder, call, touch);
+                let (address, size) = (builder.offset(address, touch.skip.into()), self.size(builder, call, touch));
                 visit(builder, Span { address, size, role: touch.role });
             };
             match self.condition(builder, call, touch, symbols) {
@@ -165,7 +202,12 @@ impl Spans {
             .then(|| builder.compare_with_constant(Predicate::NotEqual, address, 0));
         let may_fail = matches!(touch.size, Size::Filled(_) | Size::Left | Size::Result { .. });
         let success = if builder[call].ty == Pointer { Predicate::NotEqual } else { Predicate::SignedGreaterOrEqual };
-        let has_succeeded = may_fail.then(|| builder.compare_with_constant(success, call, 0));
+        let has_succeeded = match touch.size {
+            Size::Scanned(earlier) => {
+                Some(builder.compare_with_constant(Predicate::SignedGreater, call, earlier.into()))
+            }
+            _ => may_fail.then(|| builder.compare_with_constant(success, call, 0)),
+        };
         is_given.into_iter().chain(has_succeeded).reduce(|both, second| builder.binary(BinaryOp::And, both, second))
     }
 
@@ -190,7 +232,7 @@ impl Spans {
             }
             Size::String { text, limit } => count(builder, [text; 2], limit),
             Size::Common { other, limit } => count(builder, [pointer, other], limit),
-            Size::Left => count(builder, [pointer; 2], None),
+            Size::Left | Size::Scanned(_) => count(builder, [pointer; 2], None),
             Size::Result { extra, limit } => {
                 let result = builder.resize(call, I64, false);
                 let (all, most) = (builder.binary_with_constant(Add, result, extra.into()), most(builder, limit));
@@ -264,11 +306,17 @@ fn define_counter(module: &mut Module, symbol: SymbolId, element: Type) {
 
 #[cfg(test)]
 mod tests {
-    use super::printed_strings;
+    use super::{printed_strings, scanned_strings};
 
     #[test]
     fn only_whole_strings_count() {
         assert_eq!(printed_strings(b"%s %d %-10s %% %.3s %*s %m %.*s %ls %zu %s"), [0, 2, 5, 10]);
         assert_eq!(printed_strings(b"%s %2$s %s"), [0]);
+    }
+
+    #[test]
+    fn only_narrow_strings_in_the_callers_arrays_are_scanned() {
+        assert_eq!(scanned_strings(b"%s %d %*s %% %7s %ms %ls %[^]%s] %3c %[a] %n %s"), [0, 2, 5, 7]);
+        assert_eq!(scanned_strings(b"%2$s %1$s"), []);
     }
 }

@@ -19,6 +19,8 @@ pub struct Ranges {
 #[derive(Clone, Copy, Debug)]
 pub struct Touch {
     pub pointer: u8,
+    /// The bytes from there to the first element.
+    pub skip: u8,
     pub role: Role,
     pub size: Size,
     /// The bytes in each element.
@@ -61,6 +63,8 @@ pub enum Size {
     Filled(u16),
     /// The string that a call leaves there, if it succeeds.
     Left,
+    /// As `Left`, if the result counts more items than this.
+    Scanned(u8),
     /// As many as the result says, unless it is negative.
     Result {
         extra: u8,
@@ -91,7 +95,7 @@ impl Role {
 use Size::{Count, Filled, Fixed, Items, Left, Product};
 
 const fn touch(pointer: u8, role: Role, size: Size) -> Touch {
-    Touch { pointer, role, size, unit: 1 }
+    Touch { pointer, skip: 0, role, size, unit: 1 }
 }
 
 const fn reads(pointer: u8, size: Size) -> Touch {
@@ -312,6 +316,7 @@ rows! {
     "getrusage" => unseen "iip" [writes(1, Filled(144))];
     "getrlimit" "getrlimit64" => unseen "iip" [writes(1, Filled(16))];
     "localtime_r" "gmtime_r" => checked "ppp" [reads(0, Fixed(8)), writes(1, Filled(TM))];
+    "mktime" => checked "lp" [reads(0, Fixed(24)), Touch { skip: 32, ..reads(0, Fixed(4)) }, writes(0, Filled(TM))];
     "strftime" => unseen "lplpp" [string(2), writes(0, result(1, 1))];
 
     "pthread_create" => checked "ipppp" [writes(0, Fixed(8))];

@@ -181,6 +181,8 @@ pub enum ShadowRule {
     LowHalves,
     /// A lane of 128 bits depends on one half of that lane of each operand. Bits 0 and 4 of the constant say which.
     ChosenHalves,
+    /// Within each 128 bits, everything depends on the lanes that bits 4 to 7 of the constant pick.
+    PickedLanes(u8),
     /// A bit says whether the two operands' lanes have a bit in common.
     CommonBits,
     /// The operands must be initialized, and the results are.

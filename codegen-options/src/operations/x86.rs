@@ -5,7 +5,9 @@ use super::Condition::{Above, Carry, NotZero, Overflow, Sign, Zero};
 use super::Effect::{Reads, Stores, Writes};
 use super::Place::{Flag, In};
 use super::Register::{Ax, Bx, Cx, Dx, Xmm0};
-use super::ShadowRule::{Checked, ChosenHalves, Counted, Lanes, LowHalves, Lowest, Moves, Pairs, Steered, Whole};
+use super::ShadowRule::{
+    Checked, ChosenHalves, Counted, Lanes, LowHalves, Lowest, Moves, Pairs, PickedLanes, Steered, Whole,
+};
 use super::{Effect, Kind, Place, Row, Shape, Slot, row};
 use crate::Features;
 use iced_x86::Code::{self, *};
@@ -247,11 +249,11 @@ pub(super) static ROWS: &[Row] = &[
     row("_mm_round_ps", SSE4_1, unary(PS, PS).and(CONSTANT), Roundps_xmm_xmmm128_imm8, Lanes(32)).rounding(),
     row("_mm_round_ss", SSE4_1, binary(PS).and(CONSTANT), Roundss_xmm_xmmm32_imm8, Lanes(32)).rounding(),
     row("_mm_blend_ps", SSE4_1, binary(PS).and(CONSTANT), Blendps_xmm_xmmm128_imm8, Moves),
-    row("_mm_dp_ps", SSE4_1, binary(PS).and(CONSTANT), Dpps_xmm_xmmm128_imm8, Whole).rounding(),
+    row("_mm_dp_ps", SSE4_1, binary(PS).and(CONSTANT), Dpps_xmm_xmmm128_imm8, PickedLanes(32)).rounding(),
     row("_mm_round_pd", SSE4_1, unary(PD, PD).and(CONSTANT), Roundpd_xmm_xmmm128_imm8, Lanes(64)).rounding(),
     row("_mm_round_sd", SSE4_1, binary(PD).and(CONSTANT), Roundsd_xmm_xmmm64_imm8, Lanes(64)).rounding(),
     row("_mm_blend_pd", SSE4_1, binary(PD).and(CONSTANT), Blendpd_xmm_xmmm128_imm8, Moves),
-    row("_mm_dp_pd", SSE4_1, binary(PD).and(CONSTANT), Dppd_xmm_xmmm128_imm8, Whole).rounding(),
+    row("_mm_dp_pd", SSE4_1, binary(PD).and(CONSTANT), Dppd_xmm_xmmm128_imm8, PickedLanes(64)).rounding(),
     row("_mm_blend_epi16", SSE4_1, binary(PI).and(CONSTANT), Pblendw_xmm_xmmm128_imm8, Moves),
     row("_mm_mpsadbw_epu8", SSE4_1, binary(PI).and(CONSTANT), Mpsadbw_xmm_xmmm128_imm8, Whole),
     row("_mm_insert_ps", SSE4_1, binary(PS).and(CONSTANT).in_registers(), Insertps_xmm_xmmm32_imm8, Moves),

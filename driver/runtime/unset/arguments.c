@@ -4,8 +4,17 @@ enum { channel_size = 800, register_area_size = 176 };
 
 THREAD_LOCAL word __sancc_unset_param_tls[channel_size / 8], __sancc_unset_retval_tls[channel_size / 8];
 THREAD_LOCAL word __sancc_unset_va_arg_tls[channel_size / 8], __sancc_unset_va_arg_overflow_size_tls;
-// The function that the arguments' shadows are for. Any other has been called by code that sends none.
+// The function that the arguments' shadows are for. Any other has been called by code that sends none. It is 1 once they are received.
 THREAD_LOCAL word __sancc_unset_addressee_tls;
+
+// A function that may be a signal handler returns. The shadows that it may have written over are taken for set.
+ENTRY __sancc_unset_handled(void) {
+    enum { largest_result = 64 };
+    fill((word)__sancc_unset_retval_tls, largest_result, 0);
+    if (!__sancc_unset_addressee_tls) return;
+    __sancc_unset_addressee_tls = __sancc_unset_va_arg_overflow_size_tls = 0;
+    fill((word)__sancc_unset_param_tls, channel_size, 0), fill((word)__sancc_unset_va_arg_tls, channel_size, 0);
+}
 
 // A variadic function has one in its frame.
 struct list_record {

@@ -162,6 +162,11 @@ ENTRY __sancc_unset_inspect(word address, word size, int recovers) {
     if (first < size) report_use(CALLER, *origin_of(address + first), recovers);
 }
 
+// It passes them on. Only the first is sure to be no padding, and of that only some bit.
+ENTRY __sancc_unset_send(word address, word size, int recovers) {
+    if (size && find_unset(address, 1) == 0 && *shadow_of(address) == 0xff) report_use(CALLER, *origin_of(address), recovers);
+}
+
 // It is to look at them up to the first difference.
 ENTRY __sancc_unset_compare(word left, word right, word size, int recovers) {
     word in_left = find_unset(left, size), first = least(in_left, find_unset(right, size));

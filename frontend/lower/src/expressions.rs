@@ -85,6 +85,7 @@ impl<'a> Lowering<'_, '_, 'a> {
             ExprKind::PointerAdd { pointer, index, subtracts } => {
                 let (base, count) = (self.scalar(pointer), self.scalar(index));
                 self.locate(location);
+                let base = self.before_step((base, pointer), (count, index), subtracts);
                 self.advance(base, count, index.ty, self.types.pointee(ty).unwrap_or(ty), subtracts)
             }
             ExprKind::Assign(target, source) => {

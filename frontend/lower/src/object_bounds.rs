@@ -26,7 +26,13 @@ impl<'a> Lowering<'_, '_, 'a> {
         let (size, rest) = (self.room_of(array)?, self.types.size(base.ty) - field.offset);
         let (name, record) = (self.shared.name(field.name), self.types.spell(base.ty, &self.shared.context.names));
         let text = format!("intra-object-overflow\0member '{name}' of '{record}'\0");
-        let description = self.shared.runtime_data(ir::Data::bytes(text.as_bytes()), true);
+        let others = self.types.record(base.ty)?.fields.iter();
+        let borders = others.flat_map(|other| [other.offset, other.offset + self.types.size(other.ty)]);
+        let near =
+            borders.filter_map(|border| border.checked_sub(field.offset + size).filter(|&distance| distance < 64));
+        let borders = near.fold(0u64, |all, distance| all | 1 << distance);
+        let bytes = [text.as_bytes(), &rest.to_le_bytes(), &borders.to_le_bytes()].concat();
+        let description = self.shared.runtime_data(ir::Data::bytes(&bytes), true);
         let operands = [place.address, self.word(size), self.ir.symbol_address(description), self.word(rest)];
         Some(self.ir.intrinsic(Intrinsic::NarrowBounds, ir::Type::Pointer, &operands))
     }
@@ -43,9 +49,42 @@ impl<'a> Lowering<'_, '_, 'a> {
             .any(|other| other.offset >= end && (self.types.is_array(other.ty) || self.types.size(other.ty) > 0));
         if is_followed && !record.is_union {
             Some(end - field.offset)
+        } else if self.is_one_of_several(base) {
+            Some(self.types.size(base.ty) - field.offset)
         } else {
             Some(self.room_of(base)? - field.offset)
         }
+    }
+
+    /// Whether it is an element of an array, and so has no room to spare behind it.
+    fn is_one_of_several(&self, record: &Expr<'a>) -> bool {
+        let ExprKind::Dereference(&Expr { kind: ExprKind::PointerAdd { pointer, .. }, .. }) = record.kind else {
+            return false;
+        };
+        matches!(pointer.kind, ExprKind::Address(array)
+            if matches!(self.types.kind(array.ty), TypeKind::Array(element, Length::Fixed(2..)) if self.types.size(element) == self.types.size(record.ty)))
+            && !self.types.record(record.ty).is_some_and(|record| record.is_union)
+    }
+
+    /// A fixed step back may lead from a member to a header before it, if the step is a `sizeof` or an `offsetof`, or
+    /// follows a cast.
+    #[inline]
+    pub fn before_step(
+        &mut self,
+        (base, pointer): (Value, &Expr),
+        (count, index): (Value, &Expr),
+        subtracts: bool,
+    ) -> Value {
+        if !self.sanitizers.contains(Sanitizers::OBJECT_BOUNDS) {
+            return base;
+        }
+        let goes_back =
+            self.ir.signed_constant(count).is_some_and(|count| if subtracts { count > 0 } else { count < 0 });
+        let is_cast = matches!(pointer.kind, ExprKind::Convert { is_implicit: false, .. });
+        if goes_back && (is_cast || !self.types.is_signed(index.ty)) {
+            return self.ir.intrinsic(Intrinsic::WidenBounds, ir::Type::Pointer, &[base]);
+        }
+        base
     }
 
     /// A cast to a struct may lead from a member back to what holds it.

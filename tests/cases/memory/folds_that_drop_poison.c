@@ -14,7 +14,7 @@ int main(int argc, char **argv) {
     unsigned char byte = *(unsigned char *)fresh;
     if (end - start == 2) puts(""); // bug
     if (__builtin_popcount(word) > 64) puts(""); // bug
-    if (__builtin_ctz(word | 1) == 100) puts(""); // bug
+    if (__builtin_ctz(word | 256) == 100) puts(""); // bug
     if (one >> word > 1) puts(""); // bug
     if (byte) puts(""); // bug
     if (byte) puts(""); // bug

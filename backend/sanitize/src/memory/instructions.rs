@@ -157,6 +157,17 @@ impl Followed<'_> {
                 let choice = constant.expect("the row ends in a constant") as u8;
                 self.of_halves(builder, [(first, choice & 1), (second, choice >> 4 & 1)], 64)
             }
+            (ShadowRule::PickedLanes(bits), ..) => {
+                let constant = builder[self.value].operands.last().and_then(|&last| builder.constant_bits(last));
+                let picked = constant.expect("the row ends in a constant") >> 4;
+                let either = self.union(builder, parts);
+                let lanes = in_lanes(builder, either, bits);
+                let (ty, group) = (builder[lanes].ty, 128 / bits);
+                let (zero, count) = (builder.constant(ty, 0), ty.lane_count() as u8);
+                let pick = |lane: u8| if picked >> (lane % group) & 1 == 1 { lane } else { count };
+                let counted = builder.shuffle(lanes, zero, (0..).map(pick));
+                smear_lanes(builder, counted, 128)
+            }
             (ShadowRule::CommonBits, _, Some(row)) => self.common_bits(builder, row),
             (ShadowRule::Converts, &[only], Some(row)) => {
                 let (lanes, smeared) = (row.lanes, smear_lanes(builder, only, row.lanes.from_bits));

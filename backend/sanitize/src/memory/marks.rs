@@ -58,6 +58,13 @@ fn decisive_operands(function: &mut Function, value: Value, symbols: &Symbols) -
         (Op::Call(signature), &[callee, ref arguments @ ..]) => {
             flagged(&function.signatures[signature].parameters, arguments).into_iter().chain([callee]).collect()
         }
+        // These ignore what follows a string's end. Beside `address`, a missed report is better than a false one.
+        (Op::Target(op), _)
+            if ["_mm_cmpistr", "_mm_cmpestr"].iter().any(|start| op.row().name().starts_with(start))
+                && symbols.attributes(function.symbol).has(Attribute::SANITIZE_ADDRESS) =>
+        {
+            Operands::new()
+        }
         (_, inputs) if rule_of(function, value) == Some(ShadowRule::Checked) => Operands::from_slice(inputs),
         (Op::Return, results) if symbols[function.symbol].name == "main" => Operands::from_slice(results),
         (Op::Return, results) => flagged(&function.signature.results, results),

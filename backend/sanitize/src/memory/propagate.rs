@@ -107,6 +107,15 @@ impl Shadower<'_> {
                 let (moved, count) = (builder.emit(op, ty, &[of[0], operands[1]]), smear(builder, of[1], ty));
                 or(builder, moved, count)
             }
+            // The bits beyond the first that is surely one do not count, as in a search of a string by vectors.
+            Op::Intrinsic(Intrinsic::CountTrailingZeros) if self.hosting.is_some() && !ty.is_vector() => {
+                let known = not(builder, of[0]);
+                let ones = and(builder, operands[0], known);
+                let borrowed = builder.binary_with_constant(BinaryOp::Subtract, ones, 1);
+                let searched = builder.binary(Xor, ones, borrowed);
+                let doubtful = and(builder, of[0], searched);
+                smear(builder, doubtful, ty)
+            }
             Op::Target(_) | Op::Assembly(_) => super::instructions::shadow(builder, value, &of, ty),
             Op::Shuffle => builder.emit(op, ty, &[of[0], of[1], operands[2]]),
             Op::Blend => {

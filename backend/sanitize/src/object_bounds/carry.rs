@@ -125,14 +125,20 @@ impl<'c> Carrier<'c> {
         Some([builder.integer(I64, 0), extent, builder.symbol_address(description)])
     }
 
-    /// A parameter's entry, and the word that it ends in when it is meant for this pointer. A callee that is called in some
-    /// other way, as from a signal handler, finds another word there.
-    fn entry(&self, builder: &mut Builder, callee: SymbolId, index: usize, pointer: Value) -> (Value, Value) {
-        let (channel, address) =
-            (thread_local_address(builder, self.shared.channel), builder.reinterpret(pointer, I64));
-        let salt = FxBuildHasher.hash_one(&self.symbols[callee].name) as i32 | 1;
-        let key = builder.binary_with_constant(BinaryOp::Xor, address, i64::from(salt) | i64::from(i32::MIN));
-        (builder.offset(channel, (index * ENTRY_SIZE) as i64), key)
+    fn entry(&self, builder: &mut Builder, index: usize) -> Value {
+        let channel = thread_local_address(builder, self.shared.channel);
+        builder.offset(channel, (index * ENTRY_SIZE) as i64)
+    }
+
+    /// The word that ends an entry. It does not match if the entry is for another call, or a signal handler has changed a part.
+    fn seal(&self, builder: &mut Builder, callee: SymbolId, pointer: Value, [offset, extent, text]: Bounds) -> Value {
+        let [pointer, text] = [pointer, text].map(|address| builder.reinterpret(address, I64));
+        let salt = FxBuildHasher.hash_one(&self.symbols[callee].name) as i32 | i32::MIN | 1;
+        let start = builder.binary_with_constant(BinaryOp::Xor, pointer, salt.into());
+        [extent, offset, text].into_iter().fold(start, |seal, part| {
+            let mixed = builder.binary_with_constant(BinaryOp::Multiply, seal, 0x61c8_8647);
+            builder.binary(Add, mixed, part)
+        })
     }
 
     fn enter(&mut self, builder: &mut Builder) {
@@ -149,8 +155,9 @@ impl<'c> Carrier<'c> {
             }
             let bounds = match (self.of_object(builder, value), builder[value].op) {
                 (None, Op::Parameter(index)) => {
-                    let (entry, wanted) = self.entry(builder, builder.symbol, index as usize, value);
+                    let entry = self.entry(builder, index as usize);
                     let (sent, last) = (load(builder, entry), builder.offset(entry, 24));
+                    let wanted = self.seal(builder, builder.symbol, value, sent);
                     let (key, zero) = (builder.load(I64, last, Access::aligned(8)), builder.integer(I64, 0));
                     builder.flagged(key, Flags::NO_SANITIZE);
                     store(builder, last, &[zero]);
@@ -169,7 +176,7 @@ impl<'c> Carrier<'c> {
         for index in self.shared.flow.wanted_by(builder, value, self.symbols) {
             let argument = builder.operand(value, index + 1);
             if let (Some(bounds), Some(callee)) = (self.bounds.get(&argument), builder.callee(value)) {
-                let (entry, key) = self.entry(builder, callee, index, argument);
+                let (entry, key) = (self.entry(builder, index), self.seal(builder, callee, argument, *bounds));
                 store(builder, entry, &[bounds[0], bounds[1], bounds[2], key]);
             }
         }
@@ -249,17 +256,26 @@ impl<'c> Carrier<'c> {
         });
     }
 
-    /// Whether a range that starts at a member is meant to take in those after it: it is a fixed run that is cleared, or is
-    /// copied between two records, or it is the whole rest of its record.
-    fn is_run_of_members(&self, function: &Function, operation: Value, [address, size]: [Value; 2]) -> bool {
-        let Some([_, rest]) = member_at(function, address) else { return false };
-        let (name, arguments) = match function[operation].op {
+    fn name_and_arguments<'f>(&'f self, function: &'f Function, operation: Value) -> (&'f str, &'f [Value]) {
+        match function[operation].op {
             Op::Intrinsic(intrinsic) => (intrinsic.keyword(), &function[operation].operands[..]),
             _ => {
                 (function.callee(operation).map_or("", |id| &self.symbols[id].name), &function[operation].operands[1..])
             }
-        };
-        let is_cleared = name.ends_with("bzero") || (name == "memset" && function.is_zero(arguments[1]));
+        }
+    }
+
+    fn clears(&self, function: &Function, operation: Value) -> bool {
+        let (name, arguments) = self.name_and_arguments(function, operation);
+        name.ends_with("bzero") || (name == "memset" && function.is_zero(arguments[1]))
+    }
+
+    /// Whether a range that starts at a member is meant to take in those after it: it is a fixed run that is cleared, or is
+    /// copied between two records, or it is the whole rest of its record. The runtime judges any other that is cleared.
+    fn is_run_of_members(&self, function: &Function, operation: Value, [address, size]: [Value; 2]) -> bool {
+        let Some([_, rest]) = member_at(function, address) else { return false };
+        let ((name, arguments), is_cleared) =
+            (self.name_and_arguments(function, operation), self.clears(function, operation));
         let is_address = |&operand: &Value| function[operand].op == Op::Cast(CastOp::PointerToInteger);
         let Some(bytes) = constant(function, size) else {
             return is_cleared
@@ -279,7 +295,9 @@ impl<'c> Carrier<'c> {
     ) {
         let is_run = self.is_run_of_members(builder, operation, range);
         let address = if is_run { builder.operand(address, 0) } else { address };
-        self.check(builder, address, size, if is_write { Mode::WRITES | Mode::RANGE } else { Mode::RANGE });
+        let mut mode = if is_write { Mode::WRITES | Mode::RANGE } else { Mode::RANGE };
+        mode.set(Mode::CLEARS, self.clears(builder, operation));
+        self.check(builder, address, size, mode);
     }
 
     fn check(&self, builder: &mut Builder, address: Value, size: Value, mut mode: Mode) {

@@ -20,6 +20,8 @@ bitflags::bitflags! {
         /// It is that of a copy or of a library call, and may be empty.
         const RANGE = 8;
         const TRAPS = 16;
+        /// It writes zeros.
+        const CLEARS = 32;
     }
 }
 

@@ -4,7 +4,7 @@
 //!
 //! | Word | Says |
 //! |---|---|
-//! | `moves`, `steered`, `pairs`, `whole`, `bits`, `scalar`, `fused`, `lowest`, `counted`, `low`, `chosen`, `common`, `lanesN` | The shadow rule, if it is not lane by lane |
+//! | `moves`, `steered`, `pairs`, `whole`, `bits`, `scalar`, `fused`, `lowest`, `counted`, `low`, `chosen`, `picked`, `common`, `lanesN` | The shadow rule, if it is not lane by lane |
 //! | `masked` | All lanes are steered by the mask |
 //! | `A>B` | Lanes of so many bits become lanes of so many. For `indexed`, the first are the indices. |
 //! | `first` | The mask has only one lane |
@@ -252,6 +252,7 @@ impl Line<'_> {
                 "counted" => ShadowRule::Counted,
                 "low" => ShadowRule::LowHalves,
                 "chosen" => ShadowRule::ChosenHalves,
+                "picked" => ShadowRule::PickedLanes(bits),
                 "common" => ShadowRule::CommonBits,
                 "pairs" => ShadowRule::Pairs(bits),
                 "whole" => ShadowRule::Whole,

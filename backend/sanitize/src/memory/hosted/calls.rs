@@ -45,7 +45,8 @@ impl Shadower<'_> {
         let place = thread_local_address(builder, self.entries().addressee);
         let addressee = builder.load(Pointer, place, Access::aligned(8));
         let is_sent = builder.compare(Predicate::Equal, addressee, own);
-        builder.store(place, nobody, Access::aligned(8));
+        let received = builder.constant(Pointer, 1);
+        builder.store(place, received, Access::aligned(8));
         for (index, (parameter, offset)) in signature.parameters.iter().zip(offsets(&signature.parameters)).enumerate()
         {
             let (value, Some(offset)) = (builder.parameter(index), offset.filter(|_| self.is_checked)) else {

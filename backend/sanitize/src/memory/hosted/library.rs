@@ -41,11 +41,7 @@ impl Shadower<'_> {
                 Role::Compares(other) => {
                     entries.compare.call(builder, &[address, argument(builder, call, other), size, recovers]);
                 }
-                Role::Sends => {
-                    let is_any = builder.compare_with_constant(Predicate::NotEqual, size, 0);
-                    let first = builder.resize(is_any, I64, false);
-                    entries.inspect.call(builder, &[address, first, recovers]);
-                }
+                Role::Sends => _ = entries.send.call(builder, &[address, size, recovers]),
                 _ => _ = entries.inspect.call(builder, &[address, size, recovers]),
             }
         });

@@ -52,10 +52,20 @@ pub struct Locals {
     slots: Vec<Value>,
     may_be_read_unset: EntityVec<Value, bool>,
     has_allocas: bool,
+    may_handle_signals: bool,
     /// In a function with dynamic allocations, the stack pointer before any.
     top: Value,
     /// In a variadic function, the runtime's record of the arguments.
     pub list: Option<Value>,
+}
+
+/// Whether it has a handler's type, and makes calls. Those would change the shadows on their way in the interrupted code.
+fn may_handle_signals(function: &Function) -> bool {
+    let mut types = function.signature.parameters.iter().map(|parameter| parameter.ty);
+    function.signature.results.is_empty()
+        && types.next().is_none_or(|first| first == I32)
+        && types.all(|ty| ty == Pointer)
+        && function.instructions().any(|value| matches!(function[value].op, Op::Call(_)))
 }
 
 impl Locals {
@@ -85,7 +95,8 @@ impl Locals {
                 function.slots[slot].alignment = function.slots[slot].alignment.max(ORIGIN_GRANULE);
             }
         }
-        Self { slots, may_be_read_unset, has_allocas, top: Value::NONE, list: None }
+        let may_handle_signals = may_handle_signals(function);
+        Self { slots, may_be_read_unset, has_allocas, may_handle_signals, top: Value::NONE, list: None }
     }
 }
 
@@ -177,6 +188,9 @@ impl Shadower<'_> {
         }
         if let Some(list) = locals.list {
             self.entries().end_list.call(builder, &[list]);
+        }
+        if locals.may_handle_signals {
+            self.entries().handled.call(builder, &[]);
         }
     }
 }
