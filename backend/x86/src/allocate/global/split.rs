@@ -71,12 +71,13 @@ impl Splitter {
         while let Some(range) = piece.ranges.get(index) {
             // Ranges that touch are one stretch of life.
             let count = 1 + piece.ranges[index..].windows(2).take_while(|pair| pair[0].end == pair[1].start).count();
-            let (mut at, end) = (range.start, piece.ranges[index + count - 1].end);
+            let (mut at, end, mut current) = (range.start, piece.ranges[index + count - 1].end, index);
             while at < end {
                 let block = allocator.block_of[at as usize / 4];
                 let span = function.blocks[block as usize].instructions;
                 let (block_start, block_end) = (position(span.start, BEFORE), position(span.end, BEFORE));
-                let value = piece.ranges[piece.ranges.partition_point(|each| each.end <= at)].value;
+                current += piece.ranges[current..].iter().take_while(|each| each.end <= at).count();
+                let value = piece.ranges[current].value;
                 let empty = |at: u32| Run {
                     block,
                     value,
@@ -129,39 +130,50 @@ impl Splitter {
         (run != NONE && is_crossable).then_some(run as usize)
     }
 
+    /// Whether enough of the edges into a run's block bring the value in a register.
+    fn arrives_held(&self, allocator: &Allocator, run: &Run, stage: Stage) -> bool {
+        let function = allocator.function;
+        let predecessors = function.block_preds(BlockId::new(run.block as usize));
+        let is_parameter = allocator.parameter_of[run.value as usize] == run.block;
+        let (mut total, mut missing, mut count) = (0.0, 0.0, 0);
+        for &from in predecessors {
+            let frequency = function.blocks[from.index()].frequency;
+            let is_moved_anyway = is_parameter && allocator.is_fed_from_outside(from, run.value);
+            total += frequency;
+            if !is_moved_anyway
+                && self.source(function, from, run.block, stage).is_none_or(|source| !self.runs[source].is_held_out)
+            {
+                (missing, count) = (missing + frequency, count + 1);
+            }
+        }
+        let is_few = count <= MOST_LOADING_EDGES || function.blocks[run.block as usize].is_loop_header;
+        count < predecessors.len() && missing <= RARE_EDGES * total && is_few
+    }
+
     fn flow(&mut self, allocator: &mut Allocator, stage: Stage) -> Option<()> {
         let function = allocator.function;
         let predecessors = |run: &Run| function.block_preds(BlockId::new(run.block as usize));
         let has_references = |run: &Run| run.references.end > run.references.start;
         // Forward, from the hope that it is held everywhere.
         self.runs.iter_mut().for_each(|run| (run.is_held_in, run.is_held_out) = (run.from_entry, run.to_exit));
-        let mut changed = true;
-        while std::mem::take(&mut changed) {
-            allocator.budget.spend(4 * self.runs.len())?;
-            for index in 0..self.runs.len() {
+        allocator.budget.spend(8 * self.runs.len())?;
+        let mut pending = Vec::new();
+        for next in 0..self.runs.len() {
+            pending.push(next);
+            while let Some(index) = pending.pop() {
                 let run = self.runs[index];
-                if !run.is_held_in {
+                if !run.is_held_in || self.arrives_held(allocator, &run, stage) {
                     continue;
                 }
-                let (mut total, mut missing, mut count) = (0.0, 0.0, 0);
-                for &from in predecessors(&run) {
-                    let frequency = function.blocks[from.index()].frequency;
-                    let is_moved_anyway = allocator.parameter_of[run.value as usize] == run.block
-                        && allocator.is_fed_from_outside(from, run.value);
-                    total += frequency;
-                    if !is_moved_anyway
-                        && self
-                            .source(function, from, run.block, stage)
-                            .is_none_or(|source| !self.runs[source].is_held_out)
-                    {
-                        (missing, count) = (missing + frequency, count + 1);
+                self.runs[index].is_held_in = false;
+                if run.is_held_out && !has_references(&run) {
+                    self.runs[index].is_held_out = false;
+                    let successors = function.successors(BlockId::new(run.block as usize)).iter();
+                    let seen = successors.map(|to| self.ends[to.index()][0] as usize).filter(|&seen| seen <= next);
+                    for seen in seen {
+                        allocator.budget.spend(predecessors(&self.runs[seen]).len())?;
+                        pending.push(seen);
                     }
-                }
-                let is_few = count <= MOST_LOADING_EDGES || function.blocks[run.block as usize].is_loop_header;
-                if count == predecessors(&run).len() || missing > RARE_EDGES * total || !is_few {
-                    (self.runs[index].is_held_in, self.runs[index].is_held_out) =
-                        (false, run.is_held_out && has_references(&run));
-                    changed = true;
                 }
             }
         }
@@ -199,7 +211,9 @@ impl Splitter {
 
     fn make_pieces(&mut self, allocator: &mut Allocator, id: usize, stage: Stage) {
         let function = allocator.function;
-        let mut order: Vec<(usize, usize)> = (0..self.runs.len()).map(|run| (self.root(run), run)).collect();
+        let is_used = |run: &Run| run.is_held_in || run.is_held_out || run.references.end > run.references.start;
+        let mut order: Vec<(usize, usize)> =
+            (0..self.runs.len()).filter_map(|run| is_used(&self.runs[run]).then(|| (self.root(run), run))).collect();
         order.sort_unstable();
         for group in order.chunk_by(|left, right| left.0 == right.0) {
             let mut piece = Piece::new(allocator.pieces[id].variable, allocator.pieces[id].class, stage, Ranges::new());
