@@ -83,7 +83,12 @@ pub fn run(function: &mut Function, context: &mut Context, options: &SanitizerOp
         let predecessors = &function[block].predecessors;
         let mut earlier = predecessors.iter().filter_map(|&from| at_end[from].as_ref());
         prover.passed = earlier.next().cloned().unwrap_or_default();
-        earlier.for_each(|other| prover.passed.retain(|each| other.iter().any(|theirs| theirs.implies(each))));
+        for other in earlier {
+            // The way round a report leaves them as they were.
+            if *other != prover.passed {
+                prover.passed.retain(|each| other.iter().any(|theirs| theirs.implies(each)));
+            }
+        }
         let is_reached_again = |&from: &Block| at_end[from].is_none();
         let is_own_back_edge = |&from: &Block| {
             loops.is_header(block) && !loop_frees[loops.of(block)] && loops.contains(loops.of(block), from)

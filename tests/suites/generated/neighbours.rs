@@ -77,10 +77,10 @@ fn rules(letter: char) -> &'static [&'static str] {
     }
 }
 
-pub fn check(seed: u64) -> Checked {
-    let (mut random, mut functions, mut calls) = (Random(seed), String::new(), String::new());
+fn program(seed: u64, random: &mut Random) -> Program {
+    let (mut functions, mut calls) = (String::new(), String::new());
     for number in 0..FUNCTIONS {
-        let (ty, body) = (random.pick(&TYPES), derive(&mut random, "$f", rules));
+        let (ty, body) = (random.pick(&TYPES), derive(random, "$f", rules));
         functions += &format!(
             "__attribute__((noinline)) void f{number}({ty} *a, {ty} *b, int n) {{ typedef {ty} T; {body} }}\n"
         );
@@ -90,7 +90,19 @@ pub fn check(seed: u64) -> Checked {
     let source = format!("{CHECKSUM}{HARNESS}{functions}int main(void) {{\n{calls}}}\n");
     let mut program = Program::new("neighbours", seed, source);
     program.flags = "-fno-wrapv";
-    let remarks = program.shell("$CC -w -O2 -c -Rpass=loop-carry program.c 2>remarks; grep -q carried remarks");
-    program.keep_if_failed(remarks.succeeded().map(drop))?;
-    program.compare(&mut random, &[GCC])
+    program
+}
+
+pub fn check(seed: u64) -> Checked {
+    let mut random = Random(seed);
+    // By chance, a program may have no loop that carries a value.
+    for _ in 0..3 {
+        let program = program(seed, &mut random);
+        program.compare(&mut random, &[GCC])?;
+        let remarks = program.shell("$CC -w -O2 -c -Rpass=loop-carry program.c 2>&1").succeeded()?;
+        if remarks.stdout.contains("carried") {
+            return Ok(());
+        }
+    }
+    Err("no value was carried in three programs".into())
 }

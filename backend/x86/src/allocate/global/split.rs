@@ -11,6 +11,10 @@ use regalloc2::Function as _;
 const RARE_EDGES: f32 = 0.3;
 /// And, unless the block heads a loop, at most so many edges.
 const MOST_LOADING_EDGES: usize = 2;
+/// Once the function has been walked so many times over, a piece of more than `LONG` instructions is only cut into blocks.
+/// Those that matter most have come first. Sanitizers can leave hundreds of values live through a huge loop.
+const MOST_FOLLOWED: usize = 48;
+const LONG: usize = 1000;
 
 #[derive(Clone, Copy)]
 struct Run {
@@ -32,13 +36,18 @@ pub(super) struct Splitter {
     runs: Vec<Run>,
     /// For each block, its runs that touch its start and its end, or `NONE`.
     ends: Vec<[u32; 2]>,
+    /// The instructions of all the pieces that have been split.
+    followed: usize,
 }
 
 impl Splitter {
     /// Appends the parts to the allocator's pieces.
     pub fn split(&mut self, allocator: &mut Allocator, id: usize) -> Option<()> {
         let piece = &allocator.pieces[id];
+        let length: usize = piece.ranges.iter().map(|range| (range.end - range.start) as usize / 4 + 8).sum();
+        let is_weary = self.followed > MOST_FOLLOWED * allocator.function.instructions.len() && length > LONG;
         let stage = match piece.stage {
+            Stage::Whole | Stage::Regions if is_weary => Stage::Blocks,
             Stage::Whole => Stage::Regions,
             Stage::Regions => Stage::Loops,
             Stage::Loops => Stage::Blocks,
@@ -46,7 +55,8 @@ impl Splitter {
             Stage::Instructions => return None,
         };
         self.ends.resize(allocator.function.blocks.len(), [NONE; 2]);
-        allocator.budget.spend(piece.ranges.iter().map(|range| (range.end - range.start) as usize / 4 + 8).sum())?;
+        allocator.budget.spend(length)?;
+        self.followed += length;
         self.find_runs(allocator, piece, stage);
         if stage <= Stage::Loops {
             self.flow(allocator, stage)?;
@@ -73,6 +83,13 @@ impl Splitter {
             let count = 1 + piece.ranges[index..].windows(2).take_while(|pair| pair[0].end == pair[1].start).count();
             let (mut at, end, mut current) = (range.start, piece.ranges[index + count - 1].end, index);
             while at < end {
+                if stage > Stage::Loops {
+                    // Only a block that refers to the value makes a piece.
+                    let rest = &allocator.references[next as usize..piece.references.end as usize];
+                    let Some(first) = rest.first().filter(|each| each.start < end) else { break };
+                    let block = allocator.block_of[first.start as usize / 4] as usize;
+                    at = at.max(position(function.blocks[block].instructions.start, BEFORE));
+                }
                 let block = allocator.block_of[at as usize / 4];
                 let span = function.blocks[block as usize].instructions;
                 let (block_start, block_end) = (position(span.start, BEFORE), position(span.end, BEFORE));
