@@ -398,12 +398,14 @@ fn list_patterns_have_alternatives_and_escapes() -> Checked {
 }
 
 #[test]
-fn the_readme_example_reports_its_bug() -> Checked {
+fn the_readme_examples_report_their_bugs() -> Checked {
     let script = format!(
-        "SANCC=$CC '{}' 2>&1 | grep -c -e 'ERROR: AddressSanitizer: heap-buffer-overflow' -e '#0 .* in total .*total.c:[1-9]'",
-        repository().join("examples/run").display()
+        "SANCC=$CC '{0}/run' 2>&1 | grep -c -e 'ERROR: AddressSanitizer: heap-buffer-overflow' -e '#0 .* in total .*total.c:[1-9]' \
+            -e 'ERROR: AddressSanitizer: intra-object-overflow' -e '#0 .* in copy .*login.c:6'
+        clang-19 -fsanitize=address,undefined '{0}/login.c' -o login; ./login long-name 2>&1",
+        repository().join("examples").display()
     );
-    Sandbox::default().expect(&script, "2\n")
+    Sandbox::default().expect(&script, "4\nWelcome, administrator.\n")
 }
 
 /// Every header of the C library that clang takes alone, we take too.
