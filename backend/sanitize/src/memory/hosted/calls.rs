@@ -34,7 +34,8 @@ impl Shadower<'_> {
     /// Gives the record of the variable arguments, if there are any.
     pub(super) fn receive_hosted(&mut self, builder: &mut Builder, is_variadic: bool) -> Option<Value> {
         let (signature, own) = (builder.signature.clone(), builder.symbol);
-        if !is_variadic && !(self.is_checked && signature.parameters.iter().any(has_shadow)) {
+        let takes_shadows = self.is_checked && signature.parameters.iter().any(has_shadow);
+        if !is_variadic && !takes_shadows {
             return None;
         }
         let (own, nobody) = (builder.symbol_address(own), builder.constant(Pointer, 0));

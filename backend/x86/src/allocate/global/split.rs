@@ -230,7 +230,8 @@ impl Splitter {
         let function = allocator.function;
         let is_used = |run: &Run| run.is_held_in || run.is_held_out || run.references.end > run.references.start;
         let mut order: Vec<(usize, usize)> =
-            (0..self.runs.len()).filter_map(|run| is_used(&self.runs[run]).then(|| (self.root(run), run))).collect();
+            (0..self.runs.len()).filter(|&run| is_used(&self.runs[run])).map(|run| (0, run)).collect();
+        order.iter_mut().for_each(|(root, run)| *root = self.root(*run));
         order.sort_unstable();
         for group in order.chunk_by(|left, right| left.0 == right.0) {
             let mut piece = Piece::new(allocator.pieces[id].variable, allocator.pieces[id].class, stage, Ranges::new());
