@@ -11,10 +11,17 @@ use regalloc2::Function as _;
 const RARE_EDGES: f32 = 0.3;
 /// And, unless the block heads a loop, at most so many edges.
 const MOST_LOADING_EDGES: usize = 2;
-/// Once the function has been walked so many times over, a piece of more than `LONG` instructions is only cut into blocks.
-/// Those that matter most have come first. Sanitizers can leave hundreds of values live through a huge loop.
-const MOST_FOLLOWED: usize = 48;
-const LONG: usize = 1000;
+
+/// Once the function has been walked `walks` times over, a piece of more than `length` instructions is only cut into
+/// blocks. Those that matter most have come first.
+struct Patience {
+    walks: usize,
+    length: usize,
+}
+
+const PATIENCE: Patience = Patience { walks: 48, length: 1000 };
+/// Checks leave hundreds of values live through a loop, and a load costs little beside them.
+const PATIENCE_WITH_CHECKS: Patience = Patience { walks: 4, length: 300 };
 
 #[derive(Clone, Copy)]
 struct Run {
@@ -45,7 +52,9 @@ impl Splitter {
     pub fn split(&mut self, allocator: &mut Allocator, id: usize) -> Option<()> {
         let piece = &allocator.pieces[id];
         let length: usize = piece.ranges.iter().map(|range| (range.end - range.start) as usize / 4 + 8).sum();
-        let is_weary = self.followed > MOST_FOLLOWED * allocator.function.instructions.len() && length > LONG;
+        let patience = if allocator.function.check_slot.is_some() { PATIENCE_WITH_CHECKS } else { PATIENCE };
+        let is_weary =
+            self.followed > patience.walks * allocator.function.instructions.len() && length > patience.length;
         let stage = match piece.stage {
             Stage::Whole | Stage::Regions if is_weary => Stage::Blocks,
             Stage::Whole => Stage::Regions,
