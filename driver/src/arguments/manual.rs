@@ -75,7 +75,8 @@ pub fn spellings() -> Vec<String> {
         let choices = option.choices.iter().filter(|_| option.shape == Shape::Joined);
         choices.map(|choice| format!("{}{choice}", option.spelling)).chain([option.spelling.to_owned()])
     };
-    let warnings = Warning::ALL.iter().map(|warning| warning.name()).filter(|name| !name.starts_with('#'));
+    let warnings =
+        Warning::ALL.iter().map(|warning| warning.name()).filter(|name| !name.is_empty() && !name.starts_with('#'));
     let warnings =
         warnings.chain(["all", "extra", "error"]).flat_map(|name| [format!("-W{name}"), format!("-Wno-{name}")]);
     let sanitizers = sancc_options::Sanitizers::all().iter().map(|each| format!("-fsanitize={}", each.first_name()));

@@ -1,6 +1,6 @@
 //! Collects errors and warnings, and decides how severe each warning is where it arises.
 
-use crate::{Level, Location, Sources, Warning, WarningState};
+use crate::{Level, Location, Sources, Span, Warning, WarningState};
 use rustc_hash::FxHashSet;
 use sancc_options::{DiagnosticOptions, DiagnosticStyle};
 use std::cell::OnceCell;
@@ -18,6 +18,10 @@ pub struct Diagnostic {
     pub location: Location,
     pub message: String,
     pub warning: Option<Warning>,
+    /// What to underline, each with a label that may be empty.
+    pub ranges: Vec<(Span, String)>,
+    /// The text that is to stand in each span's place.
+    pub fix: Vec<(Span, String)>,
 }
 
 pub struct Diagnostics {
@@ -123,7 +127,11 @@ impl Diagnostics {
         }
         self.error_count += usize::from(severity >= Severity::Error);
         self.stopped |= severity == Severity::Fatal;
-        self.list.push(Diagnostic { severity, location, message, warning });
+        self.list.push(Diagnostic { severity, location, message, warning, ranges: Vec::new(), fix: Vec::new() });
+    }
+
+    pub(crate) fn last_shown(&mut self) -> Option<&mut Diagnostic> {
+        if self.last_was_shown { self.list.last_mut() } else { None }
     }
 
     /// Stands for the diagnostics so far.

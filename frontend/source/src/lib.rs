@@ -7,15 +7,19 @@ mod names;
 mod normalize;
 mod render;
 mod sarif;
+mod span;
 mod symbol_tables;
+mod warning_table;
 mod warnings;
 
 pub use diagnostics::*;
 pub use files::*;
 pub use names::*;
 pub use render::printable;
+pub use span::Span;
 pub use symbol_tables::{SparseSymbolTable, SymbolTable};
-pub use warnings::*;
+pub use warning_table::{Level, Warning};
+use warnings::WarningState;
 
 use bumpalo::Bump;
 use sancc_options::DiagnosticOptions;
@@ -64,6 +68,22 @@ impl<'a> Context<'a> {
     /// Adds a note to the last error or warning, if that was shown.
     pub fn note(&mut self, location: Location, message: impl Into<String>) {
         self.diagnostics.report(Severity::Note, location, message.into(), None);
+    }
+
+    /// Underlines text for the last message, if that was shown. The label may be empty.
+    pub fn underline(&mut self, span: Span, label: impl Into<String>) {
+        if let Some(diagnostic) = self.diagnostics.last_shown() {
+            diagnostic.ranges.push((span, label.into()));
+        }
+    }
+
+    /// Gives the last message a fix, all of whose edits belong together. What a macro's body made cannot be fixed.
+    pub fn fix(&mut self, edits: &[(Span, &str)]) {
+        if let Some(diagnostic) = self.diagnostics.last_shown()
+            && edits.iter().all(|edit| edit.0.is_exact)
+        {
+            diagnostic.fix = edits.iter().map(|&(span, text)| (span, text.to_owned())).collect();
+        }
     }
 
     /// All diagnostics so far, as they are to be printed.

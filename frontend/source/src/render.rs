@@ -72,6 +72,7 @@ impl Renderer<'_, '_> {
     fn diagnostic(&mut self, diagnostic: &Diagnostic) {
         let mut message = printable(diagnostic.message.as_bytes());
         if let Some(warning) = diagnostic.warning
+            && !warning.name().is_empty()
             && !self.style.no_option_name
         {
             let promoted = diagnostic.severity == Severity::Error && warning.level() != crate::Level::Error;
