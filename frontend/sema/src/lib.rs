@@ -15,6 +15,7 @@ mod loop_hints;
 mod pragmas;
 mod scope;
 mod segments;
+mod spans;
 mod statements;
 mod static_data;
 mod tail_calls;
@@ -109,6 +110,8 @@ pub fn analyze<'a>(
         declared_records: Default::default(),
         va_list: Type::ERROR,
         has_conventions: false,
+        declaration_warnings: Default::default(),
+        tokens: &stream.tokens,
     };
     sema.warn_of_misplaced_loop_pragmas(&stream.tokens);
     let mut parser = Parser::new(&stream.tokens, &sema.predeclare_types());
@@ -207,6 +210,8 @@ struct Sema<'s, 'a> {
     va_list: Type,
     /// Whether any declaration so far has named a calling convention.
     has_conventions: bool,
+    declaration_warnings: warnings::declarations::State,
+    tokens: &'s [sancc_preprocess::Token],
 }
 
 impl<'a> Sema<'_, 'a> {

@@ -1,5 +1,6 @@
 //! Warnings about code that is valid but probably wrong. A false one breaks a build, so each errs towards silence.
 
+pub(crate) mod declarations;
 mod flow;
 mod format;
 mod operands;
@@ -21,22 +22,6 @@ impl<'a> Sema<'_, 'a> {
     pub(crate) fn report_run_time_warnings(&mut self) {
         for (warning, location, message) in std::mem::take(&mut self.run_time_warnings) {
             self.warn(warning, location, message);
-        }
-    }
-
-    pub(crate) fn check_shadowing(&mut self, name: syntax::Name) {
-        let outer = self.scopes.find(Namespace::Ordinary, name.symbol);
-        if self.context.diagnostics.may_warn(Warning::Shadow) && outer.depth < self.scopes.depth() {
-            let is_variable = matches!(outer.entity, Entity::Local(_))
-                || matches!(outer.entity, Entity::Global(id) if self.unit.types.function(self.unit[id].ty).is_none());
-            if is_variable && !self.context.sources.is_in_system_header(outer.location) {
-                self.warn(
-                    Warning::Shadow,
-                    name.location,
-                    format!("declaration of '{}' shadows an outer variable", self.name(name.symbol)),
-                );
-                self.context.note(outer.location, "previous declaration is here");
-            }
         }
     }
 
