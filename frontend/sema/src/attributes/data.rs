@@ -120,6 +120,12 @@ pub struct RareAttributes<'a> {
     /// With `INTRODUCED_LATER`, the first system that has it.
     pub(crate) introduced: Option<MacosVersion>,
     pub(crate) counted_by: Option<syntax::Name>,
+    /// How many arguments follow the null one, and how many named parameters count as variable arguments.
+    pub(crate) sentinel: Option<(u32, u32)>,
+    /// `format_arg`: the position, from 1, of the format that the result is a translation of.
+    pub(crate) format_argument: Option<u8>,
+    /// Each parameter, counted from 0, that is written `[static N]`, with its N.
+    pub(crate) least_lengths: &'a [(u32, u64)],
     pub(crate) alias: Option<Symbol>,
     pub(crate) resolver: Option<Symbol>,
     pub(crate) cleanup: Option<(GlobalId, Location)>,
@@ -149,6 +155,9 @@ impl RareAttributes<'_> {
         reason: None,
         introduced: None,
         counted_by: None,
+        sentinel: None,
+        format_argument: None,
+        least_lengths: &[],
         alias: None,
         resolver: None,
         cleanup: None,
@@ -181,6 +190,8 @@ impl<'a> Attributes<'a> {
 pub(crate) enum FormatKind {
     Print,
     Scan,
+    /// `strftime`, whose format takes no arguments.
+    Time,
 }
 
 impl<'a> Sema<'_, 'a> {
@@ -217,6 +228,9 @@ impl<'a> Sema<'_, 'a> {
                 reason: new.reason.or(old.reason),
                 introduced: new.introduced.or(old.introduced),
                 counted_by: None,
+                sentinel: new.sentinel.or(old.sentinel),
+                format_argument: new.format_argument.or(old.format_argument),
+                least_lengths: later_or_earlier(new.least_lengths, old.least_lengths),
                 alias: new.alias.or(old.alias),
                 resolver: new.resolver.or(old.resolver),
                 cleanup: None,

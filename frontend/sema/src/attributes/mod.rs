@@ -124,6 +124,9 @@ impl<'a> Sema<'_, 'a> {
         match self.look_up(attribute) {
             Some(Treatment::Flag) => result.flags.extend(flag_named(name)),
             Some(Treatment::Special) => _ = self.special_attribute(result, name, attribute),
+            Some(Treatment::Hint) if matches!(name, "sentinel" | "format_arg") => {
+                result.rare = self.rare_attribute(*result.rare(), name, attribute).or(result.rare)
+            }
             Some(Treatment::Hint | Treatment::Annotation) => {}
             Some(Treatment::Refused) => self.error(location, format!("the '{name}' attribute is not supported")),
             None => self.warn(Warning::UnknownAttributes, location, format!("unknown attribute '{spelling}' ignored")),
@@ -169,8 +172,9 @@ impl<'a> Sema<'_, 'a> {
                 let (text, first) =
                     (self.number_argument(attribute, 1)? as u8, self.number_argument(attribute, 2)? as u8);
                 result.format = match plain_name(&self.word_argument(attribute)?) {
-                    "printf" => Some((FormatKind::Print, text, first)),
-                    "scanf" => Some((FormatKind::Scan, text, first)),
+                    "printf" | "printf0" | "gnu_printf" | "syslog" => Some((FormatKind::Print, text, first)),
+                    "scanf" | "gnu_scanf" => Some((FormatKind::Scan, text, first)),
+                    "strftime" | "gnu_strftime" => Some((FormatKind::Time, text, first)),
                     _ => None,
                 };
             }
@@ -221,6 +225,12 @@ impl<'a> Sema<'_, 'a> {
                     self.error(location, error.message());
                 }
             }
+            "sentinel" => {
+                let mut number =
+                    |index: usize| if index < count { self.number_argument(attribute, index) } else { Some(0) };
+                rare.sentinel = Some((u32::try_from(number(0)?).ok()?, u32::try_from(number(1)?).ok()?));
+            }
+            "format_arg" => rare.format_argument = u8::try_from(self.number_argument(attribute, 0)?).ok(),
             "btf_decl_tag" => {
                 let tag = self.string_argument(attribute, 0)?;
                 rare.tags = self.joined_tags(rare.tags, &[tag]);

@@ -72,10 +72,31 @@ impl<'a> Sema<'_, 'a> {
             let passed_sizes = self.keep_all(&sizes);
             attributes.rare = Some(self.keep(RareAttributes { passed_sizes, full_type, ..*attributes.rare() }));
         }
+        if !self.declaration_warnings.array_parameters.is_empty() {
+            attributes = self.with_least_lengths(attributes, written);
+        }
         if attributes.has(Attribute::HAS_CONDITIONS) {
             let conditions =
                 self.conditions(function, written, specifiers.attributes.iter().chain(declarator.attributes));
             attributes.rare = Some(self.keep(RareAttributes { conditions, ..*attributes.rare() }));
+        }
+        attributes
+    }
+
+    fn with_least_lengths(&mut self, mut attributes: Attributes<'a>, written: &[syntax::TypeName]) -> Attributes<'a> {
+        let arrays = std::mem::take(&mut self.declaration_warnings.array_parameters);
+        let mut lengths = Vec::new();
+        for (index, syntax::TypeName { declarator, .. }) in (0..).zip(written) {
+            if matches!(declarator.derivations.first(), Some(Derivation::Array(array)) if array.is_static)
+                && let Some(&(_, ty)) = arrays.iter().rfind(|array| array.0 == declarator.name.location)
+                && let TypeKind::Array(_, Length::Fixed(length)) = self.unit.types.kind(ty)
+            {
+                lengths.push((index, length));
+            }
+        }
+        if !lengths.is_empty() {
+            let least_lengths = self.keep_all(&lengths);
+            attributes.rare = Some(self.keep(RareAttributes { least_lengths, ..*attributes.rare() }));
         }
         attributes
     }

@@ -491,6 +491,7 @@ impl Sema<'_, '_> {
         };
         if let Some(Derivation::Array(array)) = declarator.derivations.first() {
             ty = self.qualify(ty, array.qualifiers, array.location);
+            self.declaration_warnings.array_parameters.push((declarator.name.location, written));
         }
         let attributes = self.attributes(Attributes::default(), specifiers.attributes);
         let attributes = self.attributes(attributes, declarator.attributes);

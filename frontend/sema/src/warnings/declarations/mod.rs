@@ -5,7 +5,10 @@ mod unused;
 use crate::*;
 
 #[derive(Default)]
-pub(crate) struct State {}
+pub(crate) struct State {
+    /// The parameters of the current declaration that are written as arrays, each with its name's location.
+    pub array_parameters: Vec<(Location, Type)>,
+}
 
 impl Sema<'_, '_> {
     pub(crate) fn check_shadowing(&mut self, name: syntax::Name) {
