@@ -218,10 +218,11 @@ pub struct KeptText {
 
 #[derive(Clone, Debug, Default)]
 pub struct DiagnosticOptions {
-    /// What follows each `-W`, in order: `all`, `no-unused`, `error`, `error=format`. `-pedantic` is `pedantic`.
+    /// What follows each `-W`, in order: `all`, `no-unused`, `error`, `error=format`.
     pub warning_flags: Vec<String>,
     /// `-w`.
     pub suppress_warnings: bool,
+    pub pedantic: bool,
     pub pedantic_errors: bool,
     pub color: bool,
     /// `-fdiagnostics-format=sarif`.
@@ -249,6 +250,8 @@ impl DiagnosticOptions {
 pub struct DiagnosticStyle {
     pub no_column: bool,
     pub no_excerpt: bool,
+    pub no_fix: bool,
+    pub parseable_fixes: bool,
     pub no_option_name: bool,
     pub absolute_paths: bool,
 }

@@ -266,7 +266,7 @@ fn sarif_holds_each_diagnostic() -> Checked {
         ("0/ruleId", r#""-W#warnings""#),
         ("0/message/text", r#""\"quoted\"""#),
         ("1/level", r#""error""#),
-        ("1/locations/0/physicalLocation/region", r#"{"startColumn":13,"startLine":2}"#),
+        ("1/locations/0/physicalLocation/region", r#"{"endColumn":14,"endLine":2,"startColumn":13,"startLine":2}"#),
         ("1/relatedLocations/0/physicalLocation/region/startLine", "1"),
     ] {
         assert_eq!(field(path).as_deref(), Some(value), "{path}");

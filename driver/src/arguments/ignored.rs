@@ -55,7 +55,7 @@ pub const GROUPS: &[(&str, &str)] = &[
     (
         "Shapes only messages, comments or names",
         "-fmessage-length= -ftabstop= -fmacro-backtrace-limit= -fcaret-diagnostics-max-lines= -fansi-escape-codes \
-        -f[no-]diagnostics-fixit-info -f[no-]diagnostics-show-line-numbers -fdiagnostics-show-location= \
+        -f[no-]diagnostics-show-line-numbers -fdiagnostics-show-location= \
         -f[no-]diagnostics-show-note-include-stack -fdiagnostics-show-category= -f[no-]spell-checking \
         -fspell-checking-limit= -fcomment-block-commands= -fparse-all-comments -fretain-comments-from-system-headers \
         -f[no-]verbose-asm -f[no-]preserve-as-comments -f[no-]dwarf-directory-asm -f[no-]discard-value-names",

@@ -234,8 +234,8 @@ pub const OPTIONS: &[Specification] = &[
         |state, name| warning(state, if name.is_empty() { "extra" } else { text(name)? })),
     option!(Flag "-w", "Print no warnings", |state| state.invocation.frontend.diagnostics.suppress_warnings = true),
     option!(Flag "-pedantic", "Warn of extensions, except as a -Wno- flag says",
-        |state| state.invocation.frontend.diagnostics.warning_flags.insert(0, "pedantic".into())).or(&["--pedantic"]),
-    option!(Flag "-no-pedantic", "", |state| warning(state, "no-pedantic")).or(&["--no-pedantic"]),
+        |state| state.invocation.frontend.diagnostics.pedantic = true).or(&["--pedantic"]),
+    option!(Flag "-no-pedantic", "", |state| state.invocation.frontend.diagnostics.pedantic = false).or(&["--no-pedantic"]),
     option!(Flag "-pedantic-errors", "Refuse extensions",
         |state| state.invocation.frontend.diagnostics.pedantic_errors = true),
 

@@ -49,10 +49,11 @@ pub struct Diagnostics {
 
 impl Diagnostics {
     pub fn new(options: &DiagnosticOptions) -> Self {
-        let mut state = WarningState::default();
-        if options.pedantic_errors {
-            state.refuse_extensions();
-        }
+        let mut state = WarningState::new(match (options.pedantic_errors, options.pedantic) {
+            (true, _) => Level::Error,
+            (false, true) => Level::On,
+            (false, false) => Level::Off,
+        });
         let unknown: Vec<&String> = options.warning_flags.iter().filter(|flag| !state.apply_flag(flag)).collect();
         let mut diagnostics = Self {
             list: Vec::new(),
@@ -89,6 +90,11 @@ impl Diagnostics {
 
     pub fn severity_on_command_line(&self, warning: Warning) -> Option<Severity> {
         self.severity(warning, Location::NONE, &Sources::default())
+    }
+
+    /// Whether a `-W` flag names the warning, or a group that it is in.
+    pub fn is_named_on_command_line(&self, warning: Warning) -> bool {
+        self.states[0].is_chosen(warning)
     }
 
     pub fn has_errors(&self) -> bool {

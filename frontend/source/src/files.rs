@@ -202,6 +202,27 @@ impl<'a> Sources<'a> {
         }
     }
 
+    /// The place in the file as it was saved, whatever `#line` says.
+    pub(crate) fn saved_position(&self, location: Location) -> Position<'a> {
+        let (location, file) = (self.file_location(location), self.file(location));
+        let (starts, offset) = (file.text.line_starts(), location.distance_from(file.start));
+        let index = search(starts, &self.last_line, offset, |&start| start);
+        Position {
+            file: file.name,
+            line: index as u32 + 1,
+            column: offset - starts[index] + 1,
+            is_system: file.is_system,
+        }
+    }
+
+    /// From the start of the line that holds `location` to the start of the next.
+    pub(crate) fn line_range(&self, location: Location) -> std::ops::Range<Location> {
+        let (file, line) = (self.file(location), self.saved_position(location).line as usize);
+        let starts = file.text.line_starts();
+        let end = starts.get(line).copied().unwrap_or(file.text.bytes.len() as u32);
+        file.start.advanced(starts[line - 1])..file.start.advanced(end)
+    }
+
     /// The text of the line that holds `location`.
     pub fn line_text(&self, location: Location) -> &'a [u8] {
         let file = self.file(location);

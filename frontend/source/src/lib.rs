@@ -1,6 +1,7 @@
 //! What every stage of the front end shares: names, source text, locations and diagnostics.
 
 mod diagnostics;
+mod excerpt;
 mod files;
 pub mod limits;
 mod names;
@@ -79,8 +80,10 @@ impl<'a> Context<'a> {
 
     /// Gives the last message a fix, all of whose edits belong together. What a macro's body made cannot be fixed.
     pub fn fix(&mut self, edits: &[(Span, &str)]) {
+        // Replacing trigraphs has moved the columns.
+        let is_as_saved = |span: Span| span.is_exact && !self.sources.file(span.start).text.has_lost_columns();
         if let Some(diagnostic) = self.diagnostics.last_shown()
-            && edits.iter().all(|edit| edit.0.is_exact)
+            && edits.iter().all(|edit| is_as_saved(edit.0))
         {
             diagnostic.fix = edits.iter().map(|&(span, text)| (span, text.to_owned())).collect();
         }

@@ -8,16 +8,38 @@ pub struct Text<'a> {
     /// The offsets at which a continued line starts.
     splices: Vec<u32>,
     line_starts: OnceCell<Vec<u32>>,
+    pub(crate) had_byte_order_mark: bool,
+    /// The offsets of the characters that were trigraphs.
+    pub trigraphs: Vec<u32>,
+    /// The offsets of the splices that had blanks after their backslash.
+    pub loose_splices: Vec<u32>,
 }
 
 impl<'a> Text<'a> {
     /// Wraps text that has no byte order mark, carriage return or line splice.
     pub fn plain(bytes: &'a [u8]) -> Self {
-        Self { bytes, splices: Vec::new(), line_starts: OnceCell::new() }
+        Self {
+            bytes,
+            splices: Vec::new(),
+            line_starts: OnceCell::new(),
+            had_byte_order_mark: false,
+            trigraphs: Vec::new(),
+            loose_splices: Vec::new(),
+        }
+    }
+
+    pub(crate) fn has_lost_columns(&self) -> bool {
+        !self.trigraphs.is_empty()
+    }
+
+    /// The offsets at which a continued line starts.
+    pub fn splices(&self) -> &[u32] {
+        &self.splices
     }
 
     /// Fails with the name of the encoding if that is not a superset of ASCII.
-    pub fn normalize(mut bytes: &'a mut [u8], trigraphs: bool) -> Result<Self, &'static str> {
+    pub fn normalize(mut bytes: &'a mut [u8], has_trigraphs: bool) -> Result<Self, &'static str> {
+        let had_byte_order_mark = bytes.starts_with(&[0xef, 0xbb, 0xbf]);
         match *bytes {
             [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => return Err("UTF-32"),
             [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [1..=127, 0, 1..=127, 0, ..] | [0, 1..=127, 0, 1..=127, ..] => {
@@ -26,11 +48,18 @@ impl<'a> Text<'a> {
             [0xef, 0xbb, 0xbf, ..] => bytes = &mut bytes[3..],
             _ => {}
         }
-        if trigraphs {
-            let length = replace_trigraphs(bytes);
+        let (mut trigraphs, mut loose_splices) = (Vec::new(), Vec::new());
+        if has_trigraphs {
+            let length = replace_trigraphs(bytes, &mut trigraphs);
             bytes = &mut bytes[..length];
         }
-        let mut splices = Vec::new();
+        let (mut splices, mut moved_trigraphs) = (Vec::new(), 0);
+        let mut move_trigraphs = |before: usize, removed: usize| {
+            for offset in trigraphs[moved_trigraphs..].iter_mut().take_while(|offset| (**offset as usize) < before) {
+                *offset -= removed as u32;
+                moved_trigraphs += 1;
+            }
+        };
         // The bytes from `kept` on have yet to be moved down to `written`.
         let (mut written, mut kept, mut position) = (0, 0, 0);
         while let Some(distance) = memchr::memchr2(b'\\', b'\r', &bytes[position..]) {
@@ -44,10 +73,14 @@ impl<'a> Text<'a> {
                     [b'\r' | b'\n', ..] => position += blanks + 1,
                     _ => continue,
                 }
+                if blanks > 0 {
+                    loose_splices.push((written + found - kept) as u32);
+                }
             } else if bytes.get(position) != Some(&b'\n') {
                 bytes[found] = b'\n';
                 continue;
             }
+            move_trigraphs(position, kept - written);
             bytes.copy_within(kept..found, written);
             written += found - kept;
             kept = position;
@@ -55,11 +88,19 @@ impl<'a> Text<'a> {
                 splices.push(written as u32);
             }
         }
+        move_trigraphs(usize::MAX, kept - written);
         if kept != written {
             bytes.copy_within(kept.., written);
         }
         let length = written + bytes.len() - kept;
-        Ok(Self { bytes: &bytes[..length], splices, line_starts: OnceCell::new() })
+        Ok(Self {
+            bytes: &bytes[..length],
+            splices,
+            line_starts: OnceCell::new(),
+            had_byte_order_mark,
+            trigraphs,
+            loose_splices,
+        })
     }
 
     /// The offset of each line of the file as it was saved.
@@ -102,7 +143,7 @@ fn line_ends(bytes: &[u8]) -> u64 {
 }
 
 /// Returns the new length.
-fn replace_trigraphs(bytes: &mut [u8]) -> usize {
+fn replace_trigraphs(bytes: &mut [u8], offsets: &mut Vec<u32>) -> usize {
     let Some(first) = memchr::memmem::find(bytes, b"??") else { return bytes.len() };
     let (mut read, mut written) = (first, first);
     while read < bytes.len() {
@@ -111,6 +152,7 @@ fn replace_trigraphs(bytes: &mut [u8]) -> usize {
             _ => None,
         };
         bytes[written] = trigraph.map_or(bytes[read], |index| b"#[\\]^{|}~"[index]);
+        offsets.extend(trigraph.map(|_| written as u32));
         read += if trigraph.is_some() { 3 } else { 1 };
         written += 1;
     }

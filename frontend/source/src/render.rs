@@ -1,14 +1,13 @@
 //! Prints diagnostics: the line that editors parse, an excerpt, and the include and macro chains.
 
-use crate::{Diagnostic, Diagnostics, Location, Names, Severity, Sources};
-use ariadne::{Color, Config, Fmt, IndexType, Label, Report, ReportKind, Source};
+use crate::excerpt::Excerpts;
+use crate::{Diagnostic, Diagnostics, Location, Names, Severity, Sources, Span};
+use ariadne::{Color, Fmt};
 use sancc_options::DiagnosticStyle;
 use std::ffi::OsStr;
 use std::fmt::Write;
 use std::os::unix::ffi::OsStrExt;
 
-/// How many bytes of a long line are shown on each side of the place.
-const EXCERPT_REACH: usize = 120;
 const MACRO_NOTE_LIMIT: usize = 6;
 
 pub fn render(diagnostics: &Diagnostics, sources: &Sources, names: &Names) -> String {
@@ -55,7 +54,7 @@ struct Renderer<'r, 'a> {
     output: String,
 }
 
-impl Renderer<'_, '_> {
+impl<'a> Renderer<'_, 'a> {
     fn file_name(&self, name: &[u8]) -> String {
         let absolute = self.style.absolute_paths.then(|| std::fs::canonicalize(OsStr::from_bytes(name)).ok()).flatten();
         printable(absolute.as_ref().map_or(name, |path| path.as_os_str().as_bytes()))
@@ -78,16 +77,22 @@ impl Renderer<'_, '_> {
             let promoted = diagnostic.severity == Severity::Error && warning.level() != crate::Level::Error;
             let _ = write!(message, " [{}-W{}]", if promoted { "-Werror," } else { "" }, warning.name());
         }
-        self.entry(diagnostic.severity, diagnostic.location, &message);
+        self.entry(diagnostic.severity, diagnostic.location, &message, &diagnostic.ranges);
+        if !self.style.no_excerpt && !self.style.no_fix {
+            self.excerpts().draw_fix(&diagnostic.fix);
+        }
+        if self.style.parseable_fixes {
+            diagnostic.fix.iter().for_each(|(span, text)| self.parseable_edit(*span, text));
+        }
         let first = self.sources.expansion_step(diagnostic.location);
         let steps: Vec<_> = std::iter::successors(first, |step| self.sources.expansion_step(step.call)).collect();
         for step in steps.iter().take(MACRO_NOTE_LIMIT).rev() {
             let message = format!("expanded from macro '{}'", printable(self.names.bytes(step.name)));
-            self.entry(Severity::Note, step.spelling, &message);
+            self.entry(Severity::Note, step.spelling, &message, &[]);
         }
     }
 
-    fn entry(&mut self, severity: Severity, location: Location, message: &str) {
+    fn entry(&mut self, severity: Severity, location: Location, message: &str, ranges: &[(Span, String)]) {
         let (word, color) = match severity {
             Severity::Note => ("note:", Color::Cyan),
             Severity::Warning => ("warning:", Color::Magenta),
@@ -104,35 +109,32 @@ impl Renderer<'_, '_> {
         let column = if self.style.no_column { String::new() } else { format!("{}:", position.column) };
         let _ = writeln!(self.output, "{file}:{}:{column} {word} {message}", position.line);
         if !self.style.no_excerpt {
-            self.excerpt(self.sources.line_text(location), position.line, position.column as usize - 1, color);
+            self.excerpts().draw(location, ranges, color);
         }
     }
 
-    fn excerpt(&mut self, line: &[u8], number: u32, column: usize, color: Color) {
-        let column = column.min(line.len());
-        let rest = &line[column..line.len().min(column + EXCERPT_REACH)];
-        let word = rest.iter().take_while(|&&byte| byte.is_ascii_alphanumeric() || byte == b'_' || byte >= 0x80);
-        let (marked, after) = rest.split_at(word.count().max(1).min(rest.len()));
-        let before = printable(&line[column.saturating_sub(EXCERPT_REACH)..column]);
-        let marked = if marked.is_empty() { " ".to_owned() } else { printable(marked) };
-        let span = before.len()..before.len() + marked.len();
-        let source = Source::from(format!("{before}{marked}{}", printable(after)));
-        let mut drawn = Vec::new();
-        let report = Report::build(ReportKind::Error, span.clone())
-            .with_config(Config::new().with_color(self.color).with_index_type(IndexType::Byte))
-            .with_label(Label::new(span).with_color(color).with_message(""))
-            .finish();
-        if report.write(source, &mut drawn).is_ok() {
-            // Of ariadne's frame we keep the source line and its underline; the heading and the gutter are ours.
-            for (row, gutter) in
-                String::from_utf8_lossy(&drawn).lines().skip(3).zip([number.to_string(), String::new()])
-            {
-                let _ = writeln!(
-                    self.output,
-                    "{gutter:>5} │{}",
-                    row.split_once('│').map_or(row, |parts| parts.1).trim_end()
-                );
-            }
-        }
+    fn excerpts(&mut self) -> Excerpts<'_, 'a> {
+        Excerpts { sources: self.sources, color: self.color, output: &mut self.output }
     }
+
+    /// An edit in the form that editors read from clang. Columns count bytes, and the end is past the last.
+    fn parseable_edit(&mut self, span: Span, text: &str) {
+        let place = |location: Location| {
+            let position = self.sources.saved_position(location);
+            let has_mark = position.line == 1 && self.sources.file(location).text.had_byte_order_mark;
+            format!("{}:{}", position.line, position.column + if has_mark { 3 } else { 0 })
+        };
+        let (file, text) = (escaped(self.sources.file(span.start).name), escaped(text.as_bytes()));
+        let line = format!("fix-it:\"{file}\":{{{}-{}}}:\"{text}\"\n", place(span.start), place(span.end));
+        self.output += &line;
+    }
+}
+
+fn escaped(bytes: &[u8]) -> String {
+    let escape = |&byte: &u8| match byte {
+        b'\\' | b'"' | b'\n' | b'\t' => byte.escape_ascii().to_string(),
+        b' '..=b'~' => char::from(byte).to_string(),
+        _ => format!("\\{byte:03o}"),
+    };
+    bytes.iter().map(escape).collect()
 }

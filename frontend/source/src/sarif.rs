@@ -1,6 +1,7 @@
 //! Prints diagnostics as a SARIF 2.1.0 document, for editors and code scanners.
 
-use crate::{Diagnostic, Diagnostics, Location, Severity, Sources};
+use crate::excerpt::word_length;
+use crate::{Diagnostic, Diagnostics, Location, Position, Severity, Sources, Span, Warning};
 use serde_json::{Value, json};
 
 pub fn render(diagnostics: &Diagnostics, sources: &Sources) -> String {
@@ -26,28 +27,81 @@ pub fn render(diagnostics: &Diagnostics, sources: &Sources) -> String {
 
 fn result(diagnostic: &Diagnostic, notes: &[Diagnostic], sources: &Sources) -> Value {
     let related = |note: &Diagnostic| {
-        let mut place = place(note.location, sources).unwrap_or(json!({}));
+        let mut place = place(note, sources).unwrap_or(json!({}));
         place["message"] = json!({ "text": note.message });
         place
     };
-    json!({
-        "level": if diagnostic.severity == Severity::Warning { "warning" } else { "error" },
-        "ruleId": diagnostic.warning.map_or("error".into(), |warning| format!("-W{}", warning.name())),
+    let is_warning = diagnostic.severity == Severity::Warning;
+    let level = if is_warning { "warning" } else { "error" };
+    let name = diagnostic.warning.map(Warning::name).filter(|name| !name.is_empty());
+    let mut result = json!({
+        "level": level,
+        "ruleId": name.map_or(level.into(), |name| format!("-W{name}")),
         "message": { "text": diagnostic.message },
-        "locations": Vec::from_iter(place(diagnostic.location, sources)),
+        "locations": Vec::from_iter(place(diagnostic, sources)),
         "relatedLocations": notes.iter().map(related).collect::<Vec<_>>(),
-    })
+    });
+    // Those of the notes are alternatives.
+    let fixes: Vec<Value> = [diagnostic].into_iter().chain(notes).filter_map(|each| fix(each, sources)).collect();
+    if !fixes.is_empty() {
+        result["fixes"] = fixes.into();
+    }
+    result
 }
 
-fn place(location: Location, sources: &Sources) -> Option<Value> {
-    let position = Some(location).filter(|&location| location != Location::NONE).map(|at| sources.position(at))?;
-    let line = sources.line_text(location);
-    let before = line.get(..position.column as usize - 1).unwrap_or(line);
-    let column = String::from_utf8_lossy(before).chars().count() + 1;
-    Some(json!({ "physicalLocation": {
+fn place(diagnostic: &Diagnostic, sources: &Sources) -> Option<Value> {
+    if diagnostic.location == Location::NONE {
+        return None;
+    }
+    let (start, position) = (sources.file_location(diagnostic.location), sources.position(diagnostic.location));
+    let rest = sources.line_text(start).get(position.column as usize - 1..).unwrap_or_default();
+    let end = start.advanced(word_length(rest).min(rest.len()) as u32);
+    let region = |start: Location, end: Location| region([start, end], sources, Sources::position);
+    let mut place = json!({ "physicalLocation": {
         "artifactLocation": { "uri": uri(position.file) },
-        "region": { "startLine": position.line.max(1), "startColumn": column },
-    } }))
+        "region": region(start, end),
+    } });
+    let annotation = |(span, label): &(Span, String)| {
+        let mut region = region(span.start, span.end);
+        if !label.is_empty() {
+            region["message"] = json!({ "text": label });
+        }
+        region
+    };
+    let ranges = diagnostic.ranges.iter().filter(|range| sources.position(range.0.start).file == position.file);
+    let annotations: Vec<Value> = ranges.map(annotation).collect();
+    if !annotations.is_empty() {
+        place["annotations"] = annotations.into();
+    }
+    Some(place)
+}
+
+fn region<'a>(
+    ends: [Location; 2],
+    sources: &Sources<'a>,
+    position: fn(&Sources<'a>, Location) -> Position<'a>,
+) -> Value {
+    let [start, end] = ends.map(|location| {
+        let (position, line) = (position(sources, location), sources.line_text(location));
+        let (before, trimmed) = (position.column as usize - 1, line.len());
+        let characters = String::from_utf8_lossy(&line[..before.min(trimmed)]).chars().count();
+        (position.line.max(1), characters + before.saturating_sub(trimmed) + 1)
+    });
+    json!({ "startLine": start.0, "startColumn": start.1, "endLine": end.0, "endColumn": end.1 })
+}
+
+fn fix(diagnostic: &Diagnostic, sources: &Sources) -> Option<Value> {
+    let file = |edit: &(Span, String)| sources.file(edit.0.start).name;
+    let replacement = |(span, text): &(Span, String)| {
+        let region = region([span.start, span.end], sources, Sources::saved_position);
+        json!({ "deletedRegion": region, "insertedContent": { "text": text } })
+    };
+    let change = |edits: &[(Span, String)]| {
+        let replacements = Vec::from_iter(edits.iter().map(replacement));
+        json!({ "artifactLocation": { "uri": uri(file(&edits[0])) }, "replacements": replacements })
+    };
+    let changes: Vec<Value> = diagnostic.fix.chunk_by(|edit, next| file(edit) == file(next)).map(change).collect();
+    (!changes.is_empty()).then(|| json!({ "description": { "text": diagnostic.message }, "artifactChanges": changes }))
 }
 
 fn uri(path: &[u8]) -> String {

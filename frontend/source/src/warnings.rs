@@ -18,35 +18,62 @@ impl Warning {
     }
 }
 
+/// What is said of one warning.
+#[derive(Clone, Copy)]
+struct Setting {
+    level: Level,
+    /// A flag or a pragma has named it, so `-pedantic` and `-Weverything` leave it alone, wherever they stand.
+    is_chosen: bool,
+    /// `-Werror` does not make it an error.
+    stays_warning: bool,
+}
+
 #[derive(Clone)]
 pub(crate) struct WarningState {
-    enabled: [bool; Warning::COUNT],
-    /// Whether the warning is an error, if that does not follow `-Werror`.
-    is_error: [Option<bool>; Warning::COUNT],
+    settings: [Setting; Warning::COUNT],
+    /// The least that an extension is.
+    extensions: Level,
+    everything: bool,
     all_are_errors: bool,
     pub errors_are_fatal: bool,
     pub system_headers: bool,
 }
 
-impl Default for WarningState {
-    fn default() -> Self {
+impl WarningState {
+    pub fn new(extensions: Level) -> Self {
+        let setting = |warning: Warning| Setting {
+            level: warning.level(),
+            is_chosen: false,
+            stays_warning: matches!(warning, Warning::PragmaMessages | Warning::ProvedFault),
+        };
         Self {
-            enabled: std::array::from_fn(|index| Warning::ALL[index].level() != Level::Off),
-            is_error: std::array::from_fn(|index| match Warning::ALL[index] {
-                Warning::PragmaMessages => Some(false),
-                warning => (warning.level() == Level::Error).then_some(true),
-            }),
+            settings: std::array::from_fn(|index| setting(Warning::ALL[index])),
+            extensions,
+            everything: false,
             all_are_errors: false,
             errors_are_fatal: false,
             system_headers: false,
         }
     }
-}
 
-impl WarningState {
     pub fn severity(&self, warning: Warning) -> Option<Severity> {
-        let is_error = self.is_error[warning as usize].unwrap_or(self.all_are_errors);
-        self.enabled[warning as usize].then_some(if is_error { Severity::Error } else { Severity::Warning })
+        let Setting { mut level, is_chosen, stays_warning } = self.settings[warning as usize];
+        if !is_chosen && level != Level::Error {
+            if self.extensions != Level::Off && warning.groups().contains(&"pedantic") {
+                level = self.extensions;
+            } else if self.everything {
+                level = Level::On;
+            }
+        }
+        match level {
+            Level::Off => None,
+            Level::On if stays_warning || !self.all_are_errors => Some(Severity::Warning),
+            _ => Some(Severity::Error),
+        }
+    }
+
+    pub fn is_chosen(&self, warning: Warning) -> bool {
+        self.settings[warning as usize].is_chosen
     }
 
     /// Applies what follows `-W`. Returns whether the name is known.
@@ -56,38 +83,51 @@ impl WarningState {
             "error" => self.all_are_errors = positive,
             "system-headers" => self.system_headers = positive,
             "fatal-errors" => self.errors_are_fatal = positive,
-            "" => return self.update("extra", Some(positive), None),
+            "everything" if positive => self.everything = true,
             _ => {
-                return match name.strip_prefix("error=").or_else(|| name.strip_prefix("error-")) {
-                    Some(name) => self.update(name, positive.then_some(true), Some(positive)),
-                    None => self.update(name, Some(positive), None),
-                };
+                let of_error = name.strip_prefix("error=").or_else(|| name.strip_prefix("error-"));
+                let name = of_error.unwrap_or(if name.is_empty() { "extra" } else { name });
+                return self.update(name, |setting| match (of_error.is_some(), positive) {
+                    (true, true) => setting.choose(Level::Error),
+                    (true, false) => {
+                        setting.stays_warning = true;
+                        if setting.level == Level::Error {
+                            setting.level = Level::On;
+                        }
+                    }
+                    (false, true) if setting.level == Level::Error => setting.choose(Level::Error),
+                    (false, true) => setting.choose(Level::On),
+                    (false, false) => setting.choose(Level::Off),
+                });
             }
         }
         true
     }
 
-    /// `-pedantic-errors`.
-    pub fn refuse_extensions(&mut self) {
-        for &warning in Warning::ALL.iter().filter(|warning| warning.is_named_by("pedantic")) {
-            (self.enabled[warning as usize], self.is_error[warning as usize]) = (true, Some(true));
-        }
-    }
-
     pub fn set_exactly(&mut self, name: &str, severity: Option<Severity>) -> bool {
-        self.update(name, Some(severity.is_some()), severity.map(|severity| severity >= Severity::Error))
+        self.update(name, |setting| match severity {
+            None => setting.choose(Level::Off),
+            Some(Severity::Warning) => *setting = Setting { level: Level::On, is_chosen: true, stays_warning: true },
+            Some(_) => setting.choose(Level::Error),
+        })
     }
 
-    fn update(&mut self, name: &str, enabled: Option<bool>, is_error: Option<bool>) -> bool {
+    fn update(&mut self, name: &str, change: impl Fn(&mut Setting)) -> bool {
+        let name = if name.starts_with("frame-larger-than=") { "frame-larger-than" } else { name };
+        let mut is_known = false;
         for &warning in Warning::ALL.iter().filter(|warning| warning.is_named_by(name)) {
-            // Only `-pedantic-errors` reaches the extensions that are diagnosed without `-pedantic`.
-            if name == "pedantic" && warning.level() != Level::Off {
-                continue;
+            is_known = true;
+            // The group lacks the extensions that are diagnosed without `-pedantic`.
+            if name != "pedantic" || warning.level() == Level::Off {
+                change(&mut self.settings[warning as usize]);
             }
-            let index = warning as usize;
-            self.enabled[index] = enabled.unwrap_or(self.enabled[index]);
-            self.is_error[index] = is_error.or(self.is_error[index]);
         }
-        Warning::is_known_name(name) || name.starts_with("frame-larger-than=") || name.starts_with("larger-than=")
+        is_known || Warning::is_known_name(name) || name.starts_with("larger-than=")
+    }
+}
+
+impl Setting {
+    fn choose(&mut self, level: Level) {
+        (self.level, self.is_chosen) = (level, true);
     }
 }
