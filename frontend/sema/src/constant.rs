@@ -474,6 +474,7 @@ impl Sema<'_, '_> {
             let kind = if is_wide { "a constant that fits in 128 bits" } else { "an integer constant expression" };
             self.error(syntax.start(), format!("{what} is not {kind}"));
         }
+        self.check_folding(syntax);
         Some((value?, if is_wide { Type::INT128 } else { expression.ty }))
     }
 }

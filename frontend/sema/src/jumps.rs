@@ -158,10 +158,14 @@ impl<'a> Sema<'_, 'a> {
         let mut seen = FxHashSet::default();
         for id in (first_label..self.unit.labels.len() as u32).map(LabelId) {
             let label = self.unit[id];
+            let name = syntax::Name { symbol: label.name, location: label.location };
             if label.position == 0 && label.is_used {
-                self.error(label.location, format!("use of undeclared label '{}'", self.name(label.name)));
+                self.report_misspelt(name, format!("use of undeclared label '{}'", self.name(label.name)), |sema| {
+                    let placed = sema.unit.labels[first_label as usize..].iter().filter(|label| label.position != 0);
+                    placed.map(|label| label.name).collect()
+                });
             } else if !label.is_used && !label.name.is_empty() && !self.context.diagnostics.has_errors() {
-                self.warn(Warning::UnusedLabel, label.location, format!("unused label '{}'", self.name(label.name)));
+                self.warn_of_name(Warning::UnusedLabel, name, "unused label '{}'");
             }
             // A computed goto may come from anywhere.
             let mut next = label.innermost_local.filter(|_| label.is_address_taken);

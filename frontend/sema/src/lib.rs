@@ -128,6 +128,7 @@ pub fn analyze<'a>(
             sema.error(location, "'#pragma clang attribute' is not supported within a function or a declaration");
         }
         let has_syntax_errors = sema.context.diagnostics.error_count() > errors;
+        sema.check_keywords(sema.position..parser.position());
         match declaration {
             _ if sema.context.diagnostics.is_stopped() => return sema.unit,
             Some(ExternalDeclaration::Declaration(declaration)) => sema.declaration(&declaration),

@@ -1,5 +1,8 @@
 //! What each name means where we are: dense tables by symbol, with an undo log for leaving scopes.
 
+mod headers;
+mod unknown;
+
 use crate::*;
 use sancc_source::SparseSymbolTable;
 
@@ -43,7 +46,7 @@ pub(crate) struct Scopes {
     pub enclosing_attributes: Attribute,
     /// The release that `if (__builtin_available(...))` has made sure of.
     pub checked_system: Option<sancc_options::MacosVersion>,
-    suggestions_made: u32,
+    pub suggestions_made: u32,
 }
 
 impl Scopes {
@@ -91,6 +94,12 @@ impl Scopes {
         }
     }
 
+    /// The names that mean something here.
+    pub fn visible(&self, namespace: Namespace) -> impl Iterator<Item = (Symbol, Entity)> {
+        let all = self.tables[namespace as usize].iter().map(|(name, binding)| (name, binding.entity));
+        all.filter(|entry| !matches!(entry.1, Entity::None | Entity::Invalid))
+    }
+
     /// What the innermost scope declares, so that it can be entered again.
     pub fn innermost(&self) -> Bindings {
         let own = &self.undo[self.marks.last().copied().unwrap_or(0)..];
@@ -99,42 +108,18 @@ impl Scopes {
 }
 
 impl Sema<'_, '_> {
-    /// "; did you mean 'name'?", if a candidate is close enough to `wrong`.
-    pub(crate) fn suggestion(&mut self, wrong: Symbol, candidates: impl Fn(&Self) -> Vec<Symbol>) -> String {
-        const MOST_SUGGESTIONS: u32 = 50;
-        let wrong = self.name(wrong);
-        self.scopes.suggestions_made += 1;
-        if self.scopes.suggestions_made > MOST_SUGGESTIONS || wrong.len() > 100 {
-            return String::new();
-        }
-        let reach = wrong.len() / 3;
-        let near = candidates(self)
-            .into_iter()
-            .map(|name| self.name(name))
-            .filter(|name| name.len().abs_diff(wrong.len()) <= reach);
-        let best = near.map(|name| (strsim::osa_distance(&name, &wrong), name)).min().filter(|best| best.0 <= reach);
-        best.map_or_else(String::new, |(_, name)| format!("; did you mean '{name}'?"))
-    }
-
-    /// Reports a name that means nothing, unless that is the result of an earlier error.
-    pub(crate) fn report_undeclared(&mut self, name: Symbol, location: Location, wants_type: bool) {
-        if !self.scopes.doubtful.get(name) {
-            let suggestion = self.suggestion(name, |sema| {
-                let fits = |entity: Entity| {
-                    !matches!(entity, Entity::None | Entity::Invalid) && matches!(entity, Entity::Type(_)) == wants_type
-                };
-                sema.scopes.tables[0].iter().filter(|entry| fits(entry.1.entity)).map(|entry| entry.0).collect()
-            });
-            let what = if wants_type { "unknown type name" } else { "use of undeclared identifier" };
-            self.error(location, format!("{what} '{}'{suggestion}", self.name(name)));
-        }
-    }
-
     /// Reports a clash with an earlier declaration. `message` has `{}` for the name.
     pub(crate) fn report_clash(&mut self, message: &str, name: syntax::Name, earlier: Location) {
         self.context.error(name.location, message.replacen("{}", &self.name(name.symbol), 1));
-        if earlier != Location::NONE {
-            self.context.note(earlier, "previous declaration is here");
+        self.underline_name(name);
+        self.note_earlier(name, earlier);
+    }
+
+    /// Points the last message at another declaration of `name`.
+    pub(crate) fn note_earlier(&mut self, name: syntax::Name, location: Location) {
+        if location != Location::NONE {
+            self.context.note(location, "previous declaration is here");
+            self.underline_name(syntax::Name { location, ..name });
         }
     }
 

@@ -94,8 +94,10 @@ pub struct Global<'a> {
     pub(crate) is_implicit: bool,
     /// It is in a set of overloads, so its name alone does not say that it is meant.
     pub(crate) is_overloaded: bool,
-    /// Some reference is outside `sizeof` and the other operands that never run.
-    pub(crate) is_evaluated: bool,
+    /// Some reference is outside its own body, `sizeof` and the other operands of which only the type counts.
+    pub(crate) is_needed: bool,
+    /// It has a declaration at file scope such as a header would hold.
+    pub(crate) is_announced: bool,
     pub(crate) is_constexpr: bool,
     /// Some declaration at file scope makes an inline definition an external one.
     pub(crate) forces_external: bool,

@@ -5,8 +5,8 @@ use syntax::{Declaration, Name};
 
 impl<'a> Sema<'_, 'a> {
     #[cold]
-    pub(crate) fn report_discouraged(&mut self, name: Symbol, attributes: Attributes, location: Location) {
-        let (name, enclosing) = (self.name(name), self.scopes.enclosing_attributes);
+    pub(crate) fn report_discouraged(&mut self, symbol: Symbol, attributes: Attributes, location: Location) {
+        let (name, enclosing) = (self.name(symbol), self.scopes.enclosing_attributes);
         let reason = attributes.rare().reason.map_or_else(String::new, |reason| format!(": {reason}"));
         if (attributes.flags - enclosing).contains(Attribute::UNAVAILABLE) {
             self.error(location, format!("'{name}' is unavailable{reason}"));
@@ -14,6 +14,7 @@ impl<'a> Sema<'_, 'a> {
             && !enclosing.intersects(Attribute::DEPRECATED | Attribute::UNAVAILABLE)
         {
             self.warn(Warning::DeprecatedDeclarations, location, format!("'{name}' is deprecated{reason}"));
+            self.underline_name(Name { symbol, location });
         }
         if let Some(introduced) = attributes.rare().introduced {
             self.report_unguarded(&name, introduced, location);

@@ -27,7 +27,7 @@ pub(crate) fn is_listed(list: &str, name: &str) -> bool {
     list.split(' ').any(|word| word == name)
 }
 
-fn flag_named(name: &str) -> Option<Attribute> {
+pub(crate) fn flag_named(name: &str) -> Option<Attribute> {
     <Attribute as bitflags::Flags>::FLAGS
         .iter()
         .find(|flag| flag.name().eq_ignore_ascii_case(name))
@@ -113,6 +113,18 @@ impl<'a> Sema<'_, 'a> {
 
     pub(crate) fn is_attribute(&self, attribute: &syntax::Attribute, name: &str) -> bool {
         table_name(&self.name(attribute.name.symbol), attribute) == name && self.look_up(attribute).is_some()
+    }
+
+    /// Its name in the table, if it is there.
+    pub(crate) fn known_name(&self, attribute: &syntax::Attribute) -> Option<String> {
+        self.look_up(attribute)?;
+        Some(table_name(&self.name(attribute.name.symbol), attribute).to_owned())
+    }
+
+    /// Whether it is written with `__attribute__`, and gcc has it too.
+    pub(crate) fn is_known_to_gcc(&self, attribute: &syntax::Attribute) -> bool {
+        let row = table::look_up(plain_name(&self.name(attribute.name.symbol)));
+        !attribute.is_standard && row.is_some_and(|row| row.1.contains(Spellings::GNU) && !row.1.contains(Spellings::SANCC))
     }
 
     fn attribute(&mut self, result: &mut Attributes<'a>, attribute: &syntax::Attribute) {

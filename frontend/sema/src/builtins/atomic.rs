@@ -113,6 +113,10 @@ impl<'a> Sema<'_, 'a> {
         } else {
             None
         };
+        if family == Family::Sync && arithmetic == Some(AtomicUpdate::Nand) {
+            let message = "this computes '~(old & value)', as it has since gcc 4.4, and not '~old & value'";
+            self.warn(Warning::SyncFetchAndNandSemanticsChanged, location, message);
+        }
         let (mut given, mut arguments, mut result, mut ty) = (given.into_iter(), Vec::new(), None, Type::VOID);
         for letter in letters.bytes() {
             let (value, at) = match letter {
@@ -186,7 +190,12 @@ impl<'a> Sema<'_, 'a> {
                     }
                     continue;
                 }
-                _ => self.convert_for(Purpose::Argument, value, Type::INT, at),
+                _ => {
+                    if letter == b'o' {
+                        self.check_memory_order(builtin, &value, arguments.len() == 4, at);
+                    }
+                    self.convert_for(Purpose::Argument, value, Type::INT, at)
+                }
             };
             arguments.push(argument);
         }

@@ -315,10 +315,10 @@ impl<'a> Sema<'_, 'a> {
         if !types.is_complete(ty) || types.is_array(ty) || types.function(ty).is_some() {
             return self.invalid(location, format!("'va_arg' cannot give a value of type {}", self.show(ty)));
         }
-        if !types.compatible_unqualified(types.promoted_argument(ty), ty) {
+        if !types.compatible_unqualified(types.promoted_argument(ty), ty) && self.unevaluated == 0 {
             self.warn(
                 Warning::Varargs,
-                location,
+                name.specifiers.location,
                 format!("second argument to 'va_arg' is of promotable type {}", self.show(ty)),
             );
         }

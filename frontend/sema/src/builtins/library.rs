@@ -10,7 +10,7 @@ pub(super) fn builtin_row(name: &str) -> Option<LibraryFunction> {
     LibraryFunction::named(name).filter(|row| row.is_builtin)
 }
 
-fn family_of(row: &LibraryFunction) -> Type {
+pub(crate) fn family_of(row: &LibraryFunction) -> Type {
     match row.precision {
         Precision::Float => Type::FLOAT,
         Precision::Double => Type::DOUBLE,
@@ -41,7 +41,7 @@ fn replacement(name: &str, sets_errno: bool) -> Option<Builtin> {
 }
 
 impl<'a> Sema<'_, 'a> {
-    fn type_of_letter(&mut self, letter: u8, family: Type) -> Type {
+    pub(crate) fn type_of_letter(&mut self, letter: u8, family: Type) -> Type {
         let types = &mut self.unit.types;
         let target = match letter {
             b'v' => return Type::VOID,
@@ -73,7 +73,7 @@ impl<'a> Sema<'_, 'a> {
         self.unit.types.function_of(types[0], &types[1..], letters.ends_with('.'), true)
     }
 
-    fn knows_library_name(&self, name: &str) -> bool {
+    pub(crate) fn knows_library_name(&self, name: &str) -> bool {
         self.language.builtins
             && !self.language.freestanding
             && !self.language.disabled_builtins.iter().any(|disabled| disabled == name)
@@ -215,13 +215,7 @@ impl<'a> Sema<'_, 'a> {
             Warning::ImplicitFunctionDeclarationInC89
         };
         if self.linked.get(name.symbol).is_none_or(|id| !self.unit[id].is_implicit) {
-            self.warn(
-            warning,
-            name.location,
-            format!(
-                "call to undeclared function '{spelling}'; C99 and later do not support implicit function declarations"
-            ),
-        );
+            self.report_undeclared_function(warning, name);
         }
         let id = self.linked.get(name.symbol).unwrap_or_else(|| {
             let ty = match builtin_row(&spelling).filter(|_| self.knows_library_name(&spelling)) {
@@ -242,6 +236,9 @@ impl<'a> Sema<'_, 'a> {
         location: Location,
     ) -> Option<Expr<'a>> {
         let arguments = self.keep_all(arguments);
+        if matches!(builtin, Builtin::Alloca { .. }) {
+            self.warn(Warning::Alloca, location, "'alloca' cannot report that the stack is too small");
+        }
         let kind = match builtin {
             Builtin::String(query) => {
                 let mut evaluator = self.unit.evaluator(true, false);

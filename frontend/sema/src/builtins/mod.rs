@@ -18,6 +18,7 @@ mod target;
 
 pub use bpf::KernelQuery;
 pub use kinds::{Alignment, AtomicUpdate, Builtin, FloatTest, LANE_FUNCTIONS, LaneOperation, StringQuery};
+pub(crate) use library::family_of;
 pub use machine::MachineBuiltin;
 pub(crate) use machine::feature_bit;
 pub use object_size::SizeQuery;
@@ -147,6 +148,7 @@ impl<'a> Sema<'_, 'a> {
             let callee = Expr::integer(0, self.unit.types.pointer_to(function), location);
             let checked = self.finish_call(callee, &arguments, location, call.close);
             let ExprKind::Call([_, arguments @ ..]) = checked.kind else { return Some(checked) };
+            self.check_builtin_arguments(name, call, arguments, location);
             if builtin == Builtin::LongJump
                 && arguments.get(1).is_some_and(|it| self.unit.evaluate_integer(it) != Some(1))
             {
@@ -187,6 +189,7 @@ impl<'a> Sema<'_, 'a> {
         if !is_sound || values.iter().any(|value| value.ty.is_error()) {
             return Some(Expr::invalid(location));
         }
+        self.check_builtin_arguments(name, call, &values, location);
         let result = self.generic_builtin(name, &values, location);
         Some(
             result

@@ -83,8 +83,8 @@ impl<'a> Sema<'_, 'a> {
         attributes
     }
 
-    fn with_least_lengths(&mut self, mut attributes: Attributes<'a>, written: &[syntax::TypeName]) -> Attributes<'a> {
-        let arrays = std::mem::take(&mut self.declaration_warnings.array_parameters);
+    fn with_least_lengths(&self, mut attributes: Attributes<'a>, written: &[syntax::TypeName]) -> Attributes<'a> {
+        let arrays = &self.declaration_warnings.array_parameters;
         let mut lengths = Vec::new();
         for (index, syntax::TypeName { declarator, .. }) in (0..).zip(written) {
             if matches!(declarator.derivations.first(), Some(Derivation::Array(array)) if array.is_static)

@@ -1,5 +1,6 @@
 //! Works out types from specifiers and declarators (C17 6.7.2, 6.7.3, 6.7.6).
 
+use crate::warnings::declarations::Subject;
 use crate::*;
 use sancc_preprocess::TokenKind;
 use smallvec::SmallVec;
@@ -27,7 +28,7 @@ impl Sema<'_, '_> {
             base =
                 self.unit.types.typedef(Typedef { location: specifiers.location, base, ..Typedef::default() }, 0, true);
         }
-        let ty = self.declarator_type(base, &name.declarator);
+        let ty = self.declarator_type(base, specifiers, &name.declarator);
         self.with_written_abi(ty, specifiers.attributes, &name.declarator, false)
     }
 
@@ -58,7 +59,10 @@ impl Sema<'_, '_> {
             |signed: Type| if specifiers.is_signed == Some(false) { Types::unsigned_twin(signed) } else { signed };
         let mut ty = match specifiers.base {
             BaseType::Invalid => Type::ERROR,
-            BaseType::None if is_plain && specifiers.is_complex => Type::DOUBLE,
+            BaseType::None if is_plain && specifiers.is_complex => {
+                self.extension(Warning::UnnamedExtension, location, "'_Complex' alone is taken for '_Complex double'");
+                Type::DOUBLE
+            }
             BaseType::None if is_plain => self.implicit_int(location),
             BaseType::None | BaseType::Keyword(TokenKind::Int) if specifiers.is_short => by_sign(Type::SHORT),
             BaseType::None | BaseType::Keyword(TokenKind::Int) => {
@@ -113,6 +117,9 @@ impl Sema<'_, '_> {
                     if self.unit.types.is_real(ty)
                         && ![Type::BOOL, Type::BFLOAT16, Type::STORED_FLOAT16].contains(&ty) =>
                 {
+                    if self.unit.types.is_integer(ty) {
+                        self.extension(Warning::GnuComplexInteger, location, "complex integers are a GNU extension");
+                    }
                     self.unit.types.intern(TypeKind::Complex(ty))
                 }
                 _ => self.invalid(location, format!("{} cannot be '_Complex'", self.show(ty))).ty,
@@ -130,6 +137,8 @@ impl Sema<'_, '_> {
                 location,
                 "type specifier missing; C99 and later do not support implicit int",
             );
+        } else {
+            self.warn(Warning::ImplicitIntInC89, location, "type specifier missing, so it is 'int'");
         }
         Type::INT
     }
@@ -157,6 +166,9 @@ impl Sema<'_, '_> {
         let binding = self.scopes.find(Namespace::Ordinary, name.symbol);
         let Entity::Type(ty) = binding.entity else { return self.unknown_type(name) };
         self.check_discouraged(name, binding.location);
+        if binding.depth > 0 {
+            self.note_use_of_local_typedef(binding.location);
+        }
         ty
     }
 
@@ -179,7 +191,7 @@ impl Sema<'_, '_> {
     fn type_of(&mut self, operand: Operand) -> Type {
         let value = match operand {
             Operand::Type(name) => return self.type_name(name),
-            Operand::Expression(syntax) => self.unevaluated_if(true, |sema| sema.expression(syntax)),
+            Operand::Expression(syntax) => self.for_its_type(|sema| sema.expression(syntax)),
         };
         if matches!(value.kind, ExprKind::Member(_, Field { bits: Some(_), .. })) {
             self.error(value.location, "invalid application of 'typeof' to bit-field");
@@ -211,6 +223,9 @@ impl Sema<'_, '_> {
         } else if written.is_atomic && (types.is_array(ty) || !types.is_complete(ty) || types.function(ty).is_some()) {
             return self.invalid(location, format!("_Atomic cannot be applied to {}", self.show(ty))).ty;
         }
+        if (written.is_const || written.is_volatile) && self.unit.types.function(ty).is_some() {
+            self.warn(Warning::Unnamed, location, "the effect of a qualifier on a function type is undefined");
+        }
         let mut ty = self.unit.types.qualified(ty, qualifiers);
         if written.is_in_fs || written.is_in_gs || (written.is_atomic && ty.has(Qualifiers::SEGMENT)) {
             let mut segment = Qualifiers::empty();
@@ -236,26 +251,26 @@ impl Sema<'_, '_> {
     }
 
     #[inline]
-    pub(crate) fn declarator_type(&mut self, base: Type, declarator: &Declarator) -> Type {
-        self.derived_type(base, declarator, false)
+    pub(crate) fn declarator_type(&mut self, base: Type, specifiers: &Specifiers, declarator: &Declarator) -> Type {
+        self.derived_type(base, specifiers, declarator, false)
     }
 
     #[inline]
-    fn derived_type(&mut self, base: Type, declarator: &Declarator, is_parameter: bool) -> Type {
+    fn derived_type(&mut self, base: Type, specifiers: &Specifiers, declarator: &Declarator, is_parameter: bool) -> Type {
         match declarator.derivations {
-            _ if !declarator.attributes.is_empty() => self.apply_declarator(base, declarator, is_parameter),
+            _ if !declarator.attributes.is_empty() => self.apply_declarator(base, specifiers, declarator, is_parameter),
             [] => base,
             // Only a typedef, or what stands for one, says anything of the pointer to it.
             [Derivation::Pointer(syntax::Qualifiers::NONE)] if self.unit.types.typedef_of(base).is_none() => {
                 let pointer = self.unit.types.pointer_to(base);
                 self.checked_depth(pointer, declarator.name.location)
             }
-            _ => self.apply_declarator(base, declarator, is_parameter),
+            _ => self.apply_declarator(base, specifiers, declarator, is_parameter),
         }
     }
 
     #[inline(never)]
-    fn apply_declarator(&mut self, base: Type, declarator: &Declarator, is_parameter: bool) -> Type {
+    fn apply_declarator(&mut self, base: Type, specifiers: &Specifiers, declarator: &Declarator, is_parameter: bool) -> Type {
         let mut ty = self.apply_type_attributes(base, declarator.attributes);
         if ty.has(Qualifiers::SEGMENT)
             && !base.has(Qualifiers::SEGMENT)
@@ -291,7 +306,7 @@ impl Sema<'_, '_> {
                             "'static' and qualifiers may appear only in the outermost array of a parameter",
                         );
                     }
-                    self.array_type(ty, array)
+                    self.array_type(ty, array, declarator.name)
                 }
                 Derivation::Function(parameters) => {
                     if let Some(name) = parameters.names.first() {
@@ -300,6 +315,7 @@ impl Sema<'_, '_> {
                             "a parameter list without types is only allowed in a function definition",
                         );
                     }
+                    self.check_result_qualifiers(ty, specifiers, &declarator.derivations[index + 1..], parameters, false);
                     let locals = self.unit.locals.len();
                     self.scopes.enter();
                     let (function, _) = self.function_type(ty, parameters, Prototype::Declaration);
@@ -324,9 +340,13 @@ impl Sema<'_, '_> {
         ty
     }
 
-    fn array_type(&mut self, element: Type, array: &ArrayDeclarator) -> Type {
+    fn array_type(&mut self, element: Type, array: &ArrayDeclarator, name: syntax::Name) -> Type {
+        if array.is_static || array.is_star || array.qualifiers != syntax::Qualifiers::NONE {
+            self.feature_of(Standard::C99, array.location, "'static', '*' or a qualifier in an array's brackets");
+        }
+        self.check_array_element(element, array.location);
         let length = match &array.length {
-            Some(length) => self.array_length(length),
+            Some(length) => self.array_length(length, name),
             None if array.is_star && self.prototype == Prototype::Declaration => Some(Length::Unspecified),
             None if array.is_star => {
                 return self.invalid(array.location, "'[*]' is allowed only in a function prototype").ty;
@@ -364,14 +384,15 @@ impl Sema<'_, '_> {
         ty
     }
 
-    fn array_length(&mut self, syntax: &syntax::Expr) -> Option<Length> {
+    fn array_length(&mut self, syntax: &syntax::Expr, name: syntax::Name) -> Option<Length> {
         let (location, prototype) = (syntax.start(), self.prototype);
         // In a parameter's bound, as in a function, a type name may have a variable length.
         if prototype == Prototype::Members || self.function.is_some() {
             self.prototype = Prototype::None;
         }
+        let wants_only_type = std::mem::take(&mut self.declaration_warnings.wants_only_type);
         let value = self.value(syntax);
-        self.prototype = prototype;
+        (self.prototype, self.declaration_warnings.wants_only_type) = (prototype, wants_only_type);
         self.note_if_constant(syntax, &value);
         if !self.unit.types.is_integer(value.ty) {
             self.error(location, format!("size of array has non-integer type {}", self.show(value.ty)));
@@ -379,7 +400,18 @@ impl Sema<'_, '_> {
         }
         let value = self.at_most_128_bits(value);
         let may_vary = prototype != Prototype::Members && (self.function.is_some() || prototype != Prototype::None);
-        let message = match self.unit.evaluator(!may_vary, true).integer(&value) {
+        let count = self.unit.evaluator(!may_vary, true).integer(&value);
+        if count.is_none() || (!matches!(syntax.kind, syntax::ExprKind::Number(_)) && self.needs_folding(syntax)) {
+            match self.is_at_least(Standard::C99) {
+                true => self.warn(Warning::VariableLengthArray, location, "variable length array used"),
+                false => self.extension(Warning::VlaExtension, location, "a variable length array is a C99 extension"),
+            }
+            self.underline(syntax);
+            if count.is_some() && !may_vary && !name.symbol.is_empty() {
+                self.extension(Warning::GnuFoldingConstant, name.location, "variable length array folded to constant array");
+            }
+        }
+        let message = match count {
             Some(..0) => "array has a negative size",
             Some(count) => {
                 if count == 0 {
@@ -391,8 +423,6 @@ impl Sema<'_, '_> {
             None if !may_vary => "variable length array declaration not allowed at file scope",
             None if prototype == Prototype::Declaration => return Some(Length::Unspecified),
             None => {
-                self.feature_of(Standard::C99, location, "a variable length array");
-                self.extension(Warning::VariableLengthArray, location, "variable length array used");
                 let id = self.add_local(Symbol::EMPTY, Type::SIZE, location);
                 self.unit[id].constant = self.unit.evaluate(&value).map(|count| self.keep(count));
                 let length = Expr {
@@ -452,11 +482,7 @@ impl Sema<'_, '_> {
             self.report_bare_ellipsis();
             self.bare_ellipsis = Some(syntax.location);
         } else if !has_prototype {
-            self.extension(
-                Warning::StrictPrototypes,
-                syntax.location,
-                "a function declaration without a prototype is deprecated",
-            );
+            self.check_empty_parameters(syntax);
         }
         let ty =
             self.unit.types.function_of(result.bare(), &types, syntax.is_variadic, has_prototype || syntax.is_variadic);
@@ -481,7 +507,7 @@ impl Sema<'_, '_> {
         if !specifiers.alignments.is_empty() {
             self.error(specifiers.location, "'_Alignas' cannot be applied to a function parameter");
         }
-        let written = self.derived_type(base, declarator, true);
+        let written = self.derived_type(base, specifiers, declarator, true);
         let written = self.with_written_abi(written, specifiers.attributes, declarator, false);
         // C17 6.7.6.3p7 and p8.
         let mut ty = match self.unit.types.kind(written) {
@@ -491,7 +517,6 @@ impl Sema<'_, '_> {
         };
         if let Some(Derivation::Array(array)) = declarator.derivations.first() {
             ty = self.qualify(ty, array.qualifiers, array.location);
-            self.declaration_warnings.array_parameters.push((declarator.name.location, written));
         }
         let attributes = self.attributes(Attributes::default(), specifiers.attributes);
         let attributes = self.attributes(attributes, declarator.attributes);
@@ -503,7 +528,11 @@ impl Sema<'_, '_> {
         if self.prototype == Prototype::Definition {
             self.note_tags(Tagged::Parameter(id), attributes.rare().tags);
         }
+        self.check_attributes([specifiers.attributes, declarator.attributes], Subject::PARAMETER, ty);
         let (was_array, local) = (self.unit.types.is_array(written), &mut self.unit[id]);
+        if was_array {
+            self.declaration_warnings.array_parameters.push((declarator.name.location, written));
+        }
         (local.is_parameter, local.was_array, local.is_register) =
             (true, was_array, specifiers.storage == Storage::Register);
         local.may_be_unused = attributes.has(Attribute::UNUSED);

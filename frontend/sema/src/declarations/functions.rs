@@ -18,8 +18,11 @@ impl Sema<'_, '_> {
         {
             self.error(specifiers.location, "illegal storage class on function");
         }
+        self.extensions += u32::from(specifiers.is_extension);
         let base = self.base_type(specifiers);
-        let mut result = self.declarator_type(base, &Declarator { derivations: outer, ..declarator });
+        let mut result = self.declarator_type(base, specifiers, &Declarator { derivations: outer, ..declarator });
+        self.check_result_qualifiers(result, specifiers, outer, list, true);
+        self.check_attributes_before_body(&declarator);
         let attributes = self.specifier_attributes(specifiers);
         let attributes = self.function_attributes(attributes, base, &declarator);
         if !self.unit.types.is_complete(result) && !self.unit.types.is_void(result) {
@@ -58,10 +61,11 @@ impl Sema<'_, '_> {
         if self.pragmas.forbids_optimizing && !attributes.has(Attribute::ALWAYS_INLINE | Attribute::MINSIZE) {
             attributes.flags |= Attribute::OPTNONE;
         }
-        let id = self.declare_function(
-            Declared { name, ty, attributes, specifiers, label: None, initializer: None, inferred: None },
-            true,
-        );
+        let declarator = &declarator;
+        let declared = Declared { name, ty, attributes, specifiers, declarator, label: None, initializer: None, inferred: None };
+        self.check_declared_attributes(&declared);
+        let id = self.declare_function(declared, true);
+        self.declaration_warnings.array_parameters.clear();
         let old = self.unit[id];
         if matches!(old.definition, Definition::Function(_)) && !(old.is_inline_only && self.uses_gnu_inline(&old)) {
             let message = match old.attributes.rare().has_target() {
@@ -69,13 +73,6 @@ impl Sema<'_, '_> {
                 false => "redefinition of '{}'",
             };
             self.report_clash(message, name, old.location);
-        }
-        if prototype.is_none() && old.is_external && !old.is_inline && self.name(name.symbol) != "main" {
-            self.extension(
-                Warning::MissingPrototypes,
-                name.location,
-                &format!("no previous prototype for function '{}'", self.name(name.symbol)),
-            );
         }
         self.check_main(name, ty, specifiers.is_inline);
         let global = &mut self.unit[id];
@@ -87,6 +84,10 @@ impl Sema<'_, '_> {
             self.scopes.bind(namespace, symbol, binding.entity, binding.location);
         }
         for &parameter in &parameters {
+            if self.unit[parameter].name.is_empty() && !self.is_at_least(Standard::C23) {
+                let message = "a definition's parameter without a name is a C23 extension";
+                self.extension(Warning::C23Extensions, self.unit[parameter].location, message);
+            }
             if !self.require_object_type(self.unit[parameter].ty, false, self.unit[parameter].location) {
                 self.unit[parameter].ty = Type::ERROR;
             }
@@ -94,6 +95,8 @@ impl Sema<'_, '_> {
         let (prologue, first_global) = (self.keep_all(&self.pending_lengths), self.unit.globals.len() as u32);
         self.pending_lengths.clear();
         self.function = Some(jumps::FunctionState::new(id, result));
+        self.declaration_warnings.last_parameter = parameters.last().copied();
+        self.declaration_warnings.is_in_external_inline = old.is_inline && old.is_external;
         let mut parameters: Vec<(LocalId, Type)> = parameters.into_iter().zip(arriving).collect();
         self.receive_sizes(id, &mut parameters);
         let has_strict_floats =
@@ -115,6 +118,8 @@ impl Sema<'_, '_> {
             globals: first_global..self.unit.globals.len() as u32,
         });
         self.function = None;
+        self.declaration_warnings.is_in_external_inline = false;
+        self.extensions -= u32::from(specifiers.is_extension);
         self.define_global(id, Definition::Function(function), name.location);
         let sizes = self.unit.locals[first_local as usize..].iter().map(|local| self.unit.types.size(local.ty));
         if sizes.fold(0, u64::saturating_add) > limits::OBJECT_SIZE {

@@ -53,6 +53,11 @@ impl<'a> Sema<'_, 'a> {
         {
             self.report_clash("redefinition of '{}' as a different kind of symbol", name, binding.location);
         }
+        match earlier {
+            Some(id) => self.check_added_attributes(id, &declared),
+            None if new.is_external => self.check_against_library(&declared),
+            None => {}
+        }
         let id = match earlier {
             Some(id) if self.merge_global(id, new, declared) => id,
             _ => {
@@ -125,6 +130,8 @@ impl<'a> Sema<'_, 'a> {
         {
             self.bare_ellipsis = None;
         }
+        let earlier = self.linked.get(declared.name.symbol).filter(|&id| !self.unit[id].is_implicit);
+        let earlier = earlier.map(|id| (id, (self.unit[id].ty, self.unit[id].location)));
         let id = if self.joins_overloads(&declared) {
             self.declare_overload(declared)
         } else {
@@ -141,6 +148,9 @@ impl<'a> Sema<'_, 'a> {
         // The attribute may come only now, and then earlier plain declarations do not count.
         global.forces_external &= !(is_inline && declared.attributes.has(Attribute::GNU_INLINE));
         global.forces_external |= forces_external && is_at_file_scope;
+        let earlier = earlier.filter(|earlier| earlier.0 == id).map(|earlier| earlier.1);
+        self.check_function_declaration(id, &declared, earlier, is_definition);
+        self.unit[id].is_announced |= is_at_file_scope;
         id
     }
 
@@ -162,12 +172,17 @@ impl<'a> Sema<'_, 'a> {
         if let Some(register) = self.global_register(&declared) {
             return self.unit[id].register = Some(register);
         }
+        self.check_static_variable(id, &declared);
         let mut ty = self.unit[id].ty;
         if (is_local || is_initialized) && !self.require_object_type(ty, is_initialized, name.location) {
             return self.bind(name, Entity::Invalid);
         }
         let Some(initializer) = self.initializer_of(&declared, &mut ty, true) else {
             if !is_extern && matches!(self.unit[id].definition, Definition::None) {
+                if !self.unit[id].is_external && !self.unit.types.is_complete(ty) && !self.unit.types.is_array(ty) {
+                    let message = "ISO C wants the type of '{}' to be complete, since it is static";
+                    self.warn_of_name(Warning::TentativeDefinitionIncompleteType, name, message);
+                }
                 self.define_global(id, Definition::Tentative, name.location);
             }
             return;
@@ -245,7 +260,8 @@ impl<'a> Sema<'_, 'a> {
                     format!("alias must point to a defined variable or function, but '{}' is not one", self.name(name));
                 return self.error(global.location, message);
             };
-            (self.unit[target].is_referenced, self.unit[target].may_be_written) = (true, true);
+            let aliased = &mut self.unit[target];
+            (aliased.is_referenced, aliased.is_needed, aliased.may_be_written) = (true, true, true);
             let Some(next) = self.unit[target].attributes.rare().alias else {
                 self.unit[id].definition =
                     if is_indirect { Definition::Indirect(target) } else { Definition::Alias(target) };
@@ -275,7 +291,12 @@ impl<'a> Sema<'_, 'a> {
                             ..Global::default()
                         }))
                     });
-                    let Some(id) = id else { continue };
+                    let Some(id) = id else {
+                        let name = syntax::Name { symbol: name, location: pragma.location };
+                        self.warn_of_name(Warning::Unnamed, name, "'{}' is made weak, but never declared");
+                        continue;
+                    };
+                    target.into_iter().for_each(|target| self.unit[target].is_needed = true);
                     self.unit[id].attributes.flags |= Attribute::WEAK;
                     self.unit[id].definition = target.map_or(self.unit[id].definition, Definition::Alias);
                 }

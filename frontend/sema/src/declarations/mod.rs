@@ -24,6 +24,7 @@ pub(crate) struct Declared<'d, 'a> {
     pub ty: Type,
     pub attributes: Attributes<'a>,
     pub specifiers: &'d Specifiers<'d>,
+    pub declarator: &'d syntax::Declarator<'d>,
     pub label: Option<Symbol>,
     pub initializer: Option<&'d syntax::Initializer<'d>>,
     /// The initializer, if it has been checked already to infer the type.
@@ -92,8 +93,8 @@ impl<'a> Sema<'_, 'a> {
             self.base_type(specifiers)
         };
         let shared = self.specifier_attributes(specifiers);
-        if declarators.is_empty() && !matches!(specifiers.base, BaseType::Record(_) | BaseType::Enum(_)) {
-            self.warn(Warning::MissingDeclarations, specifiers.location, "declaration does not declare anything");
+        if declarators.is_empty() {
+            self.check_bare_specifiers(specifiers);
         }
         for item in declarators {
             let name = item.declarator.name;
@@ -103,7 +104,7 @@ impl<'a> Sema<'_, 'a> {
                     let ty = self.checked_depth(value.ty, name.location);
                     self.qualify(ty, specifiers.qualifiers, name.location)
                 }
-                None => self.declarator_type(base, &item.declarator),
+                None => self.declarator_type(base, specifiers, &item.declarator),
             };
             ty = self.with_written_abi(
                 ty,
@@ -131,7 +132,9 @@ impl<'a> Sema<'_, 'a> {
                 _ => self.symbol_label(text),
             });
             self.run_pending_lengths(lengths);
-            self.declare(Declared { name, ty, attributes, specifiers, label, initializer: item.initializer, inferred });
+            let InitDeclarator { ref declarator, initializer, .. } = *item;
+            self.declare(Declared { name, ty, attributes, specifiers, declarator, label, initializer, inferred });
+            self.declaration_warnings.array_parameters.clear();
         }
         self.run_pending_lengths(lengths);
         self.extensions -= u32::from(specifiers.is_extension);
@@ -141,6 +144,10 @@ impl<'a> Sema<'_, 'a> {
         match *declaration {
             Declaration::StaticAssert { location, condition, message } => {
                 self.feature_of(Standard::C11, location, "'_Static_assert'");
+                if message.is_none() && !self.is_at_least(Standard::C23) {
+                    self.extension(Warning::C23Extensions, location, "an assertion without a message is a C23 extension");
+                }
+                self.check_folding(condition);
                 if self.asserted_truth(condition) == Some(false) {
                     let text = message
                         .and_then(|message| self.escaped_text_of(message))
@@ -149,7 +156,9 @@ impl<'a> Sema<'_, 'a> {
                 }
             }
             Declaration::Empty(location) => {
-                self.extension(Warning::ExtraSemicolon, location, "extra ';' outside of a function")
+                let is_member = self.prototype == Prototype::Members;
+                let message = if is_member { "extra ';' among members" } else { "extra ';' outside of a function" };
+                self.extension(Warning::ExtraSemicolon, location, message)
             }
             Declaration::Invalid(tokens) => {
                 for token in tokens {
@@ -266,6 +275,7 @@ impl<'a> Sema<'_, 'a> {
         if let Some(message) = self.misplaced_specifier(&declared) {
             declared.ty = self.invalid(name.location, message).ty;
         }
+        self.check_declared_attributes(&declared);
         let is_initialized =
             declared.initializer.is_some_and(|syntax| !matches!(syntax, syntax::Initializer::List(_, [])));
         if (is_initialized || specifiers.storage == Storage::Static) && self.unit.types.has_variable_size(declared.ty) {
@@ -317,10 +327,17 @@ impl<'a> Sema<'_, 'a> {
             Typedef { name: name.symbol, location: name.location, base: ty, is_noreturn, ..Typedef::default() };
         let earlier = self.scopes.find_here(Namespace::Ordinary, name.symbol);
         let Some(scope::Binding { entity: Entity::Type(old), location, .. }) = earlier else {
+            if self.scopes.depth() > 0 {
+                self.check_shadowing_by_typedef(name);
+                if !attributes.has(Attribute::UNUSED) {
+                    self.note_local_typedef(name);
+                }
+            }
             let ty = self.unit.types.typedef(typedef, attributes.alignment, attributes.has(Attribute::MAY_ALIAS));
             self.note_tags(Tagged::Type(ty.bare()), attributes.rare().tags);
             return self.bind_unique(name, Entity::Type(ty));
         };
+        self.note_use_of_local_typedef(location);
         // A repeated typedef keeps the attributes that it had.
         let types = &mut self.unit.types;
         let alignment = attributes.alignment.max(types.alignment_by_attribute(old));
@@ -336,7 +353,8 @@ impl<'a> Sema<'_, 'a> {
                 location,
             );
         } else if !self.is_at_least(Standard::C11) && !self.context.sources.is_in_system_header(location) {
-            self.warn(Warning::TypedefRedefinition, name.location, "redefinition of a typedef is a C11 feature");
+            self.warn_of_name(Warning::TypedefRedefinition, name, "redefinition of a typedef is a C11 feature");
+            self.note_earlier(name, location);
         }
         self.bind(name, Entity::Type(repeated));
     }
@@ -372,6 +390,9 @@ impl<'a> Sema<'_, 'a> {
             return self.bind(name, Entity::Invalid);
         }
         self.check_shadowing(name);
+        if label.is_some() && specifiers.storage != Storage::Register {
+            self.warn_of_name(Warning::Unnamed, name, "the asm label is ignored, since '{}' is an automatic variable");
+        }
         let id = self.add_local(name.symbol, ty, name.location);
         self.bind_unique(name, Entity::Local(id));
         self.bring_into_scope(id);
@@ -417,6 +438,7 @@ impl<'a> Sema<'_, 'a> {
         let initializer;
         (initializer, *ty) =
             self.within_declaration(declared.attributes.flags, |sema| sema.initializer(*ty, syntax, is_static));
+        self.check_variable_initializer(syntax, initializer, *ty, is_static);
         Some(initializer)
     }
 

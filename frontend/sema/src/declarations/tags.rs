@@ -1,6 +1,7 @@
 //! Structures, unions and enumerations (C17 6.7.2.1 to 6.7.2.3).
 
 use super::Prototype;
+use crate::warnings::declarations::Subject;
 use crate::*;
 use rustc_hash::FxHashMap;
 use syntax::{BaseType, Declaration, InitDeclarator, Name, Storage};
@@ -148,9 +149,8 @@ impl<'a> Sema<'_, 'a> {
                     self.invalid(member.field.location, "flexible array member is not at the end of the struct").ty;
             }
         }
-        if members.is_empty() {
-            self.extension(Warning::GnuEmptyStruct, location, "an empty struct or union is a GNU extension");
-        }
+        self.unit.types.records[id as usize].has_flexible_member = self.check_members(members, syntax);
+        self.check_attributes([syntax.attributes, &[]], Subject::RECORD, ty);
         let rules = LayoutRules {
             pack: Some(self.pragmas.pack_at(syntax.position))
                 .filter(|&pack| pack != 0)
@@ -214,30 +214,32 @@ impl<'a> Sema<'_, 'a> {
                 self.error(specifiers.location, "requested alignment is less than the minimum alignment of the type")
             }
             _ if !declarators.is_empty() => {
-                declarators.iter().for_each(|item| self.add_member(base, specifiers.attributes, attributes, item))
+                declarators.iter().for_each(|item| self.add_member(base, specifiers, attributes, item))
             }
             BaseType::Record(record) if record.tag.symbol.is_empty() => {
                 self.feature_of(Standard::C11, specifiers.location, "an anonymous struct or union");
                 let declarator = syntax::Declarator { name: record.tag, ..Default::default() };
                 let item = InitDeclarator { declarator, asm_label: None, initializer: None, width: None };
-                self.add_member(base, &[], attributes, &item);
+                self.add_member(base, &Default::default(), attributes, &item);
             }
             // Microsoft lets a tag or a typedef's name stand for an anonymous member.
             _ if self.language.microsoft_extensions && self.unit.types.record(base).is_some() => {
                 let name = Name { symbol: Symbol::EMPTY, location: specifiers.location };
                 let declarator = syntax::Declarator { name, ..Default::default() };
                 let item = InitDeclarator { declarator, asm_label: None, initializer: None, width: None };
-                self.add_member(base, &[], attributes, &item);
+                self.add_member(base, &Default::default(), attributes, &item);
             }
-            _ => self.warn(Warning::MissingDeclarations, specifiers.location, "declaration does not declare anything"),
+            BaseType::Enum(enumeration) if enumeration.tag.symbol.is_empty() => {}
+            _ => self.extension(Warning::MissingDeclarations, specifiers.location, "declaration does not declare anything"),
         }
         self.extensions -= u32::from(specifiers.is_extension);
     }
 
-    fn add_member(&mut self, base: Type, written: syntax::Attributes, shared: Attributes<'a>, item: &InitDeclarator) {
+    fn add_member(&mut self, base: Type, specifiers: &syntax::Specifiers, shared: Attributes<'a>, item: &InitDeclarator) {
         let Name { symbol: name, location } = item.declarator.name;
-        let ty = self.declarator_type(base, &item.declarator);
-        let mut ty = self.with_written_abi(ty, written, &item.declarator, false);
+        let ty = self.declarator_type(base, specifiers, &item.declarator);
+        let mut ty = self.with_written_abi(ty, specifiers.attributes, &item.declarator, false);
+        self.check_attributes([specifiers.attributes, item.declarator.attributes], Subject::MEMBER, ty);
         let attributes = self.attributes(shared, item.declarator.attributes);
         self.refuse_segment(ty, location);
         let types = &self.unit.types;
@@ -306,12 +308,16 @@ impl<'a> Sema<'_, 'a> {
     }
 
     pub(crate) fn enum_type(&mut self, syntax: &syntax::Enum) -> Type {
-        let is_definition = syntax.enumerators.is_some();
+        let (is_definition, count) = (syntax.enumerators.is_some(), self.unit.types.enums.len());
         let (ty, repeated) =
             self.tag(syntax.tag, TagKind::Enum, is_definition || syntax.underlying.is_some(), is_definition);
         let TypeKind::Enum(id) = self.unit.types.kind(ty) else { return ty };
         let index = id as usize;
         if let Some(specifiers) = syntax.underlying {
+            if !self.is_at_least(Standard::C23) {
+                let message = "an enumeration's fixed type is an extension before C23";
+                self.extension(Warning::FixedEnumExtension, specifiers.location, message);
+            }
             let written = self.base_type(specifiers);
             let fixed = self.unit.types.canonical(written).bare();
             if !matches!(self.unit.types.kind(fixed), TypeKind::Integer(_)) {
@@ -320,11 +326,17 @@ impl<'a> Sema<'_, 'a> {
                 self.error(specifiers.location, "enumeration redeclared with a different underlying type");
             }
         }
-        let Some(enumerators) = syntax.enumerators else { return ty };
+        let Some(enumerators) = syntax.enumerators else {
+            if self.unit.types.enums.len() > count && syntax.underlying.is_none() {
+                self.extension(Warning::Pedantic, syntax.tag.location, "ISO C wants an enumeration defined before it is named");
+            }
+            return ty;
+        };
         let fixed = self.unit.types.integer(ty);
         self.unit.types.enums[index].is_defined = true;
         self.unit.types.enums[index].enumerators.reserve_exact(enumerators.len());
         let (mut lowest, mut highest, mut next) = (0, 0, 0i128);
+        let mut previous_type = Type::INT;
         let first_meanings = repeated.map(|_| {
             Vec::from_iter(
                 enumerators.iter().map(|it| (it.name, self.scopes.find(Namespace::Ordinary, it.name.symbol).entity)),
@@ -348,6 +360,11 @@ impl<'a> Sema<'_, 'a> {
                         written.1
                     }),
             };
+            if own_type != Type::INT && fixed.is_none() {
+                self.check_large_enumerator(enumerator, value, previous_type);
+            }
+            previous_type = own_type;
+            self.check_shadowing_by_enumerator(enumerator.name);
             self.unit.types.enums[index].enumerators.push((enumerator.name.symbol, value));
             let attributes = self.attributes(Attributes::default(), enumerator.attributes);
             if attributes.has(Attribute::UNUSED | Attribute::DEPRECATED | Attribute::UNAVAILABLE) {
@@ -374,6 +391,9 @@ impl<'a> Sema<'_, 'a> {
                         .is_some_and(|it| it.wrap(lowest) == lowest && it.wrap(highest) == highest)
                 })
                 .unwrap_or(Type::LONG_LONG);
+            if lowest < 0 && highest > i64::MAX.into() {
+                self.extension(Warning::EnumTooLarge, syntax.tag.location, "no integer type holds all of these values");
+            }
             let underlying = self.apply_type_attributes(smallest, syntax.attributes);
             self.unit.types.enums[index].underlying =
                 Some(if self.unit.types.is_integer(underlying) { underlying } else { smallest });
@@ -383,6 +403,10 @@ impl<'a> Sema<'_, 'a> {
                     self.bind(enumerator.name, Entity::Enumerator(id, position as u32, smallest));
                 }
             }
+        }
+        self.check_attributes([syntax.attributes, &[]], Subject::ENUM, ty);
+        if syntax.attributes.iter().any(|attribute| self.is_attribute(attribute, "flag_enum")) {
+            self.check_flag_enum(id, enumerators);
         }
         for (name, entity) in first_meanings.into_iter().flatten().filter(|meaning| meaning.1 != Entity::None) {
             self.bind(name, entity);

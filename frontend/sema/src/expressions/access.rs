@@ -114,8 +114,9 @@ impl<'a> Sema<'_, 'a> {
                 None => format!("member reference base type {} is not a structure or union", self.show(ty)),
                 Some((false, _)) => format!("incomplete definition of type {}", self.show(ty)),
                 Some((true, fields)) => {
-                    let suggestion = self.suggestion(name.symbol, |_| fields.iter().map(|field| field.name).collect());
-                    format!("no member named '{}' in {}{suggestion}", self.name(name.symbol), self.show(ty))
+                    let message = format!("no member named '{}' in {}", self.name(name.symbol), self.show(ty));
+                    self.report_misspelt(name, message, |_| fields.iter().map(|field| field.name).collect());
+                    return None;
                 }
             };
             self.error(name.location, message);

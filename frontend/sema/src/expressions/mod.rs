@@ -71,8 +71,8 @@ impl<'a> Sema<'_, 'a> {
                 self.cast(value, ty, location)
             }
             Syntax::CompoundLiteral(name, list) => self.compound_literal(name, list, location),
-            Syntax::Sizeof(operand) => self.unevaluated_if(true, |sema| sema.size_of(operand, location)),
-            Syntax::Alignof(operand) => self.unevaluated_if(true, |sema| sema.alignment_of(operand, location)),
+            Syntax::Sizeof(operand) => self.for_its_type(|sema| sema.size_of(operand, location)),
+            Syntax::Alignof(operand) => self.for_its_type(|sema| sema.alignment_of(operand, location)),
             Syntax::VectorElements(operand) => {
                 let measured =
                     self.unevaluated_if(true, |sema| sema.measured(operand, "__builtin_vectorelements", location));
@@ -177,7 +177,7 @@ impl<'a> Sema<'_, 'a> {
 
     pub(crate) fn global(&mut self, id: GlobalId, location: Location) -> Expr<'a> {
         self.unit[id].is_referenced = true;
-        self.unit[id].is_evaluated |= self.unevaluated == 0;
+        self.note_use(id, location);
         if self.unit[id].attributes.has(Attribute::DISCOURAGED) {
             self.report_discouraged(self.unit[id].name, self.unit[id].attributes, location);
         }
@@ -277,7 +277,7 @@ impl<'a> Sema<'_, 'a> {
         self.feature_of(Standard::C11, location, "'_Generic'");
         let controlling = match selection.controlling {
             Operand::Type(name) => self.type_name(name),
-            Operand::Expression(syntax) => self.unevaluated_if(true, |sema| sema.value(syntax)).ty,
+            Operand::Expression(syntax) => self.for_its_type(|sema| sema.value(syntax)).ty,
         };
         let (mut chosen, mut default, mut seen) = (None, None, Vec::new());
         for (name, syntax) in selection.associations {

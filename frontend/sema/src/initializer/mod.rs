@@ -1,6 +1,7 @@
 //! Resolves an initializer, with its braces, designators and elisions, into values at offsets (C17 6.7.9).
 
 mod numbers;
+mod warnings;
 
 use crate::expressions::Purpose;
 use crate::*;
@@ -30,6 +31,8 @@ struct Cursor {
     /// How many parts of the outermost aggregate have been reached.
     length: u64,
     is_full: bool,
+    /// The list is `{0}`.
+    is_zero_idiom: bool,
 }
 
 #[derive(Default)]
@@ -50,6 +53,15 @@ struct Resolver<'a> {
     flexible_size: u64,
     /// Some other such array has been given elements, and that has been reported.
     has_stray_elements: bool,
+    has_designators: bool,
+    written: warnings::Written,
+}
+
+fn location_of(designator: &Designator) -> Location {
+    match *designator {
+        Designator::Member(name) => name.location,
+        Designator::Index(first, _) => first.start(),
+    }
 }
 
 impl<'a> Resolver<'a> {
@@ -203,6 +215,8 @@ impl<'a> Sema<'_, 'a> {
                     (types.size(value.ty), self.keep(Expr { kind: ExprKind::Load(self.keep(value)), ..value }));
                 resolver.push(arena, target.offset, size, EntryValue::Expression(loaded, None));
                 self.reach_in_array(resolver, target, size, location);
+                let message = "initializing an array from a compound literal is a GNU extension";
+                self.extension(Warning::GnuCompoundLiteralInitializer, location, message);
                 return size / unit.max(1);
             }
             _ => {
@@ -244,8 +258,15 @@ impl<'a> Sema<'_, 'a> {
             && matches!(items, [_, _, ..] | [InitializerItem { value: syntax::Initializer::Numbers(_), .. }])
         {
             root.ty = self.unit.types.array_of(self.unit.types.element(target.ty), Length::Fixed(2));
+            self.extension(Warning::ComplexComponentInit, location, "listing a complex number's parts is an extension");
         }
-        let mut cursor = Cursor { frames: smallvec![Frame { target: root, index: 0 }], length: 0, is_full: false };
+        let is_zero_idiom = warnings::is_zero_idiom(items, &self.context.names);
+        let mut cursor = Cursor { frames: smallvec![Frame { target: root, index: 0 }], length: 0, is_full: false, is_zero_idiom };
+        if !self.is_at_least(Standard::C99)
+            && let Some(first) = items.iter().find_map(|item| item.designators.first())
+        {
+            self.extension(Warning::C99Designator, location_of(first), "a designator is a C99 extension");
+        }
         for item in items {
             if let syntax::Initializer::Numbers(tokens) = item.value {
                 self.place_numbers(resolver, &mut cursor, tokens);
@@ -272,6 +293,8 @@ impl<'a> Sema<'_, 'a> {
                     self.place_value(resolver, &mut cursor, value, syntax.start())
                 }
                 list => self.next_target(resolver, &mut cursor, list.start()).inspect(|&target| {
+                    self.check_override(resolver, target, list.start());
+                    self.check_inner_braces(root.ty, target, list);
                     self.initialize_list(resolver, target, list);
                     self.advance(&mut cursor);
                 }),
@@ -279,6 +302,9 @@ impl<'a> Sema<'_, 'a> {
             if let Some(placed) = placed {
                 self.repeat(resolver, placed, &ranges);
             }
+        }
+        if self.context.diagnostics.may_warn(Warning::MissingFieldInitializers) && !items.is_empty() {
+            self.check_missing_fields(&cursor, location, items);
         }
         cursor.length
     }
@@ -294,6 +320,7 @@ impl<'a> Sema<'_, 'a> {
         loop {
             let target = self.next_target(resolver, cursor, location)?;
             if self.initializes_whole(target.ty, &value) {
+                self.check_override(resolver, target, location);
                 self.initialize_whole(resolver, target, value, location);
                 self.advance(cursor);
                 return Some(target);
@@ -302,6 +329,9 @@ impl<'a> Sema<'_, 'a> {
             if self.part(&mut frame).is_none() {
                 self.error(location, "initializer for aggregate with no elements requires explicit braces");
                 return None;
+            }
+            if self.context.diagnostics.may_warn(Warning::MissingBraces) {
+                self.check_elided_braces(cursor, target, location);
             }
             cursor.frames.push(frame);
         }
@@ -401,6 +431,7 @@ impl<'a> Sema<'_, 'a> {
                 .insert((offset, self.unit.types.canonical(ty)), frame.index)
                 .is_some_and(|old| old != frame.index)
         {
+            self.check_override(resolver, frame.target, location);
             resolver.reset(self.context.arena, offset, self.unit.types.size(ty));
         }
     }
@@ -414,11 +445,9 @@ impl<'a> Sema<'_, 'a> {
     ) -> Option<Vec<(u64, u64)>> {
         let (mut ranges, mut elements) = (Vec::new(), 1u64);
         for (position, designator) in designators.iter().enumerate() {
-            let location = match *designator {
-                Designator::Member(name) => name.location,
-                Designator::Index(first, _) => first.start(),
-            };
+            let location = location_of(designator);
             if position == 0 {
+                resolver.has_designators = true;
                 cursor.frames.truncate(1);
             } else {
                 self.descend(resolver, cursor, location)?;
@@ -426,7 +455,6 @@ impl<'a> Sema<'_, 'a> {
             let ty = cursor.frames.last()?.target.ty;
             match *designator {
                 Designator::Member(name) => {
-                    self.feature_of(Standard::C99, name.location, "a designator");
                     for (step, &(index, _)) in self.member_path(ty, name)?.iter().rev().enumerate() {
                         if step > 0 {
                             self.descend(resolver, cursor, location)?;
@@ -435,7 +463,6 @@ impl<'a> Sema<'_, 'a> {
                     }
                 }
                 Designator::Index(first, last) => {
-                    self.feature_of(Standard::C99, location, "a designator");
                     let first = self.integer_constant(first, "array designator")?.0;
                     let last = match last {
                         Some(last) => {

@@ -270,6 +270,8 @@ pub struct Record<'a> {
     pub has_const_member: bool,
     pub has_volatile_member: bool,
     pub holds_array: bool,
+    /// It has a flexible array, or a member that has one.
+    pub(crate) has_flexible_member: bool,
     /// `preserve_access_index`.
     pub is_relocatable: bool,
     /// `preserve_static_offset`, which overrides that for all that lies within the record.

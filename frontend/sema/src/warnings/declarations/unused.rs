@@ -1,60 +1,121 @@
-//! Variables and functions that nothing uses.
+//! Variables, functions and typedefs that nothing uses, and those that are used but never defined.
 
-use crate::*;
+use crate::syntax::Name;
+use crate::{Attribute, Definition, Function, GlobalId, LocalId, Qualifiers, Sema, Type};
+use sancc_source::{Location, Warning};
 
 impl<'a> Sema<'_, 'a> {
+    /// Checks an operand of which only the type counts.
+    pub(crate) fn for_its_type<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.declaration_warnings.wants_only_type, true);
+        let result = self.unevaluated_if(true, check);
+        self.declaration_warnings.wants_only_type = outer;
+        result
+    }
+
+    #[inline]
+    pub(crate) fn note_use(&mut self, id: GlobalId, location: Location) {
+        let is_recursive = self.function.as_ref().is_some_and(|function| function.id == id);
+        self.unit[id].is_needed |= !self.declaration_warnings.wants_only_type && !is_recursive;
+        if self.declaration_warnings.is_in_external_inline {
+            self.check_use_in_inline(id, location);
+        }
+    }
+
+    pub(crate) fn note_local_typedef(&mut self, name: Name) {
+        if self.function.is_some() && self.context.warns(Warning::UnusedLocalTypedef, name.location) {
+            self.declaration_warnings.unused_typedefs.push(name);
+        }
+    }
+
+    #[cold]
+    pub(crate) fn note_use_of_local_typedef(&mut self, declared: Location) {
+        let unused = &mut self.declaration_warnings.unused_typedefs;
+        if let Some(index) = unused.iter().rposition(|name| name.location == declared) {
+            unused.remove(index);
+        }
+    }
+
+    /// Whether the type's `unused` attribute excuses a variable.
+    fn is_spare_type(&self, ty: Type) -> bool {
+        let types = &self.unit.types;
+        types.typedef_of(ty).is_some_and(|typedef| self.spare_names.contains(&typedef.name))
+            || types.record(types.innermost_element(ty)).is_some_and(|record| record.may_be_unused)
+    }
+
     pub(crate) fn check_unused_locals(&mut self, function: &Function<'a>) {
         for index in function.locals.clone() {
             let local = &self.unit[LocalId(index)];
-            let is_own_parameter = || function.parameters.iter().any(|parameter| parameter.0.0 == index);
-            let (warning, text) = match local.references {
+            let (warning, message) = match (local.references, local.is_parameter) {
+                (count, _) if count != local.stores && count != 0 => continue,
                 _ if local.name.is_empty() || local.may_be_unused => continue,
-                0 if !local.is_parameter => (Warning::UnusedVariable, "unused variable"),
-                0 if is_own_parameter() => (Warning::UnusedParameter, "unused parameter"),
-                count if count == local.stores && !local.is_parameter && !local.ty.has(Qualifiers::VOLATILE) => {
-                    (Warning::UnusedButSetVariable, "variable is set but not used:")
-                }
-                count if count == local.stores && is_own_parameter() && !local.ty.has(Qualifiers::VOLATILE) => {
-                    (Warning::UnusedButSetParameter, "parameter is set but not used:")
-                }
-                _ => continue,
+                (0, false) => (Warning::UnusedVariable, "unused variable '{}'"),
+                (0, true) => (Warning::UnusedParameter, "unused parameter '{}'"),
+                _ if local.ty.has(Qualifiers::VOLATILE) => continue,
+                (_, false) => (Warning::UnusedButSetVariable, "variable is set but not used: '{}'"),
+                (_, true) => (Warning::UnusedButSetParameter, "parameter is set but not used: '{}'"),
             };
-            let types = &self.unit.types;
-            let has_spare_type = || {
-                types.typedef_of(local.ty).is_some_and(|it| self.spare_names.contains(&it.name))
-                    || types.record(types.innermost_element(local.ty)).is_some_and(|record| record.may_be_unused)
-            };
-            if self.context.diagnostics.may_warn(warning) && !has_spare_type() {
-                self.warn(warning, local.location, format!("{text} '{}'", self.name(local.name)));
+            if self.context.diagnostics.may_warn(warning)
+                && (warning == Warning::UnusedParameter || !self.is_spare_type(local.ty))
+                && (!local.is_parameter || function.parameters.iter().any(|parameter| parameter.0.0 == index))
+            {
+                self.warn_of_name(warning, Name { symbol: local.name, location: local.location }, message);
             }
+        }
+        for id in function.globals.clone().map(GlobalId) {
+            let global = &self.unit[id];
+            if !global.is_referenced
+                && global.owner.is_some()
+                && !global.name.is_empty()
+                && !global.attributes.has(Attribute::UNUSED | Attribute::USED)
+                && !self.is_spare_type(global.ty)
+            {
+                let name = Name { symbol: global.name, location: global.location };
+                self.warn_of_name(Warning::UnusedVariable, name, "unused variable '{}'");
+            }
+        }
+        for name in std::mem::take(&mut self.declaration_warnings.unused_typedefs) {
+            self.warn_of_name(Warning::UnusedLocalTypedef, name, "unused typedef '{}'");
         }
     }
 
     pub(crate) fn check_unused_globals(&mut self) {
+        let has_errors = self.context.diagnostics.has_errors();
         for id in (0..self.unit.globals.len() as u32).map(GlobalId) {
-            let (global, rare) = (self.unit[id], self.unit[id].attributes.rare());
-            let is_kept = global.attributes.has(Attribute::UNUSED | Attribute::USED)
-                || rare.constructor.or(rare.destructor).is_some();
-            let (warning, text) = match global.definition {
-                _ if global.is_external || global.name.is_empty() || is_kept => continue,
-                Definition::None if global.is_evaluated => {
-                    (Warning::UndefinedInternal, "function has internal linkage but is not defined:")
+            let global = &self.unit[id];
+            if (global.is_external && !global.is_inline) || global.name.is_empty() || global.owner.is_some() {
+                continue;
+            }
+            let (rare, is_function) = (global.attributes.rare(), self.unit.types.function(global.ty).is_some());
+            let is_undefined = matches!(global.definition, Definition::None) && rare.alias.or(rare.resolver).is_none();
+            let is_kept = global.attributes.has(Attribute::UNUSED | Attribute::USED | Attribute::WEAKREF)
+                || rare.constructor.or(rare.destructor).is_some()
+                || rare.alias.or(rare.resolver).is_some();
+            let (warning, message) = match (global.is_needed, global.is_external) {
+                (true, false) if is_undefined => {
+                    (Warning::UndefinedInternal, "function has internal linkage but is not defined: '{}'")
                 }
-                _ if global.is_referenced
-                    || self.context.diagnostics.has_errors()
-                    || !self.context.sources.is_in_main_file(global.location)
-                    || global.location.is_in_macro() =>
-                {
-                    continue;
+                (true, true) if is_undefined && global.builtin.is_none() && !self.uses_gnu_inline(global) => {
+                    (Warning::UndefinedInline, "inline function '{}' is used but never defined")
                 }
-                Definition::Function(_) => (Warning::UnusedFunction, "unused function"),
-                Definition::Data(_) if global.ty.has(Qualifiers::CONST) && global.owner.is_none() => {
-                    (Warning::UnusedConstVariable, "unused variable")
+                (true, _) | (_, true) => continue,
+                _ if is_kept || has_errors => continue,
+                _ if global.is_referenced => {
+                    (Warning::UnneededInternalDeclaration, "'{}' is named only where it is not needed, so it is left out")
                 }
-                Definition::Data(_) | Definition::Tentative => (Warning::UnusedVariable, "unused variable"),
-                _ => continue,
+                _ if is_function => (Warning::UnusedFunction, "unused function '{}'"),
+                _ if global.ty.has(Qualifiers::CONST) => (Warning::UnusedConstVariable, "unused variable '{}'"),
+                _ => (Warning::UnusedVariable, "unused variable '{}'"),
             };
-            self.warn(warning, global.location, format!("{text} '{}'", self.name(global.name)));
+            // A header may offer variables and inline functions that a file has no use for.
+            let may_be_offered = !global.is_needed && (global.is_inline || !is_function);
+            let sources = &self.context.sources;
+            if self.context.diagnostics.may_warn(warning)
+                && (!may_be_offered || sources.is_in_main_file(sources.file_location(global.location)))
+            {
+                self.warn_of_name(warning, Name { symbol: global.name, location: global.location }, message);
+            }
         }
+        self.report_undeclared_variables();
     }
 }
