@@ -217,7 +217,7 @@ warnings! {
     InvalidSourceEncoding "invalid-source-encoding" On [],
     InvalidUtf8 "invalid-utf8" Off ["pedantic"],
     KeywordMacro "keyword-macro" Off ["pedantic"],
-    KnrPromotedParameter "knr-promoted-parameter" On [],
+    KnrPromotedParameter "knr-promoted-parameter" On ["pedantic"],
     LanguageExtensionToken "language-extension-token" Off ["pedantic"],
     LineCommentExtension "comment" Off ["most" "all" "comments" "pedantic"],
     LiteralConversion "literal-conversion" On ["conversion" "non-gcc"],
