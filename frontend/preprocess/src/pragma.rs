@@ -33,6 +33,7 @@ pub enum PragmaKind {
         name: Symbol,
         target: Option<Symbol>,
     },
+    Unused(Symbol),
     Rename {
         name: Symbol,
         external: Symbol,
@@ -150,6 +151,7 @@ const PRAGMAS: &[(&str, Reader, Operands, Handler)] = {
         ("options align", Compiler, Expanded, |this, line| this.align_pragma(line)),
         ("ms_struct", Compiler, Expanded, |this, line| this.microsoft_layout_pragma(line)),
         ("weak", Compiler, Expanded, |this, line| this.weak_pragma(line)),
+        ("unused", Compiler, AsWritten, |this, line| this.unused_pragma(line)),
         ("redefine_extname", Compiler, Expanded, |this, line| this.rename_pragma(line)),
         ("GCC visibility", Compiler, AsWritten, |this, line| this.visibility_pragma(line)),
         ("comment", Compiler, Expanded, |this, line| this.comment_pragma(line)),
@@ -330,6 +332,12 @@ impl<'a> Preprocessor<'_, 'a> {
             _ => return self.ignore_malformed(line),
         };
         self.hand_on(PragmaKind::Weak { name: line.tokens[0].symbol, target }, line.location);
+    }
+
+    fn unused_pragma(&mut self, line: &Line) {
+        for name in line.tokens.iter().filter(|token| token.kind == TokenKind::Identifier) {
+            self.hand_on(PragmaKind::Unused(name.symbol), line.location);
+        }
     }
 
     fn rename_pragma(&mut self, line: &Line) {

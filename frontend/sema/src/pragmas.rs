@@ -56,6 +56,11 @@ impl<'s> Pragmas<'s> {
         pragmas
     }
 
+    /// Whether a `#pragma unused` in the current function names it.
+    pub fn calls_unused(&self, name: Symbol) -> bool {
+        self.inner.iter().any(|pragma| matches!(pragma.kind, PragmaKind::Unused(unused) if unused == name))
+    }
+
     /// Moves on to the external declaration that has these tokens.
     pub fn enter_declaration(&mut self, tokens: Range<u32>) {
         (self.has_strict_floats, self.forbids_optimizing) = (false, self.optimizer_is_off);

@@ -32,3 +32,6 @@ void fixed(int values[]);
 void varying(int count, int values[count]);
 void varying(int count, int values[*]); // warning: [-Warray-parameter]
 void varying(int count, int values[]);
+
+int narrow(char);
+int narrow(value) char value; { return value; } // warning: [-Wdeprecated-non-prototype] // warning: [-Wknr-promoted-parameter]

@@ -29,3 +29,4 @@ void labelled(int) { // warning: [-Wc23-extensions]
     int automatic __asm__("name"); // warning: the asm label is
 }
 _Static_assert(1); // warning: [-Wc23-extensions]
+extern const int initialized = 1; // warning: [-Wextern-initializer]

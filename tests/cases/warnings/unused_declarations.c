@@ -40,3 +40,8 @@ never_reached: // warning: [-Wunused-label]
         in_dead_code();
     return (named)used + sizeof measured_static + sizeof(int[gives_length()]) + undefined() + undefined_inline() + !callback;
 }
+
+void excused_by_pragma(int parameter) {
+    int variable;
+#pragma unused(parameter, variable)
+}

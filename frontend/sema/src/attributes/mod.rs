@@ -124,7 +124,8 @@ impl<'a> Sema<'_, 'a> {
     /// Whether it is written with `__attribute__`, and gcc has it too.
     pub(crate) fn is_known_to_gcc(&self, attribute: &syntax::Attribute) -> bool {
         let row = table::look_up(plain_name(&self.name(attribute.name.symbol)));
-        !attribute.is_standard && row.is_some_and(|row| row.1.contains(Spellings::GNU) && !row.1.contains(Spellings::SANCC))
+        !attribute.is_standard
+            && row.is_some_and(|row| row.1.contains(Spellings::GNU) && !row.1.contains(Spellings::SANCC))
     }
 
     fn attribute(&mut self, result: &mut Attributes<'a>, attribute: &syntax::Attribute) {

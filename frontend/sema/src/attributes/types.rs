@@ -2,7 +2,7 @@
 
 use super::plain_name;
 use crate::{Sema, Type, TypeKind, Types, syntax};
-use sancc_source::Location;
+use sancc_source::{Location, Warning};
 
 impl Sema<'_, '_> {
     #[inline]
@@ -81,11 +81,15 @@ impl Sema<'_, '_> {
             return None;
         };
         match mode[..mode.len() - lane_mode.len()].trim_start_matches('V').parse::<u16>() {
-            Ok(count) => self.vector_type(
-                lane,
-                i128::from(count) * i128::from(self.unit.types.size(lane)),
-                attribute.name.location,
-            ),
+            Ok(count) => {
+                let (size, location) = (i128::from(count) * i128::from(types.size(lane)), attribute.name.location);
+                self.warn(
+                    Warning::DeprecatedAttributes,
+                    location,
+                    "a vector 'mode' is deprecated; write 'vector_size'",
+                );
+                self.vector_type(lane, size, location)
+            }
             Err(_) if mode.ends_with('C') => Some(types.intern(TypeKind::Complex(lane))),
             Err(_) => Some(lane),
         }

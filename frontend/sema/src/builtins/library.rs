@@ -237,7 +237,7 @@ impl<'a> Sema<'_, 'a> {
     ) -> Option<Expr<'a>> {
         let arguments = self.keep_all(arguments);
         if matches!(builtin, Builtin::Alloca { .. }) {
-            self.warn(Warning::Alloca, location, "'alloca' cannot report that the stack is too small");
+            self.check_alloca(location);
         }
         let kind = match builtin {
             Builtin::String(query) => {

@@ -256,7 +256,13 @@ impl Sema<'_, '_> {
     }
 
     #[inline]
-    fn derived_type(&mut self, base: Type, specifiers: &Specifiers, declarator: &Declarator, is_parameter: bool) -> Type {
+    fn derived_type(
+        &mut self,
+        base: Type,
+        specifiers: &Specifiers,
+        declarator: &Declarator,
+        is_parameter: bool,
+    ) -> Type {
         match declarator.derivations {
             _ if !declarator.attributes.is_empty() => self.apply_declarator(base, specifiers, declarator, is_parameter),
             [] => base,
@@ -270,7 +276,13 @@ impl Sema<'_, '_> {
     }
 
     #[inline(never)]
-    fn apply_declarator(&mut self, base: Type, specifiers: &Specifiers, declarator: &Declarator, is_parameter: bool) -> Type {
+    fn apply_declarator(
+        &mut self,
+        base: Type,
+        specifiers: &Specifiers,
+        declarator: &Declarator,
+        is_parameter: bool,
+    ) -> Type {
         let mut ty = self.apply_type_attributes(base, declarator.attributes);
         if ty.has(Qualifiers::SEGMENT)
             && !base.has(Qualifiers::SEGMENT)
@@ -315,7 +327,13 @@ impl Sema<'_, '_> {
                             "a parameter list without types is only allowed in a function definition",
                         );
                     }
-                    self.check_result_qualifiers(ty, specifiers, &declarator.derivations[index + 1..], parameters, false);
+                    self.check_result_qualifiers(
+                        ty,
+                        specifiers,
+                        &declarator.derivations[index + 1..],
+                        parameters,
+                        false,
+                    );
                     let locals = self.unit.locals.len();
                     self.scopes.enter();
                     let (function, _) = self.function_type(ty, parameters, Prototype::Declaration);
@@ -408,7 +426,11 @@ impl Sema<'_, '_> {
             }
             self.underline(syntax);
             if count.is_some() && !may_vary && !name.symbol.is_empty() {
-                self.extension(Warning::GnuFoldingConstant, name.location, "variable length array folded to constant array");
+                self.extension(
+                    Warning::GnuFoldingConstant,
+                    name.location,
+                    "variable length array folded to constant array",
+                );
             }
         }
         let message = match count {

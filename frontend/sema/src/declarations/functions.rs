@@ -19,7 +19,9 @@ impl Sema<'_, '_> {
             self.error(specifiers.location, "illegal storage class on function");
         }
         self.extensions += u32::from(specifiers.is_extension);
-        let base = self.base_type(specifiers);
+        // What an earlier declaration has made deprecated may use what is deprecated.
+        let inherited = self.linked.get(name.symbol).map_or(Attribute::empty(), |id| self.unit[id].attributes.flags);
+        let base = self.within_declaration(inherited, |sema| sema.base_type(specifiers));
         let mut result = self.declarator_type(base, specifiers, &Declarator { derivations: outer, ..declarator });
         self.check_result_qualifiers(result, specifiers, outer, list, true);
         self.check_attributes_before_body(&declarator);
@@ -33,7 +35,8 @@ impl Sema<'_, '_> {
 
         let (first_local, first_label) = (self.unit.locals.len() as u32, self.unit.labels.len() as u32);
         self.scopes.enter();
-        let (mut ty, mut parameters) = self.function_type(result, list, Prototype::Definition);
+        let (mut ty, mut parameters) =
+            self.within_declaration(inherited, |sema| sema.function_type(result, list, Prototype::Definition));
         let result = result.bare();
         let mut arriving: Vec<Type> = parameters.iter().map(|&id| self.unit[id].ty.bare()).collect();
         if !list.names.is_empty() {
@@ -49,6 +52,11 @@ impl Sema<'_, '_> {
             // As in GNU C, a prototype may give an old-style parameter its own type instead of the promoted one.
             for ((arrives, &id), &expected) in arriving.iter_mut().zip(&parameters).zip(prototype.parameters) {
                 if self.unit.types.compatible_unqualified(expected, self.unit[id].ty) {
+                    if !self.unit.types.compatible_unqualified(expected, *arrives) {
+                        let name = Name { symbol: self.unit[id].name, location: self.unit[id].location };
+                        let message = "ISO C wants the prototype to have the promoted type of '{}'";
+                        self.warn_of_name(Warning::KnrPromotedParameter, name, message);
+                    }
                     *arrives = expected;
                 }
             }
@@ -62,7 +70,8 @@ impl Sema<'_, '_> {
             attributes.flags |= Attribute::OPTNONE;
         }
         let declarator = &declarator;
-        let declared = Declared { name, ty, attributes, specifiers, declarator, label: None, initializer: None, inferred: None };
+        let declared =
+            Declared { name, ty, attributes, specifiers, declarator, label: None, initializer: None, inferred: None };
         self.check_declared_attributes(&declared);
         let id = self.declare_function(declared, true);
         self.declaration_warnings.array_parameters.clear();

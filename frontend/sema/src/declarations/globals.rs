@@ -189,7 +189,7 @@ impl<'a> Sema<'_, 'a> {
         };
         if matches!(self.unit[id].definition, Definition::Data(_)) {
             self.report_clash("redefinition of '{}'", name, self.unit[id].location);
-        } else if is_extern && !ty.has(Qualifiers::CONST) {
+        } else if is_extern {
             self.warn(Warning::ExternInitializer, name.location, "'extern' variable has an initializer");
         }
         let data = self.static_data(ty, initializer, name.location);

@@ -145,7 +145,11 @@ impl<'a> Sema<'_, 'a> {
             Declaration::StaticAssert { location, condition, message } => {
                 self.feature_of(Standard::C11, location, "'_Static_assert'");
                 if message.is_none() && !self.is_at_least(Standard::C23) {
-                    self.extension(Warning::C23Extensions, location, "an assertion without a message is a C23 extension");
+                    self.extension(
+                        Warning::C23Extensions,
+                        location,
+                        "an assertion without a message is a C23 extension",
+                    );
                 }
                 self.check_folding(condition);
                 if self.asserted_truth(condition) == Some(false) {

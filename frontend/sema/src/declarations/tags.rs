@@ -60,7 +60,7 @@ impl<'a> Sema<'_, 'a> {
         }
         let has_compatible_types = is_definition && self.is_at_least(Standard::C23);
         if matches!(self.prototype, Prototype::Declaration | Prototype::Definition)
-            && !tag.is_empty()
+            && (!tag.is_empty() || kind == TagKind::Enum)
             && !has_compatible_types
         {
             self.warn(
@@ -113,6 +113,7 @@ impl<'a> Sema<'_, 'a> {
             if !syntax.attributes.is_empty() && !self.unit.types.records[id as usize].is_complete {
                 let earlier = self.declared_records.remove(&id).unwrap_or_default();
                 let attributes = self.record_attributes(earlier, syntax.attributes);
+                self.note_discouraged_tag(syntax.tag, attributes);
                 self.declared_records.insert(id, attributes);
             }
             return ty;
@@ -230,12 +231,22 @@ impl<'a> Sema<'_, 'a> {
                 self.add_member(base, &Default::default(), attributes, &item);
             }
             BaseType::Enum(enumeration) if enumeration.tag.symbol.is_empty() => {}
-            _ => self.extension(Warning::MissingDeclarations, specifiers.location, "declaration does not declare anything"),
+            _ => self.extension(
+                Warning::MissingDeclarations,
+                specifiers.location,
+                "declaration does not declare anything",
+            ),
         }
         self.extensions -= u32::from(specifiers.is_extension);
     }
 
-    fn add_member(&mut self, base: Type, specifiers: &syntax::Specifiers, shared: Attributes<'a>, item: &InitDeclarator) {
+    fn add_member(
+        &mut self,
+        base: Type,
+        specifiers: &syntax::Specifiers,
+        shared: Attributes<'a>,
+        item: &InitDeclarator,
+    ) {
         let Name { symbol: name, location } = item.declarator.name;
         let ty = self.declarator_type(base, specifiers, &item.declarator);
         let mut ty = self.with_written_abi(ty, specifiers.attributes, &item.declarator, false);
@@ -328,7 +339,11 @@ impl<'a> Sema<'_, 'a> {
         }
         let Some(enumerators) = syntax.enumerators else {
             if self.unit.types.enums.len() > count && syntax.underlying.is_none() {
-                self.extension(Warning::Pedantic, syntax.tag.location, "ISO C wants an enumeration defined before it is named");
+                self.extension(
+                    Warning::Pedantic,
+                    syntax.tag.location,
+                    "ISO C wants an enumeration defined before it is named",
+                );
             }
             return ty;
         };
@@ -377,6 +392,10 @@ impl<'a> Sema<'_, 'a> {
         }
         let attributes = self.attributes(Attributes::default(), syntax.attributes);
         self.note_discouraged_tag(syntax.tag, attributes);
+        // The enumerators share in what is said of their enumeration.
+        for enumerator in enumerators.iter().filter(|_| attributes.has(Attribute::DISCOURAGED)) {
+            self.discouraged.entry(enumerator.name.location).or_insert(attributes);
+        }
         let is_packed = attributes.has(Attribute::PACKED) || self.language.short_enums;
         if fixed.is_none() {
             let mut candidates = [8, 16, 32, 64]

@@ -261,7 +261,8 @@ impl<'a> Sema<'_, 'a> {
             self.extension(Warning::ComplexComponentInit, location, "listing a complex number's parts is an extension");
         }
         let is_zero_idiom = warnings::is_zero_idiom(items, &self.context.names);
-        let mut cursor = Cursor { frames: smallvec![Frame { target: root, index: 0 }], length: 0, is_full: false, is_zero_idiom };
+        let mut cursor =
+            Cursor { frames: smallvec![Frame { target: root, index: 0 }], length: 0, is_full: false, is_zero_idiom };
         if !self.is_at_least(Standard::C99)
             && let Some(first) = items.iter().find_map(|item| item.designators.first())
         {
@@ -300,6 +301,9 @@ impl<'a> Sema<'_, 'a> {
                 }),
             };
             if let Some(placed) = placed {
+                if let [(stride, count)] = ranges[..] {
+                    self.check_range_override(resolver, placed, stride, count, item.value.start());
+                }
                 self.repeat(resolver, placed, &ranges);
             }
         }
@@ -424,6 +428,12 @@ impl<'a> Sema<'_, 'a> {
         let Target { ty, offset, .. } = frame.target;
         if part.is_element {
             self.reach_in_array(resolver, frame.target, part.offset - offset + self.unit.types.size(part.ty), location);
+        }
+        if !part.is_element
+            && !self.discouraged.is_empty()
+            && let Some(field) = self.unit.types.record(ty).and_then(|record| record.fields.get(frame.index as usize))
+        {
+            self.check_discouraged(syntax::Name { symbol: field.name, location }, field.location);
         }
         if self.unit.types.record(ty).is_some_and(|record| record.is_union)
             && resolver

@@ -45,7 +45,9 @@ impl Written {
 
 /// `{0}`, which is how C says "all zeros".
 pub(super) fn is_zero_idiom(items: &[InitializerItem], names: &sancc_source::Names) -> bool {
-    let [InitializerItem { designators: [], value: syntax::Initializer::Expression(value) }] = items else { return false };
+    let [InitializerItem { designators: [], value: syntax::Initializer::Expression(value) }] = items else {
+        return false;
+    };
     let is_zero = |spelling: &[u8]| spelling.iter().all(|byte| b"0xXuUlL".contains(byte));
     matches!(value.kind, syntax::ExprKind::Number(spelling) if is_zero(names.bytes(spelling)))
 }
@@ -55,7 +57,26 @@ impl<'a> Sema<'_, 'a> {
     #[inline]
     pub(super) fn check_override(&mut self, resolver: &mut Resolver, target: Target, location: Location) {
         if resolver.has_designators && target.offset < resolver.high_water {
-            self.check_written(resolver, bits_of(target.offset, self.unit.types.size(target.ty), target.bits), location);
+            self.check_written(
+                resolver,
+                bits_of(target.offset, self.unit.types.size(target.ty), target.bits),
+                location,
+            );
+        }
+    }
+
+    /// Before the earlier elements of a range are given what its `last` has.
+    pub(super) fn check_range_override(
+        &mut self,
+        resolver: &mut Resolver,
+        last: Target,
+        stride: u64,
+        count: u64,
+        location: Location,
+    ) {
+        if self.unit.types.size(last.ty) == stride && last.bits.is_none() {
+            let size = stride * (count - 1);
+            self.check_written(resolver, bits_of(last.offset - size, size, None), location);
         }
     }
 
@@ -68,13 +89,17 @@ impl<'a> Sema<'_, 'a> {
         for entry in &resolver.entries[written.entries_seen..] {
             let offset = entry.offset;
             match entry.value {
-                EntryValue::Expression(value, field) => written.add(bits_of(offset, self.unit.types.size(value.ty), field)),
+                EntryValue::Expression(value, field) => {
+                    written.add(bits_of(offset, self.unit.types.size(value.ty), field))
+                }
                 EntryValue::Bytes(bytes, _) => written.add(bits_of(offset, bytes.len() as u64, None)),
                 EntryValue::Zeros(size) => written.clear(bits_of(offset, size, None)),
                 EntryValue::Repeat { from, size, stride, count } => {
                     // Only where the copies are whole elements, and have no gaps.
                     let copied = bits_of(from, size, None);
-                    if size == stride && written.ranges.range(..=copied.start).next_back().is_some_and(|it| *it.1 >= copied.end) {
+                    if size == stride
+                        && written.ranges.range(..=copied.start).next_back().is_some_and(|it| *it.1 >= copied.end)
+                    {
                         written.add(bits_of(offset, stride * count, None));
                     }
                 }
@@ -83,7 +108,11 @@ impl<'a> Sema<'_, 'a> {
         written.entries_seen = resolver.entries.len();
         let run = bits_of(resolver.run_end - resolver.run.len() as u64, resolver.run.len() as u64, None);
         if written.overlaps(bits.clone()) || run.start.max(bits.start) < run.end.min(bits.end) {
-        self.warn(Warning::InitializerOverrides, location, "this replaces a value that the initializer has already given");
+            self.warn(
+                Warning::InitializerOverrides,
+                location,
+                "this replaces a value that the initializer has already given",
+            );
         }
     }
 
@@ -105,8 +134,15 @@ impl<'a> Sema<'_, 'a> {
     pub(super) fn check_elided_braces(&mut self, cursor: &Cursor, target: Target, location: Location) {
         let types = &self.unit.types;
         let parent = cursor.frames.last().and_then(|frame| types.record(frame.target.ty));
-        if !cursor.is_zero_idiom && types.vector(target.ty).is_none() && parent.is_none_or(|parent| parent.fields.len() > 1) {
-            self.warn(Warning::MissingBraces, location, format!("the values for this {} have no braces of their own", self.show(target.ty)));
+        if !cursor.is_zero_idiom
+            && types.vector(target.ty).is_none()
+            && parent.is_none_or(|parent| parent.fields.len() > 1)
+        {
+            self.warn(
+                Warning::MissingBraces,
+                location,
+                format!("the values for this {} have no braces of their own", self.show(target.ty)),
+            );
         }
     }
 
@@ -135,19 +171,33 @@ impl<'a> Sema<'_, 'a> {
 
     /// For the whole initializer of a variable.
     #[inline]
-    pub(crate) fn check_variable_initializer(&mut self, syntax: &syntax::Initializer, resolved: &Initializer<'a>, ty: Type, is_static: bool) {
+    pub(crate) fn check_variable_initializer(
+        &mut self,
+        syntax: &syntax::Initializer,
+        resolved: &Initializer<'a>,
+        ty: Type,
+        is_static: bool,
+    ) {
         let &syntax::Initializer::List(location, items) = syntax else { return };
-        if items.len() > 2 && self.context.diagnostics.may_warn(Warning::StringConcatenation) && self.unit.types.is_array(ty) {
+        if items.len() > 2
+            && self.context.diagnostics.may_warn(Warning::StringConcatenation)
+            && self.unit.types.is_array(ty)
+        {
             self.check_missing_comma(items);
         }
         if resolved.flexible_size > 0 {
-            self.extension(Warning::GnuFlexibleArrayInitializer, items.last().map_or(location, |last| last.value.start()), "giving a flexible array elements is a GNU extension");
+            self.extension(
+                Warning::GnuFlexibleArrayInitializer,
+                items.last().map_or(location, |last| last.value.start()),
+                "giving a flexible array elements is a GNU extension",
+            );
         }
         if !is_static
             && !self.is_at_least(Standard::C99)
             && self.context.diagnostics.may_warn(Warning::C99Extensions)
             && !self.unit.types.is_scalar(ty)
-            && let Some(value) = resolved.expressions().find(|value| self.unit.evaluator(true, true).value(value).is_none())
+            && let Some(value) =
+                resolved.expressions().find(|value| self.unit.evaluator(true, true).value(value).is_none())
         {
             self.feature_of(Standard::C99, value.location, "a value in braces that is no constant");
         }
@@ -157,7 +207,11 @@ impl<'a> Sema<'_, 'a> {
     fn check_missing_comma(&mut self, items: &[InitializerItem]) {
         fn pieces<'s>(item: &InitializerItem<'s>) -> Option<&'s [sancc_preprocess::Token]> {
             match item.value {
-                syntax::Initializer::Expression(syntax::Expr { kind: syntax::ExprKind::String(tokens), .. }) if item.designators.is_empty() => Some(tokens),
+                syntax::Initializer::Expression(syntax::Expr { kind: syntax::ExprKind::String(tokens), .. })
+                    if item.designators.is_empty() =>
+                {
+                    Some(tokens)
+                }
                 _ => None,
             }
         }

@@ -17,7 +17,8 @@ impl Sema<'_, '_> {
         let reach = wrong.len() / 3;
         let names = candidates(self).into_iter().map(|name| self.name(name));
         let near = names.filter(|name| name.len().abs_diff(wrong.len()) <= reach && !name.is_empty());
-        let distance = |name: &str| if name.eq_ignore_ascii_case(&wrong) { 0 } else { strsim::osa_distance(name, &wrong) };
+        let distance =
+            |name: &str| if name.eq_ignore_ascii_case(&wrong) { 0 } else { strsim::osa_distance(name, &wrong) };
         let (distance, name) = near.map(|name| (distance(&name), name)).min()?;
         (distance <= reach).then(|| name.into_owned())
     }
@@ -28,7 +29,12 @@ impl Sema<'_, '_> {
 
     /// Reports an error about `name`, and offers the nearest of the candidates in its place.
     #[cold]
-    pub(crate) fn report_misspelt(&mut self, name: Name, message: String, candidates: impl FnOnce(&Self) -> Vec<Symbol>) {
+    pub(crate) fn report_misspelt(
+        &mut self,
+        name: Name,
+        message: String,
+        candidates: impl FnOnce(&Self) -> Vec<Symbol>,
+    ) {
         let (nearest, errors) = (self.nearest(name.symbol, candidates), self.context.diagnostics.error_count());
         let question = nearest.as_ref().map_or_else(String::new, |nearest| format!("; did you mean '{nearest}'?"));
         self.error(name.location, message + &question);

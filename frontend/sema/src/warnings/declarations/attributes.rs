@@ -28,20 +28,54 @@ fn subjects(name: &str) -> Option<(Subject, &'static str)> {
     use Subject as S;
     let variable = S::STATIC | S::AUTOMATIC | S::PARAMETER;
     Some(match name {
-        "always_inline" | "artificial" | "assume_aligned" | "cold" | "constructor" | "destructor" | "diagnose_if"
-        | "disable_tail_calls" | "enable_if" | "function_return" | "gnu_inline" | "hot" | "ifunc" | "leaf" | "malloc"
-        | "naked" | "no_builtin" | "no_instrument_function" | "no_profile_instrument_function" | "no_stack_protector"
-        | "noduplicate" | "noinline" | "optnone" | "patchable_function_entry" | "returns_nonnull" | "returns_twice" => {
-            (S::FUNCTION, "functions")
-        }
-        "alloc_align" | "alloc_size" | "analyzer_noreturn" | "cdecl" | "force_align_arg_pointer" | "format"
-        | "format_arg" | "ms_abi" | "noreturn" | "nothrow" | "preserve_all" | "preserve_most" | "preserve_none"
-        | "sentinel" | "sysv_abi" => (S::CALLABLE, "functions and pointers to them"),
+        "always_inline"
+        | "artificial"
+        | "assume_aligned"
+        | "cold"
+        | "constructor"
+        | "destructor"
+        | "diagnose_if"
+        | "disable_tail_calls"
+        | "enable_if"
+        | "function_return"
+        | "gnu_inline"
+        | "hot"
+        | "ifunc"
+        | "leaf"
+        | "malloc"
+        | "naked"
+        | "no_builtin"
+        | "no_instrument_function"
+        | "no_profile_instrument_function"
+        | "no_stack_protector"
+        | "noduplicate"
+        | "noinline"
+        | "optnone"
+        | "patchable_function_entry"
+        | "returns_nonnull"
+        | "returns_twice" => (S::FUNCTION, "functions"),
+        "alloc_align"
+        | "alloc_size"
+        | "analyzer_noreturn"
+        | "cdecl"
+        | "force_align_arg_pointer"
+        | "format"
+        | "format_arg"
+        | "ms_abi"
+        | "noreturn"
+        | "nothrow"
+        | "preserve_all"
+        | "preserve_most"
+        | "preserve_none"
+        | "sentinel"
+        | "sysv_abi" => (S::CALLABLE, "functions and pointers to them"),
         "nonnull" => (S::CALLABLE | S::PARAMETER, "functions and parameters"),
         "warn_unused_result" => (S::CALLABLE | S::TYPEDEF | S::RECORD | S::ENUM, "functions and types"),
         "common" | "nocommon" => (variable, "variables"),
         "weak" => (variable | S::FUNCTION, "variables and functions"),
-        "used" | "retain" | "disable_sanitizer_instrumentation" => (S::FUNCTION | S::STATIC, "functions and static variables"),
+        "used" | "retain" | "disable_sanitizer_instrumentation" => {
+            (S::FUNCTION | S::STATIC, "functions and static variables")
+        }
         "cleanup" | "uninitialized" => (S::AUTOMATIC, "automatic variables"),
         "packed" => (S::MEMBER | S::RECORD | S::ENUM, "members and the definitions of types"),
         "ms_struct" | "warn_unused" => (S::RECORD, "structs and unions"),
@@ -140,19 +174,31 @@ impl<'a> Sema<'_, 'a> {
         self.name(spelling).parse().ok()
     }
 
-    fn check_function_attribute(&mut self, name: &str, attribute: &syntax::Attribute, function: &FunctionType, subject: Subject) {
+    fn check_function_attribute(
+        &mut self,
+        name: &str,
+        attribute: &syntax::Attribute,
+        function: &FunctionType,
+        subject: Subject,
+    ) {
         let is_void = self.unit.types.is_void(function.result);
         let is_other_parameter = |argument| {
             let parameter = self.literal_argument(argument).and_then(|it| function.parameters.get(it.wrapping_sub(1)));
             parameter.is_some_and(|&ty| !self.may_be_null(ty))
         };
         let reason = match name {
-            "malloc" | "returns_nonnull" | "alloc_size" | "alloc_align" | "assume_aligned" if !self.may_be_null(function.result) => {
+            "malloc" | "returns_nonnull" | "alloc_size" | "alloc_align" | "assume_aligned"
+                if !self.may_be_null(function.result) =>
+            {
                 "the result is no pointer"
             }
-            "warn_unused_result" | "nodiscard" if is_void && !subject.contains(Subject::TYPEDEF) => "there is no result",
+            "warn_unused_result" | "nodiscard" if is_void && !subject.contains(Subject::TYPEDEF) => {
+                "there is no result"
+            }
             "pure" | "const" if is_void && subject.contains(Subject::FUNCTION) => "there is no result",
-            "nonnull" if attribute.arguments.iter().any(is_other_parameter) => "it names a parameter that is no pointer",
+            "nonnull" if attribute.arguments.iter().any(is_other_parameter) => {
+                "it names a parameter that is no pointer"
+            }
             "nonnull"
                 if attribute.arguments.is_empty()
                     && !attribute.name.location.is_in_macro()
@@ -163,10 +209,21 @@ impl<'a> Sema<'_, 'a> {
                 "no parameter is a pointer"
             }
             "sentinel" if !function.is_variadic => "the function takes no variable arguments",
-            "stdcall" | "fastcall" | "thiscall" if !self.language.microsoft_extensions => "this target has no such convention",
+            "stdcall" | "fastcall" | "thiscall" if !self.language.microsoft_extensions => {
+                "this target has no such convention"
+            }
             "format" if !function.is_variadic => {
-                if attribute.arguments.get(2).and_then(|first| self.literal_argument(first)).is_some_and(|first| first != 0) {
-                    self.warn_of_name(Warning::GccCompat, attribute.name, "gcc wants a function with '{}' to take variable arguments");
+                if attribute
+                    .arguments
+                    .get(2)
+                    .and_then(|first| self.literal_argument(first))
+                    .is_some_and(|first| first != 0)
+                {
+                    self.warn_of_name(
+                        Warning::GccCompat,
+                        attribute.name,
+                        "gcc wants a function with '{}' to take variable arguments",
+                    );
                 }
                 return;
             }
@@ -214,9 +271,12 @@ impl<'a> Sema<'_, 'a> {
             let Some(name) = self.known_name(attribute) else { continue };
             let is_new = match &*name {
                 "section" => old.attributes.rare().section.is_none(),
+                "constructor" => old.attributes.rare().constructor.is_none(),
+                "destructor" => old.attributes.rare().destructor.is_none(),
                 "visibility" => old.attributes.visibility.is_none(),
                 _ => crate::attributes::flag_named(&name).is_some_and(|flag| {
-                    !old.attributes.has(flag) && !flag.intersects(Attribute::NORETURN | Attribute::USED | Attribute::RETAIN)
+                    !old.attributes.has(flag)
+                        && !flag.intersects(Attribute::NORETURN | Attribute::USED | Attribute::RETAIN)
                 }),
             };
             let is_variable_declaration = self.unit.types.function(old.ty).is_none()

@@ -13,24 +13,51 @@ impl<'a> Sema<'_, 'a> {
 
     /// `name` is without `__builtin_`.
     pub(crate) fn check_builtin_arguments(&mut self, name: &str, call: &Call, values: &[Expr<'a>], location: Location) {
+        if name.starts_with("alloca_with_align") {
+            self.check_alloca(location);
+        }
         match (name, values, call.arguments) {
-            ("va_start" | "stdarg_start" | "ms_va_start", [_, last], [_, written]) => self.check_va_start(last, written),
-            ("frame_address" | "return_address", [level], _) if self.unit.evaluate_integer(level).is_some_and(|it| it != 0) => {
-                self.warn(Warning::FrameAddress, location, "a caller's frame may not be there to read, so this can crash")
+            ("va_start" | "stdarg_start" | "ms_va_start", [_, last], [_, written]) => {
+                self.check_va_start(last, written)
             }
-            ("assume", [condition], [written]) if self.surely_has_effects(condition) => {
-                self.warn_of_argument(Warning::Assume, written, "an assumption is not evaluated, so its side effects are lost")
+            ("frame_address" | "return_address", [level], _)
+                if self.unit.evaluate_integer(level).is_some_and(|it| it != 0) =>
+            {
+                self.warn(
+                    Warning::FrameAddress,
+                    location,
+                    "a caller's frame may not be there to read, so this can crash",
+                )
             }
+            ("assume", [condition], [written]) if self.surely_has_effects(condition) => self.warn_of_argument(
+                Warning::Assume,
+                written,
+                "an assumption is not evaluated, so its side effects are lost",
+            ),
             ("alloca_with_align" | "alloca_with_align_uninitialized", _, [_, alignment])
                 if matches!(alignment.without_parens().kind, syntax::ExprKind::Alignof(_)) =>
             {
-                self.warn_of_argument(Warning::AllocaWithAlignAlignof, alignment, "this alignment counts bits, not bytes")
+                self.warn_of_argument(
+                    Warning::AllocaWithAlignAlignof,
+                    alignment,
+                    "this alignment counts bits, not bytes",
+                )
             }
-            ("assume_aligned", [_, alignment, ..], _) if self.unit.evaluate_integer(alignment).is_some_and(|it| it > 1 << 32) => {
-                self.warn(Warning::BuiltinAssumeAlignedAlignment, location, "no alignment is larger than 4294967296 bytes")
+            ("assume_aligned", [_, alignment, ..], _)
+                if self.unit.evaluate_integer(alignment).is_some_and(|it| it > 1 << 32) =>
+            {
+                self.warn(
+                    Warning::BuiltinAssumeAlignedAlignment,
+                    location,
+                    "no alignment is larger than 4294967296 bytes",
+                )
             }
             _ => {}
         }
+    }
+
+    pub(crate) fn check_alloca(&mut self, location: Location) {
+        self.warn(Warning::Alloca, location, "'alloca' cannot report that the stack is too small");
     }
 
     fn surely_has_effects(&self, value: &Expr<'a>) -> bool {
@@ -55,10 +82,17 @@ impl<'a> Sema<'_, 'a> {
             named = operand;
         }
         let (local, types) = (self.unit[last], &self.unit.types);
-        let is_promoted = types.same(local.ty.bare(), Type::FLOAT) || types.integer(local.ty).is_some_and(|it| it.rank < crate::Rank::Int && it.rank != crate::Rank::BitPrecise);
+        let is_promoted = types.same(local.ty.bare(), Type::FLOAT)
+            || types
+                .integer(local.ty)
+                .is_some_and(|it| it.rank < crate::Rank::Int && it.rank != crate::Rank::BitPrecise);
         let message = match named.kind {
-            ExprKind::Local(id) if id == last && local.is_register => "'va_start' is undefined for a 'register' parameter",
-            ExprKind::Local(id) if id == last && is_promoted => "'va_start' is undefined for a parameter of a type that is promoted",
+            ExprKind::Local(id) if id == last && local.is_register => {
+                "'va_start' is undefined for a 'register' parameter"
+            }
+            ExprKind::Local(id) if id == last && is_promoted => {
+                "'va_start' is undefined for a parameter of a type that is promoted"
+            }
             ExprKind::Local(id) if id == last => return,
             _ => "'va_start' must be given the last named parameter",
         };
@@ -67,7 +101,13 @@ impl<'a> Sema<'_, 'a> {
     }
 
     /// `is_for_failure` is for the second order of a comparison and exchange.
-    pub(crate) fn check_memory_order(&mut self, builtin: Builtin, order: &Expr<'a>, is_for_failure: bool, location: Location) {
+    pub(crate) fn check_memory_order(
+        &mut self,
+        builtin: Builtin,
+        order: &Expr<'a>,
+        is_for_failure: bool,
+        location: Location,
+    ) {
         const CONSUME: i128 = 1;
         const ACQUIRE: i128 = 2;
         const RELEASE: i128 = 3;
@@ -81,6 +121,8 @@ impl<'a> Sema<'_, 'a> {
             _ => true,
         };
         if !suits {
+            // The orders are predefined macros, but it is the caller that chose one.
+            let location = self.context.sources.file_location(location);
             self.warn(Warning::AtomicMemoryOrdering, location, "this memory order does not suit the operation");
         }
     }

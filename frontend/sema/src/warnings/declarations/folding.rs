@@ -30,8 +30,11 @@ impl Sema<'_, '_> {
                 | ExprKind::String(_)
                 | ExprKind::Member { is_arrow: true, .. }
                 | ExprKind::CompoundLiteral(..) => return true,
+                ExprKind::Cast(name, _) if !name.declarator.derivations.is_empty() => return true,
                 ExprKind::Cast(_, operand) if self.is_float_literal(operand) => {}
-                ExprKind::Paren(operand) | ExprKind::Unary(_, operand) | ExprKind::Cast(_, operand) => pending.push(operand),
+                ExprKind::Paren(operand) | ExprKind::Unary(_, operand) | ExprKind::Cast(_, operand) => {
+                    pending.push(operand)
+                }
                 ExprKind::Binary(_, left, right) => pending.extend([left, right]),
                 // After `__builtin_constant_p`, whatever folds will do.
                 ExprKind::Conditional(parts) if !matches!(parts.condition.without_parens().kind, ExprKind::Call(_)) => {
@@ -46,7 +49,10 @@ impl Sema<'_, '_> {
     /// For an expression that has been folded where the standard wants an integer constant expression.
     #[inline]
     pub(crate) fn check_folding(&mut self, syntax: &Expr) {
-        if self.context.diagnostics.may_warn(Warning::GnuFoldingConstantQuiet) && self.extensions == 0 && self.needs_folding(syntax) {
+        if self.context.diagnostics.may_warn(Warning::GnuFoldingConstantQuiet)
+            && self.extensions == 0
+            && self.needs_folding(syntax)
+        {
             let message = "this is no integer constant expression; folding it is a GNU extension";
             self.warn(Warning::GnuFoldingConstantQuiet, syntax.start(), message);
             self.underline(syntax);

@@ -12,8 +12,8 @@ fn standard_signature(name: &str) -> Option<&'static str> {
     Some(match name {
         "abort" => "v",
         "exit" | "_Exit" => "vi",
-        "abs" | "isalnum" | "isalpha" | "isblank" | "iscntrl" | "isdigit" | "isgraph" | "islower" | "isprint" | "ispunct"
-        | "isspace" | "isupper" | "isxdigit" | "tolower" | "toupper" => "ii",
+        "abs" | "isalnum" | "isalpha" | "isblank" | "iscntrl" | "isdigit" | "isgraph" | "islower" | "isprint"
+        | "ispunct" | "isspace" | "isupper" | "isxdigit" | "tolower" | "toupper" => "ii",
         "labs" => "ll",
         "llabs" => "xx",
         "malloc" => "pL",
@@ -89,7 +89,8 @@ impl Sema<'_, '_> {
             first_standard(&name).filter(|&standard| standard <= sancc_options::Standard::C99)?;
             Some((row.prototype, crate::builtins::family_of(&row)))
         };
-        let letters = standard_signature(&name).or_else(|| gnu_signature(&name).filter(|_| self.language.gnu_extensions));
+        let letters =
+            standard_signature(&name).or_else(|| gnu_signature(&name).filter(|_| self.language.gnu_extensions));
         letters.map(|letters| (letters, Type::DOUBLE)).or_else(mathematical).filter(|_| self.knows_library_name(&name))
     }
 
@@ -98,7 +99,7 @@ impl Sema<'_, '_> {
     }
 
     /// Nothing if the library has no such function, or its type needs a `FILE` that has not been declared.
-    fn library_type(&mut self, name: Symbol) -> Option<Type> {
+    pub(super) fn library_type(&mut self, name: Symbol) -> Option<Type> {
         let (letters, family) = self.library_signature(name)?;
         let mut types = Vec::new();
         for letter in letters.trim_end_matches('.').bytes() {
@@ -123,11 +124,6 @@ impl Sema<'_, '_> {
         Some(self.unit.types.function_of(types[0], &types[1..], letters.ends_with('.'), true))
     }
 
-    pub(super) fn suits_library(&mut self, declared: &Declared) -> Option<bool> {
-        let expected = self.library_type(declared.name.symbol)?;
-        Some(self.unit.types.compatible(expected, declared.ty))
-    }
-
     /// For the first declaration of an external name.
     pub(crate) fn check_against_library(&mut self, declared: &Declared) {
         let name = declared.name;
@@ -138,7 +134,11 @@ impl Sema<'_, '_> {
             return;
         }
         match self.library_type(name.symbol) {
-            None => self.warn_of_name(Warning::BuiltinRequiresHeader, name, "a declaration of '{}' needs <stdio.h> before it"),
+            None => self.warn_of_name(
+                Warning::BuiltinRequiresHeader,
+                name,
+                "a declaration of '{}' needs <stdio.h> before it",
+            ),
             Some(expected) if !self.unit.types.compatible(expected, declared.ty) => {
                 let message = format!("the C library's '{{}}' has another type, {}", self.show(expected));
                 self.warn_of_name(Warning::IncompatibleLibraryRedeclaration, name, &message);

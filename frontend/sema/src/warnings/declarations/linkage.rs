@@ -20,7 +20,10 @@ impl Sema<'_, '_> {
     pub(crate) fn check_static_variable(&mut self, id: GlobalId, declared: &Declared) {
         let (name, global) = (declared.name, &self.unit[id]);
         if let Some(owner) = global.owner.map(|owner| &self.unit[owner]) {
-            if self.declaration_warnings.is_in_external_inline && !owner.forces_external && !global.ty.has(Qualifiers::CONST) {
+            if self.declaration_warnings.is_in_external_inline
+                && !owner.forces_external
+                && !global.ty.has(Qualifiers::CONST)
+            {
                 let message = "each file that uses this inline function may get a '{}' of its own";
                 self.warn_of_name(Warning::StaticLocalInInline, name, message);
             }

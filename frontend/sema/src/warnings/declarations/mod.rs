@@ -108,6 +108,8 @@ impl Sema<'_, '_> {
     }
 
     pub(crate) fn check_shadowing_by_enumerator(&mut self, name: Name) {
-        self.check_hiding(name, |_, outer| matches!(outer, Entity::Local(_) | Entity::Global(_) | Entity::Enumerator(..)));
+        self.check_hiding(name, |_, outer| {
+            matches!(outer, Entity::Local(_) | Entity::Global(_) | Entity::Enumerator(..))
+        });
     }
 }

@@ -4,6 +4,7 @@ use crate::declarations::Declared;
 use crate::syntax::{Derivation, Name, Parameters, Storage};
 use crate::{GlobalId, Length, Sema, Type, TypeKind};
 use sancc_options::Standard;
+use sancc_preprocess::TokenKind;
 use sancc_source::{Location, Warning};
 
 /// What an array parameter says of its length.
@@ -19,8 +20,13 @@ const OBSOLETE_DECLARATION: &str = "'{}' is declared without a prototype; in C23
 impl<'a> Sema<'_, 'a> {
     /// For a list that declares no parameters.
     pub(crate) fn check_empty_parameters(&mut self, list: &Parameters) {
-        if list.names.is_empty() && self.extensions == 0 && self.context.warns(Warning::StrictPrototypes, list.location) {
-            self.warn(Warning::StrictPrototypes, list.location, "a function declaration without a prototype is deprecated");
+        if list.names.is_empty() && self.extensions == 0 && self.context.warns(Warning::StrictPrototypes, list.location)
+        {
+            self.warn(
+                Warning::StrictPrototypes,
+                list.location,
+                "a function declaration without a prototype is deprecated",
+            );
             self.context.fix(&[(self.context.span(list.location, list.location, 1).after(), "void")]);
         }
     }
@@ -39,9 +45,8 @@ impl<'a> Sema<'_, 'a> {
             Some(Derivation::Function(list)) => Some(*list),
             _ => None,
         };
-        let is_written_out = |list: &Parameters| {
-            !list.declarations.is_empty() || list.is_variadic || self.is_at_least(Standard::C23)
-        };
+        let is_written_out =
+            |list: &Parameters| !list.declarations.is_empty() || list.is_variadic || self.is_at_least(Standard::C23);
         let has_prototype = list.map_or(function.has_prototype, is_written_out);
         let has_names = list.is_some_and(|list| !list.names.is_empty());
         let state = &mut self.declaration_warnings;
@@ -56,11 +61,14 @@ impl<'a> Sema<'_, 'a> {
         }
         if !has_prototype {
             self.declaration_warnings.without_prototype.insert(id, name.location);
-            if has_names {
+            if has_names && self.library_type(name.symbol).is_some() {
+                // The library's prototype holds for it.
+            } else if has_names {
                 let message = "'{}' is defined with a list of bare names, which C23 does not allow";
                 self.warn_of_name(Warning::DeprecatedNonPrototype, name, message);
             } else if let Some((ty, location)) = earlier
                 && bare.is_none()
+                && self.unit[id].is_announced
                 && self.unit.types.function(ty).is_some_and(|old| !old.parameters.is_empty())
             {
                 self.warn_of_name(Warning::DeprecatedNonPrototype, name, OBSOLETE_DECLARATION);
@@ -90,7 +98,9 @@ impl<'a> Sema<'_, 'a> {
     /// Whether other files can call it, and so ought to see a prototype.
     fn needs_prototype(&self, id: GlobalId) -> bool {
         let global = &self.unit[id];
-        global.is_external && !global.is_inline && !matches!(self.context.names.bytes(global.name), b"main" | b"efi_main")
+        global.is_external
+            && !global.is_inline
+            && !matches!(self.context.names.bytes(global.name), b"main" | b"efi_main")
     }
 
     fn check_missing_prototype(&mut self, id: GlobalId, declared: &Declared, earlier: Option<(Type, Location)>) {
@@ -98,7 +108,7 @@ impl<'a> Sema<'_, 'a> {
         let has_prototype = |ty: Type| self.unit.types.function(ty).is_some_and(|function| function.has_prototype);
         if !self.needs_prototype(id)
             || earlier.is_some_and(|earlier| has_prototype(earlier.0))
-            || (self.is_library_function(declared.name.symbol) && self.suits_library(declared) == Some(true))
+            || self.library_type(declared.name.symbol).is_some()
         {
             return;
         }
@@ -127,7 +137,11 @@ impl<'a> Sema<'_, 'a> {
                 _ => Bound::None,
             };
             if let Some(old) = earlier.iter().find(|old| old.0 == index && old.1 != bound) {
-                self.warn_of_name(Warning::ArrayParameter, name, "this array parameter was declared with another length");
+                self.warn_of_name(
+                    Warning::ArrayParameter,
+                    name,
+                    "this array parameter was declared with another length",
+                );
                 self.context.note(old.2, "previous declaration is here");
             }
             bounds.push((index, bound, name.location));
@@ -146,7 +160,9 @@ impl<'a> Sema<'_, 'a> {
         }
         if !self.unit.types.same(function.result, Type::INT) && !function.result.is_error() {
             let message = format!("'main' returns {}, not 'int'", self.show(function.result));
-            self.warn(Warning::MainReturnType, specifiers.location, message);
+            let rest = &self.tokens[self.token_at(specifiers.location).unwrap_or(0)..];
+            let first = rest.iter().find(|token| !matches!(token.kind, TokenKind::Static | TokenKind::Extern));
+            self.warn(Warning::MainReturnType, first.map_or(name.location, |token| token.location), message);
         }
         if function.is_variadic {
             self.warn_of_name(Warning::MainExtension, name, "'main' may not take variable arguments");

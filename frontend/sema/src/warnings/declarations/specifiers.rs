@@ -10,7 +10,9 @@ impl Sema<'_, '_> {
     pub(crate) fn check_bare_specifiers(&mut self, specifiers: &Specifiers) {
         let (location, qualifiers) = (specifiers.location, specifiers.qualifiers);
         let (declares, keyword) = match specifiers.base {
-            BaseType::Record(record) => (!record.tag.symbol.is_empty(), if record.is_union { "union" } else { "struct" }),
+            BaseType::Record(record) => {
+                (!record.tag.symbol.is_empty(), if record.is_union { "union" } else { "struct" })
+            }
             BaseType::Enum(_) => (true, "enum"),
             BaseType::Invalid => return,
             _ => (false, ""),
@@ -18,7 +20,9 @@ impl Sema<'_, '_> {
         let message = match specifiers.storage {
             Storage::Typedef => "this typedef gives no name",
             _ if !declares => "declaration does not declare anything",
-            Storage::Extern | Storage::Static | Storage::Register => "a storage class has no effect without a declarator",
+            Storage::Extern | Storage::Static | Storage::Register => {
+                "a storage class has no effect without a declarator"
+            }
             _ if specifiers.is_thread_local => "a storage class has no effect without a declarator",
             _ if qualifiers.is_const || qualifiers.is_volatile || qualifiers.is_atomic => {
                 "a qualifier has no effect without a declarator"
@@ -47,7 +51,11 @@ impl Sema<'_, '_> {
             return;
         }
         if is_definition && self.unit.types.is_void(result) {
-            return self.warn(Warning::QualifiedVoidReturnType, list.location, "a function cannot return a qualified 'void'");
+            return self.warn(
+                Warning::QualifiedVoidReturnType,
+                list.location,
+                "a function cannot return a qualified 'void'",
+            );
         }
         let written = match outer.first() {
             Some(Derivation::Pointer(qualifiers)) => *qualifiers,

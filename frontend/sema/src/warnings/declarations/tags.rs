@@ -33,7 +33,11 @@ impl Sema<'_, '_> {
             } else if !syntax.is_union && index + 1 < members.len() {
                 if self.extensions == 0 {
                     let message = "the flexible array in '{}' overlaps the members that follow";
-                    self.warn_of_name(Warning::GnuVariableSizedTypeNotAtEnd, Name { symbol: field.name, location }, message);
+                    self.warn_of_name(
+                        Warning::GnuVariableSizedTypeNotAtEnd,
+                        Name { symbol: field.name, location },
+                        message,
+                    );
                 }
             } else if !syntax.is_union {
                 let message = "a member that ends in a flexible array is an extension";
@@ -43,7 +47,11 @@ impl Sema<'_, '_> {
         }
         if members.iter().all(|member| member.width.is_some() && member.field.name.is_empty()) {
             let keyword = self.tokens[syntax.position as usize].location;
-            self.extension(Warning::GnuEmptyStruct, keyword, "a struct or union without named members is a GNU extension");
+            self.extension(
+                Warning::GnuEmptyStruct,
+                keyword,
+                "a struct or union without named members is a GNU extension",
+            );
         }
         is_flexible
     }
@@ -60,7 +68,11 @@ impl Sema<'_, '_> {
     pub(crate) fn check_large_enumerator(&mut self, enumerator: &syntax::Enumerator, value: i128, previous: Type) {
         let name = enumerator.name;
         if enumerator.value.is_some() {
-            return self.extension(Warning::Pedantic, name.location, "ISO C wants an enumerator's value to fit in 'int'");
+            return self.extension(
+                Warning::Pedantic,
+                name.location,
+                "ISO C wants an enumerator's value to fit in 'int'",
+            );
         }
         match self.unit.types.integer(previous).filter(|integer| integer.wrap(value) != value) {
             Some(integer) if integer.bits >= 64 => {
@@ -81,7 +93,11 @@ impl Sema<'_, '_> {
         let others = values.iter().filter(|value| value.is_power_of_two()).fold(all, |others, flag| others & !flag);
         for (value, enumerator) in values.into_iter().zip(enumerators) {
             if value & others != 0 && !value & others != 0 {
-                self.warn_of_name(Warning::FlagEnum, enumerator.name, "'{}' has bits that are no flag of its enumeration");
+                self.warn_of_name(
+                    Warning::FlagEnum,
+                    enumerator.name,
+                    "'{}' has bits that are no flag of its enumeration",
+                );
             }
         }
     }

@@ -56,6 +56,7 @@ impl<'a> Sema<'_, 'a> {
                 (_, true) => (Warning::UnusedButSetParameter, "parameter is set but not used: '{}'"),
             };
             if self.context.diagnostics.may_warn(warning)
+                && !self.pragmas.calls_unused(local.name)
                 && (warning == Warning::UnusedParameter || !self.is_spare_type(local.ty))
                 && (!local.is_parameter || function.parameters.iter().any(|parameter| parameter.0.0 == index))
             {
@@ -68,6 +69,7 @@ impl<'a> Sema<'_, 'a> {
                 && global.owner.is_some()
                 && !global.name.is_empty()
                 && !global.attributes.has(Attribute::UNUSED | Attribute::USED)
+                && !self.pragmas.calls_unused(global.name)
                 && !self.is_spare_type(global.ty)
             {
                 let name = Name { symbol: global.name, location: global.location };
@@ -80,7 +82,10 @@ impl<'a> Sema<'_, 'a> {
     }
 
     pub(crate) fn check_unused_globals(&mut self) {
-        let has_errors = self.context.diagnostics.has_errors();
+        self.report_undeclared_variables();
+        if self.context.diagnostics.has_errors() {
+            return;
+        }
         for id in (0..self.unit.globals.len() as u32).map(GlobalId) {
             let global = &self.unit[id];
             if (global.is_external && !global.is_inline) || global.name.is_empty() || global.owner.is_some() {
@@ -99,10 +104,11 @@ impl<'a> Sema<'_, 'a> {
                     (Warning::UndefinedInline, "inline function '{}' is used but never defined")
                 }
                 (true, _) | (_, true) => continue,
-                _ if is_kept || has_errors => continue,
-                _ if global.is_referenced => {
-                    (Warning::UnneededInternalDeclaration, "'{}' is named only where it is not needed, so it is left out")
-                }
+                _ if is_kept || matches!(global.definition, Definition::Operation(_)) => continue,
+                _ if global.is_referenced => (
+                    Warning::UnneededInternalDeclaration,
+                    "'{}' is named only where it is not needed, so it is left out",
+                ),
                 _ if is_function => (Warning::UnusedFunction, "unused function '{}'"),
                 _ if global.ty.has(Qualifiers::CONST) => (Warning::UnusedConstVariable, "unused variable '{}'"),
                 _ => (Warning::UnusedVariable, "unused variable '{}'"),
@@ -116,6 +122,5 @@ impl<'a> Sema<'_, 'a> {
                 self.warn_of_name(warning, Name { symbol: global.name, location: global.location }, message);
             }
         }
-        self.report_undeclared_variables();
     }
 }
