@@ -464,6 +464,7 @@ impl Sema<'_, '_> {
             return Some((value.into(), ty));
         }
         let expression = self.value(syntax);
+        self.inspect_constant(syntax);
         if !self.unit.types.is_integer(expression.ty) {
             self.error(syntax.start(), format!("{what} must have an integer type, not {}", self.show(expression.ty)));
             return None;

@@ -97,6 +97,12 @@ impl FloatKind {
         quick.or_else(|| in_format!(self, F => Some(digits.parse::<F>().ok()?.to_bits())))
     }
 
+    /// Whether a literal, with its suffix, needs no rounding.
+    pub(crate) fn is_exact_literal(self, spelling: &str) -> bool {
+        let digits = spelling.trim_end_matches(['f', 'F', 'l', 'L']);
+        in_format!(self, F => F::from_str_r(digits, Round::NearestTiesToEven).is_ok_and(|it| it.status == Status::OK))
+    }
+
     pub(crate) fn is_zero(self, bits: u128) -> bool {
         bits & !self.sign_bit() == 0
     }

@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub(crate) struct FunctionState {
     pub id: GlobalId,
     pub result: Type,
+    pub parameters: smallvec::SmallVec<[LocalId; 8]>,
     /// Counts declarations and labels.
     pub position: u32,
     pub innermost_local: Option<LocalId>,
@@ -37,6 +38,7 @@ impl FunctionState {
         Self {
             id,
             result,
+            parameters: Default::default(),
             position: 1,
             innermost_local: None,
             last_label: 0,

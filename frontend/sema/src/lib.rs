@@ -101,8 +101,7 @@ pub fn analyze<'a>(
         prototype: declarations::Prototype::None,
         extensions: 0,
         unevaluated: 0,
-        run_time_warnings: Vec::new(),
-        past_the_end: None,
+        inspection: Default::default(),
         bare_ellipsis: None,
         spare_names: Vec::new(),
         overloads: Default::default(),
@@ -113,12 +112,13 @@ pub fn analyze<'a>(
         declaration_warnings: Default::default(),
         tokens: &stream.tokens,
     };
+    sema.start_inspecting();
     sema.warn_of_misplaced_loop_pragmas(&stream.tokens);
     let mut parser = Parser::new(&stream.tokens, &sema.predeclare_types());
     let mut syntax_arena = Bump::new();
     loop {
         sema.position = parser.position();
-        let (mark, errors) = (sema.context.diagnostics.mark(), sema.context.diagnostics.error_count());
+        let mark = sema.context.diagnostics.mark();
         let declaration = parser.next(&syntax_arena, sema.context);
         sema.pragmas.enter_declaration(sema.position..parser.position());
         if let Some(set) = sema.pragmas.new_attribute_set {
@@ -127,8 +127,8 @@ pub fn analyze<'a>(
         if let Some(location) = sema.pragmas.misplaced_attributes {
             sema.error(location, "'#pragma clang attribute' is not supported within a function or a declaration");
         }
-        let has_syntax_errors = sema.context.diagnostics.error_count() > errors;
         sema.check_keywords(sema.position..parser.position());
+        sema.inspect_declaration(sema.position..parser.position());
         match declaration {
             _ if sema.context.diagnostics.is_stopped() => return sema.unit,
             Some(ExternalDeclaration::Declaration(declaration)) => sema.declaration(&declaration),
@@ -145,8 +145,8 @@ pub fn analyze<'a>(
             None => break,
         }
         sema.report_bare_ellipsis();
-        sema.report_run_time_warnings();
-        if has_syntax_errors {
+        sema.report_findings();
+        if sema.context.diagnostics.mark() > mark + 1 {
             sema.context.diagnostics.sort_from(mark, &sema.context.sources);
         }
         sema.pending_lengths.clear();
@@ -191,10 +191,7 @@ struct Sema<'s, 'a> {
     extensions: u32,
     /// How many operands that never run enclose it. Warnings about what would happen at run time are off there.
     unevaluated: u32,
-    /// Those warnings wait here until the function's end, when it is known which statements can run.
-    run_time_warnings: Vec<(Warning, Location, String)>,
-    /// The last subscript to draw one by naming the element just past its array.
-    past_the_end: Option<Location>,
+    inspection: warnings::Inspection<'a>,
     /// The enumerators and typedefs marked `unused`. A `switch` need not handle the one, nor a variable of the other be used.
     spare_names: Vec<Symbol>,
     /// For each name, its functions with their mangled names. The one that is not `overloadable` has none.

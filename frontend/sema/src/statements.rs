@@ -6,6 +6,8 @@ use syntax::StatementKind as Syntax;
 
 pub(crate) struct OpenSwitch {
     ty: Type,
+    /// Before its promotion.
+    written_type: Type,
     position: u32,
     cases: Vec<Case>,
     default: Option<LabelId>,
@@ -40,7 +42,12 @@ impl<'a> Sema<'_, 'a> {
                 "mixing declarations and code is incompatible with standards before C99",
             );
         }
-        statements.iter().for_each(|statement| self.statement(statement));
+        for (index, statement) in statements.iter().enumerate() {
+            self.statement(statement);
+            if let Some(next) = statements.get(index + 1) {
+                self.check_neighbours(statement, next);
+            }
+        }
     }
 
     /// Runs `body` in a block, and makes one statement of all that it emits.
@@ -75,16 +82,20 @@ impl<'a> Sema<'_, 'a> {
         let (from, start, labels) = (self.pending_statements.len(), self.tick(), self.state().placed_labels.len());
         let count =
             block.statements.iter().rposition(|last| !matches!(last.kind, Syntax::Empty(_))).map_or(0, |last| last + 1);
+        self.inspection.typed.open += 1;
         let value = self.in_block(true, |sema| match &block.statements[..count] {
             [rest @ .., syntax::Statement { kind: Syntax::Expression(last), .. }] => {
                 sema.block_items(rest);
-                Some(sema.value(last))
+                let value = sema.value(last);
+                sema.inspect_value(last);
+                Some(value)
             }
             all => {
                 sema.block_items(all);
                 None
             }
         });
+        self.inspection.typed.open -= 1;
         let (block, end) = (self.take_statements(from, block.close), self.tick());
         let state = self.state();
         state.enclosed_labels.extend(state.placed_labels.drain(labels..).map(|label| (label, start + 1..end)));
@@ -97,19 +108,21 @@ impl<'a> Sema<'_, 'a> {
 
     fn condition(&mut self, syntax: &syntax::Expr) -> Expr<'a> {
         let value = self.value(syntax);
-        self.check_condition(syntax, &value);
+        self.inspect_condition(syntax);
         self.note_if_constant(syntax, &value);
         self.require_scalar(value, syntax.start())
     }
 
     fn discarded(&mut self, syntax: &syntax::Expr) -> Expr<'a> {
         let value = self.value(syntax);
-        self.check_discarded(syntax, &value);
+        self.inspect_discarded(syntax);
         value
     }
 
     fn statement(&mut self, syntax: &syntax::Statement) {
         let (location, labels) = (syntax.location, self.state().labels_defined);
+        self.inspection.typed.restart_at(syntax.position);
+        self.check_branch_layout(syntax);
         let kind = match &syntax.kind {
             Syntax::Empty(list) if self.attributes(Attributes::default(), list).has(Attribute::FALLTHROUGH) => {
                 if self.state().switches.is_empty() {
@@ -149,11 +162,12 @@ impl<'a> Sema<'_, 'a> {
                 let otherwise = otherwise.map(|statement| sema.unevaluated_if(is_decided, |sema| sema.body(statement)));
                 StatementKind::If(sema.keep_all(&branches), otherwise.map(|statement| sema.keep(statement)))
             }),
-            Syntax::While(branch) => self
-                .scoped(|sema| sema.loop_statement(Some(&branch.condition), None, &branch.body, true, syntax.position)),
-            Syntax::DoWhile(branch) => self.scoped(|sema| {
-                sema.loop_statement(Some(&branch.condition), None, &branch.body, false, syntax.position)
-            }),
+            Syntax::While(branch) => {
+                self.scoped(|sema| sema.loop_statement(Some(&branch.condition), None, &branch.body, true, syntax))
+            }
+            Syntax::DoWhile(branch) => {
+                self.scoped(|sema| sema.loop_statement(Some(&branch.condition), None, &branch.body, false, syntax))
+            }
             Syntax::For(parts) => self
                 .as_one_statement(location, parts.body.location, |sema| {
                     if let Syntax::Declaration(syntax::Declaration::Names(specifiers, _)) = parts.start.kind
@@ -165,13 +179,7 @@ impl<'a> Sema<'_, 'a> {
                     let literals = sema.state().literals.len();
                     let (labels, kind) = (
                         sema.state().labels_defined,
-                        sema.loop_statement(
-                            parts.condition.as_ref(),
-                            parts.step.as_ref(),
-                            &parts.body,
-                            true,
-                            syntax.position,
-                        ),
+                        sema.loop_statement(parts.condition.as_ref(), parts.step.as_ref(), &parts.body, true, syntax),
                     );
                     // Those in the test and the step are evaluated again while they live.
                     sema.state().literals.truncate(literals);
@@ -236,6 +244,7 @@ impl<'a> Sema<'_, 'a> {
                 self.extension(Warning::GnuLabelAsValue, location, "an indirect goto is a GNU extension");
                 let (value, constant) = (self.value(&target), self.unit.types.qualified(Type::VOID, Qualifiers::CONST));
                 let pointer = self.unit.types.pointer_to(constant);
+                self.inspect_value(&target);
                 let value = self.convert_for(Purpose::Argument, value, pointer, location);
                 self.state().computed_goto = Some(location);
                 StatementKind::ComputedGoto(self.keep(value))
@@ -285,10 +294,13 @@ impl<'a> Sema<'_, 'a> {
         };
         let value = self.value(&syntax);
         if !is_void {
-            self.check_returned(&value, result);
+            self.inspect_returned(&syntax, result, location);
             return Some(self.convert_for(Purpose::Return, value, result, syntax.start()));
         }
-        if !self.unit.types.is_void(value.ty) && !value.ty.is_error() {
+        self.inspect_value(&syntax);
+        if self.unit.types.is_void(value.ty) {
+            self.extension(Warning::Pedantic, location, "returning a 'void' expression is an extension");
+        } else if !value.ty.is_error() {
             self.warn(
                 Warning::ReturnMismatch,
                 location,
@@ -304,12 +316,14 @@ impl<'a> Sema<'_, 'a> {
         step: Option<&syntax::Expr>,
         body: &syntax::Statement,
         tests_first: bool,
-        position: u32,
+        whole: &syntax::Statement,
     ) -> StatementKind<'a> {
-        let hints = self.loop_hints(position);
+        let hints = self.loop_hints(whole.position);
         self.state().has_loop_hints |= hints != Default::default();
         let (next, end) = (self.new_label(Symbol::EMPTY, body.location), self.new_label(Symbol::EMPTY, body.location));
         let early = condition.filter(|_| tests_first).map(|condition| self.condition(condition));
+        let counted = if let Syntax::For(parts) = whole.kind { Some(parts) } else { None };
+        let tested = counted.and(condition).map(|condition| self.tested_locals(condition));
         let (step, state) = (step.map(|step| self.discarded(step)), self.state());
         let outer = (state.continue_label.replace(next), state.break_label.replace(end));
         let body = self.body(body);
@@ -317,12 +331,17 @@ impl<'a> Sema<'_, 'a> {
         self.place_label(next);
         let condition = early.or_else(|| condition.map(|condition| self.condition(condition)));
         self.place_label(end);
-        StatementKind::Loop(self.keep(Loop { condition, tests_first, step, body, next, end, hints }))
+        let parts = self.keep(Loop { condition, tests_first, step, body, next, end, hints });
+        if let Some(syntax) = counted {
+            self.check_for_loop(syntax, parts, &tested.unwrap_or_default());
+        }
+        StatementKind::Loop(parts)
     }
 
     fn switch_statement(&mut self, syntax: &syntax::Branch, location: Location) -> StatementKind<'a> {
         let written = self.value(&syntax.condition);
         self.note_if_constant(&syntax.condition, &written);
+        self.inspect_switch_value(&syntax.condition, location);
         let is_wide = self.unit.types.wide_integer(written.ty).is_some();
         let value = if is_wide {
             self.saturated(written)
@@ -338,6 +357,7 @@ impl<'a> Sema<'_, 'a> {
         let outer = state.break_label.replace(end);
         state.switches.push(OpenSwitch {
             ty: if is_wide { written.ty } else { value.ty },
+            written_type: written.ty,
             position,
             cases: Vec::new(),
             default: None,
@@ -357,7 +377,7 @@ impl<'a> Sema<'_, 'a> {
             );
             self.context.note(self.unit[pair[0].label.min(pair[1].label)].location, "previous case defined here");
         }
-        let covers_enum = default.is_none() && self.check_enum_coverage(&written, &cases, syntax.condition.start());
+        let covers_enum = self.check_switch((&syntax.condition, &written), &cases, default, location);
         StatementKind::Switch(self.keep(Switch {
             value,
             body,
@@ -373,8 +393,8 @@ impl<'a> Sema<'_, 'a> {
         range: Option<(&syntax::Expr, Option<&syntax::Expr>)>,
         location: Location,
     ) -> Option<StatementKind<'a>> {
-        let Some((ty, position, default)) =
-            self.state().switches.last().map(|open| (open.ty, open.position, open.default))
+        let Some((ty, written_type, position, default)) =
+            self.state().switches.last().map(|open| (open.ty, open.written_type, open.position, open.default))
         else {
             self.error(
                 location,
@@ -388,6 +408,7 @@ impl<'a> Sema<'_, 'a> {
         if let Some((first, last)) = range {
             let mut bound = |syntax: &syntax::Expr| {
                 let (value, own) = self.integer_constant(syntax, "case value")?;
+                self.check_case(syntax, value, written_type);
                 let Some(wide) = self.unit.types.wide_integer(ty) else {
                     return Some(self.unit.types.integer(ty)?.wrap(value));
                 };
@@ -405,6 +426,9 @@ impl<'a> Sema<'_, 'a> {
             };
             let first = bound(first)?;
             let last = last.map_or(Some(first), bound)?;
+            if first > last {
+                self.check_empty_range(self.unit[label].location);
+            }
             self.state().switches.last_mut()?.cases.push(Case { first, last, label });
         } else if let Some(earlier) = default {
             self.error(location, "multiple default labels in one switch");

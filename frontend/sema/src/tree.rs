@@ -133,6 +133,8 @@ pub struct Function<'a> {
     /// Sets the lengths of the parameters' variable arrays.
     pub prologue: &'a [Expr<'a>],
     pub body: Block<'a>,
+    /// The body's first brace.
+    pub(crate) open: Location,
     pub locals: Range<u32>,
     pub labels: Range<u32>,
     /// Its floating-point operations see the rounding mode, and raise just the flags that the source says.

@@ -111,6 +111,10 @@ impl Diagnostics {
         self.stopped
     }
 
+    pub fn shows_system_headers(&self) -> bool {
+        self.states[0].system_headers
+    }
+
     /// A quick test that lets a costly analysis be skipped.
     #[inline]
     pub fn may_warn(&self, warning: Warning) -> bool {

@@ -106,6 +106,7 @@ impl Sema<'_, '_> {
         self.function = Some(jumps::FunctionState::new(id, result));
         self.declaration_warnings.last_parameter = parameters.last().copied();
         self.declaration_warnings.is_in_external_inline = old.is_inline && old.is_external;
+        self.state().parameters = parameters.clone();
         let mut parameters: Vec<(LocalId, Type)> = parameters.into_iter().zip(arriving).collect();
         self.receive_sizes(id, &mut parameters);
         let has_strict_floats =
@@ -122,6 +123,7 @@ impl Sema<'_, '_> {
             prologue,
             has_strict_floats,
             body,
+            open: syntax.body.open,
             locals: first_local..self.unit.locals.len() as u32,
             labels: first_label..self.unit.labels.len() as u32,
             globals: first_global..self.unit.globals.len() as u32,

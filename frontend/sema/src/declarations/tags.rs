@@ -144,6 +144,7 @@ impl<'a> Sema<'_, 'a> {
         }
         for (index, member) in members.iter_mut().enumerate() {
             member.is_packed |= attributes.has(Attribute::PACKED);
+            member.field.is_packed = member.is_packed;
             self.note_tags(Tagged::Member(id, index), member.tags);
             if !self.unit.types.is_complete(member.field.ty) && index + 1 < count && !syntax.is_union {
                 member.field.ty =
@@ -396,6 +397,9 @@ impl<'a> Sema<'_, 'a> {
         for enumerator in enumerators.iter().filter(|_| attributes.has(Attribute::DISCOURAGED)) {
             self.discouraged.entry(enumerator.name.location).or_insert(attributes);
         }
+        let opens =
+            |it: &syntax::Attribute| self.is_attribute(it, "flag_enum") || self.is_attribute(it, "enum_extensibility");
+        self.unit.types.enums[index].is_open = syntax.attributes.iter().any(opens);
         let is_packed = attributes.has(Attribute::PACKED) || self.language.short_enums;
         if fixed.is_none() {
             let mut candidates = [8, 16, 32, 64]

@@ -29,7 +29,6 @@ impl<'a> Sema<'_, 'a> {
         while let ExprKind::Member(base, _) | ExprKind::Part(base, _) | ExprKind::Lane(base, _) = place.kind {
             place = base;
         }
-        self.allow_address_past_the_end(place.location);
         self.note_write(place);
         let ExprKind::Local(id) = place.kind else { return None };
         self.unit[id].is_address_taken = true;
@@ -101,7 +100,6 @@ impl<'a> Sema<'_, 'a> {
             return self
                 .invalid(location, format!("array subscript of type {} is not an integer", self.show(index.ty)));
         }
-        self.check_subscript(&base, &index, location);
         let element = self.pointer_add(pointer, index, false, location);
         self.dereference(element, location)
     }

@@ -95,7 +95,6 @@ impl<'a> Sema<'_, 'a> {
             });
         }
         if let Some(id) = global {
-            self.check_call(id, &parts[1..], arguments);
             if self.unit[id].attributes.rare.is_some() {
                 self.apply_call_attributes(id, &mut parts, location);
             }

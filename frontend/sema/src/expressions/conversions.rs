@@ -189,10 +189,7 @@ impl<'a> Sema<'_, 'a> {
         let (types, from) = (&self.unit.types, value.ty);
         let complaint = match (types.pointee(ty), types.pointee(from)) {
             _ if from.is_error() || ty.is_error() => return Expr::invalid(location),
-            _ if types.is_arithmetic(ty) && types.is_arithmetic(from) => {
-                self.check_constant_conversion(&value, ty, location);
-                None
-            }
+            _ if types.is_arithmetic(ty) && types.is_arithmetic(from) => None,
             _ if (types.is_pointer(ty) && self.is_null_constant(&value))
                 || (types.is_bool(ty) && types.is_pointer(from)) =>
             {

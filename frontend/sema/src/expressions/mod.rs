@@ -23,13 +23,13 @@ impl<'a> Sema<'_, 'a> {
     /// The result may be an lvalue.
     pub(crate) fn expression(&mut self, syntax: &syntax::Expr) -> Expr<'a> {
         let location = syntax.location;
-        match syntax.kind {
+        let result = match syntax.kind {
             Syntax::Binary(..) | Syntax::Conditional(_) | Syntax::Call(_) if self.counting.is_some() => {
                 self.counted_expression(syntax)
             }
             Syntax::Identifier(symbol) => self.identifier(Name { symbol, location }),
             Syntax::Number(spelling) => self.number(spelling, location),
-            Syntax::Paren(inner) => self.expression(inner),
+            Syntax::Paren(inner) => return self.expression(inner),
             Syntax::Unary(operator, operand) => self.unary(operator, operand, location),
             Syntax::Binary(operator, left, right) => self.binary_expression(operator, left, right, location),
             Syntax::Assign(operator, target, value) => self.assignment(operator, target, value, location),
@@ -42,7 +42,9 @@ impl<'a> Sema<'_, 'a> {
                 let result = self.uncommon_expression(syntax);
                 self.after_pending_lengths(lengths, result)
             }
-        }
+        };
+        self.inspection.typed.record(syntax.position, &result);
+        result
     }
 
     #[cold]
@@ -71,7 +73,7 @@ impl<'a> Sema<'_, 'a> {
                 self.cast(value, ty, location)
             }
             Syntax::CompoundLiteral(name, list) => self.compound_literal(name, list, location),
-            Syntax::Sizeof(operand) => self.for_its_type(|sema| sema.size_of(operand, location)),
+            Syntax::Sizeof(operand) => self.for_its_type(|sema| sema.size_of(operand, syntax)),
             Syntax::Alignof(operand) => self.for_its_type(|sema| sema.alignment_of(operand, location)),
             Syntax::VectorElements(operand) => {
                 let measured =
@@ -198,7 +200,9 @@ impl<'a> Sema<'_, 'a> {
         if !self.require_object_type(ty, true, location) {
             return Expr::invalid(location);
         }
+        self.inspection.typed.open += 1;
         let (initializer, ty) = self.initializer(ty, list, self.function.is_none());
+        self.inspection.typed.open -= 1;
         let literal = self.unnamed_object(ty, initializer, location);
         if let ExprKind::CompoundLiteral(id, _) = literal.kind {
             self.note_literal(id);
@@ -242,16 +246,11 @@ impl<'a> Sema<'_, 'a> {
         (!ty.is_error()).then_some((ty, value))
     }
 
-    fn size_of(&mut self, operand: Operand, location: Location) -> Expr<'a> {
+    fn size_of(&mut self, operand: Operand, syntax: &syntax::Expr) -> Expr<'a> {
+        let location = syntax.location;
         let Some((ty, value)) = self.measured(operand, "sizeof", location) else { return Expr::invalid(location) };
-        if let Some(ExprKind::Local(id)) = value.map(|value| value.kind)
-            && self.unit[id].was_array
-        {
-            self.warn(
-                Warning::SizeofArrayArgument,
-                location,
-                format!("sizeof on array function parameter will return size of {}", self.show(ty)),
-            );
+        if value.is_none() {
+            self.inspection.typed.record(syntax.position + 1, &Expr { ty, ..Expr::invalid(location) });
         }
         if !self.unit.types.has_variable_size(ty) {
             return Expr::integer(self.unit.types.size(ty).into(), Type::SIZE, location);

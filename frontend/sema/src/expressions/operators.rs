@@ -93,7 +93,6 @@ impl<'a> Sema<'_, 'a> {
             self.note_if_constant(left, &first);
             self.note_if_constant(right, &second);
         }
-        self.check_operands(operator, (left, &first), (right, &second), location);
         self.binary(operator, first, second, location)
     }
 
@@ -102,18 +101,9 @@ impl<'a> Sema<'_, 'a> {
         if let (Some(first), Some(second), Some(integer)) =
             (left.as_integer(), right.as_integer(), self.unit.types.integer(left.ty))
             && self.unit.types.is_integer(right.ty)
+            && let Some((value, false)) = fold_integers(operator, integer, first, second)
         {
-            match fold_integers(operator, integer, first, second) {
-                Some((value, false)) => return Expr::integer(value, ty, location),
-                Some((value, true)) if !operator.is_shift() && !self.language.wrapping_arithmetic => {
-                    self.warn_if_it_runs(
-                        Warning::IntegerOverflow,
-                        location,
-                        format!("overflow in expression; result is {value} with type {}", self.show(ty)),
-                    );
-                }
-                _ => {}
-            }
+            return Expr::integer(value, ty, location);
         }
         Expr { kind: ExprKind::Binary(operator, self.keep(left), self.keep(right)), ty, location }
     }
@@ -296,12 +286,7 @@ impl<'a> Sema<'_, 'a> {
         let (place, value) = (self.expression(target), self.value(source));
         match operator {
             Some(operator) => self.modify(operator, place, Some(value), false, location),
-            None => {
-                if matches!(source.without_parens().kind, syntax::ExprKind::Identifier(_)) {
-                    self.check_assignment(&place, &value, location);
-                }
-                self.assign(place, value, location)
-            }
+            None => self.assign(place, value, location),
         }
     }
 

@@ -112,6 +112,7 @@ impl<'a> Sema<'_, 'a> {
         let length = match syntax {
             syntax::Initializer::Expression(syntax) => {
                 let value = self.expression(syntax);
+                self.inspect_initializer(syntax, ty, None, syntax.location);
                 if !self.unit.types.is_array(ty) {
                     return (self.single_initializer(value, ty, syntax.start()), ty);
                 }
@@ -270,7 +271,7 @@ impl<'a> Sema<'_, 'a> {
         }
         for item in items {
             if let syntax::Initializer::Numbers(tokens) = item.value {
-                self.place_numbers(resolver, &mut cursor, tokens);
+                self.place_numbers(resolver, &mut cursor, tokens, location);
                 continue;
             }
             let Some(ranges) = self.designate(resolver, &mut cursor, item.designators) else {
@@ -292,6 +293,7 @@ impl<'a> Sema<'_, 'a> {
                         continue;
                     }
                     self.place_value(resolver, &mut cursor, value, syntax.start())
+                        .inspect(|placed| self.inspect_initializer(syntax, placed.ty, placed.bits, location))
                 }
                 list => self.next_target(resolver, &mut cursor, list.start()).inspect(|&target| {
                     self.check_override(resolver, target, list.start());

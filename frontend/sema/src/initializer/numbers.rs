@@ -13,17 +13,23 @@ struct Stretch {
 }
 
 impl<'a> Sema<'_, 'a> {
-    pub(super) fn place_numbers(&mut self, resolver: &mut Resolver<'a>, cursor: &mut Cursor, tokens: &[Token]) {
+    pub(super) fn place_numbers(
+        &mut self,
+        resolver: &mut Resolver<'a>,
+        cursor: &mut Cursor,
+        tokens: &[Token],
+        brace: Location,
+    ) {
         let mut stretch = Stretch::default();
         for item in tokens.split(|token| token.kind == TokenKind::Comma) {
             let last = item[item.len() - 1];
             if last.kind == TokenKind::Numbers {
                 last.unpack(&self.context.names)
-                    .for_each(|number| self.place_number(resolver, cursor, &mut stretch, number));
+                    .for_each(|number| self.place_number(resolver, cursor, &mut stretch, number, brace));
             } else {
                 let minus = (item.len() > 1).then_some(item[0].location);
                 let number = PlainNumber { minus, spelling: last.symbol, location: last.location };
-                self.place_number(resolver, cursor, &mut stretch, number);
+                self.place_number(resolver, cursor, &mut stretch, number, brace);
             }
         }
         if let Some(frame) = cursor.frames.last().filter(|frame| frame.index != u64::MAX) {
@@ -39,6 +45,7 @@ impl<'a> Sema<'_, 'a> {
         cursor: &mut Cursor,
         stretch: &mut Stretch,
         number: PlainNumber,
+        brace: Location,
     ) {
         let PlainNumber { minus, spelling, location } = number;
         if let Some((value, _)) = self.literals.get(spelling)
@@ -54,12 +61,16 @@ impl<'a> Sema<'_, 'a> {
             cursor.length = cursor.length.max(cursor.frames[0].index + 1);
             return cursor.frames.last_mut().into_iter().for_each(|frame| frame.index += 1);
         }
-        let literal = syntax::Expr { kind: syntax::ExprKind::Number(spelling), location, position: self.position };
-        let value = match minus {
-            Some(minus) => self.unary(syntax::UnaryOperator::Minus, &literal, minus),
-            None => self.number(spelling, location),
-        };
+        let [position, sign_position] = self.inspection.typed.spare_positions();
+        let literal = syntax::Expr { kind: syntax::ExprKind::Number(spelling), location, position };
+        let negated = syntax::ExprKind::Unary(syntax::UnaryOperator::Minus, &literal);
+        let written =
+            minus.map_or(literal, |location| syntax::Expr { kind: negated, location, position: sign_position });
+        let value = self.expression(&written);
         let placed = self.place_value(resolver, cursor, value, minus.unwrap_or(location));
+        if let Some(placed) = placed {
+            self.inspect_initializer(&written, placed.ty, placed.bits, brace);
+        }
         *stretch = placed.and_then(|placed| self.stretch_after(placed, resolver, cursor)).unwrap_or_default();
     }
 

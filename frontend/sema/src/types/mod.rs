@@ -235,6 +235,8 @@ pub struct Field {
     pub offset: u64,
     pub alignment: u32,
     pub bits: Option<BitField>,
+    /// By the attribute, on it or on its record.
+    pub(crate) is_packed: bool,
     /// Of a flexible array: the member that holds its length.
     pub counted_by: Option<Symbol>,
 }
@@ -289,6 +291,8 @@ pub struct Enum {
     pub location: Location,
     pub underlying: Option<Type>,
     pub is_defined: bool,
+    /// `flag_enum`, or `enum_extensibility(open)`: it has more values than its enumerators.
+    pub(crate) is_open: bool,
     pub enumerators: Vec<(Symbol, i128)>,
 }
 
