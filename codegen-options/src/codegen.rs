@@ -3,6 +3,18 @@
 use crate::{CodeOptions, Layout, PassOptions, PrefixMap, ProfileOptions, SanitizerLists, SanitizerOptions, Target};
 use std::path::PathBuf;
 
+/// For each function by name: whether a large frame is an error, or nothing if it draws no message.
+pub type FrameSeverities = std::collections::BTreeMap<String, Option<bool>>;
+
+/// `-Wframe-larger-than=`.
+#[derive(Clone, Debug)]
+pub struct FrameLimit {
+    pub bytes: u64,
+    /// As in `of_functions`, for those that are not listed.
+    pub is_error: Option<bool>,
+    pub of_functions: FrameSeverities,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct CodeGenOptions {
     pub target: Target,
@@ -25,6 +37,7 @@ pub struct CodeGenOptions {
     pub realigns_stack: bool,
     /// `-fstack-usage`.
     pub reports_stack_usage: bool,
+    pub frame_limit: Option<FrameLimit>,
     /// `-fno-optimize-sibling-calls`.
     pub no_tail_calls: bool,
     /// `-fno-inline`: only `always_inline` functions are inlined.

@@ -3,8 +3,8 @@
 use crate::assemble::{self, Assembler, Syntax};
 use sancc_ir::{Function, LocationId, Module};
 use sancc_mc::{FunctionCode, InlineText, ModuleWriter};
-use sancc_options::CodeGenOptions;
-use sancc_support::{Place, Result, timing};
+use sancc_options::{CodeGenOptions, FrameLimit};
+use sancc_support::{Error, Place, Result, error, timing};
 
 /// What a machine supplies.
 pub struct BackEnd {
@@ -71,6 +71,9 @@ pub fn compile_module(
     };
     let compiled = timing::phase("generate code", || sancc_support::parallel::map(&mut functions, compile));
     drop(functions);
+    if let Some(limit) = &options.codegen.frame_limit {
+        check_frames(&module, &compiled, limit, log)?;
+    }
     let (syntax, helpers) = ((back_end.syntax)(), (back_end.helpers)(&module, &compiled));
     let mut writer = ModuleWriter::new(&module, syntax.machine());
     writer.btf = btf;
@@ -79,6 +82,25 @@ pub fn compile_module(
         timing::phase("lay out", || write(&module, writer, compiled, helpers, &mut assembler, options.codegen, form));
     *log += &(assembler.warnings + &assembler.printed);
     output
+}
+
+fn check_frames(
+    module: &Module,
+    compiled: &[Result<FunctionCode>],
+    limit: &FrameLimit,
+    log: &mut String,
+) -> Result<()> {
+    let mut has_error = false;
+    for code in compiled.iter().flatten().filter(|code| u64::from(code.stack_usage.0) > limit.bytes) {
+        let (name, size, most) = (&module.symbols[code.symbol].name, code.stack_usage.0, limit.bytes);
+        let Some(is_error) = limit.of_functions.get(name).copied().unwrap_or(limit.is_error) else { continue };
+        let (severity, promotion) = if is_error { ("error", "-Werror,") } else { ("warning", "") };
+        let message =
+            error!("the frame of '{name}' takes {size} bytes, more than {most} [{promotion}-Wframe-larger-than]");
+        *log += &message.at(code.place.clone()).render(severity);
+        has_error |= is_error;
+    }
+    if has_error { Err(Error::reported()) } else { Ok(()) }
 }
 
 fn write(

@@ -3,7 +3,7 @@
 pub mod analysis;
 mod builder;
 mod duplicate;
-mod fold;
+pub mod fold;
 mod fold_vectors;
 mod instcombine;
 pub mod loops;

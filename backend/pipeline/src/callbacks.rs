@@ -86,6 +86,20 @@ pub fn dictionary(module: &Module, options: &CodeGenOptions) -> Result<BTreeSet<
     Ok(words)
 }
 
+/// Marks the accesses and propagates constants, by passes that copy no code.
+pub fn prepare_for_proofs(module: &mut Module, options: &CodeGenOptions) -> Result<()> {
+    for id in module.symbols.keys() {
+        if let Some(function) = module.symbols[id].function_mut() {
+            function.attributes.flags -= Attribute::OPTIMIZE_NONE | Attribute::NO_INLINE;
+        }
+    }
+    let mut sanitizers = options.sanitizers.clone();
+    sanitizers.enabled &= crate::proved_faults::SANITIZERS;
+    let passes = ModulePassManager::of([sanitize::mark_accesses(&sanitizers)]).then("function(lower-expect,sroa,sccp)");
+    passes.run(module, &Observer::new(&Default::default())?);
+    Ok(())
+}
+
 /// Adds the calls of the coverage runtime, for both kinds of counter. Gives the parts of it that are still to be added.
 pub fn hook_coverage(module: &mut Module) -> Option<sanitize::coverage_hooks::RuntimeNeeds> {
     sanitize::coverage_hooks::run(module)

@@ -1,6 +1,7 @@
 //! Runs a module through its pipeline to its output, and sets up link-time back ends to do the same.
 
 mod callbacks;
+pub mod proved_faults;
 
 pub use callbacks::{cover_lines, dictionary, hook_coverage, hook_long_jumps, passes_that_can_be_disabled};
 pub use sancc_codegen::Compiled;

@@ -24,6 +24,7 @@ mod library_spans;
 mod marks;
 mod memory;
 mod object_bounds;
+pub mod proved;
 mod redundant;
 mod resolvers;
 mod rewrite;

@@ -10,6 +10,7 @@ mod darwin;
 mod debug;
 mod features;
 mod floating_point;
+mod frames;
 mod fuzzers;
 mod ignored;
 pub mod invocation;
@@ -228,6 +229,7 @@ impl State {
         codegen.sanitizers.allows_signed_wrap = frontend.language.wrapping_arithmetic && !self.names_signed_overflow;
         self.floating_point.apply_to(&mut frontend.language);
         codegen.passes.warns_of_failures = frontend.diagnostics.shows_by_default("pass-failed");
+        codegen.frame_limit = frames::limit(&frontend.diagnostics)?;
         codegen.assembler.inline_warnings = assembler::inline_warnings(&frontend.diagnostics);
         self.instructions.apply_to(&mut codegen.target);
         frontend.language.wide_atomics = codegen.target.features.contains(sancc_options::Features::CX16);

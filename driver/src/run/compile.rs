@@ -8,7 +8,7 @@ use crate::system::files::{self, Scratch};
 use crate::system::quoting::command_text;
 use crate::system::report;
 use sancc_ir::{Attribute, Function, Module};
-use sancc_options::{DebugLevel, LtoMode, map_path_prefix};
+use sancc_options::{DebugLevel, FrameSeverities, LtoMode, map_path_prefix};
 use sancc_pipeline::{Compiled, Output};
 use sancc_support::{Error, Place, Result, error};
 use std::borrow::Cow;
@@ -30,7 +30,7 @@ pub fn run(compilation: &Compilation, settings: &Settings, scratch: &mut Scratch
         report::print(&format!(" (in-process)\n{}", command_text(words, true)));
         return Ok(destination);
     }
-    let mut job = Job { compilation, settings, scratch, headers: Vec::new() };
+    let mut job = Job { compilation, settings, scratch, headers: Vec::new(), frames: FrameSeverities::new() };
     reproducer::guard_compilation(source, settings, || match job.output()? {
         Some(contents) if compilation.destination != Destination::Nowhere => files::write(&destination, &contents),
         _ => Ok(()),
@@ -46,6 +46,7 @@ struct Job<'p> {
     scratch: &'p mut Scratch,
     /// Those that the front end has read.
     headers: Vec<frontend::Dependency>,
+    frames: FrameSeverities,
 }
 
 impl Job<'_> {
@@ -97,7 +98,8 @@ impl Job<'_> {
         {
             files::write(path, &text)?;
         }
-        let Product::Module(module) = self.translate(contents, Goal::Lower)? else { return Ok(None) };
+        let Product::Module(module, frames) = self.translate(contents, Goal::Lower)? else { return Ok(None) };
+        self.frames = frames;
         let result = self.finish(module, output);
         result.map(Some).map_err(|error| self.pinpoint(&error, output).unwrap_or(error))
     }
@@ -116,7 +118,8 @@ impl Job<'_> {
         let mut codegen = self.settings.codegen.clone();
         codegen.debug.level = DebugLevel::Full;
         let input = Input::new(source, files::read(&source.path).ok()?);
-        let Product::Module(module) = frontend::repeat(input, Goal::Lower, &self.settings.frontend, &codegen)? else {
+        let Product::Module(module, _) = frontend::repeat(input, Goal::Lower, &self.settings.frontend, &codegen)?
+        else {
             return None;
         };
         let again = sancc_pipeline::compile(module, &codegen, output, &mut String::new()).err()?;
@@ -232,6 +235,11 @@ impl Job<'_> {
             if let (Some(path), Output::Object) = (&self.compilation.split_debug, output) {
                 let name = map_path_prefix(&codegen.debug.prefix_map, path.as_os_str().as_bytes());
                 codegen.to_mut().debug.split_file = Some(name);
+            }
+            if !self.frames.is_empty()
+                && let Some(limit) = &mut codegen.to_mut().frame_limit
+            {
+                limit.of_functions = self.frames.clone();
             }
             let result = sancc_pipeline::compile(module, &codegen, output, &mut log);
             report::print(&log);

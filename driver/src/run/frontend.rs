@@ -1,10 +1,11 @@
 //! Runs the front end's stages on one input.
 
+use super::proved_faults;
 use crate::options::{Language, Source};
 use crate::system::files;
-use sancc_options::{CodeGenOptions, FrontendOptions};
+use sancc_options::{CodeGenOptions, FrameSeverities, FrontendOptions};
 use sancc_preprocess::Preprocessor;
-use sancc_source::Context;
+use sancc_source::{Context, Severity, Warning};
 use sancc_support::fault::Suspect;
 use sancc_support::{Error, Result, error, timing};
 use std::io::Write;
@@ -38,7 +39,8 @@ pub enum Goal {
 pub enum Product {
     Text(Vec<u8>),
     Nothing,
-    Module(sancc_ir::Module),
+    /// With what pragmas make of `-Wframe-larger-than`.
+    Module(sancc_ir::Module, FrameSeverities),
 }
 
 /// Prints its diagnostics.
@@ -93,25 +95,40 @@ fn translate(
         let taken = unit.take_profile(&read_profile(path)?, &mut context, &input.path);
         taken.map_err(|problem| error!("cannot use the profile '{}': {problem}", path.display()))?;
     }
+    // SARIF is one document, so it waits for what lowering has to say.
+    if !frontend.diagnostics.sarif {
+        let _ = diagnostics.write_all(context.render_diagnostics().as_bytes());
+        context.diagnostics.forget_printed();
+    }
+    if let (Goal::Lower, Some(unit), false) = (goal, unit, context.diagnostics.has_errors()) {
+        let _lowering = Suspect(|| "lowering".into());
+        let lower =
+            |context: &_, codegen: &_| sancc_lower::lower(&unit, context, &input.path, &frontend.language, codegen);
+        match timing::phase("lower", || lower(&context, codegen)) {
+            Ok(mut module) => {
+                proved_faults::report(&module, &mut context, codegen, |context, codegen| lower(context, codegen).ok())?;
+                module.assembly += &libraries;
+                let frames = codegen.frame_limit.as_ref().map(|_| frame_severities(&unit, &context));
+                product = Product::Module(module, frames.unwrap_or_default());
+            }
+            Err(refusals) => refusals.into_iter().for_each(|(location, message)| context.error(location, message)),
+        }
+    }
     let _ = diagnostics.write_all(context.render_diagnostics().as_bytes());
     if context.diagnostics.has_errors() {
         return Err(Error::reported());
     }
-    if let (Goal::Lower, Some(unit)) = (goal, unit) {
-        let _lowering = Suspect(|| "lowering".into());
-        let lower = || sancc_lower::lower(&unit, &context, &input.path, &frontend.language, codegen);
-        let mut module = match timing::phase("lower", lower) {
-            Ok(module) => module,
-            Err(refusals) => {
-                refusals.into_iter().for_each(|(location, message)| context.error(location, message));
-                let _ = diagnostics.write_all(context.render_diagnostics().as_bytes());
-                return Err(Error::reported());
-            }
-        };
-        module.assembly += &libraries;
-        product = Product::Module(module);
-    }
     Ok((product, dependencies.collect()))
+}
+
+fn frame_severities(unit: &sancc_sema::Unit, context: &Context) -> FrameSeverities {
+    let functions =
+        unit.globals.iter().filter(|global| matches!(global.definition, sancc_sema::Definition::Function(_)));
+    let entry = |global: &sancc_sema::Global| {
+        let severity = context.diagnostics.severity(Warning::FrameLargerThan, global.location, &context.sources);
+        (context.names.text(global.label.unwrap_or(global.name)).into_owned(), severity.map(|it| it >= Severity::Error))
+    };
+    functions.map(entry).collect()
 }
 
 /// gcc needs no step between training and use, so its users leave out the merge.

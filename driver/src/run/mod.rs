@@ -9,6 +9,7 @@ mod fake_frames;
 mod frontend;
 mod link;
 mod own_c;
+mod proved_faults;
 mod reproducer;
 mod timing;
 

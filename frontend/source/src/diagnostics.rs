@@ -144,6 +144,11 @@ impl Diagnostics {
         if self.last_was_shown { self.list.last_mut() } else { None }
     }
 
+    pub fn forget_printed(&mut self) {
+        self.list.clear();
+        self.last_was_shown = false;
+    }
+
     /// Stands for the diagnostics so far.
     pub fn mark(&self) -> usize {
         self.list.len()

@@ -202,6 +202,16 @@ impl<'a> Sources<'a> {
         }
     }
 
+    /// The start of the first line that `position` knows by this name and number. It is slow.
+    pub fn find_line(&self, name: &[u8], line: u32) -> Option<Location> {
+        let files = self.files.iter().filter(|file| file.name == name || !file.overrides.is_empty());
+        let mut starts = files.flat_map(|file| file.text.line_starts().iter().map(|&start| file.start.advanced(start)));
+        starts.find(|&start| {
+            let position = self.position(start);
+            (position.line, position.file) == (line, name)
+        })
+    }
+
     /// The place in the file as it was saved, whatever `#line` says.
     pub(crate) fn saved_position(&self, location: Location) -> Position<'a> {
         let (location, file) = (self.file_location(location), self.file(location));

@@ -24,7 +24,7 @@ fn allocation_factors(function: &Function, object: Value, symbols: &Symbols) -> 
     positions.iter().map(argument).collect::<Option<SmallVec<_>>>().filter(|factors| !factors.is_empty())
 }
 
-fn constant_size(function: &Function, object: Value, symbols: &Symbols) -> Option<u64> {
+pub fn constant_size(function: &Function, object: Value, symbols: &Symbols) -> Option<u64> {
     let Some(factors) = allocation_factors(function, object, symbols) else {
         return size_of_object(function, object, symbols);
     };
