@@ -117,6 +117,11 @@ impl Program {
         repository().join(format!("tests/programs/{}.c", self.name))
     }
 
+    /// Those that the preprocessor needs.
+    pub fn flags(&self) -> Vec<String> {
+        self.definitions.iter().map(|&word| word.into()).chain([format!("-I{}", self.folder().display())]).collect()
+    }
+
     /// The arguments that compile one file to `object`.
     pub fn compile_arguments(&self, flags: &str, source: &std::path::Path, object: &str) -> Vec<String> {
         let words = flags

@@ -3,6 +3,7 @@
 use crate::callbacks;
 use sancc_ir::{Function, InlineAssembly, Instruction, Module, Op, Type, Value};
 use sancc_options::{CodeGenOptions, OptimizationLevel, Sanitizers};
+use sancc_passes::analysis::{library_callee, underlying_object};
 use sancc_passes::{Observer, PassBuilder};
 use sancc_sanitize::proved::{self, Fault, Finding};
 use sancc_support::{Place, Result};
@@ -83,8 +84,8 @@ fn describe(module: &Module, finding: &Finding) -> Option<ProvedFault> {
     let of_free = |free: Value, message: &str| {
         let freed = place_of(module, function, free).map(|place| Note { place, name: None, message: message.into() });
         let block = function.operand(free, 1);
-        let allocates = sancc_passes::analysis::library_callee(function, block, &module.symbols)
-            .is_some_and(|(_, row)| !row.allocates.is_empty());
+        let allocates =
+            library_callee(function, block, &module.symbols).is_some_and(|(_, row)| !row.allocates.is_empty());
         [freed, origin(module, function, block).filter(|_| allocates)]
     };
     let (message, notes) = match finding.fault {
@@ -107,7 +108,15 @@ fn describe(module: &Module, finding: &Finding) -> Option<ProvedFault> {
         Fault::DoubleFree { free } => {
             ("this memory has been freed already".into(), of_free(free, "it is first freed here"))
         }
-        Fault::Undefined(rule) => (format!("whenever this runs, {rule}"), [None, None]),
+        Fault::Undefined(rule) => {
+            // An index is added to its array in the same place as it is checked.
+            let place = place_of(module, function, finding.instruction);
+            let is_step =
+                |&value: &Value| function[value].op == Op::PointerAdd && place_of(module, function, value) == place;
+            let array = function.instructions().find(is_step).map(|step| underlying_object(function, step));
+            let variable = array.filter(|&array| matches!(function[array].op, Op::Slot(_) | Op::Symbol(_)));
+            (format!("whenever this runs, {rule}"), [variable.and_then(|array| origin(module, function, array)), None])
+        }
     };
     let place = place_of(module, function, finding.instruction)?;
     Some(ProvedFault { place, message, notes: notes.into_iter().flatten().collect() })

@@ -5,6 +5,8 @@ use crate::declarators::{Naming, declarator};
 use crate::expressions::{conditional, kept, string};
 use crate::initializers::initializer;
 use crate::input::*;
+use crate::messages::SyntaxError;
+use crate::recovery::{Construct, recovering};
 use crate::specifiers::{kept_specifiers, starts_declaration};
 use crate::statements::block;
 use crate::syntax::{
@@ -16,11 +18,11 @@ use sancc_preprocess::TokenKind::*;
 use smallvec::SmallVec;
 
 pub fn external_declaration<'s>(input: &mut Input<'s, '_>) -> ExternalDeclaration<'s> {
-    recovering(input, external)
+    recovering(input, Construct::External, external)
         .unwrap_or_else(|skipped| ExternalDeclaration::Declaration(Declaration::Invalid(skipped)))
 }
 
-fn external<'s>(input: &mut Input<'s, '_>) -> Parsed<ExternalDeclaration<'s>> {
+pub fn external<'s>(input: &mut Input<'s, '_>) -> Parsed<ExternalDeclaration<'s>> {
     if input.kind() == Extension && input.ahead(1).kind == Asm {
         input.step();
     }
@@ -102,7 +104,8 @@ pub fn declaration<'s>(input: &mut Input<'s, '_>) -> Parsed<Declaration<'s>> {
         Start::Specifiers(specifiers) => (specifiers, named_declarator(input, specifiers)?),
     };
     if input.kind() == LeftBrace && matches!(first.derivations.first(), Some(Derivation::Function(_))) {
-        return input.fail("function definition is not allowed here");
+        let error = SyntaxError::new(input.location(), "function definition is not allowed here");
+        return input.fail_with(error);
     }
     init_declarators(input, specifiers, first)
 }

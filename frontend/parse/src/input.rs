@@ -1,13 +1,14 @@
-//! The parser's state, its smallest parsers, and recovery from syntax errors.
+//! The parser's state, and its smallest parsers.
 
-use crate::syntax::{ExternalDeclaration, Name};
+use crate::messages::SyntaxError;
+use crate::syntax::Name;
 use bumpalo::Bump;
 use chumsky::error::EmptyErr;
 use chumsky::input::InputRef;
 use chumsky::inspector::SimpleState;
 use chumsky::prelude::*;
 use sancc_preprocess::{Token, TokenKind};
-use sancc_source::{Context, Location, Symbol, SymbolTable, limits};
+use sancc_source::{Location, Symbol, SymbolTable, limits};
 
 /// The error carries nothing: what went wrong is kept in the state, so that failing costs no more than succeeding.
 pub type Extra<'s> = extra::Full<EmptyErr, SimpleState<State<'s>>, ()>;
@@ -42,6 +43,10 @@ impl Scopes {
         }
     }
 
+    pub fn meaning(&self, name: Symbol) -> Meaning {
+        self.meanings.get(name)
+    }
+
     /// Nothing undoes what the file's own scope declares.
     pub fn forget_undoing(&mut self) {
         self.undo.clear();
@@ -51,27 +56,6 @@ impl Scopes {
         for (name, old) in self.undo.drain(mark..).rev() {
             self.meanings.set(name, old);
         }
-    }
-}
-
-pub struct SyntaxError {
-    message: String,
-    location: Location,
-    /// The error is about what should have followed this token.
-    after: Option<Token>,
-    is_fatal: bool,
-}
-
-impl SyntaxError {
-    pub fn report(self, context: &mut Context) {
-        let location = match self.after {
-            Some(token) if !token.location.is_in_macro() => {
-                token.location.advanced(token.spelling(&context.names).len() as u32)
-            }
-            Some(token) => token.location,
-            None => self.location,
-        };
-        if self.is_fatal { context.fatal(location, self.message) } else { context.error(location, self.message) }
     }
 }
 
@@ -86,12 +70,13 @@ pub struct State<'s> {
     depth: u32,
     /// The operators that the expression being read hangs below.
     pub chain: u32,
-    pub result: Option<(ExternalDeclaration<'s>, usize)>,
+    /// A mended copy is being tried, so blocks are passed over.
+    pub is_trial: bool,
 }
 
 impl<'s> State<'s> {
     pub fn new(arena: &'s Bump, origin: usize, scopes: Scopes) -> Self {
-        Self { arena, origin, scopes, errors: Vec::new(), failure: None, depth: 0, chain: 0, result: None }
+        Self { arena, origin, scopes, errors: Vec::new(), failure: None, depth: 0, chain: 0, is_trial: false }
     }
 }
 
@@ -155,7 +140,7 @@ pub trait Tokens<'s>: Sized {
         if self.kind() == kind {
             Ok(self.advance().location)
         } else {
-            self.fail(&format!("expected '{}'", kind.spelling()))
+            self.fail_for_lack_of(kind, &format!("expected '{}'", kind.spelling()))
         }
     }
 
@@ -176,13 +161,26 @@ pub trait Tokens<'s>: Sized {
 
     /// Reports an error that parsing can go on from.
     fn complain(&mut self, location: Location, message: String) {
-        self.shared().errors.push(SyntaxError { message, location, after: None, is_fatal: false });
+        self.shared().errors.push(SyntaxError::new(location, message));
+    }
+
+    /// The message says what was expected.
+    #[cold]
+    fn fail<T>(&mut self, message: &str) -> Parsed<T> {
+        let found = Some(self.ahead(0));
+        let error = SyntaxError { found, ..SyntaxError::new(self.location(), message) };
+        self.fail_with(error)
     }
 
     #[cold]
-    fn fail<T>(&mut self, message: &str) -> Parsed<T> {
-        let error =
-            SyntaxError { message: message.to_owned(), location: self.location(), after: None, is_fatal: false };
+    fn fail_for_lack_of<T>(&mut self, kind: TokenKind, message: &str) -> Parsed<T> {
+        let found = Some(self.ahead(0));
+        let error = SyntaxError { found, expected: Some(kind), ..SyntaxError::new(self.location(), message) };
+        self.fail_with(error)
+    }
+
+    #[cold]
+    fn fail_with<T>(&mut self, error: SyntaxError) -> Parsed<T> {
         let position = self.position();
         self.shared().failure.get_or_insert((position, error));
         Err(EmptyErr::default())
@@ -190,7 +188,7 @@ pub trait Tokens<'s>: Sized {
 
     #[cold]
     fn exceed_limit<T>(&mut self, message: String) -> Parsed<T> {
-        let error = SyntaxError { message, location: self.location(), after: None, is_fatal: true };
+        let error = SyntaxError { is_fatal: true, ..SyntaxError::new(self.location(), message) };
         self.shared().errors.push(error);
         self.shared().failure = None;
         // Recovery then skips everything.
@@ -210,17 +208,18 @@ pub trait Tokens<'s>: Sized {
 
     #[cold]
     fn missing_semicolon(&mut self, context: &str) -> Parsed<()> {
-        let next = self.ahead(0);
-        let after = self.position().checked_sub(1).map(|previous| self.tokens()[previous]);
-        let error =
-            SyntaxError { message: format!("expected ';' {context}"), location: next.location, after, is_fatal: false };
-        if next.starts_line() || next.kind == TokenKind::RightBrace {
-            self.shared().errors.push(error);
-            return Ok(());
+        let (next, message) = (self.ahead(0), format!("expected ';' {context}"));
+        let may_follow = next.kind == TokenKind::Identifier || next.kind.is_keyword();
+        if !(next.starts_line() && may_follow) && next.kind != TokenKind::RightBrace {
+            return self.fail_for_lack_of(TokenKind::Semicolon, &message);
         }
-        let position = self.position();
-        self.shared().failure.get_or_insert((position, error));
-        Err(EmptyErr::default())
+        let missing = self.position().checked_sub(1).map(|previous| (TokenKind::Semicolon, self.tokens()[previous]));
+        self.shared().errors.push(SyntaxError {
+            missing,
+            found: Some(next),
+            ..SyntaxError::new(next.location, message)
+        });
+        Ok(())
     }
 
     #[inline]
@@ -276,60 +275,22 @@ impl<'s> Tokens<'s> for Input<'s, '_> {
     }
 }
 
-/// Runs `rule`. If it fails, reports why, skips to the end of the statement or declaration, and gives those tokens.
+/// Gives what `read` gives, the number of tokens that it has read, and the state.
 #[inline]
-pub fn recovering<'s, T>(
-    input: &mut Input<'s, '_>,
-    rule: impl FnOnce(&mut Input<'s, '_>) -> Parsed<T>,
-) -> Result<T, &'s [Token]> {
-    let (checkpoint, start) = (input.save(), input.position());
-    rule(input).map_err(|_| {
-        // At the end there is nothing to skip, and every construct around this one is about to fail there too.
-        if input.kind() != TokenKind::End {
-            input.rewind(checkpoint);
-        }
-        let _ = input.fail::<()>("syntax error");
-        let failed_at = input.shared().failure.take().map_or(start, |(position, error)| {
-            let errors = &mut input.shared().errors;
-            if !error.message.is_empty() && errors.last().is_none_or(|last| last.location != error.location) {
-                errors.push(error);
-            }
-            position
-        });
-        skip_construct(input, failed_at);
-        &input.tokens()[start..input.position()]
-    })
-}
-
-#[cold]
-fn skip_construct(input: &mut Input, failed_at: usize) {
-    use TokenKind::*;
-    let (start, is_for) = (input.position(), input.kind() == For);
-    let (mut braces, mut parens) = (0u32, 0u32);
-    loop {
-        let is_past_failure = input.position() >= failed_at;
-        let kind = input.kind();
-        if kind == End || (kind == RightBrace && braces == 0 && is_past_failure && input.position() > start) {
-            return;
-        }
-        input.step();
-        match kind {
-            LeftBrace => braces += 1,
-            RightBrace => braces = braces.saturating_sub(1),
-            LeftParen => parens += 1,
-            RightParen => parens = parens.saturating_sub(1),
-            _ => {}
-        }
-        let next = input.ahead(0);
-        let may_end = match kind {
-            Semicolon => !(is_for && parens > 0),
-            RightBrace => next.starts_line() && !matches!(next.kind, Semicolon | Comma | RightParen),
-            _ => false,
-        };
-        if may_end && braces == 0 && is_past_failure && next.kind != Else {
-            return;
-        }
-    }
+pub fn run<'s, T>(
+    tokens: &'s [Token],
+    state: State<'s>,
+    read: impl Fn(&mut Input<'s, '_>) -> T,
+) -> (T, usize, State<'s>) {
+    let (mut state, result) = (SimpleState(state), std::cell::Cell::new(None));
+    // chumsky wants all input used, so the rule sets its result aside and stops the parse.
+    let rule = custom(|input: &mut Input<'s, '_>| {
+        result.set(Some((read(input), input.position())));
+        Err::<(), _>(EmptyErr::default())
+    });
+    let _ = rule.parse_with_state(tokens, &mut state);
+    let (value, length) = result.take().expect("the rule has run");
+    (value, length, state.0)
 }
 
 /// Lifts a function to a parser.

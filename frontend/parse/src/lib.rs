@@ -1,31 +1,35 @@
 //! The grammar of C, as chumsky parsers over tokens.
 //!
 //! A rule is a function that picks its alternative by the first token and is lifted with `custom`; sequences, lists
-//! and brackets are combinators. No recursive rule is ever tried twice, so parsing is linear.
+//! and brackets are combinators. No recursive rule is tried twice but after an error, so parsing is linear.
 
 mod attributes;
+mod braces;
 mod declarations;
 mod declarators;
 mod expressions;
 mod initializers;
 mod input;
+mod messages;
+mod recovery;
 mod specifiers;
 mod statements;
 pub mod syntax;
 
+use braces::Survey;
 use bumpalo::Bump;
-use chumsky::Parser as _;
-use chumsky::inspector::SimpleState;
-use chumsky::primitive::custom;
 use input::{Scopes, State};
+use messages::SyntaxError;
 use sancc_preprocess::{Token, TokenKind};
 use sancc_source::{Context, Symbol};
+use syntax::{Declaration, ExternalDeclaration};
 
 /// Hands out the external declarations of a translation unit, one at a time.
 pub struct Parser<'t> {
     tokens: &'t [Token],
     position: usize,
     scopes: Scopes,
+    braces_match_until: usize,
 }
 
 impl<'t> Parser<'t> {
@@ -33,7 +37,8 @@ impl<'t> Parser<'t> {
     pub fn new(tokens: &'t [Token], predeclared_types: &[Symbol]) -> Self {
         let mut scopes = Scopes::default();
         predeclared_types.iter().for_each(|&name| scopes.declare(name, true));
-        Self { tokens, position: 0, scopes }
+        let is_uneven = tokens.last().is_some_and(|end| end.follows_uneven_braces());
+        Self { tokens, position: 0, scopes, braces_match_until: if is_uneven { 0 } else { usize::MAX } }
     }
 
     /// The index of the next token.
@@ -41,7 +46,7 @@ impl<'t> Parser<'t> {
         self.position as u32
     }
 
-    pub fn next<'s>(&mut self, arena: &'s Bump, context: &mut Context) -> Option<syntax::ExternalDeclaration<'s>>
+    pub fn next<'s>(&mut self, arena: &'s Bump, context: &mut Context) -> Option<ExternalDeclaration<'s>>
     where
         't: 's,
     {
@@ -49,22 +54,35 @@ impl<'t> Parser<'t> {
         if tokens.first()?.kind == TokenKind::End || context.diagnostics.is_stopped() {
             return None;
         }
-        let mut state = SimpleState(State::new(arena, self.position, std::mem::take(&mut self.scopes)));
-        // chumsky wants all input used, so the rule hands back its result through the state and stops the parse.
-        let rule = custom(|input: &mut input::Input<'s, '_>| {
-            let declaration = declarations::external_declaration(input);
-            input.state().result = Some((declaration, *input.cursor().inner()));
-            Err::<(), _>(Default::default())
-        });
-        let _ = rule.parse_with_state(tokens, &mut state);
-        let SimpleState(state) = state;
+        let misfit = if self.position < self.braces_match_until { None } else { self.survey_braces(tokens, context) };
+        let state = State::new(arena, self.position, std::mem::take(&mut self.scopes));
+        let (mut declaration, mut length, mut state) = input::run(tokens, state, declarations::external_declaration);
+        if let Some((skipped, index, error)) = misfit {
+            // The grammar knows better if it has stumbled before the indentation does.
+            let is_earlier = |first: &SyntaxError| tokens[..index].iter().any(|token| token.location == first.location);
+            state.errors = vec![state.errors.into_iter().next().filter(is_earlier).unwrap_or(error)];
+            recovery::declare_lost_types(&mut state.scopes, &tokens[..skipped]);
+            (declaration, length) =
+                (ExternalDeclaration::Declaration(Declaration::Invalid(&tokens[..skipped])), skipped);
+        }
         for error in state.errors {
             error.report(context);
         }
         self.scopes = state.scopes;
         self.scopes.forget_undoing();
-        let (declaration, length) = state.result?;
         self.position += length;
         Some(declaration)
+    }
+
+    /// If the next declaration's braces do not match: its length, the index of the mistake, and the error.
+    #[cold]
+    fn survey_braces(&mut self, tokens: &[Token], context: &Context) -> Option<(usize, usize, SyntaxError)> {
+        match braces::survey(tokens, &context.sources) {
+            Survey::Broken { length, index, error } => Some((length, index, error)),
+            Survey::Sound(length) => {
+                self.braces_match_until = self.position + length;
+                None
+            }
+        }
     }
 }

@@ -5,6 +5,7 @@ use crate::declarations::member_declaration;
 use crate::declarators::type_name;
 use crate::expressions::{conditional, expression, kept, operand};
 use crate::input::*;
+use crate::recovery::{Construct, recovering};
 use crate::syntax::{self, BaseType, Declaration, Enumerator, Name, Qualifiers, Specifiers, Storage};
 use sancc_preprocess::Token;
 use sancc_preprocess::TokenKind::{self, *};
@@ -213,7 +214,8 @@ fn record<'s>(input: &mut Input<'s, '_>, keyword: Token, leading: syntax::Attrib
     if input.eat(LeftBrace) {
         let mut declarations = Vec::with_capacity(32);
         while !matches!(input.kind(), RightBrace | End) {
-            declarations.push(recovering(input, member_declaration).unwrap_or_else(Declaration::Invalid));
+            declarations
+                .push(recovering(input, Construct::Member, member_declaration).unwrap_or_else(Declaration::Invalid));
         }
         input.require(RightBrace)?;
         members = Some(input.keep_all(&declarations));

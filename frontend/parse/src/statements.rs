@@ -5,6 +5,7 @@ use crate::declarations::declaration;
 use crate::expressions::{expression, kept, string};
 use crate::initializers::range;
 use crate::input::*;
+use crate::recovery::{Construct, recovering};
 use crate::specifiers::starts_declaration;
 use crate::syntax::{self, AsmOperand, Block, Branch, Declaration, Expr, Statement, StatementKind};
 use chumsky::Parser;
@@ -15,16 +16,27 @@ use smallvec::SmallVec;
 pub fn block<'s>(input: &mut Input<'s, '_>) -> Parsed<Block<'s>> {
     let open = input.require(LeftBrace)?;
     let mut statements = SmallVec::<[Statement; 8]>::new();
+    if input.shared().is_trial {
+        pass_over_block(input);
+    }
     input.scoped(|input| {
         while !matches!(input.kind(), RightBrace | End) {
             let (location, position, chain) = (input.location(), input.index(), input.shared().chain);
-            let kind = recovering(input, block_item)
+            let kind = recovering(input, Construct::BlockItem, block_item)
                 .unwrap_or_else(|skipped| StatementKind::Declaration(Declaration::Invalid(skipped)));
             input.shared().chain = chain;
             statements.push(Statement { kind, location, position });
         }
     });
     Ok(Block { open, close: input.require(RightBrace)?, statements: input.keep_all(&statements) })
+}
+
+#[cold]
+fn pass_over_block(input: &mut Input) {
+    let mut depth = 0;
+    while input.kind() != End && (depth > 0 || input.kind() != RightBrace) {
+        depth += input.advance().nesting();
+    }
 }
 
 fn starts_label(input: &mut Input) -> bool {
@@ -43,7 +55,7 @@ fn is_declaration(input: &mut Input) -> bool {
     starts_declaration(input, past_attributes)
 }
 
-fn block_item<'s>(input: &mut Input<'s, '_>) -> Parsed<StatementKind<'s>> {
+pub fn block_item<'s>(input: &mut Input<'s, '_>) -> Parsed<StatementKind<'s>> {
     if starts_label(input) {
         label(input)
     } else if input.eat(Label) {

@@ -175,7 +175,12 @@ impl<'a> Preprocessor<'_, 'a> {
         self.argument_depth -= 1;
         if close.kind != TokenKind::RightParen {
             self.pending.push(close);
-            self.context.error(name.location, format!("unterminated call of macro '{}'", self.text(name)));
+            let message = format!("unterminated call of macro '{}'", self.text(name));
+            // It has swallowed the rest of the file.
+            match close.kind == TokenKind::End && self.argument_depth == 0 {
+                true => self.context.fatal(name.location, message),
+                false => self.context.error(name.location, message),
+            }
             return false;
         }
         call.close = Some(close);

@@ -100,6 +100,7 @@ pub struct Preprocessor<'p, 'a> {
     marks: marks::Marks,
     /// The tokens that have been handed on.
     output: Vec<Token>,
+    open_braces: i32,
     /// Present under `-E`.
     printer: Option<print::Printer<'a>>,
     trace: Option<Box<Trace>>,
@@ -142,6 +143,7 @@ impl<'p, 'a> Preprocessor<'p, 'a> {
             pragmas: pragma::Pragmas::default(),
             marks: marks::Marks::default(),
             output: Vec::new(),
+            open_braces: 0,
             printer: None,
             trace: None,
         }
@@ -165,7 +167,7 @@ impl<'p, 'a> Preprocessor<'p, 'a> {
                     None => Some(keywords.get(word).unwrap_or(TokenKind::Identifier)),
                     Some(_) => None,
                 };
-                self.lexer.take_plain_tokens(&mut self.context.names, &mut self.output, kind_of);
+                self.open_braces += self.lexer.take_plain_tokens(&mut self.context.names, &mut self.output, kind_of);
             }
             let mut token = self.next_expanded();
             if token.kind == TokenKind::LeftBrace
@@ -181,6 +183,7 @@ impl<'p, 'a> Preprocessor<'p, 'a> {
                 }
                 TokenKind::End => {
                     token.location = self.output.last().map_or(token.location, |last| last.location);
+                    token.flags |= if self.open_braces == 0 { 0 } else { flag::UNEVEN_BRACES };
                     self.output.push(token);
                     break;
                 }
@@ -210,6 +213,7 @@ impl<'p, 'a> Preprocessor<'p, 'a> {
         if let Some(trace) = &mut self.trace {
             trace.put_out(token, self.output.len());
         }
+        self.open_braces += token.nesting();
         self.output.push(token);
     }
 

@@ -26,6 +26,8 @@ pub(crate) mod flag {
     pub const STRINGIZE: u8 = 32;
     /// It comes of `#`, of `##`, or of a macro such as `__LINE__`.
     pub const MADE: u8 = 64;
+    /// On the end: the file has more braces of one kind than of the other.
+    pub const UNEVEN_BRACES: u8 = 128;
     pub const SPACING: u8 = SPACE_BEFORE | LINE_START;
 }
 
@@ -38,6 +40,20 @@ impl Token {
     #[inline]
     pub(crate) fn has(self, flag: u8) -> bool {
         self.flags & flag != 0
+    }
+
+    pub fn punctuator(kind: TokenKind, location: Location) -> Self {
+        Self::new(kind, Symbol::EMPTY, location)
+    }
+
+    pub fn follows_uneven_braces(self) -> bool {
+        self.has(flag::UNEVEN_BRACES)
+    }
+
+    /// How it changes the depth of braces.
+    #[inline]
+    pub fn nesting(self) -> i32 {
+        i32::from(self.kind == TokenKind::LeftBrace) - i32::from(self.kind == TokenKind::RightBrace)
     }
 
     pub fn starts_line(self) -> bool {

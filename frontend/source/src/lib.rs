@@ -47,6 +47,15 @@ impl<'a> Context<'a> {
         self.diagnostics.report(Severity::Fatal, location, message.into(), None);
     }
 
+    /// Whether one of the latest messages is an error in that line.
+    pub fn has_error_in_line(&self, location: Location) -> bool {
+        let line = |location: Location| (location != Location::NONE).then(|| self.sources.line_range(location));
+        let mut latest = self.diagnostics.list.iter().rev().take(64);
+        latest.any(|each| {
+            each.severity >= Severity::Error && each.warning.is_none() && line(each.location) == line(location)
+        })
+    }
+
     /// Whether `warning` would be shown at `location`.
     pub fn warns(&self, warning: Warning, location: Location) -> bool {
         self.diagnostics.severity(warning, location, &self.sources).is_some()

@@ -58,8 +58,8 @@ impl Body<'_> {
             return None;
         }
         let stays = |&block: &Block| {
-            let leads_inside = match self.passing_successor(block) {
-                Some(passing) => inside(passing),
+            let leads_inside = match self.only_successor(block) {
+                Some(next) => inside(next),
                 None => block == header || function[block].successors.iter().all(|&next| inside(next)),
             };
             leads_inside && function[block].instructions.iter().all(|&value| self.surely_returns(value))

@@ -219,11 +219,21 @@ impl<'m> Body<'m> {
             "type_mismatch_v1" if function.is_zero(function.operand(call, 2)) => "the pointer is null",
             _ => return None,
         };
-        let is_test = |&block: &Block| self.passing_successor(block).is_some();
-        (!function[function[call].block].predecessors.iter().any(is_test)).then_some(rule)
+        let block = function[call].block;
+        let avoids_it = |&earlier: &Block| self.only_successor(earlier).is_some_and(|next| next != block);
+        (!function[block].predecessors.iter().any(avoids_it)).then_some(rule)
     }
 
-    /// Where a block goes on if it ends in a sanitizer's test, and that passes.
+    /// Where a block goes on if its condition is a constant, or a sanitizer's test that is taken to pass.
+    fn only_successor(&self, block: Block) -> Option<Block> {
+        let (function, branch) = (self.function, self.function.terminator(block));
+        let Op::Branch(_) = function[branch].op else { return None };
+        match function.constant_bits(function.operand(branch, 0)) {
+            Some(bits) => Some(function[block].successors[usize::from(bits == 0)]),
+            None => self.passing_successor(block),
+        }
+    }
+
     fn passing_successor(&self, block: Block) -> Option<Block> {
         let function = self.function;
         let terminator = &function[function.terminator(block)];

@@ -47,8 +47,7 @@ impl Body<'_> {
     /// The target is of interest only where `not_null` is not null.
     pub(super) fn can_surely_reach(&self, target: Block, not_null: Option<Value>) -> bool {
         let function = self.function;
-        let ways = |block: Block| match self.passing_successor(block).or_else(|| self.way_if_not_null(block, not_null?))
-        {
+        let ways = |block: Block| match self.only_successor(block).or_else(|| self.way_if_not_null(block, not_null?)) {
             Some(way) => vec![way],
             None => function[block].successors.to_vec(),
         };

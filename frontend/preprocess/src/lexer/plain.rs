@@ -25,17 +25,19 @@ pub fn word_length(text: &[u8]) -> usize {
 impl<'a> Lexer<'a> {
     /// Hands on tokens up to the first that needs more: a macro's name, for which `kind_of` gives nothing, a directive,
     /// a comment, a literal in quotes, an initializer's brace, a digraph, or a character beyond ASCII.
+    /// Gives the change in the depth of braces.
     #[inline(never)]
     pub fn take_plain_tokens(
         &mut self,
         names: &mut Names<'a>,
         output: &mut Vec<Token>,
         kind_of: impl Fn(Symbol) -> Option<TokenKind>,
-    ) {
+    ) -> i32 {
         if self.at_line_start || self.in_directive {
-            return;
+            return 0;
         }
         let (text, start, mut taken) = (self.text, self.start, self.position);
+        let mut braces = 0;
         'tokens: loop {
             let (mut position, mut flags) = (taken, 0);
             let first = loop {
@@ -66,15 +68,22 @@ impl<'a> Lexer<'a> {
                 b'(' => (TokenKind::LeftParen, 1),
                 b')' => (TokenKind::RightParen, 1),
                 b'*' if self.byte(position + 1) != b'=' => (TokenKind::Star, 1),
+                b'{' if output.last().is_some_and(|last| last.kind == TokenKind::Assign) => break,
+                b'{' => {
+                    braces += 1;
+                    (TokenKind::LeftBrace, 1)
+                }
+                b'}' => {
+                    braces -= 1;
+                    (TokenKind::RightBrace, 1)
+                }
                 b'/' => break,
                 b'.' if self.byte(position + 1).is_ascii_digit() => break,
                 _ => {
                     self.position = position;
-                    let follows_assignment = || output.last().is_some_and(|last| last.kind == TokenKind::Assign);
                     let mut digraph = 0;
                     match self.punctuator(first, &mut digraph) {
                         None | Some((TokenKind::Hash, _)) => break,
-                        Some((TokenKind::LeftBrace, _)) if follows_assignment() => break,
                         Some(_) if digraph != 0 => break,
                         Some(found) => found,
                     }
@@ -84,6 +93,7 @@ impl<'a> Lexer<'a> {
             taken = position + length;
         }
         self.position = taken;
+        braces
     }
 }
 
