@@ -166,7 +166,7 @@ impl<'a> Sema<'_, 'a> {
                     let placed = sema.unit.labels[first_label as usize..].iter().filter(|label| label.position != 0);
                     placed.map(|label| label.name).collect()
                 });
-            } else if !label.is_used && !label.name.is_empty() && !self.context.diagnostics.has_errors() {
+            } else if !label.is_used && !label.name.is_empty() && !self.context.diagnostics.is_unsound() {
                 self.warn_of_name(Warning::UnusedLabel, name, "unused label '{}'");
             }
             // A computed goto may come from anywhere.

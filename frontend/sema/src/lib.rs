@@ -108,6 +108,7 @@ pub fn analyze<'a>(
         discouraged: Default::default(),
         declared_records: Default::default(),
         va_list: Type::ERROR,
+        addressed: Location::NONE,
         has_conventions: false,
         declaration_warnings: Default::default(),
         tokens: &stream.tokens,
@@ -206,6 +207,8 @@ struct Sema<'s, 'a> {
     shows_error_type: std::cell::Cell<bool>,
     /// What a `va_list` decays to.
     va_list: Type,
+    /// The operator of what the last `&` applied to. `&*pointer` dereferences nothing.
+    addressed: Location,
     /// Whether any declaration so far has named a calling convention.
     has_conventions: bool,
     declaration_warnings: warnings::declarations::State,

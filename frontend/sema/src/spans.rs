@@ -1,6 +1,6 @@
 //! The text that an expression covers. The syntax tree keeps one token of each node, and the rest follow from it.
 
-use crate::{Sema, Type, syntax};
+use crate::{Sema, syntax};
 use sancc_preprocess::TokenKind;
 use sancc_source::Span;
 use syntax::{Call, Conditional, Expr, ExprKind, Operand, UnaryOperator};
@@ -66,15 +66,5 @@ impl Sema<'_, '_> {
     /// Underlines an operand for the last message.
     pub(crate) fn underline(&mut self, expression: &Expr) {
         self.context.underline(self.span(expression), "");
-    }
-
-    /// The same, and labels it with its type.
-    pub(crate) fn underline_typed(&mut self, expression: &Expr, ty: Type) {
-        self.context.underline(self.span(expression), self.unit.types.spell(ty, &self.context.names));
-    }
-
-    /// Gives the last message the fix of putting parentheses around these tokens.
-    pub(crate) fn fix_by_parentheses(&mut self, span: Span) {
-        self.context.fix(&[(span.before(), "("), (span.after(), ")")]);
     }
 }

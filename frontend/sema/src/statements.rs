@@ -33,14 +33,15 @@ impl<'a> Sema<'_, 'a> {
     fn block_items(&mut self, statements: &[syntax::Statement]) {
         let is_declaration =
             |statement: &&syntax::Statement| matches!(statement.kind, Syntax::Declaration(_) | Syntax::LocalLabels(_));
-        if self.context.diagnostics.may_warn(Warning::DeclarationAfterStatement)
+        let warning = if self.is_at_least(Standard::C99) {
+            Warning::DeclarationAfterStatement
+        } else {
+            Warning::DeclarationAfterStatementInC89
+        };
+        if self.context.diagnostics.may_warn(warning)
             && let Some(late) = statements.iter().skip_while(is_declaration).find(is_declaration)
         {
-            self.warn(
-                Warning::DeclarationAfterStatement,
-                late.location,
-                "mixing declarations and code is incompatible with standards before C99",
-            );
+            self.warn(warning, late.location, "mixing declarations and code is incompatible with standards before C99");
         }
         for (index, statement) in statements.iter().enumerate() {
             self.statement(statement);
@@ -78,7 +79,11 @@ impl<'a> Sema<'_, 'a> {
         if self.function.is_none() {
             return self.invalid(location, "statement expression not allowed at file scope");
         }
-        self.extension(Warning::GnuStatementExpression, location, "a statement expression is a GNU extension");
+        let warning = match location.is_in_macro() {
+            true => Warning::GnuStatementExpressionFromMacroExpansion,
+            false => Warning::GnuStatementExpression,
+        };
+        self.extension(warning, location, "a statement expression is a GNU extension");
         let (from, start, labels) = (self.pending_statements.len(), self.tick(), self.state().placed_labels.len());
         let count =
             block.statements.iter().rposition(|last| !matches!(last.kind, Syntax::Empty(_))).map_or(0, |last| last + 1);
@@ -174,6 +179,9 @@ impl<'a> Sema<'_, 'a> {
                         && !matches!(specifiers.storage, syntax::Storage::None | syntax::Storage::Register)
                     {
                         sema.error(parts.start.location, "only local variables may be declared in a 'for' loop");
+                    }
+                    if matches!(parts.start.kind, Syntax::Declaration(_)) {
+                        sema.feature_of(Standard::C99, parts.start.location, "a declaration in a 'for' loop");
                     }
                     sema.statement(&parts.start);
                     let literals = sema.state().literals.len();

@@ -32,6 +32,8 @@ pub struct Diagnostics {
     /// The places that `Context::warn_once` has seen.
     pub(crate) warned_places: FxHashSet<Location>,
     error_count: usize,
+    /// Some error is more than a warning that a flag has made one.
+    is_unsound: bool,
     error_limit: usize,
     suppress_warnings: bool,
     stopped: bool,
@@ -62,6 +64,7 @@ impl Diagnostics {
             style: options.style,
             warned_places: FxHashSet::default(),
             error_count: 0,
+            is_unsound: false,
             error_limit: options.error_limit,
             suppress_warnings: options.suppress_warnings,
             stopped: false,
@@ -101,6 +104,11 @@ impl Diagnostics {
         self.error_count > 0
     }
 
+    /// Whether the typed tree may have holes, so that what seems unused or unreachable need not be.
+    pub fn is_unsound(&self) -> bool {
+        self.is_unsound
+    }
+
     pub fn error_count(&self) -> usize {
         self.error_count
     }
@@ -136,6 +144,7 @@ impl Diagnostics {
             return;
         }
         self.error_count += usize::from(severity >= Severity::Error);
+        self.is_unsound |= severity >= Severity::Error && warning.is_none();
         self.stopped |= severity == Severity::Fatal;
         self.list.push(Diagnostic { severity, location, message, warning, ranges: Vec::new(), fix: Vec::new() });
     }

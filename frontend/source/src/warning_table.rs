@@ -95,6 +95,7 @@ warnings! {
     DanglingElse "dangling-else" On ["parentheses" "all"],
     DateTime "date-time" Off [],
     DeclarationAfterStatement "declaration-after-statement" Off [],
+    DeclarationAfterStatementInC89 "declaration-after-statement" Off ["pedantic"],
     DeprecatedAttributes "deprecated-attributes" On ["deprecated"],
     DeprecatedDeclarations "deprecated-declarations" On ["deprecated"],
     DeprecatedNonPrototype "deprecated-non-prototype" On ["strict-prototypes"],

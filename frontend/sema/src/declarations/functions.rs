@@ -136,7 +136,7 @@ impl Sema<'_, '_> {
         if sizes.fold(0, u64::saturating_add) > limits::OBJECT_SIZE {
             self.error(name.location, format!("local variables exceed the limit of {} bytes", limits::OBJECT_SIZE));
         }
-        if !self.context.diagnostics.has_errors() {
+        if !self.context.diagnostics.is_unsound() {
             self.check_function(id, function, result);
         }
         Some(id)

@@ -408,6 +408,7 @@ impl<'a> Sema<'_, 'a> {
             (attributes.has(Attribute::UNUSED), attributes.has(Attribute::UNINITIALIZED));
         let initializer = self.initializer_of(&declared, &mut ty, false);
         self.unit[id].ty = ty;
+        self.note_local(id, specifiers, initializer);
         if let Some(value) = initializer.and_then(|it| it.expressions().next())
             && ty.qualifiers() == Qualifiers::CONST
             && self.unit.types.same(value.ty, ty)

@@ -216,7 +216,9 @@ impl<'a> Sema<'_, 'a> {
                     .filter(|record| record.is_transparent && purpose == Purpose::Argument)
                     .map_or(&[][..], |record| record.fields);
                 let accepts = |field: &&Field| match (types.pointee(field.ty), types.pointee(from)) {
-                    (Some(to), Some(from)) => self.pointer_mismatch(to, from).is_none(),
+                    (Some(to), Some(from)) => {
+                        self.pointer_mismatch(to, from).is_none_or(|it| it.0 == Warning::Pedantic)
+                    }
                     (Some(_), None) => self.is_null_constant(&value),
                     _ => types.is_arithmetic(field.ty) && types.is_arithmetic(from),
                 };
@@ -249,10 +251,23 @@ impl<'a> Sema<'_, 'a> {
     fn pointer_mismatch(&self, to: Type, from: Type) -> Option<(Warning, &'static str)> {
         let types = &self.unit.types;
         if types.is_void(to) || types.is_void(from) || types.compatible_unqualified(to, from) {
+            if (types.function(to).is_some() || types.function(from).is_some())
+                && types.is_void(to) != types.is_void(from)
+            {
+                return (self.extensions == 0)
+                    .then_some((Warning::Pedantic, "a function pointer meets a void pointer"));
+            }
             let discards = !(to.qualifiers() | Qualifiers::ATOMIC).contains(from.qualifiers());
             return discards.then_some((Warning::DiscardsQualifiers, "conversion discards qualifiers"));
         }
+        let (mut inner_to, mut inner_from) = (to, from);
+        while let Some(inner) = types.pointee(inner_to).zip(types.pointee(inner_from)) {
+            (inner_to, inner_from) = inner;
+        }
         Some(match (types.integer(to), types.integer(from)) {
+            _ if inner_to != to && types.same(inner_to, inner_from) => {
+                (Warning::DiscardsQualifiers, "the qualifiers of nested pointers differ")
+            }
             (Some(to), Some(from))
                 if to.rank == from.rank && (to.is_signed != from.is_signed || to.rank == Rank::Char) =>
             {
@@ -283,8 +298,10 @@ impl<'a> Sema<'_, 'a> {
         {
             return self.reinterpret(value, ty);
         } else if types.record(ty).is_some() && types.compatible_unqualified(ty, from) {
+            self.extension(Warning::Pedantic, location, "a cast to a struct or union is an extension");
             return Expr { ty, ..value };
         } else if let Some(field) = member {
+            self.extension(Warning::GnuUnionCast, location, "a cast to a union is a GNU extension");
             return self.union_from(value, ty, field);
         } else if !(types.is_void(ty)
             || (types.is_arithmetic(ty) && types.is_arithmetic(from))

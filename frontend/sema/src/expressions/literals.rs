@@ -13,6 +13,15 @@ fn unit_type(encoding: Encoding) -> Type {
     }
 }
 
+/// Before the exponent.
+fn has_nonzero_digit(digits: &str) -> bool {
+    let exponent = if digits.contains(['x', 'X']) { ['p', 'P'] } else { ['e', 'E'] };
+    digits
+        .split(exponent)
+        .next()
+        .is_some_and(|mantissa| mantissa.contains(|it: char| it.is_ascii_hexdigit() && it != '0'))
+}
+
 impl<'a> Sema<'_, 'a> {
     #[inline]
     pub(crate) fn number(&mut self, spelling: Symbol, location: Location) -> Expr<'a> {
@@ -60,6 +69,9 @@ impl<'a> Sema<'_, 'a> {
                         location,
                         format!("floating-point constant too large for type {}", self.show(ty)),
                     );
+                } else if bits == 0 && has_nonzero_digit(&digits) {
+                    let message = format!("floating-point constant too small for type {}", self.show(ty));
+                    self.warn(Warning::LiteralRange, location, message);
                 }
                 (Expr { kind: ExprKind::Float(Bits::new(bits as i128)), ty, location }, is_imaginary)
             }
@@ -67,6 +79,7 @@ impl<'a> Sema<'_, 'a> {
         if !is_imaginary {
             return value;
         }
+        self.extension(Warning::GnuImaginaryConstant, location, "an imaginary constant is a GNU extension");
         let parts = [self.convert(Expr::integer(0, Type::INT, location), value.ty), value];
         Expr {
             kind: ExprKind::Builtin(Builtin::MakeComplex, self.keep_all(&parts)),
@@ -151,6 +164,9 @@ impl<'a> Sema<'_, 'a> {
             Err(message) => return self.invalid(location, message),
         };
         self.check_escape(character.unknown_escape, location);
+        if character.length > 4 {
+            self.warn(Warning::Unnamed, location, "this character constant is too long for an 'int'");
+        }
         if character.length > 1 {
             self.warn(Warning::Multichar, location, "multi-character character constant");
         }
@@ -182,6 +198,12 @@ impl<'a> Sema<'_, 'a> {
         } else {
             unit_type(encoding)
         };
+        // C17 5.2.4.1.
+        let longest = if self.is_at_least(Standard::C99) { 4095 } else { 509 };
+        if bytes.len() as u64 > longest * self.unit.types.size(unit) {
+            let message = format!("a compiler need not take a string literal of more than {longest} characters");
+            self.extension(Warning::OverlengthStrings, tokens[0].location, &message);
+        }
         self.string_of(bytes, unit, tokens[0].location)
     }
 
@@ -197,6 +219,9 @@ impl<'a> Sema<'_, 'a> {
     }
 
     pub(crate) fn function_name(&mut self, location: Location) -> Expr<'a> {
+        if self.function.is_none() {
+            self.warn(Warning::PredefinedIdentifierOutsideFunction, location, "there is no function here to name");
+        }
         let name = self.function.as_ref().map_or(Symbol::EMPTY, |function| self.unit[function.id].name);
         let unit = self.unit.types.qualified(Type::CHAR, Qualifiers::CONST);
         self.string_of(self.context.names.bytes(name).to_vec(), unit, location)

@@ -74,7 +74,17 @@ impl<'a> Sema<'_, 'a> {
             }
             Syntax::CompoundLiteral(name, list) => self.compound_literal(name, list, location),
             Syntax::Sizeof(operand) => self.for_its_type(|sema| sema.size_of(operand, syntax)),
-            Syntax::Alignof(operand) => self.for_its_type(|sema| sema.alignment_of(operand, location)),
+            Syntax::Alignof(operand) => {
+                let is_standard = self.tokens[syntax.position as usize].kind == sancc_preprocess::TokenKind::Alignof;
+                if is_standard && matches!(operand, Operand::Expression(_)) {
+                    self.extension(
+                        Warning::GnuAlignofExpression,
+                        location,
+                        "'_Alignof' of an expression is a GNU extension",
+                    );
+                }
+                self.for_its_type(|sema| sema.alignment_of(operand, location))
+            }
             Syntax::VectorElements(operand) => {
                 let measured =
                     self.unevaluated_if(true, |sema| sema.measured(operand, "__builtin_vectorelements", location));
@@ -238,7 +248,11 @@ impl<'a> Sema<'_, 'a> {
         if let Some(ExprKind::Member(_, Field { bits: Some(_), .. })) = value.map(|value| value.kind) {
             self.error(location, format!("invalid application of '{keyword}' to bit-field"));
         } else if types.is_void(ty) || types.function(ty).is_some() {
-            self.extension(Warning::PointerArithmetic, location, "measuring 'void' or a function is a GNU extension");
+            self.extension(
+                Warning::PointerArithmeticOfSizeof,
+                location,
+                "measuring 'void' or a function is a GNU extension",
+            );
         } else if !(types.is_complete(ty) || (keyword == "alignof" && types.is_array(ty))) {
             self.error(location, format!("invalid application of '{keyword}' to an incomplete type {}", self.show(ty)));
             return None;

@@ -11,6 +11,9 @@ impl<'a> Sema<'_, 'a> {
     pub(crate) fn unary(&mut self, operator: Unary, syntax: &syntax::Expr, location: Location) -> Expr<'a> {
         let is_extension = u32::from(operator == Unary::Extension);
         self.extensions += is_extension;
+        if operator == Unary::AddressOf {
+            self.addressed = syntax.without_parens().location;
+        }
         let operand = self.expression(syntax);
         self.extensions -= is_extension;
         let value = match operator {
@@ -35,7 +38,15 @@ impl<'a> Sema<'_, 'a> {
         let types = &self.unit.types;
         let is_number = types.is_arithmetic(value.ty) || types.vector(value.ty).is_some();
         let kind = match operator {
-            Unary::Dereference => return self.dereference(value, location),
+            Unary::Dereference => {
+                if types.pointee(value.ty).is_some_and(|target| types.is_void(target))
+                    && self.addressed != location
+                    && self.unevaluated == 0
+                {
+                    self.extension(Warning::VoidPtrDereference, location, "a pointer to void is dereferenced");
+                }
+                return self.dereference(value, location);
+            }
             Unary::Not if types.is_scalar(value.ty) => {
                 return match value.as_integer().filter(|_| types.is_integer(value.ty)) {
                     Some(number) => Expr::integer((number == 0).into(), Type::INT, location),
@@ -248,21 +259,12 @@ impl<'a> Sema<'_, 'a> {
                 self.require_sized_target(left.ty, location);
                 Expr { kind: ExprKind::PointerDifference(self.keep(left), self.keep(right)), ty: Type::LONG, location }
             }
-            (_, first, second) if operator.is_comparison() && is_comparable(left.ty) && is_comparable(right.ty) => {
+            _ if operator.is_comparison() && is_comparable(left.ty) && is_comparable(right.ty) => {
                 let ty = if types.is_pointer(left.ty) { left.ty } else { right.ty };
-                let complaint = match first.zip(second) {
-                    _ if self.is_null_constant(&left) || self.is_null_constant(&right) => None,
-                    Some((first, second))
-                        if types.is_void(first)
-                            || types.is_void(second)
-                            || types.compatible_unqualified(first, second) =>
-                    {
-                        None
-                    }
-                    Some(_) => Some((Warning::CompareDistinctPointerTypes, "comparison of distinct pointer types")),
-                    None => Some((Warning::PointerIntegerCompare, "comparison between pointer and integer")),
-                };
-                if let Some((warning, text)) = complaint {
+                let complaint = self.pointer_comparison_complaint(operator, &left, &right);
+                if let Some((warning, text)) = complaint.filter(|it| {
+                    self.context.diagnostics.may_warn(it.0) && (it.0 != Warning::Pedantic || self.extensions == 0)
+                }) {
                     self.warn(
                         warning,
                         location,
@@ -273,6 +275,31 @@ impl<'a> Sema<'_, 'a> {
                 self.operation(operator, left, right, Type::INT, location)
             }
             _ => return None,
+        })
+    }
+
+    /// C17 6.5.8p2 and 6.5.9p2.
+    #[inline]
+    fn pointer_comparison_complaint(&self, operator: Op, left: &Expr, right: &Expr) -> Option<(Warning, &'static str)> {
+        let (types, is_ordered) = (&self.unit.types, !matches!(operator, Op::Equal | Op::NotEqual));
+        let is_function = |ty: Type| types.function(ty).is_some();
+        let has_null = self.is_null_constant(left) || self.is_null_constant(right);
+        Some(match types.pointee(left.ty).zip(types.pointee(right.ty)) {
+            _ if has_null && !is_ordered => return None,
+            None if has_null => (Warning::Pedantic, "ordered comparison between a pointer and zero"),
+            None if is_ordered => (Warning::UnnamedExtension, "ordered comparison between pointer and integer"),
+            None => (Warning::PointerIntegerCompare, "comparison between pointer and integer"),
+            Some((first, second)) if is_ordered && is_function(first) && is_function(second) => {
+                (Warning::OrderedCompareFunctionPointers, "ordered comparison of function pointers")
+            }
+            Some((first, second)) if types.compatible_unqualified(first, second) => return None,
+            Some((first, second)) if !is_ordered && (types.is_void(first) || types.is_void(second)) => {
+                if !is_function(first) && !is_function(second) {
+                    return None;
+                }
+                (Warning::Pedantic, "comparison between a function pointer and a void pointer")
+            }
+            Some(_) => (Warning::CompareDistinctPointerTypes, "comparison of distinct pointer types"),
         })
     }
 
@@ -385,7 +412,12 @@ impl<'a> Sema<'_, 'a> {
         let (types, one, other) = (&self.unit.types, first.ty, second.ty);
         let (warning, ty) = match (types.pointee(one), types.pointee(other)) {
             _ if types.is_arithmetic(one) && types.is_arithmetic(other) => return self.balance(*first, *second).2,
-            _ if types.is_void(one) || types.is_void(other) => return Type::VOID,
+            _ if types.is_void(one) && types.is_void(other) => return Type::VOID,
+            _ if types.is_void(one) || types.is_void(other) => {
+                let place = if types.is_void(one) { second.location } else { first.location };
+                self.extension(Warning::Pedantic, place, "'?:' with one 'void' arm is an extension");
+                return Type::VOID;
+            }
             _ if types.is_extended_vector(one) && types.is_real(other) => return one,
             _ if types.is_extended_vector(other) && types.is_real(one) => return other,
             (None, Some(_)) if types.same(one, Type::NULLPTR) => return other,

@@ -2,8 +2,8 @@
 
 use super::Written;
 use super::written::{Variable, place_of, without_casts};
-use crate::{Definition, FunctionType, GlobalId, Length, Sema, TypeKind};
-use sancc_parse::syntax::Call;
+use crate::{Definition, FunctionType, GlobalId, Length, Sema, Type, TypeKind};
+use sancc_parse::syntax::{Call, ExprKind as Syntax};
 use sancc_source::Warning;
 
 impl<'a> Sema<'_, 'a> {
@@ -22,11 +22,7 @@ impl<'a> Sema<'_, 'a> {
             self.check_call_without_prototype(written, call, id);
         }
         let Some(id) = id else { return };
-        let attributes = self.unit[id].attributes;
-        if attributes.nonnull != 0 {
-            self.check_nonnull_arguments(attributes.nonnull, call, function);
-        }
-        if attributes.rare.is_some() {
+        if self.unit[id].attributes.rare.is_some() {
             self.check_sentinel(id, call, function);
             self.check_least_lengths(id, call);
         }
@@ -53,19 +49,30 @@ impl<'a> Sema<'_, 'a> {
                 self.note_declaration(Variable::Global(id));
             }
         }
-        if !call.arguments.is_empty() {
+        // An old-style definition has had that warning.
+        let is_defined = id.is_some_and(
+            |id| matches!(self.unit[id].definition, Definition::Function(it) if !it.parameters.is_empty()),
+        );
+        if !call.arguments.is_empty() && !is_defined {
             let text = "arguments are passed to a function without a prototype, which C23 does not allow";
             self.flag(Warning::DeprecatedNonPrototype, written.location, &[&call.callee], text);
         }
     }
 
-    fn check_nonnull_arguments(&mut self, marked: u32, call: &Call, function: &FunctionType) {
-        for (index, argument) in call.arguments.iter().enumerate().take(32).filter(|entry| marked >> entry.0 & 1 == 1) {
-            let ty = function.parameters.get(index).copied().unwrap_or(self.typed(argument).ty);
-            if self.unit.types.is_pointer(ty) && self.is_cast_null(argument) {
-                let text = "null passed to a callee that requires a non-null argument";
-                self.flag(Warning::Nonnull, call.close, &[argument], text);
-            }
+    /// For an argument that is converted to the pointer type `ty`.
+    #[inline]
+    pub(super) fn check_pointer_argument(&mut self, call: &Call, index: usize, ty: Type) {
+        let argument = &call.arguments[index];
+        if self.typed(argument).as_integer() != Some(0) && !matches!(argument.kind, Syntax::Cast(..) | Syntax::Paren(_))
+        {
+            return;
+        }
+        let marked = self.callee(&call.callee).map_or(0, |id| self.unit[id].attributes.nonnull);
+        if (marked.unbounded_shr(index as u32) & 1 == 1 || self.unit.types.nonnull_mark(ty).is_some())
+            && self.is_cast_null(argument)
+        {
+            let text = "null passed to a callee that requires a non-null argument";
+            self.flag(Warning::Nonnull, call.close, &[argument], text);
         }
     }
 

@@ -179,8 +179,11 @@ impl<'a> Sema<'_, 'a> {
             return;
         }
         let whole = match value.kind {
-            ExprKind::Local(_) | ExprKind::Global(_) => self.origin_of_place(value).map_or(1, |origin| origin.0),
-            _ => types.alignment(value.ty).into(),
+            ExprKind::Local(id) => self.unit[id].alignment.into(),
+            _ => self
+                .origin_of_place(value)
+                .map_or(1, |(alignment, offset)| alignment_at(alignment, offset))
+                .max(types.alignment(value.ty).into()),
         };
         let known = alignment_at(whole, offset);
         let is_harmless = match types.kind(to) {

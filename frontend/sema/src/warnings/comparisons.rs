@@ -5,7 +5,7 @@ use super::ranges::{Estimate, Range};
 use super::written::{is_string, operator_of, without_casts};
 use crate::constant::fold_integers;
 use crate::expressions::bit_field_width;
-use crate::{BinaryOperator as Op, ExprKind, Integer, Sema, Type, TypeKind};
+use crate::{BinaryOperator as Op, ExprKind, Integer, Qualifiers, Sema, Type, TypeKind};
 use sancc_parse::syntax::{ExprKind as Syntax, UnaryOperator as Unary};
 use sancc_source::Warning;
 
@@ -56,7 +56,10 @@ impl Sema<'_, '_> {
         let [left, right] = operands;
         let types = &self.unit.types;
         let (integer, is_float) = (types.integer(common), types.float(common).is_some());
-        if !is_float && self.is_same_object(left, right) && !left.start().is_in_macro() && !right.start().is_in_macro()
+        if self.is_same_object(left, right)
+            && self.compares_in_earnest(left)
+            && !left.start().is_in_macro()
+            && !right.start().is_in_macro()
         {
             let truth = matches!(operator, Op::Equal | Op::LessEqual | Op::GreaterEqual);
             let text = format!("comparing something with itself is always {truth}");
@@ -83,6 +86,13 @@ impl Sema<'_, '_> {
             [None, None] => false,
         };
         !is_decided && !integer.is_signed && self.check_signs(written, operator, operands, integer)
+    }
+
+    /// A float need not equal itself.
+    fn compares_in_earnest(&self, operand: &Written) -> bool {
+        let types = &self.unit.types;
+        !self.inspection.is_measured
+            && types.float(types.element(self.typed(operand).ty)).is_none_or(|_| types.is_array(self.typed(operand).ty))
     }
 
     /// Says whether the result is known.
@@ -183,6 +193,14 @@ impl Sema<'_, '_> {
     /// Says whether one operand is signed.
     fn check_signs(&mut self, written: &Written, operator: Op, operands: [&Written; 2], common: Integer) -> bool {
         let [left, right] = operands.map(|operand| self.typed(operand));
+        if left.ty.has(Qualifiers::ATOMIC) || right.ty.has(Qualifiers::ATOMIC) {
+            return true;
+        }
+        // As in the usual `min` and `max`, a variable declared with `typeof` stands for that operand.
+        let [left, right] = [left, right].map(|value| match value.kind {
+            ExprKind::Local(id) => self.inspection.models.get(&id).unwrap_or(value),
+            _ => value,
+        });
         let (signed, unsigned) = if self.unit.types.is_signed(left.ty) { (left, right) } else { (right, left) };
         if !self.unit.types.is_signed(signed.ty) {
             return false;
@@ -201,9 +219,8 @@ impl Sema<'_, '_> {
 
     #[inline]
     pub(super) fn check_mixed_enumerations(&mut self, written: &Written, operands: [&Written; 2], warning: Warning) {
-        let kind = |index: usize| self.unit.types.kind(self.typed(operands[index]).ty);
-        if let TypeKind::Enum(first) = kind(0)
-            && let TypeKind::Enum(second) = kind(1)
+        if let Some(first) = self.enumeration_of(operands[0])
+            && let Some(second) = self.enumeration_of(operands[1])
             && first != second
         {
             let has_names = [first, second].iter().all(|&id| self.enumeration_name(id).is_some());
@@ -263,14 +280,16 @@ impl Sema<'_, '_> {
         if operands.into_iter().all(is_plain) {
             return;
         }
-        let is_spelled_out = || operands.iter().all(|operand| !operand.start().is_in_macro());
+        let is_spelled_out =
+            || !self.inspection.is_measured && operands.iter().all(|operand| !operand.start().is_in_macro());
         for [one, other] in [operands, [operands[1], operands[0]]] {
             if self.is_null(other) {
                 if is_equality {
                     self.check_never_null(one, location, Some(operator == Op::NotEqual));
                 }
                 if is_equality
-                    && matches!(without_casts(other).kind, Syntax::Character(_))
+                    && (matches!(other.without_parens().kind, Syntax::Character(_))
+                        || self.unit.types.same(self.typed(other).ty, Type::CHAR))
                     && self.target_of(one).is_some()
                 {
                     let text = "a pointer is compared with a null character; a '*' may be missing";

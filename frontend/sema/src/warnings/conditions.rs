@@ -102,9 +102,9 @@ impl Sema<'_, '_> {
                 }
             }
             Syntax::Conditional(Conditional { then: Some(then), otherwise, .. }) => {
-                if let (Some(first @ 1..), Some(second @ 1..)) = (self.literal(then), self.literal(otherwise))
-                    && (first, second) != (1, 1)
-                {
+                let arms = [then, otherwise]
+                    .map(|arm| if matches!(arm.kind, Syntax::Paren(_)) { None } else { self.signed_literal(arm) });
+                if arms.iter().all(|arm| arm.is_some_and(|number| number != 0)) && arms != [Some(1); 2] {
                     let text = "as a truth value, either arm of this '?:' is true";
                     self.flag(Warning::TautologicalConstantCompare, written.start(), &[then, otherwise], text);
                 }
@@ -140,12 +140,14 @@ impl Sema<'_, '_> {
             (Syntax::Identifier(name), ExprKind::Local(id)) if !is_object && self.is_nonnull_parameter(id) => {
                 format!("the 'nonnull' parameter '{}'", self.name(name))
             }
+            // That is how to say that the address is meant.
+            _ if is_address && self.unit.types.function(value.ty).is_some() => return,
             _ if !is_object || Variable::at(value).is_some_and(|it| self.is_weak(it)) => return,
             (Syntax::Identifier(name), _) => format!("the address of '{}'", self.name(name)),
             (Syntax::Member { name, .. }, _) => format!("the address of the member '{}'", self.name(name.symbol)),
             _ => return,
         };
-        let is_function = self.unit.types.function(value.ty).is_some() && !is_address;
+        let is_function = self.unit.types.function(value.ty).is_some();
         let place = place_of(written);
         if place.is_in_macro_body() || (place.is_in_macro() && context.is_in_macro_body()) {
             return;
@@ -167,6 +169,7 @@ impl Sema<'_, '_> {
         let marked = self.function.as_ref().map_or(0, |function| self.unit[function.id].attributes.nonnull);
         marked != 0
             && self.parameter_index(id).is_some_and(|index| marked.unbounded_shr(index) & 1 == 1)
+            && !self.unit[id].is_address_taken
             && !self.inspection.changed_parameters.contains(&id)
     }
 
@@ -213,7 +216,7 @@ impl Sema<'_, '_> {
     fn as_test<'s>(&self, written: &Written<'s>) -> Option<(&'s Written<'s>, Op, &'s Written<'s>, Integer)> {
         let Syntax::Binary(operator, left, right) = written.without_parens().kind else { return None };
         let is_constant = |it: &Written| {
-            self.literal(it).is_some()
+            self.signed_literal(it).is_some()
                 || (self.typed(it).as_integer().is_some() && self.enumeration_of_enumerator(it).is_some())
         };
         let ExprKind::Binary(_, converted, _) = self.typed(written).kind else { return None };

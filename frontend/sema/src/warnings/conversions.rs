@@ -3,7 +3,7 @@
 use super::Written;
 use super::ranges::{Estimate, Range};
 use super::written::place_of;
-use crate::{BitField, FloatKind, Integer, Sema, Type, TypeKind};
+use crate::{BitField, FloatKind, Integer, Qualifiers, Sema, Type, TypeKind};
 use sancc_parse::syntax::{ExprKind as Syntax, UnaryOperator as Unary};
 use sancc_source::{Location, Warning};
 
@@ -32,7 +32,9 @@ impl Sema<'_, '_> {
         if self.may_warn(warning) && !self.is_in_system_macro(context) {
             let (from, to) = (self.show(self.type_of_operand(written)), self.show(to.bare()));
             let text = format!("implicit conversion from {from} to {to} {effect}");
-            self.flag_types(warning, place_of(written), &[written], text);
+            let place = place_of(written);
+            let place = if self.is_in_system_macro(place) { self.context.sources.file_location(place) } else { place };
+            self.flag_types(warning, place, &[written], text);
         }
     }
 
@@ -40,6 +42,7 @@ impl Sema<'_, '_> {
         let (types, from) = (&self.unit.types, self.typed(written).ty);
         let conversion = Conversion { written, to, context };
         match (types.kind(from), types.kind(to)) {
+            _ if from.has(Qualifiers::ATOMIC) || to.has(Qualifiers::ATOMIC) => {}
             (TypeKind::Integer(_) | TypeKind::Enum(_), TypeKind::Pointer(_)) => self.check_null_conversion(conversion),
             (_, TypeKind::Pointer(_)) => {}
             _ if types.is_bool(to) => self.check_conversion_to_truth(written, context),

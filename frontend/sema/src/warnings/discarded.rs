@@ -86,11 +86,7 @@ impl<'a> Sema<'_, 'a> {
     fn flag_discarded(&mut self, written: &Written, idle: &Written, is_before_comma: bool) {
         let (place, is_macro) = (place_of(idle), place_of(written.without_parens()).is_in_macro_body());
         match (written.kind, idle.kind) {
-            // As in `#define USE(x) (x)`.
-            (Syntax::Paren(_), _)
-                if place.is_in_macro()
-                    && written.location.is_in_macro_body()
-                    && !matches!(idle.kind, Syntax::Call(_)) => {}
+            (Syntax::Paren(_), _) if self.is_from_macro(written.location, "UNREFERENCED_PARAMETER") => {}
             (Syntax::Binary(operator, ..), _) if operator.is_comparison() && !is_macro => {
                 if self.flag(Warning::UnusedComparison, written.location, &[written], "comparison result unused")
                     && operator == Op::Equal

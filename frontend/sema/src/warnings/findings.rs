@@ -48,8 +48,6 @@ fn is_about_running(warning: Warning) -> bool {
             | Shorten64To32
             | SignCompare
             | SizeofPointerMemaccess
-            | StringCompare
-            | TautologicalCompare
             | TautologicalConstantOutOfRangeCompare
             | Unsequenced
     )
@@ -90,6 +88,7 @@ impl Sema<'_, '_> {
         text: &dyn Display,
     ) -> bool {
         let follows_error = self.shows_error_type.take();
+        let location = self.shown_place(warning, location);
         if follows_error || (is_about_running(warning) && self.never_runs()) || !self.context.warns(warning, location) {
             return false;
         }
@@ -106,6 +105,21 @@ impl Sema<'_, '_> {
         let needs = is_about_running(warning).then_some(self.inspection.anchor);
         self.inspection.findings.push(Finding { warning, needs, messages });
         true
+    }
+
+    /// What a system's macro does with its arguments is reported at its call. The built-in headers' macros are not
+    /// the program's to mend, but for what it does with their results.
+    fn shown_place(&self, warning: Warning, location: Location) -> Location {
+        let sources = &self.context.sources;
+        match sources.expansion_step(location) {
+            Some(step) if sources.is_in_system_header(step.spelling) => {
+                let is_built_in = sources.file(step.spelling).name.starts_with(b"<");
+                let is_shown = !is_built_in
+                    || matches!(warning, Warning::Nonnull | Warning::Format | Warning::FormatExtraArguments);
+                if is_shown { sources.file_location(location) } else { location }
+            }
+            _ => location,
+        }
     }
 
     pub(super) fn never_runs(&self) -> bool {

@@ -12,6 +12,10 @@ fn bitwise_rank(operator: Op) -> Option<usize> {
     [Op::And, Op::Xor, Op::Or].iter().position(|&each| each == operator)
 }
 
+fn is_ordering(operator: Op) -> bool {
+    matches!(operator, Op::Less | Op::LessEqual | Op::Greater | Op::GreaterEqual)
+}
+
 impl Sema<'_, '_> {
     /// Reports that `inner` is worked out before `outer`. The fix keeps that meaning.
     fn flag_grouping(&mut self, warning: Warning, at: &Written, outer: &Written, inner: &Written) -> bool {
@@ -67,6 +71,9 @@ impl Sema<'_, '_> {
                     self.flag_grouping(Warning::BitwiseOperatorParentheses, operand, written, operand);
                 }
             }
+        } else if is_ordering(operator) && inner[0].is_some_and(is_ordering) {
+            let text = "this compares the truth of the first comparison; a range needs '&&'";
+            self.flag(Warning::Parentheses, written.location, &[left], text);
         } else if operator.is_shift() {
             for (operand, own) in [left, right].into_iter().zip(inner) {
                 if matches!(own, Some(Op::Add | Op::Subtract)) {
@@ -92,9 +99,6 @@ impl Sema<'_, '_> {
     }
 
     pub(super) fn check_conditional(&mut self, written: &Written, parts: &Conditional) {
-        if self.may_warn_of_unreachable_code() {
-            self.note_if_configured(&parts.condition);
-        }
         if let Some(then) = &parts.then {
             self.check_mixed_enumerations(written, [then, &parts.otherwise], Warning::EnumCompareConditional);
             self.check_enumeration_with_float(written, [then, &parts.otherwise]);

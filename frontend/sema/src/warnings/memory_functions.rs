@@ -43,7 +43,6 @@ impl Sema<'_, '_> {
                 self.check_appended_size(call, target, source, size);
                 self.check_size_fits(written, target, size);
             }
-            (b"strlcpy" | b"strlcat", [target, source, size]) => self.check_size_is_targets(call, target, source, size),
             (b"strcpy" | b"stpcpy", [target, source]) => self.check_string_fits(written, target, source),
             (b"sprintf", [target, format, ..]) => self.check_printed_size(written, target, None, format),
             (b"snprintf" | b"vsnprintf", [target, size, format, ..]) => {
@@ -129,7 +128,7 @@ impl Sema<'_, '_> {
 
     /// A zero from a macro may be another number elsewhere.
     fn is_plain_zero(&self, size: &Written) -> bool {
-        self.literal(size) == Some(0) && matches!(size.kind, Syntax::Number(_)) && !size.location.is_in_macro_body()
+        self.literal(size) == Some(0) && matches!(size.kind, Syntax::Number(_)) && !size.location.is_in_macro()
     }
 
     fn check_fill(&mut self, value: &Written, size: &Written) {
@@ -182,32 +181,6 @@ impl Sema<'_, '_> {
             return;
         };
         self.flag(Warning::StrncatSize, self.context.sources.file_location(size.start()), &[size], text);
-    }
-
-    fn check_size_is_targets(&mut self, call: &Call, target: &Written, source: &Written, size: &Written) {
-        if self.check_size_is_no_test(call, size) {
-            return;
-        }
-        let [source, measure] = [source, size].map(|mut written| {
-            while let Syntax::Binary(Op::Add | Op::Subtract, left, right) = without_casts(written).kind {
-                match (self.literal(left), self.literal(right)) {
-                    (_, Some(_)) => written = left,
-                    (Some(_), _) => written = right,
-                    _ => break,
-                }
-            }
-            without_casts(written)
-        });
-        if self.is_variable(measured_expression(measure).or_else(|| self.length_of(measure)), source)
-            && !self.is_variable(Some(target), source)
-        {
-            self.flag(
-                Warning::StrlcpyStrlcatSize,
-                size.start(),
-                &[size],
-                "the size is the source's, but must be the destination's",
-            );
-        }
     }
 
     /// The bytes from a pointer to the end of its object.

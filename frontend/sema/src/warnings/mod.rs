@@ -28,8 +28,9 @@ mod unsequenced;
 mod walk;
 mod written;
 
-use crate::{Attribute, Function, GlobalId, LocalId, Sema, Type};
+use crate::{Attribute, Entry, EntryValue, Expr, Function, GlobalId, Initializer, LocalId, Qualifiers, Sema, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
+use sancc_parse::syntax::{BaseType, Operand, Specifiers};
 use sancc_source::{Level, Location, Warning};
 use std::ops::Range;
 
@@ -43,6 +44,7 @@ pub(crate) struct Inspection<'a> {
     /// Whether any warning at all could be shown.
     is_enabled: bool,
     finds_unreachable_code: bool,
+    finds_mixed_enumerations: bool,
     /// The tokens of the external declaration, and whether it is to be inspected, once that has been asked.
     declaration: Range<u32>,
     is_wanted: Option<bool>,
@@ -60,6 +62,12 @@ pub(crate) struct Inspection<'a> {
     configured: FxHashSet<Location>,
     /// The parameters marked `nonnull` that the function has assigned to so far.
     changed_parameters: FxHashSet<LocalId>,
+    /// For a local whose type is `typeof` an expression, that expression.
+    models: FxHashMap<LocalId, Expr<'a>>,
+    /// The text of each local array of constant characters.
+    strings: FxHashMap<LocalId, &'a [u8]>,
+    /// The cases that name a constant of the switch's own enumeration, which may lie between its enumerators.
+    named_cases: FxHashSet<Location>,
 }
 
 impl<'a> Sema<'_, 'a> {
@@ -74,6 +82,8 @@ impl<'a> Sema<'_, 'a> {
             Warning::UnreachableCodeLoopIncrement,
         ];
         self.inspection.finds_unreachable_code = unreachable.into_iter().any(|warning| self.may_warn(warning));
+        let mixed = [Warning::EnumEnumConversion, Warning::AnonEnumEnumConversion, Warning::EnumFloatConversion];
+        self.inspection.finds_mixed_enumerations = mixed.into_iter().any(|warning| self.may_warn(warning));
     }
 
     #[inline]
@@ -100,6 +110,21 @@ impl<'a> Sema<'_, 'a> {
     #[inline]
     fn may_warn(&self, warning: Warning) -> bool {
         self.context.diagnostics.may_warn(warning)
+    }
+
+    /// Notes what later warnings need to know of a local's declaration.
+    #[inline]
+    pub(crate) fn note_local(&mut self, id: LocalId, specifiers: &Specifiers, initializer: Option<&Initializer<'a>>) {
+        let ty = self.unit[id].ty;
+        if let BaseType::Typeof { operand: Operand::Expression(model), .. } = specifiers.base
+            && self.unit.types.same(self.typed(model).ty, ty)
+        {
+            self.inspection.models.insert(id, *self.typed(model));
+        } else if ty.has(Qualifiers::CONST)
+            && let Some([Entry { value: EntryValue::Bytes(text, 1), offset: 0 }]) = initializer.map(|it| it.entries)
+        {
+            self.inspection.strings.insert(id, text);
+        }
     }
 
     pub(crate) fn check_function(&mut self, id: GlobalId, function: &Function<'a>, result: Type) {

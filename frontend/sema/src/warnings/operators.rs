@@ -1,7 +1,7 @@
 //! Arithmetic that is undefined, or that is hardly what was meant.
 
 use super::Written;
-use super::written::{Variable, measured_expression, sizeof_operand};
+use super::written::{Variable, measured_expression, place_of, sizeof_operand};
 use crate::constant::fold_integers;
 use crate::{BinaryOperator as Op, ExprKind, Qualifiers, Sema, Type, TypeKind};
 use sancc_parse::syntax::{ExprKind as Syntax, Operand, UnaryOperator as Unary};
@@ -21,11 +21,11 @@ impl Sema<'_, '_> {
             (TypeKind::Pointer(_) | TypeKind::Array(..), _) | (_, TypeKind::Pointer(_) | TypeKind::Array(..)) => {
                 return self.check_pointer_arithmetic(written, operator, left, right);
             }
-            _ if operator.is_shift() => {}
-            _ => {
-                self.check_mixed_enumerations(written, [left, right], Warning::EnumEnumConversion);
-                self.check_enumeration_with_float(written, [left, right]);
-            }
+            _ => {}
+        }
+        if self.inspection.finds_mixed_enumerations && !operator.is_shift() {
+            self.check_mixed_enumerations(written, [left, right], Warning::EnumEnumConversion);
+            self.check_enumeration_with_float(written, [left, right]);
         }
         match operator {
             Op::Divide | Op::Remainder => self.check_division(written, operator, left, right),
@@ -55,9 +55,11 @@ impl Sema<'_, '_> {
     }
 
     pub(super) fn check_enumeration_with_float(&mut self, written: &Written, operands: [&Written; 2]) {
+        let mixes = |one: &Written, other: &Written| {
+            self.unit.types.float(self.typed(one).ty).is_some() && self.enumeration_of(other).is_some()
+        };
         if self.may_warn(Warning::EnumFloatConversion)
-            && let [TypeKind::Enum(_), TypeKind::Float(_)] | [TypeKind::Float(_), TypeKind::Enum(_)] =
-                operands.map(|operand| self.unit.types.kind(self.typed(operand).ty))
+            && (mixes(operands[0], operands[1]) || mixes(operands[1], operands[0]))
         {
             self.flag_types(
                 Warning::EnumFloatConversion,
@@ -307,10 +309,12 @@ impl Sema<'_, '_> {
     /// For the operand of `sizeof` or `_Alignof`.
     pub(super) fn check_measured(&mut self, written: &Written, operand: &Written) {
         let (value, inner) = (*self.typed(operand), operand.without_parens());
-        if !self.unit.types.has_variable_size(value.ty) && !place_is_in_macro(inner) && self.has_effects(&value, false)
+        if !self.unit.types.has_variable_size(value.ty)
+            && !place_of(inner).is_in_macro()
+            && self.has_effects(&value, false)
         {
             let text = "this operand is not evaluated, so its side effects do not happen";
-            self.flag(Warning::UnevaluatedExpression, super::written::place_of(inner), &[inner], text);
+            self.flag(Warning::UnevaluatedExpression, place_of(inner), &[inner], text);
         }
         if !matches!(written.kind, Syntax::Sizeof(_)) {
             return;
@@ -335,8 +339,4 @@ impl Sema<'_, '_> {
             _ => {}
         }
     }
-}
-
-fn place_is_in_macro(written: &Written) -> bool {
-    super::written::place_of(written).is_in_macro()
 }

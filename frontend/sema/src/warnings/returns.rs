@@ -9,19 +9,21 @@ impl<'a> Sema<'_, 'a> {
     #[inline]
     pub(super) fn check_returned(&mut self, written: &Written, result: Type) {
         if self.unit.types.is_pointer(result) {
-            self.check_returned_pointer(written);
+            self.check_returned_pointer(written, result);
         }
     }
 
-    fn check_returned_pointer(&mut self, written: &Written) {
+    fn check_returned_pointer(&mut self, written: &Written, result: Type) {
         let (value, function) = (*self.typed(written), self.state().id);
         let (types, location) = (&self.unit.types, written.start());
-        if self.unit[function].attributes.has(Attribute::RETURNS_NONNULL) && self.is_cast_null(written) {
+        if self.is_cast_null(written)
+            && (self.unit[function].attributes.has(Attribute::RETURNS_NONNULL) || types.nonnull_mark(result).is_some())
+        {
             self.flag(
                 Warning::Nonnull,
-                self.context.sources.file_location(location),
+                location,
                 &[written],
-                "null is returned from a function marked 'returns_nonnull'",
+                "null is returned from a function that promises otherwise",
             );
             return;
         }

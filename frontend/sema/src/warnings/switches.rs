@@ -18,18 +18,23 @@ impl<'a> Sema<'_, 'a> {
     /// `ty` is that of the switch's value before its promotion.
     #[inline]
     pub(crate) fn check_case(&mut self, written: &Written, number: i128, ty: Type) {
+        if !self.is_inspected() {
+            return;
+        }
+        if self.variable(written).is_some() && self.unit.types.same(self.typed(written).ty, ty) {
+            self.inspection.named_cases.insert(written.start());
+        }
+        self.check_conversion_if_any(written.without_parens(), self.unit.types.promoted(ty), written.location);
         let types = &self.unit.types;
         if let Some(integer) = types.integer(ty).filter(|integer| integer.wrap(number) != number && !types.is_bool(ty))
             && let Some(promoted) = types.integer(types.promoted(ty))
             && (integer.wrap(number) != promoted.wrap(number) || types.size(self.typed(written).ty) > promoted.size())
-            && self.is_inspected()
         {
             let text = format!("no {} has the value {number}", self.show(ty));
             self.flag(Warning::Switch, written.start(), &[written], text);
         } else if let TypeKind::Enum(own) = self.unit.types.kind(ty)
             && let Some(other) = self.enumeration_of_enumerator(written).filter(|&other| other != own)
             && let (Some(name), Some(_)) = (self.enumeration_name(other), self.enumeration_name(own))
-            && self.is_inspected()
         {
             let text = format!("this case is from the enumeration '{name}', but the value is {}", self.show(ty));
             self.flag(Warning::EnumCompareSwitch, written.start(), &[written], text);
@@ -105,6 +110,9 @@ impl<'a> Sema<'_, 'a> {
         let is_known = |number: i128| values.binary_search(&number).is_ok();
         let is_open = enumeration.is_open || values.is_empty();
         for case in cases.iter().filter(|case| !is_open && !(is_known(case.first) && is_known(case.last))) {
+            if self.inspection.named_cases.contains(&self.unit[case.label].location) {
+                continue;
+            }
             let text = format!("this case is no enumerator of {}", self.show(ty));
             self.flag(Warning::Switch, self.unit[case.label].location, &[], text);
         }

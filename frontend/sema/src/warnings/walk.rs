@@ -112,7 +112,7 @@ impl Sema<'_, '_> {
     }
 
     #[inline]
-    fn check_conversion_if_any(&mut self, written: &Written, to: Type, context: Location) {
+    pub(super) fn check_conversion_if_any(&mut self, written: &Written, to: Type, context: Location) {
         if to != UNCHANGED && !self.unit.types.same(self.typed(written).ty, to) && !self.inspection.is_measured {
             self.check_conversion(written, to, context);
         }
@@ -157,6 +157,10 @@ impl Sema<'_, '_> {
                 self.walk_measured(operand);
             }
             Syntax::Generic(selection) => {
+                if let Operand::Expression(operand) = selection.controlling {
+                    self.check_measured(written, operand);
+                    self.walk_measured(operand);
+                }
                 let chosen = self.typed(written).location;
                 for (_, value) in selection.associations {
                     let runs = self.typed(value).location == chosen;
@@ -263,6 +267,7 @@ impl Sema<'_, '_> {
     fn walk_conditional(&mut self, written: &Written, parts: &Conditional, to: Type, context: Location) {
         let to = if to == UNCHANGED { self.type_of_operand(written) } else { to };
         self.check_conditional(written, parts);
+        self.check_truth_test(&parts.condition, written.location);
         if self.unit.types.is_bool(to) && !self.inspection.is_measured {
             self.check_integer_as_truth(written);
         }
@@ -278,30 +283,9 @@ impl Sema<'_, '_> {
     }
 
     fn walk_call(&mut self, written: &Written, call: &Call) {
-        use Builtin::*;
         let context = place_of(written);
         let function = self.target_of(&call.callee).and_then(|target| self.unit.types.function(target));
-        let Some(function) = function else {
-            // A builtin that is no function. Only some convert their arguments as a function would.
-            let converted = match self.typed(written).kind {
-                ExprKind::Builtin(
-                    LeadingZeros | TrailingZeros | CountOnes | Parity | FirstSet | SignBits | ByteSwap | BitReverse
-                    | RotateLeft | RotateRight | Expect,
-                    converted,
-                ) if converted.len() == call.arguments.len() => converted,
-                _ => &[],
-            };
-            let name = self.spelling_at(call.callee.position);
-            let runs = !matches!(
-                name.trim_start_matches("__builtin_"),
-                "constant_p" | "classify_type" | "object_size" | "dynamic_object_size"
-            );
-            for (index, argument) in call.arguments.iter().enumerate() {
-                let to = converted.get(index).map_or(UNCHANGED, |it| it.ty);
-                self.walk_if(runs, |sema| sema.walk_operand(argument, to, context));
-            }
-            return;
-        };
+        let Some(function) = function else { return self.walk_builtin(written, call, context) };
         self.check_call(written, call, function);
         self.walk(&call.callee, context);
         for (index, argument) in call.arguments.iter().enumerate() {
@@ -309,7 +293,40 @@ impl Sema<'_, '_> {
                 let is_float = self.unit.types.same(self.typed(argument).ty, Type::FLOAT);
                 if is_float { Type::DOUBLE } else { UNCHANGED }
             });
+            let passed = if to == UNCHANGED { self.typed(argument).ty } else { to };
+            if self.unit.types.is_pointer(passed) {
+                self.check_pointer_argument(call, index, passed);
+            }
             self.walk_operand(argument, to, context);
+        }
+    }
+
+    /// For a builtin that is no function. Only some convert their arguments as a function would.
+    fn walk_builtin(&mut self, written: &Written, call: &Call, context: Location) {
+        use Builtin::*;
+        let converted = match self.typed(written).kind {
+            ExprKind::Builtin(
+                LeadingZeros | TrailingZeros | CountOnes | Parity | FirstSet | SignBits | ByteSwap | BitReverse
+                | RotateLeft | RotateRight | Expect,
+                converted,
+            ) if converted.len() == call.arguments.len() => converted,
+            _ => &[],
+        };
+        let name = self.spelling_at(call.callee.position);
+        let name = name.trim_start_matches("__builtin_");
+        let runs = !matches!(name, "constant_p" | "classify_type" | "object_size" | "dynamic_object_size");
+        let stored = match name.trim_start_matches("__c11").strip_prefix("_atomic_").or(name.strip_prefix("__atomic_"))
+        {
+            Some("compare_exchange_n" | "compare_exchange_strong" | "compare_exchange_weak") => 2..3,
+            Some(operation) if matches!(operation, "store_n" | "exchange_n") || operation.contains("fetch") => 1..2,
+            _ if name.starts_with("__sync_") => 1..3,
+            _ => 0..0,
+        };
+        let object = call.arguments.first().and_then(|first| self.target_of(first));
+        let object = object.filter(|&ty| self.unit.types.is_integer(ty)).map_or(UNCHANGED, Type::bare);
+        for (index, argument) in call.arguments.iter().enumerate() {
+            let to = if stored.contains(&index) { object } else { converted.get(index).map_or(UNCHANGED, |it| it.ty) };
+            self.walk_if(runs, |sema| sema.walk_operand(argument, to, context));
         }
     }
 }

@@ -344,6 +344,10 @@ impl<'a> Sema<'_, 'a> {
         String::from_utf8_lossy(self.tokens[position as usize].spelling(&self.context.names))
     }
 
+    pub(super) fn is_from_macro(&self, location: Location, name: &str) -> bool {
+        self.context.sources.expansion_step(location).is_some_and(|step| self.name(step.name) == name)
+    }
+
     pub(super) fn is_in_system_macro(&self, location: Location) -> bool {
         self.context.sources.is_in_system_macro(location)
     }

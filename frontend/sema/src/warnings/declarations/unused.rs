@@ -83,7 +83,7 @@ impl<'a> Sema<'_, 'a> {
 
     pub(crate) fn check_unused_globals(&mut self) {
         self.report_undeclared_variables();
-        if self.context.diagnostics.has_errors() {
+        if self.context.diagnostics.is_unsound() {
             return;
         }
         for id in (0..self.unit.globals.len() as u32).map(GlobalId) {

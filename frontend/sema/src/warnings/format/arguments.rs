@@ -41,6 +41,8 @@ pub(super) fn has_valid_length(specifier: &Specifier, is_scan: bool) -> bool {
     let counts = specifier.is_one_of(INTEGERS) || specifier.letter == b'n';
     match specifier.length {
         "" => true,
+        // Microsoft's.
+        "w" | "I" | "I32" | "I64" => false,
         "l" => counts || specifier.is_one_of(FLOATS) || specifier.is_one_of(b"cs["),
         "L" => specifier.is_one_of(FLOATS) || specifier.is_one_of(b"diouxX"),
         "m" => is_scan && specifier.is_one_of(b"cCsS["),
@@ -104,7 +106,8 @@ impl<'a> Sema<'_, 'a> {
         match (wanted, types.pointee(value.ty)) {
             (Wanted::Value(wanted), _) => {
                 let promoted = types.promoted_argument(self.promoted_type(value));
-                match (self.fit_of_numbers(wanted, value.ty), rank(wanted), rank(value.ty)) {
+                let own = if rank(value.ty) > Some(Rank::Int) { promoted } else { value.ty };
+                match (self.fit_of_numbers(wanted, own), rank(wanted), rank(own)) {
                     // What is narrower than an `int` arrives as one.
                     (Fit::Wrong, Some(Rank::Char | Rank::Short), Some(Rank::Int)) => Fit::Exact,
                     (Fit::Wrong, Some(Rank::Short), Some(Rank::Char | Rank::Bool)) => Fit::Exact,
@@ -115,6 +118,7 @@ impl<'a> Sema<'_, 'a> {
             }
             (Wanted::Address, None) if types.is_pointer(value.ty) => Fit::Exact,
             (_, None) => Fit::Wrong,
+            (Wanted::PointerTo(_), Some(target)) if !types.is_complete(target) && !types.is_void(target) => Fit::Exact,
             (Wanted::Address, Some(target)) => {
                 if types.is_void(target) || is_characters(target) {
                     Fit::Exact

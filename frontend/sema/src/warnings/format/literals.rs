@@ -52,6 +52,12 @@ impl<'a> Sema<'_, 'a> {
 
     pub(super) fn literal_in<'w>(&mut self, written: &'w Written<'w>) -> Option<Literal<'w, 'a>> {
         let (value, mut inner) = (self.value_of(written), without_casts(written));
+        if let ExprKind::Local(id) = self.typed(inner).kind
+            && let Some(text) = self.inspection.strings.get(&id)
+        {
+            let text = text.strip_suffix(b"\0").unwrap_or(text);
+            return Some(Literal { text, is_wide: false, tokens: &[], skipped: 0, written });
+        }
         let Constant::Address(base, offset) = self.unit.evaluate(&value)? else { return None };
         let is_constant = self.target_of(inner).is_some_and(|it| it.has(Qualifiers::CONST));
         while let Syntax::Binary(Op::Add | Op::Subtract, first, _)

@@ -59,7 +59,7 @@ impl<'w> Check<'_, '_, 'w, '_> {
             self.sema.flag(Warning::Format, written.start(), &[written], "the format is a wide string");
             return None;
         } else if whole.is_empty() && self.arguments.is_some_and(|arguments| !arguments.is_empty()) {
-            self.sema.flag(Warning::FormatZeroLength, written.start(), &[written], "the format is empty");
+            self.flag(Warning::FormatZeroLength, 0..0, "the format is empty");
             return None;
         }
         let text = whole.split(|&byte| byte == 0).next().unwrap_or_default();

@@ -108,8 +108,8 @@ impl<'t> Iterator for Specifiers<'t> {
             true => Some(self.amount()).filter(|&it| it != Amount::None).unwrap_or(Amount::Number(0)),
             false => Amount::None,
         };
-        let lengths = ["hh", "ll", "h", "l", "j", "z", "t", "L", "q", "m"];
-        let mut lengths = lengths[..if self.is_scan { 10 } else { 9 }].iter().copied();
+        let own: &[&str] = if self.is_scan { &["m"] } else { &["I64", "I32", "I"] };
+        let mut lengths = ["hh", "ll", "h", "l", "j", "z", "t", "L", "q", "w"].iter().chain(own).copied();
         let length = lengths.find(|length| self.text[self.at..].starts_with(length.as_bytes())).unwrap_or_default();
         self.at += length.len();
         let letter = self.text.get(self.at).copied().unwrap_or(0);
