@@ -188,3 +188,16 @@ fn diagnostics_show_the_chains_and_no_control_characters() -> Checked {
     }
     Ok(())
 }
+
+#[test]
+fn an_unknown_name_gets_its_header_or_a_fix() -> Checked {
+    let sandbox = Sandbox::default();
+    sandbox.write("input.c", "int compute(void);\nuint32_t f(void) { return sqrtf(errno) + compte(); }\n");
+    let mut outcome = sandbox.shell("$CC -fsyntax-only -fdiagnostics-parseable-fixits input.c");
+    for text in
+        ["'uint32_t' is in <stdint.h>", "'sqrtf' is in <math.h>", "'errno' is in <errno.h>", "{2:42-2:48}:\"compute\""]
+    {
+        outcome = outcome.refused(text)?;
+    }
+    Ok(())
+}

@@ -10,7 +10,7 @@ typedef int spaced __attribute__((aligned(16)));
 spaced gaps[2]; // error: not a multiple of its alignment
 int chosen = _Generic(1, struct unknown: 1, int: 2); // error: incomplete
 
-int main(char letter) { // error: parameters of 'main'
+int main(char letter, char **list) { // error: parameters of 'main'
     register int array[2];
     int *pointer = array; // error: address of register variable
     struct flexible local = {1, "ab"}; // error: flexible array member

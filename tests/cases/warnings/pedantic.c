@@ -4,7 +4,7 @@
 typedef int number;
 typedef int number; // warning: redefinition of a typedef
 int ones[4] = {[0 ... 3] = 1}; // warning: a range of indices
-struct empty {}; // warning: an empty struct
+struct empty {}; // warning: without named members
 
 int extensions(int value) {
     void *place = &&end; // warning: the address of a label

@@ -54,7 +54,7 @@ void *__attribute__((noreturn)) after_star(void);
 int through_declarator(void) { after_star(); }
 int jumps_away(void **buffer) { __builtin_longjmp(buffer, 1); }
 
-static int only_measured(void);
+int only_measured(void);
 static const int is_wide = 0;
 int four[4];
 __typeof__(four[9]) measured = sizeof only_measured();

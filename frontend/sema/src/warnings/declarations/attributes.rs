@@ -61,14 +61,9 @@ fn subjects(name: &str) -> Option<(Subject, &'static str)> {
         | "force_align_arg_pointer"
         | "format"
         | "format_arg"
-        | "ms_abi"
         | "noreturn"
         | "nothrow"
-        | "preserve_all"
-        | "preserve_most"
-        | "preserve_none"
-        | "sentinel"
-        | "sysv_abi" => (S::CALLABLE, "functions and pointers to them"),
+        | "sentinel" => (S::CALLABLE, "functions and pointers to them"),
         "nonnull" => (S::CALLABLE | S::PARAMETER, "functions and parameters"),
         "warn_unused_result" => (S::CALLABLE | S::TYPEDEF | S::RECORD | S::ENUM, "functions and types"),
         "common" | "nocommon" => (variable, "variables"),
@@ -92,11 +87,9 @@ impl<'a> Sema<'_, 'a> {
         self.warn_of_name(Warning::IgnoredAttributes, attribute.name, &format!("'{{}}' is ignored: {reason}"));
     }
 
-    /// A system header's are many, and none is reported.
     #[inline]
-    fn has_attributes_to_check(&self, lists: [Attributes; 2]) -> bool {
-        let first = lists[0].first().or(lists[1].first());
-        first.is_some_and(|first| !self.context.sources.is_in_system_header(first.name.location))
+    fn has_attributes_to_check(&mut self, lists: [Attributes; 2]) -> bool {
+        lists.iter().any(|list| !list.is_empty()) && !self.is_system_declaration()
     }
 
     #[inline]

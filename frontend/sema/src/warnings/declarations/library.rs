@@ -128,7 +128,7 @@ impl Sema<'_, '_> {
     pub(crate) fn check_against_library(&mut self, declared: &Declared) {
         let name = declared.name;
         if !matches!(self.unit.types.kind(declared.ty), TypeKind::Function(_))
-            || !self.context.warns(Warning::IncompatibleLibraryRedeclaration, name.location)
+            || self.is_system_declaration()
             || !self.is_library_function(name.symbol)
         {
             return;

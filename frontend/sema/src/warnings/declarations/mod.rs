@@ -37,11 +37,26 @@ pub(crate) struct State {
     pub is_in_external_inline: bool,
     /// This is an operand of `sizeof` or its kin, which need no definition of what they name.
     pub wants_only_type: bool,
+    /// The position of the last external declaration to ask whether it is in a system header, and the answer.
+    is_in_system_header: Option<(u32, bool)>,
     /// Where `token_at` last ended.
     last_found: usize,
 }
 
 impl Sema<'_, '_> {
+    /// Most declarations are, and the checks that look names up pass them over.
+    #[inline]
+    fn is_system_declaration(&mut self) -> bool {
+        if let Some((position, answer)) = self.declaration_warnings.is_in_system_header
+            && position == self.position
+        {
+            return answer;
+        }
+        let answer = self.context.sources.is_in_system_header(self.tokens[self.position as usize].location);
+        self.declaration_warnings.is_in_system_header = Some((self.position, answer));
+        answer
+    }
+
     /// Warns at a name and underlines it. `message` has `{}` for the name.
     #[inline]
     pub(crate) fn warn_of_name(&mut self, warning: Warning, name: Name, message: &str) {
