@@ -96,6 +96,8 @@ pub struct Global<'a> {
     pub(crate) is_overloaded: bool,
     /// Some reference is outside its own body, `sizeof` and the other operands of which only the type counts.
     pub(crate) is_needed: bool,
+    /// How many of the references do more than store to it.
+    pub(crate) reads: u32,
     /// It has a declaration at file scope such as a header would hold.
     pub(crate) is_announced: bool,
     pub(crate) is_constexpr: bool,

@@ -16,6 +16,9 @@ int unannounced(void) { extern int inner(void); return inner(); } // warning: [-
 int inner(void) { return 0; } // warning: [-Wmissing-prototypes]
 static int own(void) { return 0; }
 inline int inlined(void) { return 0; }
+__attribute__((overloadable)) int overloaded(int);
+__attribute__((overloadable)) int overloaded(long);
+__attribute__((overloadable)) int overloaded(int value) { return value; }
 int main(void) { return own(); }
 
 int initialized = 1; // warning: [-Wmissing-variable-declarations]

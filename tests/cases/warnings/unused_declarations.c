@@ -34,7 +34,13 @@ int locals(int used,
     static int measured_static;
     extern int elsewhere;
     spare_type quiet;
+    enum __attribute__((unused)) { SPARE } quiet_too;
     int (*callback)(int its_own) = 0;
+    static int only_set; // warning: [-Wunused-but-set-variable]
+    static int set_and_read;
+    only_set = 1;
+    set_and_read = 1;
+    used += set_and_read;
 never_reached: // warning: [-Wunused-label]
     if (0)
         in_dead_code();

@@ -4,7 +4,7 @@ use super::{Attribute, Attributes};
 use crate::{Sema, Tagged, Type, Typedef, syntax};
 use sancc_source::Location;
 
-pub(super) fn is_bpf_only(name: &str) -> bool {
+pub(crate) fn is_bpf_only(name: &str) -> bool {
     matches!(name, "btf_decl_tag" | "btf_type_tag" | "preserve_access_index" | "preserve_static_offset")
 }
 

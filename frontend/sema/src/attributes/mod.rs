@@ -12,6 +12,7 @@ mod table;
 mod target;
 mod types;
 
+pub(crate) use bpf::is_bpf_only;
 pub use data::{Attribute, Attributes};
 pub(crate) use data::{FormatKind, RareAttributes};
 pub(crate) use pragma::PragmaAttributes;

@@ -393,6 +393,7 @@ impl<'a> Sema<'_, 'a> {
         }
         let attributes = self.attributes(Attributes::default(), syntax.attributes);
         self.note_discouraged_tag(syntax.tag, attributes);
+        self.unit.types.enums[index].may_be_unused = attributes.has(Attribute::UNUSED);
         // The enumerators share in what is said of their enumeration.
         for enumerator in enumerators.iter().filter(|_| attributes.has(Attribute::DISCOURAGED)) {
             self.discouraged.entry(enumerator.name.location).or_insert(attributes);

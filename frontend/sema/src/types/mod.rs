@@ -291,6 +291,8 @@ pub struct Enum {
     pub location: Location,
     pub underlying: Option<Type>,
     pub is_defined: bool,
+    /// A variable of this type need not be used.
+    pub(crate) may_be_unused: bool,
     /// `flag_enum`, or `enum_extensibility(open)`: it has more values than its enumerators.
     pub(crate) is_open: bool,
     pub enumerators: Vec<(Symbol, i128)>,

@@ -19,8 +19,12 @@ impl<'a> Sema<'_, 'a> {
             Syntax::Unary(operator, target) if is_step(operator) => target,
             _ => return,
         };
-        if let (Syntax::Identifier(_), ExprKind::Local(id)) = (target.kind, self.typed(target).kind) {
-            self.unit[id].stores += 1;
+        match (target.kind, self.typed(target).kind) {
+            (Syntax::Identifier(_), ExprKind::Local(id)) => self.unit[id].stores += 1,
+            (Syntax::Identifier(_), ExprKind::Global(id)) => {
+                self.unit[id].reads = self.unit[id].reads.saturating_sub(1)
+            }
+            _ => {}
         }
     }
 

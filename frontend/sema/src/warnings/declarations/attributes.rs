@@ -1,5 +1,6 @@
 //! Attributes that stand where they have no effect, or where gcc refuses them.
 
+use crate::attributes::{flag_named, is_bpf_only};
 use crate::declarations::Declared;
 use crate::syntax::{self, Attributes, Derivation, ExprKind, Storage};
 use crate::{Attribute, Definition, FunctionType, GlobalId, Sema, Type};
@@ -137,9 +138,10 @@ impl<'a> Sema<'_, 'a> {
                     self.ignore_attribute(attribute, &format!("it applies only to {words}"))
                 }
                 _ if name == "nonnull" && subject.contains(Subject::PARAMETER) && attribute.arguments.is_empty() => {
-                    if !self.may_be_null(ty) {
-                        self.ignore_attribute(attribute, "the parameter is no pointer");
+                    if self.may_be_null(ty) {
+                        continue;
                     }
+                    self.ignore_attribute(attribute, "the parameter is no pointer");
                 }
                 (_, Some(function)) => self.check_function_attribute(&name, attribute, function, subject),
                 _ => {}
@@ -227,7 +229,8 @@ impl<'a> Sema<'_, 'a> {
 
     pub(super) fn check_attributes_before_tag(&mut self, list: Attributes, keyword: &str) {
         for attribute in list {
-            if attribute.namespace.is_empty() && self.known_name(attribute).is_some() {
+            // BPF's are errors there.
+            if attribute.namespace.is_empty() && self.known_name(attribute).is_some_and(|name| !is_bpf_only(&name)) {
                 self.ignore_attribute(attribute, &format!("to apply to the type, it must stand after '{keyword}'"));
             }
         }
@@ -267,7 +270,7 @@ impl<'a> Sema<'_, 'a> {
                 "constructor" => old.attributes.rare().constructor.is_none(),
                 "destructor" => old.attributes.rare().destructor.is_none(),
                 "visibility" => old.attributes.visibility.is_none(),
-                _ => crate::attributes::flag_named(&name).is_some_and(|flag| {
+                _ => flag_named(&name).is_some_and(|flag| {
                     !old.attributes.has(flag)
                         && !flag.intersects(Attribute::NORETURN | Attribute::USED | Attribute::RETAIN)
                 }),

@@ -107,6 +107,7 @@ impl<'a> Sema<'_, 'a> {
         let earlier = earlier.filter(|_| self.unit[id].is_announced);
         let has_prototype = |ty: Type| self.unit.types.function(ty).is_some_and(|function| function.has_prototype);
         if !self.needs_prototype(id)
+            || (self.unit[id].is_overloaded && self.unit[id].is_announced)
             || earlier.is_some_and(|earlier| has_prototype(earlier.0))
             || self.library_type(declared.name.symbol).is_some()
         {

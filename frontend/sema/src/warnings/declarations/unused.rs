@@ -1,8 +1,10 @@
 //! Variables, functions and typedefs that nothing uses, and those that are used but never defined.
 
 use crate::syntax::Name;
-use crate::{Attribute, Definition, Function, GlobalId, LocalId, Qualifiers, Sema, Type};
+use crate::{Attribute, Definition, Function, GlobalId, LocalId, Qualifiers, Sema, Type, TypeKind};
 use sancc_source::{Location, Warning};
+
+const SET_VARIABLE: &str = "variable is set but not used: '{}'";
 
 impl<'a> Sema<'_, 'a> {
     /// Checks an operand of which only the type counts.
@@ -16,6 +18,7 @@ impl<'a> Sema<'_, 'a> {
     #[inline]
     pub(crate) fn note_use(&mut self, id: GlobalId, location: Location) {
         let is_recursive = self.function.as_ref().is_some_and(|function| function.id == id);
+        self.unit[id].reads += 1;
         self.unit[id].is_needed |= !self.declaration_warnings.wants_only_type && !is_recursive;
         if self.declaration_warnings.is_in_external_inline {
             self.check_use_in_inline(id, location);
@@ -41,6 +44,7 @@ impl<'a> Sema<'_, 'a> {
         let types = &self.unit.types;
         types.typedef_of(ty).is_some_and(|typedef| self.spare_names.contains(&typedef.name))
             || types.record(types.innermost_element(ty)).is_some_and(|record| record.may_be_unused)
+            || matches!(types.kind(types.innermost_element(ty)), TypeKind::Enum(id) if types.enums[id as usize].may_be_unused)
     }
 
     pub(crate) fn check_unused_locals(&mut self, function: &Function<'a>) {
@@ -52,7 +56,7 @@ impl<'a> Sema<'_, 'a> {
                 (0, false) => (Warning::UnusedVariable, "unused variable '{}'"),
                 (0, true) => (Warning::UnusedParameter, "unused parameter '{}'"),
                 _ if local.ty.has(Qualifiers::VOLATILE) => continue,
-                (_, false) => (Warning::UnusedButSetVariable, "variable is set but not used: '{}'"),
+                (_, false) => (Warning::UnusedButSetVariable, SET_VARIABLE),
                 (_, true) => (Warning::UnusedButSetParameter, "parameter is set but not used: '{}'"),
             };
             if self.context.diagnostics.may_warn(warning)
@@ -65,7 +69,8 @@ impl<'a> Sema<'_, 'a> {
         }
         for id in function.globals.clone().map(GlobalId) {
             let global = &self.unit[id];
-            if !global.is_referenced
+            let is_read = global.reads > 0 || (global.is_referenced && global.ty.has(Qualifiers::VOLATILE));
+            if !is_read
                 && global.owner.is_some()
                 && !global.name.is_empty()
                 && !global.attributes.has(Attribute::UNUSED | Attribute::USED)
@@ -73,7 +78,10 @@ impl<'a> Sema<'_, 'a> {
                 && !self.is_spare_type(global.ty)
             {
                 let name = Name { symbol: global.name, location: global.location };
-                self.warn_of_name(Warning::UnusedVariable, name, "unused variable '{}'");
+                match global.is_referenced {
+                    true => self.warn_of_name(Warning::UnusedButSetVariable, name, SET_VARIABLE),
+                    false => self.warn_of_name(Warning::UnusedVariable, name, "unused variable '{}'"),
+                }
             }
         }
         for name in std::mem::take(&mut self.declaration_warnings.unused_typedefs) {
