@@ -191,6 +191,8 @@ pub struct PreprocessorOptions {
     pub assembly: bool,
     /// The input has been preprocessed already (`.i`).
     pub preprocessed: bool,
+    /// The main file is a header.
+    pub is_header: bool,
     /// Seconds since 1970, for `__DATE__` and `__TIME__`.
     pub timestamp: i64,
     /// Gives the local time's distance from UTC at a moment. Without it, every time is `timestamp`, in UTC.

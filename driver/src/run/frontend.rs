@@ -68,6 +68,7 @@ fn translate(
     let frontend = &mut frontend.clone();
     frontend.preprocessor.assembly = input.language == Language::AssemblyWithPreprocessor;
     frontend.preprocessor.preprocessed = input.language == Language::Preprocessed;
+    frontend.preprocessor.is_header = input.language == Language::Header;
     let arena = bumpalo::Bump::new();
     let mut context = Context::new(&arena, &frontend.diagnostics);
     let _preprocessing = Suspect(|| "the preprocessor".into());

@@ -2,6 +2,7 @@
 
 use crate::expressions::assignment;
 use crate::input::*;
+use crate::remarks::Remark;
 use crate::syntax::{Attribute, Attributes, Expr};
 use sancc_preprocess::TokenKind::{self, *};
 use sancc_source::Symbol;
@@ -68,6 +69,9 @@ fn attribute_lists<'s>(input: &mut Input<'s, '_>, earlier: Attributes<'s>) -> Pa
         }
         let is_standard = !input.eat(TokenKind::Attribute);
         let (open, close) = if is_standard { (LeftBracket, RightBracket) } else { (LeftParen, RightParen) };
+        if is_standard {
+            input.remark(Remark::StandardAttribute, 0);
+        }
         input.require(open)?;
         input.require(open)?;
         loop {

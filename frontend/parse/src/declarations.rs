@@ -7,6 +7,7 @@ use crate::initializers::initializer;
 use crate::input::*;
 use crate::messages::SyntaxError;
 use crate::recovery::{Construct, recovering};
+use crate::remarks::Remark;
 use crate::specifiers::{kept_specifiers, starts_declaration};
 use crate::statements::block;
 use crate::syntax::{
@@ -92,6 +93,9 @@ fn nameless_declaration<'s>(input: &mut Input<'s, '_>) -> Parsed<Option<Declarat
     if input.eat(StaticAssert) {
         let message = rule(|input| if input.eat(Comma) { input.parse(kept(string)).map(Some) } else { Ok(None) });
         let (condition, message) = input.parse(parenthesized(kept(conditional).then(message)))?;
+        if message.is_none() {
+            input.remark(Remark::AssertionWithoutMessage, 1);
+        }
         input.semicolon("after static assertion")?;
         return Ok(Some(Declaration::StaticAssert { location, condition, message }));
     }
@@ -153,7 +157,9 @@ pub fn member_declaration<'s>(input: &mut Input<'s, '_>) -> Parsed<Declaration<'
         }
         false => std::slice::from_ref(input.keep(first)),
     };
-    if input.kind() != RightBrace {
+    if input.kind() == RightBrace {
+        input.remark(Remark::LastMemberSemicolon, 1);
+    } else {
         input.semicolon("at end of declaration list")?;
     }
     Ok(Declaration::Names(specifiers, members))

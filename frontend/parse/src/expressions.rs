@@ -3,6 +3,7 @@
 use crate::declarators::type_name;
 use crate::initializers::{designators, initializer};
 use crate::input::*;
+use crate::remarks::Remark;
 use crate::specifiers::starts_type;
 use crate::statements::block;
 use crate::syntax::*;
@@ -131,7 +132,12 @@ fn unary<'s>(input: &mut Input<'s, '_>) -> Parsed<Expr<'s>> {
         Extension => UnaryOperator::Extension,
         Sizeof | Alignof | GnuAlignof => {
             input.step();
+            let start = input.position();
             let operand = input.nested(size_operand)?;
+            if token.kind == Alignof && matches!(operand, Operand::Expression(_)) {
+                let back = input.position() - start + 1;
+                input.remark(Remark::AlignmentOfExpression, back);
+            }
             let kind = if token.kind == Sizeof { ExprKind::Sizeof(operand) } else { ExprKind::Alignof(operand) };
             return Ok(Expr { kind, location, position });
         }
@@ -245,7 +251,10 @@ fn primary<'s>(input: &mut Input<'s, '_>) -> Parsed<ExprKind<'s>> {
     let simple = match token.kind {
         String => return Ok(string(input)?.kind),
         LeftParen if input.ahead(1).kind == LeftBrace => {
-            return input.parse(parenthesized(kept(block)).map(ExprKind::Statements));
+            input.remark(Remark::SplitPair, 0);
+            let statements = input.parse(parenthesized(kept(block)))?;
+            input.remark(Remark::SplitPair, 2);
+            return Ok(ExprKind::Statements(statements));
         }
         LeftParen => return input.parse(parenthesized(kept(expression)).map(ExprKind::Paren)),
         AndAnd => return input.parse(required(AndAnd).ignore_then(rule(identifier)).map(ExprKind::LabelAddress)),
@@ -302,6 +311,9 @@ fn keyword_operands<'s>(input: &mut Input<'s, '_>, keyword: TokenKind) -> Parsed
             Ok(ExprKind::Offsetof(ty, input.keep(path)))
         }
         _ => {
+            if starts_type(input, 0) {
+                input.remark(Remark::GenericOfType, 0);
+            }
             let label = rule(|input| if input.eat(Default) { Ok(None) } else { type_name(input).map(Some) });
             let association = label.then_ignore(required(Colon)).then(rule(assignment));
             let (controlling, associations) = input.parse(pair(operand(assignment), comma_separated(association)))?;

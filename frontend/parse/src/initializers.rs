@@ -2,6 +2,7 @@
 
 use crate::expressions::{assignment, conditional, kept};
 use crate::input::*;
+use crate::remarks::Remark;
 use crate::syntax::{Designator, Expr, Initializer, InitializerItem};
 use chumsky::Parser;
 use sancc_preprocess::TokenKind::*;
@@ -39,12 +40,16 @@ fn item<'s>(input: &mut Input<'s, '_>) -> Parsed<InitializerItem<'s>> {
     }
     let designators = if input.kind() == Identifier && input.ahead(1).kind == Colon {
         // GNU's old spelling, `name: value`.
+        input.remark(Remark::ColonDesignator, 0);
         let name = input.parse(rule(identifier).then_ignore(required(Colon)))?;
         input.keep_all(&[Designator::Member(name)])
     } else {
         let designators = designators(input)?;
-        if !designators.is_empty() && !input.eat(Assign) && !matches!(designators, [Designator::Index(..)]) {
-            return input.fail("expected '=' or another designator");
+        if !designators.is_empty() && !input.eat(Assign) {
+            if !matches!(designators, [Designator::Index(..)]) {
+                return input.fail("expected '=' or another designator");
+            }
+            input.remark(Remark::DesignatorWithoutEquals, 0);
         }
         designators
     };

@@ -1,6 +1,7 @@
 //! The parser's state, and its smallest parsers.
 
 use crate::messages::SyntaxError;
+use crate::remarks::Remark;
 use crate::syntax::Name;
 use bumpalo::Bump;
 use chumsky::error::EmptyErr;
@@ -65,6 +66,8 @@ pub struct State<'s> {
     pub origin: usize,
     pub scopes: Scopes,
     pub errors: Vec<SyntaxError>,
+    /// Each with the index of its token.
+    pub remarks: Vec<(Remark, usize)>,
     /// The first failure since the last recovery, and the index of its token.
     pub failure: Option<(usize, SyntaxError)>,
     depth: u32,
@@ -76,7 +79,17 @@ pub struct State<'s> {
 
 impl<'s> State<'s> {
     pub fn new(arena: &'s Bump, origin: usize, scopes: Scopes) -> Self {
-        Self { arena, origin, scopes, errors: Vec::new(), failure: None, depth: 0, chain: 0, is_trial: false }
+        Self {
+            arena,
+            origin,
+            scopes,
+            errors: Vec::new(),
+            remarks: Vec::new(),
+            failure: None,
+            depth: 0,
+            chain: 0,
+            is_trial: false,
+        }
     }
 }
 
@@ -157,6 +170,13 @@ pub trait Tokens<'s>: Sized {
     #[inline]
     fn keep_all<T: Copy>(&mut self, values: &[T]) -> &'s [T] {
         if values.is_empty() { &[] } else { self.shared().arena.alloc_slice_copy(values) }
+    }
+
+    /// Of the token that is so far back from the next.
+    #[cold]
+    fn remark(&mut self, remark: Remark, back: usize) {
+        let index = self.position() - back;
+        self.shared().remarks.push((remark, index));
     }
 
     /// Reports an error that parsing can go on from.

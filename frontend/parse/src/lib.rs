@@ -12,6 +12,7 @@ mod initializers;
 mod input;
 mod messages;
 mod recovery;
+mod remarks;
 mod specifiers;
 mod statements;
 pub mod syntax;
@@ -64,6 +65,9 @@ impl<'t> Parser<'t> {
             recovery::declare_lost_types(&mut state.scopes, &tokens[..skipped]);
             (declaration, length) =
                 (ExternalDeclaration::Declaration(Declaration::Invalid(&tokens[..skipped])), skipped);
+        }
+        if state.errors.is_empty() {
+            remarks::report(&state.remarks, tokens, length, context);
         }
         for error in state.errors {
             error.report(context);

@@ -6,6 +6,7 @@ use crate::declarators::type_name;
 use crate::expressions::{conditional, expression, kept, operand};
 use crate::input::*;
 use crate::recovery::{Construct, recovering};
+use crate::remarks::Remark;
 use crate::syntax::{self, BaseType, Declaration, Enumerator, Name, Qualifiers, Specifiers, Storage};
 use sancc_preprocess::Token;
 use sancc_preprocess::TokenKind::{self, *};
@@ -45,17 +46,20 @@ fn is_unknown_type_name(input: &mut Input, distance: usize) -> bool {
 /// Consumes a type qualifier, if one is next.
 #[inline]
 pub fn qualifier(input: &mut Input, qualifiers: &mut Qualifiers) -> bool {
-    match input.kind() {
-        Const => qualifiers.is_const = true,
-        Volatile => qualifiers.is_volatile = true,
-        Restrict => qualifiers.is_restrict = true,
-        Atomic if input.ahead(1).kind != LeftParen => qualifiers.is_atomic = true,
-        Nonnull => qualifiers.is_nonnull = true,
-        Unaligned => qualifiers.is_unaligned = true,
-        SegmentFs => qualifiers.is_in_fs = true,
-        SegmentGs => qualifiers.is_in_gs = true,
-        Nullability => {}
+    let (is_present, is_standard) = match input.kind() {
+        Const => (&mut qualifiers.is_const, true),
+        Volatile => (&mut qualifiers.is_volatile, true),
+        Restrict => (&mut qualifiers.is_restrict, true),
+        Atomic if input.ahead(1).kind != LeftParen => (&mut qualifiers.is_atomic, true),
+        Nonnull => (&mut qualifiers.is_nonnull, false),
+        Unaligned => (&mut qualifiers.is_unaligned, true),
+        SegmentFs => (&mut qualifiers.is_in_fs, false),
+        SegmentGs => (&mut qualifiers.is_in_gs, false),
+        Nullability => (&mut false, false),
         _ => return false,
+    };
+    if std::mem::replace(is_present, true) && is_standard {
+        input.remark(Remark::RepeatedSpecifier, 0);
     }
     input.step();
     true
@@ -98,6 +102,7 @@ fn fill_specifiers<'s>(input: &mut Input<'s, '_>, result: &mut Specifiers<'s>) -
 
 #[inline(never)]
 fn any_specifiers<'s>(input: &mut Input<'s, '_>, result: &mut Specifiers<'s>) -> Parsed<()> {
+    let mut has_inline = false;
     loop {
         let token = input.ahead(0);
         if token.kind == Star || (token.kind == Identifier && result.has_type()) {
@@ -106,7 +111,7 @@ fn any_specifiers<'s>(input: &mut Input<'s, '_>, result: &mut Specifiers<'s>) ->
         if qualifier(input, &mut result.qualifiers) {
             continue;
         }
-        let mut conflicts = false;
+        let (mut conflicts, mut repeats) = (false, false);
         match token.kind {
             Identifier if starts_declaration(input, 0) => result.base = BaseType::Typedef(name_of(token)),
             Typedef | Extern | Static | Register => {
@@ -116,25 +121,31 @@ fn any_specifiers<'s>(input: &mut Input<'s, '_>, result: &mut Specifiers<'s>) ->
                     Static => Storage::Static,
                     _ => Storage::Register,
                 };
+                repeats = result.storage == storage;
                 conflicts = ![Storage::None, storage].contains(&std::mem::replace(&mut result.storage, storage));
             }
-            Auto => result.is_auto = true,
-            ThreadLocal => result.is_thread_local = true,
-            Constexpr => result.is_constexpr = true,
-            Inline => result.is_inline = true,
+            Auto => repeats = std::mem::replace(&mut result.is_auto, true),
+            ThreadLocal => repeats = std::mem::replace(&mut result.is_thread_local, true),
+            Constexpr => repeats = std::mem::replace(&mut result.is_constexpr, true),
+            Inline => {
+                // `__forceinline` may go with it.
+                repeats = std::mem::replace(&mut has_inline, true);
+                result.is_inline = true;
+            }
             ForceInline => {
                 result.is_inline = true;
                 result.attributes = input.keep_all(&[result.attributes, &[keyword_attribute(token)]].concat());
             }
             Int64 => (conflicts, result.longs) = (result.is_short, 2),
-            Noreturn => result.is_noreturn = true,
+            Noreturn => repeats = std::mem::replace(&mut result.is_noreturn, true),
             Extension => result.is_extension = true,
             Signed | Unsigned => {
+                repeats = result.is_signed == Some(token.kind == Signed);
                 conflicts = result.is_signed.replace(token.kind == Signed) == Some(token.kind != Signed)
             }
-            Short => (conflicts, result.is_short) = (result.longs > 0, true),
+            Short => (conflicts, repeats, result.is_short) = (result.longs > 0, result.is_short, true),
             Long => (conflicts, result.longs) = (result.is_short || result.longs == 2, (result.longs + 1).min(2)),
-            Complex => result.is_complex = true,
+            Complex => repeats = std::mem::replace(&mut result.is_complex, true),
             Alignas => {
                 input.step();
                 let alignment = input.parse(parenthesized(operand(conditional)))?;
@@ -160,6 +171,8 @@ fn any_specifiers<'s>(input: &mut Input<'s, '_>, result: &mut Specifiers<'s>) ->
         }
         if conflicts {
             report_conflict(input, token);
+        } else if repeats {
+            input.remark(Remark::RepeatedSpecifier, 0);
         }
         input.step();
     }
@@ -252,6 +265,9 @@ fn enumeration<'s>(input: &mut Input<'s, '_>, keyword: Token) -> Parsed<BaseType
             let value = if input.eat(Assign) { Some(conditional(input)?) } else { None };
             input.shared().scopes.declare(name.symbol, false);
             items.push(Enumerator { name, attributes, value });
+        }
+        if input.tokens()[input.position() - 1].kind == Comma {
+            input.remark(Remark::LastEnumeratorComma, 1);
         }
         input.require(RightBrace)?;
         enumerators = Some(input.keep_all(&items));

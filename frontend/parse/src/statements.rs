@@ -6,6 +6,7 @@ use crate::expressions::{expression, kept, string};
 use crate::initializers::range;
 use crate::input::*;
 use crate::recovery::{Construct, recovering};
+use crate::remarks::Remark;
 use crate::specifiers::starts_declaration;
 use crate::syntax::{self, AsmOperand, Block, Branch, Declaration, Expr, Statement, StatementKind};
 use chumsky::Parser;
@@ -57,7 +58,13 @@ fn is_declaration(input: &mut Input) -> bool {
 
 pub fn block_item<'s>(input: &mut Input<'s, '_>) -> Parsed<StatementKind<'s>> {
     if starts_label(input) {
-        label(input)
+        let label = label(input)?;
+        if input.kind() == RightBrace {
+            input.remark(Remark::LabelAtEnd, 0);
+        } else if !starts_label(input) && is_declaration(input) {
+            input.remark(Remark::DeclarationAfterLabel, 0);
+        }
+        Ok(label)
     } else if input.eat(Label) {
         input.parse(comma_separated(rule(identifier)).then_ignore(required(Semicolon)).map(StatementKind::LocalLabels))
     } else if is_declaration(input) {
@@ -168,6 +175,7 @@ fn for_loop<'s>(input: &mut Input<'s, '_>) -> Parsed<StatementKind<'s>> {
     input.require(LeftParen)?;
     let (location, position) = (input.location(), input.index());
     let kind = if is_declaration(input) {
+        input.remark(Remark::DeclarationInFor, 0);
         StatementKind::Declaration(declaration(input)?)
     } else {
         let start = optional_expression(input, Semicolon)?;

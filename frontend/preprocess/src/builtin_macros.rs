@@ -209,6 +209,14 @@ impl Preprocessor<'_, '_> {
             HasStandardAttribute => return Some(self.standard_attribute_version(&argument)),
             HasFeature => self.has_feature(word, false),
             HasExtension => self.has_feature(word, !self.options.diagnostics.pedantic_errors),
+            HasWarning if !argument.starts_with("\"-W") => {
+                self.context.warn(
+                    Warning::MalformedWarningCheck,
+                    name.location,
+                    "the operand must be a flag, such as \"-Wundef\"",
+                );
+                false
+            }
             HasWarning => argument.trim_matches('"').strip_prefix("-W").is_some_and(Warning::is_known_name),
             IsIdentifier => !(is_keyword() && token::is_keyword_in(&argument, &self.options.language)),
             IsTarget(part) => {

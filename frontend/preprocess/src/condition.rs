@@ -32,6 +32,9 @@ impl Preprocessor<'_, '_> {
         loop {
             let mut token = self.next_expanded();
             if token.kind == TokenKind::Identifier && token.symbol == self.words.defined {
+                if token.location.is_in_macro() {
+                    self.check_made_defined(token.location);
+                }
                 let is_parenthesized = self.take_left_paren();
                 let name = self.next_unexpanded();
                 if is_valid && name.kind != TokenKind::Identifier {
@@ -132,11 +135,70 @@ impl Evaluator<'_, '_> {
                 }
                 TokenKind::AndAnd => (self.expression(level, is_live && truth)?.bits != 0 && truth).into(),
                 TokenKind::OrOr => (self.expression(level, is_live && !truth)?.bits != 0 || truth).into(),
-                _ => binary(operator, left, self.expression(level, is_live)?, is_live)?,
+                _ => {
+                    let right = self.expression(level, is_live)?;
+                    self.check_operation(operator, [left, right], is_live);
+                    binary(operator, left, right, is_live)?
+                }
             };
         }
         self.depth -= 1;
         Ok(left)
+    }
+
+    fn check_operation(&mut self, operator: Token, operands: [Value; 2], is_live: bool) {
+        let [first, second] = operands.map(|operand| operand.bits as i64);
+        let is_unsigned = operands.iter().any(|operand| operand.is_unsigned);
+        let overflows = match operator.kind {
+            TokenKind::Comma if is_live || self.language.standard == Standard::C89 => {
+                return self.context.warn(
+                    Warning::Pedantic,
+                    operator.location,
+                    "a comma in a condition is an extension",
+                );
+            }
+            _ if !is_live => return,
+            TokenKind::ShiftLeft if operands[0].is_unsigned => {
+                operands[1].bits > u64::from(first.leading_zeros()).min(63)
+            }
+            TokenKind::ShiftLeft => operands[1].bits >= u64::from(first.leading_zeros().max(first.leading_ones())),
+            TokenKind::ShiftRight => operands[1].bits >= 64,
+            _ if is_unsigned => {
+                if operands.iter().any(|operand| operand.widened(operand.is_unsigned) < 0) {
+                    self.context.warn(
+                        Warning::Unnamed,
+                        operator.location,
+                        "a negative operand becomes a large unsigned one",
+                    );
+                }
+                false
+            }
+            TokenKind::Plus => first.checked_add(second).is_none(),
+            TokenKind::Minus => first.checked_sub(second).is_none(),
+            TokenKind::Star => first.checked_mul(second).is_none(),
+            TokenKind::Slash => (first, second) == (i64::MIN, -1),
+            _ => false,
+        };
+        if overflows {
+            self.context.warn(Warning::Unnamed, operator.location, "this operation overflows in the preprocessor");
+        }
+    }
+
+    fn check_integer(&mut self, token: Token, integer: literal::Integer, is_live: bool) {
+        let standard = self.language.standard;
+        if let Some((warning, message)) = literal::extension(token.spelling(&self.context.names), true, standard) {
+            self.context.warn(warning, token.location, message);
+        }
+        if integer.longs == 2 && standard == Standard::C89 {
+            self.context.warn(Warning::LongLong, token.location, "'long long' is a C99 extension");
+        }
+        if is_live && integer.is_decimal && !integer.is_unsigned && integer.value > i64::MAX as u128 {
+            self.context.warn(
+                Warning::ImplicitlyUnsignedLiteral,
+                token.location,
+                "this literal is too large to be signed",
+            );
+        }
     }
 
     fn operand(&mut self, is_live: bool) -> Outcome {
@@ -147,6 +209,7 @@ impl Evaluator<'_, '_> {
             TokenKind::Number => match literal::number(spelling).map_err(failure)? {
                 literal::Number::Integer(integer) if !integer.is_imaginary => {
                     let bits = u64::try_from(integer.value).map_err(|_| failure(literal::TOO_LARGE.into()))?;
+                    self.check_integer(token, integer, is_live);
                     Ok(Value { bits, is_unsigned: integer.is_unsigned || bits > i64::MAX as u64 })
                 }
                 literal::Number::Wide { .. } => Err(failure(literal::TOO_LARGE.into())),
@@ -154,6 +217,9 @@ impl Evaluator<'_, '_> {
             },
             TokenKind::Character => {
                 let character = literal::character(spelling, self.language).map_err(failure)?;
+                if character.length > 1 {
+                    self.context.warn(Warning::Multichar, token.location, "multi-character character constant");
+                }
                 let is_unsigned = match character.encoding {
                     literal::Encoding::Plain => self.language.unsigned_char,
                     literal::Encoding::Wide => false,

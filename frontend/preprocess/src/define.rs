@@ -64,6 +64,7 @@ impl<'a> Preprocessor<'_, 'a> {
             self.context.warn(Warning::BuiltinMacroRedefined, name.location, "undefining builtin macro");
         }
         self.note_macro_change(name, "undefined");
+        self.report_if_unused(name.symbol);
         self.set_definition(name.symbol, None);
         self.print_macro_change(name);
         self.expect_line_end("undef");
@@ -80,6 +81,10 @@ impl<'a> Preprocessor<'_, 'a> {
             Err((location, message)) => return self.context.error(location, message),
         };
         self.note_macro_change(name, "redefined");
+        if self.lexer.is_checked {
+            self.report_if_unused(name.symbol);
+            self.check_definition(name, &definition);
+        }
         match self.definition(name.symbol) {
             Some(old) if old.builtin.is_some() => {
                 self.context.warn(Warning::BuiltinMacroRedefined, name.location, "redefining builtin macro");

@@ -23,6 +23,17 @@ impl Preprocessor<'_, '_> {
         let argument_depth = std::mem::take(&mut self.argument_depth);
         self.lexer.in_directive = true;
         let name = self.lexer.next(self.context);
+        if self.lexer.is_checked {
+            self.lexer.report_oddities(self.context);
+            self.check_directive_name(name);
+            if argument_depth > 0 {
+                self.context.warn(
+                    Warning::EmbeddedDirective,
+                    name.location,
+                    "the effect of a directive among a macro's arguments is undefined",
+                );
+            }
+        }
         let mut included = None;
         match self.spelling(name) {
             b"define" => self.define(),
@@ -171,9 +182,17 @@ impl Preprocessor<'_, '_> {
     }
 
     fn skip_group(&mut self, hash: Token) {
-        let mut depth = 0u32;
+        self.lexer.report_oddities(self.context);
+        let (mut depth, is_checked) = (0u32, std::mem::take(&mut self.lexer.is_checked));
         while self.lexer.skip_to_directive(self.context) {
             let name = self.lexer.next(self.context);
+            if is_checked {
+                match self.spelling(name) {
+                    b"if" | b"ifdef" | b"ifndef" | b"elif" | b"else" | b"endif" => {}
+                    b"elifdef" | b"elifndef" => self.check_directive_name(name),
+                    _ => self.check_skipped_name(name),
+                }
+            }
             match self.spelling(name) {
                 b"if" | b"ifdef" | b"ifndef" => depth += 1,
                 b"endif" if depth > 0 => depth -= 1,
@@ -183,11 +202,13 @@ impl Preprocessor<'_, '_> {
                     if let Some(trace) = &mut self.trace {
                         trace.skipped.push(hash.location..self.lexer.location());
                     }
-                    return;
+                    break;
                 }
                 _ => {}
             }
         }
+        self.lexer.report_oddities(self.context);
+        self.lexer.is_checked = is_checked;
     }
 
     /// `#line`, or a line marker whose number has been read.
@@ -197,7 +218,11 @@ impl Preprocessor<'_, '_> {
         let (TokenKind::Number, Ok(line)) = (number.kind, line) else {
             return self.context.error(number.location, "#line directive requires a positive integer argument");
         };
+        self.check_line_number(number, line, marker_number.is_some());
         let rest = self.read_line(marker_number.is_none());
+        if let (None, Some(extra)) = (marker_number, rest.get(1)) {
+            self.context.warn(Warning::ExtraTokens, extra.location, "extra tokens at end of #line directive");
+        }
         let position = self.context.sources.position(number.location);
         let (mut name, mut is_system) = (position.file, position.is_system);
         if let Some((&file, flags)) = rest.split_first() {

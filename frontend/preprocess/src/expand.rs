@@ -7,7 +7,7 @@ use crate::Preprocessor;
 use crate::define::Macro;
 use crate::lexer::Lexer;
 use crate::token::{Token, TokenKind, flag};
-use sancc_source::{Location, Symbol, limits};
+use sancc_source::{Location, Symbol, Warning, limits};
 use smallvec::SmallVec;
 use std::ops::Range;
 
@@ -191,6 +191,10 @@ impl<'a> Preprocessor<'_, 'a> {
         if expected > 0 || end > 0 || !call.written.is_empty() {
             call.written.push(start..end);
         }
+        if self.checks_calls {
+            let lengths: Vec<usize> = call.written.iter().map(|range| range.len()).collect();
+            self.check_call(definition, if lengths.is_empty() { &[0] } else { &lengths }, close.location);
+        }
         if definition.is_variadic && call.written.len() + 1 == expected {
             call.written.push(end..end);
             call.omits_variable_arguments = true;
@@ -325,6 +329,11 @@ impl<'a> Preprocessor<'_, 'a> {
             }
         }
         if text.iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1 {
+            self.context.warn(
+                Warning::Unnamed,
+                location,
+                "the last backslash is dropped, since it would leave the string open",
+            );
             text.pop();
         }
         text.push(b'"');

@@ -5,7 +5,7 @@ use crate::token::TokenKind;
 use crate::{Preprocessor, Token, headers};
 use rustc_hash::FxHashMap;
 use sancc_options::{PreprocessorOptions, Standard};
-use sancc_source::{Location, Symbol, Text, limits};
+use sancc_source::{Location, Symbol, Text, Warning, limits};
 use std::ffi::OsStr;
 use std::io::Read;
 use std::os::unix::ffi::OsStrExt;
@@ -49,6 +49,7 @@ pub(crate) struct OpenFile<'a> {
     includer: Lexer<'a>,
     pub first_token: Location,
     pub outer_conditionals: usize,
+    outer_packing: u32,
 }
 
 #[derive(Default)]
@@ -219,6 +220,19 @@ impl<'a> Preprocessor<'_, 'a> {
         let (name, is_angled) = self.header_name()?;
         self.expect_line_end(&self.text(directive));
         self.print_include(directive, &name, is_angled);
+        if is_next && self.is_outside_headers() {
+            self.context.warn(
+                Warning::IncludeNextOutsideHeader,
+                directive.location,
+                "outside a header, '#include_next' searches from the start",
+            );
+        } else if is_next
+            && self.files.len() > 1
+            && self.files.last().is_some_and(|file| file.header.next_directory.is_none())
+        {
+            let message = "this file was not found by the search path, so '#include_next' searches from the start";
+            self.context.warn(Warning::IncludeNextAbsolutePath, directive.location, message);
+        }
         let mut header = self.find_header(&name, is_angled, is_next);
         let mut prefixes = self.options.preprocessor.system_prefixes.iter();
         if let (Some(header), Some(prefix)) = (&mut header, prefixes.rfind(|prefix| name.starts_with(&prefix.0))) {
@@ -351,24 +365,46 @@ impl<'a> Preprocessor<'_, 'a> {
         let bytes = text.bytes;
         self.expect_tokens_of(bytes);
         let is_system = header.is_system || self.context.sources.is_in_system_header(included_at);
-        let Some(start) = self.context.sources.add_file(header.path, text, included_at, is_system) else {
+        let is_checked = header.path != COMMAND_LINE
+            && (!is_system || (included_at != Location::NONE && self.context.diagnostics.shows_system_headers()));
+        let Some(start) = self.context.sources.add_file(header.path, text.clone(), included_at, is_system) else {
             return self.abandon_for_size(included_at);
         };
         let includer = std::mem::replace(&mut self.lexer, Lexer::new(bytes, start, self.dialect));
+        if is_checked {
+            self.lexer.check(&text, self.context);
+        }
         let first_token = Lexer::clone(&self.lexer).next(self.context).location;
-        self.files.push(OpenFile { header, includer, first_token, outer_conditionals: self.conditionals.len() });
+        self.files.push(OpenFile {
+            header,
+            includer,
+            first_token,
+            outer_conditionals: self.conditionals.len(),
+            outer_packing: self.pragmas.packing.limit,
+        });
         self.print_file_change(included_at, if self.files.len() > 1 { " 1" } else { "" });
     }
 
     /// Goes back to the including file, if there is one.
     #[cold]
     pub(crate) fn leave_file(&mut self) -> bool {
+        self.lexer.report_oddities(self.context);
+        if self.files.len() == 1 && !self.context.diagnostics.is_stopped() {
+            self.report_unused_macros();
+            self.report_open_packing();
+        }
         let Some(file) = self.files.last() else { return false };
         for conditional in self.conditionals.split_off(file.outer_conditionals.min(self.conditionals.len())) {
             self.context.error(conditional.location, "unterminated conditional directive");
         }
         if self.files.len() == 1 || self.context.diagnostics.is_stopped() {
             return false;
+        }
+        if file.outer_packing != self.pragmas.packing.limit {
+            let directive = self.context.sources.file(file.first_token).included_at;
+            if directive != Location::NONE {
+                self.context.warn(Warning::PragmaPack, directive, "this file leaves '#pragma pack' changed");
+            }
         }
         self.lexer = file.includer;
         self.files.pop();
@@ -381,7 +417,10 @@ impl<'a> Preprocessor<'_, 'a> {
         let mut ahead = self.lexer;
         ahead.in_directive = false;
         if let (TokenKind::End, Some(file)) = (ahead.next(self.context).kind, self.files.last()) {
-            self.includes.files[file.header.file].guard = Some(guard);
+            let is_first_time = self.includes.files[file.header.file].guard.replace(guard).is_none();
+            if is_first_time && self.definition(guard).is_none() {
+                self.check_guard(guard);
+            }
         }
     }
 

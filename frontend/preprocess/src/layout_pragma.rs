@@ -3,19 +3,19 @@
 use crate::pragma::Line;
 use crate::token::{Token, TokenKind};
 use crate::{PragmaKind, Preprocessor, literal};
-use sancc_source::{Symbol, Warning};
+use sancc_source::{Location, Symbol, Warning};
 
 #[derive(Default)]
 pub(crate) struct Packing {
     /// The largest alignment of a member, or 0 for no limit.
-    limit: u32,
-    /// Each earlier limit, with its label.
-    pushed: Vec<(Symbol, u32)>,
+    pub limit: u32,
+    /// Each earlier limit, with its label and the place of the pragma.
+    pushed: Vec<(Symbol, u32, Location)>,
 }
 
 impl Packing {
-    fn push(&mut self, label: Symbol) {
-        self.pushed.push((label, self.limit));
+    fn push(&mut self, label: Symbol, location: Location) {
+        self.pushed.push((label, self.limit, location));
     }
 
     fn pop(&mut self, label: Symbol) -> Option<()> {
@@ -32,18 +32,18 @@ impl Preprocessor<'_, '_> {
             // clang shows no limit as 8.
             let limit = Some(self.pragmas.packing.limit).filter(|&limit| limit != 0).unwrap_or(8);
             return self.context.warn(
-                Warning::PragmaMessages,
+                Warning::Unnamed,
                 line.location,
                 format!("value of #pragma pack(show) == {limit}"),
             );
         }
-        match self.change_packing(&line.tokens) {
+        match self.change_packing(&line.tokens, line.location) {
             Some(()) => self.hand_on(PragmaKind::Pack(self.pragmas.packing.limit), line.location),
             None => self.ignore_malformed(line),
         }
     }
 
-    fn change_packing(&mut self, tokens: &[Token]) -> Option<()> {
+    fn change_packing(&mut self, tokens: &[Token], location: Location) -> Option<()> {
         let [Token { kind: TokenKind::LeftParen, .. }, inner @ .., Token { kind: TokenKind::RightParen, .. }] = tokens
         else {
             return None;
@@ -63,9 +63,16 @@ impl Preprocessor<'_, '_> {
                 _ => return None,
             }
         }
+        if action == b"pop" && !label.is_empty() && value.is_some() {
+            self.context.warn(
+                Warning::Unnamed,
+                location,
+                "the effect of 'pop' with both a label and a value is undefined",
+            );
+        }
         let packing = &mut self.pragmas.packing;
         match action {
-            b"push" => packing.push(label),
+            b"push" => packing.push(label, location),
             // A value holds even if there is nothing to go back to.
             b"pop" => packing.pop(label).or(value.map(drop))?,
             b"" => {}
@@ -75,11 +82,17 @@ impl Preprocessor<'_, '_> {
         Some(())
     }
 
+    pub(crate) fn report_open_packing(&mut self) {
+        for (_, _, location) in std::mem::take(&mut self.pragmas.packing.pushed) {
+            self.context.warn(Warning::PragmaPack, location, "this push of '#pragma pack' is never popped");
+        }
+    }
+
     pub(crate) fn align_pragma(&mut self, line: &Line) {
         let packing = &mut self.pragmas.packing;
         match line.words[..] {
             [b"=", kind @ (b"packed" | b"native" | b"natural" | b"power")] => {
-                packing.push(Symbol::EMPTY);
+                packing.push(Symbol::EMPTY, line.location);
                 packing.limit = u32::from(kind == b"packed");
             }
             [b"=", b"reset"] => packing.limit = packing.pushed.pop().map_or(0, |entry| entry.1),

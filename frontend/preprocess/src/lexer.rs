@@ -1,5 +1,6 @@
 //! Splits normalized text into preprocessing tokens.
 
+mod checks;
 mod plain;
 
 use crate::token::{Token, TokenKind, flag};
@@ -18,6 +19,8 @@ pub(crate) struct Dialect {
     /// Whether a comment is a token: outside directives, and in a macro's body.
     comments: bool,
     macro_comments: bool,
+    /// `-E`.
+    pub is_printed: bool,
 }
 
 impl Dialect {
@@ -34,6 +37,7 @@ impl Dialect {
             traditional: preprocessor.traditional,
             comments: preprocessor.kept.comments || preprocessor.kept.macro_comments || preprocessor.traditional,
             macro_comments: preprocessor.kept.macro_comments,
+            is_printed: false,
         }
     }
 }
@@ -48,6 +52,11 @@ pub(crate) struct Lexer<'a> {
     /// While set, the end of the line is a token, and the lexer does not move past it.
     pub in_directive: bool,
     pub in_macro_body: bool,
+    /// Whether it warns, which it does not in a system header or a skipped group.
+    pub is_checked: bool,
+    has_line_comment: bool,
+    /// Those that have yet to be passed.
+    oddities: &'a [(u32, checks::Oddity)],
 }
 
 /// The characters of the first plane that C11 and C17 allow in identifiers (annex D.1), but for the invisible ones.
@@ -79,7 +88,18 @@ fn intern<'a>(names: &mut Names<'a>, text: &'a [u8], length: usize) -> Symbol {
 
 impl<'a> Lexer<'a> {
     pub fn new(text: &'a [u8], start: Location, dialect: Dialect) -> Self {
-        Self { text, position: 0, start, dialect, at_line_start: true, in_directive: false, in_macro_body: false }
+        Self {
+            text,
+            position: 0,
+            start,
+            dialect,
+            at_line_start: true,
+            in_directive: false,
+            in_macro_body: false,
+            is_checked: false,
+            has_line_comment: false,
+            oddities: &[],
+        }
     }
 
     #[inline]
@@ -99,6 +119,16 @@ impl<'a> Lexer<'a> {
         is_next
     }
 
+    /// The end of the last line, if the lexer is past that.
+    pub fn last_line_end(&self) -> Location {
+        self.start.advanced(self.position as u32 - u32::from(self.text[..self.position].ends_with(b"\n")))
+    }
+
+    /// A lexer for the same text, from its start and with no warnings.
+    pub fn restarted(&self) -> Self {
+        Self::new(self.text, self.start, self.dialect)
+    }
+
     pub fn is_exhausted(&self) -> bool {
         self.position >= self.text.len()
     }
@@ -114,14 +144,35 @@ impl<'a> Lexer<'a> {
     }
 
     /// The position after the comment that starts at `from`, if one does.
-    fn comment_end(&self, from: usize, context: &mut Context) -> Option<usize> {
+    fn comment_end(&mut self, from: usize, context: &mut Context) -> Option<usize> {
+        let end = self.find_comment_end(from, context)?;
+        if self.is_checked {
+            self.check_comment(from..end, context);
+        }
+        Some(end)
+    }
+
+    #[inline]
+    fn find_comment_end(&self, from: usize, context: &mut Context) -> Option<usize> {
         match self.byte(from + 1) {
             b'/' if self.dialect.traditional && (self.in_macro_body || !self.in_directive) => None,
             // In C89, `a //* b */ c` is a division.
             b'/' if self.dialect.line_comments || self.byte(from + 2) != b'*' => Some(self.line_end(from)),
             b'*' => {
                 let body = &self.text[from + 2..];
-                let end = memchr::memchr_iter(b'/', body).find(|&slash| slash > 0 && body[slash - 1] == b'*');
+                let end = memchr::memchr_iter(b'/', body).find(|&slash| {
+                    let is_end = slash > 0 && body[slash - 1] == b'*';
+                    if !is_end && slash > 0 && body.get(slash + 1) == Some(&b'*') && body.get(slash + 2) != Some(&b'/')
+                    {
+                        self.warn(
+                            Warning::NestedComment,
+                            from + 2 + slash,
+                            "'/*' inside a comment starts no other",
+                            context,
+                        );
+                    }
+                    is_end
+                });
                 if end.is_none() {
                     context.fatal(self.start.advanced(from as u32), "unterminated /* comment");
                 }
@@ -296,20 +347,28 @@ impl<'a> Lexer<'a> {
     fn extended_word(&mut self, token: &mut Token, context: &mut Context<'a>) {
         let mut name = String::new();
         while let Some((character, length)) = self.character_at(self.position) {
-            let allowed = match character {
+            // C23 has Unicode's rule, to which clang adds the signs of mathematics.
+            let is_sign = matches!(character, '²' | '³' | '¹' | '⁰' | '⁴'..='⁾' | '₀'..='₎' | '∂' | '∇' | '∞');
+            let is_standard = match character {
                 '$' => self.dialect.dollars,
                 '\u{10000}'.. => true,
-                // C23 has Unicode's rule, to which clang adds the signs of mathematics.
-                '²' | '³' | '¹' | '⁰' | '⁴'..='⁾' | '₀'..='₎' | '∂' | '∇' | '∞' => true,
                 _ => unicode_ident::is_xid_continue(character) || (!self.dialect.c23 && is_in_annex_d(character)),
             };
-            if !allowed {
+            if !is_standard && !is_sign {
                 break;
+            }
+            if character == '$' || !character.is_ascii() {
+                self.check_letter(character, !is_standard, context);
             }
             name.push(character);
             self.position += length;
         }
         if name.is_empty() {
+            if let [b'\\', b'u' | b'U', digits @ ..] = &self.text[self.position..]
+                && !digits.get(..4).is_some_and(|digits| digits.iter().all(u8::is_ascii_hexdigit))
+            {
+                self.check_bad_token(Warning::Unicode, "this universal character name lacks digits", context);
+            }
             let length = self.character_at(self.position).map_or(1, |(_, length)| length);
             return self.spelled(token, TokenKind::Stray, self.position + length, context);
         }
@@ -337,6 +396,11 @@ impl<'a> Lexer<'a> {
             None if self.dialect.assembly => (TokenKind::Stray, open + 1),
             None => (TokenKind::Stray, self.line_end(open)),
         };
+        if kind == TokenKind::Stray {
+            self.check_bad_token(Warning::InvalidPpToken, "this quote is not closed", context);
+        } else if kind == TokenKind::Character && end == open + 2 {
+            self.check_bad_token(Warning::InvalidPpToken, "this character constant is empty", context);
+        }
         self.spelled(token, kind, end, context);
     }
 

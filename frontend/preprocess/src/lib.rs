@@ -4,6 +4,7 @@ mod attribute_pragma;
 mod builtin_macros;
 mod condition;
 mod define;
+mod directive_checks;
 mod directives;
 mod embed;
 mod expand;
@@ -14,6 +15,7 @@ mod layout_pragma;
 mod lexer;
 pub mod literal;
 mod loop_pragma;
+mod macro_checks;
 mod marks;
 mod pragma;
 mod predefined;
@@ -35,7 +37,7 @@ use include::{COMMAND_LINE, Includes, OpenFile};
 use lexer::{Dialect, Lexer};
 use rustc_hash::FxHashMap;
 use sancc_options::{CodeGenOptions, FrontendOptions};
-use sancc_source::{Context, Location, Symbol, SymbolTable};
+use sancc_source::{Context, Location, Symbol, SymbolTable, Warning};
 use std::path::{Path, PathBuf};
 use token::flag;
 
@@ -101,6 +103,8 @@ pub struct Preprocessor<'p, 'a> {
     /// The tokens that have been handed on.
     output: Vec<Token>,
     open_braces: i32,
+    /// Whether some warning about the calls of macros may be on.
+    checks_calls: bool,
     /// Present under `-E`.
     printer: Option<print::Printer<'a>>,
     trace: Option<Box<Trace>>,
@@ -114,6 +118,7 @@ impl<'p, 'a> Preprocessor<'p, 'a> {
         capabilities: Capabilities,
     ) -> Self {
         let dialect = Dialect::new(options);
+        context.standard = options.language.standard;
         let words = Words {
             defined: context.names.intern(b"defined"),
             va_args: context.names.intern(b"__VA_ARGS__"),
@@ -144,6 +149,7 @@ impl<'p, 'a> Preprocessor<'p, 'a> {
             marks: marks::Marks::default(),
             output: Vec::new(),
             open_braces: 0,
+            checks_calls: false,
             printer: None,
             trace: None,
         }
@@ -181,7 +187,12 @@ impl<'p, 'a> Preprocessor<'p, 'a> {
                     self.report_stray(token);
                     continue;
                 }
+                TokenKind::String | TokenKind::Character => self.check_encoding(token),
                 TokenKind::End => {
+                    if self.output.is_empty() && self.pragmas.list.is_empty() && self.is_outside_headers() {
+                        let message = "a file without a declaration is an extension";
+                        self.context.warn(Warning::EmptyTranslationUnit, self.lexer.last_line_end(), message);
+                    }
                     token.location = self.output.last().map_or(token.location, |last| last.location);
                     token.flags |= if self.open_braces == 0 { 0 } else { flag::UNEVEN_BRACES };
                     self.output.push(token);
@@ -236,6 +247,7 @@ impl<'p, 'a> Preprocessor<'p, 'a> {
     }
 
     fn start(&mut self, path: &Path, contents: &'a mut [u8]) {
+        self.note_enabled_warnings();
         self.define_builtin_macros();
         self.enter_main_file(path, contents);
         let options = &self.options.preprocessor;
@@ -248,6 +260,14 @@ impl<'p, 'a> Preprocessor<'p, 'a> {
         if !options.macro_files.is_empty() {
             // Their text is dropped, up to the token that follows them on the command line.
             while self.next_expanded().kind != TokenKind::End && self.files.len() > depth {}
+        }
+    }
+
+    /// In a literal with a prefix it is an error, which semantic analysis finds.
+    fn check_encoding(&mut self, literal: Token) {
+        let spelling = self.spelling(literal);
+        if !spelling.is_ascii() && str::from_utf8(spelling).is_err() && matches!(spelling[0], b'"' | b'\'') {
+            self.context.warn(Warning::InvalidSourceEncoding, literal.location, "this literal is not valid UTF-8");
         }
     }
 

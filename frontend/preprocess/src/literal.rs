@@ -1,6 +1,7 @@
 //! Reads the spelling of numbers, character constants and string literals (C17 6.4.4, 6.4.5).
 
-use sancc_options::LanguageOptions;
+use sancc_options::{LanguageOptions, Standard};
+use sancc_source::Warning;
 
 pub const TOO_LARGE: &str = "integer literal is too large to be represented in any integer type";
 
@@ -102,6 +103,40 @@ pub fn number(spelling: &[u8]) -> Result<Number, String> {
         return Ok(Number::Wide { digits, radix, is_unsigned: integer.is_unsigned });
     }
     if is_too_large { Err(TOO_LARGE.to_owned()) } else { Ok(Number::Integer(integer)) }
+}
+
+/// The warning of `-pedantic` for a number, or else a literal in quotes, whose form the standard lacks.
+pub fn extension(spelling: &[u8], is_number: bool, standard: Standard) -> Option<(Warning, &'static str)> {
+    if !is_number {
+        let mut bytes = spelling.iter();
+        while bytes.any(|&byte| byte == b'\\') {
+            match bytes.next()? {
+                b'e' | b'E' | b'(' | b'[' | b'{' | b'%' => {
+                    return Some((Warning::Pedantic, "this escape sequence is an extension"));
+                }
+                _ => {}
+            }
+        }
+        return None;
+    }
+    let has = |letters: &[u8]| spelling.iter().any(|byte| letters.contains(byte));
+    match spelling {
+        [b'0', b'b' | b'B', ..] if standard < Standard::C23 => {
+            Some((Warning::C23PedanticExtensions, "binary literals are a C23 extension"))
+        }
+        [b'0', b'x' | b'X', ..] if standard == Standard::C89 && has(b"pP") => {
+            Some((Warning::C99Extensions, "hexadecimal floating constants are a C99 extension"))
+        }
+        _ if has(b"ijIJ")
+            && matches!(
+                number(spelling),
+                Ok(Number::Integer(Integer { is_imaginary: true, .. }) | Number::Float { is_imaginary: true, .. })
+            ) =>
+        {
+            Some((Warning::GnuImaginaryConstant, "imaginary constants are a GNU extension"))
+        }
+        _ => None,
+    }
 }
 
 fn digits_end(spelling: &[u8], from: usize, is_hexadecimal: bool) -> usize {

@@ -19,6 +19,8 @@ pub(crate) struct Marks {
     poisoned: FxHashSet<Symbol>,
     /// Where each mark was set, and the reason that was given. It outlasts the macro's definition.
     of_macros: FxHashMap<(Symbol, Mark), (Location, String)>,
+    /// For `-Wunused-macros`: the definitions that have yet to be used.
+    pub unused: FxHashMap<Symbol, Location>,
 }
 
 impl Marks {
@@ -34,7 +36,7 @@ impl Preprocessor<'_, '_> {
                 return self.context.error(token.location, "can only poison identifier tokens");
             }
             if self.marks.poisoned.insert(token.symbol) && self.definition(token.symbol).is_some() {
-                self.context.warn(Warning::MacroRedefined, token.location, "poisoning existing macro");
+                self.context.warn(Warning::Unnamed, token.location, "poisoning existing macro");
             }
         }
     }
@@ -84,6 +86,9 @@ impl Preprocessor<'_, '_> {
     /// The name is expanded or tested.
     #[inline]
     pub(crate) fn note_macro_use(&mut self, name: Token) {
+        if !self.marks.unused.is_empty() {
+            self.marks.unused.remove(&name.symbol);
+        }
         if !self.marks.of_macros.is_empty() {
             self.warn_of_mark(name, Mark::Deprecated, Warning::DeprecatedPragma, "deprecated");
             if self.files.len() > 1 {

@@ -131,7 +131,7 @@ const PRAGMAS: &[(&str, Reader, Operands, Handler)] = {
     &[
         ("GCC diagnostic", Both, AsWritten, |this, line| this.diagnostic_pragma(&line.words, line.location)),
         ("clang diagnostic", Both, AsWritten, |this, line| this.diagnostic_pragma(&line.words, line.location)),
-        ("once", Preprocessor, AsWritten, |this, _| this.mark_once_only()),
+        ("once", Preprocessor, AsWritten, |this, line| this.once_pragma(line.location)),
         ("push_macro", Preprocessor, Expanded, |this, line| this.stack_macro(line, true)),
         ("pop_macro", Preprocessor, Expanded, |this, line| this.stack_macro(line, false)),
         ("GCC system_header", Preprocessor, AsWritten, |this, line| this.system_header_pragma(line.location)),
@@ -249,6 +249,9 @@ impl<'a> Preprocessor<'_, 'a> {
                 tokens.extend(line.tokens);
             }
             None if tokens.is_empty() || self.printer.is_some() => {}
+            None if self.spelling(tokens[0]) == b"STDC" => {
+                self.context.warn(Warning::PragmaSyntax, location, "unknown standard pragma ignored")
+            }
             None => self.context.warn(Warning::UnknownPragmas, location, "unknown pragma ignored"),
         }
         self.printer.as_ref()?;
@@ -269,7 +272,22 @@ impl<'a> Preprocessor<'_, 'a> {
         self.context.warn(Warning::IgnoredPragmas, line.location, "malformed pragma ignored");
     }
 
+    fn once_pragma(&mut self, location: Location) {
+        if self.is_outside_headers() {
+            self.context.warn(
+                Warning::PragmaOnceOutsideHeader,
+                location,
+                "'#pragma once' is in a file that is no header",
+            );
+        }
+        self.mark_once_only();
+    }
+
     fn system_header_pragma(&mut self, location: Location) {
+        if self.is_outside_headers() {
+            let message = "'system_header' is ignored in a file that is no header";
+            return self.context.warn(Warning::PragmaSystemHeaderOutsideHeader, location, message);
+        }
         let position = self.context.sources.position(location);
         let from = self.context.sources.file_location(location);
         self.context.sources.add_override(LineOverride {
@@ -291,6 +309,8 @@ impl<'a> Preprocessor<'_, 'a> {
             stack.push(current);
         } else if let Some(definition) = stack.pop() {
             self.set_definition(name, definition);
+        } else {
+            self.context.warn(Warning::IgnoredPragmas, line.location, "this macro has not been pushed");
         }
     }
 
@@ -306,7 +326,7 @@ impl<'a> Preprocessor<'_, 'a> {
         if changed.zip(self.modification_time()).is_some_and(|(other, own)| other > own) {
             let remark = String::from_utf8_lossy(&self.join(&remark)).into_owned();
             let message = format!("current file is older than dependency '{name_text}' {remark}");
-            self.context.warn(Warning::PragmaMessages, line.location, message.trim_end());
+            self.context.warn(Warning::Unnamed, line.location, message.trim_end());
         }
     }
 
@@ -399,5 +419,6 @@ impl<'a> Preprocessor<'_, 'a> {
             _ => self.context.warn(Warning::UnknownPragmas, location, "malformed diagnostic pragma ignored"),
         }
         self.pragmas.diagnostic_states.push((self.output.len(), self.context.diagnostics.pragma_state()));
+        self.note_enabled_warnings();
     }
 }

@@ -88,6 +88,7 @@ impl<'a> Preprocessor<'_, 'a> {
     pub fn print(&mut self, path: &Path, contents: &'a mut [u8]) -> Vec<u8> {
         let options = &self.options.preprocessor;
         let (omit_markers, line_directives) = (options.omit_line_markers, options.line_directives);
+        self.dialect.is_printed = true;
         self.printer = Some(Printer { omit_markers, line_directives, ..Printer::default() });
         self.start(path, contents);
         let mut previous = Token::default();

@@ -39,6 +39,10 @@ impl Location {
         self.0 > OFFSET
     }
 
+    pub fn is_argument(self) -> bool {
+        self.0 & IN_ARGUMENT != 0
+    }
+
     pub fn is_in_macro_body(self) -> bool {
         self.0 & IN_EXPANSION != 0
     }

@@ -23,7 +23,7 @@ pub use warning_table::{Level, Warning};
 use warnings::WarningState;
 
 use bumpalo::Bump;
-use sancc_options::DiagnosticOptions;
+use sancc_options::{DiagnosticOptions, Standard};
 
 /// The state of one translation unit that outlives any single stage.
 pub struct Context<'a> {
@@ -31,11 +31,19 @@ pub struct Context<'a> {
     pub names: Names<'a>,
     pub sources: Sources<'a>,
     pub diagnostics: Diagnostics,
+    /// The one that the preprocessor has read the text by.
+    pub standard: Standard,
 }
 
 impl<'a> Context<'a> {
     pub fn new(arena: &'a Bump, options: &DiagnosticOptions) -> Self {
-        Self { arena, names: Names::new(arena), sources: Sources::default(), diagnostics: Diagnostics::new(options) }
+        Self {
+            arena,
+            names: Names::new(arena),
+            sources: Sources::default(),
+            diagnostics: Diagnostics::new(options),
+            standard: Standard::default(),
+        }
     }
 
     pub fn error(&mut self, location: Location, message: impl Into<String>) {

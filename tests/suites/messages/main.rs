@@ -4,3 +4,4 @@ mod back_end;
 mod drawing;
 mod flags;
 mod recovery;
+mod text;
