@@ -93,9 +93,6 @@ fn nameless_declaration<'s>(input: &mut Input<'s, '_>) -> Parsed<Option<Declarat
     if input.eat(StaticAssert) {
         let message = rule(|input| if input.eat(Comma) { input.parse(kept(string)).map(Some) } else { Ok(None) });
         let (condition, message) = input.parse(parenthesized(kept(conditional).then(message)))?;
-        if message.is_none() {
-            input.remark(Remark::AssertionWithoutMessage, 1);
-        }
         input.semicolon("after static assertion")?;
         return Ok(Some(Declaration::StaticAssert { location, condition, message }));
     }

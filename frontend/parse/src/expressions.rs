@@ -132,12 +132,7 @@ fn unary<'s>(input: &mut Input<'s, '_>) -> Parsed<Expr<'s>> {
         Extension => UnaryOperator::Extension,
         Sizeof | Alignof | GnuAlignof => {
             input.step();
-            let start = input.position();
             let operand = input.nested(size_operand)?;
-            if token.kind == Alignof && matches!(operand, Operand::Expression(_)) {
-                let back = input.position() - start + 1;
-                input.remark(Remark::AlignmentOfExpression, back);
-            }
             let kind = if token.kind == Sizeof { ExprKind::Sizeof(operand) } else { ExprKind::Alignof(operand) };
             return Ok(Expr { kind, location, position });
         }

@@ -62,13 +62,12 @@ impl<'t> Parser<'t> {
             // The grammar knows better if it has stumbled before the indentation does.
             let is_earlier = |first: &SyntaxError| tokens[..index].iter().any(|token| token.location == first.location);
             state.errors = vec![state.errors.into_iter().next().filter(is_earlier).unwrap_or(error)];
+            state.remarks.clear();
             recovery::declare_lost_types(&mut state.scopes, &tokens[..skipped]);
             (declaration, length) =
                 (ExternalDeclaration::Declaration(Declaration::Invalid(&tokens[..skipped])), skipped);
         }
-        if state.errors.is_empty() {
-            remarks::report(&state.remarks, tokens, length, context);
-        }
+        remarks::report(&state.remarks, tokens, length, context);
         for error in state.errors {
             error.report(context);
         }

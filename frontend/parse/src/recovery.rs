@@ -59,6 +59,8 @@ fn recover<'s>(input: &mut Input<'s, '_>, construct: Construct, start: usize) ->
     while input.position() < end {
         input.step();
     }
+    let remarks = &mut input.shared().remarks;
+    while remarks.pop_if(|remark| remark.1 >= start).is_some() {}
     declare_lost_types(&mut input.shared().scopes, &tokens[start..end]);
     &tokens[start..end]
 }

@@ -8,8 +8,6 @@ use sancc_source::{Context, Level, Location, Warning};
 /// Each goes with a token.
 #[derive(Clone, Copy)]
 pub enum Remark {
-    AlignmentOfExpression,
-    AssertionWithoutMessage,
     ColonDesignator,
     DeclarationAfterLabel,
     DeclarationInFor,
@@ -26,11 +24,10 @@ pub enum Remark {
 }
 
 /// Those that need a look at every token.
-const OF_TOKENS: [Warning; 6] = [
+const OF_TOKENS: [Warning; 5] = [
     Warning::C99Extensions,
     Warning::C11Extensions,
     Warning::C23PedanticExtensions,
-    Warning::GnuImaginaryConstant,
     Warning::LanguageExtensionToken,
     Warning::Pedantic,
 ];
@@ -91,22 +88,13 @@ impl Reporter<'_, '_> {
         let (token, standard) = (self.tokens[index], self.context.standard);
         let (warning, message) = match remark {
             DeclarationInFor | LastEnumeratorComma if standard >= Standard::C99 => return,
-            AssertionWithoutMessage | DeclarationAfterLabel | LabelAtEnd | StandardAttribute
-                if standard >= Standard::C23 =>
-            {
+            DeclarationAfterLabel | LabelAtEnd | StandardAttribute if standard >= Standard::C23 => {
                 return;
             }
             SplitPair if self.origin(token.location) == self.origin(self.tokens[index + 1].location) => return,
-            AlignmentOfExpression => {
-                (Warning::GnuAlignofExpression, "the alignment of an expression is a GNU extension")
-            }
-            AssertionWithoutMessage => (Warning::C23Extensions, "an assertion without a message is a C23 extension"),
             ColonDesignator => (Warning::GnuOldDesignator, "'name:' is GNU's old form of '.name ='"),
             DeclarationAfterLabel => (Warning::C23Extensions, "a declaration after a label is a C23 extension"),
-            DeclarationInFor => {
-                self.warn(Warning::GccCompat, index, "gcc takes no declaration in a 'for' before C99");
-                (Warning::C99Extensions, "a declaration in a 'for' is a C99 extension")
-            }
+            DeclarationInFor => (Warning::GccCompat, "gcc takes no declaration in a 'for' before C99"),
             DesignatorWithoutEquals => (Warning::GnuOldDesignator, "a designator without '=' is a GNU extension"),
             GenericOfType => (Warning::C2yExtensions, "a type as the first operand of '_Generic' is a C2y extension"),
             LabelAtEnd => (Warning::C23Extensions, "a label at the end of a block is a C23 extension"),
@@ -154,7 +142,7 @@ impl Reporter<'_, '_> {
             ThreadLocal if spelling() == b"__thread" && matches!(self.tokens[index + 1].kind, Static | Extern) => {
                 (Warning::Pedantic, "gcc wants '__thread' after the storage class")
             }
-            Asm | Typeof | Inline => match (spelling(), standard) {
+            Asm | Typeof | Inline if !token.location.is_in_macro() => match (spelling(), standard) {
                 (b"asm", _) | (b"inline", Standard::C89) => {
                     (Warning::LanguageExtensionToken, "this keyword is an extension")
                 }

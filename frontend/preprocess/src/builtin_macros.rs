@@ -186,6 +186,9 @@ impl Preprocessor<'_, '_> {
                 self.context.error(name.location, format!("'{}' must be used within a directive", self.text(name)));
                 return None;
             }
+            if builtin == HasIncludeNext {
+                self.check_next_search(name.location);
+            }
             let (header, is_angled) = self.header_name()?;
             let parameters = self.read_to_right_paren(name, true)?;
             return Some(match builtin {

@@ -39,9 +39,7 @@ impl Preprocessor<'_, '_> {
         match line.words[..] {
             [state @ (b"ON" | b"OFF")] => return Some(Some(state == b"ON")),
             [b"DEFAULT"] => return Some(None),
-            _ => {
-                self.context.warn(Warning::IgnoredPragmas, line.location, "expected 'ON', 'OFF' or 'DEFAULT' in pragma")
-            }
+            _ => self.context.warn(Warning::PragmaSyntax, line.location, "expected 'ON', 'OFF' or 'DEFAULT' in pragma"),
         }
         None
     }

@@ -218,20 +218,13 @@ impl<'a> Preprocessor<'_, 'a> {
     pub(crate) fn include(&mut self, directive: Token, is_next: bool) -> Option<Header<'a>> {
         let location = Lexer::clone(&self.lexer).next(self.context).location;
         let (name, is_angled) = self.header_name()?;
+        // Macros that expand to nothing may follow.
+        let next = self.next_expanded();
+        self.pending.push(next);
         self.expect_line_end(&self.text(directive));
         self.print_include(directive, &name, is_angled);
-        if is_next && self.is_outside_headers() {
-            self.context.warn(
-                Warning::IncludeNextOutsideHeader,
-                directive.location,
-                "outside a header, '#include_next' searches from the start",
-            );
-        } else if is_next
-            && self.files.len() > 1
-            && self.files.last().is_some_and(|file| file.header.next_directory.is_none())
-        {
-            let message = "this file was not found by the search path, so '#include_next' searches from the start";
-            self.context.warn(Warning::IncludeNextAbsolutePath, directive.location, message);
+        if is_next {
+            self.check_next_search(directive.location);
         }
         let mut header = self.find_header(&name, is_angled, is_next);
         let mut prefixes = self.options.preprocessor.system_prefixes.iter();
@@ -421,6 +414,17 @@ impl<'a> Preprocessor<'_, 'a> {
             if is_first_time && self.definition(guard).is_none() {
                 self.check_guard(guard);
             }
+        }
+    }
+
+    /// `#include_next` and `__has_include_next` go on from where the current file was found.
+    pub(crate) fn check_next_search(&mut self, location: Location) {
+        if self.is_outside_headers() {
+            let message = "outside a header, the search for the next one starts from the beginning";
+            self.context.warn(Warning::IncludeNextOutsideHeader, location, message);
+        } else if self.files.len() > 1 && self.files.last().is_some_and(|file| file.header.next_directory.is_none()) {
+            let message = "this file was not found by the search path, so the search starts from the beginning";
+            self.context.warn(Warning::IncludeNextAbsolutePath, location, message);
         }
     }
 

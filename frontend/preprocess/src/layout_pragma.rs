@@ -48,6 +48,12 @@ impl Preprocessor<'_, '_> {
         else {
             return None;
         };
+        // One comma stands between each two operands.
+        let is_in_place = |(index, token): (usize, &Token)| (token.kind == TokenKind::Comma) == (index % 2 == 1);
+        if !inner.iter().enumerate().all(is_in_place) || inner.last().is_some_and(|last| last.kind == TokenKind::Comma)
+        {
+            return None;
+        }
         let (mut action, mut label, mut value) = (&b""[..], Symbol::EMPTY, inner.is_empty().then_some(0));
         for &token in inner {
             match token.kind {

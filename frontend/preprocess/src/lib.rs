@@ -189,7 +189,7 @@ impl<'p, 'a> Preprocessor<'p, 'a> {
                 }
                 TokenKind::String | TokenKind::Character => self.check_encoding(token),
                 TokenKind::End => {
-                    if self.output.is_empty() && self.pragmas.list.is_empty() && self.is_outside_headers() {
+                    if self.output.is_empty() && self.is_outside_headers() {
                         let message = "a file without a declaration is an extension";
                         self.context.warn(Warning::EmptyTranslationUnit, self.lexer.last_line_end(), message);
                     }

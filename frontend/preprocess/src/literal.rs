@@ -119,21 +119,12 @@ pub fn extension(spelling: &[u8], is_number: bool, standard: Standard) -> Option
         }
         return None;
     }
-    let has = |letters: &[u8]| spelling.iter().any(|byte| letters.contains(byte));
     match spelling {
         [b'0', b'b' | b'B', ..] if standard < Standard::C23 => {
             Some((Warning::C23PedanticExtensions, "binary literals are a C23 extension"))
         }
-        [b'0', b'x' | b'X', ..] if standard == Standard::C89 && has(b"pP") => {
+        [b'0', b'x' | b'X', ..] if standard == Standard::C89 && spelling.iter().any(|byte| b"pP".contains(byte)) => {
             Some((Warning::C99Extensions, "hexadecimal floating constants are a C99 extension"))
-        }
-        _ if has(b"ijIJ")
-            && matches!(
-                number(spelling),
-                Ok(Number::Integer(Integer { is_imaginary: true, .. }) | Number::Float { is_imaginary: true, .. })
-            ) =>
-        {
-            Some((Warning::GnuImaginaryConstant, "imaginary constants are a GNU extension"))
         }
         _ => None,
     }

@@ -110,7 +110,10 @@ impl Preprocessor<'_, '_> {
             return;
         }
         let is_left_out = written.len() < definition.parameters.len();
-        if is_left_out && self.is_before(Standard::C23) && comma_pastes(definition).next().is_none() {
+        if is_left_out
+            && self.is_before(Standard::C23)
+            && !comma_pastes(definition).any(|token| token.symbol == self.words.va_args)
+        {
             self.context.warn(
                 Warning::C23PedanticExtensions,
                 close,

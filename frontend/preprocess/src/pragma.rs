@@ -248,8 +248,8 @@ impl<'a> Preprocessor<'_, 'a> {
                 }
                 tokens.extend(line.tokens);
             }
-            None if tokens.is_empty() || self.printer.is_some() => {}
-            None if self.spelling(tokens[0]) == b"STDC" => {
+            None if self.printer.is_some() => {}
+            None if is_named("STDC") => {
                 self.context.warn(Warning::PragmaSyntax, location, "unknown standard pragma ignored")
             }
             None => self.context.warn(Warning::UnknownPragmas, location, "unknown pragma ignored"),

@@ -3,6 +3,9 @@
 #pragma once // warning: [-Wpragma-once-outside-header]
 #pragma GCC system_header // warning: [-Wpragma-system-header-outside-header]
 #include_next <limits.h> // warning: [-Winclude-next-outside-header]
+#define NOTHING
+#include <limits.h> NOTHING
+#pragma pack(push,) // warning: [-Wignored-pragmas]
 #define HAS_X defined(X)
 #define HAS(name) defined(name)
 #if HAS_X // warning: [-Wexpansion-to-defined]

@@ -11,12 +11,13 @@ const HEADERS: [(&str, &str); 4] = [
 ];
 
 /// Flags, a file, and the lines and names of its warnings.
-const CASES: [(&str, &[u8], &str); 17] = [
+const CASES: [(&str, &[u8], &str); 18] = [
     ("", b"int a = \\ \n1;\n/* \\ \n */\n#if 0\n\\ \n\n#endif\n", "1 backslash-newline-escape"),
     ("", b"int a;\0\n/* \0 */\n", "1 null-character"),
     ("", b"char a[] = \"\xe9\", b[] = \"\xc3\xa9\";\n", "1 invalid-source-encoding"),
     ("", b"#include \"packs.h\"\n#include \"once.h\"\n#include \"other.h\"\n", "1 pragma-pack"),
     ("", b"#include \"next.h\"\n", "1 include-next-absolute-path"),
+    ("", b"int a; /* *\\\n/\n", "1 comment"),
     ("", b"#line 010\n", "1 "),
     ("-x c-header -pedantic", b"#pragma once\n", ""),
     ("-Wall", b"int a;\n// more \\\nint b;\n", "2 comment"),

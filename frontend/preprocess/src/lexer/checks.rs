@@ -13,6 +13,8 @@ pub(crate) enum Oddity {
     IgnoredTrigraph,
     /// Blanks stand between a backslash and the end of its line.
     LooseSplice,
+    /// A splice stands between `*` and `/`.
+    SplitCommentEnd,
     Null,
     NoFinalNewline,
 }
@@ -37,6 +39,10 @@ fn oddities(text: &Text) -> Vec<(u32, Oddity)> {
     found.extend(text.trigraphs.iter().map(|&offset| (offset, Oddity::Trigraph)));
     // A splice's own offset belongs to the next line.
     found.extend(text.loose_splices.iter().map(|&offset| (offset.saturating_sub(1), Oddity::LooseSplice)));
+    let stars = text.splices().iter().filter_map(|splice| splice.checked_sub(1));
+    found.extend(
+        stars.filter(|&star| bytes[star as usize..].starts_with(b"*/")).map(|star| (star, Oddity::SplitCommentEnd)),
+    );
     for offset in memchr::memchr2_iter(b'?', 0, bytes) {
         match bytes[offset..] {
             [0, ..] => found.push((offset as u32, Oddity::Null)),
@@ -70,7 +76,11 @@ impl<'a> Lexer<'a> {
     #[inline]
     pub fn report_oddities(&mut self, context: &mut Context) {
         if !self.oddities.is_empty() {
-            self.pass_oddities(self.position + usize::from(self.is_exhausted()), |_, _| true, context);
+            self.pass_oddities(
+                self.position + usize::from(self.is_exhausted()),
+                |_, oddity| oddity != Oddity::SplitCommentEnd,
+                context,
+            );
         }
     }
 
@@ -85,6 +95,9 @@ impl<'a> Lexer<'a> {
                 Oddity::IgnoredTrigraph => (Warning::Trigraphs, "this trigraph is left as it is"),
                 Oddity::LooseSplice => {
                     (Warning::BackslashNewlineEscape, "blanks follow the backslash that continues this line")
+                }
+                Oddity::SplitCommentEnd => {
+                    (Warning::CommentEndSplice, "a backslash parts the '*/' that ends this comment")
                 }
                 Oddity::Null => (Warning::NullCharacter, "the file has a null character here"),
                 Oddity::NoFinalNewline => (Warning::NewlineAtEndExtension, "the file does not end in a newline"),
@@ -110,10 +123,9 @@ impl<'a> Lexer<'a> {
     fn examine_comment(&mut self, comment: Range<usize>, is_block: bool, context: &mut Context) {
         let text = self.text;
         let counts = |offset: usize, oddity: Oddity| match oddity {
+            Oddity::SplitCommentEnd => is_block && offset + 2 == comment.end,
             _ if offset < comment.start => true,
             Oddity::LooseSplice => !is_block,
-            // It would continue the comment.
-            Oddity::IgnoredTrigraph => !is_block && text[offset..].starts_with(b"??/\n"),
             _ => false,
         };
         self.pass_oddities(comment.end, counts, context);
