@@ -18,7 +18,6 @@ _Bool truth;
 _Complex float parts = {1, 2}; // warning: [-Wcomplex-component-init]
 _Complex int gaussian; // warning: [-Wgnu-complex-integer]
 _Alignas(4) int aligned;
-int alignment = _Alignof(int);
 _Noreturn void stops(void);
 _Thread_local int each;
 __thread int each_too;

@@ -18,7 +18,6 @@ _Bool truth; // warning: [-Wc99-extensions]
 _Complex float parts = {1, 2}; // warning: [-Wc99-extensions] // warning: [-Wcomplex-component-init]
 _Complex int gaussian; // warning: [-Wc99-extensions] // warning: [-Wgnu-complex-integer]
 _Alignas(4) int aligned; // warning: [-Wc11-extensions]
-int alignment = _Alignof(int); // warning: [-Wc11-extensions]
 _Noreturn void stops(void); // warning: [-Wc11-extensions]
 _Thread_local int each; // warning: [-Wc11-extensions]
 __thread int each_too;

@@ -40,9 +40,7 @@ impl Sema<'_, '_> {
                 (Bool | Complex, _) if matches!(spelling, b"_Bool" | b"_Complex" | b"__complex" | b"__complex__") => {
                     self.feature_of(Standard::C99, location, &format!("'{}'", token.kind.spelling()))
                 }
-                (Alignas | Alignof | Atomic | Noreturn | ThreadLocal, _)
-                    if spelling == token.kind.spelling().as_bytes() =>
-                {
+                (Alignas | Atomic | Noreturn | ThreadLocal, _) if spelling == token.kind.spelling().as_bytes() => {
                     self.feature_of(Standard::C11, location, &format!("'{}'", token.kind.spelling()))
                 }
                 (AutoType, _) => self.extension(Warning::GnuAutoType, location, "'__auto_type' is a GNU extension"),
