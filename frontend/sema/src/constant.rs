@@ -95,11 +95,19 @@ pub(crate) struct Evaluator<'e, 'a> {
     pub arguments: (LocalId, &'e [Expr<'a>]),
     /// Whether the answer is needed now, so that nothing can be left to the optimizer or to run time.
     pub is_final: bool,
+    /// `x || 1` is true. Only a warning may rest on that, since `x` must still run.
+    pub ignores_idle_operands: bool,
 }
 
 impl<'a> Unit<'a> {
     pub(crate) fn evaluator(&self, reads_const_objects: bool, is_final: bool) -> Evaluator<'_, 'a> {
-        Evaluator { unit: self, reads_const_objects, arguments: (LocalId(0), &[]), is_final }
+        Evaluator {
+            unit: self,
+            reads_const_objects,
+            arguments: (LocalId(0), &[]),
+            is_final,
+            ignores_idle_operands: false,
+        }
     }
 
     /// The value of an expression, if it is known before optimization.
@@ -227,7 +235,11 @@ impl<'a> Evaluator<'_, 'a> {
                 self.value(left).and_then(|_| self.value(right))
             }
             ExprKind::Binary(operator @ (Op::LogicalAnd | Op::LogicalOr), left, right) => {
-                let truth = self.truth(left)?;
+                let Some(truth) = self.truth(left) else {
+                    let deciding = operator == Op::LogicalOr;
+                    let is_decided = self.ignores_idle_operands && self.truth(right) == Some(deciding);
+                    return is_decided.then_some(Constant::Integer(deciding.into()));
+                };
                 Some(Constant::Integer(
                     if truth == (operator == Op::LogicalOr) { truth } else { self.truth(right)? }.into(),
                 ))

@@ -30,7 +30,7 @@ void mistakes(int number, unsigned size, const char *text) {
     char *mutable = text; // warning: discards qualifiers
     if (number = 2) number++; // warning: without parentheses
     array[3] = 1; // warning: outside the array
-    number <<= 1 << 40; // warning: shift count >= width
+    number += 1 << 40; // warning: shift count >= width
     if ((number = 2) && number < size) { // warning: different signs
         int size = number; // warning: shadows
         size == 1; // warning: comparison result unused

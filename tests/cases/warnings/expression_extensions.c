@@ -18,13 +18,13 @@ void extensions(void *raw, int *pointer, char **list) {
     raw = __extension__ (void *)act;
     sink = raw == act; // warning: [-Wpedantic]
     sink = pointer > 0; // warning: [-Wpedantic]
-    sink = pointer > 1; // warning: ?
+    sink = pointer > 1; // warning: between pointer and integer
     sink = sizeof(void); // warning: [-Wpointer-arith]
     sink = _Alignof(sink); // warning: [-Wgnu-alignof-expression]
     sink = BLOCK; // warning: [-Wgnu-statement-expression-from-macro-expansion]
     sink = 2.0i != 0; // warning: [-Wgnu-imaginary-constant]
     sink = 1e-999 != 0; // warning: [-Wliteral-range]
-    sink = 'abcde'; // warning: [-Wmultichar] // warning: ?
+    sink = 'abcde'; // warning: [-Wmultichar] // warning: too long
     either = (union either)1; // warning: [-Wgnu-union-cast]
     whole = (struct whole)whole; // warning: [-Wpedantic]
     sink ? act() : sink++; // warning: [-Wpedantic]

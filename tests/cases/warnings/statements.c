@@ -59,10 +59,10 @@ void switches(enum color color, unsigned char byte) {
     switch (color) { case RED ... BLUE:
     case 7: break; } // warning: [-Wswitch]
     switch (color) { case RED: case BLUE:
-    case ROUND: break; }
+    case (enum shape)ROUND: break; } // warning: [-Wenum-compare-switch]
     switch (byte) { case 255:
     case 256: break; } // warning: [-Wswitch]
     switch (byte > 1) { default: break; } // warning: [-Wswitch-bool]
-    switch (byte) { case 3 ... 2: break; } // warning: ?
-    switch (3) { case 1: break; } // warning: ?
+    switch (byte) { case 3 ... 2: break; } // warning: is empty
+    switch (3) { case 1: break; } // warning: no case matches
 }

@@ -511,6 +511,15 @@ impl Sema<'_, '_> {
         (self.unit.types.with_dropped_qualifiers(ty, dropped), locals)
     }
 
+    /// On a pointer to a function, `noreturn` belongs to the type.
+    #[inline]
+    pub(crate) fn with_noreturn(&mut self, ty: Type, attributes: Attributes) -> Type {
+        if !attributes.has(Attribute::NORETURN) || !self.unit.types.is_pointer(ty) {
+            return ty;
+        }
+        self.unit.types.typedef(Typedef { base: ty, is_noreturn: true, ..Typedef::default() }, 0, false)
+    }
+
     /// Before C23 only an overloadable function may have `(...)`, and its attributes come after that.
     pub(crate) fn report_bare_ellipsis(&mut self) {
         if let Some(location) = self.bare_ellipsis.take() {
@@ -545,6 +554,7 @@ impl Sema<'_, '_> {
         if self.prototype == Prototype::Definition {
             self.check_shadowing(declarator.name);
         }
+        let ty = self.with_noreturn(ty, attributes);
         let id = self.add_local(declarator.name.symbol, ty, declarator.name.location);
         self.bind_unique(declarator.name, Entity::Local(id));
         if self.prototype == Prototype::Definition {

@@ -132,6 +132,7 @@ impl<'a> Sema<'_, 'a> {
                 _ => self.symbol_label(text),
             });
             self.run_pending_lengths(lengths);
+            let ty = if specifiers.storage == Storage::Typedef { ty } else { self.with_noreturn(ty, attributes) };
             let InitDeclarator { ref declarator, initializer, .. } = *item;
             self.declare(Declared { name, ty, attributes, specifiers, declarator, label, initializer, inferred });
             self.declaration_warnings.array_parameters.clear();

@@ -253,6 +253,7 @@ impl<'a> Sema<'_, 'a> {
         let mut ty = self.with_written_abi(ty, specifiers.attributes, &item.declarator, false);
         self.check_attributes([specifiers.attributes, item.declarator.attributes], Subject::MEMBER, ty);
         let attributes = self.attributes(shared, item.declarator.attributes);
+        ty = self.with_noreturn(ty, attributes);
         self.refuse_segment(ty, location);
         let types = &self.unit.types;
         if types.function(ty).is_some() {

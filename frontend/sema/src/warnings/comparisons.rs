@@ -170,9 +170,12 @@ impl Sema<'_, '_> {
         number: i128,
     ) {
         let Syntax::Binary(bitwise @ (Op::And | Op::Or), left, right) = masked.without_parens().kind else { return };
-        if let Some(mask) = self.signed_literal(right).or_else(|| self.signed_literal(left))
+        let unconverted = |it: &Written| {
+            self.signed_literal(it).filter(|_| self.unit.types.same(self.typed(it).ty, self.typed(masked).ty))
+        };
+        if let Some(mask) = unconverted(right).or_else(|| unconverted(left))
             && matches!(operator, Op::Equal | Op::NotEqual)
-            && self.signed_literal(constant).is_some()
+            && unconverted(constant).is_some()
             && (if bitwise == Op::And { mask & number } else { mask | number }) != number
         {
             let text = "the mask makes this comparison always";

@@ -102,15 +102,22 @@ impl Sema<'_, '_> {
                 }
             }
             Syntax::Conditional(Conditional { then: Some(then), otherwise, .. }) => {
-                let arms = [then, otherwise]
-                    .map(|arm| if matches!(arm.kind, Syntax::Paren(_)) { None } else { self.signed_literal(arm) });
+                let arms = [then, otherwise].map(|arm| match arm.kind {
+                    Syntax::Number(_) | Syntax::Unary(Unary::Minus, _)
+                        if self.typed(arm).ty == self.typed(written).ty =>
+                    {
+                        self.signed_literal(arm)
+                    }
+                    _ => None,
+                });
                 if arms.iter().all(|arm| arm.is_some_and(|number| number != 0)) && arms != [Some(1); 2] {
                     let text = "as a truth value, either arm of this '?:' is true";
                     self.flag(Warning::TautologicalConstantCompare, written.start(), &[then, otherwise], text);
                 }
             }
             Syntax::Binary(Op::Or, left, right) => {
-                if let [None, Some(mask)] | [Some(mask), None] = [left, right].map(|it| self.typed(it).as_integer())
+                if let [None, Some(mask)] | [Some(mask), None] = [left, right].map(|it| self.plain_constant(it))
+                    && self.typed(written).as_integer().is_none()
                     && mask != 0
                 {
                     let text = "with these bits set, the result is always";
@@ -197,7 +204,7 @@ impl Sema<'_, '_> {
                 self.suggest_token(written.position, bitwise, format!("'{bitwise}' works on bits"));
             }
         }
-        let negates = |one: &Written, other: &Written| matches!(one.without_parens().kind, Syntax::Unary(Unary::Not, inner) if self.is_same_object(inner, other));
+        let negates = |one: &Written, other: &Written| matches!(one.without_parens().kind, Syntax::Unary(Unary::Not, inner) if !matches!(inner.kind, Syntax::Paren(_)) && self.is_same_object(inner, other));
         if negates(left, right) || negates(right, left) {
             let text = "a value is joined with its own negation, which is always";
             self.flag_decided(Warning::TautologicalNegationCompare, written, operator == Op::LogicalOr, text);
@@ -215,10 +222,7 @@ impl Sema<'_, '_> {
     #[inline]
     fn as_test<'s>(&self, written: &Written<'s>) -> Option<(&'s Written<'s>, Op, &'s Written<'s>, Integer)> {
         let Syntax::Binary(operator, left, right) = written.without_parens().kind else { return None };
-        let is_constant = |it: &Written| {
-            self.signed_literal(it).is_some()
-                || (self.typed(it).as_integer().is_some() && self.enumeration_of_enumerator(it).is_some())
-        };
+        let is_constant = |it: &Written| self.plain_constant(it).is_some();
         let ExprKind::Binary(_, converted, _) = self.typed(written).kind else { return None };
         let common = self.unit.types.integer(converted.ty).filter(|_| operator.is_comparison())?;
         match () {

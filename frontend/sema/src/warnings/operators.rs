@@ -23,7 +23,10 @@ impl Sema<'_, '_> {
             }
             _ => {}
         }
-        if self.inspection.finds_mixed_enumerations && !operator.is_shift() {
+        if self.inspection.finds_mixed_enumerations
+            && !operator.is_shift()
+            && (matches!(written.kind, Syntax::Binary(..)) || self.enumeration_of(right).is_some())
+        {
             self.check_mixed_enumerations(written, [left, right], Warning::EnumEnumConversion);
             self.check_enumeration_with_float(written, [left, right]);
         }
@@ -70,8 +73,21 @@ impl Sema<'_, '_> {
         }
     }
 
+    /// A shift of literals is left unfolded only if it is undefined, and that has had its warning.
+    fn defined_number(&mut self, written: &Written) -> Option<i128> {
+        match self.typed(written).kind {
+            ExprKind::Integer(bits) => Some(bits.get()),
+            ExprKind::Binary(_, left, right) if left.as_integer().and(right.as_integer()).is_some() => None,
+            _ => {
+                self.number_in(written)?;
+                let value = self.value_of(written);
+                self.unit.evaluate_integer(&value)
+            }
+        }
+    }
+
     fn check_division(&mut self, written: &Written, operator: Op, left: &Written, right: &Written) {
-        if self.number_in(right) == Some(0) && self.unit.types.is_integer(self.typed(left).ty) {
+        if self.defined_number(right) == Some(0) && self.unit.types.is_integer(self.typed(left).ty) {
             self.flag(Warning::DivisionByZero, written.location, &[right], "division by zero is undefined");
         }
         // Parentheses around either `sizeof` say that it is meant.
@@ -119,7 +135,7 @@ impl Sema<'_, '_> {
     }
 
     fn check_shift(&mut self, written: &Written, operator: Op, left: &Written, right: &Written) {
-        let Some(count) = self.number_in(right) else { return };
+        let Some(count) = self.defined_number(right) else { return };
         let Some(integer) = self.unit.types.integer(self.promoted_type(self.typed(left))) else { return };
         let is_checked = operator == Op::ShiftLeft && integer.is_signed && !self.language.wrapping_arithmetic;
         let shifted = if is_checked { self.number_in(left) } else { None };
@@ -149,7 +165,8 @@ impl Sema<'_, '_> {
             _ => None,
         };
         if let (Some(base @ (2 | 10)), Some(_)) = (decimal(left), decimal(exponent))
-            && let Some(power) = self.number_in(right).filter(|&power| base == 10 || power >= 0)
+            && let Some(power) = self.number_in(right).filter(|&power| base == 10 || (0..=64).contains(&power))
+            && self.typed(left).ty == self.typed(right).ty
             && !written.location.is_in_macro()
             && !(left.location.is_in_macro() && right.location.is_in_macro())
             && self.flag(

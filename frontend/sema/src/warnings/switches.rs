@@ -33,7 +33,8 @@ impl<'a> Sema<'_, 'a> {
             let text = format!("no {} has the value {number}", self.show(ty));
             self.flag(Warning::Switch, written.start(), &[written], text);
         } else if let TypeKind::Enum(own) = self.unit.types.kind(ty)
-            && let Some(other) = self.enumeration_of_enumerator(written).filter(|&other| other != own)
+            && let TypeKind::Enum(other) = self.unit.types.kind(self.typed(written).ty)
+            && other != own
             && let (Some(name), Some(_)) = (self.enumeration_name(other), self.enumeration_name(own))
         {
             let text = format!("this case is from the enumeration '{name}', but the value is {}", self.show(ty));

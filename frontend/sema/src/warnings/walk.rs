@@ -225,7 +225,7 @@ impl Sema<'_, '_> {
                 }
             }
             self.walk(left, location);
-            let runs = self.truth_of(self.typed(left)) != Some(operator == Op::LogicalOr);
+            let runs = self.known_truth(self.typed(left)) != Some(operator == Op::LogicalOr);
             return self.walk_if(runs, |sema| sema.walk(right, location));
         } else if operator == Op::Comma {
             self.check_discarded(left, true);
@@ -271,7 +271,7 @@ impl Sema<'_, '_> {
         if self.unit.types.is_bool(to) && !self.inspection.is_measured {
             self.check_integer_as_truth(written);
         }
-        let truth = self.truth_of(self.typed(&parts.condition));
+        let truth = self.known_truth(self.typed(&parts.condition));
         match &parts.then {
             Some(then) => {
                 self.walk(&parts.condition, written.location);

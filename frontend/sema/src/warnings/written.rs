@@ -1,6 +1,7 @@
 //! What a node of the syntax tree came to, and questions that need both forms.
 
 use super::Written;
+use crate::constant::Evaluator;
 use crate::scope::{Entity, Namespace};
 use crate::{Attribute, BinaryOperator as Op, Constant, Expr, ExprKind, FloatKind, GlobalId, LocalId};
 use crate::{Qualifiers, Sema, Type, TypeKind};
@@ -159,8 +160,10 @@ impl<'a> Sema<'_, 'a> {
             ExprKind::Local(id) => self.unit[id].constant.is_some(),
             ExprKind::Global(_) => value.ty.has(Qualifiers::CONST),
             ExprKind::Dereference(pointer) => value.ty.has(Qualifiers::CONST) && deeper(pointer),
-            ExprKind::Binary(Op::LogicalAnd | Op::LogicalOr, first, _)
-            | ExprKind::Conditional([first, ..])
+            ExprKind::Binary(Op::LogicalAnd | Op::LogicalOr, left, right) => {
+                right.as_integer().is_some() || deeper(left)
+            }
+            ExprKind::Conditional([first, ..])
             | ExprKind::Load(first)
             | ExprKind::Member(first, _)
             | ExprKind::Convert { operand: first, .. }
@@ -191,7 +194,7 @@ impl<'a> Sema<'_, 'a> {
         }
         let loaded =
             if value.is_lvalue() { Expr { kind: ExprKind::Load(self.keep(*value)), ..*value } } else { *value };
-        self.unit.evaluate(&loaded)
+        Evaluator { ignores_idle_operands: true, ..self.unit.evaluator(true, false) }.value(&loaded)
     }
 
     #[inline]
@@ -222,9 +225,28 @@ impl<'a> Sema<'_, 'a> {
         }
     }
 
+    /// Also for a condition such as `x * 0`, which is no constant.
+    pub(super) fn known_truth(&self, value: &Expr<'a>) -> Option<bool> {
+        let is_zero = |operand: &Expr<'a>| self.number_of(operand) == Some(0);
+        self.truth_of(value).or_else(|| match value.kind {
+            ExprKind::Binary(Op::Multiply | Op::And, left, right) if is_zero(right) || is_zero(left) => Some(false),
+            ExprKind::Binary(..) => self.inspection.decided.get(&value.location).copied(),
+            _ => None,
+        })
+    }
+
     /// The value of an integer literal, which may be in parentheses.
     pub(super) fn literal(&self, written: &Written) -> Option<i128> {
         if let Syntax::Number(_) = written.without_parens().kind { self.typed(written).as_integer() } else { None }
+    }
+
+    /// An enumerator or a literal, perhaps with a minus sign.
+    pub(super) fn plain_constant(&self, written: &Written) -> Option<i128> {
+        let number = self.typed(written).as_integer()?;
+        match written.without_parens().kind {
+            Syntax::Number(_) | Syntax::Unary(Unary::Minus, Written { kind: Syntax::Number(_), .. }) => Some(number),
+            _ => self.enumeration_of_enumerator(written).map(|_| number),
+        }
     }
 
     pub(super) fn is_null(&self, written: &Written) -> bool {

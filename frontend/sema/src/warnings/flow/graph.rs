@@ -207,35 +207,31 @@ impl<'a> Builder<'_, '_, 'a> {
         self.graph.nodes[self.current].events.end = self.graph.events.len();
     }
 
-    /// Also for a condition such as `x && 0`, which is no constant.
-    fn known_truth(&self, value: &Expr<'a>) -> Option<bool> {
-        let is_zero = |operand: &Expr<'a>| self.sema.number_of(operand) == Some(0);
-        self.sema.truth_of(value).or_else(|| match value.kind {
-            ExprKind::Binary(Op::Multiply | Op::And, left, right) if is_zero(right) || is_zero(left) => Some(false),
-            ExprKind::Binary(..) => self.sema.inspection.decided.get(&value.location).copied(),
-            _ => None,
-        })
-    }
-
     /// Evaluates a condition, and goes on at the first target if it holds.
     fn branch(&mut self, value: &Expr<'a>, targets: [NodeId; 2]) {
-        self.branch_knowing(value, targets, None);
+        self.branch_within(value, start_of(value), targets, None);
     }
 
-    /// `outcome` is what the whole of a logical expression that ends with `value` is known to be.
-    fn branch_knowing(&mut self, value: &Expr<'a>, targets: [NodeId; 2], outcome: Option<bool>) {
+    /// `value` ends a condition that starts at `start`, and that is known to be `outcome`, if it is known.
+    fn branch_within(&mut self, value: &Expr<'a>, start: Location, targets: [NodeId; 2], outcome: Option<bool>) {
         if let ExprKind::Binary(operator @ (Op::LogicalAnd | Op::LogicalOr), left, right) = value.kind {
             let middle = self.add_node();
-            self.branch(left, if operator == Op::LogicalAnd { [middle, targets[1]] } else { [targets[0], middle] });
+            let own = if operator == Op::LogicalAnd { [middle, targets[1]] } else { [targets[0], middle] };
+            self.branch_within(left, start, own, None);
             self.enter(middle);
             self.event(Event::Code(Code::Plain, start_of(right)));
-            return self.branch_knowing(right, targets, self.sema.inspection.decided.get(&value.location).copied());
+            return self.branch_within(
+                right,
+                start,
+                targets,
+                self.sema.inspection.decided.get(&value.location).copied(),
+            );
         }
         self.expression(value);
-        let truth = self.known_truth(value).or(outcome);
-        let closed =
-            if self.sema.inspection.configured.contains(&value.location) { Way::Configured } else { Way::Barred };
-        self.graph.nodes[self.current].choice = Choice::Condition(start_of(value));
+        let truth = self.sema.known_truth(value).or(outcome);
+        let is_configured = self.sema.inspection.configured.contains(&value.location);
+        let closed = if is_configured { Way::Configured } else { Way::Barred };
+        self.graph.nodes[self.current].choice = Choice::Condition(start);
         for (target, needed) in targets.into_iter().zip([true, false]) {
             self.add_edge(target, if truth == Some(!needed) { closed } else { Way::Open });
         }
@@ -273,9 +269,6 @@ impl<'a> Builder<'_, '_, 'a> {
             ExprKind::Modify(modify) => {
                 modify.operand.into_iter().for_each(|operand| self.expression(operand));
                 self.read(&modify.target);
-                if let ExprKind::Local(id) = modify.target.kind {
-                    self.event(Event::Set(id));
-                }
             }
             ExprKind::Binary(Op::LogicalAnd | Op::LogicalOr, ..) => {
                 let end = self.add_node();
@@ -459,7 +452,10 @@ impl<'a> Builder<'_, '_, 'a> {
                 Some(condition) => {
                     // As in `do ... while (0)`.
                     let is_trivial = !parts.tests_first && condition.as_integer().is_some();
-                    builder.condition(condition, if is_trivial { Code::Excused } else { Code::Plain }, [body, end])
+                    builder.condition(condition, if is_trivial { Code::Excused } else { Code::Plain }, [body, end]);
+                    // A macro is no excuse for a loop that never starts or never ends.
+                    let edges = builder.graph.nodes[builder.current].edges.iter_mut();
+                    edges.filter(|edge| edge.1 == Way::Configured).for_each(|edge| edge.1 = Way::Barred);
                 }
                 None => builder.add_edge(body, Way::Open),
             }
