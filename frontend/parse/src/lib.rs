@@ -56,11 +56,18 @@ impl<'t> Parser<'t> {
             return None;
         }
         let misfit = if self.position < self.braces_match_until { None } else { self.survey_braces(tokens, context) };
+        let read = match misfit {
+            Some((length, ..)) => arena.alloc_slice_copy(&[&tokens[..length], &tokens[tokens.len() - 1..]].concat()),
+            None => tokens,
+        };
         let state = State::new(arena, self.position, std::mem::take(&mut self.scopes));
-        let (mut declaration, mut length, mut state) = input::run(tokens, state, declarations::external_declaration);
+        let (mut declaration, mut length, mut state) = input::run(read, state, declarations::external_declaration);
         if let Some((skipped, index, error)) = misfit {
             // The grammar knows better if it has stumbled before the indentation does.
-            let is_earlier = |first: &SyntaxError| tokens[..index].iter().any(|token| token.location == first.location);
+            let is_earlier = |first: &SyntaxError| {
+                first.found.is_none_or(|found| found.kind != TokenKind::End)
+                    && tokens[..index].iter().any(|token| token.location == first.location)
+            };
             state.errors = vec![state.errors.into_iter().next().filter(is_earlier).unwrap_or(error)];
             state.remarks.clear();
             recovery::declare_lost_types(&mut state.scopes, &tokens[..skipped]);

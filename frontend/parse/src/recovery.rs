@@ -96,12 +96,14 @@ fn mend(
     let has_comma = |kind: TokenKind| {
         kind != Comma || matches!(error.expected, Some(RightParen | RightBrace)) || construct != Construct::BlockItem
     };
-    for kind in expected.into_iter().chain([Comma, RightParen, RightBracket, Semicolon, Colon]) {
+    let before_list =
+        (found.kind == LeftBrace && expected == Some(Semicolon) && previous.kind == RightBracket).then_some(Assign);
+    for kind in before_list.into_iter().chain(expected).chain([Comma, RightParen, RightBracket, Semicolon]) {
         if (kind == Semicolon && !may_end) || !has_comma(kind) {
             continue;
         }
         copy[gap] = Token::punctuator(kind, found.location);
-        let Some(length) = trial(state, construct, &copy).filter(|&length| length > gap) else { continue };
+        let Some(length) = trial(state, construct, &copy, found).filter(|&length| length > gap) else { continue };
         if error.expected != Some(kind) {
             error.message = format!("expected '{}'", kind.spelling());
         }
@@ -111,8 +113,8 @@ fn mend(
     None
 }
 
-/// The length of the construct, if it has no error outside its blocks but a missing `;`.
-fn trial(state: &mut State, construct: Construct, tokens: &[Token]) -> Option<usize> {
+/// The length of the construct, if it has no error outside its blocks but a `;` that is missing elsewhere.
+fn trial(state: &mut State, construct: Construct, tokens: &[Token], after_gap: Token) -> Option<usize> {
     let arena = bumpalo::Bump::new();
     let mut own = State::new(&arena, 0, std::mem::take(&mut state.scopes));
     own.is_trial = true;
@@ -124,7 +126,8 @@ fn trial(state: &mut State, construct: Construct, tokens: &[Token]) -> Option<us
         })
     });
     state.scopes = own.scopes;
-    (is_read && own.errors.iter().all(|error| error.missing.is_some())).then_some(length)
+    (is_read && own.errors.iter().all(|error| error.missing.is_some() && error.found != Some(after_gap)))
+        .then_some(length)
 }
 
 /// The length of a construct that cannot be read from `failed_at` on.

@@ -11,8 +11,14 @@ use std::os::unix::ffi::OsStrExt;
 const MACRO_NOTE_LIMIT: usize = 6;
 
 pub fn render(diagnostics: &Diagnostics, sources: &Sources, names: &Names) -> String {
-    let mut renderer =
-        Renderer { sources, names, color: diagnostics.color, style: diagnostics.style, output: String::new() };
+    let mut renderer = Renderer {
+        sources,
+        names,
+        color: diagnostics.color,
+        style: diagnostics.style,
+        last_drawn: Location::NONE,
+        output: String::new(),
+    };
     let mut last_includer = Location::NONE;
     for diagnostic in &diagnostics.list {
         if diagnostic.location != Location::NONE && diagnostic.severity != Severity::Note {
@@ -51,6 +57,8 @@ struct Renderer<'r, 'a> {
     names: &'r Names<'a>,
     color: bool,
     style: DiagnosticStyle,
+    /// A note at the same place needs no second excerpt.
+    last_drawn: Location,
     output: String,
 }
 
@@ -108,7 +116,8 @@ impl<'a> Renderer<'_, 'a> {
         let file = self.file_name(position.file);
         let column = if self.style.no_column { String::new() } else { format!("{}:", position.column) };
         let _ = writeln!(self.output, "{file}:{}:{column} {word} {message}", position.line);
-        if !self.style.no_excerpt {
+        let is_repeated = std::mem::replace(&mut self.last_drawn, location) == location && severity == Severity::Note;
+        if !self.style.no_excerpt && !(is_repeated && ranges.is_empty()) {
             self.excerpts().draw(location, ranges, color);
         }
     }

@@ -66,3 +66,38 @@ fn a_fix_is_shown_under_the_excerpt() -> Checked {
     sandbox.expect("fails $CC -c a.c 2>&1", &format!("{excerpt}  fix │ int a;\n"))?;
     sandbox.expect("fails $CC -c a.c -fno-diagnostics-fixit-info 2>&1", excerpt)
 }
+
+const COMPARISON: &str = "int f(unsigned u, int i) {\n\treturn /* \u{4e16}\u{754c} */ u + 1 < i +\n\t\t22;\n}";
+
+#[test]
+fn ranges_are_underlined_past_tabs_and_wide_characters_and_over_lines() -> Checked {
+    let expected = "    2 │     return /* \u{4e16}\u{754c} */ u + 1 < i +
+      │                       ──┬── ^ ───
+      │                         ╰────────── unsigned int
+    3 │         22;
+      │         ─┬
+      │          ╰── int
+";
+    Sandbox::with_files(&[("a.c", COMPARISON)]).expect("$CC -c -Wsign-compare a.c 2>&1 | tail -n +2", expected)
+}
+
+#[test]
+fn sarif_has_the_ranges() -> Checked {
+    let outcome = Sandbox::with_files(&[("a.c", COMPARISON)]).shell("$CC -c -Wextra -fdiagnostics-format=sarif a.c");
+    let document: Value = serde_json::from_str(&outcome.stderr).map_err(|error| error.to_string())?;
+    let second = document.pointer("/runs/0/results/0/locations/0/annotations/1").map(ToString::to_string);
+    let expected = r#"{"endColumn":5,"endLine":3,"message":{"text":"int"},"startColumn":26,"startLine":2}"#;
+    assert_eq!(second.as_deref(), Some(expected));
+    Ok(())
+}
+
+#[test]
+fn a_long_line_is_cut_around_the_caret() -> Checked {
+    let text =
+        format!("int f(unsigned u, int i) {{ return u /* {0} */ + 1 < i /* {0} */ + 2; }}", "\u{e9}".repeat(5000));
+    let outcome = Sandbox::with_files(&[("a.c", &text)]).shell("$CC -c -Wsign-compare a.c").succeeded()?;
+    let column = |row: usize, sign: char| outcome.stderr.lines().nth(row)?.chars().position(|each| each == sign);
+    assert!(column(1, '<').is_some() && column(1, '<') == column(2, '^'), "{}", outcome.stderr);
+    assert!(outcome.stderr.lines().all(|line| line.chars().count() < 200), "{}", outcome.stderr);
+    Ok(())
+}
