@@ -67,6 +67,7 @@ pub fn analyze<'a>(
     types.expect_tokens(stream.tokens.len());
     let (scopes, linked) = (scope::Scopes::new(&context.names), SymbolTable::for_all(&context.names));
     let member_owners = SymbolTable::for_all(&context.names);
+    let has_const_strings = context.diagnostics.severity_on_command_line(Warning::WriteStrings).is_some();
     let mut sema = Sema {
         unit: Unit {
             types,
@@ -109,6 +110,8 @@ pub fn analyze<'a>(
         declared_records: Default::default(),
         va_list: Type::ERROR,
         addressed: Location::NONE,
+        underlined: 0,
+        has_const_strings,
         has_conventions: false,
         declaration_warnings: Default::default(),
         tokens: &stream.tokens,
@@ -209,6 +212,10 @@ struct Sema<'s, 'a> {
     va_list: Type,
     /// The operator of what the last `&` applied to. `&*pointer` dereferences nothing.
     addressed: Location,
+    /// How many messages there were when operands were last underlined.
+    underlined: usize,
+    /// `-Wwrite-strings` works by making string literals `const`.
+    has_const_strings: bool,
     /// Whether any declaration so far has named a calling convention.
     has_conventions: bool,
     declaration_warnings: warnings::declarations::State,

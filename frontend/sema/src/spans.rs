@@ -2,7 +2,7 @@
 
 use crate::{Sema, syntax};
 use sancc_preprocess::TokenKind;
-use sancc_source::Span;
+use sancc_source::{Location, Span};
 use syntax::{Call, Conditional, Expr, ExprKind, Operand, UnaryOperator};
 
 /// The index of an expression's first token.
@@ -66,5 +66,62 @@ impl Sema<'_, '_> {
     /// Underlines an operand for the last message.
     pub(crate) fn underline(&mut self, expression: &Expr) {
         self.context.underline(self.span(expression), "");
+    }
+
+    fn underline_operand(&mut self, operand: &Expr, location: Location) {
+        let ty = self.type_of_operand(operand);
+        let label = if self.unit.types.involves_error(ty) {
+            String::new()
+        } else {
+            self.unit.types.spell(ty, &self.context.names)
+        };
+        self.context.underline_since(self.underlined, location, self.span(operand), &label);
+    }
+
+    /// Shows the operands and their types in the messages that checking an operator has just given.
+    #[inline]
+    pub(crate) fn underline_operands(&mut self, expression: &Expr) {
+        if self.context.diagnostics.mark() != self.underlined {
+            self.underline_each_operand(expression);
+        }
+    }
+
+    #[cold]
+    fn underline_each_operand(&mut self, expression: &Expr) {
+        use ExprKind::*;
+        if !self.has_tokens(expression) {
+            return;
+        }
+        let mut show =
+            |operands: &[&Expr], location| operands.iter().for_each(|it| self.underline_operand(it, location));
+        match expression.kind {
+            Binary(_, left, right) | Assign(_, left, right) | Index(left, right) => {
+                show(&[left, right], expression.location)
+            }
+            Unary(_, operand) | Cast(_, operand) | Sizeof(Operand::Expression(operand)) => {
+                show(&[operand], expression.location)
+            }
+            Member { base, name, .. } => show(&[base], name.location),
+            Conditional(parts) => {
+                show(&[parts.then.as_ref().unwrap_or(&parts.condition), &parts.otherwise], expression.location)
+            }
+            Call(call) => call.arguments.iter().for_each(|argument| show(&[argument], argument.start())),
+            _ => {}
+        }
+        self.underlined = self.context.diagnostics.mark();
+    }
+
+    /// The same for a value that has just been returned, or made an initializer.
+    #[inline]
+    pub(crate) fn underline_converted(&mut self, expression: &Expr) {
+        if self.context.diagnostics.mark() != self.underlined && self.has_tokens(expression) {
+            self.underline_operand(expression, expression.start());
+            self.underlined = self.context.diagnostics.mark();
+        }
+    }
+
+    /// The numbers of a long table have none.
+    pub(crate) fn has_tokens(&self, expression: &Expr) -> bool {
+        self.tokens.get(expression.position as usize).is_some_and(|token| token.location == expression.location)
     }
 }

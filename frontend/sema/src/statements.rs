@@ -303,7 +303,9 @@ impl<'a> Sema<'_, 'a> {
         let value = self.value(&syntax);
         if !is_void {
             self.inspect_returned(&syntax, result, location);
-            return Some(self.convert_for(Purpose::Return, value, result, syntax.start()));
+            let value = self.convert_for(Purpose::Return, value, result, syntax.start());
+            self.underline_converted(&syntax);
+            return Some(value);
         }
         self.inspect_value(&syntax);
         if self.unit.types.is_void(value.ty) {

@@ -188,7 +188,8 @@ impl Diagnostics {
         }
         let state = self.state_at(location, sources);
         let in_system_code = sources.is_in_system_header(location)
-            || (warning.level() != Level::Error && sources.is_in_system_macro(location));
+            || (warning.level() != Level::Error && sources.is_in_built_in_macro(location))
+            || (warning == Warning::Shadow && sources.is_in_system_macro(location));
         if in_system_code && !state.system_headers && !warning.shows_in_system_headers() {
             return None;
         }

@@ -259,6 +259,11 @@ impl<'a> Sources<'a> {
         self.expansion_step(location).is_some_and(|step| self.is_in_system_header(step.spelling))
     }
 
+    /// The same for a header that the compiler carries, whose macros are not written as other compilers' are.
+    pub fn is_in_built_in_macro(&self, location: Location) -> bool {
+        self.expansion_step(location).is_some_and(|step| self.file(step.spelling).name.starts_with(b"<sancc/"))
+    }
+
     pub fn is_in_main_file(&self, location: Location) -> bool {
         self.file(location).included_at == Location::NONE && !self.is_in_system_header(location)
     }

@@ -95,6 +95,14 @@ impl<'a> Context<'a> {
         }
     }
 
+    /// Underlines text for each error and warning since `mark` that points at `location`.
+    pub fn underline_since(&mut self, mark: usize, location: Location, span: Span, label: &str) {
+        let recent = self.diagnostics.list.iter_mut().skip(mark);
+        for diagnostic in recent.filter(|it| it.location == location && it.severity != Severity::Note) {
+            diagnostic.ranges.push((span, label.to_owned()));
+        }
+    }
+
     /// Gives the last message a fix, all of whose edits belong together. What a macro's body made cannot be fixed.
     pub fn fix(&mut self, edits: &[(Span, &str)]) {
         // Replacing trigraphs has moved the columns.

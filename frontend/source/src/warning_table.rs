@@ -409,6 +409,7 @@ warnings! {
     VoidPointerToIntCast "void-pointer-to-int-cast" On ["pointer-to-int-cast"],
     VoidPtrDereference "void-ptr-dereference" On ["pedantic"],
     WarningDirective "#warnings" On ["cpp"],
+    WriteStrings "write-strings" Off [],
     XorUsedAsPow "xor-used-as-pow" On [],
     ZeroLengthArray "zero-length-array" Off ["gnu" "pedantic"],
 }

@@ -81,7 +81,8 @@ void falls(int choice) {
     case 3: if (sink) break;
     case 4: die(); // warning: [-Wimplicit-fallthrough]
     case 5: break; __attribute__((fallthrough)); // warning: [-Wunreachable-code-fallthrough]
-    default: break;
+    case 6:;
+    default: break; // warning: [-Wimplicit-fallthrough]
     }
 }
 

@@ -14,7 +14,7 @@ impl Generator {
 
     fn condition(&mut self) -> String {
         match self.random.below(12) {
-            0 => self.random.pick(&["0", "1", "OFF", "!OFF"]).to_owned(),
+            0 => self.random.pick(&["0", "1", "OFF", "ON"]).to_owned(),
             1 => format!("test() &&\n({} = test())", self.local()),
             2 => format!("test() ||\n{}", self.local()),
             _ => "test()".to_owned(),
@@ -62,7 +62,7 @@ impl Generator {
 }
 
 pub fn generate(seed: u64) -> String {
-    let text = "#define OFF 0\nint test(void); void use(int); _Noreturn void die(void);\n".to_owned();
+    let text = "#define OFF 0\n#define ON 1\nint test(void); void use(int); _Noreturn void die(void);\n".to_owned();
     let mut generator = Generator { random: Random(seed), text };
     for number in 0..120 {
         generator.text += &format!("int f{number}(void) {{\nint a, b, c;\n");

@@ -122,22 +122,36 @@ impl<'a> Sema<'_, 'a> {
         path
     }
 
-    pub(crate) fn member_access(&mut self, base: &syntax::Expr, name: Name, is_arrow: bool) -> Expr<'a> {
+    #[cold]
+    fn wrong_member_operator(
+        &mut self,
+        ty: Type,
+        operator: u32,
+        location: Location,
+        fault: &str,
+        right: &str,
+    ) -> Expr<'a> {
+        let (types, mark) = (&self.unit.types, self.context.diagnostics.mark());
+        let has_members = types.record(types.pointee(ty).unwrap_or(ty)).is_some();
+        let advice = if has_members { format!("; did you mean to use '{right}'?") } else { String::new() };
+        self.error(location, format!("member reference type {} {fault}{advice}", self.show(ty)));
+        if has_members && self.context.diagnostics.mark() > mark {
+            self.context.fix(&[(self.token_span(operator, operator), right)]);
+        }
+        Expr::invalid(location)
+    }
+
+    /// `operator` is the index of the `.` or the `->`.
+    pub(crate) fn member_access(&mut self, base: &syntax::Expr, name: Name, is_arrow: bool, operator: u32) -> Expr<'a> {
         let (mut base, location) = (self.expression(base), name.location);
         if is_arrow {
             base = self.rvalue(base);
             if self.unit.types.pointee(base.ty).is_none() {
-                return self.invalid(
-                    location,
-                    format!("member reference type {} is not a pointer; did you mean to use '.'?", self.show(base.ty)),
-                );
+                return self.wrong_member_operator(base.ty, operator, location, "is not a pointer", ".");
             }
             base = self.dereference(base, location);
         } else if self.unit.types.is_pointer(base.ty) {
-            return self.invalid(
-                location,
-                format!("member reference type {} is a pointer; did you mean to use '->'?", self.show(base.ty)),
-            );
+            return self.wrong_member_operator(base.ty, operator, location, "is a pointer", "->");
         }
         if self.unit.types.is_extended_vector(base.ty) {
             return self.components(base, name);
@@ -208,6 +222,12 @@ impl<'a> Sema<'_, 'a> {
             return true;
         };
         self.error(location, message);
+        match place.kind {
+            ExprKind::Local(id) => self.context.note(self.unit[id].location, "it is declared here"),
+            ExprKind::Global(id) => self.context.note(self.unit[id].location, "it is declared here"),
+            ExprKind::Member(_, field) if field.ty == ty => self.context.note(field.location, "it is declared here"),
+            _ => {}
+        }
         false
     }
 }

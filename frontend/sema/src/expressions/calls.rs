@@ -84,7 +84,7 @@ impl<'a> Sema<'_, 'a> {
         if !self.unit.types.is_complete(ty) && !self.unit.types.is_void(ty) {
             return self.invalid(location, format!("calling a function with incomplete return type {}", self.show(ty)));
         }
-        let mut parts: SmallVec<[Expr; 8]> = smallvec![callee];
+        let (mut parts, mark): (SmallVec<[Expr; 8]>, _) = (smallvec![callee], self.context.diagnostics.mark());
         for (index, &(value, location)) in arguments.iter().enumerate() {
             parts.push(match function.parameters.get(index) {
                 Some(&parameter) => self.convert_for(Purpose::Argument, value, parameter, location),
@@ -95,6 +95,9 @@ impl<'a> Sema<'_, 'a> {
             });
         }
         if let Some(id) = global {
+            if self.context.diagnostics.mark() > mark && !self.unit[id].is_implicit {
+                self.context.note(self.unit[id].location, format!("'{}' declared here", self.name(self.unit[id].name)));
+            }
             if self.unit[id].attributes.rare.is_some() {
                 self.apply_call_attributes(id, &mut parts, location);
             }

@@ -204,6 +204,7 @@ impl<'a> Sema<'_, 'a> {
             let message = format!("a compiler need not take a string literal of more than {longest} characters");
             self.extension(Warning::OverlengthStrings, tokens[0].location, &message);
         }
+        let unit = if self.has_const_strings { self.unit.types.qualified(unit, Qualifiers::CONST) } else { unit };
         self.string_of(bytes, unit, tokens[0].location)
     }
 

@@ -36,7 +36,7 @@ impl<'a> Sema<'_, 'a> {
             Syntax::Conditional(conditional) => self.conditional(conditional, location),
             Syntax::Call(call) => self.call(call),
             Syntax::Index(base, index) => self.subscript(base, index, location),
-            Syntax::Member { base, name, is_arrow } => self.member_access(base, name, is_arrow),
+            Syntax::Member { base, name, is_arrow } => self.member_access(base, name, is_arrow, syntax.position),
             _ => {
                 let lengths = self.pending_lengths.len();
                 let result = self.uncommon_expression(syntax);
@@ -44,6 +44,7 @@ impl<'a> Sema<'_, 'a> {
             }
         };
         self.inspection.typed.record(syntax.position, &result);
+        self.underline_operands(syntax);
         result
     }
 

@@ -112,9 +112,10 @@ impl<'a> Sema<'_, 'a> {
         let length = match syntax {
             syntax::Initializer::Expression(syntax) => {
                 let value = self.expression(syntax);
-                self.inspect_initializer(syntax, ty, None, syntax.location);
                 if !self.unit.types.is_array(ty) {
-                    return (self.single_initializer(value, ty, syntax.start()), ty);
+                    let initializer = self.single_initializer(value, ty, syntax.start());
+                    self.inspect_initializer(syntax, ty, None, syntax.location);
+                    return (initializer, ty);
                 }
                 self.initialize_whole(&mut resolver, target, value, syntax.start())
             }

@@ -6,6 +6,7 @@ use super::written::{is_string, operator_of, without_casts};
 use crate::constant::fold_integers;
 use crate::expressions::bit_field_width;
 use crate::{BinaryOperator as Op, ExprKind, Integer, Qualifiers, Sema, Type, TypeKind};
+use sancc_options::library::LibraryFunction;
 use sancc_parse::syntax::{ExprKind as Syntax, UnaryOperator as Unary};
 use sancc_source::Warning;
 
@@ -266,10 +267,11 @@ impl Sema<'_, '_> {
     fn is_exact_float(&self, written: &Written) -> bool {
         match (written.without_parens().kind, self.float_in(written)) {
             (Syntax::Number(spelling), Some((kind, _))) => kind.is_exact_literal(&self.name(spelling)),
-            (Syntax::Call(call), _) => {
-                self.callee(&call.callee).is_none_or(|id| self.library_name(id).is_some())
-                    && (self.callee(&call.callee).is_some() || self.typed(&call.callee).ty.is_error())
-            }
+            (Syntax::Call(call), _) => match self.callee(&call.callee) {
+                Some(id) => LibraryFunction::named(self.name(self.unit[id].name).trim_start_matches("__builtin_"))
+                    .is_some_and(|row| row.is_builtin),
+                None => self.typed(&call.callee).ty.is_error(),
+            },
             _ => false,
         }
     }

@@ -2,10 +2,11 @@
 
 use super::Written;
 use super::comparisons::{compare, mirrored};
-use super::written::{Variable, is_logical, place_of, without_casts};
+use super::written::{Variable, is_logical, place_of};
 use crate::spans::first_token;
 use crate::{Attribute, BinaryOperator as Op, ExprKind, Integer, Qualifiers, Sema, Type, TypeKind};
 use sancc_parse::syntax::{Conditional, ExprKind as Syntax, UnaryOperator as Unary};
+use sancc_preprocess::{Token, TokenKind};
 use sancc_source::{Location, Warning};
 
 /// A condition of more tokens is not searched for macros, and so draws no warning that they would excuse.
@@ -265,43 +266,21 @@ impl Sema<'_, '_> {
         }
     }
 
+    /// A constant condition may differ elsewhere if it has a macro, a name or a `sizeof` in it. `(0)` says so too.
     pub(super) fn note_if_configured(&mut self, written: &Written) {
-        if self.truth_of(self.typed(written)).is_some() && self.depends_on_configuration(written, true, 0) {
+        if self.known_truth(self.typed(written)).is_none() {
+            return;
+        }
+        let (first, last) = (first_token(written) as usize, self.last_token(written) as usize);
+        let is_constant = self.truth_of(self.typed(written)).is_some();
+        let varies = |token: &Token| match token.kind {
+            _ if token.location.is_in_macro() => {
+                !["true", "false"].iter().any(|name| self.is_from_macro(token.location, name))
+            }
+            kind => is_constant && matches!(kind, TokenKind::Identifier | TokenKind::Sizeof | TokenKind::Alignof),
+        };
+        if matches!(written.kind, Syntax::Paren(_)) || self.tokens[first..=last].iter().rev().any(varies) {
             self.inspection.configured.insert(self.typed(written).location);
         }
-    }
-
-    /// Whether a constant condition has a macro, an enumerator, a `sizeof` or a named constant in it. `(0)` counts too.
-    fn depends_on_configuration(&self, written: &Written, counts_numbers: bool, depth: u32) -> bool {
-        let mut inner = written;
-        while let Syntax::Cast(_, operand) = inner.kind {
-            inner = operand;
-        }
-        let is_wrapped = matches!(inner.kind, Syntax::Paren(_)) && !inner.location.is_in_macro();
-        let inner = without_casts(inner);
-        match inner.kind {
-            _ if depth > 32 => true,
-            Syntax::Number(_) => {
-                counts_numbers && (is_wrapped || (inner.location.is_in_macro() && !self.is_truth_macro(inner.location)))
-            }
-            Syntax::Boolean(_) => is_wrapped || inner.location.is_in_macro(),
-            Syntax::Identifier(_) => {
-                !matches!(self.typed(inner).kind, ExprKind::Local(id) if !self.unit[id].ty.has(Qualifiers::CONST))
-            }
-            Syntax::Sizeof(_) | Syntax::Alignof(_) | Syntax::Call(_) => true,
-            Syntax::Unary(Unary::Not | Unary::Minus, operand) => {
-                is_wrapped || self.depends_on_configuration(operand, counts_numbers, depth + 1)
-            }
-            Syntax::Binary(operator, left, right) => {
-                let counts_numbers = counts_numbers && (operator.is_comparison() || is_logical(operator));
-                [right, left].iter().any(|operand| self.depends_on_configuration(operand, counts_numbers, depth + 1))
-            }
-            _ => false,
-        }
-    }
-
-    fn is_truth_macro(&self, location: Location) -> bool {
-        let step = self.context.sources.expansion_step(location);
-        step.is_some_and(|step| !step.call.is_in_macro() && matches!(&*self.name(step.name), "true" | "false"))
     }
 }

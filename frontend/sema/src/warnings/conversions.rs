@@ -32,8 +32,7 @@ impl Sema<'_, '_> {
         if self.may_warn(warning) && !self.is_in_system_macro(context) {
             let (from, to) = (self.show(self.type_of_operand(written)), self.show(to.bare()));
             let text = format!("implicit conversion from {from} to {to} {effect}");
-            let place = place_of(written);
-            let place = if self.is_in_system_macro(place) { self.context.sources.file_location(place) } else { place };
+            let place = self.outside_built_in_macro(place_of(written));
             self.flag_types(warning, place, &[written], text);
         }
     }

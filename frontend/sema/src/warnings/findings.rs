@@ -88,7 +88,6 @@ impl Sema<'_, '_> {
         text: &dyn Display,
     ) -> bool {
         let follows_error = self.shows_error_type.take();
-        let location = self.shown_place(warning, location);
         if follows_error || (is_about_running(warning) && self.never_runs()) || !self.context.warns(warning, location) {
             return false;
         }
@@ -96,30 +95,21 @@ impl Sema<'_, '_> {
             true => self.unit.types.spell(self.type_of_operand(operand), &self.context.names),
             false => String::new(),
         };
-        // The numbers of a long table have no tokens of their own.
-        let has_tokens = |operand: &&&Written| {
-            self.tokens.get(operand.position as usize).is_some_and(|token| token.location == operand.location)
-        };
-        let ranges = operands.iter().filter(has_tokens).map(|operand| (self.span(operand), label(operand))).collect();
+        let ranges = operands
+            .iter()
+            .filter(|operand| self.has_tokens(operand))
+            .map(|operand| (self.span(operand), label(operand)))
+            .collect();
         let messages = vec![Message { location, text: text.to_string(), ranges, fix: Vec::new() }];
         let needs = is_about_running(warning).then_some(self.inspection.anchor);
         self.inspection.findings.push(Finding { warning, needs, messages });
         true
     }
 
-    /// What a system's macro does with its arguments is reported at its call. The built-in headers' macros are not
-    /// the program's to mend, but for what it does with their results.
-    fn shown_place(&self, warning: Warning, location: Location) -> Location {
+    /// For a warning about an operand's value, which a built-in macro such as `NULL` or `va_arg` does not excuse.
+    pub(super) fn outside_built_in_macro(&self, location: Location) -> Location {
         let sources = &self.context.sources;
-        match sources.expansion_step(location) {
-            Some(step) if sources.is_in_system_header(step.spelling) => {
-                let is_built_in = sources.file(step.spelling).name.starts_with(b"<");
-                let is_shown = !is_built_in
-                    || matches!(warning, Warning::Nonnull | Warning::Format | Warning::FormatExtraArguments);
-                if is_shown { sources.file_location(location) } else { location }
-            }
-            _ => location,
-        }
+        if sources.is_in_built_in_macro(location) { sources.file_location(location) } else { location }
     }
 
     pub(super) fn never_runs(&self) -> bool {

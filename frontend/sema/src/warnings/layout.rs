@@ -3,7 +3,7 @@
 use super::Written;
 use crate::Sema;
 use crate::spans::first_token;
-use sancc_parse::syntax::{Statement, StatementKind as Syntax};
+use sancc_parse::syntax::{Block, Statement, StatementKind as Syntax};
 use sancc_preprocess::TokenKind;
 use sancc_source::{Location, Warning};
 
@@ -108,6 +108,11 @@ impl Sema<'_, '_> {
     /// For a statement of a block, and the one after it.
     #[inline]
     pub(crate) fn check_neighbours(&mut self, statement: &Statement, next: &Statement) {
+        if matches!(statement.kind, Syntax::Empty([]) | Syntax::Block(Block { statements: [], .. }))
+            && self.may_warn(Warning::ImplicitFallthrough)
+        {
+            self.inspection.after_empty_statements.insert(next.location);
+        }
         if last_body(statement).is_some_and(|(body, _)| !matches!(body.kind, Syntax::Block(_))) && self.is_inspected() {
             self.check_unbraced(statement, next);
         }

@@ -66,6 +66,8 @@ pub(crate) struct Inspection<'a> {
     models: FxHashMap<LocalId, Expr<'a>>,
     /// The text of each local array of constant characters.
     strings: FxHashMap<LocalId, &'a [u8]>,
+    /// The statements that follow an empty one, which the typed tree does not keep.
+    after_empty_statements: FxHashSet<Location>,
     /// The cases that name a constant of the switch's own enumeration, which may lie between its enumerators.
     named_cases: FxHashSet<Location>,
 }

@@ -15,7 +15,7 @@ impl<'a> Sema<'_, 'a> {
 
     fn check_returned_pointer(&mut self, written: &Written, result: Type) {
         let (value, function) = (*self.typed(written), self.state().id);
-        let (types, location) = (&self.unit.types, written.start());
+        let (types, location) = (&self.unit.types, self.outside_built_in_macro(written.start()));
         if self.is_cast_null(written)
             && (self.unit[function].attributes.has(Attribute::RETURNS_NONNULL) || types.nonnull_mark(result).is_some())
         {

@@ -67,6 +67,7 @@ impl Sema<'_, '_> {
         bits: Option<BitField>,
         context: Location,
     ) {
+        self.underline_converted(written);
         let context = if bits.is_some() { written.start() } else { context };
         self.inspect(written, |sema| sema.walk_stored(written, ty, bits, context));
         // A table may be long.

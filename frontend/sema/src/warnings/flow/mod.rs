@@ -140,7 +140,9 @@ impl<'a> Sema<'_, 'a> {
                     }
                     _ if !reached[from] => {}
                     Some(Event::Fallthrough(_)) => {}
-                    None if (node.case.is_some() || node.has_named_label) && is_next => {}
+                    None if (node.case.is_some() || node.has_named_label) && is_next => {
+                        falls |= self.inspection.after_empty_statements.contains(&location)
+                    }
                     None if node.choice == Choice::None => pending.extend(&predecessors[from]),
                     _ => falls = true,
                 }

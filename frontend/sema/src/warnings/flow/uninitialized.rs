@@ -168,20 +168,20 @@ impl<'a> Sema<'_, 'a> {
             let mut analysis =
                 Analysis { graph, predecessors: &predecessors, bits, states: vec![State::default(); reached.len()] };
             analysis.solve(&ranks);
-            let mut reads: FxHashMap<LocalId, Vec<(Verdict, usize, Location)>> = FxHashMap::default();
+            let mut reads: FxHashMap<LocalId, Vec<(Verdict, Location)>> = FxHashMap::default();
             for &node in graph.order.iter().filter(|&&node| reached[node]) {
                 analysis.run(node, |id, location, state| {
                     let (bit, earlier) = (analysis.bits[&id], reads.entry(id).or_default());
                     if state.is_unset(bit) {
-                        earlier.push((Verdict::Always, earlier.len(), location));
+                        earlier.push((Verdict::Always, location));
                     } else if earlier.len() < MOST_TRACED {
-                        earlier.push((analysis.trace(node, bit), earlier.len(), location));
+                        earlier.push((analysis.trace(node, bit), location));
                     }
                 });
             }
             for &id in batch {
                 let worst = reads.remove(&id).into_iter().flatten().min_by_key(|read| (rank_of(&read.0), read.1));
-                if let Some((verdict, _, location)) = worst {
+                if let Some((verdict, location)) = worst {
                     self.flag_unset(id, verdict, location, own_values.get(&id).copied());
                 }
             }

@@ -197,7 +197,7 @@ impl<'w> Check<'_, '_, 'w, '_> {
         let (spelling, wanted) = (self.spelling(specifier), self.sema.describe_wanted(wanted));
         let text =
             format!("format specifier '{spelling}' does not suit an argument of type {}", self.sema.show(value.ty));
-        if !self.sema.flag_types(warning, argument.start(), &[argument], text) {
+        if !self.sema.flag_types(warning, self.sema.outside_built_in_macro(argument.start()), &[argument], text) {
             return;
         }
         if let (_, Some(span)) = self.sema.place_of_bytes(&self.literal, specifier.bytes.clone()) {
@@ -256,7 +256,7 @@ impl Sema<'_, '_> {
         {
             self.flag(
                 Warning::FormatExtraArguments,
-                extra.start(),
+                self.outside_built_in_macro(extra.start()),
                 &[extra],
                 "data argument not used by format string",
             );
