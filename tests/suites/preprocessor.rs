@@ -124,7 +124,7 @@ fn pragmas_that_report_do_so_under_e_too() -> Checked {
         ("#pragma GCC dependency \"new.h\" run make", "older than dependency 'new.h' run make"),
     ] {
         sandbox.write("a.c", source);
-        sandbox.shell("touch -t 200001010000 a.c; $CC -Werror=#pragma-messages -E a.c").refused(error)?;
+        sandbox.shell("touch -t 200001010000 a.c; $CC -Werror -E a.c").refused(error)?;
     }
     sandbox.write("a.c", "#ident \"name\"\n#pragma GCC poison gets\n#pragma pack(1)\n#pragma unknown\n");
     sandbox.expect("$CC -E -P a.c", "#ident \"name\"\n#pragma pack(1)\n#pragma unknown\n")

@@ -11,6 +11,7 @@ use sancc_passes::{
     AnyPass, FunctionPassManager, LoopPassManager, ModulePass, ModulePassManager, Observer, PassBuilder,
 };
 use sancc_sanitize as sanitize;
+pub use sancc_sanitize::proved::{Fault, Finding};
 use sancc_support::Result;
 use std::collections::BTreeSet;
 
@@ -86,8 +87,8 @@ pub fn dictionary(module: &Module, options: &CodeGenOptions) -> Result<BTreeSet<
     Ok(words)
 }
 
-/// Marks the accesses and propagates constants, by passes that copy no code.
-pub fn prepare_for_proofs(module: &mut Module, options: &CodeGenOptions) -> Result<()> {
+/// Marks the accesses and propagates constants, by passes that copy no code, and gives the checks that must fail.
+pub fn prove_faults(module: &mut Module, options: &CodeGenOptions) -> Result<Vec<Finding>> {
     for id in module.symbols.keys() {
         if let Some(function) = module.symbols[id].function_mut() {
             function.attributes.flags -= Attribute::OPTIMIZE_NONE | Attribute::NO_INLINE;
@@ -97,7 +98,7 @@ pub fn prepare_for_proofs(module: &mut Module, options: &CodeGenOptions) -> Resu
     sanitizers.enabled &= crate::proved_faults::SANITIZERS;
     let passes = ModulePassManager::of([sanitize::mark_accesses(&sanitizers)]).then("function(lower-expect,sroa,sccp)");
     passes.run(module, &Observer::new(&Default::default())?);
-    Ok(())
+    Ok(sanitize::proved::find(module))
 }
 
 /// Adds the calls of the coverage runtime, for both kinds of counter. Gives the parts of it that are still to be added.

@@ -1,11 +1,10 @@
 //! `-Wproved-fault`: runs the search on copies of a module, and puts what it finds into words.
 
-use crate::callbacks;
+use crate::callbacks::{self, Fault, Finding};
 use sancc_ir::{Function, InlineAssembly, Instruction, Module, Op, Type, Value};
 use sancc_options::{CodeGenOptions, OptimizationLevel, Sanitizers};
 use sancc_passes::analysis::{library_callee, underlying_object};
 use sancc_passes::{Observer, PassBuilder};
-use sancc_sanitize::proved::{self, Fault, Finding};
 use sancc_support::{Place, Result};
 
 /// The sanitizers of whose checks something can be proved.
@@ -31,15 +30,12 @@ pub struct Note {
 
 /// The quick look that every module gets. It needs no debug information.
 pub fn suspects_any(module: &Module, options: &CodeGenOptions) -> Result<bool> {
-    let mut copy = module.clone();
-    callbacks::prepare_for_proofs(&mut copy, options)?;
-    Ok(!proved::find(&copy).is_empty())
+    Ok(!callbacks::prove_faults(&mut module.clone(), options)?.is_empty())
 }
 
 /// The module must have full debug information.
 pub fn find(mut module: Module, options: &CodeGenOptions) -> Result<Vec<ProvedFault>> {
-    callbacks::prepare_for_proofs(&mut module, options)?;
-    let mut findings = proved::find(&module);
+    let mut findings = callbacks::prove_faults(&mut module, options)?;
     // Of two reports of one access, that of memory says more.
     findings.sort_by_key(|finding| matches!(finding.fault, Fault::Undefined(_)));
     let described: Vec<_> = findings.iter().map(|finding| describe(&module, finding)).collect();

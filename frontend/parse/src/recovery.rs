@@ -50,9 +50,9 @@ fn recover<'s>(input: &mut Input<'s, '_>, construct: Construct, start: usize) ->
         if !is_at_end {
             end = start + mended.flatten().unwrap_or_else(|| guess_length(rest, failed_at - start, construct));
         }
-        error.opener = error.expected.and_then(|closer| opener(&tokens[start..failed_at], closer));
         let errors = &mut input.shared().errors;
         if errors.last().is_none_or(|last| last.location != error.location) {
+            error.opener = error.expected.and_then(|closer| opener(&tokens[start..failed_at], closer));
             errors.push(error);
         }
     }
