@@ -159,6 +159,9 @@ impl<'a> Preprocessor<'_, 'a> {
                 TokenKind::LeftParen => depth += 1,
                 TokenKind::RightParen => depth -= 1,
                 TokenKind::Comma if depth == 0 && !(definition.is_variadic && call.written.len() + 1 == expected) => {
+                    if self.checks_calls && start == call.tokens.len() as u32 {
+                        self.check_empty_argument(token.location);
+                    }
                     call.written.push(start..call.tokens.len() as u32);
                     start = call.tokens.len() as u32;
                     continue;

@@ -100,11 +100,18 @@ impl Preprocessor<'_, '_> {
         self.checks_calls = warnings.into_iter().any(|warning| self.context.diagnostics.may_warn(warning));
     }
 
+    #[cold]
+    pub(crate) fn check_empty_argument(&mut self, end: Location) {
+        if self.is_before(Standard::C99) {
+            self.context.warn(Warning::C99Extensions, end, "an empty argument of a macro is a C99 extension");
+        }
+    }
+
     /// `written` has each argument's length, and lacks the variable ones if they are left out.
     #[cold]
     pub(crate) fn check_call(&mut self, definition: &Macro, written: &[usize], close: Location) {
-        if self.is_before(Standard::C99) && written.contains(&0) && written != [0] {
-            self.context.warn(Warning::C99Extensions, close, "an empty argument of a macro is a C99 extension");
+        if let [_, .., 0] = written {
+            self.check_empty_argument(close);
         }
         if !definition.is_variadic {
             return;
