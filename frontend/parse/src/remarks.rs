@@ -24,8 +24,13 @@ pub enum Remark {
 }
 
 /// Those that need a look at every token.
-const OF_TOKENS: [Warning; 4] =
-    [Warning::C99Extensions, Warning::C23PedanticExtensions, Warning::LanguageExtensionToken, Warning::Pedantic];
+const OF_TOKENS: [Warning; 5] = [
+    Warning::C99Extensions,
+    Warning::C23PedanticExtensions,
+    Warning::LanguageExtensionToken,
+    Warning::LongLong,
+    Warning::Pedantic,
+];
 
 /// `tokens` start with one external declaration, which has `length` of them.
 #[inline]

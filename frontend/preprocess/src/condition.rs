@@ -189,9 +189,6 @@ impl Evaluator<'_, '_> {
         if let Some((warning, message)) = literal::extension(token.spelling(&self.context.names), true, standard) {
             self.context.warn(warning, token.location, message);
         }
-        if integer.longs == 2 && standard == Standard::C89 {
-            self.context.warn(Warning::LongLong, token.location, "'long long' is a C99 extension");
-        }
         if is_live && integer.is_decimal && !integer.is_unsigned && integer.value > i64::MAX as u128 {
             self.context.warn(
                 Warning::ImplicitlyUnsignedLiteral,
@@ -217,7 +214,8 @@ impl Evaluator<'_, '_> {
             },
             TokenKind::Character => {
                 let character = literal::character(spelling, self.language).map_err(failure)?;
-                if character.length > 1 {
+                // Four are the usual way to write a tag.
+                if character.length > 1 && character.length != 4 {
                     self.context.warn(Warning::Multichar, token.location, "multi-character character constant");
                 }
                 let is_unsigned = match character.encoding {

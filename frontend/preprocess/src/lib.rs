@@ -36,7 +36,7 @@ use define::Macro;
 use include::{COMMAND_LINE, Includes, OpenFile};
 use lexer::{Dialect, Lexer};
 use rustc_hash::FxHashMap;
-use sancc_options::{CodeGenOptions, FrontendOptions};
+use sancc_options::{CodeGenOptions, FrontendOptions, Standard};
 use sancc_source::{Context, Location, Symbol, SymbolTable, Warning};
 use std::path::{Path, PathBuf};
 use token::flag;
@@ -263,11 +263,14 @@ impl<'p, 'a> Preprocessor<'p, 'a> {
         }
     }
 
-    /// In a literal with a prefix it is an error, which semantic analysis finds.
+    /// In a literal with a prefix bad UTF-8 is an error, which semantic analysis finds.
     fn check_encoding(&mut self, literal: Token) {
         let spelling = self.spelling(literal);
         if !spelling.is_ascii() && str::from_utf8(spelling).is_err() && matches!(spelling[0], b'"' | b'\'') {
             self.context.warn(Warning::InvalidSourceEncoding, literal.location, "this literal is not valid UTF-8");
+        }
+        if self.is_before(Standard::C99) && literal::escapes(spelling).any(|letter| matches!(letter, b'u' | b'U')) {
+            self.context.warn(Warning::Unicode, literal.location, "universal character names came with C99");
         }
     }
 

@@ -105,19 +105,17 @@ pub fn number(spelling: &[u8]) -> Result<Number, String> {
     if is_too_large { Err(TOO_LARGE.to_owned()) } else { Ok(Number::Integer(integer)) }
 }
 
+/// The byte after each backslash that starts an escape sequence.
+pub(crate) fn escapes(spelling: &[u8]) -> impl Iterator<Item = u8> {
+    let mut bytes = spelling.iter().copied();
+    std::iter::from_fn(move || bytes.find(|&byte| byte == b'\\').and_then(|_| bytes.next()))
+}
+
 /// The warning of `-pedantic` for a number, or else a literal in quotes, whose form the standard lacks.
 pub fn extension(spelling: &[u8], is_number: bool, standard: Standard) -> Option<(Warning, &'static str)> {
     if !is_number {
-        let mut bytes = spelling.iter();
-        while bytes.any(|&byte| byte == b'\\') {
-            match bytes.next()? {
-                b'e' | b'E' | b'(' | b'[' | b'{' | b'%' => {
-                    return Some((Warning::Pedantic, "this escape sequence is an extension"));
-                }
-                _ => {}
-            }
-        }
-        return None;
+        let is_extension = escapes(spelling).any(|letter| b"eE([{%".contains(&letter));
+        return is_extension.then_some((Warning::Pedantic, "this escape sequence is an extension"));
     }
     match spelling {
         [b'0', b'b' | b'B', ..] if standard < Standard::C23 => {
@@ -125,6 +123,9 @@ pub fn extension(spelling: &[u8], is_number: bool, standard: Standard) -> Option
         }
         [b'0', b'x' | b'X', ..] if standard == Standard::C89 && spelling.iter().any(|byte| b"pP".contains(byte)) => {
             Some((Warning::C99Extensions, "hexadecimal floating constants are a C99 extension"))
+        }
+        _ if standard == Standard::C89 && spelling.windows(2).any(|pair| matches!(pair, b"ll" | b"LL")) => {
+            Some((Warning::LongLong, "'long long' is a C99 extension"))
         }
         _ => None,
     }

@@ -34,6 +34,8 @@
 #endif
 #if 'ab' // warning: [-Wmultichar]
 #endif
+#if 'RIFF'
+#endif
 #if __has_warning("undef") // warning: [-Wmalformed-warning-check]
 #endif
 #pragma pop_macro("HAS") // warning: [-Wignored-pragmas]

@@ -6,6 +6,8 @@
 enum { LAST, }; // warning: [-Wc99-extensions]
 int PAIR(, empty); // warning: [-Wc99-extensions]
 double hexadecimal = 0x1p3; // warning: [-Wc99-extensions]
+long wide = 1LL; // warning: [-Wlong-long]
+char named[] = "\u00e9"; // warning: [-Wunicode]
 void count(void) {
     for (int i = 0; i < 2; i++) {} // warning: [-Wc99-extensions]
 }
