@@ -24,8 +24,9 @@ pub enum Remark {
 }
 
 /// Those that need a look at every token.
-const OF_TOKENS: [Warning; 5] = [
+const OF_TOKENS: [Warning; 6] = [
     Warning::C99Extensions,
+    Warning::C11Extensions,
     Warning::C23PedanticExtensions,
     Warning::LanguageExtensionToken,
     Warning::LongLong,
@@ -136,6 +137,9 @@ impl Reporter<'_, '_> {
                 Some(found) => found,
                 None => return,
             },
+            Alignof if spelling() == b"_Alignof" && standard < Standard::C11 => {
+                (Warning::C11Extensions, "'_Alignof' is a C11 extension")
+            }
             ThreadLocal if spelling() == b"__thread" && matches!(self.tokens[index + 1].kind, Static | Extern) => {
                 (Warning::Pedantic, "gcc wants '__thread' after the storage class")
             }

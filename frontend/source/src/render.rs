@@ -117,7 +117,7 @@ impl<'a> Renderer<'_, 'a> {
         let column = if self.style.no_column { String::new() } else { format!("{}:", position.column) };
         let _ = writeln!(self.output, "{file}:{}:{column} {word} {message}", position.line);
         let is_repeated = std::mem::replace(&mut self.last_drawn, location) == location && severity == Severity::Note;
-        if !self.style.no_excerpt && !(is_repeated && ranges.is_empty()) {
+        if !(self.style.no_excerpt || (is_repeated && ranges.is_empty())) {
             self.excerpts().draw(location, ranges, color);
         }
     }
