@@ -61,7 +61,7 @@ __typeof__(four[9]) measured = sizeof only_measured();
 int chosen_by_type(void) { return _Generic(four[9], int: 1) + __alignof__(four[9]) + __builtin_constant_p(four[9]); }
 int passed_over(int number) { return is_wide ? number << 40 : is_wide && four[9]; }
 int unset_passed_over(int number) { int unset; return number && 0 ? unset : 0; }
-int only_asked_about(void) { int *unset, cast; (void)(long)cast; return __builtin_object_size(unset, 0); }
+int only_asked_about(void) { int *unset, cast; (void)(unsigned)cast; return __builtin_object_size(unset, 0); }
 
 void optional(void);
 #pragma weak optional

@@ -308,6 +308,14 @@ impl<'a> Sema<'_, 'a> {
                     format!("type {} in generic association is compatible with an earlier one", self.show(ty)),
                 ),
                 Some(ty) if types.compatible(ty, controlling) => chosen = Some(value),
+                Some(ty)
+                    if matches!(selection.controlling, Operand::Expression(_))
+                        && (types.is_array(ty)
+                            || ty.has(Qualifiers::CONST | Qualifiers::VOLATILE | Qualifiers::RESTRICT)) =>
+                {
+                    let message = format!("no value has the type {}, so this is never chosen", self.show(ty));
+                    self.warn(Warning::UnreachableCodeGenericAssoc, syntax.start(), message)
+                }
                 _ => {}
             }
             seen.extend(ty.filter(|ty| !ty.is_error()));

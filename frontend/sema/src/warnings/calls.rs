@@ -2,7 +2,8 @@
 
 use super::Written;
 use super::written::{Variable, place_of, without_casts};
-use crate::{Definition, FunctionType, GlobalId, Length, Sema, Type, TypeKind};
+use crate::{Definition, FunctionType, GlobalId, Length, ResultAlignment, Sema, Type, TypeKind};
+use sancc_options::Liberties;
 use sancc_parse::syntax::{Call, ExprKind as Syntax};
 use sancc_source::Warning;
 
@@ -16,6 +17,11 @@ impl<'a> Sema<'_, 'a> {
         name.strip_prefix(b"__builtin_").or(is_known.then_some(name))
     }
 
+    #[inline]
+    pub(super) fn rules_out_special_values(&self) -> bool {
+        self.language.liberties.intersects(Liberties::NANS | Liberties::INFINITIES)
+    }
+
     pub(super) fn check_call(&mut self, written: &Written, call: &Call, function: &FunctionType) {
         let id = self.callee(&call.callee);
         if !function.has_prototype {
@@ -25,12 +31,16 @@ impl<'a> Sema<'_, 'a> {
         if self.unit[id].attributes.rare.is_some() {
             self.check_sentinel(id, call, function);
             self.check_least_lengths(id, call);
+            self.check_asked_alignment(id, call);
         }
         if let Some(format) = self.format_of(id) {
             self.check_format(format, call);
         }
         if let Some(name) = self.library_name(id) {
             self.check_library_call(name, written, call, function);
+            if self.rules_out_special_values() {
+                self.check_special_value(name, written);
+            }
         }
     }
 
@@ -63,6 +73,9 @@ impl<'a> Sema<'_, 'a> {
     #[inline]
     pub(super) fn check_pointer_argument(&mut self, call: &Call, index: usize, ty: Type) {
         let argument = &call.arguments[index];
+        if self.typed(argument).ty != ty {
+            self.check_argument_alignment(argument, ty);
+        }
         if self.typed(argument).as_integer() != Some(0) && !matches!(argument.kind, Syntax::Cast(..) | Syntax::Paren(_))
         {
             return;
@@ -73,6 +86,52 @@ impl<'a> Sema<'_, 'a> {
         {
             let text = "null passed to a callee that requires a non-null argument";
             self.flag(Warning::Nonnull, call.close, &[argument], text);
+        }
+    }
+
+    /// A typedef may lower the alignment of a type that is otherwise the parameter's.
+    fn check_argument_alignment(&mut self, argument: &Written, parameter: Type) {
+        let types = &self.unit.types;
+        if let Some((own, needed)) = types.pointee(self.typed(argument).ty).zip(types.pointee(parameter))
+            && types.alignment_by_attribute(own) != 0
+            && types.is_complete(needed)
+            && types.alignment(own) < types.alignment(needed)
+        {
+            let text = format!(
+                "this pointer is aligned to {}, but the parameter needs {}",
+                types.alignment(own),
+                types.alignment(needed)
+            );
+            self.flag_types(Warning::AlignMismatch, place_of(argument), &[argument], text);
+        }
+    }
+
+    fn check_asked_alignment(&mut self, id: GlobalId, call: &Call) {
+        if let Some(ResultAlignment::Argument(index)) = self.unit[id].attributes.rare().result_alignment
+            && let Some(argument) = call.arguments.get(index as usize)
+            && self.number_in(argument).is_some_and(|alignment| alignment.count_ones() != 1)
+        {
+            self.flag(
+                Warning::NonPowerOfTwoAlignment,
+                place_of(argument),
+                &[argument],
+                "an alignment must be a power of 2",
+            );
+        }
+    }
+
+    /// For a call of `__builtin_NAME` where the flags say that no value is a NaN, or none is infinite.
+    #[cold]
+    pub(super) fn check_special_value(&mut self, name: &[u8], written: &Written) {
+        let (liberty, what) = match name {
+            b"isnan" | b"isunordered" | b"nanf" => (Liberties::NANS, "NaNs"),
+            b"isinf" | b"isinf_sign" | b"isfinite" => (Liberties::INFINITIES, "infinities"),
+            b"inff" if self.is_from_macro(written.location, "INFINITY") => (Liberties::INFINITIES, "infinities"),
+            _ => return,
+        };
+        if self.pragmas.liberties_of_body(written.position).contains(liberty) {
+            let text = format!("this is undefined, since the floating-point flags rule out {what}");
+            self.flag(Warning::NanInfinityDisabled, self.outside_built_in_macro(written.start()), &[written], text);
         }
     }
 

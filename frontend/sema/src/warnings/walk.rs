@@ -315,6 +315,9 @@ impl Sema<'_, '_> {
         };
         let name = self.spelling_at(call.callee.position);
         let name = name.trim_start_matches("__builtin_");
+        if self.rules_out_special_values() {
+            self.check_special_value(name.as_bytes(), written);
+        }
         let runs = !matches!(name, "constant_p" | "classify_type" | "object_size" | "dynamic_object_size");
         let stored = match name.trim_start_matches("__c11").strip_prefix("_atomic_").or(name.strip_prefix("__atomic_"))
         {

@@ -246,7 +246,10 @@ impl<'a> Builder<'_, '_, 'a> {
 
     /// An operand that is only cast, to `void` or on the way to a pointer to `const`, neither reads nor sets a local.
     fn is_ignored(&self, mut value: &Expr<'a>, is_address: bool) -> bool {
-        while let ExprKind::Convert { operand, .. } = value.kind {
+        let types = &self.sema.unit.types;
+        while let ExprKind::Convert { operand, .. } = value.kind
+            && types.size(operand.ty) == types.size(value.ty)
+        {
             value = operand;
         }
         match value.kind {
