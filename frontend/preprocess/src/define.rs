@@ -16,9 +16,19 @@ pub(crate) struct Macro<'a> {
     pub parameters: &'a [Symbol],
     /// The operators `#` and `##` have become flags of their operands.
     pub body: &'a [Token],
+    /// The body's text and its place, if it has yet to be read. Most macros of system headers are never used.
+    pub unread: Option<(&'a [u8], Location)>,
 }
 
 impl Macro<'_> {
+    #[inline]
+    fn as_in_body(&self, token: Token) -> Token {
+        match self.parameters.iter().position(|&name| name == token.symbol) {
+            Some(index) => Token { kind: TokenKind::Parameter, parameter: index as u16, ..token },
+            None => token,
+        }
+    }
+
     /// C17 6.10.3p2.
     fn is_identical_to(&self, other: &Macro) -> bool {
         let essence = |token: &Token| (token.kind, token.symbol, token.flags);
@@ -73,7 +83,8 @@ impl<'a> Preprocessor<'_, 'a> {
     pub(crate) fn define(&mut self) {
         let Some(name) = self.macro_name() else { return };
         let mut body = self.take_buffer();
-        let result = self.read_definition(name.location, &mut body);
+        let may_wait = !self.lexer.is_checked && self.printer.is_none() && self.definition(name.symbol).is_none();
+        let result = self.read_definition(name.location, &mut body, may_wait && !self.marks.has_poison());
         self.lexer.in_macro_body = false;
         self.return_buffer(body);
         let definition = match result {
@@ -89,7 +100,7 @@ impl<'a> Preprocessor<'_, 'a> {
             Some(old) if old.builtin.is_some() => {
                 self.context.warn(Warning::BuiltinMacroRedefined, name.location, "redefining builtin macro");
             }
-            Some(old) if !old.is_identical_to(&definition) => {
+            Some(old) if !self.with_body(name.symbol, old).is_identical_to(&definition) => {
                 let message = format!("'{}' macro redefined", self.text(name));
                 self.context.warn(Warning::MacroRedefined, name.location, message);
                 self.context.note(old.location, "previous definition is here");
@@ -100,10 +111,40 @@ impl<'a> Preprocessor<'_, 'a> {
         self.print_macro_change(name);
     }
 
-    fn read_definition(&mut self, location: Location, body: &mut Vec<Token>) -> Result<Macro<'a>, Failure> {
+    /// The definition that `name` has, with its body read.
+    #[inline]
+    pub(crate) fn with_body(&mut self, name: Symbol, definition: &'a Macro<'a>) -> &'a Macro<'a> {
+        definition.unread.map_or(definition, |(text, start)| self.read_late(name, definition, text, start))
+    }
+
+    #[inline(never)]
+    fn read_late(&mut self, name: Symbol, unread: &Macro<'a>, text: &'a [u8], start: Location) -> &'a Macro<'a> {
+        let (mut lexer, mut body) = (self.lexer.for_macro_body(text, start), self.take_buffer());
+        let tokens = std::iter::repeat_with(|| lexer.next(self.context));
+        body.extend(tokens.take_while(|token| token.kind != TokenKind::LineEnd).map(|token| unread.as_in_body(token)));
+        body.iter_mut().take(1).for_each(|first| first.flags &= !flag::SPACING);
+        let arena = self.context.arena;
+        let definition = arena.alloc(Macro { body: arena.alloc_slice_copy(&body), unread: None, ..*unread });
+        self.return_buffer(body);
+        self.set_definition(name, Some(definition));
+        definition
+    }
+
+    fn read_definition(
+        &mut self,
+        location: Location,
+        body: &mut Vec<Token>,
+        may_wait: bool,
+    ) -> Result<Macro<'a>, Failure> {
         let mut definition = Macro { location, ..Macro::default() };
         if self.lexer.take_byte(b'(') {
             self.read_parameters(&mut definition)?;
+        }
+        if may_wait && !definition.is_variadic {
+            definition.unread = self.lexer.take_plain_line();
+            if definition.unread.is_some() {
+                return Ok(definition);
+            }
         }
         self.lexer.in_macro_body = true;
         let mut token = self.lex();
@@ -124,11 +165,7 @@ impl<'a> Preprocessor<'_, 'a> {
                     }
                     token.kind = TokenKind::OptionalGroup;
                 }
-                TokenKind::Identifier => {
-                    if let Some(index) = definition.parameters.iter().position(|&name| name == token.symbol) {
-                        (token.kind, token.parameter) = (TokenKind::Parameter, index as u16);
-                    }
-                }
+                TokenKind::Identifier => token = definition.as_in_body(token),
                 TokenKind::LeftParen => group = group.map(|(start, depth)| (start, depth + 1)),
                 TokenKind::RightParen => match group {
                     Some((start, 0)) => {

@@ -76,6 +76,7 @@ impl<'a> Preprocessor<'_, 'a> {
             return Some(name);
         }
         self.note_macro_use(name);
+        let definition = self.with_body(name.symbol, definition);
         let mut call = Call {
             definition,
             location: name.location,

@@ -55,8 +55,12 @@ impl Sema<'_, '_> {
 
     /// Of the tokens with these indices, and those between.
     pub(crate) fn token_span(&self, first: u32, last: u32) -> Span {
-        let [first, last] = [first, last].map(|index| self.tokens[index as usize]);
-        self.context.span(first.location, last.location, last.spelling(&self.context.names).len())
+        let tokens = &self.tokens[first as usize..=last as usize];
+        let (first, last) = (tokens[0], tokens[tokens.len() - 1]);
+        let span = self.context.span(first.location, last.location, last.spelling(&self.context.names).len());
+        // It may run from one argument of a macro to another.
+        let is_parted = first.location.is_in_macro() && tokens.iter().any(|token| token.location.is_in_macro_body());
+        Span { is_exact: span.is_exact && !is_parted, ..span }
     }
 
     pub(crate) fn span(&self, expression: &Expr) -> Span {

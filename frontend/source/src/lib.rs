@@ -70,7 +70,12 @@ impl<'a> Context<'a> {
     }
 
     pub fn warn(&mut self, warning: Warning, location: Location, message: impl Into<String>) {
-        match self.diagnostics.severity(warning, location, &self.sources) {
+        self.warn_within(warning, location, location, message);
+    }
+
+    /// For a place that is not the start of a token. The pragmas that govern `token` count.
+    pub fn warn_within(&mut self, warning: Warning, token: Location, location: Location, message: impl Into<String>) {
+        match self.diagnostics.severity(warning, token, &self.sources) {
             Some(severity) => self.diagnostics.report(severity, location, message.into(), Some(warning)),
             None => self.diagnostics.drop_following_notes(),
         }

@@ -16,5 +16,4 @@ what??! /* one /* two */ don't
 #define SHORT \u12 // warning: [-Wunicode]
 #pragma mark it's a heading
 int semi;; // warning: [-Wunicode-homoglyph]
-int ∂x; // warning: [-Wmathematical-notation-identifier-extension]
 int café, x², price$;

@@ -40,7 +40,7 @@ impl Callees {
     }
 
     /// Also gives, for each function, the positions of those that it refers to.
-    fn new(module: &Module) -> (Self, Vec<Vec<usize>>) {
+    fn new(module: &Module, follows_calls: bool) -> (Self, Vec<Vec<usize>>) {
         let table = module.symbols.table();
         let (mut positions, mut references, mut last_user) =
             (table.side_table(usize::MAX), table.side_table(0), table.side_table(SymbolId::NONE));
@@ -49,7 +49,8 @@ impl Callees {
         }
         table.iter().for_each(|(_, symbol)| symbol.for_each_reference(|target| references[target] += 1));
         let mut edges = vec![Vec::new(); module.functions.len()];
-        for ((function, targets), edges) in module.functions.iter().zip(module.references()).zip(&mut edges) {
+        let all_targets = if follows_calls { module.references() } else { Vec::new() };
+        for ((function, targets), edges) in module.functions.iter().zip(all_targets).zip(&mut edges) {
             for target in targets {
                 references[target] += 1;
                 let is_first = std::mem::replace(&mut last_user[target], function.symbol) != function.symbol;
@@ -89,7 +90,11 @@ fn bottom_up(module: &Module, edges: &[Vec<usize>]) -> (Vec<usize>, Vec<Task>) {
 
 impl CallGraphPassManager {
     pub(super) fn run(&self, module: &mut Module, observer: &Observer, log: &mut String) {
-        let (callees, edges) = Callees::new(module);
+        // At `-O0` most modules have nothing to inline, and then who calls whom does not matter.
+        let only_forces = matches!(&self.steps[..], [CallGraphStep::Pass(pass)] if pass.name == "always-inline");
+        let is_forced =
+            |it: &Function| module.symbols.attributes(it.symbol).has(Attribute::ALWAYS_INLINE | Attribute::FLATTEN);
+        let (callees, edges) = Callees::new(module, !only_forces || module.functions.iter().any(is_forced));
         let (order, tasks) = bottom_up(module, &edges);
         let waiting: Vec<Mutex<Function>> = std::mem::take(&mut module.functions).into_iter().map(Mutex::new).collect();
         let work = |task: usize| {

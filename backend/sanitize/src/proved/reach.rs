@@ -5,7 +5,7 @@
 
 use super::Body;
 use rustc_hash::FxHashMap;
-use sancc_ir::{Block, Flags, Linkage, Module, Op, Predicate, SymbolId, Value};
+use sancc_ir::{Block, Flags, Linkage, Module, Op, Predicate, SymbolId, Type, Value};
 use sancc_passes::analysis::underlying_object;
 
 /// How many operations deep a condition is followed.
@@ -108,14 +108,30 @@ impl Body<'_> {
         let (function, branch) = (self.function, self.function.terminator(block));
         let (Op::Branch(_) | Op::Switch(_)) = function[branch].op else { return None };
         let mut value = function.operand(branch, 0);
+        let mut constant = 0;
         if let Op::Compare(_) = function[value].op {
-            function.constant_bits(function.operand(value, 1))?;
+            constant = function.constant_bits(function.operand(value, 1))?;
             value = function.operand(value, 0);
         }
         while let Op::Cast(_) = function[value].op {
             value = function.operand(value, 0);
+            // The narrower value may be unable to get past the constant.
+            if constant >= if function[value].ty.bits() < 8 { 1 } else { 127 } {
+                return None;
+            }
         }
-        self.input(value, DEPTH)
+        self.input(value, DEPTH).filter(|_| !self.is_accessed_before(value, block))
+    }
+
+    /// A pointer that has been followed is not null.
+    fn is_accessed_before(&self, pointer: Value, block: Block) -> bool {
+        let function = self.function;
+        function[pointer].ty == Type::Pointer
+            && function.instructions().any(|value| {
+                matches!(function[value].op, Op::Load(_) | Op::Store(_))
+                    && self.dominators.dominates(function[value].block, block)
+                    && function[value].operands.iter().any(|&operand| underlying_object(function, operand) == pointer)
+            })
     }
 
     /// What a value comes from, if that is outside the module: a parameter, or a function or variable of another file.

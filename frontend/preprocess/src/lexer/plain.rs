@@ -2,7 +2,7 @@
 
 use super::Lexer;
 use crate::token::{Token, TokenKind, flag};
-use sancc_source::{Names, Symbol};
+use sancc_source::{Location, Names, Symbol};
 use wide::u8x16;
 
 /// The length of the run of letters, digits and underscores that a text starts with.
@@ -23,6 +23,27 @@ pub fn word_length(text: &[u8]) -> usize {
 }
 
 impl<'a> Lexer<'a> {
+    /// Takes the rest of a directive's line, if it has no `#` and no comment that goes on, so that it cannot be in error.
+    #[inline]
+    pub fn take_plain_line(&mut self) -> Option<(&'a [u8], Location)> {
+        let rest = &self.text[self.position..];
+        let length = memchr::memchr3(b'\n', b'#', b'%', rest).filter(|&length| rest[length] == b'\n')?;
+        let (line, start) = (&rest[..length], self.location());
+        // A comment at the end is the common case. An earlier one, or one that quotes hide, takes the long way.
+        if let Some(slash) = memchr::memchr(b'/', line) {
+            let comment = line[slash..].strip_prefix(b"/*")?.trim_ascii_end().strip_suffix(b"*/")?;
+            if memchr::memchr(b'/', comment).is_some() || memchr::memchr2(b'"', b'\'', &line[..slash]).is_some() {
+                return None;
+            }
+        }
+        self.position += length;
+        Some((line, start))
+    }
+
+    pub fn for_macro_body(&self, text: &'a [u8], start: Location) -> Self {
+        Self { in_directive: true, in_macro_body: true, at_line_start: false, ..Self::new(text, start, self.dialect) }
+    }
+
     /// Hands on tokens up to the first that needs more: a macro's name, for which `kind_of` gives nothing, a directive,
     /// a comment, a literal in quotes, an initializer's brace, a digraph, or a character beyond ASCII.
     /// Gives the change in the depth of braces.
@@ -101,7 +122,7 @@ impl<'a> Lexer<'a> {
 mod tests {
     use super::super::Dialect;
     use super::*;
-    use sancc_source::{Context, Location, Text};
+    use sancc_source::{Context, Text};
     use sancc_tests::Random;
 
     const PIECES: &str = "a|L|u8|macro|long_name_of_many_letters_9|fifteen_letters|e|p|0|1|0x|.|+|-|>|<|=|:|%|#|*|/|&|{|}|(|)|;|,\

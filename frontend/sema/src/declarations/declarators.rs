@@ -200,6 +200,13 @@ impl Sema<'_, '_> {
             let value = self.rvalue(value);
             self.pending_lengths.push(value);
         }
+        if matches!(value.kind, ExprKind::Global(id) if self.unit[id].attributes.has(Attribute::NORETURN)) {
+            return self.unit.types.typedef(
+                Typedef { base: value.ty, is_like_noreturn: true, ..Typedef::default() },
+                0,
+                false,
+            );
+        }
         value.ty
     }
 

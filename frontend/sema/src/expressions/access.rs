@@ -174,6 +174,9 @@ impl<'a> Sema<'_, 'a> {
     }
 
     pub(crate) fn offset_of(&mut self, name: &syntax::TypeName, path: &[Designator], location: Location) -> Expr<'a> {
+        if matches!(name.specifiers.base, syntax::BaseType::Record(syntax::Record { members: Some(_), .. })) {
+            self.feature_of(Standard::C23, name.specifiers.location, "defining a type within 'offsetof'");
+        }
         let (mut ty, mut offset) = (self.type_name(name), Expr::integer(0, Type::SIZE, location));
         let size = |bytes: u64| Expr::integer(bytes.into(), Type::SIZE, location);
         for designator in path {

@@ -125,6 +125,9 @@ impl<'a> Sema<'_, 'a> {
     fn literal_type(&mut self, literal: literal::Integer, location: Location) -> Option<Type> {
         let (bits, is_signed) = (128 - literal.value.leading_zeros() as u8, !literal.is_unsigned);
         if literal.is_bit_precise {
+            if !self.is_at_least(Standard::C23) {
+                self.extension(Warning::C23Extensions, location, "the suffix 'wb' is a C23 extension");
+            }
             let bits = Some(bits.max(1) + u8::from(is_signed)).filter(|&bits| bits <= 128)?;
             return Some(self.unit.types.intern(TypeKind::Integer(Integer {
                 rank: Rank::BitPrecise,
@@ -167,7 +170,8 @@ impl<'a> Sema<'_, 'a> {
         if character.length > 4 {
             self.warn(Warning::Unnamed, location, "this character constant is too long for an 'int'");
         }
-        if character.length > 1 {
+        // Four make a customary kind of tag.
+        if character.length > 1 && character.length != 4 {
             self.warn(Warning::Multichar, location, "multi-character character constant");
         }
         let ty = match character.encoding {

@@ -114,7 +114,8 @@ impl<'a> Sema<'_, 'a> {
                 let value = self.expression(syntax);
                 if !self.unit.types.is_array(ty) {
                     let initializer = self.single_initializer(value, ty, syntax.start());
-                    self.inspect_initializer(syntax, ty, None, syntax.location);
+                    let assignment = self.tokens[crate::spans::first_token(syntax) as usize - 1].location;
+                    self.inspect_initializer(syntax, ty, None, assignment);
                     return (initializer, ty);
                 }
                 self.initialize_whole(&mut resolver, target, value, syntax.start())

@@ -306,6 +306,8 @@ pub struct Typedef {
     pub base: Type,
     /// A function that is declared with it does not return.
     pub is_noreturn: bool,
+    /// It is `typeof` such a function, which only warnings may count on: `_Noreturn` is no part of a type.
+    pub(crate) is_like_noreturn: bool,
     /// It stands for `_Nonnull`.
     pub is_nonnull: bool,
     /// It stands for `__unaligned`, which counts only behind a pointer.

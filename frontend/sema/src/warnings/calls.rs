@@ -151,14 +151,11 @@ impl<'a> Sema<'_, 'a> {
                 return;
             }
             let end = self.span(last).after();
-            let location = if end.is_exact { end.start } else { call.callee.start() };
-            let is_shown = self.flag(
-                Warning::Sentinel,
-                location,
-                &[last],
-                "the null pointer that ends these arguments is missing",
-            );
-            if is_shown {
+            let token = if end.is_exact { call.close } else { call.callee.start() };
+            let is_shown =
+                self.flag(Warning::Sentinel, token, &[last], "the null pointer that ends these arguments is missing");
+            if is_shown && end.is_exact {
+                self.point_at(end.start);
                 self.add_fix(&[(end, ", (void *)0")]);
             }
             is_shown

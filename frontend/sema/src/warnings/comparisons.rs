@@ -290,7 +290,7 @@ impl Sema<'_, '_> {
         for [one, other] in [operands, [operands[1], operands[0]]] {
             if self.is_null(other) {
                 if is_equality {
-                    self.check_never_null(one, location, Some(operator == Op::NotEqual));
+                    self.check_never_null(one, other.start(), Some(operator == Op::NotEqual));
                 }
                 if is_equality
                     && (matches!(other.without_parens().kind, Syntax::Character(_))
@@ -306,7 +306,7 @@ impl Sema<'_, '_> {
         let array = |operand: &Written| {
             self.variable(operand).filter(|&it| self.unit.types.is_array(self.typed(operand).ty) && !self.is_weak(it))
         };
-        if operands.iter().any(|operand| is_string(without_casts(operand))) && is_spelled_out() {
+        if operands.iter().any(|operand| is_string(without_casts(operand))) && !self.inspection.is_measured {
             let text = "result of comparison against a string literal is unspecified; use strcmp";
             self.flag(Warning::StringCompare, location, &operands, text);
         } else if array(operands[0]).zip(array(operands[1])).is_some_and(|pair| pair.0 != pair.1) && is_spelled_out() {

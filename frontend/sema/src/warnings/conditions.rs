@@ -254,14 +254,14 @@ impl Sema<'_, '_> {
     /// Reports a condition whose form decides it, and tells the flow graph. `text` is completed by the truth.
     #[cold]
     pub(super) fn flag_decided(&mut self, warning: Warning, written: &Written, truth: bool, text: &str) {
-        self.inspection.decided.insert(self.typed(written).location, truth);
-        if !self.may_warn(warning) || self.function.is_none() || self.inspection.is_measured {
+        let (first, last) = (first_token(written), self.last_token(written));
+        if last - first >= LONGEST_DECIDED
+            || self.tokens[first as usize..=last as usize].iter().any(|token| token.location.is_in_macro())
+        {
             return;
         }
-        let (first, last) = (first_token(written), self.last_token(written));
-        if last - first < LONGEST_DECIDED
-            && !self.tokens[first as usize..=last as usize].iter().any(|token| token.location.is_in_macro())
-        {
+        self.inspection.decided.insert(self.typed(written).location, truth);
+        if self.function.is_some() && !self.inspection.is_measured {
             self.flag(warning, written.location, &[written], format!("{text} {truth}"));
         }
     }

@@ -37,6 +37,7 @@ impl Sema<'_, '_> {
         }
     }
 
+    #[inline(never)]
     pub(super) fn check_conversion(&mut self, written: &Written, to: Type, context: Location) {
         let (types, from) = (&self.unit.types, self.typed(written).ty);
         let conversion = Conversion { written, to, context };
@@ -136,8 +137,7 @@ impl Sema<'_, '_> {
         let is_between_enumerations =
             [value.ty, conversion.to].map(|ty| matches!(self.unit.types.kind(ty), TypeKind::Enum(_)));
         let number = if from.bits > to.bits { self.number_of(value) } else { None };
-        let may_lose = [Warning::SignConversion, Warning::ImplicitIntConversion, Warning::Shorten64To32];
-        if number.is_some() || may_lose.into_iter().any(|warning| self.may_warn(warning)) {
+        if number.is_some() || self.inspection.finds_lossy_conversions {
             let source = self.range(value, Estimate::Likely);
             let fills_sign = to.is_signed && !source.has_sign && source.width == target.width;
             if let Some(number) = number

@@ -16,6 +16,8 @@ struct Message {
 
 pub(super) struct Finding {
     warning: Warning,
+    /// The token whose pragmas count. The message may point into it, or just past it.
+    token: Location,
     /// The full expression that must be able to run, if the warning is about what happens then.
     pub needs: Option<Location>,
     /// The warning's own, then its notes.
@@ -102,7 +104,7 @@ impl Sema<'_, '_> {
             .collect();
         let messages = vec![Message { location, text: text.to_string(), ranges, fix: Vec::new() }];
         let needs = is_about_running(warning).then_some(self.inspection.anchor);
-        self.inspection.findings.push(Finding { warning, needs, messages });
+        self.inspection.findings.push(Finding { warning, token: location, needs, messages });
         true
     }
 
@@ -136,6 +138,10 @@ impl Sema<'_, '_> {
         finding.and_then(|finding| finding.messages.last_mut()).expect("a warning has just been flagged")
     }
 
+    pub(super) fn point_at(&mut self, location: Location) {
+        self.last_message().location = location;
+    }
+
     pub(super) fn add_range(&mut self, span: Span, label: impl Into<String>) {
         self.last_message().ranges.push((span, label.into()));
     }
@@ -166,13 +172,13 @@ impl Sema<'_, '_> {
     fn report_waiting_findings(&mut self) {
         // A macro may use its argument twice.
         let mut seen = FxHashSet::default();
-        for Finding { warning, messages, .. } in std::mem::take(&mut self.inspection.findings) {
+        for Finding { warning, token, messages, .. } in std::mem::take(&mut self.inspection.findings) {
             if !seen.insert((warning as usize, messages[0].location, messages[0].text.clone())) {
                 continue;
             }
             for (index, Message { location, text, ranges, fix }) in messages.into_iter().enumerate() {
                 if index == 0 {
-                    self.context.warn(warning, location, text)
+                    self.context.warn_within(warning, token, location, text)
                 } else {
                     self.context.note(location, text)
                 }

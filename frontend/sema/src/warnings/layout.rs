@@ -74,6 +74,15 @@ impl Sema<'_, '_> {
             && self.text_between(body.position - 1, body.position).is_some_and(is_blank)
     }
 
+    /// As in `FOR_EACH(item);`.
+    fn follows_loop_macro(&self, body: &Statement) -> bool {
+        let close = self.token_place(body.position - 1);
+        matches!(body.kind, Syntax::Empty([]))
+            && close.is_in_macro_body()
+            && !body.location.is_in_macro()
+            && self.line_of(close) == self.line_of(body.location)
+    }
+
     fn flag_empty_body(&mut self, keyword: u32, body: &Statement) {
         let text = format!("this ';' is the whole body of the '{}'", self.spelling_at(keyword));
         if self.flag(Warning::EmptyBody, body.location, &[], text) {
@@ -120,7 +129,7 @@ impl Sema<'_, '_> {
 
     fn check_unbraced(&mut self, mut statement: &Statement, next: &Statement) {
         if let (Syntax::While(_) | Syntax::For(_), Some((body, keyword))) = (statement.kind, last_body(statement))
-            && self.is_stray_semicolon(body)
+            && (self.is_stray_semicolon(body) || self.follows_loop_macro(body))
         {
             let column = |it: &Statement| self.context.sources.position(it.location).column;
             if matches!(next.kind, Syntax::Block(_)) || column(next) > column(statement) {

@@ -44,7 +44,9 @@ impl Sema<'_, '_> {
                 self.check_size_fits(written, target, size);
             }
             (b"strcpy" | b"stpcpy", [target, source]) => self.check_string_fits(written, target, source),
-            (b"sprintf", [target, format, ..]) => self.check_printed_size(written, target, None, format),
+            (b"sprintf", [target, format, ..]) | (b"__sprintf_chk", [target, _, _, format, ..]) => {
+                self.check_printed_size(written, target, None, format)
+            }
             (b"snprintf" | b"vsnprintf", [target, size, format, ..]) => {
                 self.check_printed_size(written, target, Some(size), format);
                 self.check_size_fits(written, target, size);

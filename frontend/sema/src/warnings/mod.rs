@@ -45,6 +45,7 @@ pub(crate) struct Inspection<'a> {
     is_enabled: bool,
     finds_unreachable_code: bool,
     finds_mixed_enumerations: bool,
+    finds_lossy_conversions: bool,
     /// The tokens of the external declaration, and whether it is to be inspected, once that has been asked.
     declaration: Range<u32>,
     is_wanted: Option<bool>,
@@ -84,6 +85,8 @@ impl<'a> Sema<'_, 'a> {
             Warning::UnreachableCodeLoopIncrement,
         ];
         self.inspection.finds_unreachable_code = unreachable.into_iter().any(|warning| self.may_warn(warning));
+        let lossy = [Warning::SignConversion, Warning::ImplicitIntConversion, Warning::Shorten64To32];
+        self.inspection.finds_lossy_conversions = lossy.into_iter().any(|warning| self.may_warn(warning));
         let mixed = [Warning::EnumEnumConversion, Warning::AnonEnumEnumConversion, Warning::EnumFloatConversion];
         self.inspection.finds_mixed_enumerations = mixed.into_iter().any(|warning| self.may_warn(warning));
     }

@@ -312,6 +312,15 @@ impl Sema<'_, '_> {
 
     #[inline]
     pub(super) fn check_assignment(&mut self, written: &Written, target: &Written, source: &Written) {
+        if let Syntax::Unary(Unary::Minus | Unary::Plus, operand) = source.kind
+            && source.location == written.location.advanced(1)
+            && !written.location.is_in_macro()
+            && !operand.start().is_in_macro()
+            && operand.start() != written.location.advanced(2)
+        {
+            let sign = self.spelling_at(source.position);
+            self.flag(Warning::Unnamed, written.location, &[], format!("'={sign}' assigns; '{sign}=' may be meant"));
+        }
         if let Syntax::Identifier(name) = target.without_parens().kind
             && matches!(source.without_parens().kind, Syntax::Identifier(other) if other == name)
             && [written, target.without_parens(), source.without_parens()].iter().all(|it| !it.location.is_in_macro())

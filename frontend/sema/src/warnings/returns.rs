@@ -3,12 +3,13 @@
 use super::Written;
 use super::written::Variable;
 use crate::{Attribute, BinaryOperator as Op, Expr, ExprKind, Sema, Type};
+use sancc_parse::syntax::ExprKind as Syntax;
 use sancc_source::Warning;
 
 impl<'a> Sema<'_, 'a> {
     #[inline]
     pub(super) fn check_returned(&mut self, written: &Written, result: Type) {
-        if self.unit.types.is_pointer(result) {
+        if self.unit.types.is_pointer(result) || matches!(written.kind, Syntax::Cast(..)) {
             self.check_returned_pointer(written, result);
         }
     }
@@ -50,7 +51,7 @@ impl<'a> Sema<'_, 'a> {
         match pointer.kind {
             ExprKind::Address(place) => self.frame_place(place),
             ExprKind::LabelAddress(_) => Some(*pointer),
-            ExprKind::Convert { operand, .. } if self.unit.types.is_pointer(operand.ty) => self.place_in_frame(operand),
+            ExprKind::Convert { operand, .. } if self.unit.types.size(pointer.ty) == 8 => self.place_in_frame(operand),
             ExprKind::PointerAdd { pointer, .. } | ExprKind::Binary(Op::Comma, _, pointer) => {
                 self.place_in_frame(pointer)
             }

@@ -4,7 +4,7 @@
 
 use super::Written;
 use super::written::{is_logical, is_string, place_of};
-use crate::{BinaryOperator as Op, BitField, Builtin, ExprKind, Sema, Type};
+use crate::{BinaryOperator as Op, BitField, Builtin, ExprKind, Sema, Type, TypeKind};
 use sancc_parse::syntax::{Call, Conditional, ExprKind as Syntax, Operand, UnaryOperator as Unary};
 use sancc_source::Location;
 
@@ -95,8 +95,18 @@ impl Sema<'_, '_> {
     }
 
     /// Walks an operand that is converted to `to`.
-    #[inline]
+    #[inline(always)]
     fn walk_operand(&mut self, written: &Written, to: Type, context: Location) {
+        match written.kind {
+            Syntax::Identifier(_) | Syntax::Number(_) => self.check_conversion_if_any(written, to, context),
+            Syntax::Member { base: Written { kind: Syntax::Identifier(_), .. }, .. } => {
+                self.check_conversion_if_any(written, to, context)
+            }
+            _ => self.walk_compound_operand(written, to, context),
+        }
+    }
+
+    fn walk_compound_operand(&mut self, written: &Written, to: Type, context: Location) {
         let written = written.without_parens();
         match written.kind {
             Syntax::Conditional(parts) => self.walk_conditional(written, parts, to, context),
@@ -112,17 +122,43 @@ impl Sema<'_, '_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn check_conversion_if_any(&mut self, written: &Written, to: Type, context: Location) {
-        if to != UNCHANGED && !self.unit.types.same(self.typed(written).ty, to) && !self.inspection.is_measured {
+        if to != UNCHANGED && self.typed(written).ty != to {
+            self.check_conversion_if_doubtful(written, to, context);
+        }
+    }
+
+    /// Most conversions are between pointers, or of a small number, or to a wider integer.
+    #[inline(never)]
+    fn check_conversion_if_doubtful(&mut self, written: &Written, to: Type, context: Location) {
+        let (types, value) = (&self.unit.types, self.typed(written));
+        let is_harmless = match (types.kind(value.ty), types.kind(to), value.kind) {
+            (TypeKind::Pointer(_) | TypeKind::Array(..), TypeKind::Pointer(_), _) => true,
+            (TypeKind::Integer(_), TypeKind::Integer(to), ExprKind::Integer(bits))
+                if to.bits >= 8 && (0..128).contains(&bits.get()) =>
+            {
+                true
+            }
+            (TypeKind::Integer(from), TypeKind::Integer(to), _)
+                if from.bits <= to.bits && !self.inspection.finds_lossy_conversions =>
+            {
+                to.bits > 1
+            }
+            _ => types.same(value.ty, to),
+        };
+        if !is_harmless && !self.inspection.is_measured {
             self.check_conversion(written, to, context);
         }
     }
 
     #[inline]
     fn walk(&mut self, written: &Written, context: Location) {
-        if !matches!(written.kind, Syntax::Identifier(_) | Syntax::Number(_)) {
-            self.walk_inner(written, context);
+        match written.kind {
+            Syntax::Identifier(_)
+            | Syntax::Number(_)
+            | Syntax::Member { base: Written { kind: Syntax::Identifier(_), .. }, .. } => {}
+            _ => self.walk_inner(written, context),
         }
     }
 
@@ -162,10 +198,12 @@ impl Sema<'_, '_> {
                     self.check_measured(written, operand);
                     self.walk_measured(operand);
                 }
+                // The other arms are meant for other types.
                 let chosen = self.typed(written).location;
-                for (_, value) in selection.associations {
-                    let runs = self.typed(value).location == chosen;
-                    self.walk_if(runs, |sema| sema.walk(value, location));
+                if let Some((_, arm)) =
+                    selection.associations.iter().find(|(_, arm)| self.typed(arm).location == chosen)
+                {
+                    self.walk(arm, location);
                 }
             }
             Syntax::Choose([condition, first, second]) => {
@@ -182,6 +220,7 @@ impl Sema<'_, '_> {
     }
 
     /// `addresses` counts the `&`s around the place, less the `*`s. With any, it may lie just past an array's end.
+    #[inline(never)]
     fn walk_place(&mut self, written: &Written, addresses: i32, context: Location) {
         match written.kind {
             Syntax::Paren(inner) => self.walk_place(inner, addresses, context),
@@ -209,6 +248,7 @@ impl Sema<'_, '_> {
         }
     }
 
+    #[inline(never)]
     fn walk_binary(&mut self, written: &Written, operator: Op, left: &Written, right: &Written) {
         let location = written.location;
         if matches!(left.kind, Syntax::Binary(..) | Syntax::Unary(Unary::Not, _))
@@ -245,6 +285,7 @@ impl Sema<'_, '_> {
         self.walk_operand(right, common, location);
     }
 
+    #[inline(never)]
     fn walk_assignment(&mut self, written: &Written, operator: Option<Op>, target: &Written, source: &Written) {
         let (location, place) = (written.location, self.typed(target));
         let (ty, bits) = (place.ty.bare(), if let ExprKind::Member(_, field) = place.kind { field.bits } else { None });
@@ -265,6 +306,7 @@ impl Sema<'_, '_> {
     }
 
     /// The arms are checked as if each went straight to where the result goes.
+    #[inline(never)]
     fn walk_conditional(&mut self, written: &Written, parts: &Conditional, to: Type, context: Location) {
         let to = if to == UNCHANGED { self.type_of_operand(written) } else { to };
         self.check_conditional(written, parts);
@@ -283,6 +325,7 @@ impl Sema<'_, '_> {
         self.walk_if(truth != Some(true), |sema| sema.walk_operand(&parts.otherwise, to, context));
     }
 
+    #[inline(never)]
     fn walk_call(&mut self, written: &Written, call: &Call) {
         let context = place_of(written);
         let function = self.target_of(&call.callee).and_then(|target| self.unit.types.function(target));
@@ -303,6 +346,7 @@ impl Sema<'_, '_> {
     }
 
     /// For a builtin that is no function. Only some convert their arguments as a function would.
+    #[inline(never)]
     fn walk_builtin(&mut self, written: &Written, call: &Call, context: Location) {
         use Builtin::*;
         let converted = match self.typed(written).kind {
@@ -318,7 +362,8 @@ impl Sema<'_, '_> {
         if self.rules_out_special_values() {
             self.check_special_value(name.as_bytes(), written);
         }
-        let runs = !matches!(name, "constant_p" | "classify_type" | "object_size" | "dynamic_object_size");
+        let runs = !name.starts_with("preserve_")
+            && !matches!(name, "btf_type_id" | "constant_p" | "classify_type" | "object_size" | "dynamic_object_size");
         let stored = match name.trim_start_matches("__c11").strip_prefix("_atomic_").or(name.strip_prefix("__atomic_"))
         {
             Some("compare_exchange_n" | "compare_exchange_strong" | "compare_exchange_weak") => 2..3,

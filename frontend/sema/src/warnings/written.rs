@@ -230,6 +230,7 @@ impl<'a> Sema<'_, 'a> {
         let is_zero = |operand: &Expr<'a>| self.number_of(operand) == Some(0);
         self.truth_of(value).or_else(|| match value.kind {
             ExprKind::Binary(Op::Multiply | Op::And, left, right) if is_zero(right) || is_zero(left) => Some(false),
+            ExprKind::Binary(Op::Comma, _, last) => self.known_truth(last),
             ExprKind::Binary(..) => self.inspection.decided.get(&value.location).copied(),
             _ => None,
         })

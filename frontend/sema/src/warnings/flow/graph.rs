@@ -307,7 +307,7 @@ impl<'a> Builder<'_, '_, 'a> {
                 } else if callee.addressed_global() == Some(self.id) {
                     self.event(Event::Recurse);
                 }
-                if has(Attribute::NORETURN) || types.points_to_noreturn(callee.ty) {
+                if self.never_returns(callee) {
                     self.dead_end();
                 }
             }
@@ -318,6 +318,25 @@ impl<'a> Builder<'_, '_, 'a> {
                     ExprKind::Builtin(Builtin::SetJump, _) => self.event(Event::SetAll),
                     _ => {}
                 }
+            }
+        }
+    }
+
+    fn never_returns(&self, callee: &Expr<'a>) -> bool {
+        let (unit, types) = (&self.sema.unit, &self.sema.unit.types);
+        match callee.kind {
+            ExprKind::Address(&Expr { kind: ExprKind::Global(id), .. })
+                if unit[id].attributes.has(Attribute::NORETURN) =>
+            {
+                true
+            }
+            ExprKind::Address(&Expr { kind: ExprKind::Dereference(pointer), .. }) => self.never_returns(pointer),
+            ExprKind::Conditional([_, then, otherwise]) => self.never_returns(then) && self.never_returns(otherwise),
+            _ => {
+                types.points_to_noreturn(callee.ty)
+                    || types
+                        .pointee(callee.ty)
+                        .is_some_and(|target| types.typedefs_of(target).any(|it| it.is_like_noreturn))
             }
         }
     }

@@ -111,7 +111,11 @@ impl<'a> Sema<'_, 'a> {
             );
         }
         let recurses = |node: NodeId| graph.events(node).iter().any(|event| matches!(event, Event::Recurse));
-        if self.may_warn(Warning::InfiniteRecursion) && (0..reached.len()).any(|node| reached[node] && recurses(node)) {
+        let can_end = reached[EXIT] || graph.dead_ends.iter().any(|&node| reached[node]);
+        if self.may_warn(Warning::InfiniteRecursion)
+            && can_end
+            && (0..reached.len()).any(|node| reached[node] && recurses(node))
+        {
             let before_call = graph.reached(|node, way| way == Way::Open && !recurses(node));
             if !before_call[EXIT] && !graph.dead_ends.iter().any(|&node| before_call[node] && !recurses(node)) {
                 self.flag(

@@ -120,15 +120,14 @@ impl<'a> Sema<'_, 'a> {
             (_, None) => Fit::Wrong,
             (Wanted::PointerTo(_), Some(target)) if !types.is_complete(target) && !types.is_void(target) => Fit::Exact,
             (Wanted::Address, Some(target)) => {
-                if types.is_void(target) || is_characters(target) {
+                if types.is_void(target) {
                     Fit::Exact
                 } else {
                     Fit::Loose
                 }
             }
             (Wanted::String(Type::CHAR), Some(target))
-                if types.is_void(target)
-                    || is_characters(target) && !matches!(types.kind(target), TypeKind::Enum(_)) =>
+                if is_characters(target) && !matches!(types.kind(target), TypeKind::Enum(_)) =>
             {
                 Fit::Exact
             }

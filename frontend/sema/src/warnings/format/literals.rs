@@ -21,6 +21,14 @@ pub(super) struct Literal<'w, 'a> {
     pub written: &'w Written<'w>,
 }
 
+impl Literal<'_, '_> {
+    /// The location of the token that holds a byte.
+    pub fn token_at(&self, byte: Location) -> Location {
+        let starts = self.tokens.iter().map(|token| token.location);
+        starts.filter(|&start| start <= byte).max().unwrap_or(byte)
+    }
+}
+
 impl<'a> Sema<'_, 'a> {
     /// Says whether the format is sure to be one of those that are found, or one that the caller's callers are checked for.
     pub(super) fn find_literals<'w>(

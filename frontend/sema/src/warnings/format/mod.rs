@@ -43,8 +43,11 @@ struct Check<'c, 's, 'w, 'a> {
 impl<'w> Check<'_, '_, 'w, '_> {
     fn flag(&mut self, warning: Warning, bytes: Range<usize>, text: impl Display) -> bool {
         let (location, span) = self.sema.place_of_bytes(&self.literal, bytes);
-        let is_shown = self.sema.flag(warning, location, &[], text);
-        span.filter(|_| is_shown).into_iter().for_each(|span| self.sema.add_range(span, ""));
+        let is_shown = self.sema.flag(warning, self.literal.token_at(location), &[], text);
+        if is_shown {
+            self.sema.point_at(location);
+            span.into_iter().for_each(|span| self.sema.add_range(span, ""));
+        }
         is_shown
     }
 
@@ -207,6 +210,8 @@ impl<'w> Check<'_, '_, 'w, '_> {
             && let Some(ending) = self.sema.suitable_ending(specifier, value.ty, self.is_scan)
             && ending.as_bytes() != &self.literal.text[specifier.ending()]
             && specifier.letter != b'['
+            && (ending.ends_with(['d', 'u', 'x', 'X', 'o', 'f'])
+                || specifier.bytes.len() == specifier.ending().len() + 1)
         {
             self.sema.add_fix(&[(span, &ending)]);
         }
@@ -217,12 +222,15 @@ impl Sema<'_, '_> {
     #[inline]
     pub(super) fn format_of(&self, id: GlobalId) -> Option<Format> {
         self.unit[id].attributes.format.or_else(|| {
-            Some(match self.library_name(id)? {
+            let name = self.library_name(id).filter(|name| name.ends_with(b"f") || name.ends_with(b"f_chk"))?;
+            Some(match name {
                 b"vprintf" => (FormatKind::Print, 1, 0),
                 b"vfprintf" | b"vsprintf" => (FormatKind::Print, 2, 0),
                 b"vsnprintf" => (FormatKind::Print, 3, 0),
                 b"vscanf" => (FormatKind::Scan, 1, 0),
                 b"vfscanf" | b"vsscanf" => (FormatKind::Scan, 2, 0),
+                // glibc's own names for these have no attribute, and clang lets them be.
+                _ if !self.name(self.unit[id].name).starts_with("__builtin_") => return None,
                 b"__printf_chk" => (FormatKind::Print, 2, 3),
                 b"__fprintf_chk" => (FormatKind::Print, 3, 4),
                 b"__sprintf_chk" => (FormatKind::Print, 4, 5),

@@ -1,0 +1,3 @@
+// test: diagnostics
+// flags: -std=c23
+int ∂x; // warning: [-Wmathematical-notation-identifier-extension]
