@@ -282,15 +282,18 @@ impl Sema<'_, '_> {
                     self.flag(Warning::NullDereference, written.location, &[operand], text);
                 }
             }
-            Unary::Complement if self.may_warn(Warning::BoolOperation) && !self.inspection.is_measured => {
-                if self.is_boolean(operand)
-                    && self.flag(
-                        Warning::BoolOperation,
-                        written.location,
-                        &[operand],
-                        "'~' of a truth value is always true",
-                    )
-                {
+            Unary::Complement
+                if self.may_warn(Warning::BoolOperation)
+                    && !self.inspection.is_measured
+                    && self.is_boolean(operand) =>
+            {
+                let is_shown = self.flag(
+                    Warning::BoolOperation,
+                    written.location,
+                    &[operand],
+                    "'~' of a truth value is always true",
+                );
+                if is_shown {
                     self.suggest_token(written.position, "!", "'!' negates it");
                 }
             }

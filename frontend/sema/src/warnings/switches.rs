@@ -110,7 +110,7 @@ impl<'a> Sema<'_, 'a> {
         values.sort_unstable();
         let is_known = |number: i128| values.binary_search(&number).is_ok();
         let is_open = enumeration.is_open || values.is_empty();
-        for case in cases.iter().filter(|case| !is_open && !(is_known(case.first) && is_known(case.last))) {
+        for case in cases.iter().filter(|case| !(is_open || [case.first, case.last].into_iter().all(is_known))) {
             if self.inspection.named_cases.contains(&self.unit[case.label].location) {
                 continue;
             }
