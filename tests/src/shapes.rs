@@ -7,7 +7,7 @@ pub struct Shape {
     pub source: fn(usize) -> String,
 }
 
-pub const SHAPES: [Shape; 8] = [
+pub const SHAPES: [Shape; 10] = [
     Shape { name: "functions", size: 100_000, source: functions },
     Shape { name: "statements", size: 100_000, source: statements },
     Shape { name: "locals", size: 10_000, source: locals },
@@ -16,6 +16,8 @@ pub const SHAPES: [Shape; 8] = [
     Shape { name: "initializer bytes", size: 20_000_000, source: initializer_bytes },
     Shape { name: "else-if arms", size: 20_000, source: else_if_arms },
     Shape { name: "macro calls", size: 20_000, source: macro_calls },
+    Shape { name: "cleanups", size: 2_000, source: cleanups },
+    Shape { name: "jumps to one exit", size: 2_000, source: jumps_to_one_exit },
 ];
 
 fn repeated(count: usize, part: impl Fn(usize) -> String) -> String {
@@ -130,4 +132,35 @@ fn macro_calls(count: usize) -> String {
         #define ENTRY(n, ...) enum { NAME(n) = EIGHT(FIRST(__VA_ARGS__)) + sizeof #n };\n";
     let calls = repeated(count, |index| format!("ENTRY({index}, EIGHT({index}), unused, (more, unused))\n"));
     program(&(macros.to_owned() + &calls), "entry12", 64 * 12 + 3)
+}
+
+/// Each is followed by an early return. The order of the cleanups shows in the answer.
+fn cleanups(count: usize) -> String {
+    let steps = repeated(count, |index| {
+        format!(
+            "unsigned v{index} __attribute__((cleanup(release))) = {index}; if (n == v{index}) return p[{}];\n",
+            index % 64
+        )
+    });
+    let definitions = format!(
+        "unsigned trace; __attribute__((noinline)) void release(unsigned *p) {{ trace = trace * 3 + *p; }}\n\
+         unsigned f(unsigned *p, unsigned n) {{\n{steps}return 0; }}\n\
+         unsigned g(unsigned *p, unsigned n) {{ unsigned result = f(p, n); return result + trace; }}"
+    );
+    let stop = count as u32 / 2;
+    let trace = (0..=stop).rev().fold(0, |trace: u32, value| trace.wrapping_mul(3).wrapping_add(value));
+    program(&definitions, &format!("g(cells, cells[1] * {stop})"), trace.wrapping_add(stop % 64))
+}
+
+/// Each step sets a variable of its own, and all are read at the exit.
+fn jumps_to_one_exit(count: usize) -> String {
+    let declarations = repeated(count, |index| format!("unsigned v{index} = 0;\n"));
+    let steps = repeated(count, |index| format!("v{index} = step(); if (v{index} > n) goto out;\n"));
+    let sum = repeated(count, |index| format!("sum += v{index};\n"));
+    let definitions = format!(
+        "unsigned steps; __attribute__((noinline)) unsigned step(void) {{ return ++steps; }}\n\
+         unsigned f(unsigned n) {{ unsigned sum = 0;\n{declarations}{steps}sum = 1; out:\n{sum}return sum; }}"
+    );
+    let stop = count as u32 / 2;
+    program(&definitions, &format!("f(cells[1] * {stop})"), (1..=stop + 1).sum())
 }

@@ -16,6 +16,18 @@ fn generated_shapes_compute_their_answers() -> Checked {
     Ok(())
 }
 
+#[test]
+fn cleanups_and_exits_give_code_that_grows_linearly() -> Checked {
+    for shape in SHAPES.iter().filter(|shape| matches!(shape.name, "cleanups" | "jumps to one exit")) {
+        let sandbox = Sandbox::with_files(&[("small.c", &(shape.source)(100)), ("large.c", &(shape.source)(1000))]);
+        let script = "for flags in -O0 -O2 '-O2 -fsanitize=address'; do
+            $CC $flags -c small.c large.c; test $(wc -c < large.o) -lt $((12 * $(wc -c < small.o)))
+        done";
+        sandbox.shell(script).succeeded().map_err(|problem| format!("{}: {problem}", shape.name))?;
+    }
+    Ok(())
+}
+
 /// Long enough for the preprocessor to pack them, and for semantic analysis to take its short cut.
 #[test]
 fn long_tables_of_numbers_hold_what_gcc_gives_them() -> Checked {

@@ -4,6 +4,9 @@ use crate::abi::{Convention, Transfer};
 use crate::*;
 use std::collections::BTreeSet;
 
+/// Returns, or jumps to one label, that end more locals than this share the code for it, which keeps its size linear.
+pub const MOST_REPEATED_CLEANUPS: usize = 8;
+
 /// The value of an expression.
 #[derive(Clone, Copy)]
 pub enum Operand {
@@ -49,6 +52,8 @@ pub struct Lowering<'f, 'l, 'a> {
     pub has_cleanup_calls: bool,
     /// The blocks that run the cleanups from a given one down, and go to a given label.
     pub shared_cleanups: FxHashMap<(LabelId, LocalId, usize), ir::Block>,
+    /// The same for returns, each with the phis of the results.
+    shared_returns: FxHashMap<(LocalId, usize), (ir::Block, SmallVec<[Value; 2]>)>,
     pub result: Transfer,
     /// The block that all returns go through, their results, and the slots that are in scope at any of them.
     exit: ir::Block,
@@ -109,6 +114,7 @@ pub fn lower<'a>(
         cleanups: Vec::new(),
         has_cleanup_calls: false,
         shared_cleanups: FxHashMap::default(),
+        shared_returns: FxHashMap::default(),
         result: convention.result.clone(),
         exit,
         returned: smallvec::smallvec![Vec::new(); convention.signature.results.len()],
@@ -252,7 +258,12 @@ impl Lowering<'_, '_, '_> {
     }
 
     pub fn leave_function(&mut self, results: &[Value]) {
+        let is_shared = self.has_cleanup_calls && self.cleanups.len() > MOST_REPEATED_CLEANUPS && self.is_live();
+        let mut results = SmallVec::<[Value; 2]>::from_slice(results);
         for index in (0..self.cleanups.len()).rev() {
+            if is_shared && !self.share_return(index, &mut results) {
+                return;
+            }
             match self.cleanups[index].1 {
                 // An earlier return has listed this slot, and so all those before it.
                 Cleanup::EndLifetime(slot) if !self.live_at_exit.insert(slot.0) && !self.has_cleanup_calls => break,
@@ -265,9 +276,31 @@ impl Lowering<'_, '_, '_> {
             }
         }
         if self.is_live() {
-            self.returned.iter_mut().zip(results).for_each(|(values, &value)| values.push(value));
+            self.returned.iter_mut().zip(results).for_each(|(values, value)| values.push(value));
         }
         self.jump(self.exit);
+    }
+
+    /// Goes to the block that returns run the cleanups from `index` down in, whose phis then stand for the results.
+    /// Says whether that block is new, and so has yet to be filled.
+    fn share_return(&mut self, index: usize, results: &mut [Value]) -> bool {
+        if !self.is_live() {
+            return false;
+        }
+        let key = (self.cleanups[index].0, index);
+        if let Some((block, phis)) = self.shared_returns.get(&key).cloned() {
+            phis.iter().zip(results).for_each(|(&phi, result)| self.ir[phi].operands.push(*result));
+            self.jump(block);
+            return false;
+        }
+        let block = self.ir.create_block();
+        self.start_label(block);
+        for result in results.iter_mut() {
+            let ty = self.ir[*result].ty;
+            *result = self.ir.add_phi(block, ty, &[*result]);
+        }
+        self.shared_returns.insert(key, (block, SmallVec::from_slice(results)));
+        true
     }
 
     pub fn set_local(&mut self, id: LocalId, address: Value) {

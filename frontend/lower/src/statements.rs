@@ -1,14 +1,12 @@
 //! Statements, and what happens when scopes are entered and left.
 
 use crate::abi::Transfer;
-use crate::function::Cleanup;
+use crate::function::{Cleanup, MOST_REPEATED_CLEANUPS};
 use crate::*;
 use sancc_options::AutomaticInitialization;
 
 /// A longer case range is tested by comparisons instead of being listed.
 const LONGEST_LISTED_RANGE: i128 = 256;
-/// Jumps to one label that end more locals than this share the code for it, which keeps its size linear.
-const MOST_REPEATED_CLEANUPS: usize = 8;
 
 impl<'a> Lowering<'_, '_, 'a> {
     pub fn statements(&mut self, statements: &[Statement<'a>]) {

@@ -1,5 +1,6 @@
 //! Function passes.
 
+mod crowded_joins;
 pub mod dce;
 pub mod dot_cfg;
 pub mod dse;

@@ -20,7 +20,8 @@ pub fn run(function: &mut Function, context: &mut Context) -> Changed {
             break;
         }
         changed = changed.max(context.prune(function));
-        let plan = partition::plan(function);
+        let mut plan = partition::plan(function);
+        super::crowded_joins::spare(function, &mut plan, context);
         if plan.parts.iter().all(|(_, parts)| parts.as_ref().is_none_or(|parts| parts.is_empty())) {
             break;
         }
