@@ -6,10 +6,9 @@
 // No safe interface exists for an allocator.
 #![allow(unsafe_code)]
 
-use libmimalloc_sys::{mi_malloc, mi_realloc};
-use mimalloc::MiMalloc;
 use rustix::mm::{self, Advice, MapFlags, MremapFlags, ProtFlags};
 use std::alloc::{GlobalAlloc, Layout};
+use std::ffi::{c_int, c_long};
 use std::ptr;
 
 /// Every block of mimalloc's is aligned to this, so its slower functions for an alignment are not needed up to here.
@@ -19,15 +18,26 @@ const HUGE_PAGE: usize = 2 << 20;
 /// Below this, reusing a freed block saves more than growing without a copy does.
 const SMALLEST_MAPPING: usize = 8 << 20;
 
-/// `mi_option_purge_delay`, for which the crate has no name.
-const PURGE_DELAY: libmimalloc_sys::mi_option_t = 15;
+/// `mi_option_purge_delay`.
+const PURGE_DELAY: c_int = 15;
+
+#[link(name = "tuned_mimalloc", kind = "static")]
+unsafe extern "C" {
+    fn mi_option_set(option: c_int, value: c_long);
+    fn mi_malloc(size: usize) -> *mut u8;
+    fn mi_malloc_aligned(size: usize, alignment: usize) -> *mut u8;
+    fn mi_zalloc_aligned(size: usize, alignment: usize) -> *mut u8;
+    fn mi_realloc(block: *mut u8, size: usize) -> *mut u8;
+    fn mi_realloc_aligned(block: *mut u8, size: usize, alignment: usize) -> *mut u8;
+    fn mi_free(block: *mut u8);
+}
 
 pub struct Allocator;
 
 /// Freed memory is soon wanted again, and giving it back would break up the huge pages that it lies in.
 pub fn keep_freed_memory() {
     // SAFETY: it only stores a number, and `main` calls this before there is a second thread.
-    unsafe { libmimalloc_sys::mi_option_set(PURGE_DELAY, -1) }
+    unsafe { mi_option_set(PURGE_DELAY, -1) }
 }
 
 /// The length of the mapping that a block has, unless it is mimalloc's.
@@ -54,29 +64,30 @@ unsafe impl GlobalAlloc for Allocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         match mapped_length(layout.size(), layout.align()) {
             Some(length) => map(length),
-            None if layout.align() <= WORD => unsafe { mi_malloc(layout.size()).cast() },
-            None => unsafe { MiMalloc.alloc(layout) },
+            None if layout.align() <= WORD => unsafe { mi_malloc(layout.size()) },
+            None => unsafe { mi_malloc_aligned(layout.size(), layout.align()) },
         }
     }
 
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        mapped_length(layout.size(), layout.align()).map_or_else(|| unsafe { MiMalloc.alloc_zeroed(layout) }, map)
+        mapped_length(layout.size(), layout.align())
+            .map_or_else(|| unsafe { mi_zalloc_aligned(layout.size(), layout.align()) }, map)
     }
 
     #[inline]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         match mapped_length(layout.size(), layout.align()) {
             Some(length) => _ = unsafe { mm::munmap(block.cast(), length) },
-            None => unsafe { MiMalloc.dealloc(block, layout) },
+            None => unsafe { mi_free(block) },
         }
     }
 
     #[inline]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         match [layout.size(), size].map(|size| mapped_length(size, layout.align())) {
-            [None, None] if layout.align() <= WORD => unsafe { mi_realloc(block.cast(), size).cast() },
-            [None, None] => unsafe { MiMalloc.realloc(block, layout, size) },
+            [None, None] if layout.align() <= WORD => unsafe { mi_realloc(block, size) },
+            [None, None] => unsafe { mi_realloc_aligned(block, size, layout.align()) },
             [Some(old), Some(new)] => unsafe {
                 mm::mremap(block.cast(), old, new, MremapFlags::MAYMOVE).unwrap_or_default().cast()
             },

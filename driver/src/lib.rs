@@ -22,8 +22,9 @@ const STACK_SIZE: usize = 1 << 30;
 pub fn main() -> ExitCode {
     threads::connect_to_jobserver();
     fault::keep_details();
-    let status = supervise().unwrap_or_else(|error| {
-        report::error(&error!("cannot start a thread with {STACK_SIZE} bytes of stack: {}", files::describe(&error)))
+    let stack_size = threads::fit_stacks(STACK_SIZE);
+    let status = supervise(stack_size).unwrap_or_else(|error| {
+        report::error(&error!("cannot start a thread with {stack_size} bytes of stack: {}", files::describe(&error)))
     });
     threads::release();
     ExitCode::from(status)
@@ -37,10 +38,10 @@ pub fn describe_pipeline(arguments: Vec<OsString>) -> Result<String> {
 }
 
 /// The work runs on a thread with a large stack, while this one waits for signals.
-fn supervise() -> std::io::Result<u8> {
+fn supervise(stack_size: usize) -> std::io::Result<u8> {
     let mut signals = signals::catch()?;
     let handle = signals.handle();
-    let worker = std::thread::Builder::new().stack_size(STACK_SIZE).spawn(move || {
+    let worker = std::thread::Builder::new().stack_size(stack_size).spawn(move || {
         let result = fault::catch(|| "running the command".to_owned(), work);
         let status = result.map_or_else(|error| report::error(&with_advice(error)), |()| 0);
         handle.close();

@@ -3,13 +3,19 @@
 use rayon::prelude::*;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 /// Below this many values in all, starting and waking threads costs more than it saves.
 const WORTHWHILE_SIZE: usize = 6000;
 
 /// Recursion follows the depth of dominator trees and of expressions, which generated code makes large.
-const STACK_SIZE: usize = 256 << 20;
+static STACK_SIZE: AtomicUsize = AtomicUsize::new(256 << 20);
+
+/// For a process that is short of address space.
+pub fn shrink_stacks(divisor: u32) {
+    STACK_SIZE.store(STACK_SIZE.load(Ordering::Relaxed) / divisor as usize, Ordering::Relaxed);
+}
 
 static THREAD_SOURCE: OnceLock<fn() -> usize> = OnceLock::new();
 
@@ -23,7 +29,10 @@ fn pool() -> Option<&'static rayon::ThreadPool> {
     static POOL: OnceLock<Option<rayon::ThreadPool>> = OnceLock::new();
     let start = || {
         let threads = THREAD_SOURCE.get().map_or(1, |source| source());
-        let builder = rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().stack_size(STACK_SIZE);
+        let builder = rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .use_current_thread()
+            .stack_size(STACK_SIZE.load(Ordering::Relaxed));
         // Where threads cannot be had, one does the work.
         (threads > 1).then(|| builder.build().ok()).flatten()
     };

@@ -2,6 +2,16 @@
 
 use sancc_tests::{Checked, Sandbox};
 
+#[test]
+fn little_address_space_lowers_the_limits() -> Checked {
+    let script = r#"ulimit -v 300000
+        printf '#include <stdio.h>\nint main(void) { puts("fits"); }' > a.c; $CC -O2 -g -fsanitize=address -c a.c
+        chain() { echo "int f(int x) { return x $(yes + x | head -n $1 | tr '\n' ' '); }" > b.c; }
+        chain 6000; $CC -Wall -O2 -c b.c
+        chain 90000; fails $CC -c b.c 2>&1 | grep -o 'the limit of [0-9]*'"#;
+    Sandbox::default().expect(script, "the limit of 6250\n")
+}
+
 /// Checks a file with 4 GiB of address space.
 const CHECK: &str = "ulimit -v 4194304; timeout 60 $CC -Wall -Wextra -S -emit-llvm -o /dev/null input.c";
 

@@ -29,6 +29,17 @@ pub fn connect_to_jobserver() {
     });
 }
 
+/// Under `ulimit -v`, the stacks take only a part of what it allows, and the limits on nesting shrink with them.
+/// Gives the size for the first thread's.
+pub fn fit_stacks(wanted: usize) -> usize {
+    let allowed = rustix::process::getrlimit(rustix::process::Resource::As).current;
+    let divisor =
+        allowed.map_or(1, |bytes| (4 * wanted as u64).div_ceil(bytes.max(1)).next_power_of_two().min(64) as u32);
+    sancc_source::limits::shrink_stack(divisor);
+    sancc_support::parallel::shrink_stacks(divisor);
+    wanted / divisor as usize
+}
+
 pub fn set_limit(limit: Option<usize>) {
     if let Some(limit) = limit {
         LIMIT.get_or_init(|| limit);

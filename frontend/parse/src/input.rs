@@ -244,8 +244,11 @@ pub trait Tokens<'s>: Sized {
 
     #[inline]
     fn nested<T>(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        if self.shared().depth >= limits::NESTING {
-            return self.exceed_limit(format!("nesting is deeper than the limit of {}", limits::NESTING));
+        if self.shared().depth >= limits::on_this_stack(limits::NESTING) {
+            return self.exceed_limit(format!(
+                "nesting is deeper than the limit of {}",
+                limits::on_this_stack(limits::NESTING)
+            ));
         }
         self.shared().depth += 1;
         let result = rule(self);
@@ -257,9 +260,11 @@ pub trait Tokens<'s>: Sized {
     #[inline]
     fn lengthen_chain(&mut self) -> Parsed<()> {
         self.shared().chain += 1;
-        if self.shared().chain > limits::OPERATOR_CHAIN {
-            return self
-                .exceed_limit(format!("expression has more operators than the limit of {}", limits::OPERATOR_CHAIN));
+        if self.shared().chain > limits::on_this_stack(limits::OPERATOR_CHAIN) {
+            return self.exceed_limit(format!(
+                "expression has more operators than the limit of {}",
+                limits::on_this_stack(limits::OPERATOR_CHAIN)
+            ));
         }
         Ok(())
     }

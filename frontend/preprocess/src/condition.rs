@@ -117,8 +117,11 @@ impl Evaluator<'_, '_> {
     /// Reads operators that bind more tightly than `floor`. Where `is_live` is false, the value cannot matter.
     fn expression(&mut self, floor: u8, is_live: bool) -> Outcome {
         self.depth += 1;
-        if self.depth > limits::NESTING {
-            return Err((self.tokens[0].location, format!("nesting is deeper than the limit of {}", limits::NESTING)));
+        if self.depth > limits::on_this_stack(limits::NESTING) {
+            return Err((
+                self.tokens[0].location,
+                format!("nesting is deeper than the limit of {}", limits::on_this_stack(limits::NESTING)),
+            ));
         }
         let mut left = self.operand(is_live)?;
         while precedence(self.tokens[0].kind) > floor {

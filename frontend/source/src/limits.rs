@@ -1,5 +1,20 @@
 //! The stated limits of the front end. `docs/language.md` lists them.
 
+use std::sync::atomic::{AtomicU32, Ordering};
+
+static STACK_DIVISOR: AtomicU32 = AtomicU32::new(1);
+
+/// Says that the stack is only this part of the usual one.
+pub fn shrink_stack(divisor: u32) {
+    STACK_DIVISOR.store(divisor, Ordering::Relaxed);
+}
+
+/// What is left of a limit that guards the stack.
+#[inline]
+pub fn on_this_stack(limit: u32) -> u32 {
+    limit >> STACK_DIVISOR.load(Ordering::Relaxed).trailing_zeros()
+}
+
 /// Expressions, blocks, declarators and initializers inside each other; aliases in a chain.
 pub const NESTING: u32 = 4096;
 /// Pointers, arrays and functions inside each other in one type, however many typedefs build it.
