@@ -92,7 +92,7 @@ impl Diagnostics {
     }
 
     pub fn severity_on_command_line(&self, warning: Warning) -> Option<Severity> {
-        self.severity(warning, Location::NONE, &Sources::default())
+        self.severity_in(&self.states[0], warning)
     }
 
     /// Whether a `-W` flag names the warning, or a group that it is in.
@@ -193,6 +193,10 @@ impl Diagnostics {
         if in_system_code && !state.system_headers && !warning.shows_in_system_headers() {
             return None;
         }
+        self.severity_in(state, warning)
+    }
+
+    fn severity_in(&self, state: &WarningState, warning: Warning) -> Option<Severity> {
         let severity = state.severity(warning)?;
         let survives_suppression = severity == Severity::Error && warning.level() == Level::Error;
         (!self.suppress_warnings || survives_suppression).then_some(severity)

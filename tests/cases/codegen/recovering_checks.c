@@ -1,6 +1,7 @@
 // A recovering address check, of any size and alignment, leaves every register as it was.
 // test: report
 // flags: -fsanitize=address -fsanitize-recover=address
+// under-thorough: -fno-sanitize=object-bounds,alignment
 // environment: ASAN_OPTIONS=halt_on_error=0
 // report: READ of size 4
 // report: READ of size 8

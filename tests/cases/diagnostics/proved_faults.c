@@ -75,5 +75,5 @@ __attribute__((no_sanitize("address", "undefined"))) int unchecked(void) { int i
 int excused(void) { int index = 7; return table[index]; }
 
 int four[4];
-int beyond_a_bool(_Bool flag) { int index = 9; return flag == 2 ? four[index] : 0; }
+int beyond_a_bool(_Bool flag) { int index = 9; return flag == 2 ? four[index] : 0; } // warning: always false
 int followed_first(int *pointer) { int index = 9, first = *pointer; return pointer ? first : four[index]; }

@@ -44,8 +44,8 @@ void mistakes(int number, unsigned size, const char *text) {
     number = &array[2] - array;
     number = 3 << 31; // warning: needs more bits
     number = -1 << 2; // warning: shifting a negative
-    number = number & 1 | 2; // warning: '&' within
-    number = number && size || *text; // warning: '&&' within
+    number = number & 1 | 2; // warning: '&' binds more tightly
+    number = number && size || *text; // warning: '&&' binds more tightly
     printf(text); // warning: not a string literal
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"

@@ -34,5 +34,5 @@ uintptr_t not_excused(void *raw, int number, va_list list) {
     number =- 1; // warning: '-=' may be meant
     EACH(i); // warning: [-Wempty-body]
         count++;
-    return count ? 0 : (uintptr_t)&number;
+    return count ? 0 : (uintptr_t)&number; // warning: [-Wreturn-stack-address]
 }

@@ -130,7 +130,7 @@ impl Body<'_> {
             && function.instructions().any(|value| {
                 matches!(function[value].op, Op::Load(_) | Op::Store(_))
                     && self.dominators.dominates(function[value].block, block)
-                    && function[value].operands.iter().any(|&operand| underlying_object(function, operand) == pointer)
+                    && underlying_object(function, function.operand(value, 0)) == pointer
             })
     }
 

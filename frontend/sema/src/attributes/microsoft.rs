@@ -10,7 +10,7 @@ pub(super) fn declspec_meaning(name: &str) -> Option<&str> {
         "restrict" => "malloc",
         "safebuffers" => "no_stack_protector",
         // The first two are hints, and the third is read with the storage class.
-        "noalias" | "allocator" | "thread" => "nothrow",
+        "noalias" | "allocator" | "thread" => "annotate",
         "deprecated" | "naked" | "noinline" | "noreturn" | "nothrow" | "selectany" | "no_sanitize_address" => name,
         _ => return None,
     })

@@ -138,9 +138,6 @@ impl<'a> Sema<'_, 'a> {
         match self.look_up(attribute) {
             Some(Treatment::Flag) => result.flags.extend(flag_named(name)),
             Some(Treatment::Special) => _ = self.special_attribute(result, name, attribute),
-            Some(Treatment::Hint) if matches!(name, "sentinel" | "format_arg") => {
-                result.rare = self.rare_attribute(*result.rare(), name, attribute).or(result.rare)
-            }
             Some(Treatment::Hint | Treatment::Annotation) => {}
             Some(Treatment::Refused) => self.error(location, format!("the '{name}' attribute is not supported")),
             None => self.warn(Warning::UnknownAttributes, location, format!("unknown attribute '{spelling}' ignored")),
@@ -245,6 +242,8 @@ impl<'a> Sema<'_, 'a> {
                 rare.sentinel = Some((u32::try_from(number(0)?).ok()?, u32::try_from(number(1)?).ok()?));
             }
             "format_arg" => rare.format_argument = u8::try_from(self.number_argument(attribute, 0)?).ok(),
+            // Read with the enumeration.
+            "enum_extensibility" | "flag_enum" => {}
             "btf_decl_tag" => {
                 let tag = self.string_argument(attribute, 0)?;
                 rare.tags = self.joined_tags(rare.tags, &[tag]);

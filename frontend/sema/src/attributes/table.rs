@@ -76,6 +76,8 @@ table! {
         "weak_import";
     Flag KEYWORD CLANG: "preserve_access_index" "preserve_static_offset";
     Special KEYWORD CLANG: "btf_decl_tag" "btf_type_tag";
+    Special KEYWORD GNU: "format_arg" "sentinel";
+    Special KEYWORD CLANG: "enum_extensibility" "flag_enum";
     Special KEYWORD GNU: "ms_abi" "sysv_abi";
     Special KEYWORD CLANG: "preserve_all" "preserve_most" "preserve_none";
     Special KEYWORD GNU CLANG: "no_sanitize";
@@ -84,9 +86,9 @@ table! {
     Special KEYWORD STANDARD GNU: "deprecated";
     Special KEYWORD GNU CLANG SANCC: "disable_passes";
 
-    Hint KEYWORD GNU: "artificial" "cdecl" "fastcall" "format_arg" "leaf" "thiscall"
-        "no_split_stack" "nothrow" "regparm" "sentinel" "stdcall" "warn_unused";
-    Hint KEYWORD CLANG: "align_value" "analyzer_noreturn" "annotate" "enum_extensibility" "flag_enum" "min_vector_width"
+    Hint KEYWORD GNU: "artificial" "cdecl" "fastcall" "leaf" "thiscall"
+        "no_split_stack" "nothrow" "regparm" "stdcall" "warn_unused";
+    Hint KEYWORD CLANG: "align_value" "analyzer_noreturn" "annotate" "min_vector_width"
         "noduplicate" "noescape" "nomerge";
 
     Annotation KEYWORD CLANG: "acquire_capability" "acquire_shared_capability" "acquired_after" "acquired_before"

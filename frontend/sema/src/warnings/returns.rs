@@ -9,7 +9,7 @@ use sancc_source::Warning;
 impl<'a> Sema<'_, 'a> {
     #[inline]
     pub(super) fn check_returned(&mut self, written: &Written, result: Type) {
-        if self.unit.types.is_pointer(result) || matches!(written.kind, Syntax::Cast(..)) {
+        if self.unit.types.is_pointer(result) || matches!(written.kind, Syntax::Cast(..) | Syntax::Conditional(..)) {
             self.check_returned_pointer(written, result);
         }
     }
