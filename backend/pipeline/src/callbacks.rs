@@ -11,7 +11,7 @@ use sancc_passes::{
     AnyPass, FunctionPassManager, LoopPassManager, ModulePass, ModulePassManager, Observer, PassBuilder,
 };
 use sancc_sanitize as sanitize;
-pub use sancc_sanitize::proved::{Fault, Finding};
+pub use sancc_sanitize::proved::{Fault, Finding, may_have_fault};
 use sancc_support::Result;
 use std::collections::BTreeSet;
 
@@ -88,7 +88,7 @@ pub fn dictionary(module: &Module, options: &CodeGenOptions) -> Result<BTreeSet<
 }
 
 /// Marks the accesses and propagates constants, by passes that copy no code, and gives the checks that must fail.
-pub fn prove_faults(module: &mut Module, options: &CodeGenOptions) -> Result<Vec<Finding>> {
+pub fn prove_faults(module: &mut Module, is_whole: bool, options: &CodeGenOptions) -> Result<Vec<Finding>> {
     for id in module.symbols.keys() {
         if let Some(function) = module.symbols[id].function_mut() {
             function.attributes.flags -= Attribute::OPTIMIZE_NONE | Attribute::NO_INLINE;
@@ -98,7 +98,7 @@ pub fn prove_faults(module: &mut Module, options: &CodeGenOptions) -> Result<Vec
     sanitizers.enabled &= crate::proved_faults::SANITIZERS;
     let passes = ModulePassManager::of([sanitize::mark_accesses(&sanitizers)]).then("function(lower-expect,sroa,sccp)");
     passes.run(module, &Observer::new(&Default::default())?);
-    Ok(sanitize::proved::find(module))
+    Ok(sanitize::proved::find(module, is_whole))
 }
 
 /// Adds the calls of the coverage runtime, for both kinds of counter. Gives the parts of it that are still to be added.

@@ -30,12 +30,24 @@ pub struct Note {
 
 /// The quick look that every module gets. It needs no debug information.
 pub fn suspects_any(module: &Module, options: &CodeGenOptions) -> Result<bool> {
-    Ok(!callbacks::prove_faults(&mut module.clone(), options)?.is_empty())
+    let search = |is_sifted_out: bool| -> Result<bool> {
+        let chosen =
+            module.functions.iter().filter(|it| callbacks::may_have_fault(it, &module.symbols) != is_sifted_out);
+        let functions: Vec<Function> = chosen.cloned().collect();
+        if functions.is_empty() {
+            return Ok(false);
+        }
+        let (symbols, settings) = (module.symbols.clone(), module.settings.clone());
+        let mut part = Module { functions, symbols, settings, debug: module.debug.clone(), ..Module::default() };
+        Ok(!callbacks::prove_faults(&mut part, false, options)?.is_empty())
+    };
+    debug_assert!(!search(true)?, "the sieve dropped a function that has a fault");
+    search(false)
 }
 
 /// The module must have full debug information.
 pub fn find(mut module: Module, options: &CodeGenOptions) -> Result<Vec<ProvedFault>> {
-    let mut findings = callbacks::prove_faults(&mut module, options)?;
+    let mut findings = callbacks::prove_faults(&mut module, true, options)?;
     // Of two reports of one access, that of memory says more.
     findings.sort_by_key(|finding| matches!(finding.fault, Fault::Undefined(_)));
     let described: Vec<_> = findings.iter().map(|finding| describe(&module, finding)).collect();

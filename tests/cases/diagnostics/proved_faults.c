@@ -71,9 +71,9 @@ void loop_is_left(void) {
     for (int i = 9; i < 4; i++) table[i] = 0;
 }
 __attribute__((no_sanitize("address", "undefined"))) int unchecked(void) { int index = 7; return table[index]; }
-#pragma GCC diagnostic ignored "-Wproved-fault"
-int excused(void) { int index = 7; return table[index]; }
 
 int four[4];
 int beyond_a_bool(_Bool flag) { int index = 9; return flag == 2 ? four[index] : 0; } // warning: always false
 int followed_first(int *pointer) { int index = 9, first = *pointer; return pointer ? first : four[index]; }
+#pragma GCC diagnostic ignored "-Wproved-fault"
+int excused(void) { int index = 7; return table[index]; }

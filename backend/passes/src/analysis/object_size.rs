@@ -24,6 +24,10 @@ fn allocation_factors(function: &Function, object: Value, symbols: &Symbols) -> 
     positions.iter().map(argument).collect::<Option<SmallVec<_>>>().filter(|factors| !factors.is_empty())
 }
 
+pub fn is_allocation(function: &Function, value: Value, symbols: &Symbols) -> bool {
+    allocation_factors(function, value, symbols).is_some()
+}
+
 pub fn constant_size(function: &Function, object: Value, symbols: &Symbols) -> Option<u64> {
     let Some(factors) = allocation_factors(function, object, symbols) else {
         return size_of_object(function, object, symbols);

@@ -5,6 +5,7 @@
 
 mod counters;
 mod reach;
+mod sieve;
 
 use counters::Counter;
 use rustc_hash::FxHashMap;
@@ -13,6 +14,7 @@ use sancc_ir::{
 };
 use sancc_options::library::{Extent, MemoryRange};
 use sancc_passes::analysis::{Place, UNKNOWN_SIZE, constant_size, library_callee, underlying_object};
+pub use sieve::may_have_fault;
 
 pub enum Fault {
     /// Of `length` bytes at `offset` in an object of `size` bytes.
@@ -59,7 +61,8 @@ struct Body<'m> {
     counters: FxHashMap<Block, Counter>,
 }
 
-pub fn find(module: &Module) -> Vec<Finding> {
+/// Unless the module `is_whole`, each function is taken to have a caller.
+pub fn find(module: &Module, is_whole: bool) -> Vec<Finding> {
     let (mut findings, mut runnable) = (Vec::new(), FxHashMap::default());
     for (index, function) in module.functions.iter().enumerate() {
         let body = Body::new(function, &module.symbols);
@@ -72,7 +75,7 @@ pub fn find(module: &Module) -> Vec<Finding> {
                 _ => None,
             };
             if body.can_surely_reach(function[instruction].block, freed)
-                && reach::can_surely_run(module, function.symbol, &mut runnable)
+                && (!is_whole || reach::can_surely_run(module, function.symbol, &mut runnable))
             {
                 findings.push(Finding { function: index, instruction, fault });
             }
