@@ -108,15 +108,15 @@ impl Body<'_> {
         let (function, branch) = (self.function, self.function.terminator(block));
         let (Op::Branch(_) | Op::Switch(_)) = function[branch].op else { return None };
         let mut value = function.operand(branch, 0);
-        let mut constant = 0;
+        let mut constant = u128::from(matches!(function[branch].op, Op::Switch(_)));
         if let Op::Compare(_) = function[value].op {
             constant = function.constant_bits(function.operand(value, 1))?;
             value = function.operand(value, 0);
         }
         while let Op::Cast(_) = function[value].op {
             value = function.operand(value, 0);
-            // The narrower value may be unable to get past the constant.
-            if constant >= if function[value].ty.bits() < 8 { 1 } else { 127 } {
+            // The narrower value may be unable to get past the constant, and a byte may be a `_Bool`.
+            if constant >= if function[value].ty.bits() <= 8 { 1 } else { 127 } {
                 return None;
             }
         }
