@@ -4,6 +4,9 @@ use crate::abi::{Convention, Transfer};
 use crate::*;
 use std::collections::BTreeSet;
 
+/// A block that runs cleanups and returns, with the phis of the results.
+type SharedReturn = (ir::Block, SmallVec<[Value; 2]>);
+
 /// Returns, or jumps to one label, that end more locals than this share the code for it, which keeps its size linear.
 pub const MOST_REPEATED_CLEANUPS: usize = 8;
 
@@ -52,8 +55,8 @@ pub struct Lowering<'f, 'l, 'a> {
     pub has_cleanup_calls: bool,
     /// The blocks that run the cleanups from a given one down, and go to a given label.
     pub shared_cleanups: FxHashMap<(LabelId, LocalId, usize), ir::Block>,
-    /// The same for returns, each with the phis of the results.
-    shared_returns: FxHashMap<(LocalId, usize), (ir::Block, SmallVec<[Value; 2]>)>,
+    /// The same for returns.
+    shared_returns: FxHashMap<(LocalId, usize), SharedReturn>,
     pub result: Transfer,
     /// The block that all returns go through, their results, and the slots that are in scope at any of them.
     exit: ir::Block,
