@@ -6,6 +6,8 @@
 fn main() {
     let include = std::env::var("DEP_MIMALLOC_INCLUDE_DIR").expect("libmimalloc-sys names its headers");
     println!("cargo:rerun-if-changed=build.rs");
+    // Relocating the program's tables would take a good part of each start.
+    println!("cargo:rustc-link-arg-bins=-no-pie");
     cc::Build::new()
         .file(format!("{include}/../src/static.c"))
         .include(include)

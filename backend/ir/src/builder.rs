@@ -47,7 +47,12 @@ impl<'f> Builder<'f> {
         let (flags, block, location) = (self.flags, self.block, self.location);
         let value =
             self.function.values.push(Instruction { flags, block, location, ..Instruction::new(op, ty, operands) });
-        self.function[block].instructions.push(value);
+        let instructions = &mut self.function[block].instructions;
+        if instructions.capacity() == 0 {
+            // Most blocks then never grow.
+            *instructions = Vec::with_capacity(16);
+        }
+        instructions.push(value);
         value
     }
 

@@ -117,9 +117,14 @@ impl<'a> Text<'a> {
                     ends &= ends - 1;
                 }
             }
-            if !self.splices.is_empty() {
-                starts.extend(&self.splices);
-                starts.sort();
+            // Splices are few, so the lines between two move up as one run.
+            let mut end = starts.len();
+            starts.extend(&self.splices);
+            for (earlier, &splice) in self.splices.iter().enumerate().rev() {
+                let first = starts[..end].partition_point(|&start| start <= splice);
+                starts.copy_within(first..end, first + earlier + 1);
+                starts[first + earlier] = splice;
+                end = first;
             }
             starts
         })
