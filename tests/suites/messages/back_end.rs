@@ -61,7 +61,7 @@ fn a_proved_fault_happens_for_some_input() -> Checked {
         if sandbox.shell("$CC -O2 -fsanitize=address -c a.c").succeeded()?.stderr.contains("[-Wproved-fault]") {
             warned += 1;
             let runs = "$CC -fsanitize=address a.o; export ASAN_OPTIONS=symbolize=0
-                for a in 0 1 2; do for b in 0 1 2; do if ! ./a.out $a $b; then exit 0; fi; done; done; exit 1";
+                for a in -1 0 1 2; do for b in 0 1 2; do if ! ./a.out $a $b; then exit 0; fi; done; done; exit 1";
             sandbox.shell(runs).require(|outcome| outcome.status == 0, &format!("no input fails in\n{text}"))?;
         }
     }
