@@ -63,6 +63,11 @@ pub enum ExprKind<'s> {
 impl<'s> Expr<'s> {
     /// The location of the first token.
     pub fn start(&self) -> Location {
+        self.leftmost().location
+    }
+
+    /// The part whose own token is the expression's first.
+    pub fn leftmost(&self) -> &Self {
         use UnaryOperator::{PostDecrement, PostIncrement};
         let mut expression = self;
         loop {
@@ -74,7 +79,7 @@ impl<'s> Expr<'s> {
                 | ExprKind::Unary(PostIncrement | PostDecrement, first)
                 | ExprKind::Call(Call { callee: first, .. })
                 | ExprKind::Conditional(Conditional { condition: first, .. }) => first,
-                _ => return expression.location,
+                _ => return expression,
             }
         }
     }

@@ -3,22 +3,11 @@
 use crate::{Sema, syntax};
 use sancc_preprocess::TokenKind;
 use sancc_source::{Location, Span};
-use syntax::{Call, Conditional, Expr, ExprKind, Operand, UnaryOperator};
+use syntax::{Expr, ExprKind, Operand, UnaryOperator};
 
 /// The index of an expression's first token.
-pub(crate) fn first_token(mut expression: &Expr) -> u32 {
-    loop {
-        expression = match expression.kind {
-            ExprKind::Binary(_, first, _)
-            | ExprKind::Assign(_, first, _)
-            | ExprKind::Index(first, _)
-            | ExprKind::Member { base: first, .. }
-            | ExprKind::Unary(UnaryOperator::PostIncrement | UnaryOperator::PostDecrement, first)
-            | ExprKind::Call(Call { callee: first, .. })
-            | ExprKind::Conditional(Conditional { condition: first, .. }) => first,
-            _ => return expression.position,
-        }
-    }
+pub(crate) fn first_token(expression: &Expr) -> u32 {
+    expression.leftmost().position
 }
 
 impl Sema<'_, '_> {
