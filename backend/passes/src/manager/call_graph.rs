@@ -139,6 +139,7 @@ impl CallGraphPassManager {
         if !context.has(Attribute::OPTIMIZE_NONE) {
             function.compact();
         }
-        Finished { function, proved: context.inferred & (Attribute::EFFECTS | Attribute::NO_RETURN), log: context.log }
+        let proved = context.inferred & (Attribute::EFFECTS | Attribute::NO_RETURN | Attribute::HOLDS_FRESH_BLOCKS);
+        Finished { function, proved, log: context.log }
     }
 }

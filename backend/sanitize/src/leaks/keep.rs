@@ -119,14 +119,17 @@ pub fn at_last_calls(function: &mut Function, callees: &Callees) {
     });
 }
 
-/// Any call may lead to `exit`, and another thread may call it at any time. So a variable that is given a fresh block
-/// has a copy in the frame until the function returns. Beside the allocation, that costs next to nothing.
-pub fn fresh_blocks(function: &mut Function, callees: &Callees) {
+/// The locals, with offsets, that are given a fresh block.
+pub fn places_of_fresh_blocks(function: &Function, callees: &Callees) -> Vec<(Value, i64)> {
     let is_fresh = |&value: &Value| {
         matches!(function[value].op, Op::Store(_)) && callees.is_fresh_block(function, function[value].operands[1])
     };
-    let stores = function.instructions().filter(is_fresh);
-    let mut places: Vec<(Value, i64)> = stores.filter_map(|store| fixed_pointer_place(function, store)).collect();
+    function.instructions().filter(is_fresh).filter_map(|store| fixed_pointer_place(function, store)).collect()
+}
+
+/// Any call may lead to `exit`, and another thread may call it at any time. So a variable that is given a fresh block
+/// has a copy in the frame until the function returns. Beside the allocation, that costs next to nothing.
+pub fn fresh_blocks(function: &mut Function, mut places: Vec<(Value, i64)>) {
     if places.is_empty() {
         return;
     }

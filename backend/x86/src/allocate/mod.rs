@@ -76,7 +76,7 @@ fn resolve_register(argument: &mut Argument, allocations: &[Allocation]) {
 
 /// Rewrites each instruction's arguments, and puts the allocator's moves and the setups of calls in their places.
 fn apply(function: &mut Function, output: &Output) {
-    let stale = if function.is_seen_at_exit { stale::find(function, output) } else { Vec::new() };
+    let stale = if function.clears_dead_values { stale::find(function, output) } else { Vec::new() };
     let mut stale = stale.into_iter().peekable();
     let moves = [RegClass::Int, RegClass::Float, RegClass::Vector].map(|class| function.moves(class));
     let old = std::mem::take(&mut function.instructions);

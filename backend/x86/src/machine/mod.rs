@@ -145,8 +145,10 @@ pub struct Function {
     pub has_measured_frequencies: bool,
     /// Its callees that return twice.
     pub returning_twice: Vec<Target>,
-    /// Whether its calls must find no dead value in the frame or the preserved registers.
+    /// Its frame starts clear.
     pub is_seen_at_exit: bool,
+    /// No spill slot or preserved register may hold a dead value at a call.
+    pub clears_dead_values: bool,
     pub needs_frame_pointer: bool,
     pub moves_stack_pointer: bool,
     pub is_protected: bool,

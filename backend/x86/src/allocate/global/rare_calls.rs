@@ -31,7 +31,7 @@ impl Call {
 /// The calls around which registers can be saved, in order. A guess at what is rare is not good enough.
 pub(super) fn find(function: &Function) -> Vec<Call> {
     let mut calls = Vec::new();
-    if !function.has_measured_frequencies || function.is_seen_at_exit {
+    if !function.has_measured_frequencies || function.clears_dead_values {
         return calls;
     }
     for block in &function.blocks {
