@@ -84,9 +84,19 @@ pub struct LtoOptions {
     pub object_path: Option<PathBuf>,
 }
 
-/// `--thinlto-cache-policy=`, in lld's spelling.
+/// The function cache's.
+#[derive(Default)]
+pub struct CacheOptions {
+    /// There is no cache without one.
+    pub directory: Option<PathBuf>,
+    pub policy: CachePolicy,
+}
+
+/// `--thinlto-cache-policy=` and `-fcache-policy=`, in lld's spelling.
 #[derive(Clone, Copy)]
 pub struct CachePolicy {
+    /// For the function cache. A link can afford to prune each time.
+    pub prune_interval: Duration,
     pub prune_after: Duration,
     pub maximum_bytes: u64,
     /// Of the space that the cache has or could get. Zero means no limit.
@@ -97,6 +107,7 @@ pub struct CachePolicy {
 impl Default for CachePolicy {
     fn default() -> Self {
         Self {
+            prune_interval: Duration::from_secs(20 * 60),
             prune_after: Duration::from_secs(7 * 24 * 3600),
             maximum_bytes: u64::MAX,
             maximum_percentage: 75,

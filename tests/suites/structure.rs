@@ -101,7 +101,7 @@ fn the_steps_of_the_driver_do_not_look_back() {
 }
 
 /// The crates that each may use, besides `options` and `support`.
-const CRATES: [(&str, &[&str]); 19] = [
+const CRATES: [(&str, &[&str]); 20] = [
     ("support", &[]),
     ("codegen-options", &[]),
     ("frontend/source", &[]),
@@ -119,7 +119,8 @@ const CRATES: [(&str, &[&str]); 19] = [
     ("backend/codegen", &["ir", "mc"]),
     ("backend/bpf", &["ir", "mc", "codegen"]),
     ("backend/x86", &["ir", "mc", "codegen"]),
-    ("backend/pipeline", &["ir", "passes", "sanitize", "lto", "codegen", "bpf", "x86"]),
+    ("backend/cache", &["ir", "passes", "mc", "codegen"]),
+    ("backend/pipeline", &["ir", "passes", "sanitize", "lto", "codegen", "bpf", "x86", "cache"]),
     ("driver", &["source", "preprocess", "sema", "lower", "ir", "lto", "pipeline"]),
 ];
 

@@ -5,5 +5,5 @@ mod module;
 pub mod prepare;
 mod template;
 
-pub use module::{BackEnd, Compiled, Form, Options, compile_module, place_of};
+pub use module::{BackEnd, CodeMemo, CodeStage, Compiled, Form, Options, compile_module, place_of};
 pub use template::fill_template;

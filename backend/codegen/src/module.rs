@@ -14,6 +14,16 @@ pub struct BackEnd {
     pub syntax: fn() -> Box<dyn Syntax>,
 }
 
+/// Lets a cache stand in for `BackEnd::compile_function`, which must then read only what `sancc-cache` hashes.
+pub trait CodeMemo {
+    fn stage<'m>(&'m self, module: &'m Module, options: &Options) -> Box<dyn CodeStage + 'm>;
+}
+
+pub trait CodeStage: Sync {
+    /// Gives what `compile` would.
+    fn run(&self, function: Function, compile: &dyn Fn(Function) -> Result<FunctionCode>) -> Result<FunctionCode>;
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Options<'o> {
     /// Without it, and in a function marked `optnone`, compile time counts for more than the code.
@@ -57,20 +67,26 @@ pub fn compile_module(
     mut module: Module,
     options: &Options,
     form: Form,
+    memo: Option<&dyn CodeMemo>,
     log: &mut String,
 ) -> Result<Compiled> {
     let btf = sancc_mc::btf::Description::new(&mut module)?;
     let mut functions = std::mem::take(&mut module.functions);
     functions.retain(|function| module.symbols[function.symbol].is_emitted());
+    let stage = memo.map(|memo| memo.stage(&module, options));
+    let generate = |function: Function| (back_end.compile_function)(&module, function, options, form);
     let compile = |function: &mut Function| {
         let name = &module.symbols[function.symbol].name;
         let _suspect = sancc_support::fault::Suspect(|| format!("code generation for '{name}'"));
-        let place = function.place.clone();
-        (back_end.compile_function)(&module, std::mem::take(function), options, form)
-            .map_err(|error| error.within(format_args!("in function '{name}'")).at(place))
+        let (place, function) = (function.place.clone(), std::mem::take(function));
+        let code = match &stage {
+            Some(stage) => stage.run(function, &generate),
+            None => generate(function),
+        };
+        code.map_err(|error| error.within(format_args!("in function '{name}'")).at(place))
     };
     let compiled = timing::phase("generate code", || sancc_support::parallel::map(&mut functions, compile));
-    drop(functions);
+    drop((functions, stage));
     if let Some(limit) = &options.codegen.frame_limit {
         check_frames(&module, &compiled, limit, log)?;
     }

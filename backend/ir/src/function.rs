@@ -35,11 +35,12 @@ pub struct Function {
     /// For messages: where the source defines it.
     pub place: Option<Place>,
     /// Filled on demand, so that it need not be stored.
-    pub(crate) floating: FxHashMap<(Op, Type), Value>,
+    pub floating: FxHashMap<(Op, Type), Value>,
     /// During a bottom-up walk: the functions that it mentions and that were finished before it, with what was proved
     /// of each. Their symbols show that only when the walk ends, since other threads read them.
     pub finished_callees: FxHashMap<SymbolId, Attribute>,
-    pub(crate) has_pending_changes: bool,
+    /// Whether `commit` has work to do.
+    pub has_pending_changes: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -114,8 +115,9 @@ impl Function {
     }
 
     pub fn add_signature(&mut self, signature: &Arc<Signature>) -> SignatureId {
-        // Calls of one function tend to stand together, and a full search would be quadratic.
-        let recent = self.signatures.iter().rev().take(8).find(|(_, known)| Arc::ptr_eq(known, signature));
+        // Calls of one function tend to stand together, and a full search would be quadratic. Equal ones must
+        // share a number wherever they were allocated, or a function from the cache would be optimized otherwise.
+        let recent = self.signatures.iter().rev().take(8).find(|(_, known)| *known == signature);
         recent.map(|(id, _)| id).unwrap_or_else(|| self.signatures.push(signature.clone()))
     }
 

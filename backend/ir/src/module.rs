@@ -115,7 +115,8 @@ pub enum SymbolKind {
     Alias(SymbolId),
     /// An `ifunc`, with its resolver.
     Indirect(SymbolId),
-    /// A name for an address so many bytes past a variable of this module, as a tagged address is.
+    /// A name for an address so many bytes past a variable of this module, as a tagged address is. Only the
+    /// object's writer reads the offset.
     OffsetAlias(SymbolId, i64),
 }
 

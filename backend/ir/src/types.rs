@@ -110,6 +110,17 @@ impl Type {
         Self(lane as u8 | (count.ilog2() as u8) << 4)
     }
 
+    /// Its one byte, which only this build of the compiler can read.
+    #[inline]
+    pub fn code(self) -> u8 {
+        self.0
+    }
+
+    #[inline]
+    pub fn from_code(code: u8) -> Self {
+        Self(code)
+    }
+
     /// The integer type of so many bits.
     pub fn integer(bits: u32) -> Option<Self> {
         [Self::I1, Self::I8, Self::I16, Self::I32, Self::I64, Self::I128].into_iter().find(|ty| ty.bits() == bits)

@@ -118,6 +118,11 @@ impl Job<'_> {
 }
 
 impl Prepared {
+    /// That of the first unit.
+    pub fn source_name(&self) -> &[u8] {
+        &self.module.source_name
+    }
+
     /// A hash of everything that decides the object, given one of the compiler and its options.
     pub fn cache_key(&self, compiler: &str) -> Result<String> {
         let context = format!("{:?} {:?} {compiler}", self.level, self.interposable);

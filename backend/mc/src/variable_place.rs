@@ -43,7 +43,7 @@ pub enum Step {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Steps([Option<Step>; 3]);
+pub struct Steps(pub [Option<Step>; 3]);
 
 impl Steps {
     /// Fails if there is no room.

@@ -42,11 +42,12 @@ pub fn look_past_dead_values(function: &mut Function, record: Value, is_live: im
     }
 }
 
-fn subject(function: &Function, value: Value) -> Option<(VariableId, LocationId)> {
+/// The inlining comes first, so that an order of subjects does not depend on that of the module's functions.
+fn subject(function: &Function, value: Value) -> Option<(LocationId, VariableId)> {
     let Op::DebugValue(variable) = function[value].op else { return None };
     Some((
-        variable,
         function.locations.get(function[value].location).map_or(LocationId::NONE, |place| place.inlined_at),
+        variable,
     ))
 }
 

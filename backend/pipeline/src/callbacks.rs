@@ -40,14 +40,14 @@ pub fn extend_post_link(builder: &mut PassBuilder, module: &Module, options: &Co
     if !module.instrumented_by.is_empty() {
         register_loop_checks(builder, &awaited);
     }
-    register_last(builder, &awaited, &SanitizerLists::default());
+    register_last(builder, &awaited, &SanitizerLists::default(), LtoMode::None);
     Ok(())
 }
 
 /// What runs last, whichever pipeline a module has been through. A custom one may have left awaited work undone.
 pub fn pre_codegen_pipeline(module: &Module) -> Result<ModulePassManager> {
     let awaited = SanitizerOptions::from_awaited_text(&module.awaited_instrumentation)?;
-    let mut passes = ModulePassManager::of(last_passes(&awaited, &SanitizerLists::default()));
+    let mut passes = ModulePassManager::of(last_passes(&awaited, &SanitizerLists::default(), LtoMode::None));
     passes.steps.extend(sanitize::finish_object_bounds(module).into_iter().flatten().map(Into::into));
     if !module.instrumented_by.is_empty() {
         passes.add(FunctionPassManager::of([sanitize::keep_faults()]));
@@ -152,7 +152,7 @@ fn register_sanitizers(builder: &mut PassBuilder, options: &CodeGenOptions, lto:
         let deferral = sanitize::defer(sanitizers, &options.lists);
         builder.optimizer_last.register(move |passes, _| _ = passes.add(deferral.clone()));
     } else {
-        register_last(builder, sanitizers, &options.lists);
+        register_last(builder, sanitizers, &options.lists, lto);
         if enabled.contains(Sanitizers::OBJECT_BOUNDS) {
             builder.optimizer_last.register(|passes, _| _ = passes.add(sanitize::expand_bounds()));
         }
@@ -160,11 +160,11 @@ fn register_sanitizers(builder: &mut PassBuilder, options: &CodeGenOptions, lto:
 }
 
 /// Coverage goes before the others: it must not count their branches, and they skip its accesses.
-fn last_passes(sanitizers: &SanitizerOptions, lists: &SanitizerLists) -> Vec<ModulePass> {
+fn last_passes(sanitizers: &SanitizerOptions, lists: &SanitizerLists, lto: LtoMode) -> Vec<ModulePass> {
     let has = |any_of: Sanitizers| sanitizers.enabled.intersects(any_of);
     let has_both = sanitizers.enabled.contains(Sanitizers::ADDRESS_AND_MEMORY);
     let passes = [
-        (!sanitizers.coverage.is_empty(), sanitize::coverage(sanitizers, lists)),
+        (!sanitizers.coverage.is_empty(), sanitize::coverage(sanitizers, lists, lto != LtoMode::None)),
         (has_both, sanitize::address_and_memory(sanitizers)),
         (has(Sanitizers::MEMORY) && !has_both, sanitize::memory(sanitizers)),
         (has(Sanitizers::THREAD), sanitize::thread(sanitizers)),
@@ -175,8 +175,8 @@ fn last_passes(sanitizers: &SanitizerOptions, lists: &SanitizerLists) -> Vec<Mod
     passes.into_iter().filter_map(|(is_enabled, pass)| is_enabled.then_some(pass)).collect()
 }
 
-fn register_last(builder: &mut PassBuilder, sanitizers: &SanitizerOptions, lists: &SanitizerLists) {
-    let (last, has_shadows) = (last_passes(sanitizers, lists), sanitizers.enabled.contains(Sanitizers::MEMORY));
+fn register_last(builder: &mut PassBuilder, sanitizers: &SanitizerOptions, lists: &SanitizerLists, lto: LtoMode) {
+    let (last, has_shadows) = (last_passes(sanitizers, lists, lto), sanitizers.enabled.contains(Sanitizers::MEMORY));
     builder.optimizer_last.register(move |passes, level| {
         last.iter().for_each(|pass| _ = passes.add(pass.clone()));
         // Shadows are ordinary arithmetic, much of it repeated.
@@ -231,7 +231,10 @@ fn name_sanitizer_passes(builder: &mut PassBuilder, options: &CodeGenOptions) {
         sanitize::hwaddress,
         sanitize::safe_stack,
     ];
-    let with_lists = [sanitize::coverage, sanitize::defer].map(|make| make(sanitizers, &options.lists));
+    let with_lists = [
+        sanitize::coverage(sanitizers, &options.lists, options.lto != LtoMode::None),
+        sanitize::defer(sanitizers, &options.lists),
+    ];
     for pass in on_modules.map(|make| make(sanitizers)).into_iter().chain(with_lists).chain([sanitize::expand_bounds()])
     {
         builder.name_pass(AnyPass::Module(pass));

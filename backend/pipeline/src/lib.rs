@@ -4,14 +4,17 @@ mod callbacks;
 pub mod proved_faults;
 
 pub use callbacks::{cover_lines, dictionary, hook_coverage, hook_long_jumps, passes_that_can_be_disabled};
+pub use sancc_cache as cache;
 pub use sancc_codegen::Compiled;
 pub use sancc_codegen::assemble::Assembled;
 
-use sancc_codegen::{BackEnd, Form, Options};
+use sancc_cache::FunctionCache;
+use sancc_codegen::{BackEnd, CodeMemo, Form, Options};
 use sancc_ir::{Module, Op};
 use sancc_options::{Architecture, CodeGenOptions, LtoMode, Machine, OptimizationLevel};
 use sancc_passes::Observer;
 use sancc_support::{Result, error, timing};
+use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Output {
@@ -27,11 +30,17 @@ pub fn describe(options: &CodeGenOptions) -> Result<String> {
 }
 
 /// What the user asked to be told goes to `log`.
-pub fn compile(module: Module, options: &CodeGenOptions, output: Output, log: &mut String) -> Result<Compiled> {
+pub fn compile(
+    module: Module,
+    options: &CodeGenOptions,
+    output: Output,
+    cache: Option<&Arc<FunctionCache>>,
+    log: &mut String,
+) -> Result<Compiled> {
     if options.passes.verify_each {
         sancc_ir::verify_module(&module).expect("the IR is valid before the first pass");
     }
-    let observer = Observer::new(&options.passes)?;
+    let observer = observer(options, cache)?;
     let optimize = |mut module: Module, lto: LtoMode, log: &mut String| -> Result<Module> {
         let pipeline = callbacks::pipeline(options, lto)?;
         *log += &timing::phase("optimize", || pipeline.run(&mut module, &observer));
@@ -43,9 +52,11 @@ pub fn compile(module: Module, options: &CodeGenOptions, output: Output, log: &m
     let (level, lto) = (options.optimization, options.lto);
     match output {
         Output::IrText => Ok(sancc_ir::print_module(&optimize(module, lto, log)?).into_bytes().into()),
-        Output::Assembly => generate_code(optimize(module, LtoMode::None, log)?, level, options, Form::Text, log),
+        Output::Assembly => {
+            generate_code(optimize(module, LtoMode::None, log)?, level, options, Form::Text, cache, log)
+        }
         Output::Object if lto == LtoMode::None => {
-            generate_code(optimize(module, lto, log)?, level, options, Form::Object, log)
+            generate_code(optimize(module, lto, log)?, level, options, Form::Object, cache, log)
         }
         Output::Object => {
             let stub = match sancc_lto::can_summarize(&module) {
@@ -55,29 +66,46 @@ pub fn compile(module: Module, options: &CodeGenOptions, output: Output, log: &m
                 true => sancc_lto::write_object(optimize(module.clone(), lto, log)?, lto, level)?,
                 // Mach-O has no fat objects.
                 false if module.settings.machine.is_darwin() => {
-                    return generate_code(optimize(module, LtoMode::None, log)?, level, options, Form::Object, log);
+                    return generate_code(
+                        optimize(module, LtoMode::None, log)?,
+                        level,
+                        options,
+                        Form::Object,
+                        cache,
+                        log,
+                    );
                 }
                 false => Vec::new(),
             };
             let module = optimize(module, LtoMode::None, log)?;
-            let generate = |module: Module| Ok(generate_code(module, level, options, Form::Object, log)?.bytes);
+            let generate = |module: Module| Ok(generate_code(module, level, options, Form::Object, cache, log)?.bytes);
             sancc_lto::write_fat_object(module, &stub, generate).map(Compiled::from)
         }
     }
 }
 
 /// `level` overrides the one that each module was compiled at.
-pub fn lto_config(options: &CodeGenOptions, level: Option<OptimizationLevel>) -> Result<sancc_lto::Config<'_>> {
+pub fn lto_config<'c>(
+    options: &'c CodeGenOptions,
+    level: Option<OptimizationLevel>,
+    cache: Option<&'c Arc<FunctionCache>>,
+) -> Result<sancc_lto::Config<'c>> {
     Ok(sancc_lto::Config {
         level,
         custom_pipeline: options.passes.custom_pipeline.clone(),
-        observer: Observer::new(&options.passes)?,
+        observer: observer(options, cache)?,
         pass_builder_hook: Box::new(|builder, module| callbacks::extend_post_link(builder, module, options)),
         pre_codegen_hook: Box::new(pre_codegen_step(options.target.machine)),
-        generate_code: Box::new(|module, level, log| {
-            Ok(generate_code(module, level, options, Form::Object, log)?.bytes)
+        generate_code: Box::new(move |module, level, log| {
+            Ok(generate_code(module, level, options, Form::Object, cache, log)?.bytes)
         }),
     })
+}
+
+fn observer(options: &CodeGenOptions, cache: Option<&Arc<FunctionCache>>) -> Result<Observer> {
+    let mut observer = Observer::new(&options.passes)?;
+    observer.memo = cache.map(|cache| cache.clone() as _);
+    Ok(observer)
 }
 
 /// What comes between a module's pipeline and its code. A link registers it as its pre-codegen hook.
@@ -112,14 +140,19 @@ fn generate_code(
     level: OptimizationLevel,
     options: &CodeGenOptions,
     form: Form,
+    cache: Option<&Arc<FunctionCache>>,
     log: &mut String,
 ) -> Result<Compiled> {
-    let back_end = back_end(module.settings.machine.record().architecture)?;
+    let architecture = module.settings.machine.record().architecture;
+    // Text has names in it, and BPF's back end reads what constants hold.
+    let is_cached = form == Form::Object && architecture == Architecture::X86_64;
+    let memo = if is_cached { cache.map(|cache| &**cache as &dyn CodeMemo) } else { None };
     sancc_codegen::compile_module(
-        back_end,
+        back_end(architecture)?,
         module,
         &Options { optimize: level.optimizes(), codegen: options },
         form,
+        memo,
         log,
     )
 }

@@ -1,7 +1,8 @@
 //! SanitizerCoverage: the counters, tables and callbacks that guide a fuzzer.
 //!
 //! A module has one array in each section, with an entry for each chosen block, so that counters and addresses
-//! correspond one to one whatever the linker does.
+//! correspond one to one whatever the linker does. A function reaches its entries through an alias of its own, so that
+//! its code does not depend on how many the others have.
 
 use crate::afl::Afl;
 use crate::rewrite::for_each_function;
@@ -19,12 +20,17 @@ const ARRAYS: [(Coverage, &str, u32, &str); 5] = [
     (Coverage::CONTROL_FLOW, "__sancov_cfs", 8, "cfs"),
 ];
 
+/// How many of `ARRAYS` the code itself uses.
+const COUNTING_ARRAYS: usize = 3;
+
 #[derive(Clone, Default)]
 struct Plan {
     /// The entry block first.
     blocks: Vec<Block>,
     /// The index of the function's first entry in the arrays.
     first: usize,
+    /// For each of `ARRAYS` that the code uses: a symbol, and how far from it that entry is.
+    starts: [Option<(SymbolId, i64)>; COUNTING_ARRAYS],
     /// Each switch, with its table of cases.
     switches: Vec<(Value, SymbolId)>,
 }
@@ -60,7 +66,8 @@ pub fn exempt(module: &mut Module, lists: &SanitizerLists) {
     }
 }
 
-pub fn run(module: &mut Module, modes: Coverage, lists: &SanitizerLists) {
+/// A module that `awaits_link` gets no aliases, since the link's optimizer could not tell them from other objects.
+pub fn run(module: &mut Module, modes: Coverage, lists: &SanitizerLists, awaits_link: bool) {
     exempt(module, lists);
     let chosen = for_each_function(module, |function, attributes, symbols| {
         let is_callback = symbols[function.symbol].name.starts_with("__sanitizer_");
@@ -81,12 +88,26 @@ pub fn run(module: &mut Module, modes: Coverage, lists: &SanitizerLists) {
             if modes.contains(Coverage::TRACE_CMP) { add_switch_tables(module, position) } else { Vec::new() };
         let first = count;
         count += blocks.len();
-        plans[module.functions[position].symbol] = Plan { blocks, first, switches };
+        plans[module.functions[position].symbol] = Plan { blocks, first, switches, ..Plan::default() };
     }
     if count == 0 {
         return;
     }
     let instrumenter = Instrumenter::new(module, modes, count, addresses, flow);
+    for position in 0..module.functions.len() {
+        let function = module.functions[position].symbol;
+        let plan = &mut plans[function];
+        for (kind, array) in instrumenter.arrays.into_iter().enumerate().take(COUNTING_ARRAYS) {
+            let (Some(array), false) = (array, plan.blocks.is_empty()) else { continue };
+            let offset = plan.first as i64 * i64::from(ARRAYS[kind].2);
+            plan.starts[kind] = Some(if awaits_link {
+                (array, offset)
+            } else {
+                let name = format!(".sancov.part.{}", module.symbols.table().len());
+                (module.symbols.add(Symbol::new(name, Linkage::Private, SymbolKind::OffsetAlias(array, offset))), 0)
+            });
+        }
+    }
     for_each_function(module, |function, _, _| instrumenter.instrument(function, &plans[function.symbol]));
     register_arrays(module, modes);
 }
@@ -248,7 +269,7 @@ impl Instrumenter {
             return;
         }
         let mut index_of = function.blocks.side_table(None);
-        plan.blocks.iter().zip(plan.first..).for_each(|(&block, index)| index_of[block] = Some(index));
+        plan.blocks.iter().zip(0..).for_each(|(&block, index)| index_of[block] = Some(index));
         let makes_calls = function.instructions().any(|value| matches!(function[value].op, Op::Call(_)));
         let loop_tests = self.loop_tests(function);
         function.rewrite(|builder, value| {
@@ -258,8 +279,8 @@ impl Instrumenter {
                 && !op.is_debug()
                 && let Some(index) = index_of[block].take()
             {
-                self.count(builder, index as i64);
-                if index == plan.first && makes_calls && self.modes.contains(Coverage::STACK_DEPTH) {
+                self.count(builder, plan, index);
+                if index == 0 && makes_calls && self.modes.contains(Coverage::STACK_DEPTH) {
                     self.record_depth(builder);
                 }
             }
@@ -293,10 +314,11 @@ impl Instrumenter {
         tests
     }
 
-    fn count(&self, builder: &mut Builder, index: i64) {
+    fn count(&self, builder: &mut Builder, plan: &Plan, index: i64) {
         let entry = |builder: &mut Builder, kind: usize| {
-            let array = builder.symbol_address(self.arrays[kind]?);
-            Some(builder.offset(array, index * i64::from(ARRAYS[kind].2)))
+            let (symbol, offset) = plan.starts[kind]?;
+            let start = builder.symbol_address(symbol);
+            Some(builder.offset(start, offset + index * i64::from(ARRAYS[kind].2)))
         };
         if let Some(counter) = entry(builder, 0) {
             let old = builder.load(I8, counter, Access::aligned(1));

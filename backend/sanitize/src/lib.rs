@@ -136,9 +136,9 @@ pub fn local_bounds() -> FunctionPass {
     function_pass("local-bounds", bounds::run).required()
 }
 
-pub fn coverage(options: &SanitizerOptions, lists: &SanitizerLists) -> ModulePass {
+pub fn coverage(options: &SanitizerOptions, lists: &SanitizerLists, awaits_link: bool) -> ModulePass {
     let lists = lists.clone();
-    once("sancov", options, move |module, options| coverage::run(module, options.coverage, &lists))
+    once("sancov", options, move |module, options| coverage::run(module, options.coverage, &lists, awaits_link))
 }
 
 /// Leaves a note in the module in place of the passes below, for a link-time back end to act on.

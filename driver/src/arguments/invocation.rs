@@ -1,7 +1,7 @@
 //! What the command line asks for.
 
 use crate::linker::argument::Argument;
-use crate::options::{DependencyOptions, LtoOptions, ReproducerOptions, Source, TimingOptions};
+use crate::options::{CacheOptions, DependencyOptions, LtoOptions, ReproducerOptions, Source, TimingOptions};
 use sancc_options::{CodeGenOptions, FrontendOptions};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -23,6 +23,7 @@ pub struct Invocation {
     pub assembler_words: Vec<OsString>,
     /// `-gsplit-dwarf`.
     pub splits_debug: bool,
+    pub cache: CacheOptions,
     /// `-ffuzzer-dictionary=`.
     pub dictionary: Option<PathBuf>,
     /// `-MJ`.

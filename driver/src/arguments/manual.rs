@@ -10,6 +10,7 @@ const ENVIRONMENT: &[(&str, &str)] = &[
     ("CPATH, C_INCLUDE_PATH", "More folders of headers, and of system headers"),
     ("LIBRARY_PATH", "More folders of libraries"),
     ("MACOSX_DEPLOYMENT_TARGET, SDKROOT", "For Darwin, the defaults of -mmacos-version-min= and -isysroot"),
+    ("SANCC_CACHE_DIR, SANCC_CACHE_POLICY", "The defaults of -fcache-dir= and -fcache-policy="),
     ("SOURCE_DATE_EPOCH", "The time that __DATE__ and __TIME__ give, in seconds since 1970"),
     ("TZ", "The time zone of __DATE__, __TIME__ and __TIMESTAMP__, unless SOURCE_DATE_EPOCH is set"),
     ("TMPDIR", "Where temporary files and reproducers go"),

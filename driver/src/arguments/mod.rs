@@ -5,6 +5,7 @@
 //! applied in their original order.
 
 mod assembler;
+mod cache;
 mod code;
 mod darwin;
 mod debug;
@@ -182,7 +183,10 @@ impl State {
             None => self.add_input(value.into()),
         })?;
         if !are_forwarded && (self.records_command || self.invocation.database.is_some()) {
-            let is_recorded = |name: &str| !name.starts_with("-M") && !["-o", "-x", "-Xclang"].contains(&name);
+            // An object is the same with a cache as without.
+            let is_recorded = |name: &str| {
+                !name.starts_with("-M") && !name.starts_with("-fcache-") && !["-o", "-x", "-Xclang"].contains(&name)
+            };
             let options = ordered.iter().filter_map(|&(_, option, value)| Some((option?, value)));
             let recorded = options.filter(|(option, _)| is_recorded(option.spelling));
             self.invocation.recorded_options = recorded.flat_map(|(option, value)| option.words(value)).collect();
@@ -215,6 +219,7 @@ impl State {
                 [OsStr::new("sancc")].into_iter().chain(self.invocation.recorded_options.iter().map(AsRef::as_ref));
             self.invocation.codegen.recorded_command = Some(command_text(words, false).trim().to_owned());
         }
+        cache::finish(&mut self)?;
         linker::settle(&mut self.invocation)?;
         let Invocation { frontend, codegen, stage, dependencies, toolchain, .. } = &mut self.invocation;
         let variable = |name: &str| std::env::var_os(name).filter(|value| !value.is_empty());

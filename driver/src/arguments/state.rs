@@ -13,6 +13,9 @@ use std::path::PathBuf;
 #[derive(Default)]
 pub struct State {
     pub invocation: Invocation,
+    /// An empty one turns off what the environment asks for.
+    pub cache_directory: Option<OsString>,
+    pub cache_policy: Option<crate::options::CachePolicy>,
     pub language: Option<Language>,
     pub late_include_directories: Vec<PathBuf>,
     /// `-iprefix`, and the folders of `-iwithprefixbefore`, which follow those of `-I`.

@@ -4,7 +4,7 @@ use super::floating_point::Model;
 use super::invocation::{Item, Query, SavedIn, Stage};
 use super::state::{Applied, Listed, State};
 use super::values::{number, text};
-use super::{code, darwin, debug, features, ignored, machine};
+use super::{cache, code, darwin, debug, features, ignored, machine};
 use crate::linker::argument::Argument;
 use crate::options::LANGUAGES;
 use crate::system::quoting::quote_for_make;
@@ -51,6 +51,7 @@ impl Specification {
         match (self.spelling, self.shape) {
             ("--target", _) => Some(word("=")),
             ("-c" | "-Wl," | "-Wp," | "-M" | "-MM" | "-MD" | "-MMD" | "-Xclang", _) => None,
+            ("-fcache-dir=" | "-fcache-policy=", _) => None,
             ("-save-temps" | "-MG" | "-H" | "--embed-dir=", _) => None,
             (_, Shape::Flag | Shape::Joined) => Some(word("")),
             _ => None,
@@ -142,6 +143,12 @@ pub const OPTIONS: &[Specification] = &[
     option!(Either "-x" "LANGUAGE", "Set the language of the inputs that follow",
         |state, name| state.language = LANGUAGES.iter().find(|entry| entry.1 == name).map(|entry| entry.0))
         .among(&["c", "c-header", "cpp-output", "assembler", "assembler-with-cpp", "ir", "none"]),
+    option!(Joined "-fcache-dir=" "DIR", "Keep each function's code there, and compile only those that change", |state, path| {
+        state.cache_directory = Some(path.into())
+    }),
+    option!(Joined "-fcache-policy=" "POLICY", "Limit that cache, as --thinlto-cache-policy= does the link's", |state, policy| {
+        state.cache_policy = Some(cache::policy(&policy.to_string_lossy())?)
+    }),
     option!(Joined "-save-temps" "[=obj]", "Keep the preprocessed text, the assembly and the object", |state, place| {
         state.invocation.saved_temporaries = Some(if place == "=obj" { SavedIn::OutputFolder } else { SavedIn::WorkingFolder })
     }).or(&["--save-temps"]).among(&["", "=cwd", "=obj"]),

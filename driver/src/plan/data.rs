@@ -3,7 +3,7 @@
 use crate::linker::argument::Argument;
 use crate::linker::stand_ins::Flavor;
 use crate::linker::words::Dialect;
-use crate::options::{DependencyOptions, LtoOptions, ReproducerOptions, Source, TimingOptions};
+use crate::options::{CacheOptions, DependencyOptions, LtoOptions, ReproducerOptions, Source, TimingOptions};
 use sancc_options::{CodeGenOptions, FrontendOptions};
 use sancc_pipeline::Output;
 use sancc_support::Error;
@@ -48,6 +48,7 @@ pub struct Settings {
     pub dependencies: DependencyOptions,
     /// The fuzzer's dictionary, which each compilation adds to.
     pub dictionary: Option<PathBuf>,
+    pub cache: CacheOptions,
     pub lto: LtoOptions,
     pub timing: TimingOptions,
     pub assembler: Option<Assembler>,

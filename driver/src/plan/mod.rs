@@ -80,6 +80,7 @@ fn build(invocation: Invocation, toolchain: &Toolchain, preface: &mut String) ->
         codegen: invocation.codegen,
         dependencies: invocation.dependencies,
         dictionary: invocation.dictionary,
+        cache: invocation.cache,
         lto: invocation.link.lto,
         timing: invocation.timing,
         verbose: invocation.verbose,

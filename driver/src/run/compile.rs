@@ -1,5 +1,6 @@
 //! Carries out one compilation.
 
+use super::cache::functions::{Phase, with_function_cache};
 use super::frontend::{self, Goal, Input, Product};
 use super::{assembler, coverage, dependencies, dictionary, link, reproducer, timing};
 use crate::options::Language;
@@ -122,7 +123,7 @@ impl Job<'_> {
         else {
             return None;
         };
-        let again = sancc_pipeline::compile(module, &codegen, output, &mut String::new()).err()?;
+        let again = sancc_pipeline::compile(module, &codegen, output, None, &mut String::new()).err()?;
         (again.message() == error.message() && again.place().is_some()).then_some(again)
     }
 
@@ -241,7 +242,10 @@ impl Job<'_> {
             {
                 limit.of_functions = self.frames.clone();
             }
-            let result = sancc_pipeline::compile(module, &codegen, output, &mut log);
+            let options = (self.settings, &*codegen);
+            let result = with_function_cache(self.name(), Phase::Compilation, options, &mut log, |cache, log| {
+                sancc_pipeline::compile(module, &codegen, output, cache, log)
+            });
             report::print(&log);
             let Compiled { bytes, stack_usage, split_debug } =
                 result.map_err(|error| error.at(Place::new(self.name(), 0, 0)))?;

@@ -1,6 +1,7 @@
 //! The third step: carries out a `Plan`. It knows neither the command line nor how the toolchain was found.
 
 mod assembler;
+mod cache;
 mod compile;
 mod coverage;
 mod dependencies;

@@ -70,7 +70,8 @@ pub fn is_replaceable(path: &Path) -> bool {
     !is_system_link && fs::metadata(path).ok().is_none_or(|metadata| metadata.is_file())
 }
 
-fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
+/// Puts a new file in the place of whatever has this name.
+pub fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     let directory = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
     // Writing is quick, so a signal can wait until the file has its name or is gone.
     let _no_signal = signals::unfinished();

@@ -36,7 +36,7 @@ pub fn preprocessor_input() -> Vec<Vec<u8>> {
 fn compile(module: Module, output: Output, sanitizers: Sanitizers) -> Option<Vec<u8>> {
     let mut options = CodeGenOptions { optimization: OptimizationLevel::O2, ..CodeGenOptions::default() };
     options.sanitizers.enabled = sanitizers;
-    sancc_pipeline::compile(module, &options, output, &mut String::new()).ok().map(|compiled| compiled.bytes)
+    sancc_pipeline::compile(module, &options, output, None, &mut String::new()).ok().map(|compiled| compiled.bytes)
 }
 
 /// The cases as they are lowered, and as they are after the optimizer and a sanitizer.

@@ -62,7 +62,7 @@ fn load_as(version: u32, input: &[u8]) {
     };
     let Ok(units) = units(version, unit) else { return };
     let options = CodeGenOptions::default();
-    let config = sancc_pipeline::lto_config(&options, None).expect("the default options are valid");
+    let config = sancc_pipeline::lto_config(&options, None, None).expect("the default options are valid");
     let prepare = |plans: &[sancc_lto::Plan]| {
         sancc_lto::jobs(&units, plans)
             .iter()

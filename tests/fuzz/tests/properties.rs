@@ -101,7 +101,7 @@ fn stored_and_loaded(module: Module) -> String {
     let object = sancc_lto::write_object(module, LtoMode::Thin, OptimizationLevel::O0).unwrap();
     let units = sancc_lto::read_units("a.o", &object).unwrap();
     let options = CodeGenOptions::default();
-    let mut config = sancc_pipeline::lto_config(&options, None).unwrap();
+    let mut config = sancc_pipeline::lto_config(&options, None, None).unwrap();
     config.custom_pipeline = Some(String::new());
     config.pre_codegen_hook = Box::new(|_, _, _| Ok(()));
     config.generate_code = Box::new(|module, _, _| Ok(print_module(&module).into_bytes()));

@@ -4,10 +4,10 @@
 //! refers to by the other edges are finished. It sees the bodies and the effects of just those, and of those that the
 //! code it inlines could see, however many others have ended meanwhile: the result does not depend on the threads.
 
-use super::{CallGraphPassManager, CallGraphStep, Context, Observer};
+use super::{CallGraphPassManager, CallGraphStep, Context, Observer, Outcome};
 use sancc_ir::*;
 use sancc_support::parallel::{self, Task};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 /// What a call-graph pass may know of the other functions.
 pub struct Callees {
@@ -19,6 +19,8 @@ pub struct Callees {
     references: EntityVec<SymbolId, u32>,
     /// The last function to mention each.
     last_user: EntityVec<SymbolId, SymbolId>,
+    /// For each function, the bodies that its passes have asked for. There are no lists unless a memo needs them.
+    consulted: Vec<Mutex<Vec<SymbolId>>>,
 }
 
 struct Finished {
@@ -31,12 +33,19 @@ impl Callees {
     /// The body of a function that was finished before `caller`.
     pub fn body(&self, caller: &Function, symbol: SymbolId) -> Option<&Function> {
         caller.finished_callees.get(&symbol)?;
+        if let Some(mut consulted) = self.consulted_by(caller) {
+            consulted.push(symbol);
+        }
         Some(&self.finished[self.positions[symbol]].get()?.function)
     }
 
-    /// Whether the module's one mention of `symbol` was in `user` when the walk began.
+    fn consulted_by(&self, caller: &Function) -> Option<MutexGuard<'_, Vec<SymbolId>>> {
+        Some(self.consulted.get(self.positions[caller.symbol])?.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// Whether the module defines `symbol` as a function, and its one mention was in `user` when the walk began.
     pub fn is_used_once_by(&self, symbol: SymbolId, user: SymbolId) -> bool {
-        self.references[symbol] == 1 && self.last_user[symbol] == user
+        self.references[symbol] == 1 && self.last_user[symbol] == user && self.positions[symbol] != usize::MAX
     }
 
     /// Also gives, for each function, the positions of those that it refers to.
@@ -58,7 +67,7 @@ impl Callees {
             }
         }
         let finished = edges.iter().map(|_| OnceLock::new()).collect();
-        (Self { finished, positions, references, last_user }, edges)
+        (Self { finished, positions, references, last_user, consulted: Vec::new() }, edges)
     }
 }
 
@@ -94,22 +103,31 @@ impl CallGraphPassManager {
         let only_forces = matches!(&self.steps[..], [CallGraphStep::Pass(pass)] if pass.name == "always-inline");
         let is_forced =
             |it: &Function| module.symbols.attributes(it.symbol).has(Attribute::ALWAYS_INLINE | Attribute::FLATTEN);
-        let (callees, edges) = Callees::new(module, !only_forces || module.functions.iter().any(is_forced));
+        let (mut callees, edges) = Callees::new(module, !only_forces || module.functions.iter().any(is_forced));
         let (order, tasks) = bottom_up(module, &edges);
         let waiting: Vec<Mutex<Function>> = std::mem::take(&mut module.functions).into_iter().map(Mutex::new).collect();
+        let stage = observer.stage(self, true, module);
+        if stage.is_some() {
+            callees.consulted.resize_with(waiting.len(), Mutex::default);
+        }
+        let passes = |function: &mut Function| self.finish(function, module, &callees, observer);
         let work = |task: usize| {
             let mut function =
                 std::mem::take(&mut *waiting[order[task]].lock().unwrap_or_else(PoisonError::into_inner));
             let needed = tasks[task].needs.iter().filter_map(|&needed| callees.finished[order[needed]].get());
             function.finished_callees = needed.map(|callee| (callee.function.symbol, callee.proved)).collect();
-            callees.finished[order[task]].get_or_init(|| self.finish(function, module, &callees, observer));
+            let Outcome { proved, log, .. } = match &stage {
+                Some(stage) => stage.run(&mut function, Some(&callees), &passes),
+                None => passes(&mut function),
+            };
+            callees.finished[order[task]].get_or_init(|| Finished { function, proved, log });
         };
         if observer.is_bisecting() {
             (0..tasks.len()).for_each(work)
         } else {
             parallel::run_tasks(&tasks, work)
         }
-        drop(waiting);
+        drop((waiting, stage));
 
         log.extend(order.iter().filter_map(|&position| Some(callees.finished[position].get()?.log.as_str())));
         let put_back = |finished: OnceLock<Finished>| {
@@ -123,16 +141,16 @@ impl CallGraphPassManager {
         module.functions = callees.finished.into_iter().map(put_back).collect();
     }
 
-    fn finish(&self, mut function: Function, module: &Module, callees: &Callees, observer: &Observer) -> Finished {
+    fn finish(&self, function: &mut Function, module: &Module, callees: &Callees, observer: &Observer) -> Outcome {
         let surroundings =
             super::Surroundings { settings: &module.settings, is_instrumented: !module.instrumented_by.is_empty() };
-        let mut context = Context::new(&function, &module.symbols, &module.debug, surroundings, observer);
+        let mut context = Context::new(function, &module.symbols, &module.debug, surroundings, observer);
         for step in &self.steps {
             match step {
                 CallGraphStep::Pass(pass) => {
-                    context.run(pass, &mut function, |function, context| (pass.run)(function, callees, context))
+                    context.run(pass, function, |function, context| (pass.run)(function, callees, context))
                 }
-                CallGraphStep::Functions(manager) => manager.run(&mut function, &mut context),
+                CallGraphStep::Functions(manager) => manager.run(function, &mut context),
             }
         }
         // Callers weigh the frame, and copy the slots, so none may be left unused.
@@ -140,6 +158,7 @@ impl CallGraphPassManager {
             function.compact();
         }
         let proved = context.inferred & (Attribute::EFFECTS | Attribute::NO_RETURN | Attribute::HOLDS_FRESH_BLOCKS);
-        Finished { function, proved, log: context.log }
+        let consulted = callees.consulted_by(function).map(|mut list| std::mem::take(&mut *list));
+        Outcome { proved, log: context.log, consulted: consulted.unwrap_or_default() }
     }
 }

@@ -5,10 +5,12 @@
 
 mod call_graph;
 mod context;
+mod memo;
 mod observer;
 
 pub use call_graph::Callees;
 pub use context::{Context, Surroundings};
+pub use memo::{Memo, Outcome, PassStage};
 pub use observer::Observer;
 use sancc_support::parallel;
 
@@ -189,15 +191,7 @@ impl ModulePassManager {
             match step {
                 ModuleStep::Pass(pass) => observer.run_on_module(pass, module, &mut log),
                 ModuleStep::CallGraph(manager) => manager.run(module, observer, &mut log),
-                ModuleStep::Functions(manager) => {
-                    let Module { functions, symbols, debug, settings, instrumented_by, .. } = module;
-                    let surroundings = Surroundings { settings, is_instrumented: !instrumented_by.is_empty() };
-                    log.extend(observer.for_each(functions, |function| {
-                        let mut context = Context::new(function, symbols, debug, surroundings, observer);
-                        manager.run(function, &mut context);
-                        context.log
-                    }));
-                }
+                ModuleStep::Functions(manager) => manager.run_on_all(module, observer, &mut log),
             }
         }
         log
@@ -205,6 +199,22 @@ impl ModulePassManager {
 }
 
 impl FunctionPassManager {
+    fn run_on_all(&self, module: &mut Module, observer: &Observer, log: &mut String) {
+        let mut functions = std::mem::take(&mut module.functions);
+        let surroundings =
+            Surroundings { settings: &module.settings, is_instrumented: !module.instrumented_by.is_empty() };
+        let passes = |function: &mut Function| {
+            let mut context = Context::new(function, &module.symbols, &module.debug, surroundings, observer);
+            self.run(function, &mut context);
+            Outcome { log: context.log, ..Outcome::default() }
+        };
+        log.extend(match observer.stage(self, false, module) {
+            Some(stage) => observer.for_each(&mut functions, |function| stage.run(function, None, &passes).log),
+            None => observer.for_each(&mut functions, |function| passes(function).log),
+        });
+        module.functions = functions;
+    }
+
     fn run(&self, function: &mut Function, context: &mut Context) {
         for step in &self.steps {
             match step {

@@ -1,16 +1,19 @@
 //! Watches passes run: tracing, printing, verifying, bisecting, and choosing remarks.
 
-use super::{Changed, ModulePass, Pass};
+use super::{Changed, Memo, ModulePass, Pass};
 use regex_lite::Regex;
 use sancc_ir::{Function, Module, Symbols, print_function, print_module, verify_function, verify_module};
 use sancc_options::PassOptions;
 use sancc_support::{Result, error};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub struct Observer {
     options: PassOptions,
     remarks: [Option<Regex>; 3],
     optional_runs: AtomicUsize,
+    /// What may spare a function its passes.
+    pub memo: Option<Arc<dyn Memo>>,
 }
 
 impl Observer {
@@ -23,7 +26,7 @@ impl Observer {
         };
         let remarks =
             [compile(&options.remarks)?, compile(&options.missed_remarks)?, compile(&options.analysis_remarks)?];
-        Ok(Self { options: options.clone(), remarks, optional_runs: AtomicUsize::new(0) })
+        Ok(Self { options: options.clone(), remarks, optional_runs: AtomicUsize::new(0), memo: None })
     }
 
     pub(super) fn is_bisecting(&self) -> bool {

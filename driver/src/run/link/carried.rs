@@ -40,5 +40,5 @@ fn compile(runtime: &Carried) -> Result<(Vec<u8>, Vec<String>)> {
     module.source_name.0 = vec![0];
     let defined = module.symbols.iter().filter(|(_, symbol)| symbol.is_defined() && !symbol.linkage.is_local());
     let names = defined.map(|(_, symbol)| symbol.name.clone()).collect();
-    Ok((sancc_pipeline::compile(module, &codegen, Output::Object, &mut String::new())?.bytes, names))
+    Ok((sancc_pipeline::compile(module, &codegen, Output::Object, None, &mut String::new())?.bytes, names))
 }

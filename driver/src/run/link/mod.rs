@@ -1,7 +1,6 @@
 //! Carries out the link: makes LTO objects native, and runs the linker.
 
 mod back_ends;
-mod cache;
 mod carried;
 mod choice;
 mod darwin_trial;

@@ -1,0 +1,324 @@
+//! Turns functions and their code into bytes, and back.
+//!
+//! The bytes serve both as what a key hashes and as what an entry holds. They keep every index of the function's own,
+//! unused ones too, since numbers break ties in later passes. Only the binary that wrote them reads them, and only after
+//! their checksum has held, so reading cannot fail. Structs are taken apart in full: a new field or variant does not
+//! compile until it is listed.
+
+mod body;
+mod code;
+
+use crate::mentions::{Gathered, Mentions};
+use crate::scopes::Scopes;
+use sancc_ir::{Entity, EntityVec, Module, ShortList};
+
+pub struct Writer<'w> {
+    pub bytes: Vec<u8>,
+    module: &'w Module,
+    scopes: &'w Scopes<'w>,
+    mentions: Gathered,
+    /// The last tree to be mentioned, and its position.
+    latest_tree: (u32, u32),
+    is_portable: bool,
+}
+
+impl<'w> Writer<'w> {
+    /// It appends to `bytes`.
+    pub fn new(bytes: Vec<u8>, module: &'w Module, scopes: &'w Scopes) -> Self {
+        Self { bytes, module, scopes, mentions: Gathered::default(), latest_tree: (u32::MAX, 0), is_portable: true }
+    }
+
+    /// Gives no mentions if the bytes depend on the module's numbers after all.
+    pub fn finish(self) -> (Vec<u8>, Option<Mentions>) {
+        (self.bytes, self.is_portable.then(|| self.mentions.finish()))
+    }
+
+    #[inline]
+    fn slice<T: Flat>(&mut self, items: &[T]) {
+        (items.len() as u32).put(self);
+        T::put_all(items, self);
+    }
+}
+
+pub struct Reader<'r> {
+    pub bytes: &'r [u8],
+    module: &'r Module,
+    scopes: &'r Scopes<'r>,
+    pub mentions: Mentions,
+}
+
+impl<'r> Reader<'r> {
+    pub fn new(bytes: &'r [u8], module: &'r Module, scopes: &'r Scopes) -> Self {
+        Self { bytes, module, scopes, mentions: Mentions::default() }
+    }
+
+    #[inline]
+    pub fn take<T: Flat>(&mut self) -> T {
+        T::take(self)
+    }
+
+    #[inline]
+    fn array<const N: usize>(&mut self) -> [u8; N] {
+        let (first, rest) = self.bytes.split_first_chunk().expect("an entry is whole");
+        self.bytes = rest;
+        *first
+    }
+
+    fn counted_bytes(&mut self) -> &'r [u8] {
+        let count = self.take::<u32>() as usize;
+        self.bytes.split_off(..count).expect("an entry is whole")
+    }
+
+    fn text(&mut self) -> &'r str {
+        std::str::from_utf8(self.counted_bytes()).expect("it was text")
+    }
+}
+
+pub trait Flat: Sized {
+    fn put(&self, writer: &mut Writer);
+    fn take(reader: &mut Reader) -> Self;
+
+    #[inline]
+    fn put_all(items: &[Self], writer: &mut Writer) {
+        items.iter().for_each(|item| item.put(writer));
+    }
+
+    #[inline]
+    fn take_all(reader: &mut Reader) -> Vec<Self> {
+        (0..reader.take::<u32>()).map(|_| reader.take()).collect()
+    }
+}
+
+/// For types that travel as another: `Type: Carrier = |it| to the carrier, |it| back;`.
+macro_rules! carried {
+    ($($name:ty: $carrier:ty = |$own:ident| $to:expr, |$carried:ident| $from:expr;)*) => {$(
+        impl Flat for $name {
+            #[inline]
+            fn put(&self, writer: &mut Writer) {
+                let $own = self;
+                <$carrier>::put(&$to, writer);
+            }
+
+            #[inline]
+            fn take(reader: &mut Reader) -> Self {
+                let $carried: $carrier = reader.take();
+                $from
+            }
+        }
+    )*};
+}
+
+/// For indices into a function's own tables.
+macro_rules! indices {
+    ($($name:ty),*) => {
+        $crate::flat::carried! { $($name: u32 = |it| it.0, |number| Self(number);)* }
+    };
+}
+
+macro_rules! structs {
+    ($($name:ty { $($field:ident),* })*) => {$(
+        impl Flat for $name {
+            #[inline]
+            fn put(&self, writer: &mut Writer) {
+                let Self { $($field),* } = self;
+                $($field.put(writer);)*
+            }
+
+            #[inline]
+            fn take(reader: &mut Reader) -> Self {
+                Self { $($field: reader.take()),* }
+            }
+        }
+    )*};
+}
+
+macro_rules! enums {
+    ($($name:ty { $($variant:ident $(($($part:ident),*))? $({ $($field:ident),* })?),* $(,)? })*) => {$(
+        const _: () = {
+            #[derive(Clone, Copy)]
+            enum Code {
+                $($variant),*
+            }
+
+            impl Flat for $name {
+                #[inline]
+                fn put(&self, writer: &mut Writer) {
+                    match self {
+                        $(Self::$variant $(($($part),*))? $({ $($field),* })? => {
+                            writer.bytes.push(Code::$variant as u8);
+                            $($($part.put(writer);)*)?
+                            $($($field.put(writer);)*)?
+                        })*
+                    }
+                }
+
+                #[inline]
+                fn take(reader: &mut Reader) -> Self {
+                    const CODES: &[Code] = &[$(Code::$variant),*];
+                    match CODES[usize::from(reader.take::<u8>())] {
+                        $(Code::$variant => {
+                            $($(let $part = reader.take();)*)?
+                            Self::$variant $(($($part),*))? $({ $($field: reader.take()),* })?
+                        })*
+                    }
+                }
+            }
+        };
+    )*};
+}
+use {carried, enums, indices, structs};
+
+macro_rules! fixed_widths {
+    ($($name:ty),*) => {$(
+        impl Flat for $name {
+            #[inline]
+            fn put(&self, writer: &mut Writer) {
+                writer.bytes.extend_from_slice(&self.to_le_bytes());
+            }
+
+            #[inline]
+            fn take(reader: &mut Reader) -> Self {
+                Self::from_le_bytes(reader.array())
+            }
+        }
+    )*};
+}
+fixed_widths!(u16, u128);
+
+/// Most numbers fit two bytes. Unlike a length that varies with each, that leaves the processor little to guess.
+macro_rules! mostly_short {
+    ($($name:ty, from $lowest:literal;)*) => {$(
+        impl Flat for $name {
+            #[inline]
+            fn put(&self, writer: &mut Writer) {
+                let short = self.wrapping_add(-$lowest as $name);
+                if short < u16::MAX.into() {
+                    (short as u16).put(writer);
+                } else {
+                    u16::MAX.put(writer);
+                    writer.bytes.extend_from_slice(&self.to_le_bytes());
+                }
+            }
+
+            #[inline]
+            fn take(reader: &mut Reader) -> Self {
+                match reader.take() {
+                    u16::MAX => Self::from_le_bytes(reader.array()),
+                    short => Self::from(short).wrapping_sub(-$lowest as $name),
+                }
+            }
+        }
+    )*};
+}
+mostly_short! {
+    u32, from -1i32;
+    u64, from -4096i64;
+}
+
+carried! {
+    bool: u8 = |it| u8::from(*it), |byte| byte != 0;
+    i64: u64 = |it| *it as u64, |bits| bits as i64;
+    i32: i64 = |it| i64::from(*it), |number| number as i32;
+}
+
+impl Flat for u8 {
+    #[inline]
+    fn put(&self, writer: &mut Writer) {
+        writer.bytes.push(*self);
+    }
+
+    #[inline]
+    fn take(reader: &mut Reader) -> Self {
+        reader.array::<1>()[0]
+    }
+
+    fn put_all(items: &[Self], writer: &mut Writer) {
+        writer.bytes.extend_from_slice(items);
+    }
+
+    fn take_all(reader: &mut Reader) -> Vec<Self> {
+        reader.counted_bytes().to_vec()
+    }
+}
+
+impl Flat for String {
+    fn put(&self, writer: &mut Writer) {
+        writer.slice(self.as_bytes());
+    }
+
+    fn take(reader: &mut Reader) -> Self {
+        reader.text().into()
+    }
+}
+
+impl<T: Flat> Flat for Option<T> {
+    #[inline]
+    fn put(&self, writer: &mut Writer) {
+        self.is_some().put(writer);
+        self.iter().for_each(|it| it.put(writer));
+    }
+
+    #[inline]
+    fn take(reader: &mut Reader) -> Self {
+        reader.take::<bool>().then(|| reader.take())
+    }
+}
+
+impl<First: Flat, Second: Flat> Flat for (First, Second) {
+    #[inline]
+    fn put(&self, writer: &mut Writer) {
+        self.0.put(writer);
+        self.1.put(writer);
+    }
+
+    #[inline]
+    fn take(reader: &mut Reader) -> Self {
+        (reader.take(), reader.take())
+    }
+}
+
+impl<T: Flat, const N: usize> Flat for [T; N] {
+    fn put(&self, writer: &mut Writer) {
+        T::put_all(self, writer);
+    }
+
+    fn take(reader: &mut Reader) -> Self {
+        std::array::from_fn(|_| reader.take())
+    }
+}
+
+impl<T: Flat> Flat for Vec<T> {
+    #[inline]
+    fn put(&self, writer: &mut Writer) {
+        writer.slice(self);
+    }
+
+    #[inline]
+    fn take(reader: &mut Reader) -> Self {
+        T::take_all(reader)
+    }
+}
+
+impl<K: Entity, T: Flat> Flat for EntityVec<K, T> {
+    fn put(&self, writer: &mut Writer) {
+        writer.slice(self.as_slice());
+    }
+
+    fn take(reader: &mut Reader) -> Self {
+        T::take_all(reader).into()
+    }
+}
+
+impl<T: Flat + Copy + Default> Flat for ShortList<T> {
+    #[inline]
+    fn put(&self, writer: &mut Writer) {
+        writer.slice(self);
+    }
+
+    #[inline]
+    fn take(reader: &mut Reader) -> Self {
+        let mut list = Self::new();
+        (0..reader.take::<u32>()).for_each(|_| list.push(reader.take()));
+        list
+    }
+}
