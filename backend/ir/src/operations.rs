@@ -187,6 +187,13 @@ family! {
         WidenBounds = "widen.bounds", [POINTER] -> POINTER, [PURE], 0;
         /// [address, size, its offset in its object, the object's size and its description, mode].
         CheckBounds = "check.bounds", [POINTER, I64, I64, I64, POINTER, Fixed(Type::I32)] -> VOID, [OBSERVABLE], 3;
+        /// [condition, handler, arguments...]. Calls the handler if the condition holds.
+        ReportIf = "report.if", [Listed] -> VOID, [READS, WRITES, OBSERVABLE, REPORT], 7;
+        /// The same, with a handler that does not return.
+        AbortIf = "abort.if", [Listed] -> VOID, [READS, OBSERVABLE, REPORT], 7;
+        /// [pointer, handler, `Demands`, perhaps data]. If it fails them, calls the handler, with the data and the pointer.
+        ReportBadPointer = "report.bad.pointer", [Listed] -> VOID, [READS, WRITES, OBSERVABLE, REPORT], 12;
+        AbortOnBadPointer = "abort.on.bad.pointer", [Listed] -> VOID, [READS, OBSERVABLE, REPORT], 12;
 
         /// [`LoopHints` as a number]. They are for the innermost loop around it. It has no effect, but is not dead.
         LoopHints = "loop.hints", [Fixed(Type::I64)] -> VOID, [], 0;

@@ -33,6 +33,8 @@ bitflags! {
         /// It copies or fills a range of memory.
         const BULK_MEMORY = 1 << 15;
         const LIFETIME = 1 << 16;
+        /// `Function::report` reads it.
+        const REPORT = 1 << 17;
     }
 }
 

@@ -138,6 +138,7 @@ fn suits_details(function: &Function, instruction: &Instruction, types: &[Type])
         }
         Op::Check(check) => types[0] == Type::Pointer || !check.kind.watches_memory(),
         Op::Intrinsic(Intrinsic::Tainted) => types[1] == types[2] && (ty == Type::I1 || ty == types[1]),
+        op if op.is_report() => function.read_report(instruction).is_some(),
         op => !op.is_floating(),
     }
 }

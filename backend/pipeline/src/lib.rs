@@ -51,7 +51,11 @@ pub fn compile(
     };
     let (level, lto) = (options.optimization, options.lto);
     match output {
-        Output::IrText => Ok(sancc_ir::print_module(&optimize(module, lto, log)?).into_bytes().into()),
+        Output::IrText => {
+            let mut module = optimize(module, lto, log)?;
+            module.functions.iter_mut().for_each(|function| function.spell_out_reports(&module.symbols));
+            Ok(sancc_ir::print_module(&module).into_bytes().into())
+        }
         Output::Assembly => {
             generate_code(optimize(module, LtoMode::None, log)?, level, options, Form::Text, cache, log)
         }

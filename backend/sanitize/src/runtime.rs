@@ -44,6 +44,17 @@ impl RuntimeFunction {
         builder.symbol_address(self.symbol)
     }
 
+    /// Calls it if the condition holds, which is rare. It must have the usual convention.
+    pub fn report_if(&self, builder: &mut Builder, condition: Value, arguments: &[Value], recovers: bool) {
+        let handler = self.address(builder);
+        builder.add_report(&Report {
+            failure: Failure::When(condition),
+            handler,
+            arguments: arguments.into(),
+            recovers,
+        });
+    }
+
     pub fn call(&self, builder: &mut Builder, arguments: &[Value]) -> Value {
         let callee = self.address(builder);
         let call = builder.call(&self.signature, callee, arguments);

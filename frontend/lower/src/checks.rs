@@ -294,23 +294,14 @@ impl<'a> Lowering<'_, '_, 'a> {
         for group in
             [kinds & options.trap, (kinds & options.recover) - options.trap, kinds - options.trap - options.recover]
         {
-            self.check(group, TYPE_MISMATCH, &details, &[address], |this| {
-                let mut failures = SmallVec::<[Value; 3]>::new();
-                if group.contains(Sanitizers::NULL) {
-                    failures.push(this.is_zero(address));
-                }
-                if group.contains(Sanitizers::ALIGNMENT) {
-                    let number = this.reinterpret_scalar(address, ir::Type::I64);
-                    let excess = this.ir.narrowed(number, alignment.ilog2(), false);
-                    failures.push(this.is_nonzero(Operand::Scalar(excess)));
-                }
-                if group.contains(Sanitizers::OBJECT_SIZE) {
-                    let no = this.ir.boolean(false);
-                    let room = this.ir.intrinsic(Intrinsic::ObjectSize, ir::Type::I64, &[address, no, no]);
-                    failures.push(this.ir.compare_with_constant(Predicate::UnsignedLess, room, size as i64));
-                }
-                failures[1..].iter().fold(failures[0], |any, &failure| this.ir.binary(BinaryOp::Or, any, failure))
-            });
+            let demands = ir::Demands {
+                is_not_null: group.contains(Sanitizers::NULL),
+                alignment_log2: if group.contains(Sanitizers::ALIGNMENT) { alignment.ilog2() as u8 } else { 0 },
+                room: if group.contains(Sanitizers::OBJECT_SIZE) { size } else { 0 },
+            };
+            if demands != ir::Demands::NONE {
+                self.report(group, TYPE_MISMATCH, &details, &[address], |_| ir::Failure::Unless(address, demands));
+            }
         }
     }
 

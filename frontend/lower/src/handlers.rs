@@ -1,6 +1,7 @@
 //! How a failed check reaches the UBSan runtime: the branch, the call or the trap, and the data that a handler reads.
 
 use crate::*;
+use ir::Failure;
 
 /// The runtime's routine, and the number that a trap carries.
 pub type Handler = (&'static str, u8);
@@ -24,6 +25,12 @@ fn stripped(path: &[u8], count: i32) -> &[u8] {
         dropped => starts.take(dropped + 1).last(),
     };
     &path[start.unwrap_or(0)..]
+}
+
+/// The data, if there is any, and then words.
+fn handler_signature(count: usize) -> ir::Signature {
+    let types = [ir::Type::Pointer].into_iter().chain(std::iter::repeat(ir::Type::I64));
+    ir::Signature::simple(ir::Type::Void, &Vec::from_iter(types.take(count)))
 }
 
 impl Shared<'_, '_> {
@@ -50,6 +57,12 @@ impl Shared<'_, '_> {
         symbol
     }
 
+    fn file_name(&mut self, file: &[u8]) -> SymbolId {
+        let path = self.mapped_path(file);
+        let path = stripped(&path, self.codegen.sanitizers.stripped_path_components);
+        self.string(self.context.arena.alloc_slice_copy(&[path, &[0]].concat()), 1)
+    }
+
     /// The data is writable, because the runtime marks a place as reported.
     pub fn handler_data(&mut self, details: &[Detail]) -> SymbolId {
         let mut data = ir::Data::default();
@@ -58,10 +71,10 @@ impl Shared<'_, '_> {
                 Detail::Type(ty) => data.push_address(self.type_descriptor(ty), 0),
                 Detail::Place(location) => {
                     let position = self.context.sources.position(location);
-                    let path = self.mapped_path(position.file);
-                    let path = stripped(&path, self.codegen.sanitizers.stripped_path_components);
-                    let name = self.context.arena.alloc_slice_copy(&[path, &[0]].concat());
-                    data.push_address(self.string(name, 1), 0);
+                    let known = self.reported_file.filter(|known| known.0 == position.file);
+                    let name = known.map_or_else(|| self.file_name(position.file), |known| known.1);
+                    self.reported_file = Some((position.file, name));
+                    data.push_address(name, 0);
                     data.push_bytes([position.line, position.column].map(u32::to_le_bytes).as_flattened());
                 }
                 Detail::Byte(byte) => data.push_bytes(&[byte]),
@@ -83,50 +96,105 @@ impl Lowering<'_, '_, '_> {
         values: &[Value],
         fails: impl FnOnce(&mut Self) -> Value,
     ) {
-        if !self.sanitizers.intersects(kind) || !self.is_live() {
+        self.report(kind, handler, details, values, |this| Failure::When(fails(this)));
+    }
+
+    /// As `check`, for any kind of test.
+    pub fn report(
+        &mut self,
+        kind: Sanitizers,
+        handler: Handler,
+        details: &[Detail],
+        values: &[Value],
+        failure: impl FnOnce(&mut Self) -> Failure,
+    ) {
+        if self.sanitizers.intersects(kind) && self.is_live() {
+            let outer = std::mem::replace(&mut self.ir.flags, Flags::NO_SANITIZE);
+            let failure = failure(self);
+            self.report_failure(kind, handler, details, values, failure);
+            self.ir.flags = outer;
+        }
+    }
+
+    fn report_failure(
+        &mut self,
+        kind: Sanitizers,
+        handler: Handler,
+        details: &[Detail],
+        values: &[Value],
+        failure: Failure,
+    ) {
+        let options = &self.shared.codegen.sanitizers;
+        let known = if let Failure::When(condition) = failure { self.ir.constant_bits(condition) } else { None };
+        if known == Some(0) {
             return;
         }
-        let outer = std::mem::replace(&mut self.ir.flags, Flags::NO_SANITIZE);
-        let (condition, [report, next]) = (fails(self), [(); 2].map(|()| self.ir.create_block()));
+        let (traps, is_final) = (options.trap.intersects(kind), kind == Sanitizers::UNREACHABLE);
+        let recovers = options.recover.intersects(kind) && !is_final;
+        let suffix = if recovers || is_final { "" } else { "_abort" };
+        let is_chosen_late = handler == function_types::HANDLER && !options.minimal_runtime;
+        // A wide value is stored for the handler, which is not to be done unless the check fails.
+        let are_words = values.iter().all(|&value| self.ir[value].ty.bits() <= 64);
+        if known.is_none() && are_words && !traps && !is_chosen_late && !self.types.target.is_verified {
+            let (handler, arguments) = self.handler_call(handler, suffix, details, values, Self::value_bits);
+            let handler = self.ir.symbol_address(handler);
+            return self.ir.add_report(&ir::Report { failure, handler, arguments, recovers });
+        }
+        let (condition, [report, next]) = (self.ir.fails(failure), [(); 2].map(|()| self.ir.create_block()));
         // A report that shares a block with a call outlives the promise that the call does not return.
-        if self.ir.constant_bits(condition) != Some(1) {
+        if known.is_none() {
             self.branch(condition, report, next, Weights::UNLIKELY);
             self.start(report);
         }
-        let options = &self.shared.codegen.sanitizers;
-        if options.trap.intersects(kind) {
+        if traps {
             let number = self.ir.integer(ir::Type::I8, handler.1.into());
             self.ir.intrinsic(Intrinsic::CheckTrap, ir::Type::Void, &[number]);
+        } else if is_chosen_late {
+            let callee = self.value_handle(values[0]);
+            self.report_function_type(details, callee, suffix);
+        } else {
+            let (handler, arguments) = self.handler_call(handler, suffix, details, values, Self::value_handle);
+            let (handler, signature) = (self.ir.symbol_address(handler), handler_signature(arguments.len()));
+            self.ir.call(&signature.into(), handler, &arguments);
+        }
+        if traps || !recovers {
             self.unreachable();
-        } else if self.is_live() {
-            let is_final = kind == Sanitizers::UNREACHABLE;
-            let suffix = if options.recover.intersects(kind) || is_final { "" } else { "_abort" };
-            if options.minimal_runtime {
-                let name = handler.0.trim_end_matches("_v1");
-                self.call_handler(&format!("{name}_minimal{suffix}"), &[]);
-            } else if handler == function_types::HANDLER {
-                let callee = self.value_handle(values[0]);
-                self.report_function_type(details, callee, suffix);
-            } else {
-                let data = self.shared.handler_data(&[&[Detail::Place(self.location)], details].concat());
-                let mut arguments = vec![self.ir.symbol_address(data)];
-                arguments.extend(values.iter().map(|&value| self.value_handle(value)));
-                self.call_handler(&format!("{}{suffix}", handler.0), &arguments);
-            }
-            if is_final || !suffix.is_empty() {
-                self.unreachable();
-            }
         }
         self.start(next);
-        self.ir.flags = outer;
     }
 
-    /// As a cold call of instrumentation, it is known to free nothing.
-    fn call_handler(&mut self, name: &str, arguments: &[ir::Value]) {
-        let call = self.call_runtime(&format!("__ubsan_handle_{name}"), &[], arguments);
-        if let Some(handler) = self.ir.callee(call).and_then(|callee| self.shared.module.symbols[callee].function_mut())
-        {
-            handler.attributes.flags |= ir::Attribute::COLD;
+    /// Declares the handler, and gives it with its arguments.
+    fn handler_call(
+        &mut self,
+        (name, _): Handler,
+        suffix: &'static str,
+        details: &[Detail],
+        values: &[Value],
+        convert: fn(&mut Self, Value) -> Value,
+    ) -> (SymbolId, SmallVec<[Value; 6]>) {
+        let (mut arguments, is_minimal) = (SmallVec::new(), self.shared.codegen.sanitizers.minimal_runtime);
+        if !is_minimal {
+            let data = self.shared.handler_data(&[&[Detail::Place(self.location)], details].concat());
+            arguments.push(self.ir.symbol_address(data));
+            arguments.extend(values.iter().map(|&value| convert(self, value)));
+        }
+        let symbols = &mut self.shared.module.symbols;
+        let declare = || {
+            let name = if is_minimal { format!("{}_minimal", name.trim_end_matches("_v1")) } else { name.into() };
+            let name = format!("__ubsan_handle_{name}{suffix}");
+            let symbol = symbols.declare_function(&name, handler_signature(arguments.len()), ir::Attribute::COLD);
+            // As a cold call of instrumentation, it is known to free nothing.
+            symbols[symbol].function_mut().into_iter().for_each(|it| it.attributes.flags |= ir::Attribute::COLD);
+            symbol
+        };
+        (*self.shared.handlers.entry((name, suffix)).or_insert_with(declare), arguments)
+    }
+
+    /// A pointer, or an integer with the bits of any other value that fits a word.
+    fn value_bits(&mut self, value: Value) -> Value {
+        match self.ir[value].ty {
+            ty if ty == ir::Type::Pointer || ty.is_integer() => value,
+            ty => self.reinterpret_scalar(value, integer_type(ty.size().into())),
         }
     }
 

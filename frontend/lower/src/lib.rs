@@ -93,6 +93,8 @@ pub fn lower<'a>(
         conventions: FxHashMap::default(),
         labels: FxHashMap::default(),
         type_descriptors: FxHashMap::default(),
+        handlers: FxHashMap::default(),
+        reported_file: None,
         unequal_type_info: None,
         refusals: Vec::new(),
         debug: debug::Tables::default(),
@@ -148,6 +150,10 @@ struct Shared<'l, 'a> {
     /// The labels whose address is taken.
     labels: FxHashMap<LabelId, (SymbolId, ir::Label)>,
     type_descriptors: FxHashMap<Type, SymbolId>,
+    /// UBSan's, by name and suffix.
+    handlers: FxHashMap<(&'static str, &'static str), SymbolId>,
+    /// The file of the latest check, and the string that names it.
+    reported_file: Option<(&'l [u8], SymbolId)>,
     unequal_type_info: Option<SymbolId>,
     refusals: Refusals,
     debug: debug::Tables<'a>,

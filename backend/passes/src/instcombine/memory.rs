@@ -2,6 +2,7 @@
 
 use super::Combiner;
 use crate::analysis::bytes_left;
+use crate::scalar::reports;
 use sancc_ir::*;
 
 impl Combiner<'_, '_> {
@@ -31,6 +32,13 @@ impl Combiner<'_, '_> {
     }
 
     pub(super) fn statement(&mut self, value: Value) -> bool {
+        if self.builder[value].op.is_report() {
+            let is_changed = reports::settle(self.builder, value, Default::default(), self.context);
+            if self.builder[value].op != Op::Removed {
+                self.builder.keep(value);
+            }
+            return is_changed;
+        }
         let instruction = &self.builder[value];
         let is_plain = !instruction.flags.intersects(Flags::VOLATILE | Flags::OBSERVED);
         let is_undefined = |operand: Value| self.builder[operand].op == Op::Undefined;

@@ -19,7 +19,9 @@ fn run(function: &mut Function, id: LoopId, context: &mut Context, size_limit: u
     // Beside a call, a branch that always goes one way costs next to nothing.
     if shape.blocks().len() == 1
         || size_if_copyable(function, &shape, context.symbols, size_limit).is_none()
-        || shape.instructions(function).any(|value| matches!(function[value].op, Op::Call(_)))
+        || shape
+            .instructions(function)
+            .any(|value| matches!(function[value].op, Op::Call(_)) || function[value].op.is_report())
     {
         return Changed::Nothing;
     }

@@ -4,6 +4,7 @@
 //! established, and a load by the value that `load_forwarding` finds in memory.
 
 use super::load_forwarding::Memory;
+use super::reports;
 use crate::analysis::{Comparison, Effects, is_non_negative_by_promises};
 use crate::simplify::simplify;
 use crate::{Changed, Context};
@@ -63,6 +64,12 @@ pub fn run(function: &mut Function, context: &mut Context) -> Changed {
                     context.has(sancc_ir::Attribute::NULL_POINTER_IS_VALID),
                 );
             }
+            if op.is_report() {
+                changed |= facts.settle_report(function, value, &dominators, context);
+                if function[value].op == Op::Removed {
+                    continue;
+                }
+            }
             let replacement = simplify(function, value, context).or_else(|| match op {
                 Op::Load(_) => memory.forward(function, value),
                 Op::Phi => equal_phi(function, value),
@@ -106,6 +113,11 @@ fn expression(function: &Function, value: Value, symbols: &Symbols) -> Option<Ex
             let effects = Effects::of(function, value, symbols);
             (effects.is_removable() && !effects.reads).then_some(Op::Call(SignatureId::NONE))?
         }
+        // Once one has passed, so will the next.
+        op @ Op::Intrinsic(Intrinsic::AbortOnBadPointer) => {
+            let operands = [instruction.operands[0], instruction.operands[2], Value::NONE];
+            return Some(Expression { op, ty: instruction.ty, operands });
+        }
         op => op.is_pure().then_some(op)?,
     };
     let mut operands = [Value::NONE; 3];
@@ -146,17 +158,42 @@ impl Facts {
             return;
         };
         let condition = function.operand(terminator, 0);
-        if first == second || function[condition].op.is_floating() {
+        if first != second {
+            self.learn(function, block, condition, block == first);
+        }
+    }
+
+    fn learn(&mut self, function: &mut Function, block: Block, condition: Value, holds: bool) {
+        if function[condition].op.is_floating() {
             return;
         }
-        let truth = function.boolean(block == first);
+        let truth = function.boolean(holds);
         self.add(block, condition, Comparison { predicate: Predicate::Equal, left: condition, right: truth });
-        if let Some(comparison) = Comparison::of(function, condition, block == first) {
+        if let Some(comparison) = Comparison::of(function, condition, holds) {
             self.add(block, comparison.left, comparison);
             if function.constant_bits(comparison.right).is_none() {
                 self.add(block, comparison.right, comparison);
             }
         }
+    }
+
+    /// What follows a report that does not return knows that its test has passed.
+    fn settle_report(
+        &mut self,
+        function: &mut Function,
+        value: Value,
+        dominators: &Dominators,
+        context: &Context,
+    ) -> bool {
+        let (subject, block) = (function[value].operands[0], function[value].block);
+        let is_not_null = function[subject].ty == Type::Pointer
+            && self.about(subject, block, dominators).any(|fact| {
+                fact.predicate == Predicate::NotEqual && fact.left == subject && function.is_zero(fact.right)
+            });
+        if function[value].op == Op::Intrinsic(Intrinsic::AbortIf) {
+            self.learn(function, block, subject, false);
+        }
+        reports::settle(function, value, reports::Known { is_not_null, is_last_look: false }, context)
     }
 
     /// Replaces the operands that are known to equal a constant here.

@@ -1,6 +1,7 @@
 //! Resolves the intrinsics that ask about the program: `expect`, `is.constant` and `objectsize`.
 //! Code generation gives those that no pass has resolved their plainest answers.
 
+use super::reports;
 use crate::analysis::{DynamicSizes, bytes_left};
 use crate::{Changed, Context, fold};
 use sancc_ir::*;
@@ -45,11 +46,17 @@ fn expected(function: &Function, value: Value, depth: u32) -> Option<u128> {
 
 /// Gives the final answers, once inlining can reveal no more.
 pub fn constant_queries(function: &mut Function, context: &mut Context) -> Changed {
-    let is_query =
-        |&value: &Value| matches!(function[value].op, Op::Intrinsic(Intrinsic::IsConstant | Intrinsic::ObjectSize));
+    use Intrinsic::{AbortOnBadPointer, IsConstant, ObjectSize, ReportBadPointer};
+    let is_query = |&value: &Value| {
+        matches!(function[value].op, Op::Intrinsic(IsConstant | ObjectSize | ReportBadPointer | AbortOnBadPointer))
+    };
     let queries: Vec<Value> = function.instructions().filter(is_query).collect();
     let mut dynamic_sizes = DynamicSizes::new(context.symbols);
     for &query in &queries {
+        if function[query].op.is_report() {
+            reports::settle(function, query, reports::Known { is_last_look: true, ..Default::default() }, context);
+            continue;
+        }
         let subject = function.operand(query, 0);
         let answer = match function[query].operands[..] {
             [_, wants_minimum, is_dynamic] => {

@@ -13,6 +13,7 @@ pub mod lower_hints;
 pub mod math;
 mod partition;
 mod range_tests;
+pub(crate) mod reports;
 pub mod restore_offsets;
 pub mod sccp;
 pub mod simplifycfg;

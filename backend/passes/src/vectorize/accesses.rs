@@ -35,6 +35,7 @@ pub fn find_accesses(function: &Function, shape: &SimpleLoop, symbols: &Symbols)
         let (instruction, effects) = (&function[value], Effects::of(function, value, symbols));
         match instruction.op {
             Op::Check(_) => return Err("it has a sanitizer's check that cannot be made before it"),
+            op if op.is_report() => return Err("it has a sanitizer's check that cannot be made before it"),
             Op::Call(_) => return Err("it makes a call"),
             Op::Switch(_) | Op::IndirectJump(_) | Op::AssemblyGoto(_) => return Err("it has a switch"),
             _ if instruction.flags.contains(Flags::NO_SANITIZE) && effects.writes => {

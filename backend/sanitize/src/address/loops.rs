@@ -139,8 +139,8 @@ impl Plan {
         }
         let is_other_write = |value: Value| {
             let effects = Effects::of(function, value, context.symbols);
-            let reports =
-                function[value].flags.contains(Flags::NO_SANITIZE) && matches!(function[value].op, Op::Call(_));
+            let reports = function[value].op.is_report()
+                || (function[value].flags.contains(Flags::NO_SANITIZE) && matches!(function[value].op, Op::Call(_)));
             effects.writes && !reports && !matches!(function[value].op, Op::Store(_))
         };
         if self.induction.shape.instructions(function).any(is_other_write) {

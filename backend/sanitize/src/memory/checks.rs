@@ -87,15 +87,10 @@ impl Shadower<'_> {
     fn warn_if_poisoned(&self, builder: &mut Builder, value: Value, shadow: Shadow) {
         let bits = condensed(builder, shadow.bits, CONDENSING_DEPTH);
         let is_poisoned = any(builder, bits);
-        builder.rarely(is_poisoned, |builder| {
-            match &self.hosting {
-                Some(hosting) => hosting.report(builder, value, shadow),
-                None => _ = self.runtime.warn.call(builder, &[shadow.origin]),
-            }
-            if !self.runtime.recovers {
-                builder.unreachable();
-            }
-        });
+        match &self.hosting {
+            Some(hosting) => hosting.report_if(builder, is_poisoned, value, shadow, self.runtime.recovers),
+            None => self.runtime.warn.report_if(builder, is_poisoned, &[shadow.origin], self.runtime.recovers),
+        }
     }
 
     /// An address has the poison of its base and of its offset, so those have passed along with it.

@@ -85,11 +85,10 @@ fn test(builder: &mut Builder, operands: [Value; 6], report: &RuntimeFunction) {
         }
     };
     let traps = Mode::from_bits_retain(builder.constant_bits(mode).unwrap_or(0) as u32).contains(Mode::TRAPS);
+    if !traps {
+        return report.report_if(builder, strays, &operands, true);
+    }
     builder.rarely(strays, |builder| {
-        if !traps {
-            report.call(builder, &operands);
-            return;
-        }
         let [is_known, is_any] =
             [description, size].map(|it| builder.compare_with_constant(Predicate::NotEqual, it, 0));
         let is_bug = builder.binary(BinaryOp::And, is_known, is_any);

@@ -10,7 +10,7 @@ mod sieve;
 use counters::Counter;
 use rustc_hash::FxHashMap;
 use sancc_ir::{
-    Attribute, Block, CheckKind, Dominators, Flags, Function, Intrinsic, Loops, Module, Op, SymbolId, Symbols, Value,
+    Attribute, Block, CheckKind, Dominators, Failure, Flags, Function, Intrinsic, Loops, Module, Op, Symbols, Value,
 };
 use sancc_options::library::{Extent, MemoryRange};
 use sancc_passes::analysis::{Place, UNKNOWN_SIZE, constant_size, library_callee, underlying_object};
@@ -86,7 +86,9 @@ pub fn find(module: &Module, is_whole: bool) -> Vec<Finding> {
 
 /// The name of the handler that an instruction calls to report a failed check.
 fn handler<'m>(function: &Function, value: Value, symbols: &'m Symbols) -> Option<&'m str> {
-    let callee: SymbolId = function.callee(value).filter(|_| function[value].flags.contains(Flags::NO_SANITIZE))?;
+    let is_call = matches!(function[value].op, Op::Call(_)) && function[value].flags.contains(Flags::NO_SANITIZE);
+    let index = if is_call { 0 } else { function[value].op.is_report().then_some(1)? };
+    let Op::Symbol(callee) = function[function.operand(value, index)].op else { return None };
     Some(symbols[callee].name.strip_prefix("__ubsan_handle_")?.trim_end_matches("_abort").trim_end_matches("_minimal"))
 }
 
@@ -219,9 +221,17 @@ impl<'m> Body<'m> {
             "shift_out_of_bounds" => "the shift is out of range",
             "float_cast_overflow" => "the value does not fit in the integer type",
             "vla_bound_not_positive" => "the length of the array is not positive",
-            "type_mismatch_v1" if function.is_zero(function.operand(call, 2)) => "the pointer is null",
+            "type_mismatch_v1" => "the pointer is null",
             _ => return None,
         };
+        match function.report(call).map(|report| report.failure) {
+            Some(Failure::When(condition)) => return (function.constant_bits(condition) == Some(1)).then_some(rule),
+            Some(Failure::Unless(pointer, demands)) => {
+                return (demands.is_not_null && function.is_zero(pointer)).then_some(rule);
+            }
+            None if handler == "type_mismatch_v1" => return None,
+            None => {}
+        }
         let block = function[call].block;
         let avoids_it = |&earlier: &Block| self.only_successor(earlier).is_some_and(|next| next != block);
         (!function[block].predecessors.iter().any(avoids_it)).then_some(rule)
@@ -242,7 +252,7 @@ impl<'m> Body<'m> {
         let terminator = &function[function.terminator(block)];
         let (Op::Branch(_), true) = (terminator.op, terminator.flags.contains(Flags::NO_SANITIZE)) else { return None };
         let reports = |&value: &Value| {
-            handler(function, value, self.symbols).is_some()
+            (!function[value].op.is_report() && handler(function, value, self.symbols).is_some())
                 || function[value].op == Op::Intrinsic(Intrinsic::CheckTrap)
         };
         let (failing, passing) = (function[block].successors[0], function[block].successors[1]);

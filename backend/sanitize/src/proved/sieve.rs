@@ -11,7 +11,8 @@ pub fn may_have_fault(function: &Function, symbols: &Symbols) -> bool {
             function[operand].ty == Type::Pointer && is_risky_use(function, value, index, symbols)
         };
         let is_call = matches!(function[value].op, Op::Call(_));
-        is_call && (handler(function, value, symbols).is_some() || is_allocation(function, value, symbols))
+        handler(function, value, symbols).is_some()
+            || (is_call && is_allocation(function, value, symbols))
             || function[value].operands.iter().enumerate().any(is_risky)
     })
 }

@@ -128,6 +128,7 @@ same_variants! {
         ThreadPointer, Expect, IsConstant, ObjectSize, MemoryCopy, MemoryMove, MemorySet, LifetimeStart, LifetimeEnd,
         VariadicStart, StackSave, StackRestore, CleanupList, FrameAddress, ReturnAddress, Prefetch, Trap, DebugTrap, CheckTrap,
         Tainted, Relocated, LoopHints, MayBePoisoned, Unset, NarrowBounds, WidenBounds, CheckBounds,
+        ReportIf, AbortIf, ReportBadPointer, AbortOnBadPointer,
     }
     ir::Linkage { External, Internal, Private, Weak, Common, AvailableExternally }
     ir::TlsModel { GeneralDynamic, LocalDynamic, InitialExec, LocalExec }

@@ -66,7 +66,8 @@ coded! {
         24 => LifetimeStart, 25 => LifetimeEnd, 26 => VariadicStart, 27 => StackSave, 28 => StackRestore,
         29 => FrameAddress, 30 => ReturnAddress, 31 => Prefetch, 32 => Trap, 33 => DebugTrap, 34 => CheckTrap,
         35 => Tainted, 36 => CleanupList, 37 => Relocated, 38 => LoopHints, 39 => MayBePoisoned,
-        40 => Unset, 41 => NarrowBounds, 42 => WidenBounds, 43 => CheckBounds,
+        40 => Unset, 41 => NarrowBounds, 42 => WidenBounds, 43 => CheckBounds, 44 => ReportIf, 45 => AbortIf,
+        46 => ReportBadPointer, 47 => AbortOnBadPointer,
     }
 
     #[derive(Copy)]

@@ -2,6 +2,7 @@
 
 mod global;
 mod local;
+mod reports;
 mod stale;
 
 use crate::machine::*;
@@ -20,6 +21,9 @@ pub fn allocate(function: &mut Function, optimize: bool, verify: bool) {
         let mut checker = Checker::new(function, &environment);
         checker.prepare(&output);
         checker.run().expect("the register allocation is right");
+    }
+    if !function.reports.is_empty() {
+        reports::save_live_registers(function, &output);
     }
     apply(function, &output);
 }
@@ -74,6 +78,19 @@ fn resolve_register(argument: &mut Argument, allocations: &[Allocation]) {
     }
 }
 
+#[inline]
+fn resolve_arguments(instruction: &mut Instruction, allocations: &[Allocation]) {
+    resolve_memory(&mut instruction.memory, allocations);
+    for argument in &mut instruction.arguments {
+        if let Argument::Operand(index, _) = *argument
+            && allocations[usize::from(index)].is_stack()
+        {
+            instruction.memory = spill_slot(allocations[usize::from(index)]);
+        }
+        resolve_register(argument, allocations);
+    }
+}
+
 /// Rewrites each instruction's arguments, and puts the allocator's moves and the setups of calls in their places.
 fn apply(function: &mut Function, output: &Output) {
     let stale = if function.clears_dead_values { stale::find(function, output) } else { Vec::new() };
@@ -100,15 +117,7 @@ fn apply(function: &mut Function, output: &Output) {
             };
             add_edits(&mut new, ProgPoint::before(Inst::new(index)));
             let allocations = output.inst_allocs(Inst::new(index));
-            resolve_memory(&mut instruction.memory, allocations);
-            for argument in &mut instruction.arguments {
-                if let Argument::Operand(index, _) = *argument
-                    && allocations[usize::from(index)].is_stack()
-                {
-                    instruction.memory = spill_slot(allocations[usize::from(index)]);
-                }
-                resolve_register(argument, allocations);
-            }
+            resolve_arguments(&mut instruction, allocations);
             for (operand, allocation) in function.operands[instruction.operands.range()].iter().zip(allocations) {
                 if operand.kind() == OperandKind::Def {
                     instruction.clobbers |= allocation.as_reg().map_or(0, mask);
@@ -122,6 +131,11 @@ fn apply(function: &mut Function, output: &Output) {
                     new.extend_from_slice(
                         &function.setup_instructions[function.setups[instruction.immediate as usize].range()],
                     );
+                }
+                Kind::Report => {
+                    let Report { arguments, tests, .. } = function.reports[instruction.immediate as usize];
+                    let parts = &mut function.setup_instructions[arguments.start as usize..tests.end as usize];
+                    parts.iter_mut().for_each(|part| resolve_arguments(part, allocations));
                 }
                 Kind::Extended(ref mut extension) => {
                     resolve_register(&mut extension.fourth, allocations);
@@ -153,8 +167,10 @@ fn apply(function: &mut Function, output: &Output) {
         block.instructions = Span::new(start, new.len());
     }
     function.written = new.iter().fold(0, |written, instruction| written | instruction.clobbers);
-    if function.check_slot.is_some() {
+    if function.calls_out_of_line() {
         function.written |= CALLER_SAVED;
+    }
+    if function.check_slot.is_some() {
         let moved = output.edits.iter().map(|(_, Edit::Move { to, .. })| to);
         function.held =
             output.allocs.iter().chain(moved).filter_map(|each| each.as_reg()).fold(0, |held, each| held | mask(each));

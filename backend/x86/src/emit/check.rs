@@ -173,7 +173,7 @@ impl Emitter<'_> {
                 self.report(path.check);
             }
         }
-        if self.function.check_slot.is_some() {
+        if self.function.calls_out_of_line() {
             self.plain(Code::Ud2, &[]);
         }
     }

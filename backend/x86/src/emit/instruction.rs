@@ -65,6 +65,7 @@ impl Emitter<'_> {
             Kind::TailCall if self.is_bare => self.call_or_jump(instruction, Way::Jump),
             Kind::TailCall => self.leave(|emitter| emitter.call_or_jump(instruction, Way::Jump)),
             Kind::Return => self.return_to_caller(),
+            Kind::Report => self.test_for_report(instruction),
             Kind::Check(check) => self.check(check, instruction),
             Kind::Allocate => self.allocate(instruction),
             Kind::IndirectJump if self.attributes.code.has(CodeFlags::RETPOLINE) => self.go_through(R11, Way::Jump),

@@ -3,6 +3,7 @@
 mod check;
 mod instruction;
 mod prologue;
+mod report;
 mod statement;
 mod transfer;
 mod unwinding;
@@ -50,6 +51,7 @@ struct Emitter<'a> {
     out: Contents,
     names: Vec<Label>,
     slow_paths: Vec<check::SlowPath>,
+    detours: Vec<report::Detour>,
     /// Whether the code in hand runs without the prologue, which is put off.
     is_bare: bool,
     /// The epilogue that returns share, once there is one.
@@ -109,6 +111,7 @@ pub fn emit(
         out: Contents { bytes: Vec::with_capacity(function.instructions.len() * 4), ..Contents::default() },
         names: Vec::new(),
         slow_paths: Vec::new(),
+        detours: Vec::new(),
         is_bare: function.frame_start.is_some(),
         epilogue: None,
         canary_failure: None,
@@ -170,6 +173,7 @@ impl Emitter<'_> {
             self.block(block, arrangement.order.get(position + 1).copied());
         }
         self.describe_frame(false);
+        self.emit_detours();
         self.emit_slow_paths();
         self.show_variables(&[], false);
         self.emit_canary_failure();

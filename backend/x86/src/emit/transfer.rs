@@ -49,7 +49,7 @@ impl Emitter<'_> {
     }
 
     #[inline]
-    fn go_to(&mut self, target: Target, way: Way, scratch: PReg) {
+    pub(super) fn go_to(&mut self, target: Target, way: Way, scratch: PReg) {
         if self.module.settings.layout.model == CodeModel::Large {
             let is_indirect = matches!(target, Target::Symbol(symbol)
                 if matches!(self.module.symbols[ir::SymbolId(symbol.0)].kind, SymbolKind::Indirect(_)));

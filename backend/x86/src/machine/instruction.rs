@@ -127,6 +127,8 @@ pub enum Kind {
     Allocate,
     /// [scratch, perhaps a word of shadow that must not be zero for it to be made]. The address sanitizer's check of `memory`.
     Check(Check),
+    /// `immediate` indexes the function's reports.
+    Report,
     /// [result, scratch]. The address of the anchor, which may be anywhere; with a modifier, as the GOT has it.
     FarAddress,
     /// As `Plain`, with its memory relative to `%gs`.

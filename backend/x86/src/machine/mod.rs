@@ -87,6 +87,22 @@ pub struct Statement {
     pub place: Option<sancc_support::Place>,
 }
 
+/// A call that is made out of line if a test fails. Its parts are among the setup instructions, and name the operands of the
+/// instruction that stands for it.
+#[derive(Clone, Copy, Debug)]
+pub struct Report {
+    pub handler: Target,
+    /// Each puts one in its register.
+    pub arguments: Span,
+    /// A failure that the flags show as it starts.
+    pub on_flags: Option<Condition>,
+    /// Each sets the flags, and its kind is the branch that a failure takes.
+    pub tests: Span,
+    pub recovers: bool,
+    /// The registers that the handler may change, and later code needs.
+    pub saved: Mask,
+}
+
 /// What a variable's place is known by until the frame is laid out.
 #[derive(Clone, Copy, Debug)]
 pub struct FrameVariable {
@@ -119,6 +135,9 @@ pub struct Function {
     pub setups: Vec<Span>,
     pub setup_instructions: Vec<Instruction>,
     pub statements: Vec<Statement>,
+    pub reports: Vec<Report>,
+    /// Where they save registers, if there are any.
+    pub report_slot: u32,
     pub labels: EntityVec<Label, LocalLabel>,
     pub names: Vec<Label>,
     /// The block of each of the IR's labels.
@@ -196,6 +215,11 @@ impl Function {
         matches!(call.memory.anchor, Anchor::Target(callee, _) if self.returning_twice.contains(&callee))
     }
 
+    /// Whether it has checks or reports.
+    pub fn calls_out_of_line(&self) -> bool {
+        self.check_slot.is_some() || !self.reports.is_empty()
+    }
+
     pub fn allocatable(&self) -> Mask {
         (BASIC | WRITE_MASKS) & !(mask(RSP) | if self.needs_frame_pointer { mask(RBP) } else { 0 })
     }
@@ -214,6 +238,11 @@ impl Function {
             // The frame is aligned to only 16 bytes.
             (_, size) => (Size::of_vector(8 * size), [Movaps_xmm_xmmm128, Movups_xmm_xmmm128, Movups_xmmm128_xmm]),
         }
+    }
+
+    /// The bytes that `moves` stores of a register.
+    pub fn saved_size(&self, register: regalloc2::PReg) -> u32 {
+        8 * regalloc2::Function::spillslot_size(self, register.class()) as u32
     }
 
     /// The registers that an instruction's operands had to be in.

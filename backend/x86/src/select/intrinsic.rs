@@ -61,6 +61,7 @@ impl Selector<'_> {
             }
             // `poison-tests` has not run, and to be unsure is always right.
             MayBePoisoned => self.number(1),
+            ReportIf | AbortIf | ReportBadPointer | AbortOnBadPointer => return self.report(value),
             Trap => return self.emit(Ud2, &[]),
             DebugTrap => return self.emit(Int3, &[]),
             CheckTrap => {

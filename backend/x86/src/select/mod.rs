@@ -20,6 +20,7 @@ mod integer;
 mod intrinsic;
 mod memory;
 mod records;
+mod report;
 mod restrictions;
 mod target;
 mod values;

@@ -507,6 +507,11 @@ impl Body<'_, '_> {
                 let name = format!("sancc.{}.{}", intrinsic.keyword(), mangled(instruction.ty));
                 return tagged(self.implied_call(instruction.ty.keyword(), name, &arguments), "");
             }
+            ReportIf | AbortIf | ReportBadPointer | AbortOnBadPointer => {
+                let types = instruction.operands.iter().map(|&operand| mangled(self.function[operand].ty));
+                let name = types.fold(format!("sancc.{}", intrinsic.keyword()), |name, ty| format!("{name}.{ty}"));
+                return tagged(self.implied_call("void", name, &arguments), "");
+            }
             CountLeadingZeros | CountTrailingZeros => arguments.push(("i1", "true".into())),
             RotateLeft | RotateRight => arguments.insert(0, arguments[0].clone()),
             ObjectSize => arguments.insert(2, ("i1", "true".into())),

@@ -114,9 +114,16 @@ impl Hosting<'_> {
         self.sources.has_variable(value)
     }
 
-    pub(super) fn report(&self, builder: &mut Builder, value: Value, shadow: Shadow) {
+    pub(super) fn report_if(
+        &self,
+        builder: &mut Builder,
+        is_unset: Value,
+        value: Value,
+        shadow: Shadow,
+        recovers: bool,
+    ) {
         let key = self.sources.key(builder, value);
-        self.host.entries.used.call(builder, &[key, shadow.origin]);
+        self.host.entries.used.report_if(builder, is_unset, &[key, shadow.origin], recovers);
     }
 }
 

@@ -1,0 +1,111 @@
+//! A sanitizer's report. In line are its tests; the call of its handler comes after the function's blocks.
+
+use super::Emitter;
+use super::instruction::quad;
+use super::transfer::Way;
+use crate::machine::{
+    Anchor, Argument, CALLER_SAVED, Condition, Instruction, Kind, Memory, R11, Report, Size, mask, members,
+};
+use crate::tracking::{Fact, Place};
+use iced_x86::Code;
+use sancc_ir::LocationId;
+use sancc_mc::Label;
+use smallvec::SmallVec;
+
+pub struct Detour {
+    report: Report,
+    start: Label,
+    back: Label,
+    location: LocationId,
+    whereabouts: Vec<Fact>,
+}
+
+impl Emitter<'_> {
+    pub(super) fn test_for_report(&mut self, instruction: &Instruction) {
+        let (report, start) = (self.function.reports[instruction.immediate as usize], self.new_label());
+        match report.on_flags {
+            Some(condition @ Condition::EqualAndNoParity) => {
+                let passed = self.new_label();
+                self.branch(condition, start, passed);
+                self.place(passed);
+            }
+            Some(condition) => self.branch(condition, start, start),
+            None => {}
+        }
+        for test in &self.function.setup_instructions[report.tests.range()] {
+            let Kind::Branch(condition) = test.kind else { unreachable!("a test has its condition") };
+            self.put(test);
+            self.jump(Some(condition), start);
+        }
+        let mut whereabouts = self.whereabouts();
+        whereabouts.retain(|fact| !matches!(fact.1, Place::Register(register) if mask(register) & CALLER_SAVED != 0));
+        let back = if report.recovers { self.here() } else { start };
+        self.detours.push(Detour { report, start, back, location: instruction.location, whereabouts });
+    }
+
+    pub(super) fn emit_detours(&mut self) {
+        for Detour { report, start, back, location, whereabouts } in std::mem::take(&mut self.detours) {
+            self.locate(location);
+            self.show_variables(&whereabouts, false);
+            self.place(start);
+            self.move_saved(&report, true);
+            self.pass_arguments(&report);
+            self.go_to(report.handler, Way::Call, R11);
+            if report.recovers {
+                self.move_saved(&report, false);
+                self.jump(None, back);
+            }
+        }
+    }
+
+    fn move_saved(&mut self, report: &Report, is_saving: bool) {
+        let mut end: u32 = members(report.saved).map(|register| self.function.saved_size(register)).sum();
+        // The vectors come last, and so lie at the slot's aligned start.
+        let mut registers = SmallVec::<[_; 16]>::from_iter(members(report.saved));
+        registers.sort_by_key(|&register| self.function.saved_size(register));
+        for register in registers {
+            end -= self.function.saved_size(register);
+            let (size, [_, load, store]) = self.function.moves(register.class());
+            let mut arguments = [Argument::Register(register, size), Argument::Memory];
+            arguments.rotate_left(is_saving.into());
+            let place = Memory::anchored(Anchor::Slot(self.function.report_slot), end as i32);
+            self.with_memory(if is_saving { store } else { load }, &arguments, place);
+        }
+    }
+
+    /// All the moves happen as if at once.
+    fn pass_arguments(&mut self, report: &Report) {
+        let mut pending =
+            SmallVec::<[Instruction; 6]>::from_slice(&self.function.setup_instructions[report.arguments.range()]);
+        let register = |step: &Instruction, index: usize| step.arguments[index].register();
+        while !pending.is_empty() {
+            let is_free = |&index: &usize| {
+                let reads_it =
+                    |other: usize| other != index && register(&pending[other], 1) == register(&pending[index], 0);
+                !(0..pending.len()).any(reads_it)
+            };
+            if let Some(index) = (0..pending.len()).find(is_free) {
+                let step = pending.remove(index);
+                if !matches!(step.arguments, [Argument::Register(_, Size::Quad), source, _] if source == step.arguments[0])
+                {
+                    self.put(&step);
+                }
+                continue;
+            }
+            // What is left is cycles, in which each register is read by one move.
+            let [to, from] = [0, 1].map(|index| register(&pending[0], index).expect("it is in a cycle"));
+            self.plain(Code::Xchg_rm64_r64, &[quad(to), quad(from)]);
+            for step in &mut pending {
+                if let Argument::Register(source, _) = &mut step.arguments[1] {
+                    *source = if *source == to {
+                        from
+                    } else if *source == from {
+                        to
+                    } else {
+                        *source
+                    };
+                }
+            }
+        }
+    }
+}
