@@ -46,12 +46,8 @@ impl Encoding {
     ) {
         let offsets = self.encoder.get_constant_offsets();
         let field = match instruction.memory_base() {
-            Register::RIP if reference.modifier == Modifier::GotPcRelative => match instruction.code() {
-                Code::Mov_r64_rm64 => Field::RelaxableWithRex,
-                Code::Call_rm64 | Code::Jmp_rm64 if length == 6 => Field::Relaxable,
-                _ => Field::Relative,
-            },
-            Register::RIP | Register::EIP => Field::Relative,
+            Register::RIP => relative_field(instruction.code(), length, reference.modifier),
+            Register::EIP => Field::Relative,
             base if self.is_32_bit() || base.is_gpr32() || instruction.memory_index().is_gpr32() => Field::Absolute,
             _ => Field::SignExtended,
         };
@@ -80,7 +76,17 @@ impl Encoding {
     }
 }
 
-fn add_fixup(
+/// For a displacement from the instruction pointer.
+pub fn relative_field(code: Code, length: usize, modifier: Modifier) -> Field {
+    match (code, modifier) {
+        (Code::Mov_r64_rm64, Modifier::GotPcRelative) => Field::RelaxableWithRex,
+        (Code::Call_rm64 | Code::Jmp_rm64, Modifier::GotPcRelative) if length == 6 => Field::Relaxable,
+        _ => Field::Relative,
+    }
+}
+
+/// For the field at this offset and of this size, in the instruction of this length that was just encoded.
+pub fn add_fixup(
     out: &mut Contents,
     length: usize,
     (offset, size): (usize, usize),

@@ -96,18 +96,17 @@ impl Emitter<'_> {
 
     /// A direct call or jump.
     pub(super) fn transfer(&mut self, code: Code, target: Target) {
-        let mut modifier = Modifier::Plt;
+        if let Output::Bytes(_) = self.output {
+            let reference = Reference { value: Sum::of(target, 0), modifier: Modifier::Plt };
+            return everyday::encode_transfer(&mut self.out, code, reference);
+        }
         let mut native = iced_x86::Instruction::default();
         native.set_code(code);
         native.set_op0_kind(OpKind::NearBranch64);
-        if let (Output::Text(_), Target::Symbol(symbol)) = (&self.output, target)
-            && self.module.symbols[ir::SymbolId(symbol.0)].linkage.is_local()
-        {
-            modifier = Modifier::None;
-        }
-        if matches!(self.output, Output::Text(_)) && self.module.settings.machine.is_darwin() {
-            modifier = Modifier::None;
-        }
+        let is_local =
+            matches!(target, Target::Symbol(symbol) if self.module.symbols[ir::SymbolId(symbol.0)].linkage.is_local());
+        let modifier =
+            if is_local || self.module.settings.machine.is_darwin() { Modifier::None } else { Modifier::Plt };
         self.put_native(&native, Some(Reference { value: Sum::of(target, 0), modifier }));
     }
 
@@ -176,8 +175,42 @@ impl Emitter<'_> {
     }
 
     fn put_unconverted(&mut self, instruction: &Instruction) {
+        let code = match instruction.arguments {
+            [
+                Argument::Register(RAX, size @ (Size::Byte | Size::Word | Size::Long | Size::Quad)),
+                Argument::Immediate(_),
+                _,
+            ] => accumulator_form(instruction.code, size).unwrap_or(instruction.code),
+            _ => instruction.code,
+        };
+        let has_prefix = matches!(instruction.kind, Kind::Extended(_) | Kind::InGs | Kind::Locked | Kind::Repeated)
+            || (matches!(instruction.kind, Kind::TableJump) && self.module.settings.branch_protection);
+        if let (Output::Bytes(_), false) = (&self.output, has_prefix) {
+            let (memory, before) =
+                (self.frame.resolve(instruction.memory), (self.out.bytes.len(), self.out.fixups.len()));
+            if everyday::encode(&mut self.out, code, &instruction.arguments, &memory, instruction.immediate).is_some() {
+                if cfg!(debug_assertions) {
+                    self.check_everyday(instruction, code, before);
+                }
+                return;
+            }
+        }
+        self.put_any(instruction, code);
+    }
+
+    /// Encodes the last instruction again, by the general encoder. It started after so many bytes and fixups.
+    fn check_everyday(&mut self, instruction: &Instruction, code: Code, (bytes, fixups): (usize, usize)) {
+        let first = (self.out.bytes.split_off(bytes), self.out.fixups.split_off(fixups));
+        self.put_any(instruction, code);
+        let essence = |fixup: &sancc_mc::Fixup| (fixup.position, fixup.size, fixup.field, fixup.modifier, fixup.value);
+        assert_eq!(first.0, self.out.bytes[bytes..], "{instruction:?}");
+        assert!(first.1.iter().map(essence).eq(self.out.fixups[fixups..].iter().map(essence)), "{instruction:?}");
+    }
+
+    #[inline(never)]
+    fn put_any(&mut self, instruction: &Instruction, code: Code) {
         let mut native = iced_x86::Instruction::default();
-        native.set_code(instruction.code);
+        native.set_code(code);
         let mut reference = None;
         for (argument, index) in instruction.arguments.iter().zip(0..) {
             match *argument {
@@ -191,11 +224,6 @@ impl Emitter<'_> {
                 Argument::Immediate(kind) => {
                     native.set_op_kind(index, kind);
                     native.set_immediate_i64(index, instruction.immediate);
-                    if let Argument::Register(RAX, size @ (Size::Byte | Size::Word | Size::Long | Size::Quad)) =
-                        instruction.arguments[0]
-                    {
-                        native.set_code(accumulator_form(instruction.code, size).unwrap_or(instruction.code));
-                    }
                 }
                 Argument::None | Argument::Operand(..) => break,
             }
@@ -249,14 +277,11 @@ impl Emitter<'_> {
     #[inline]
     fn put_native(&mut self, native: &iced_x86::Instruction, reference: Option<Reference>) {
         let encoding = match &mut self.output {
-            Output::Bytes(encoding) => encoding,
+            Output::Bytes(encoding) => encoding.get_or_insert_with(Encoding::new),
             Output::Text(printing) => return printing.print(&mut self.out, *native, reference),
         };
         match (encoding.encode(&mut self.out, native), reference) {
             (Ok(_), None) => {}
-            (Ok(length), Some(reference)) if native.op0_kind() == OpKind::NearBranch64 => {
-                encoding.refer_in_immediate(&mut self.out, native, length, reference, 0);
-            }
             (Ok(length), Some(reference)) => {
                 encoding.refer_in_displacement(&mut self.out, native, length, reference, 0)
             }

@@ -1,6 +1,8 @@
 //! Emits an allocated function: its blocks in order, with the prologue, epilogues and slow paths.
 
 mod check;
+mod everyday;
+mod forms;
 mod instruction;
 mod prologue;
 mod report;
@@ -34,7 +36,8 @@ const MOST_LOOP_PADDING: u32 = 10;
 const LANDING_SIZE: u8 = 4;
 
 enum Output {
-    Bytes(Encoding),
+    /// With the general encoder, once an instruction has needed it.
+    Bytes(Option<Encoding>),
     Text(Box<Printing>),
 }
 
@@ -102,11 +105,7 @@ pub fn emit(
         frame: &frame,
         arrangement: &arrangement,
         goals,
-        output: if form == Form::Text {
-            Output::Text(Box::new(Printing::new()))
-        } else {
-            Output::Bytes(Encoding::new())
-        },
+        output: if form == Form::Text { Output::Text(Box::new(Printing::new())) } else { Output::Bytes(None) },
         code,
         out: Contents { bytes: Vec::with_capacity(function.instructions.len() * 4), ..Contents::default() },
         names: Vec::new(),
