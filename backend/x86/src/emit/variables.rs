@@ -19,14 +19,27 @@ struct Stay {
     start: Point,
 }
 
+/// What is known of one subject.
+#[derive(Clone, Copy)]
+struct State {
+    /// Where it is, if `round` is the latest, and whether that is saved.
+    place: (Fact, bool),
+    round: u32,
+    /// How lasting that place is, while it is one of several candidates.
+    merit: u8,
+}
+
 /// Turns the facts at each instruction into ranges of code.
 pub struct Locator<'f> {
     tracking: &'f Tracking,
     follower: Follower<'f>,
     open: Vec<Stay>,
     closed: Vec<(Stay, Point)>,
-    /// For each subject, its best fact so far and how good that is, while they are chosen.
-    best: Vec<Option<(u8, Fact)>>,
+    states: Vec<State>,
+    /// The facts that may give their subjects new places, while those are chosen.
+    candidates: Vec<(u32, Fact)>,
+    /// How many times the places have been chosen.
+    round: u32,
     /// The instruction in hand.
     index: u32,
 }
@@ -34,11 +47,14 @@ pub struct Locator<'f> {
 impl<'f> Locator<'f> {
     pub fn new(function: &'f Function) -> Option<Box<Self>> {
         let tracking = Some(&function.tracking).filter(|tracking| !tracking.is_empty())?;
-        let (follower, best) = (Follower::new(function, tracking), vec![None; tracking.subjects.len()]);
-        Some(Box::new(Self { tracking, follower, open: Vec::new(), closed: Vec::new(), best, index: 0 }))
+        let states =
+            vec![State { place: ((u32::MAX, Place::Anywhere), false), round: 0, merit: 0 }; tracking.subjects.len()];
+        let (follower, open, closed) = (Follower::new(function, tracking), Vec::new(), Vec::new());
+        Some(Box::new(Self { tracking, follower, open, closed, states, candidates: Vec::new(), round: 1, index: 0 }))
     }
 
     /// The subject that a fact gives a place to, if that is in scope.
+    #[inline]
     fn subject_of(&self, (holder, place): Fact) -> Option<u32> {
         let subject = self.tracking.meanings.get(holder as usize)?.subject;
         (!matches!(place, Place::Awaited(_)) && self.tracking.last_in_scope[subject as usize] >= self.index)
@@ -50,39 +66,38 @@ impl<'f> Locator<'f> {
         let is_saved = |place: Place| {
             has_saved && matches!(place, Place::Register(register) if mask(register) & CALLEE_SAVED == 0)
         };
-        let mut open = std::mem::take(&mut self.open);
-        open.iter().for_each(|stay| self.best[stay.subject as usize] = Some((0, stay.fact)));
-        let mut subjects = smallvec::SmallVec::<[u32; 32]>::new();
+        self.round += 1;
+        let (round, mut staying) = (self.round, 0);
         for &fact in facts {
             let Some(subject) = self.subject_of(fact) else { continue };
-            let merit = match (fact.1, self.best[subject as usize]) {
-                (place, Some((0, present))) if present == fact && !is_saved(place) => 4,
-                (Place::Register(register), _) => 1 + u8::from(mask(register) & CALLEE_SAVED != 0),
+            let state = &mut self.states[subject as usize];
+            if state.round == round - 1 && state.place == (fact, is_saved(fact.1)) {
+                (state.round, state.merit, staying) = (round, u8::MAX, staying + 1);
+            } else if state.round != round {
+                self.candidates.push((subject, fact));
+            }
+        }
+        if staying < self.open.len() {
+            let ended = self.open.extract_if(.., |stay| self.states[stay.subject as usize].round != round);
+            self.closed.extend(ended.filter(|stay| stay.start < point).map(|stay| (stay, point)));
+        }
+        let first_new = self.open.len();
+        for (subject, fact) in self.candidates.drain(..) {
+            let merit = match fact.1 {
+                Place::Register(register) => 1 + u8::from(mask(register) & CALLEE_SAVED != 0),
                 _ => 3,
             };
-            if self.best[subject as usize].is_none_or(|best| best.0 < merit) {
-                self.best[subject as usize] = Some((merit, fact));
-                subjects.push(subject);
+            let (state, place) = (&mut self.states[subject as usize], (fact, is_saved(fact.1)));
+            if state.round != round {
+                self.open.push(Stay { subject, fact, is_saved: place.1, start: point });
+            } else if state.merit >= merit {
+                continue;
             }
+            *state = State { place, round, merit };
         }
-        open.retain(|stay| {
-            let best = &mut self.best[stay.subject as usize];
-            let stays = best.is_some_and(|(merit, fact)| merit > 0 && fact == stay.fact)
-                && stay.is_saved == is_saved(stay.fact.1);
-            if stays || best.is_some_and(|best| best.0 == 0) {
-                *best = None;
-            }
-            if !stays && stay.start < point {
-                self.closed.push((*stay, point));
-            }
-            stays
-        });
-        for subject in subjects {
-            if let Some((_, fact)) = self.best[subject as usize].take() {
-                open.push(Stay { subject, fact, is_saved: is_saved(fact.1), start: point });
-            }
+        for stay in &mut self.open[first_new..] {
+            (stay.fact, stay.is_saved) = self.states[stay.subject as usize].place;
         }
-        self.open = open;
     }
 }
 
@@ -117,7 +132,9 @@ impl Emitter<'_> {
     /// Where the variables are now, for code that is emitted later.
     pub(super) fn whereabouts(&self) -> Vec<Fact> {
         let Some(locator) = &self.locator else { return Vec::new() };
-        locator.follower.facts.iter().copied().filter(|&fact| locator.subject_of(fact).is_some()).collect()
+        let mut facts = locator.follower.facts.clone();
+        facts.retain(|&fact| locator.subject_of(fact).is_some());
+        facts
     }
 
     /// With `has_saved`, the registers that a call may change are where a report's thunk puts them.

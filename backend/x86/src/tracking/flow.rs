@@ -307,6 +307,17 @@ fn horizons(function: &Function, tracking: &Tracking, of_subjects: &[Extent]) ->
         .collect()
 }
 
+/// A block starts with its facts in order, and adds only a few.
+fn sort_latest(facts: &mut [Fact]) {
+    for end in 1..facts.len() {
+        if facts[end - 1] > facts[end] {
+            let (fact, place) = (facts[end], facts[..end].partition_point(|earlier| *earlier < facts[end]));
+            facts.copy_within(place..end, place + 1);
+            facts[place] = fact;
+        }
+    }
+}
+
 /// Finds what holds as each block starts. A loop is first taken to keep everything, and facts only ever go.
 pub fn settle(function: &mut Function, source: &ir::Function, debug: &ir::DebugInfo) {
     let mut tracking = std::mem::take(&mut function.tracking);
@@ -335,18 +346,25 @@ pub fn settle(function: &mut Function, source: &ir::Function, debug: &ir::DebugI
                 follower.pass(index as u32);
             }
             follower.pass_arguments(block);
-            follower.facts.sort_unstable();
+            sort_latest(&mut follower.facts);
             for &successor in function.successors(block) {
                 let is_changed = match &mut at_entry[successor.index()] {
                     Some(known) => {
-                        let count = known.len();
-                        known.retain(|fact| follower.facts.binary_search(fact).is_ok());
+                        let (count, mut rest) = (known.len(), &follower.facts[..]);
+                        if known[..] != *rest {
+                            known.retain(|fact| {
+                                rest = &rest[rest.iter().take_while(|&other| other < fact).count()..];
+                                rest.first() == Some(fact)
+                            });
+                        }
                         known.len() < count
                     }
                     unknown => {
                         let start = function.blocks[successor.index()].instructions.start;
                         let wanted = follower.facts.iter().filter(|fact| horizons[fact.0 as usize] >= start);
-                        unknown.insert(wanted.copied().collect()).dedup();
+                        let known = unknown.insert(Vec::with_capacity(follower.facts.len()));
+                        known.extend(wanted);
+                        known.dedup();
                         true
                     }
                 };
