@@ -47,6 +47,11 @@ impl<'t> Parser<'t> {
         self.position as u32
     }
 
+    /// Moves past so many tokens, which must be a whole declaration.
+    pub fn pass_over(&mut self, length: u32) {
+        self.position += length as usize;
+    }
+
     pub fn next<'s>(&mut self, arena: &'s Bump, context: &mut Context) -> Option<ExternalDeclaration<'s>>
     where
         't: 's,

@@ -26,6 +26,8 @@ struct Directory {
 #[derive(Default)]
 struct KnownFile<'a> {
     text: Option<Rc<Text<'a>>>,
+    /// As it was when the file was found.
+    size: u64,
     /// While this macro is defined, the file has no effect.
     guard: Option<Symbol>,
     is_once_only: bool,
@@ -112,6 +114,7 @@ impl Includes<'_> {
         let inode = (metadata.dev(), metadata.ino());
         let file = self.by_inode.get(&inode).copied().unwrap_or_else(|| self.add_file());
         self.by_inode.insert(inode, file);
+        self.files[file].size = metadata.len();
         Some(file)
     }
 }
@@ -258,10 +261,16 @@ impl<'a> Preprocessor<'_, 'a> {
         let limit = limit.unwrap_or(u64::MAX).min(limits::SOURCE_BYTES.into());
         let arena = self.context.arena;
         let read = |file: std::fs::File| {
-            let mut bytes =
-                bumpalo::collections::Vec::with_capacity_in(file.metadata()?.len().min(limit) as usize, arena);
-            std::io::copy(&mut std::io::BufReader::with_capacity(1 << 16, file.take(limit)), &mut bytes)?;
-            Ok(bytes.into_bump_slice_mut())
+            // With a byte to spare, the first read that falls short of a plain file's size has found its end.
+            let size = self.includes.files[header.file].size.min(limit) as usize;
+            let (mut file, buffer) = (file.take(limit), arena.alloc_slice_fill_copy(size + 1, 0u8));
+            let length = file.read(buffer)?;
+            if length == size && size > 0 {
+                return Ok(&mut buffer[..length]);
+            }
+            let mut all = buffer[..length].to_vec();
+            file.read_to_end(&mut all)?;
+            Ok::<_, std::io::Error>(arena.alloc_slice_copy(&all))
         };
         match std::fs::File::open(path).and_then(read) {
             Ok(bytes) if bytes.len() < limits::SOURCE_BYTES as usize => {

@@ -21,6 +21,7 @@ mod static_data;
 mod tail_calls;
 mod tree;
 mod types;
+mod unused_prototypes;
 mod vector_constant;
 mod warnings;
 mod wide_constant;
@@ -120,7 +121,15 @@ pub fn analyze<'a>(
     sema.warn_of_misplaced_loop_pragmas(&stream.tokens);
     let mut parser = Parser::new(&stream.tokens, &sema.predeclare_types());
     let mut syntax_arena = Bump::new();
+    let are_headers_shown = sema.context.diagnostics.shows_system_headers();
+    let mentions = unused_prototypes::Mentions::count(stream, &sema.context.names).filter(|_| !are_headers_shown);
     loop {
+        if let Some(length) =
+            mentions.as_ref().and_then(|mentions| sema.pass_over_prototype(parser.position(), mentions))
+        {
+            parser.pass_over(length);
+            continue;
+        }
         sema.position = parser.position();
         let mark = sema.context.diagnostics.mark();
         let declaration = parser.next(&syntax_arena, sema.context);

@@ -46,6 +46,8 @@ pub(crate) struct Scopes {
     pub enclosing_attributes: Attribute,
     /// The release that `if (__builtin_available(...))` has made sure of.
     pub checked_system: Option<sancc_options::MacosVersion>,
+    /// The functions whose prototypes were passed over, which a misspelling may be meant for.
+    pub passed_over: Vec<Symbol>,
     pub suggestions_made: u32,
 }
 

@@ -52,8 +52,9 @@ impl Sema<'_, '_> {
         true
     }
 
-    fn visible_names(&self, fits: impl Fn(Entity) -> bool) -> Vec<Symbol> {
-        self.scopes.visible(Namespace::Ordinary).filter(|entry| fits(entry.1)).map(|entry| entry.0).collect()
+    fn visible_names(&self, functions_fit: bool, fits: impl Fn(Entity) -> bool) -> Vec<Symbol> {
+        let declared = self.scopes.visible(Namespace::Ordinary).filter(|entry| fits(entry.1)).map(|entry| entry.0);
+        declared.chain(if functions_fit { self.scopes.passed_over.clone() } else { Vec::new() }).collect()
     }
 
     /// Reports a name that means nothing, unless that is the result of an earlier error.
@@ -65,7 +66,7 @@ impl Sema<'_, '_> {
         let what = if wants_type { "unknown type name" } else { "use of undeclared identifier" };
         self.report_misspelt(name, format!("{what} '{spelling}'"), |sema| match headers::header_of(&spelling) {
             Some(_) => Vec::new(),
-            None => sema.visible_names(|entity| matches!(entity, Entity::Type(_)) == wants_type),
+            None => sema.visible_names(!wants_type, |entity| matches!(entity, Entity::Type(_)) == wants_type),
         });
         self.note_header(name);
     }
@@ -79,7 +80,7 @@ impl Sema<'_, '_> {
         let message = "call to undeclared function '{}'; C99 and later do not support implicit function declarations";
         self.warn_of_name(warning, name, message);
         let functions = |sema: &Self| {
-            sema.visible_names(|entity| {
+            sema.visible_names(true, |entity| {
                 matches!(entity, Entity::Global(id) if !sema.unit[id].is_implicit && sema.unit.types.function(sema.unit[id].ty).is_some())
             })
         };
