@@ -24,3 +24,15 @@ pub struct PassOptions {
     /// `-Wpass-failed`: say when a loop is not treated as its pragma asks.
     pub warns_of_failures: bool,
 }
+
+impl PassOptions {
+    /// Whether the level's own pipeline runs, with no one watching the functions go through it.
+    pub fn are_usual(&self) -> bool {
+        let is_steered = self.disable_all
+            || self.custom_pipeline.is_some()
+            || !self.extensions.is_empty()
+            || self.bisect_limit.is_some();
+        let is_watched = self.trace || !self.print_after.is_empty() || self.print_changed || self.verify_each;
+        !is_steered && !is_watched
+    }
+}

@@ -11,8 +11,6 @@ use std::alloc::{GlobalAlloc, Layout};
 use std::ffi::{c_int, c_long};
 use std::ptr;
 
-/// Every block of mimalloc's is aligned to this, so its slower functions for an alignment are not needed up to here.
-const WORD: usize = 8;
 const PAGE: usize = 4096;
 const HUGE_PAGE: usize = 2 << 20;
 /// Below this, reusing a freed block saves more than growing without a copy does.
@@ -27,8 +25,7 @@ unsafe extern "C" {
     fn mi_malloc(size: usize) -> *mut u8;
     fn mi_malloc_aligned(size: usize, alignment: usize) -> *mut u8;
     fn mi_zalloc_aligned(size: usize, alignment: usize) -> *mut u8;
-    fn mi_realloc(block: *mut u8, size: usize) -> *mut u8;
-    fn mi_realloc_aligned(block: *mut u8, size: usize, alignment: usize) -> *mut u8;
+    fn mi_zalloc(size: usize) -> *mut u8;
     fn mi_free(block: *mut u8);
 }
 
@@ -38,6 +35,12 @@ pub struct Allocator;
 pub fn keep_freed_memory() {
     // SAFETY: it only stores a number, and `main` calls this before there is a second thread.
     unsafe { mi_option_set(PURGE_DELAY, -1) }
+}
+
+/// Whether any block of this size has the alignment, as C's `malloc` promises. mimalloc's functions that take one are slower.
+#[inline]
+fn is_aligned_anyway(layout: Layout) -> bool {
+    layout.align() <= 8 || (layout.align() == 16 && layout.size() >= 16)
 }
 
 /// The length of the mapping that a block has, unless it is mimalloc's.
@@ -64,15 +67,18 @@ unsafe impl GlobalAlloc for Allocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         match mapped_length(layout.size(), layout.align()) {
             Some(length) => map(length),
-            None if layout.align() <= WORD => unsafe { mi_malloc(layout.size()) },
+            None if is_aligned_anyway(layout) => unsafe { mi_malloc(layout.size()) },
             None => unsafe { mi_malloc_aligned(layout.size(), layout.align()) },
         }
     }
 
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        mapped_length(layout.size(), layout.align())
-            .map_or_else(|| unsafe { mi_zalloc_aligned(layout.size(), layout.align()) }, map)
+        match mapped_length(layout.size(), layout.align()) {
+            Some(length) => map(length),
+            None if is_aligned_anyway(layout) => unsafe { mi_zalloc(layout.size()) },
+            None => unsafe { mi_zalloc_aligned(layout.size(), layout.align()) },
+        }
     }
 
     #[inline]
@@ -86,11 +92,10 @@ unsafe impl GlobalAlloc for Allocator {
     #[inline]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         match [layout.size(), size].map(|size| mapped_length(size, layout.align())) {
-            [None, None] if layout.align() <= WORD => unsafe { mi_realloc(block, size) },
-            [None, None] => unsafe { mi_realloc_aligned(block, size, layout.align()) },
             [Some(old), Some(new)] => unsafe {
                 mm::mremap(block.cast(), old, new, MremapFlags::MAYMOVE).unwrap_or_default().cast()
             },
+            // mimalloc would look up the block's size, only to find that it must copy.
             _ => unsafe {
                 let moved = self.alloc(Layout::from_size_align_unchecked(size, layout.align()));
                 if !moved.is_null() {

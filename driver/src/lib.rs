@@ -14,7 +14,7 @@ pub use system::quoting::split_response_file;
 use sancc_support::{Error, ErrorKind, Result, error, fault};
 use std::ffi::OsString;
 use std::process::ExitCode;
-use system::{files, report, signals, threads};
+use system::{files, report, signals, stack, threads};
 
 /// Parsing and lowering recurse as deep as the nesting limits allow. Untouched stack costs no memory.
 const STACK_SIZE: usize = 1 << 30;
@@ -22,10 +22,18 @@ const STACK_SIZE: usize = 1 << 30;
 pub fn main() -> ExitCode {
     threads::connect_to_jobserver();
     fault::keep_details();
+    signals::before_dying(threads::release);
     let stack_size = threads::fit_stacks(STACK_SIZE);
-    let status = supervise(stack_size).unwrap_or_else(|error| {
-        report::error(&error!("cannot start a thread with {stack_size} bytes of stack: {}", files::describe(&error)))
-    });
+    signals::survive_size_limit();
+    let run = || {
+        fault::catch(|| "running the command".to_owned(), work)
+            .map_or_else(|error| report::error(&with_advice(error)), |()| 0)
+    };
+    let status = match stack::run_on_new(stack_size, run) {
+        Ok(status) => status.unwrap_or(report::FAULT_STATUS),
+        Err(error) => report::error(&error!("cannot have {stack_size} bytes of stack: {}", files::describe(&error))),
+    };
+    signals::stop_watching();
     threads::release();
     ExitCode::from(status)
 }
@@ -35,20 +43,6 @@ pub fn describe_pipeline(arguments: Vec<OsString>) -> Result<String> {
     let invocation = arguments::parse(arguments.into_iter())?;
     sancc_source::Diagnostics::new(&invocation.frontend.diagnostics);
     sancc_pipeline::describe(&invocation.codegen)
-}
-
-/// The work runs on a thread with a large stack, while this one waits for signals.
-fn supervise(stack_size: usize) -> std::io::Result<u8> {
-    let mut signals = signals::catch()?;
-    let handle = signals.handle();
-    let worker = std::thread::Builder::new().stack_size(stack_size).spawn(move || {
-        let result = fault::catch(|| "running the command".to_owned(), work);
-        let status = result.map_or_else(|error| report::error(&with_advice(error)), |()| 0);
-        handle.close();
-        status
-    })?;
-    signals::clean_up_on(&mut signals, threads::release);
-    Ok(worker.join().unwrap_or(report::FAULT_STATUS))
 }
 
 fn work() -> Result<()> {

@@ -1,5 +1,9 @@
 //! Spreads work across threads. Results come in order, so they are the same for any thread count.
 
+mod helpers;
+
+pub use helpers::Helpers;
+
 use rayon::prelude::*;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -25,10 +29,15 @@ pub fn set_thread_source(source: fn() -> usize) {
     THREAD_SOURCE.get_or_init(|| source);
 }
 
+fn thread_count() -> usize {
+    static COUNT: OnceLock<usize> = OnceLock::new();
+    *COUNT.get_or_init(|| THREAD_SOURCE.get().map_or(1, |source| source()))
+}
+
 fn pool() -> Option<&'static rayon::ThreadPool> {
     static POOL: OnceLock<Option<rayon::ThreadPool>> = OnceLock::new();
     let start = || {
-        let threads = THREAD_SOURCE.get().map_or(1, |source| source());
+        let threads = thread_count();
         let builder = rayon::ThreadPoolBuilder::new()
             .num_threads(threads)
             .use_current_thread()

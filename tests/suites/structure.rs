@@ -120,7 +120,7 @@ const CRATES: [(&str, &[&str]); 20] = [
     ("backend/bpf", &["ir", "mc", "codegen"]),
     ("backend/x86", &["ir", "mc", "codegen"]),
     ("backend/cache", &["ir", "passes", "mc", "codegen"]),
-    ("backend/pipeline", &["ir", "passes", "sanitize", "lto", "codegen", "bpf", "x86", "cache"]),
+    ("backend/pipeline", &["ir", "passes", "sanitize", "lto", "codegen", "bpf", "x86", "cache", "mc"]),
     ("driver", &["source", "preprocess", "sema", "lower", "ir", "lto", "pipeline"]),
 ];
 

@@ -1,6 +1,7 @@
 //! The dominator tree, by the iterative algorithm of Cooper, Harvey and Kennedy.
 
-use crate::*;
+use crate::{Block, EntityVec, Function};
+use smallvec::SmallVec;
 
 #[derive(Clone, Copy, Default)]
 struct Node {
@@ -25,25 +26,34 @@ impl Dominators {
         for (rank, &block) in order.iter().enumerate() {
             nodes[block].rank = rank as u32;
         }
-        let parents = parents_by_rank(function, &order, &nodes);
+        let mut tree = Self { nodes, preorder: order.clone(), reverse_postorder: order };
+        let mut search = Search::new(tree.preorder.len());
+        search.sweep(function, &tree);
+        tree.number(&mut search);
+        // One sweep is enough unless some loop has a second entry.
+        if !search.back_edges.iter().all(|&(from, to)| tree.dominates(to, from)) {
+            while search.sweep(function, &tree) {}
+            tree.number(&mut search);
+        }
+        tree
+    }
 
-        // A parent precedes its children in reverse postorder, so two sweeps number the tree.
-        let mut sizes = vec![1u32; order.len()];
-        for rank in (1..order.len()).rev() {
-            sizes[parents[rank] as usize] += sizes[rank];
+    /// A parent precedes its children in reverse postorder, so two sweeps number the tree.
+    fn number(&mut self, search: &mut Search) {
+        let (order, entries) = (&self.reverse_postorder, &mut search.entries[..]);
+        entries.iter_mut().for_each(|entry| entry.size = 1);
+        for rank in (1..entries.len()).rev() {
+            entries[entries[rank].parent as usize].size += entries[rank].size;
         }
-        let mut next_free = vec![1u32; order.len()];
-        let mut preorder = order.clone();
-        nodes[order[0]].end = sizes[0];
+        (self.nodes[order[0]].end, entries[0].next_free) = (entries[0].size, 1);
         for (rank, &block) in order.iter().enumerate().skip(1) {
-            let parent = parents[rank] as usize;
-            let first = next_free[parent];
-            next_free[parent] += sizes[rank];
-            next_free[rank] = first + 1;
-            preorder[first as usize] = block;
-            nodes[block] = Node { parent: order[parent], rank: rank as u32, first, end: first + sizes[rank] };
+            let Entry { parent, size, .. } = entries[rank];
+            let first = entries[parent as usize].next_free;
+            entries[parent as usize].next_free += size;
+            entries[rank].next_free = first + 1;
+            self.preorder[first as usize] = block;
+            self.nodes[block] = Node { parent: order[parent as usize], rank: rank as u32, first, end: first + size };
         }
-        Self { nodes, reverse_postorder: order, preorder }
     }
 
     /// The immediate dominator; `NONE` for the entry.
@@ -91,35 +101,56 @@ impl Dominators {
     }
 }
 
-fn parents_by_rank(function: &Function, order: &[Block], nodes: &EntityVec<Block, Node>) -> Vec<u32> {
-    let mut parents = vec![u32::MAX; order.len()];
-    parents[0] = 0;
-    // Marks the blocks known to lie under the candidate, so that a join of many paths costs their total length.
-    let mut seen = vec![0u32; order.len()];
-    let mut visit = 0;
-    let mut changed = true;
-    while std::mem::take(&mut changed) {
-        for (rank, &block) in order.iter().enumerate().skip(1) {
-            visit += 1;
+/// What the search knows of a block. Blocks go by their ranks.
+#[derive(Clone, Copy, Default)]
+struct Entry {
+    parent: u32,
+    /// Marks the blocks known to lie under the candidate, so that a join of many paths costs their total length.
+    seen: u32,
+    size: u32,
+    next_free: u32,
+}
+
+struct Search {
+    entries: Vec<Entry>,
+    visit: u32,
+    /// The edges that the first sweep met before it knew their sources.
+    back_edges: SmallVec<[(Block, Block); 8]>,
+}
+
+impl Search {
+    fn new(count: usize) -> Self {
+        let mut entries = vec![Entry { parent: u32::MAX, ..Entry::default() }; count];
+        entries[0].parent = 0;
+        Self { entries, visit: 0, back_edges: SmallVec::new() }
+    }
+
+    /// Says whether any parent changed.
+    fn sweep(&mut self, function: &Function, tree: &Dominators) -> bool {
+        let (entries, mut changed) = (&mut self.entries[..], false);
+        for (rank, &block) in tree.reverse_postorder.iter().enumerate().skip(1) {
+            self.visit += 1;
             let mut candidate = u32::MAX;
             for &predecessor in &function[block].predecessors {
-                let mut other = nodes[predecessor].rank;
-                if other == u32::MAX || parents[other as usize] == u32::MAX {
+                let mut other = tree.rank(predecessor);
+                let Some(entry) = entries.get(other as usize) else { continue };
+                if entry.parent == u32::MAX {
+                    self.back_edges.push((predecessor, block));
                     continue;
                 }
                 if candidate == u32::MAX {
                     candidate = other;
                 }
-                while candidate != other && seen[other as usize] != visit {
+                while candidate != other && entries[other as usize].seen != self.visit {
                     let deeper = if candidate > other { &mut candidate } else { &mut other };
-                    seen[*deeper as usize] = visit;
-                    *deeper = parents[*deeper as usize];
+                    entries[*deeper as usize].seen = self.visit;
+                    *deeper = entries[*deeper as usize].parent;
                 }
             }
-            changed |= std::mem::replace(&mut parents[rank], candidate) != candidate;
+            changed |= std::mem::replace(&mut entries[rank].parent, candidate) != candidate;
         }
+        changed
     }
-    parents
 }
 
 #[cfg(test)]

@@ -339,6 +339,23 @@ impl Function {
         }
     }
 
+    /// The symbols whose addresses it has made, whether or not anything still uses them.
+    pub fn symbols_made(&self) -> impl Iterator<Item = SymbolId> {
+        self.values
+            .as_slice()
+            .iter()
+            .filter_map(|each| if let Op::Symbol(symbol) = each.op { Some(symbol) } else { None })
+    }
+
+    /// The symbols that `for_each_reference` visits, each once.
+    pub fn symbols_used(&self) -> Vec<SymbolId> {
+        let mut symbols = Vec::new();
+        self.for_each_reference(|symbol| symbols.push(symbol));
+        symbols.sort_unstable();
+        symbols.dedup();
+        symbols
+    }
+
     /// How many operands refer to each value, debug records aside.
     pub fn use_counts(&self) -> EntityVec<Value, u32> {
         let mut counts = self.values.side_table(0);
@@ -382,8 +399,17 @@ impl Function {
     }
 
     /// Resolves one instruction's operands in place.
-    #[inline]
+    #[inline(always)]
     pub fn resolve_operands(&mut self, value: Value) {
+        let values = self.values.as_slice();
+        let is_gone = |operand: &Value| matches!(values[operand.index()].op, Op::ReplacedBy(_) | Op::Removed);
+        if values[value.index()].operands.iter().any(is_gone) {
+            self.replace_operands(value);
+        }
+    }
+
+    #[inline(never)]
+    fn replace_operands(&mut self, value: Value) {
         for index in 0..self[value].operands.len() {
             let operand = self[value].operands[index];
             if let Op::ReplacedBy(_) | Op::Removed = self[operand].op {
@@ -410,11 +436,16 @@ impl Function {
         }
         for position in 0..self.layout.len() {
             let block = self.layout[position];
-            let mut instructions = std::mem::take(&mut self[block].instructions);
-            instructions.retain(|&value| {
-                self.resolve_operands(value);
-                self[value].block == block
-            });
+            let (mut instructions, mut kept) = (std::mem::take(&mut self[block].instructions), 0);
+            for index in 0..instructions.len() {
+                let value = instructions[index];
+                if self[value].block == block {
+                    self.resolve_operands(value);
+                    instructions[kept] = value;
+                    kept += 1;
+                }
+            }
+            instructions.truncate(kept);
             self[block].instructions = instructions;
         }
         true

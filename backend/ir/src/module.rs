@@ -302,6 +302,11 @@ impl Symbols {
         self.table.push(symbol)
     }
 
+    /// For a copy of another table, in which no name will be looked up.
+    pub fn add_unlisted(&mut self, symbol: Symbol) {
+        self.table.push(symbol);
+    }
+
     fn unused_name(&self, name: String) -> String {
         if !self.by_name.contains_key(&name) {
             return name;

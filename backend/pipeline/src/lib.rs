@@ -2,11 +2,13 @@
 
 mod callbacks;
 pub mod proved_faults;
+mod stream;
 
 pub use callbacks::{cover_lines, dictionary, hook_coverage, hook_long_jumps, passes_that_can_be_disabled};
 pub use sancc_cache as cache;
 pub use sancc_codegen::Compiled;
 pub use sancc_codegen::assemble::Assembled;
+pub use stream::{Stream, Streamed};
 
 use sancc_cache::FunctionCache;
 use sancc_codegen::{BackEnd, CodeMemo, Form, Options};
@@ -86,6 +88,20 @@ pub fn compile(
             sancc_lto::write_fat_object(module, &stub, generate).map(Compiled::from)
         }
     }
+}
+
+/// As `compile` to an object, for a module that has been through a `Stream`.
+pub fn compile_rest(
+    mut module: Module,
+    streamed: &Streamed,
+    options: &CodeGenOptions,
+    log: &mut String,
+) -> Result<Compiled> {
+    let (observer, pipeline) = (Observer::new(&options.passes)?, callbacks::pipeline(options, LtoMode::None)?);
+    *log += &timing::phase("optimize", || pipeline.run(&mut module, &observer));
+    finish_instrumentation(&mut module, &observer, log)?;
+    let options = Options { optimize: false, codegen: options };
+    sancc_codegen::compile_module(&sancc_x86::BACK_END, module, &options, Form::Object, Some(streamed), log)
 }
 
 /// `level` overrides the one that each module was compiled at.

@@ -38,7 +38,7 @@ pub fn suspects_any(module: &Module, options: &CodeGenOptions) -> Result<bool> {
             return Ok(false);
         }
         let (symbols, settings) = (module.symbols.clone(), module.settings.clone());
-        let mut part = Module { functions, symbols, settings, debug: module.debug.clone(), ..Module::default() };
+        let mut part = Module { functions, symbols, settings, ..Module::default() };
         Ok(!callbacks::prove_faults(&mut part, false, options)?.is_empty())
     };
     debug_assert!(!search(true)?, "the sieve dropped a function that has a fault");

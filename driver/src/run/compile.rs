@@ -1,7 +1,7 @@
 //! Carries out one compilation.
 
 use super::cache::functions::{Phase, with_function_cache};
-use super::frontend::{self, Goal, Input, Product};
+use super::frontend::{self, Goal, Input, Lowered, Product};
 use super::{assembler, coverage, dependencies, dictionary, link, reproducer, timing};
 use crate::options::Language;
 use crate::plan::data::{Compilation, Destination, Settings, Task};
@@ -10,7 +10,7 @@ use crate::system::quoting::command_text;
 use crate::system::report;
 use sancc_ir::{Attribute, Function, Module};
 use sancc_options::{DebugLevel, FrameSeverities, LtoMode, map_path_prefix};
-use sancc_pipeline::{Compiled, Output};
+use sancc_pipeline::{Compiled, Output, Streamed};
 use sancc_support::{Error, Place, Result, error};
 use std::borrow::Cow;
 use std::os::unix::ffi::OsStrExt;
@@ -99,9 +99,17 @@ impl Job<'_> {
         {
             files::write(path, &text)?;
         }
-        let Product::Module(module, frames) = self.translate(contents, Goal::Lower)? else { return Ok(None) };
+        let settings = self.settings;
+        let needs_bodies = self.compilation.saved.assembly.is_some()
+            || settings.assembler.is_some()
+            || settings.dictionary.is_some()
+            || settings.cache.directory.is_some();
+        let goal = if output == Output::Object && !needs_bodies { Goal::LowerForObject } else { Goal::Lower };
+        let Product::Module(Lowered { module, frames, streamed }) = self.translate(contents, goal)? else {
+            return Ok(None);
+        };
         self.frames = frames;
-        let result = self.finish(module, output);
+        let result = self.finish(module, streamed, output);
         result.map(Some).map_err(|error| self.pinpoint(&error, output).unwrap_or(error))
     }
 
@@ -119,7 +127,8 @@ impl Job<'_> {
         let mut codegen = self.settings.codegen.clone();
         codegen.debug.level = DebugLevel::Full;
         let input = Input::new(source, files::read(&source.path).ok()?);
-        let Product::Module(module, _) = frontend::repeat(input, Goal::Lower, &self.settings.frontend, &codegen)?
+        let Product::Module(Lowered { module, .. }) =
+            frontend::repeat(input, Goal::Lower, &self.settings.frontend, &codegen)?
         else {
             return None;
         };
@@ -207,7 +216,7 @@ impl Job<'_> {
         {
             return Err(error!("'{name}' is IR, which a profile cannot be matched with"));
         }
-        self.finish(module, output)
+        self.finish(module, None, output)
     }
 
     fn cover_lines(&self, module: &mut Module) -> Result<()> {
@@ -224,7 +233,7 @@ impl Job<'_> {
         }
     }
 
-    fn finish(&mut self, mut module: Module, output: Output) -> Result<Vec<u8>> {
+    fn finish(&mut self, mut module: Module, streamed: Option<Streamed>, output: Output) -> Result<Vec<u8>> {
         if let Some(path) = &self.settings.dictionary {
             dictionary::add(path, &sancc_pipeline::dictionary(&module, &self.settings.codegen)?)?;
         }
@@ -243,9 +252,12 @@ impl Job<'_> {
                 limit.of_functions = self.frames.clone();
             }
             let options = (self.settings, &*codegen);
-            let result = with_function_cache(self.name(), Phase::Compilation, options, &mut log, |cache, log| {
-                sancc_pipeline::compile(module, &codegen, output, cache, log)
-            });
+            let result = match &streamed {
+                Some(streamed) => sancc_pipeline::compile_rest(module, streamed, &codegen, &mut log),
+                None => with_function_cache(self.name(), Phase::Compilation, options, &mut log, |cache, log| {
+                    sancc_pipeline::compile(module, &codegen, output, cache, log)
+                }),
+            };
             report::print(&log);
             let Compiled { bytes, stack_usage, split_debug } =
                 result.map_err(|error| error.at(Place::new(self.name(), 0, 0)))?;

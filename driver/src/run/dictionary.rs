@@ -48,6 +48,7 @@ fn append(path: &Path, words: &BTreeSet<Vec<u8>>) -> io::Result<()> {
         words.iter().map(|word| line_of(word)).filter(|line| !lines.contains(line.as_bytes())).map(|line| line + "\n"),
     );
     // Half a line would make the fuzzers refuse it all.
-    let _no_signal = signals::unfinished();
-    file.write_all(text.as_bytes()).inspect_err(|_| _ = file.set_len(known.len() as u64))
+    signals::without_interruption(|| {
+        file.write_all(text.as_bytes()).inspect_err(|_| _ = file.set_len(known.len() as u64))
+    })
 }

@@ -3,7 +3,9 @@
 use super::proved_faults;
 use crate::options::{Language, Source};
 use crate::system::files;
+use sancc_lower::{Follower, Refusals};
 use sancc_options::{CodeGenOptions, FrameSeverities, FrontendOptions};
+use sancc_pipeline::{Stream, Streamed};
 use sancc_preprocess::Preprocessor;
 use sancc_source::{Context, Severity, Warning};
 use sancc_support::fault::Suspect;
@@ -33,14 +35,22 @@ pub enum Goal {
     Preprocess,
     CheckSyntax,
     Lower,
+    /// As `Lower`, for an object and nothing else, so that functions can be encoded as they come.
+    LowerForObject,
 }
 
 #[allow(clippy::large_enum_variant)]
 pub enum Product {
     Text(Vec<u8>),
     Nothing,
-    /// With what pragmas make of `-Wframe-larger-than`.
-    Module(sancc_ir::Module, FrameSeverities),
+    Module(Lowered),
+}
+
+pub struct Lowered {
+    pub module: sancc_ir::Module,
+    /// What pragmas make of `-Wframe-larger-than`.
+    pub frames: FrameSeverities,
+    pub streamed: Option<Streamed>,
 }
 
 /// Prints its diagnostics.
@@ -80,7 +90,7 @@ fn translate(
     // There is nowhere to report a failure to write to stderr.
     let _ = diagnostics.write_all(preprocessor.header_trace());
     let mut dependencies = preprocessor.into_dependencies();
-    let profile = codegen.profile.used.as_ref().filter(|_| matches!(goal, Goal::Lower));
+    let profile = codegen.profile.used.as_ref().filter(|_| matches!(goal, Goal::Lower | Goal::LowerForObject));
     dependencies.extend(profile.map(|path| (path.clone(), false)));
     dependencies.iter().for_each(|(path, _)| files::protect(path));
     let dependencies = dependencies.into_iter().map(|(path, is_system)| Dependency { path, is_system });
@@ -101,16 +111,19 @@ fn translate(
         let _ = diagnostics.write_all(context.render_diagnostics().as_bytes());
         context.diagnostics.forget_printed();
     }
-    if let (Goal::Lower, Some(unit), false) = (goal, unit, context.diagnostics.has_errors()) {
+    if let (Goal::Lower | Goal::LowerForObject, Some(unit), false) = (&goal, unit, context.diagnostics.has_errors()) {
         let _lowering = Suspect(|| "lowering".into());
-        let lower =
-            |context: &_, codegen: &_| sancc_lower::lower(&unit, context, &input.path, &frontend.language, codegen);
-        match timing::phase("lower", || lower(&context, codegen)) {
-            Ok(mut module) => {
-                proved_faults::report(&module, &mut context, codegen, |context, codegen| lower(context, codegen).ok())?;
+        let lower = |context: &_, codegen: &_, follower: Follower| {
+            sancc_lower::lower(&unit, context, &input.path, &frontend.language, codegen, follower)
+        };
+        let stream = Stream::new(codegen).filter(|_| matches!(goal, Goal::LowerForObject));
+        match timing::phase("lower", || lower_into(stream, |follower| lower(&context, codegen, follower))) {
+            Ok((mut module, streamed)) => {
+                let again = |context: &_, codegen: &_| lower(context, codegen, &mut |_, _| ()).ok();
+                proved_faults::report(&module, &mut context, codegen, again)?;
                 module.assembly += &libraries;
                 let frames = codegen.frame_limit.as_ref().map(|_| frame_severities(&unit, &context));
-                product = Product::Module(module, frames.unwrap_or_default());
+                product = Product::Module(Lowered { module, frames: frames.unwrap_or_default(), streamed });
             }
             Err(refusals) => refusals.into_iter().for_each(|(location, message)| context.error(location, message)),
         }
@@ -120,6 +133,20 @@ fn translate(
         return Err(Error::reported());
     }
     Ok((product, dependencies.collect()))
+}
+
+/// Starts again without the stream, if that turns out not to suit the file.
+fn lower_into(
+    stream: Option<Stream>,
+    lower: impl Fn(Follower) -> std::result::Result<sancc_ir::Module, Refusals>,
+) -> std::result::Result<(sancc_ir::Module, Option<Streamed>), Refusals> {
+    if let Some(mut stream) = stream {
+        let mut module = lower(&mut |module, is_promised| stream.take_functions(module, is_promised))?;
+        if let Some(streamed) = stream.finish(&mut module) {
+            return Ok((module, Some(streamed)));
+        }
+    }
+    Ok((lower(&mut |_, _| ())?, None))
 }
 
 fn frame_severities(unit: &sancc_sema::Unit, context: &Context) -> FrameSeverities {

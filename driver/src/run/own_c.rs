@@ -12,7 +12,7 @@ pub fn lower(path: PathBuf, text: String, codegen: &CodeGenOptions) -> Module {
     (frontend.language.freestanding, frontend.language.builtins) = (true, false);
     let source = Source { path, language: Language::C };
     match frontend::repeat(Input::new(&source, text.into_bytes()), Goal::Lower, &frontend, codegen) {
-        Some(Product::Module(module, _)) => module,
+        Some(Product::Module(lowered)) => lowered.module,
         _ => panic!("the runtime '{}' does not compile", source.path.display()),
     }
 }

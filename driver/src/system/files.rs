@@ -57,7 +57,8 @@ pub fn write(path: &Path, contents: &[u8]) -> Result<()> {
     let result = if path.as_os_str() == "-" {
         io::stdout().write_all(contents).and_then(|()| io::stdout().flush())
     } else if is_replaceable(path) {
-        replace(path, contents)
+        // Writing is quick, so a signal can wait until the file has its name or is gone.
+        signals::without_interruption(|| replace(path, contents))
     } else {
         fs::write(path, contents)
     };
@@ -73,8 +74,6 @@ pub fn is_replaceable(path: &Path) -> bool {
 /// Puts a new file in the place of whatever has this name.
 pub fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     let directory = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    // Writing is quick, so a signal can wait until the file has its name or is gone.
-    let _no_signal = signals::unfinished();
     // The error keeps only its kind, since the crate's own would name the temporary file.
     let mut file = tempfile::Builder::new()
         .prefix(".sancc-")

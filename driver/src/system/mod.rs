@@ -5,4 +5,5 @@ pub mod files;
 pub mod quoting;
 pub mod report;
 pub mod signals;
+pub mod stack;
 pub mod threads;

@@ -1,12 +1,24 @@
 //! When a signal ends the compiler, stops the linker and removes what is temporary or half written.
+//!
+//! A thread waits for the signals, from when there is first something to clean up or another thread. Most compilations have
+//! neither, and only hold signals back while they write a file.
+
+// The standard library can neither ask what a signal does nor block one.
+#![allow(unsafe_code)]
 
 use rustix::process::{Pid, Signal, WaitOptions, kill_process, waitpid};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU, SIGXFSZ};
-use signal_hook::iterator::Signals;
+use signal_hook::iterator::{Handle, Signals};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::thread::JoinHandle;
+
+const ENDING: [i32; 5] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU];
+
+static WATCHER: OnceLock<Mutex<Option<(Handle, JoinHandle<()>)>>> = OnceLock::new();
+static LAST_ACT: OnceLock<fn()> = OnceLock::new();
 
 #[derive(Default)]
 pub struct Unfinished {
@@ -18,6 +30,7 @@ static UNFINISHED: Mutex<Unfinished> = Mutex::new(Unfinished { paths: Vec::new()
 
 /// A signal waits while this is held, so a file can be made and listed as one step. After a signal it never returns.
 pub fn unfinished() -> MutexGuard<'static, Unfinished> {
+    watch();
     UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -31,18 +44,70 @@ impl Unfinished {
     }
 }
 
-/// Catches the signals that end a process, except those that the caller chose to ignore, as `nohup` does.
-pub fn catch() -> io::Result<Signals> {
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let ignored = status.lines().find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
-    let is_wanted = |signal: &i32| ignored.unwrap_or(0) >> (signal - 1) & 1 == 0;
-    Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU, SIGXFSZ].into_iter().filter(is_wanted))
+/// A signal waits until `step` is done.
+pub fn without_interruption<R>(step: impl FnOnce() -> R) -> R {
+    if WATCHER.get().is_some() {
+        let _held = unfinished();
+        return step();
+    }
+    // SAFETY: a set of zeros is valid, and the calls touch only these two sets and the mask of the process's one thread.
+    unsafe {
+        let (mut blocked, mut usual) = (std::mem::zeroed(), std::mem::zeroed());
+        ENDING.into_iter().for_each(|signal| _ = libc::sigaddset(&mut blocked, signal));
+        libc::pthread_sigmask(libc::SIG_BLOCK, &blocked, &mut usual);
+        let result = step();
+        libc::pthread_sigmask(libc::SIG_SETMASK, &usual, std::ptr::null_mut());
+        result
+    }
 }
 
-/// Returns only if `signals` is closed before one comes.
-pub fn clean_up_on(signals: &mut Signals, release: fn()) {
-    // With `SIGXFSZ` caught, a write past the size limit fails like any other, and is reported.
-    let Some(signal) = signals.forever().find(|&signal| signal != SIGXFSZ) else { return };
+/// The caller may have chosen so, as `nohup` does.
+fn is_ignored(signal: i32) -> bool {
+    // SAFETY: an action of zeros is valid, and without a new one the call only fills it in.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
+    }
+}
+
+/// With `SIGXFSZ` caught, a write past the size limit fails like any other, and is reported.
+pub fn survive_size_limit() {
+    extern "C" fn nothing(_: i32) {}
+    if !is_ignored(SIGXFSZ) {
+        // SAFETY: the handler does nothing.
+        unsafe { libc::signal(SIGXFSZ, nothing as extern "C" fn(i32) as libc::sighandler_t) };
+    }
+}
+
+/// Names what must be done last, if a signal that is being watched for ends the process.
+pub fn before_dying(act: fn()) {
+    LAST_ACT.get_or_init(|| act);
+}
+
+/// It must be called before any other thread starts. Where no thread can be had, the signals keep their usual effect.
+pub fn watch() {
+    WATCHER.get_or_init(|| {
+        let start = || {
+            let mut signals = Signals::new([0; 0]).ok()?;
+            let handle = signals.handle();
+            let wait = move || signals.forever().next().into_iter().for_each(clean_up_and_die);
+            let thread = std::thread::Builder::new().spawn(wait).ok()?;
+            ENDING.into_iter().filter(|&signal| !is_ignored(signal)).for_each(|signal| _ = handle.add_signal(signal));
+            Some((handle, thread))
+        };
+        Mutex::new(start())
+    });
+}
+
+/// Does not return if a signal is being dealt with.
+pub fn stop_watching() {
+    if let Some((handle, thread)) = WATCHER.get().and_then(|watcher| watcher.lock().ok()?.take()) {
+        handle.close();
+        let _ = thread.join();
+    }
+}
+
+fn clean_up_and_die(signal: i32) {
     let unfinished = unfinished();
     if let Some(child) = unfinished.child {
         // Whatever fails here, the signal must still have its effect.
@@ -51,7 +116,7 @@ pub fn clean_up_on(signals: &mut Signals, release: fn()) {
     for path in &unfinished.paths {
         let _ = std::fs::remove_file(path).or_else(|_| std::fs::remove_dir_all(path));
     }
-    release();
+    LAST_ACT.get().inspect(|act| act());
     let _ = signal_hook::low_level::emulate_default_handler(signal);
 }
 

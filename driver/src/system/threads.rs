@@ -49,6 +49,9 @@ pub fn set_limit(limit: Option<usize>) {
 
 fn count() -> usize {
     let wanted = LIMIT.get().copied().unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
+    if wanted > 1 && !matches!(JOBS.get(), Some(Jobs::One)) {
+        super::signals::watch();
+    }
     match (JOBS.get(), TOKENS.lock()) {
         (Some(Jobs::One), _) => 1,
         (Some(Jobs::Shared(jobserver)), Ok(mut tokens)) => {

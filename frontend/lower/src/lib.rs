@@ -63,6 +63,10 @@ use std::rc::Rc;
 /// What is wrong only with a function that is emitted, such as an intrinsic that its features do not allow.
 pub type Refusals = Vec<(Location, String)>;
 
+/// Sees the module whenever it has gained a function, with a test of whether a symbol is going to be defined. It may take
+/// the bodies of functions away.
+pub type Follower<'f> = &'f mut dyn FnMut(&mut ir::Module, &dyn Fn(SymbolId) -> bool);
+
 /// The unit must be free of errors.
 pub fn lower<'a>(
     unit: &Unit<'a>,
@@ -70,6 +74,7 @@ pub fn lower<'a>(
     path: impl AsRef<Path>,
     language: &LanguageOptions,
     codegen: &CodeGenOptions,
+    follower: Follower,
 ) -> Result<ir::Module, Refusals> {
     let name = path.as_ref().as_os_str().as_encoded_bytes();
     let module = ir::Module {
@@ -110,7 +115,7 @@ pub fn lower<'a>(
         }
     }
     let mut orders = Vec::new();
-    shared.lower_pending(&mut orders);
+    shared.lower_pending(&mut orders, follower);
     if !shared.refusals.is_empty() {
         shared.refusals.sort();
         return Err(shared.refusals);
@@ -162,7 +167,7 @@ struct Shared<'l, 'a> {
 
 impl Shared<'_, '_> {
     /// Also notes each function's place in the source, by its symbol.
-    fn lower_pending(&mut self, orders: &mut Vec<u32>) {
+    fn lower_pending(&mut self, orders: &mut Vec<u32>, follower: Follower) {
         while let Some((id, symbol)) = self.pending.pop() {
             let Definition::Function(body) = self.unit[id].definition else {
                 self.define(id, symbol);
@@ -176,6 +181,9 @@ impl Shared<'_, '_> {
                 orders.resize(orders.len().max(function.symbol.0 as usize + 1), 0);
                 orders[function.symbol.0 as usize] = self.unit[id].order;
                 self.module.define(function);
+                if self.refusals.is_empty() {
+                    follower(&mut self.module, &|symbol| self.claimed.contains(&symbol));
+                }
             }
         }
     }
@@ -194,7 +202,7 @@ impl Shared<'_, '_> {
                 self.symbol(id);
             }
         }
-        self.lower_pending(orders);
+        self.lower_pending(orders, &mut |_, _| ());
     }
 
     fn name(&self, symbol: Symbol) -> String {

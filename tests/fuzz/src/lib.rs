@@ -82,7 +82,7 @@ fn translate(source: &[u8]) -> Option<Module> {
     if context.diagnostics.has_errors() {
         return None;
     }
-    let module = sancc_lower::lower(&unit, &context, "a.c", &options.language, &codegen).ok()?;
+    let module = sancc_lower::lower(&unit, &context, "a.c", &options.language, &codegen, &mut |_, _| ()).ok()?;
     assert_eq!(verify_module(&module), Ok(()));
     Some(module)
 }

@@ -27,8 +27,20 @@ impl Effects {
     }
 
     /// Those in the table of operations, unless the instruction's flags or its callee say more.
-    #[inline]
+    #[inline(always)]
     pub fn of(function: &Function, value: Value, symbols: &Symbols) -> Self {
+        let instruction = &function[value];
+        match instruction.op {
+            _ if instruction.flags.intersects(Flags::VOLATILE | Flags::OBSERVED) => {}
+            Op::Load(access) | Op::Store(access) if access.ordering != Ordering::NotAtomic => {}
+            Op::Call(_) | Op::Assembly(_) | Op::Intrinsic(_) | Op::Target(_) | Op::Strict(_) => {}
+            op => return Self::from_traits(op.traits()),
+        }
+        Self::of_any(function, value, symbols)
+    }
+
+    #[inline(never)]
+    fn of_any(function: &Function, value: Value, symbols: &Symbols) -> Self {
         let instruction = &function[value];
         let is_kept = instruction.flags.intersects(Flags::VOLATILE | Flags::OBSERVED);
         // Programs wait on volatile flags for another thread or a signal handler, which may free memory meanwhile.
