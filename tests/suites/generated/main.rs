@@ -21,6 +21,7 @@ mod object_sizes;
 mod planted;
 mod promotions;
 mod ranges;
+mod reports;
 mod signatures;
 mod tail_calls;
 mod unwinding;
@@ -77,6 +78,7 @@ fn main() {
     add("loop_reports", loops::check_reports, 3, 45);
     add("closed_forms", loops::check_closed_forms, 4, 100);
     add("neighbours", neighbours::check, 5, 100);
+    add("reports", reports::check, 4, 48);
     add("ranges", ranges::check, 3, 100);
     add("mathematics", mathematics::check, 4, 100);
     add("early_exits", early_exits::check, 4, 100);
