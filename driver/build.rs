@@ -21,7 +21,7 @@ fn main() {
         .define("MI_BUILD_RELEASE", None)
         .define("MI_DEBUG", "0")
         .define("MI_ENABLE_LARGE_PAGES", "0")
-        .define("MI_ARENA_SLICE_SHIFT", "14")
+        .define("MI_ARENA_SLICE_SHIFT", "13")
         .define("MI_DEFAULT_ARENA_RESERVE", "458752")
         .define("MI_SKIP_COLLECT_ON_EXIT", None)
         .compile("tuned_mimalloc");
@@ -37,7 +37,7 @@ fn order_functions() {
         return;
     }
     let names = std::fs::read_to_string("function-order.txt").expect("the list is beside this file");
-    let rules: String = names.lines().map(|name| format!("*(.text.{name}*)\n")).collect();
+    let rules: String = names.lines().map(|name| format!("*(.text.{name}* .text.unlikely.{name}*)\n")).collect();
     let script = format!("{}/order.ld", variable("OUT_DIR"));
     std::fs::write(&script, format!("SECTIONS {{ .text.hot : {{\n{rules}}} }} INSERT BEFORE .text;\n"))
         .expect("Cargo's folder is writable");

@@ -9,12 +9,12 @@ use std::process::Command;
 use std::time::Instant;
 
 /// The machine's speed drifts from one minute to the next, so the compilers take turns after so many files.
-const FILES_PER_TURN: usize = 8;
+pub const FILES_PER_TURN: usize = 8;
 const START_UP_RUNS: usize = 100;
 const THREAD_RUNS: usize = 20;
 const GROWTH_ROUNDS: usize = 3;
 
-fn commands(program: &Program, flags: &str) -> Vec<Vec<String>> {
+pub fn commands(program: &Program, flags: &str) -> Vec<Vec<String>> {
     program.sources().iter().map(|source| program.compile_arguments(flags, source, "output")).collect()
 }
 

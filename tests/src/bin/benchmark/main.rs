@@ -5,12 +5,14 @@
 mod bugs;
 mod chart;
 mod compiling;
+mod function_order;
 mod fuzzing;
 mod loops;
 mod lto;
 mod measure;
 mod profile;
 mod programs;
+mod release;
 mod thorough;
 mod turn;
 
@@ -20,10 +22,12 @@ use sancc_tests::programs::{PROGRAMS, Program};
 type Section = fn(&Choices) -> Checked;
 
 /// The first is the default.
-const SECTIONS: [(&str, Section); 13] = [
+const SECTIONS: [(&str, Section); 15] = [
     ("programs", programs::run),
     ("loops", loops::run),
     ("compile", compiling::compare_flags),
+    ("release", release::run),
+    ("function-order", function_order::run),
     ("start-up", compiling::compare_start_up),
     ("threads", compiling::compare_threads),
     ("growth", compiling::compare_sizes),
