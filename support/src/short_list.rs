@@ -23,13 +23,18 @@ impl<T: Copy + Default> ShortList<T> {
         Self(Storage::Inline { length: 0, items: [T::default(); INLINE] })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn from_slice(items: &[T]) -> Self {
         if items.len() > INLINE {
-            return Self(Storage::Spilled(items.into()));
+            return Self::spilled(items);
         }
         let inline = std::array::from_fn(|index| items.get(index).copied().unwrap_or_default());
         Self(Storage::Inline { length: items.len() as u8, items: inline })
+    }
+
+    #[inline(never)]
+    fn spilled(items: &[T]) -> Self {
+        Self(Storage::Spilled(items.into()))
     }
 
     #[inline]

@@ -11,6 +11,9 @@ use smallvec::SmallVec;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
+/// Most functions have no more floating values, and their table then never grows.
+const USUAL_FLOATING_COUNT: usize = 56;
+
 pub type Blocks = ShortList<Block>;
 
 #[derive(Clone, Debug, Default)]
@@ -125,7 +128,8 @@ impl Function {
     pub fn floating_value(&mut self, op: Op, ty: Type) -> Value {
         if self.floating.is_empty() {
             let known = self.values.iter().filter(|(_, instruction)| instruction.op.is_floating());
-            self.floating = known.map(|(value, instruction)| ((instruction.op, instruction.ty), value)).collect();
+            self.floating.reserve(USUAL_FLOATING_COUNT);
+            self.floating.extend(known.map(|(value, instruction)| ((instruction.op, instruction.ty), value)));
         }
         *self.floating.entry((op, ty)).or_insert_with(|| self.values.push(Instruction::new(op, ty, &[])))
     }
@@ -241,7 +245,7 @@ impl Function {
     /// A block's phis, less any that await `commit`.
     pub fn phis(&self, block: Block) -> impl Iterator<Item = Value> {
         let leading = self[block].instructions[..self.first_after_phis(block)].iter().copied();
-        leading.filter(|&value| self[value].op == Op::Phi)
+        leading.filter(|&value| matches!(self[value].op, Op::Phi))
     }
 
     /// The position in the block at which an instruction can go first.
@@ -318,7 +322,7 @@ impl Function {
     /// The call with `Flags::MUST_TAIL` by which the block leaves the function.
     pub fn required_tail_call(&self, block: Block) -> Option<Value> {
         let (&terminator, body) = self[block].instructions.split_last()?;
-        if self[terminator].op != Op::Return {
+        if !matches!(self[terminator].op, Op::Return) {
             return None;
         }
         let call =
@@ -426,7 +430,7 @@ impl Function {
             self[link].op = Op::ReplacedBy(resolved);
             link = next;
         }
-        if self[resolved].op == Op::Removed { self.undefined(self[resolved].ty) } else { resolved }
+        if matches!(self[resolved].op, Op::Removed) { self.undefined(self[resolved].ty) } else { resolved }
     }
 
     /// Carries out the replacements and removals made since the last commit. Says whether there were any.

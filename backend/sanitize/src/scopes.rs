@@ -20,24 +20,29 @@ pub struct SlotFlags {
 }
 
 impl SlotFlags {
+    #[inline]
     pub fn new(function: &Function, order: &[Block], event: Event) -> Self {
-        let mut bits = function.values.side_table(None);
-        let (mut events, mut count) = (Vec::new(), 0usize);
-        for value in order.iter().flat_map(|&block| function[block].instructions.iter().copied()) {
-            if let Some((slot, _)) = event(function, value) {
-                let bit = *bits[slot].get_or_insert(count);
-                count += usize::from(bit == count);
-                events.push(value);
+        let (mut bits, mut events, mut count) = (EntityVec::default(), Vec::new(), 0usize);
+        for &block in order.iter().take_while(|_| !function.slots.is_empty()) {
+            for &value in &function[block].instructions {
+                if let Some((slot, _)) = event(function, value) {
+                    bits.cover(slot, None);
+                    let bit = *bits[slot].get_or_insert(count);
+                    count += usize::from(bit == count);
+                    events.push(value);
+                }
             }
         }
         let words = Some(count.div_ceil(64)).filter(|words| words * function.blocks.len() <= SIZE_LIMIT).unwrap_or(0);
         let at_start = vec![0; words * function.blocks.len()];
         let mut flags = Self { event, bits, words, at_start, current: Vec::new() };
         flags.at_start[order[0].index() * words..][..words].fill(u64::MAX);
-        let mut changed = words > 0;
+        let (mut changed, mut visited, mut round) = (words > 0, function.blocks.side_table(0), 0);
         while std::mem::take(&mut changed) {
+            round += 1;
             let mut events = events.iter().copied().peekable();
             for &block in order {
+                visited[block] = round;
                 flags.enter(block);
                 while let Some(value) = events.next_if(|&value| function[value].block == block) {
                     flags.step(function, value);
@@ -45,7 +50,8 @@ impl SlotFlags {
                 for &successor in &function[block].successors {
                     for (word, &incoming) in flags.at_start[successor.index() * words..].iter_mut().zip(&flags.current)
                     {
-                        changed |= incoming & !*word != 0;
+                        // A later block is still to come in this round.
+                        changed |= incoming & !*word != 0 && visited[successor] == round;
                         *word |= incoming;
                     }
                 }
@@ -61,8 +67,9 @@ impl SlotFlags {
 
     /// Moves past an instruction.
     pub fn step(&mut self, function: &Function, value: Value) {
-        if let Some((slot, is_raised)) = (self.event)(function, value)
-            && let Some(bit) = self.bits[slot]
+        if self.words > 0
+            && let Some((slot, is_raised)) = (self.event)(function, value)
+            && let Some(&Some(bit)) = self.bits.get(slot)
             && let Some(word) = self.current.get_mut(bit / 64)
         {
             *word = *word & !(1 << (bit % 64)) | u64::from(is_raised) << (bit % 64);

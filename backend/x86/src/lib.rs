@@ -44,8 +44,13 @@ fn compile_function(module: &Module, mut source: Function, options: &Options, fo
     let is_measured = goals.optimize && !goals.favors_size && attributes.has(Attribute::PROFILED);
     let name = &module.symbols[source.symbol].name;
     let order = timing::step("prepare", name, || {
-        prepare::masks::widen(&mut source);
-        second_return::protect_values(&mut source, &module.symbols);
+        let rarities = prepare::Rarities::of(&source, &module.symbols);
+        if rarities.has_masks {
+            prepare::masks::widen(&mut source);
+        }
+        if rarities.may_return_twice {
+            second_return::protect_values(&mut source, &module.symbols);
+        }
         prepare::legalize(&mut source, goals);
         let has_usual_checks = attributes.has(Attribute::SANITIZE_ADDRESS) && module.settings.shadow_offset.is_none();
         if goals.optimize && !goals.favors_size && has_usual_checks {

@@ -6,6 +6,7 @@ use crate::system::files;
 use sancc_lower::{Follower, Refusals};
 use sancc_options::{CodeGenOptions, FrameSeverities, FrontendOptions};
 use sancc_pipeline::{Stream, Streamed};
+pub use sancc_preprocess::Dependency;
 use sancc_preprocess::Preprocessor;
 use sancc_source::{Context, Severity, Warning};
 use sancc_support::fault::Suspect;
@@ -24,11 +25,6 @@ impl Input {
         let path = if source.path.as_os_str() == "-" { "<stdin>".into() } else { source.path.clone() };
         Self { path, language: source.language, contents }
     }
-}
-
-pub struct Dependency {
-    pub path: PathBuf,
-    pub is_system: bool,
 }
 
 pub enum Goal {
@@ -91,9 +87,8 @@ fn translate(
     let _ = diagnostics.write_all(preprocessor.header_trace());
     let mut dependencies = preprocessor.into_dependencies();
     let profile = codegen.profile.used.as_ref().filter(|_| matches!(goal, Goal::Lower | Goal::LowerForObject));
-    dependencies.extend(profile.map(|path| (path.clone(), false)));
-    dependencies.iter().for_each(|(path, _)| files::protect(path));
-    let dependencies = dependencies.into_iter().map(|(path, is_system)| Dependency { path, is_system });
+    dependencies.extend(profile.map(|path| Dependency::on(path)));
+    dependencies.iter().for_each(|file| files::protect_known(&file.path, file.identity));
     let _analysis = Suspect(|| "the parser or semantic analysis".into());
     let libraries = stream.as_ref().map(|stream| dependent_libraries(&stream.libraries)).unwrap_or_default();
     let mut unit = stream.map(|stream| {
@@ -132,7 +127,7 @@ fn translate(
     if context.diagnostics.has_errors() {
         return Err(Error::reported());
     }
-    Ok((product, dependencies.collect()))
+    Ok((product, dependencies))
 }
 
 /// Starts again without the stream, if that turns out not to suit the file.

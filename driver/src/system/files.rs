@@ -1,6 +1,7 @@
 //! Reading inputs, and writing outputs so that they appear whole or not at all.
 
 use super::signals;
+use rustix::fs::{CWD, RenameFlags, renameat_with};
 use sancc_support::{Result, error};
 use std::fs::{self, Permissions};
 use std::io::{self, Read, Write};
@@ -34,19 +35,31 @@ fn read_stream(stream: impl Read) -> io::Result<Vec<u8>> {
     }
 }
 
-static INPUTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+/// A file's device and inode.
+pub type Identity = (u64, u64);
+
+/// Each with its identity, if that is known without asking.
+static INPUTS: Mutex<Vec<(PathBuf, Option<Identity>)>> = Mutex::new(Vec::new());
 
 /// Marks a file as an input, which no output may replace.
 pub fn protect(path: &Path) {
-    INPUTS.lock().unwrap_or_else(PoisonError::into_inner).push(path.to_owned());
+    protect_known(path, None);
+}
+
+pub fn protect_known(path: &Path, identity: Option<Identity>) {
+    INPUTS.lock().unwrap_or_else(PoisonError::into_inner).push((path.to_owned(), identity));
 }
 
 pub fn refuse_input(output: &Path) -> Result<()> {
     let identity =
         |path: &Path| fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|file| (file.dev(), file.ino()));
     let Some(existing) = identity(output).filter(|_| output.as_os_str() != "-") else { return Ok(()) };
-    match INPUTS.lock().unwrap_or_else(PoisonError::into_inner).iter().find(|input| identity(input) == Some(existing)) {
-        Some(input) => Err(error!("input file '{}' is the same as the output file", input.display())),
+    let inputs = INPUTS.lock().unwrap_or_else(PoisonError::into_inner);
+    match inputs
+        .iter()
+        .find(|(input, known)| known.is_none_or(|known| known == existing) && identity(input) == Some(existing))
+    {
+        Some((input, _)) => Err(error!("input file '{}' is the same as the output file", input.display())),
         None => Ok(()),
     }
 }
@@ -81,6 +94,11 @@ pub fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
         .tempfile_in(directory)
         .map_err(|error| io::Error::from(error.kind()))?;
     file.as_file_mut().write_all(contents)?;
+    // ext4 sends a file to the disk before it lets it replace another, which takes longer than compiling a small one. After
+    // an exchange the old file has the temporary name, and goes with it.
+    if renameat_with(CWD, file.path(), CWD, path, RenameFlags::EXCHANGE).is_ok() {
+        return Ok(());
+    }
     file.persist(path).map(drop).map_err(|failure| failure.error)
 }
 

@@ -96,6 +96,9 @@ pub fn lower<'a>(
     // A clone has more features than its callers know of.
     let convention = Convention::new(&unit.types, ty, &arriving, named, shared.features_of(global).vector_bits());
     let mut function = ir::Function::new(symbol, convention.signature.clone());
+    // Most functions then never grow them. What is spare goes back at the end, for the next one.
+    function.values.reserve(400);
+    function.blocks.reserve(48);
     let (entry, nowhere, exit) = (function.entry(), function.create_block(), function.create_block());
     let mut lowering = Lowering {
         unit,

@@ -26,13 +26,29 @@ struct Directory {
 #[derive(Default)]
 struct KnownFile<'a> {
     text: Option<Rc<Text<'a>>>,
-    /// As it was when the file was found.
+    /// These are as they were when the file was found.
     size: u64,
+    identity: Option<(u64, u64)>,
     /// While this macro is defined, the file has no effect.
     guard: Option<Symbol>,
     is_once_only: bool,
     /// Whether it is among the dependencies as the project's own, whatever included it first.
     is_listed_as_own: bool,
+}
+
+/// A file that the result depends on.
+pub struct Dependency {
+    pub path: PathBuf,
+    pub is_system: bool,
+    /// Its device and inode, if it has been looked up.
+    pub identity: Option<(u64, u64)>,
+}
+
+impl Dependency {
+    /// One of the project's own.
+    pub fn on(path: &Path) -> Self {
+        Self { path: path.to_owned(), is_system: false, identity: None }
+    }
 }
 
 /// The result of a search.
@@ -61,7 +77,7 @@ pub(crate) struct Includes<'a> {
     files: Vec<KnownFile<'a>>,
     by_path: FxHashMap<&'a [u8], Option<usize>>,
     by_inode: FxHashMap<(u64, u64), usize>,
-    pub dependencies: Vec<(PathBuf, bool)>,
+    pub dependencies: Vec<Dependency>,
     /// What `-H` prints.
     pub trace: Vec<u8>,
 }
@@ -114,7 +130,7 @@ impl Includes<'_> {
         let inode = (metadata.dev(), metadata.ino());
         let file = self.by_inode.get(&inode).copied().unwrap_or_else(|| self.add_file());
         self.by_inode.insert(inode, file);
-        self.files[file].size = metadata.len();
+        (self.files[file].size, self.files[file].identity) = (metadata.len(), Some(inode));
         Some(file)
     }
 }
@@ -243,7 +259,7 @@ impl<'a> Preprocessor<'_, 'a> {
             }
             Some(_) => {}
             None if self.options.preprocessor.allows_missing_headers => {
-                self.includes.dependencies.push((as_path(&name).to_owned(), false));
+                self.includes.dependencies.push(Dependency::on(as_path(&name)));
             }
             None => self.abandon(location, format!("'{}' file not found", String::from_utf8_lossy(&name))),
         }
@@ -342,7 +358,7 @@ impl<'a> Preprocessor<'_, 'a> {
     pub(crate) fn enter_main_file(&mut self, path: &Path, contents: &'a mut [u8]) {
         let file = self.includes.identify(path);
         if file.is_some() {
-            self.includes.dependencies.push((path.to_owned(), false));
+            self.includes.dependencies.push(Dependency::on(path));
         }
         let file = file.unwrap_or_else(|| self.includes.add_file());
         let path = self.context.arena.alloc_slice_copy(path.as_os_str().as_bytes());
@@ -449,7 +465,8 @@ impl<'a> Preprocessor<'_, 'a> {
 
     pub(crate) fn add_dependency(&mut self, header: Header) {
         if header.builtin_text.is_none() {
-            self.includes.dependencies.push((as_path(header.path).to_owned(), header.is_system));
+            let (path, identity) = (as_path(header.path).to_owned(), self.includes.files[header.file].identity);
+            self.includes.dependencies.push(Dependency { path, is_system: header.is_system, identity });
         }
     }
 

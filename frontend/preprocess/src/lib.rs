@@ -25,6 +25,7 @@ mod token;
 mod trace;
 
 pub use attribute_pragma::AttributeSet;
+pub use include::Dependency;
 pub use loop_pragma::{Count, Counted, LoopRequest};
 pub use pragma::{Pragma, PragmaKind, pragma_names};
 pub use predefined::include_directive;
@@ -38,7 +39,7 @@ use lexer::{Dialect, Lexer};
 use rustc_hash::FxHashMap;
 use sancc_options::{CodeGenOptions, FrontendOptions, Standard};
 use sancc_source::{Context, Location, Symbol, SymbolTable, Warning};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use token::flag;
 
 /// What later stages support, so that `__has_builtin` and its kin tell the truth.
@@ -241,8 +242,8 @@ impl<'p, 'a> Preprocessor<'p, 'a> {
         &self.includes.trace
     }
 
-    /// The files that were read, each with whether it is a system header. Built-in headers are left out.
-    pub fn into_dependencies(self) -> Vec<(PathBuf, bool)> {
+    /// The files that were read. Built-in headers are left out.
+    pub fn into_dependencies(self) -> Vec<Dependency> {
         self.includes.dependencies
     }
 

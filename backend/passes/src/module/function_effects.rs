@@ -58,7 +58,7 @@ pub fn of_body(function: &mut Function, _: &Callees, context: &mut Context) -> C
             // Each call has its own answer.
             inferred -= Attribute::WILL_RETURN;
         }
-        if function[value].op == Op::Return {
+        if matches!(function[value].op, Op::Return) {
             inferred -= Attribute::NO_RETURN;
         }
     }

@@ -66,7 +66,7 @@ pub fn run(function: &mut Function, context: &mut Context) -> Changed {
             }
             if op.is_report() {
                 changed |= facts.settle_report(function, value, &dominators, context);
-                if function[value].op == Op::Removed {
+                if matches!(function[value].op, Op::Removed) {
                     continue;
                 }
             }
@@ -130,7 +130,9 @@ fn expression(function: &Function, value: Value, symbols: &Symbols) -> Option<Ex
 
 fn equal_phi(function: &Function, phi: Value) -> Option<Value> {
     let earlier = function[function[phi].block].instructions.iter().copied().take_while(|&other| other != phi);
-    earlier.take(32).find(|&other| function[other].op == Op::Phi && function[other].operands == function[phi].operands)
+    earlier
+        .take(32)
+        .find(|&other| matches!(function[other].op, Op::Phi) && function[other].operands == function[phi].operands)
 }
 
 impl Facts {
@@ -210,7 +212,7 @@ impl Facts {
             if self.latest.get(operand).is_none_or(|&latest| latest == u32::MAX) {
                 continue;
             }
-            let place = if function[value].op == Op::Phi { function[block].predecessors[index] } else { block };
+            let place = if matches!(function[value].op, Op::Phi) { function[block].predecessors[index] } else { block };
             let is_constant = |fact: &Comparison| {
                 // Any address but null would lose what the pointer was derived from.
                 let is_usable = |bits: u128| (bits == 0 && !null_is_valid) || function[operand].ty != Type::Pointer;

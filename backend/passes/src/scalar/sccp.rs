@@ -73,7 +73,7 @@ fn sweep(
                 continue;
             }
             let operands = function[value].operands.iter().map(|&operand| states[operand]);
-            let state = if function[value].op == Op::Phi {
+            let state = if matches!(function[value].op, Op::Phi) {
                 let incoming = operands.zip(&function[block].predecessors).filter(|&(_, &from)| is_taken(from));
                 incoming.map(|(state, _)| state).fold(states[value], meet)
             } else {

@@ -51,9 +51,9 @@ fn end_at_calls_that_never_return(function: &mut Function, symbols: &Symbols) ->
         let Some(index) = function[block].instructions.iter().position(never_returns) else { continue };
         let rest = function[block].instructions[index + 1..].to_vec();
         // UBSan reports a call that returns against its promise.
-        let is_reported = function[function.terminator(block)].op == Op::Unreachable
+        let is_reported = matches!(function[function.terminator(block)].op, Op::Unreachable)
             && rest.iter().any(|&value| function[value].flags.contains(Flags::NO_SANITIZE));
-        if function[rest[0]].op != Op::Unreachable
+        if !matches!(function[rest[0]].op, Op::Unreachable)
             && !is_reported
             && function.required_tail_call(block) != Some(function[block].instructions[index])
         {
@@ -88,8 +88,10 @@ fn fold_terminator(function: &mut Function, block: Block) -> bool {
         (_, Op::LabelAddress(label)) => Some(function.labels[label]).filter(|target| successors.contains(target)),
         _ if matches!(op, Op::IndirectJump(_)) => None,
         _ => {
-            let mut possible =
-                successors.iter().copied().filter(|&each| function[first_real(function, each)].op != Op::Unreachable);
+            let mut possible = successors
+                .iter()
+                .copied()
+                .filter(|&each| !matches!(function[first_real(function, each)].op, Op::Unreachable));
             let first = possible.next().unwrap_or(successors[0]);
             possible.all(|other| other == first).then_some(first)
         }
@@ -172,7 +174,7 @@ impl Simplifier {
 
     fn absorb_successors(&mut self, function: &mut Function, block: Block) -> bool {
         let mut changed = false;
-        while function[function.terminator(block)].op == Op::Jump {
+        while matches!(function[function.terminator(block)].op, Op::Jump) {
             let next = function[block].successors[0];
             if function[next].predecessors.len() != 1 || next == block {
                 break;
@@ -182,7 +184,7 @@ impl Simplifier {
             function[block].successors.clear();
             function.move_successors(next, block);
             for value in std::mem::take(&mut function[next]).instructions {
-                if function[value].op == Op::Phi {
+                if matches!(function[value].op, Op::Phi) {
                     match function.operand(value, 0) {
                         only if only == value => function.remove(value),
                         only => {
@@ -203,7 +205,7 @@ impl Simplifier {
 
     /// Leads the predecessors of a block that only jumps straight to its target.
     fn bypass(&mut self, function: &mut Function, block: Block) -> bool {
-        if function[first_real(function, block)].op != Op::Jump || function[block].predecessors.is_empty() {
+        if !matches!(function[first_real(function, block)].op, Op::Jump) || function[block].predecessors.is_empty() {
             return false;
         }
         let target = function[block].successors[0];

@@ -5,9 +5,6 @@
 use sancc_ir::{BinaryOp, Builder, CastOp, EntityVec, Function, Instruction, Op, Type, Value};
 
 pub fn widen(function: &mut Function) {
-    if !function.values.as_slice().iter().any(|instruction| instruction.ty.is_mask()) {
-        return;
-    }
     let was_mask = choose_lanes(function);
     function.rewrite(|builder, value| {
         let Instruction { op, ty, .. } = builder[value];

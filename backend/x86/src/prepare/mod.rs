@@ -14,7 +14,7 @@ mod wide_vectors;
 pub use sancc_codegen::prepare::Order;
 
 use sancc_codegen::prepare::{SwitchMethods, lower_switches, replace_all};
-use sancc_ir::Function;
+use sancc_ir::{Attribute, Function, Op, Symbols};
 use sancc_options::Features;
 
 /// How one function is to be compiled.
@@ -24,6 +24,27 @@ pub struct Goals {
     pub favors_size: bool,
     pub features: Features,
     pub has_jump_tables: bool,
+}
+
+/// What few functions have, found in one sweep so that the rewrites for it need none of their own.
+#[derive(Default)]
+pub struct Rarities {
+    pub has_masks: bool,
+    /// Whether it mentions a function such as `setjmp`.
+    pub may_return_twice: bool,
+}
+
+impl Rarities {
+    pub fn of(function: &Function, symbols: &Symbols) -> Self {
+        let mut found = Self::default();
+        for instruction in function.values.as_slice() {
+            found.has_masks |= instruction.ty.is_mask();
+            if let Op::Symbol(symbol) = instruction.op {
+                found.may_return_twice |= symbols.attributes(symbol).has(Attribute::RETURNS_TWICE);
+            }
+        }
+        found
+    }
 }
 
 pub fn legalize(function: &mut Function, goals: Goals) {
