@@ -21,7 +21,7 @@ fn main() {
         .define("MI_BUILD_RELEASE", None)
         .define("MI_DEBUG", "0")
         .define("MI_ENABLE_LARGE_PAGES", "0")
-        .define("MI_ARENA_SLICE_SHIFT", "13")
+        .define("MI_ARENA_SLICE_SHIFT", "14")
         .define("MI_DEFAULT_ARENA_RESERVE", "458752")
         .define("MI_SKIP_COLLECT_ON_EXIT", None)
         .compile("tuned_mimalloc");
