@@ -128,6 +128,8 @@ impl Sandbox {
         command.env("RUST_BACKTRACE", "1");
         // Unpacking the C library's debug information, if that is installed, takes most of a report's time.
         command.env("LLVM_SYMBOLIZER_OPTS", "--debug-file-directory=/nonexistent");
+        // A cache of the developer's own would change what is counted and timed.
+        command.env_remove("SANCC_CACHE_DIR");
         let output = command.env_remove("CARGO_MAKEFLAGS").stdin(Stdio::null()).output().expect("timeout runs");
         Outcome {
             command: command.get_args().skip(2).map(OsStr::to_string_lossy).collect::<Vec<_>>().join(" "),

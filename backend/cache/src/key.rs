@@ -38,6 +38,7 @@ impl<'s> Sight<'s> {
         let Mentions { symbols, trees, lines, places } = &outline.mentions;
         let (mut digest, mut next) = (Digest::default(), self.seen.symbols.items.len());
         digest.add(outline.digest);
+        self.seen.symbols.reserve(2 * symbols.len());
         symbols.iter().for_each(|symbol| digest.add(self.seen.symbols.add(symbol)));
         while let Some(&symbol) = self.seen.symbols.items.get(next) {
             let facts = self.facts.of(symbol);

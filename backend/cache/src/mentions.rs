@@ -33,7 +33,6 @@ impl Gathered {
     }
 }
 
-#[derive(Clone)]
 pub struct Numbering<T> {
     pub items: Vec<T>,
     positions: FxHashMap<T, u32>,
@@ -46,6 +45,11 @@ impl<T> Default for Numbering<T> {
 }
 
 impl<T: Clone + Eq + Hash> Numbering<T> {
+    pub fn reserve(&mut self, more: usize) {
+        self.items.reserve(more);
+        self.positions.reserve(more);
+    }
+
     /// The item's position, which is the next one if it is new.
     pub fn add(&mut self, item: &T) -> u32 {
         *self.positions.entry(item.clone()).or_insert_with(|| {

@@ -34,6 +34,7 @@ impl Flat for Function {
                 || values.iter().all(|(id, it)| !it.op.is_floating() || floating.get(&(it.op, it.ty)) == Some(&id)),
             "the table of floating values can be filled again"
         );
+        writer.mentions.symbols.reserve(values.len().min(1000) / 8);
         symbol.put(writer);
         signature.put(writer);
         values.put(writer);
@@ -102,74 +103,135 @@ impl Flat for Place {
 }
 
 impl Writer<'_> {
-    #[inline]
-    fn member(&mut self, Member { tree, position }: Member) {
+    /// The two numbers that stand for a scope or a variable.
+    #[inline(always)]
+    fn member(&mut self, Member { tree, position }: Member) -> [u32; 2] {
         if self.latest_tree.0 != tree {
             self.latest_tree = (tree, self.mentions.trees.add(&tree));
         }
-        (self.latest_tree.1, position).put(self);
+        [self.latest_tree.1, position]
     }
 }
 
 impl<'r> Reader<'r> {
-    #[inline]
-    fn member(&mut self) -> (&'r Tree, usize) {
-        let (tree, position): (u32, u32) = self.take();
-        (&self.scopes.trees[self.mentions.trees[tree as usize] as usize], position as usize)
+    #[inline(always)]
+    fn tree(&self, number: u32) -> &'r Tree {
+        &self.scopes.trees[self.mentions.trees[number as usize] as usize]
     }
 }
 
 impl Flat for ScopeId {
     fn put(&self, writer: &mut Writer) {
-        self.is_some().put(writer);
-        writer.scopes.of_scope.get(*self).inspect(|&&member| writer.member(member));
+        let numbers = writer.scopes.of_scope.get(*self).map(|&member| writer.member(member));
+        numbers.put(writer);
     }
 
     fn take(reader: &mut Reader) -> Self {
-        if !reader.take::<bool>() {
-            return Self::NONE;
-        }
-        let (tree, position) = reader.member();
-        tree.scopes[position]
+        let numbers: Option<[u32; 2]> = reader.take();
+        numbers.map_or(Self::NONE, |[tree, position]| reader.tree(tree).scopes[position as usize])
     }
 }
 
 impl Flat for VariableId {
-    #[inline]
+    #[inline(always)]
     fn put(&self, writer: &mut Writer) {
-        match writer.scopes.of_variable.get(*self) {
-            Some(&Some(member)) => writer.member(member),
-            _ => writer.is_portable = false,
-        }
+        let Some(&Some(member)) = writer.scopes.of_variable.get(*self) else { return writer.is_portable = false };
+        let numbers = writer.member(member);
+        writer.numbers(numbers);
     }
 
-    #[inline]
+    #[inline(always)]
     fn take(reader: &mut Reader) -> Self {
-        let (tree, position) = reader.member();
-        tree.variables[position]
+        let [tree, position] = reader.numbers();
+        reader.tree(tree).variables[position as usize]
     }
 }
 
-/// A line is counted from the first of its function, and from 1 in the bytes, where 0 still means that there is none.
+/// In the bytes, for line 0, which is none. Any other is counted from the first of its function.
+const NO_LINE: u32 = u32::MAX;
+
 impl Flat for Location {
-    #[inline]
+    #[inline(always)]
     fn put(&self, writer: &mut Writer) {
         let Self { line, column, scope, inlined_at } = *self;
         let Some(&member) = writer.scopes.of_scope.get(scope) else { return writer.is_portable = false };
-        writer.member(member);
-        let distance = i64::from(line) - i64::from(writer.scopes.trees[member.tree as usize].line);
-        (if line == 0 { 0 } else { distance + i64::from(distance >= 0) }).put(writer);
-        (column, inlined_at).put(writer);
+        let [tree, position] = writer.member(member);
+        // The sign goes to the lowest bit.
+        let distance = line.wrapping_sub(writer.scopes.trees[member.tree as usize].line) as i32;
+        let counted = (distance << 1 ^ distance >> 31) as u32;
+        writer.is_portable &= counted != NO_LINE;
+        writer.numbers([tree, position, if line == 0 { NO_LINE } else { counted }, column, inlined_at.0]);
     }
 
-    #[inline]
+    #[inline(always)]
     fn take(reader: &mut Reader) -> Self {
-        let (tree, position) = reader.member();
-        let line = match reader.take::<i64>() {
-            0 => 0,
-            counted => i64::from(tree.line) + counted - i64::from(counted > 0),
-        };
-        Self { line: line as u32, column: reader.take(), scope: tree.scopes[position], inlined_at: reader.take() }
+        let [tree, position, counted, column, inlined_at] = reader.numbers();
+        let (tree, distance) = (reader.tree(tree), counted >> 1 ^ (counted & 1).wrapping_neg());
+        let line = if counted == NO_LINE { 0 } else { tree.line.wrapping_add(distance) };
+        Self { line, column, scope: tree.scopes[position as usize], inlined_at: LocationId(inlined_at) }
+    }
+}
+
+impl Flat for Instruction {
+    #[inline(always)]
+    fn put(&self, writer: &mut Writer) {
+        let Self { op, ty, flags, liberties, block, location, operands } = self;
+        op.put(writer);
+        let (kind, operands) = (u16::from_le_bytes([ty.code(), liberties.bits()]), &operands[..]);
+        let (count, operand) = (operands.len() as u32, |index: usize| operands.get(index).map_or(0, |value| value.0));
+        writer.numbers([kind.into(), flags.bits().into(), block.0, location.0, count, operand(0), operand(1)]);
+        Value::put_all(operands.get(2..).unwrap_or_default(), writer);
+    }
+
+    #[inline(always)]
+    fn take(reader: &mut Reader) -> Self {
+        let op = reader.take();
+        let [kind, flags, block, location, count, first, second] = reader.numbers();
+        let mut operands = Operands::from_slice(&[Value(first), Value(second)]);
+        operands.truncate(count as usize);
+        for _ in 2..count {
+            operands.push(reader.take());
+        }
+        Self {
+            op,
+            ty: Type::from_code(kind as u8),
+            flags: Flags::from_bits_retain(flags as u16),
+            liberties: Liberties::from_bits_retain((kind >> 8) as u8),
+            block: Block(block),
+            location: LocationId(location),
+            operands,
+        }
+    }
+}
+
+impl Flat for BlockData {
+    #[inline(always)]
+    fn put(&self, writer: &mut Writer) {
+        let Self { instructions, successors, predecessors } = self;
+        // Most often they are numbered in a row.
+        let first = instructions.first().map_or(0, |value| value.0);
+        let in_a_row = instructions.iter().zip(first..).take_while(|(value, number)| value.0 == *number).count();
+        let count = instructions.len() as u32;
+        writer.numbers([first, in_a_row as u32, count, successors.len() as u32, predecessors.len() as u32]);
+        Value::put_all(&instructions[in_a_row..], writer);
+        Block::put_all(successors, writer);
+        Block::put_all(predecessors, writer);
+    }
+
+    #[inline(always)]
+    fn take(reader: &mut Reader) -> Self {
+        let [first, in_a_row, count, successors, predecessors] = reader.numbers();
+        let mut block = Self { instructions: Vec::with_capacity(count as usize), ..Self::default() };
+        block.instructions.extend((first..first + in_a_row).map(Value));
+        for _ in in_a_row..count {
+            block.instructions.push(reader.take());
+        }
+        for (list, count) in [(&mut block.successors, successors), (&mut block.predecessors, predecessors)] {
+            for _ in 0..count {
+                list.push(reader.take());
+            }
+        }
+        block
     }
 }
 
@@ -226,13 +288,25 @@ indices!(Value, Block, SlotId, Label, SignatureId, CasesId, AssemblyId, Location
 
 carried! {
     Type: u8 = |it| it.code(), |code| Self::from_code(code);
-    Flags: u16 = |it| it.bits(), |bits| Self::from_bits_retain(bits);
-    Liberties: u8 = |it| it.bits(), |bits| Self::from_bits_retain(bits);
     Attribute: u64 = |it| it.bits(), |bits| Self::from_bits_retain(bits);
     Bits: u64 = |it| { it.0 }, |bits| Self(bits);
     TargetOp: String = |it| it.name().into(), |name| Self::known(&name);
-    AliasTag: (AliasClass, [u8; 4]) = |it| { let AliasTag { class, member } = *it; (class, member.to_le_bytes()) },
-        |parts| Self { class: parts.0, member: u32::from_le_bytes(parts.1) };
+}
+
+impl Flat for Access {
+    #[inline(always)]
+    fn put(&self, writer: &mut Writer) {
+        let Self { alignment_log2, ordering, tag: AliasTag { class, member } } = *self;
+        let word = u64::from(member) << 32 | u64::from_le_bytes([alignment_log2, ordering as u8, class as u8, 0, 0, 0, 0, 0]);
+        writer.bytes.extend_from_slice(&word.to_le_bytes());
+    }
+
+    #[inline(always)]
+    fn take(reader: &mut Reader) -> Self {
+        let [alignment_log2, ordering, class, _, member @ ..] = reader.array::<8>();
+        let tag = AliasTag { class: AliasClass::ALL[usize::from(class)], member: u32::from_le_bytes(member) };
+        Self { alignment_log2, ordering: Ordering::ALL[usize::from(ordering)], tag }
+    }
 }
 
 /// For enums without fields, whose `ALL` is in the order of their declaration.
@@ -251,10 +325,7 @@ macro_rules! listed {
 listed!(Abi, AliasClass, AtomicOp, BinaryOp, CastOp, CheckKind, FloatPredicate, Intrinsic, Ordering, Predicate);
 
 structs! {
-    Instruction { op, ty, flags, liberties, block, location, operands }
-    BlockData { instructions, successors, predecessors }
     Parameter { ty, passing, no_alias, no_undefined }
-    Access { alignment_log2, ordering, tag }
     Check { kind, is_write, recovers, alignment_log2, size }
     Weights { if_true, if_false }
     Cases { values, weights }

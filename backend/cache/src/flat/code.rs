@@ -66,6 +66,20 @@ impl Flat for FunctionCode {
     }
 }
 
+impl Flat for Position {
+    #[inline(always)]
+    fn put(&self, writer: &mut Writer) {
+        let Self { stretches, offset } = *self;
+        writer.numbers([stretches, offset]);
+    }
+
+    #[inline(always)]
+    fn take(reader: &mut Reader) -> Self {
+        let [stretches, offset] = reader.numbers();
+        Self { stretches, offset }
+    }
+}
+
 indices!(Label);
 
 carried! {
@@ -83,7 +97,6 @@ structs! {
     Contents { bytes, stretches, fixups }
     Stretch { offset, kind }
     Fixup { position, size, field, modifier, value, origin }
-    Position { stretches, offset }
     Sum { plus, minus, addend }
     Landing { pad, ranges, personality }
     FunctionDebug { scope, locations, rows, variables }

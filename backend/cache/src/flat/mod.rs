@@ -10,7 +10,7 @@ mod code;
 
 use crate::mentions::{Gathered, Mentions};
 use crate::scopes::Scopes;
-use sancc_ir::{Entity, EntityVec, Module, ShortList};
+use sancc_ir::{Entity, EntityVec, Module};
 
 pub struct Writer<'w> {
     pub bytes: Vec<u8>,
@@ -38,6 +38,24 @@ impl<'w> Writer<'w> {
         (items.len() as u32).put(self);
         T::put_all(items, self);
     }
+
+    /// Writes numbers at once, for the structs that make up most of the bytes. Each takes two, unless any needs more.
+    #[inline(always)]
+    fn numbers<const N: usize>(&mut self, numbers: [u32; N]) {
+        let (mut shorts, mut are_short) = ([[0; 2]; N], true);
+        for (short, number) in shorts.iter_mut().zip(&numbers) {
+            // So that `NONE` is short.
+            let number = number.wrapping_add(1);
+            (*short, are_short) = ((number as u16).to_le_bytes(), are_short & (number < u16::MAX.into()));
+        }
+        if are_short { self.bytes.extend_from_slice(shorts.as_flattened()) } else { self.long_numbers(&numbers) }
+    }
+
+    #[inline(never)]
+    fn long_numbers(&mut self, numbers: &[u32]) {
+        u16::MAX.put(self);
+        numbers.iter().for_each(|number| self.bytes.extend_from_slice(&number.to_le_bytes()));
+    }
 }
 
 pub struct Reader<'r> {
@@ -52,16 +70,36 @@ impl<'r> Reader<'r> {
         Self { bytes, module, scopes, mentions: Mentions::default() }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn take<T: Flat>(&mut self) -> T {
         T::take(self)
     }
 
-    #[inline]
+    #[inline(always)]
     fn array<const N: usize>(&mut self) -> [u8; N] {
         let (first, rest) = self.bytes.split_first_chunk().expect("an entry is whole");
         self.bytes = rest;
         *first
+    }
+
+    #[inline(always)]
+    fn numbers<const N: usize>(&mut self) -> [u32; N] {
+        let (mut numbers, (shorts, rest)) = ([0; N], self.bytes.split_at(2 * N));
+        if shorts[..2] == u16::MAX.to_le_bytes() {
+            self.long_numbers(&mut numbers);
+            return numbers;
+        }
+        for (index, number) in numbers.iter_mut().enumerate() {
+            *number = u32::from(u16::from_le_bytes([shorts[2 * index], shorts[2 * index + 1]])).wrapping_sub(1);
+        }
+        self.bytes = rest;
+        numbers
+    }
+
+    #[inline(never)]
+    fn long_numbers(&mut self, numbers: &mut [u32]) {
+        self.take::<u16>();
+        numbers.iter_mut().for_each(|number| *number = u32::from_le_bytes(self.array()));
     }
 
     fn counted_bytes(&mut self) -> &'r [u8] {
@@ -80,12 +118,19 @@ pub trait Flat: Sized {
 
     #[inline]
     fn put_all(items: &[Self], writer: &mut Writer) {
-        items.iter().for_each(|item| item.put(writer));
+        for item in items {
+            item.put(writer);
+        }
     }
 
     #[inline]
     fn take_all(reader: &mut Reader) -> Vec<Self> {
-        (0..reader.take::<u32>()).map(|_| reader.take()).collect()
+        let count = reader.take::<u32>() as usize;
+        let mut items = Vec::with_capacity(count);
+        for _ in 0..count {
+            items.push(reader.take());
+        }
+        items
     }
 }
 
@@ -93,13 +138,13 @@ pub trait Flat: Sized {
 macro_rules! carried {
     ($($name:ty: $carrier:ty = |$own:ident| $to:expr, |$carried:ident| $from:expr;)*) => {$(
         impl Flat for $name {
-            #[inline]
+            #[inline(always)]
             fn put(&self, writer: &mut Writer) {
                 let $own = self;
                 <$carrier>::put(&$to, writer);
             }
 
-            #[inline]
+            #[inline(always)]
             fn take(reader: &mut Reader) -> Self {
                 let $carried: $carrier = reader.take();
                 $from
@@ -118,13 +163,13 @@ macro_rules! indices {
 macro_rules! structs {
     ($($name:ty { $($field:ident),* })*) => {$(
         impl Flat for $name {
-            #[inline]
+            #[inline(always)]
             fn put(&self, writer: &mut Writer) {
                 let Self { $($field),* } = self;
                 $($field.put(writer);)*
             }
 
-            #[inline]
+            #[inline(always)]
             fn take(reader: &mut Reader) -> Self {
                 Self { $($field: reader.take()),* }
             }
@@ -141,7 +186,7 @@ macro_rules! enums {
             }
 
             impl Flat for $name {
-                #[inline]
+                #[inline(always)]
                 fn put(&self, writer: &mut Writer) {
                     match self {
                         $(Self::$variant $(($($part),*))? $({ $($field),* })? => {
@@ -152,7 +197,7 @@ macro_rules! enums {
                     }
                 }
 
-                #[inline]
+                #[inline(always)]
                 fn take(reader: &mut Reader) -> Self {
                     const CODES: &[Code] = &[$(Code::$variant),*];
                     match CODES[usize::from(reader.take::<u8>())] {
@@ -171,12 +216,12 @@ use {carried, enums, indices, structs};
 macro_rules! fixed_widths {
     ($($name:ty),*) => {$(
         impl Flat for $name {
-            #[inline]
+            #[inline(always)]
             fn put(&self, writer: &mut Writer) {
                 writer.bytes.extend_from_slice(&self.to_le_bytes());
             }
 
-            #[inline]
+            #[inline(always)]
             fn take(reader: &mut Reader) -> Self {
                 Self::from_le_bytes(reader.array())
             }
@@ -186,38 +231,40 @@ macro_rules! fixed_widths {
 fixed_widths!(u16, u128);
 
 /// Most numbers fit two bytes. Unlike a length that varies with each, that leaves the processor little to guess.
-macro_rules! mostly_short {
-    ($($name:ty, from $lowest:literal;)*) => {$(
-        impl Flat for $name {
-            #[inline]
-            fn put(&self, writer: &mut Writer) {
-                let short = self.wrapping_add(-$lowest as $name);
-                if short < u16::MAX.into() {
-                    (short as u16).put(writer);
-                } else {
-                    u16::MAX.put(writer);
-                    writer.bytes.extend_from_slice(&self.to_le_bytes());
-                }
-            }
+impl Flat for u32 {
+    #[inline(always)]
+    fn put(&self, writer: &mut Writer) {
+        writer.numbers([*self]);
+    }
 
-            #[inline]
-            fn take(reader: &mut Reader) -> Self {
-                match reader.take() {
-                    u16::MAX => Self::from_le_bytes(reader.array()),
-                    short => Self::from(short).wrapping_sub(-$lowest as $name),
-                }
-            }
-        }
-    )*};
+    #[inline(always)]
+    fn take(reader: &mut Reader) -> Self {
+        reader.numbers::<1>()[0]
+    }
 }
-mostly_short! {
-    u32, from -1i32;
-    u64, from -4096i64;
+
+impl Flat for i64 {
+    #[inline]
+    fn put(&self, writer: &mut Writer) {
+        let short = i16::try_from(*self).unwrap_or(i16::MIN);
+        (short as u16).put(writer);
+        if short == i16::MIN {
+            writer.bytes.extend_from_slice(&self.to_le_bytes());
+        }
+    }
+
+    #[inline]
+    fn take(reader: &mut Reader) -> Self {
+        match reader.take::<u16>() as i16 {
+            i16::MIN => Self::from_le_bytes(reader.array()),
+            short => short.into(),
+        }
+    }
 }
 
 carried! {
     bool: u8 = |it| u8::from(*it), |byte| byte != 0;
-    i64: u64 = |it| *it as u64, |bits| bits as i64;
+    u64: i64 = |it| *it as i64, |number| number as u64;
     i32: i64 = |it| i64::from(*it), |number| number as i32;
 }
 
@@ -309,16 +356,3 @@ impl<K: Entity, T: Flat> Flat for EntityVec<K, T> {
     }
 }
 
-impl<T: Flat + Copy + Default> Flat for ShortList<T> {
-    #[inline]
-    fn put(&self, writer: &mut Writer) {
-        writer.slice(self);
-    }
-
-    #[inline]
-    fn take(reader: &mut Reader) -> Self {
-        let mut list = Self::new();
-        (0..reader.take::<u32>()).for_each(|_| list.push(reader.take()));
-        list
-    }
-}
