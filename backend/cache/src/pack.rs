@@ -111,10 +111,11 @@ impl Packs {
     ) -> Option<&'r [u8]> {
         for pack in [&self.small, &self.large] {
             for entry in pack.with_key(key) {
-                room.resize(entry.row.length, 0);
-                if pack.read(entry, room) && holds(room) {
+                let length = entry.row.length;
+                room.resize(length.max(room.len()), 0);
+                if pack.read(entry, &mut room[..length]) && holds(&room[..length]) {
                     entry.is_used.store(true, Ordering::Relaxed);
-                    return Some(room);
+                    return Some(&room[..length]);
                 }
             }
         }

@@ -84,15 +84,15 @@ impl<'m> Stage<'m> {
         }
     }
 
-    /// Gives the item's bytes in `ROOM`'s vector.
-    fn flatten(&self, item: &impl Flat) -> (Vec<u8>, Option<Outline>) {
-        let mut room = ROOM.take();
-        room.clear();
-        let mut writer = Writer::new(room, self.module, &self.scopes);
+    /// Calls `work` with the item's bytes and their outline, unless it has no portable form.
+    fn flatten<R>(&self, item: &impl Flat, work: impl FnOnce(&[u8], Outline) -> R) -> Option<R> {
+        let mut writer = Writer::new(ROOM.take(), self.module, &self.scopes);
         item.put(&mut writer);
-        let (bytes, mentions) = writer.finish();
-        let outline = mentions.map(|mentions| Outline { digest: xxh3_128(&bytes), mentions });
-        (bytes, outline)
+        let (length, digest) = (writer.bytes().len(), xxh3_128(writer.bytes()));
+        let (room, mentions) = writer.finish();
+        let result = mentions.map(|mentions| work(&room[..length], Outline { digest, mentions }));
+        ROOM.set(room);
+        result
     }
 
     /// Also gives what has been seen so far. `add_more` may add to the key.
@@ -103,9 +103,7 @@ impl<'m> Stage<'m> {
         add_more: impl FnOnce(&Mentions, &mut Digest),
     ) -> Option<(Request<'s>, Sight<'s>)> {
         self.functions.fetch_add(1, Ordering::Relaxed);
-        let (bytes, outline) = self.flatten(function);
-        ROOM.set(bytes);
-        let (symbol, outline) = (function.symbol, outline?);
+        let (symbol, outline) = (function.symbol, self.flatten(function, |_, outline| outline)?);
         let (mut sight, mut key) = (Sight::new(&self.facts, &self.scopes, callees, symbol), Digest::default());
         key.add((self.common, sight.add(&outline)?));
         add_more(&outline.mentions, &mut key);
@@ -155,17 +153,15 @@ impl<'m> Stage<'m> {
 
     /// Notes that a function has gone through the stage. Without a request there can be no entry.
     fn keep(&self, symbol: SymbolId, request: Option<Request>, result: &impl Flat, outcome: &Outcome) {
-        let (bytes, outline) = self.flatten(result);
-        if let Some(outline) = outline {
+        self.flatten(result, |bytes, outline| {
             // Its messages have lines and names in them, so it must be compiled each time.
             if let Some(request) = request.filter(|_| outcome.log.is_empty())
                 && let Some(head) = self.head(&request, &outline, outcome)
             {
-                self.cache.packs.add(request.key, [&head[..], &bytes].concat());
+                self.cache.packs.add(request.key, [&head[..], bytes].concat());
             }
             _ = self.results[symbol].set(outline);
-        }
-        ROOM.set(bytes);
+        });
     }
 
     /// What comes before the result in its entry. Fails if the result mentions something that the key does not cover.
@@ -184,7 +180,7 @@ impl<'m> Stage<'m> {
         ];
         let mut writer = Writer::new(Vec::new(), self.module, &self.scopes);
         ((trace, outcome.proved), (result.digest, positions)).put(&mut writer);
-        Some(writer.bytes)
+        Some(writer.bytes().to_vec())
     }
 
     /// Counts a miss, and gives the function's name.

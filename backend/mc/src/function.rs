@@ -83,5 +83,7 @@ pub struct Landing {
 
 /// The name by which data refers to a function's label.
 pub fn label_name(module: &ir::Module, function: ir::SymbolId, label: ir::Label) -> String {
-    format!("{}label{}_{}", module.settings.machine.record().symbols.temporary_prefix, function.0, label.0)
+    // A fuzzer's table names most blocks, which makes `format!` too slow.
+    let prefix = module.settings.machine.record().symbols.temporary_prefix;
+    [prefix, "label", itoa::Buffer::new().format(function.0), "_", itoa::Buffer::new().format(label.0)].concat()
 }

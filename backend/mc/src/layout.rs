@@ -27,16 +27,50 @@ impl<'o> Layout<'o> {
             let mut kinds = section.contents.stretches.iter().map(|stretch| &stretch.kind);
             kinds.any(|kind| matches!(kind, StretchKind::Leb128 { .. } | StretchKind::Space { .. }))
         };
-        let mut dependent = Vec::new();
+        let (mut dependent, mut is_settled) = (Vec::new(), object.sections.side_table(false));
         for (id, section) in object.sections.iter() {
             if depends_on_others(section) {
                 dependent.push(id);
             } else {
                 layout.settle(&[id])?;
+                is_settled[id] = true;
             }
         }
-        layout.settle(&dependent)?;
+        let mut unsettled = Vec::new();
+        for id in dependent {
+            match layout.growth_from_distances(id, &is_settled) {
+                Some(growth) => layout.growth[id] = growth,
+                None => unsettled.push(id),
+            }
+        }
+        layout.settle(&unsettled)?;
         Ok(layout)
+    }
+
+    /// Sizes a section in one round, if it has only distances within settled sections, as the lists of DWARF do.
+    fn growth_from_distances(&self, section: SectionId, is_settled: &EntityVec<SectionId, bool>) -> Option<Vec<u64>> {
+        let (mut growth, mut total) = (Vec::with_capacity(self.growth[section].len()), 0);
+        growth.push(0);
+        for stretch in &self.object.sections[section].contents.stretches {
+            let StretchKind::Leb128 { value, is_signed, .. } = &stretch.kind else { return None };
+            let (_, distance) = self.distance(value).filter(|&(home, _)| is_settled[home])?;
+            total += leb128(distance, *is_signed).len() as u64;
+            growth.push(total);
+        }
+        Some(growth)
+    }
+
+    /// The value of a difference of two labels of one section, and that section.
+    #[inline]
+    fn distance(&self, sum: &Sum) -> Option<(SectionId, i64)> {
+        let (Some(Target::Label(plus)), Some(Target::Label(minus))) = (sum.plus, sum.minus) else { return None };
+        let (plus, minus) = (self.object.labels[plus], self.object.labels[minus]);
+        if plus.section != minus.section || plus.section.is_none() {
+            return None;
+        }
+        let distance =
+            self.address(plus.section, plus.position).wrapping_sub(self.address(minus.section, minus.position));
+        Some((plus.section, sum.addend.wrapping_add(distance as i64)))
     }
 
     /// Lets go of the object, so that fixed bytes can be appended to its sections.
@@ -157,6 +191,9 @@ impl<'o> Layout<'o> {
     }
 
     pub fn number(&self, sum: Sum, origin: u32) -> Result<i64> {
+        if let Some((_, distance)) = self.distance(&sum) {
+            return Ok(distance);
+        }
         self.evaluate(sum, origin)?.as_number().ok_or_else(|| self.error(origin, "expected a constant expression"))
     }
 

@@ -5,7 +5,8 @@ use crate::program::Program;
 use sancc_tests::{Checked, Random, Sandbox, seeds};
 
 fn sandbox() -> Sandbox {
-    let sandbox = Sandbox::with_files(&[("b.c", "int b(int x) { return x + 1; }"), ("c.c", "int c(void) { return 2; }")]);
+    let sandbox =
+        Sandbox::with_files(&[("b.c", "int b(int x) { return x + 1; }"), ("c.c", "int c(void) { return 2; }")]);
     Program::new(1).write(&sandbox);
     sandbox
 }

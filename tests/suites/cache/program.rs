@@ -103,7 +103,10 @@ const TABLES: &[&[&str]] = &[
     &["static run *const handlers[] = {@, @};", "run *handlers[] = {@, @};"],
     &["static const struct Inner { run *run; const char *name; const void *back; } inner = {@, \"#\", &inner};"],
     &["static const struct { const struct Inner *inner; } outer = {&inner};"],
-    &["run other_name;", "int named(struct S *s, int x) { return #; } run other_name __attribute__((alias(\"named\")));"],
+    &[
+        "run other_name;",
+        "int named(struct S *s, int x) { return #; } run other_name __attribute__((alias(\"named\")));",
+    ],
 ];
 
 const FLAGS: &[&str] = &[

@@ -41,7 +41,8 @@ fn lua() -> Checked {
 
 #[test]
 fn sqlite() -> Checked {
-    let edit = ["  int c, x;\n  a = (unsigned char *)zLeft;", "  int c, x;\n  if (!zLeft) return 0;\n  a = (void *)zLeft;"];
+    let edit =
+        ["  int c, x;\n  a = (unsigned char *)zLeft;", "  int c, x;\n  if (!zLeft) return 0;\n  a = (void *)zLeft;"];
     let all = if is_full_run() { &["-O0 -g", "-O2", FUZZING][..] } else { &["-O0 -g"] };
     all.iter().try_for_each(|flags| require_under(5, edit_program("sqlite", flags, |_| true, edit)?))
 }

@@ -210,7 +210,10 @@ impl Flat for BlockData {
         let Self { instructions, successors, predecessors } = self;
         // Most often they are numbered in a row.
         let first = instructions.first().map_or(0, |value| value.0);
-        let in_a_row = instructions.iter().zip(first..).take_while(|(value, number)| value.0 == *number).count();
+        let mut in_a_row = 0;
+        while instructions.get(in_a_row) == Some(&Value(first + in_a_row as u32)) {
+            in_a_row += 1;
+        }
         let count = instructions.len() as u32;
         writer.numbers([first, in_a_row as u32, count, successors.len() as u32, predecessors.len() as u32]);
         Value::put_all(&instructions[in_a_row..], writer);
@@ -297,8 +300,9 @@ impl Flat for Access {
     #[inline(always)]
     fn put(&self, writer: &mut Writer) {
         let Self { alignment_log2, ordering, tag: AliasTag { class, member } } = *self;
-        let word = u64::from(member) << 32 | u64::from_le_bytes([alignment_log2, ordering as u8, class as u8, 0, 0, 0, 0, 0]);
-        writer.bytes.extend_from_slice(&word.to_le_bytes());
+        let word =
+            u64::from(member) << 32 | u64::from_le_bytes([alignment_log2, ordering as u8, class as u8, 0, 0, 0, 0, 0]);
+        writer.append(&word.to_le_bytes());
     }
 
     #[inline(always)]

@@ -13,7 +13,9 @@ use crate::scopes::Scopes;
 use sancc_ir::{Entity, EntityVec, Module};
 
 pub struct Writer<'w> {
-    pub bytes: Vec<u8>,
+    /// Its length is the room that there is.
+    room: Vec<u8>,
+    length: usize,
     module: &'w Module,
     scopes: &'w Scopes<'w>,
     mentions: Gathered,
@@ -23,14 +25,34 @@ pub struct Writer<'w> {
 }
 
 impl<'w> Writer<'w> {
-    /// It appends to `bytes`.
-    pub fn new(bytes: Vec<u8>, module: &'w Module, scopes: &'w Scopes) -> Self {
-        Self { bytes, module, scopes, mentions: Gathered::default(), latest_tree: (u32::MAX, 0), is_portable: true }
+    /// It overwrites `room` from the start.
+    pub fn new(room: Vec<u8>, module: &'w Module, scopes: &'w Scopes) -> Self {
+        let mentions = Gathered::default();
+        Self { room, length: 0, module, scopes, mentions, latest_tree: (u32::MAX, 0), is_portable: true }
     }
 
-    /// Gives no mentions if the bytes depend on the module's numbers after all.
+    pub fn bytes(&self) -> &[u8] {
+        &self.room[..self.length]
+    }
+
+    /// Gives the room back. Gives no mentions if the bytes depend on the module's numbers after all.
     pub fn finish(self) -> (Vec<u8>, Option<Mentions>) {
-        (self.bytes, self.is_portable.then(|| self.mentions.finish()))
+        (self.room, self.is_portable.then(|| self.mentions.finish()))
+    }
+
+    #[inline(always)]
+    fn append(&mut self, bytes: &[u8]) {
+        let (start, end) = (self.length, self.length + bytes.len());
+        if end > self.room.len() {
+            self.grow(end);
+        }
+        self.room[start..end].copy_from_slice(bytes);
+        self.length = end;
+    }
+
+    #[cold]
+    fn grow(&mut self, needed: usize) {
+        self.room.resize(2 * needed, 0);
     }
 
     #[inline]
@@ -42,19 +64,24 @@ impl<'w> Writer<'w> {
     /// Writes numbers at once, for the structs that make up most of the bytes. Each takes two, unless any needs more.
     #[inline(always)]
     fn numbers<const N: usize>(&mut self, numbers: [u32; N]) {
-        let (mut shorts, mut are_short) = ([[0; 2]; N], true);
-        for (short, number) in shorts.iter_mut().zip(&numbers) {
+        const { assert!(N <= 8) };
+        let (mut shorts, mut all_bits) = (0u128, 0);
+        for number in &numbers {
             // So that `NONE` is short.
             let number = number.wrapping_add(1);
-            (*short, are_short) = ((number as u16).to_le_bytes(), are_short & (number < u16::MAX.into()));
+            (shorts, all_bits) = (shorts >> 16 | u128::from(number) << (16 * (N - 1)), all_bits | number);
         }
-        if are_short { self.bytes.extend_from_slice(shorts.as_flattened()) } else { self.long_numbers(&numbers) }
+        if all_bits < u16::MAX.into() {
+            self.append(&shorts.to_le_bytes()[..2 * N])
+        } else {
+            self.long_numbers(&numbers)
+        }
     }
 
     #[inline(never)]
     fn long_numbers(&mut self, numbers: &[u32]) {
         u16::MAX.put(self);
-        numbers.iter().for_each(|number| self.bytes.extend_from_slice(&number.to_le_bytes()));
+        numbers.iter().for_each(|number| self.append(&number.to_le_bytes()));
     }
 }
 
@@ -89,8 +116,8 @@ impl<'r> Reader<'r> {
             self.long_numbers(&mut numbers);
             return numbers;
         }
-        for (index, number) in numbers.iter_mut().enumerate() {
-            *number = u32::from(u16::from_le_bytes([shorts[2 * index], shorts[2 * index + 1]])).wrapping_sub(1);
+        for index in 0..N {
+            numbers[index] = u32::from(u16::from_le_bytes([shorts[2 * index], shorts[2 * index + 1]])).wrapping_sub(1);
         }
         self.bytes = rest;
         numbers
@@ -190,7 +217,7 @@ macro_rules! enums {
                 fn put(&self, writer: &mut Writer) {
                     match self {
                         $(Self::$variant $(($($part),*))? $({ $($field),* })? => {
-                            writer.bytes.push(Code::$variant as u8);
+                            writer.append(&[Code::$variant as u8]);
                             $($($part.put(writer);)*)?
                             $($($field.put(writer);)*)?
                         })*
@@ -218,7 +245,7 @@ macro_rules! fixed_widths {
         impl Flat for $name {
             #[inline(always)]
             fn put(&self, writer: &mut Writer) {
-                writer.bytes.extend_from_slice(&self.to_le_bytes());
+                writer.append(&self.to_le_bytes());
             }
 
             #[inline(always)]
@@ -249,7 +276,7 @@ impl Flat for i64 {
         let short = i16::try_from(*self).unwrap_or(i16::MIN);
         (short as u16).put(writer);
         if short == i16::MIN {
-            writer.bytes.extend_from_slice(&self.to_le_bytes());
+            writer.append(&self.to_le_bytes());
         }
     }
 
@@ -271,7 +298,7 @@ carried! {
 impl Flat for u8 {
     #[inline]
     fn put(&self, writer: &mut Writer) {
-        writer.bytes.push(*self);
+        writer.append(&[*self]);
     }
 
     #[inline]
@@ -280,7 +307,7 @@ impl Flat for u8 {
     }
 
     fn put_all(items: &[Self], writer: &mut Writer) {
-        writer.bytes.extend_from_slice(items);
+        writer.append(items);
     }
 
     fn take_all(reader: &mut Reader) -> Vec<Self> {
@@ -355,4 +382,3 @@ impl<K: Entity, T: Flat> Flat for EntityVec<K, T> {
         T::take_all(reader).into()
     }
 }
-

@@ -100,6 +100,8 @@ pub(super) struct Writer<'o> {
     pub version: u8,
     info: SectionId,
     abbreviations: SectionId,
+    /// Those of ranges and of locations, once they are needed.
+    lists: [Option<SectionId>; 2],
     unit: Label,
     /// The sections that start with a length, and the label for the end of each.
     open: Vec<(SectionId, Label)>,
@@ -116,9 +118,9 @@ impl<'o> Writer<'o> {
         let version = object.lines.version;
         let (info, abbreviations) = (role.section(object, Table::DebugInfo), role.section(object, Table::DebugAbbrev));
         let (unit, table) = (object.here(info), object.here(abbreviations));
-        let (open, codes, abbreviation, addresses) = Default::default();
+        let (lists, open, codes, abbreviation, addresses) = Default::default();
         let mut writer =
-            Self { role, addresses, object, version, info, abbreviations, unit, open, codes, abbreviation };
+            Self { role, addresses, object, version, info, abbreviations, lists, unit, open, codes, abbreviation };
         writer.start_with_length(info);
         let out = writer.object.contents(info);
         if version >= 5 {
@@ -284,7 +286,9 @@ impl<'o> Writer<'o> {
     ) -> Attribute<'static> {
         let is_modern = self.version >= 5;
         let names = [[Table::DebugRanges, Table::DebugLoc], [Table::DebugRngLists, Table::DebugLocLists]];
-        let section = self.role.section(self.object, names[usize::from(is_modern)][usize::from(has_expressions)]);
+        let table = names[usize::from(is_modern)][usize::from(has_expressions)];
+        let section =
+            *self.lists[usize::from(has_expressions)].get_or_insert_with(|| self.role.section(self.object, table));
         if is_modern && self.open.iter().all(|open| open.0 != section) {
             self.start_with_length(section);
             self.object.contents(section).bytes.extend([8, 0, 0, 0, 0, 0]);

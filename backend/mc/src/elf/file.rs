@@ -11,6 +11,7 @@ use crate::{Group, Section, SectionFlags, SectionId, Sum, SymbolType, Target};
 use object::write::elf::{Encoder, FileHeader, FileHeaderLayout, Rel, SectionHeader};
 use object::{Endianness, elf};
 use rustc_hash::FxHashMap;
+use sancc_support::parallel::{self, Workload};
 use sancc_support::{EntityVec, Error, Result};
 
 /// The file offset of a section is aligned at most so far; the linker goes by the header.
@@ -33,6 +34,15 @@ impl File {
     }
 }
 
+struct Unwritten<'o>(SectionId, &'o Section);
+
+impl Workload for Unwritten<'_> {
+    /// A fixup is much less work than a value of the IR.
+    fn workload(&self) -> usize {
+        (self.1.contents.fixups.len() + self.1.contents.stretches.len()) / 8
+    }
+}
+
 /// Compresses a debug section if that makes it smaller, and says whether it did.
 fn compress(section: &Section, image: &mut Image) -> bool {
     const USUAL_LEVEL: u8 = 6;
@@ -50,8 +60,9 @@ fn compress(section: &Section, image: &mut Image) -> bool {
 
 pub fn write(layout: &Layout) -> Result<Vec<u8>> {
     let object = layout.object;
-    let images = object.sections.keys().map(|id| Relocated::new(layout, id));
-    let mut images = images.collect::<Result<EntityVec<SectionId, Relocated>>>()?;
+    let mut sections = Vec::from_iter(object.sections.iter().map(|(id, section)| Unwritten(id, section)));
+    let images = parallel::map(&mut sections, |section| Relocated::new(layout, section.0));
+    let mut images = images.into_iter().collect::<Result<EntityVec<SectionId, Relocated>>>()?;
     for stated in &object.stated_relocations {
         let (section, relocation) = place_relocation(layout, stated)?;
         images[section].relocations.push(relocation);
