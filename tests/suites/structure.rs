@@ -191,6 +191,22 @@ fn no_pass_of_the_optimizer_names_a_sanitizer() {
     assert!(!naming.iter().any(|module| module.starts_with("backend/passes")), "{naming:?}");
 }
 
+/// `docs/cache.md` says what a key covers. Whoever adds to these lists must see that it still does.
+#[test]
+fn a_cached_stage_reads_no_line_address_or_symbol_that_its_key_lacks() {
+    let staged = |pattern: &str| {
+        let parts = ["backend/passes", "backend/x86", "backend/codegen::prepare"];
+        let others = ["::assemble", "::manager", "::tests", "passes::module::global_", "passes::module::darwin"];
+        let mut modules = modules_with(pattern);
+        modules
+            .retain(|it| parts.iter().any(|part| it.starts_with(part)) && !others.iter().any(|part| it.contains(part)));
+        modules
+    };
+    assert_eq!(staged(r"\.line\b"), ["backend/x86::select::blocks"]);
+    assert_eq!(staged(r"\bptr_eq\b|\bsymbols\.find\("), [""; 0]);
+    assert_eq!(staged(r"\.data\.as_ref\(\)|\bdata: Some\("), ["backend/passes::analysis::library"]);
+}
+
 #[test]
 fn only_the_callbacks_put_a_sanitizer_in_a_pipeline() {
     assert_eq!(modules_with(r"\bsancc_sanitize\b"), ["backend/pipeline::callbacks"]);

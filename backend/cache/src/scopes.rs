@@ -55,7 +55,7 @@ impl<'m> Scopes<'m> {
         let tree = &self.trees[tree as usize];
         *tree.digest.get_or_init(|| {
             let mut digest = Digest::default();
-            digest.add((tree.scopes.len(), tree.variables.len()));
+            digest.add((tree.line == 0, tree.scopes.len(), tree.variables.len()));
             for &id in &tree.scopes {
                 let Scope { kind, parent, file: _, line: _ } = &self.debug.scopes[id];
                 digest.add((matches!(kind, ScopeKind::File), self.of_scope.get(*parent).map(|it| it.position)));

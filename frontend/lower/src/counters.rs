@@ -1,7 +1,8 @@
 //! The counters of source-based coverage, and the records by which the profile runtime and llvm-cov find them.
 //!
-//! A module has one array of counters and one of records, which the linker is told to keep. A function that several
-//! modules define has a record in each; the tools add up those of one name.
+//! Each function has an array of counters, so that its code does not depend on how many the others have, and the module
+//! has one of records. The linker is told to keep them. A function that several modules define has a record in each;
+//! the tools add up those of one name.
 
 use crate::{Lowering, Shared};
 use rustc_hash::FxHashMap;
@@ -19,18 +20,16 @@ const COUNTER_SIZE: u64 = 8;
 
 /// What becomes of a function's counters.
 pub enum Counting {
-    /// With the index of the first in the module's array.
-    Emitted(u64),
+    /// With their array.
+    Emitted(SymbolId),
     /// A profile has their values. With the blocks so far that have one, and its number.
     Measured(Vec<(ir::Block, u32)>),
 }
 
 #[derive(Default)]
-pub struct Array {
-    symbol: SymbolId,
-    length: u64,
-    /// The index of the first counter of each function that has been lowered.
-    starts: FxHashMap<GlobalId, u64>,
+pub struct Arrays {
+    /// The counters of each function that has been lowered.
+    symbols: FxHashMap<GlobalId, SymbolId>,
     /// A function that is lowered from now on will not be emitted.
     pub is_complete: bool,
 }
@@ -45,12 +44,12 @@ impl Shared<'_, '_> {
             let is_of_use = function.counts.is_some() && self.codegen.optimization.optimizes();
             return is_of_use.then_some(Counting::Measured(Vec::new()));
         }
-        if self.counters.symbol.is_none() {
-            self.counters.symbol = self.add_record("counters", ir::REGION_COUNTERS_SECTION, Data::default(), false);
+        if !self.counters.symbols.contains_key(&id) {
+            let zeros = Data::zeros(u64::from(function.counter_count) * COUNTER_SIZE);
+            let symbol = self.add_record("counters", ir::REGION_COUNTERS_SECTION, zeros, false);
+            self.counters.symbols.insert(id, symbol);
         }
-        let Array { length, starts, .. } = &mut self.counters;
-        let reserve = || std::mem::replace(length, *length + u64::from(function.counter_count));
-        Some(Counting::Emitted(*starts.entry(id).or_insert_with(reserve)))
+        Some(Counting::Emitted(self.counters.symbols[&id]))
     }
 
     fn add_record(&mut self, name: &str, section: &str, data: Data, is_constant: bool) -> SymbolId {
@@ -72,19 +71,16 @@ impl Shared<'_, '_> {
         let mut functions = Vec::from_iter(self.unit.counters.functions.keys().copied());
         functions.sort_by_key(|&id| self.unit[id].order);
         self.describe_regions(&functions, path);
-        functions.retain(|id| self.counters.starts.contains_key(id));
+        functions.retain(|id| self.counters.symbols.contains_key(id));
         if functions.is_empty() {
             return;
         }
-        let counters = self.counters.symbol;
-        self.set_data(counters, Data::zeros(self.counters.length * COUNTER_SIZE));
         let (table, mut data) =
             (self.add_record("functions", "__llvm_prf_data", Data::default(), false), Data::default());
         for &id in &functions {
-            let (function, start) = (&self.unit.counters.functions[&id], self.counters.starts[&id] * COUNTER_SIZE);
+            let (function, counters) = (&self.unit.counters.functions[&id], self.counters.symbols[&id]);
             // From the record to its counters.
-            let (plus, minus, addend) =
-                (Address::Symbol(counters), Address::Symbol(table), start as i64 - data.size() as i64);
+            let (plus, minus, addend) = (Address::Symbol(counters), Address::Symbol(table), -(data.size() as i64));
             let hashes = [records::name_hash(&self.unit.profile_name(id, self.context, path)), function.hash];
             data.push_bytes(hashes.map(u64::to_le_bytes).as_flattened());
             data.push(Piece::Difference { plus, minus, addend, size: 8 });
@@ -117,7 +113,7 @@ impl Shared<'_, '_> {
         let (mut sections, mut names) = (Sections::new(&paths), Vec::new());
         for &id in functions {
             let (function, name) = (&counters.functions[&id], self.unit.profile_name(id, self.context, path));
-            let is_lowered = self.counters.starts.contains_key(&id);
+            let is_lowered = self.counters.symbols.contains_key(&id);
             match &function.mapping {
                 mapping if mapping.counted.is_empty() && !is_lowered => continue,
                 mapping if mapping.counted.is_empty() => {}
@@ -204,11 +200,11 @@ impl Lowering<'_, '_, '_> {
     }
 
     fn increment(&mut self, counter: u32, step: Value) {
-        let (&Some(Counting::Emitted(first)), true) = (&self.counting, self.is_live()) else { return };
+        let (&Some(Counting::Emitted(counters)), true) = (&self.counting, self.is_live()) else { return };
         let is_atomic = self.shared.codegen.profile.is_atomic || self.is_sanitized_by(Sanitizers::THREAD);
         let flags = std::mem::replace(&mut self.ir.flags, Flags::NO_SANITIZE);
-        let array = self.ir.symbol_address(self.shared.counters.symbol);
-        let address = self.ir.offset(array, ((first + u64::from(counter)) * COUNTER_SIZE) as i64);
+        let array = self.ir.symbol_address(counters);
+        let address = self.ir.offset(array, (u64::from(counter) * COUNTER_SIZE) as i64);
         if is_atomic {
             self.ir.emit(ir::Op::AtomicUpdate(AtomicOp::Add, Ordering::Relaxed), ir::Type::I64, &[address, step]);
         } else {

@@ -103,7 +103,7 @@ pub fn lower<'a>(
         unequal_type_info: None,
         refusals: Vec::new(),
         debug: debug::Tables::default(),
-        counters: counters::Array::default(),
+        counters: counters::Arrays::default(),
     };
     shared.start_debug_info(name);
     shared.module.assembly_places =
@@ -162,7 +162,7 @@ struct Shared<'l, 'a> {
     unequal_type_info: Option<SymbolId>,
     refusals: Refusals,
     debug: debug::Tables<'a>,
-    counters: counters::Array,
+    counters: counters::Arrays,
 }
 
 impl Shared<'_, '_> {

@@ -74,6 +74,20 @@ fn another_build_of_the_compiler_shares_nothing() -> Checked {
 }
 
 #[test]
+fn a_compiler_that_the_loader_was_asked_to_run_is_still_itself() -> Checked {
+    let script = "$CC -O2 -c b.c -fcache-dir=cache
+        /lib64/ld-linux-x86-64.so.2 $CC -O2 -c b.c -fcache-dir=cache -v 2>&1 | grep -c ' 0 of 1'";
+    sandbox().expect(script, "3\n")
+}
+
+#[test]
+fn a_pack_that_cannot_be_written_costs_nothing_else() -> Checked {
+    let script = "$CC -O2 -w -c a.c -o plain.o; (ulimit -f $(($(stat -c %s plain.o) / 1024 + 1)); $CC -O2 -w -c a.c -fcache-dir=cache)
+        cmp a.o plain.o; ls cache";
+    sandbox().expect(script, "")
+}
+
+#[test]
 fn concurrent_builds_share_it() -> Checked {
     let script = "for n in 0 1 2; do $CC -O2 -g -w -c a.c -DLIMIT2=$n -Dglobal0=g$n -o plain$n.o; done
         for job in 0 1 2 3 4 5; do

@@ -127,3 +127,29 @@ fn other_outputs_and_targets_are_the_same() -> Checked {
         $CC -O2 -g $flags a.c -o cached -fcache-dir=cache -v 2> log; cmp plain cached; done; grep -c ' 0 of ' log; done";
     Sandbox::with_files(&[("a.c", SOURCE)]).expect(script, "2\n2\n2\n3\n")
 }
+
+#[test]
+fn an_inlined_line_may_have_the_number_of_its_callers_first() -> Checked {
+    let header = "static inline void set(int *p, int v) { *p = v; }";
+    let script = "build() { $CC -O2 -g -include a.h -flto=thin -Wl,--lto-O0 -fPIC -shared a.c -v $1 2> log; }
+        for round in 1 2; do build '-o plain'; build -fcache-dir=cache; cmp a.out plain; sed -i '1i\\\\' a.c; done
+        grep -c ' 0 of ' log";
+    let source = "int use(int); int f(int *p, int v) { set(p, v);\n return use(v) + 1; }";
+    Sandbox::with_files(&[("a.h", header), ("a.c", source)]).expect(script, "2\n")
+}
+
+#[test]
+fn a_function_from_the_cache_has_its_pure_calls_merged_all_the_same() -> Checked {
+    let source = "int pure(int) __attribute__((const)); static int inner(int x) { return pure(x); }
+        int outer(int x) { return pure(x) + inner(x) + 1; }";
+    let script = "$CC -O2 -c a.c -fcache-dir=cache; sed -i 's/+ 1/+ 2/' a.c; $CC -O2 -c a.c -fcache-dir=cache
+        objdump -r a.o | grep -c pure";
+    Sandbox::with_files(&[("a.c", source)]).expect(script, "1\n")
+}
+
+#[test]
+fn a_new_region_to_count_affects_no_other_function() -> Checked {
+    let (flags, edit) =
+        ("-O2 -fprofile-instr-generate -fcoverage-mapping", "sed -i 's/return p->y/if (!p) return 0; &/' a.c");
+    expect(flags, edit, "simplified 1: field\noptimized 1: field\nencoded 1: field\n")
+}

@@ -29,11 +29,9 @@ impl Flat for Function {
             finished_callees,
             has_pending_changes,
         } = self;
-        debug_assert!(
-            floating.is_empty()
-                || values.iter().all(|(id, it)| !it.op.is_floating() || floating.get(&(it.op, it.ty)) == Some(&id)),
-            "the table of floating values can be filled again"
-        );
+        let floating_values =
+            || values.iter().filter(|(_, it)| it.op.is_floating()).map(|(id, it)| ((it.op, it.ty), id));
+        debug_assert!(floating.is_empty() || *floating == floating_values().collect(), "it can be filled again");
         writer.mentions.symbols.reserve(values.len().min(1000) / 8);
         symbol.put(writer);
         signature.put(writer);

@@ -2,8 +2,10 @@
 
 use super::Layout;
 use crate::elf::MachineFacts;
-use crate::{Branches, Frames, Label, Machine, Object, StretchKind, Target};
+use crate::format::Purpose;
+use crate::{Branches, Frames, Label, Machine, Object, StretchKind, Sum, Target};
 use ::object::elf;
+use gimli::SectionId::{DebugLocLists, DebugRngLists};
 use sancc_tests::Random;
 
 const SHORT: u64 = 2;
@@ -128,4 +130,37 @@ fn a_long_chain_of_growth_ends() {
     let mut items = Vec::from_iter((0..200).flat_map(link));
     items.push(Item::Bytes(100));
     assert_sound(&items);
+}
+
+/// The first list has only distances in the code, and is sized at once. The second also has distances in the first.
+#[test]
+fn lists_of_distances_take_the_bytes_that_their_numbers_need() {
+    for seed in 0..100 {
+        let (mut random, mut object) = (Random(seed), Object::new(sancc_options::Machine::X86_64Linux, &MACHINE));
+        let tables = [DebugRngLists, DebugLocLists].map(|table| object.section_for(Purpose::Dwarf(table)));
+        let code = object.code_section();
+        let mut step = |_| {
+            object.contents(code).fill(random.below(40) as u64, 0);
+            object.here(code)
+        };
+        let mut groups = vec![Vec::from_iter((0..30).map(&mut step))];
+        let mut numbers = Vec::new();
+        for section in tables {
+            let mut labels = vec![object.here(section)];
+            for index in 0..100 {
+                let group = &groups[random.below(groups.len())];
+                let (from, to) = (random.pick(group), random.pick(group));
+                let value = Box::new(Sum { addend: index, ..Sum::distance(from, to) });
+                object.contents(section).stretch(StretchKind::Leb128 { value, is_signed: true, origin: 0 });
+                labels.push(object.here(section));
+                numbers.push((section, index, from, to));
+            }
+            groups.push(labels);
+        }
+        let layout = Layout::new(&object).unwrap();
+        for (section, index, from, to) in numbers {
+            let number = layout.label_address(to) as i64 - layout.label_address(from) as i64 + index;
+            assert_eq!(layout.stretch_size(section, index as usize), if (-64..64).contains(&number) { 1 } else { 2 });
+        }
+    }
 }

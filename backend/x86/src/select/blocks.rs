@@ -243,7 +243,11 @@ impl Selector<'_> {
         let line = self.module.debug.scopes.get(self.source.scope).map(|scope| scope.line);
         let is_on_first_line = |&&value: &&Value| {
             self.get(value).op.is_debug()
-                || self.source.locations.get(self.get(value).location).is_none_or(|place| Some(place.line) == line)
+                || self
+                    .source
+                    .locations
+                    .get(self.get(value).location)
+                    .is_none_or(|place| Some(place.line) == line && place.inlined_at.is_none())
         };
         let leading = if line.is_some() { body.iter().take_while(is_on_first_line).count() } else { 0 };
         body[..leading].iter().rposition(stores_parameter).map_or(0, |last| last + 1)

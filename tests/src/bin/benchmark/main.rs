@@ -12,6 +12,7 @@ mod lto;
 mod measure;
 mod profile;
 mod programs;
+mod rebuild;
 mod release;
 mod thorough;
 mod turn;
@@ -22,7 +23,7 @@ use sancc_tests::programs::{PROGRAMS, Program};
 type Section = fn(&Choices) -> Checked;
 
 /// The first is the default.
-const SECTIONS: [(&str, Section); 15] = [
+const SECTIONS: [(&str, Section); 16] = [
     ("programs", programs::run),
     ("loops", loops::run),
     ("compile", compiling::compare_flags),
@@ -36,6 +37,7 @@ const SECTIONS: [(&str, Section); 15] = [
     ("fuzzing", fuzzing::run),
     ("turn", turn::run),
     ("profile", profile::run),
+    ("rebuild", rebuild::run),
     ("lto", lto::run),
     ("lto-phases", lto::compare_phases),
 ];
