@@ -3,7 +3,7 @@
 // flags: -O2 -S -emit-llvm -fsanitize=memory -fsanitize-coverage=inline-8bit-counters,no-prune
 // CHECK: [1 x i8] zeroinitializer{{.*}}section "__sancov_cntrs"
 // CHECK-LABEL: define {{.*}} @read(
-// CHECK: load i8, ptr @.sancov.array
+// CHECK: load i8, ptr @.sancov.part
 // CHECK-NEXT: add i8
 // CHECK-NEXT: store i8
 // CHECK: call void @__msan_warning

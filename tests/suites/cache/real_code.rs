@@ -17,7 +17,8 @@ fn edit_program(name: &str, flags: &str, is_chosen: impl Fn(&str) -> bool, edit:
     let (program, sandbox, mut work) = (Program::named(name), Sandbox::default(), Work::default());
     let (arguments, mut is_edited) = (format!("{flags} {} -w -c a.c", program.flags().join(" ")), false);
     for source in program.sources().iter().filter(|path| is_chosen(path.file_name().unwrap().to_str().unwrap())) {
-        let text = std::fs::read_to_string(source).unwrap();
+        // A function that uses its line does change.
+        let text = std::fs::read_to_string(source).unwrap().replace("__LINE__", "1");
         is_edited |= text.contains(edit[0]);
         sandbox.write("a.c", &text);
         sandbox.shell(&format!("$CC {arguments} -fcache-dir=cache")).succeeded()?;
@@ -41,10 +42,9 @@ fn lua() -> Checked {
 
 #[test]
 fn sqlite() -> Checked {
-    let edit =
-        ["  int c, x;\n  a = (unsigned char *)zLeft;", "  int c, x;\n  if (!zLeft) return 0;\n  a = (void *)zLeft;"];
+    let edit = ["  u8 state = 0;   /* Current state", "  if (!zSql) return 7;\n  u8 state = 0; /*"];
     let all = if is_full_run() { &["-O0 -g", "-O2", FUZZING][..] } else { &["-O0 -g"] };
-    all.iter().try_for_each(|flags| require_under(5, edit_program("sqlite", flags, |_| true, edit)?))
+    all.iter().try_for_each(|flags| require_under(1, edit_program("sqlite", flags, |_| true, edit)?))
 }
 
 /// They have every kind of instruction, and most messages. All share one pack, so one may hit what another left.
