@@ -139,12 +139,36 @@ fn an_inlined_line_may_have_the_number_of_its_callers_first() -> Checked {
 }
 
 #[test]
-fn a_function_from_the_cache_has_its_pure_calls_merged_all_the_same() -> Checked {
-    let source = "int pure(int) __attribute__((const)); static int inner(int x) { return pure(x); }
-        int outer(int x) { return pure(x) + inner(x) + 1; }";
-    let script = "$CC -O2 -c a.c -fcache-dir=cache; sed -i 's/+ 1/+ 2/' a.c; $CC -O2 -c a.c -fcache-dir=cache
-        objdump -r a.o | grep -c pure";
-    Sandbox::with_files(&[("a.c", source)]).expect(script, "1\n")
+fn a_second_call_from_elsewhere_keeps_a_function_from_being_inlined() -> Checked {
+    let body = "use(x); ".repeat(20);
+    let source = format!("void use(int); static void big(int x) {{ {body} }} int first(int x) {{ big(x); return 1; }}");
+    let script = "build() { $CC -O2 -c a.c -fcache-dir=cache; objdump --disassemble=first a.o | matches -c '<big>$'; }
+        build; echo 'void second(int x) { big(x); }' >> a.c; build";
+    Sandbox::with_files(&[("a.c", &source)]).expect(script, "0\n1\n")
+}
+
+#[test]
+fn the_names_and_numbers_in_assembly_text_follow_the_module() -> Checked {
+    let source = r#"int before(void) { return 0; }
+        void named(void) { static int own; __asm__("incl %0" : "+m"(own)); __asm__("" :: "i"("text")); }
+        void spelled(void) { __asm__("leaq %c0(%%rip), %%rax" :: "i"("word") : "rax"); }
+        void numbered(void) { __asm__ volatile("label%=:" ::); }
+        void jumping(void) { __asm__ goto("jmp %l0" :::: out); out:; }"#;
+    let script = r#"for round in 1 2; do $CC -O2 -c a.c -o plain.o; $CC -O2 -c a.c -fcache-dir=cache; cmp a.o plain.o
+        sed -i 's/return 0/int puts(const char *); return puts("a") + puts("b")/' a.c; done"#;
+    Sandbox::with_files(&[("a.c", source)]).expect(script, "")
+}
+
+#[test]
+fn a_table_too_large_to_follow_is_still_read() -> Checked {
+    let table = "&zero, ".repeat(30_000);
+    let source = format!(
+        "static const int zero, one = 1, *const table[] = {{&one, {table}}}; int f(void) {{ return *table[0]; }}"
+    );
+    let script =
+        "for round in 1 2; do $CC -O2 -c a.c -o plain.o; $CC -O2 -c a.c -fcache-dir=cache -v 2> log; cmp a.o plain.o
+        sed -i 's/one = 1/one = 2/' a.c; done; grep -c 'simplified 1 of 1' log";
+    Sandbox::with_files(&[("a.c", &source)]).expect(script, "1\n")
 }
 
 #[test]
