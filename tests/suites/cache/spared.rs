@@ -149,13 +149,12 @@ fn a_second_call_from_elsewhere_keeps_a_function_from_being_inlined() -> Checked
 
 #[test]
 fn the_names_and_numbers_in_assembly_text_follow_the_module() -> Checked {
-    let source = r#"int before(void) { return 0; }
-        void named(void) { static int own; __asm__("incl %0" : "+m"(own)); __asm__("" :: "i"("text")); }
+    let source = r#"void named(void) { static int own; __asm__("incl %0" : "+m"(own)); __asm__("" :: "i"("text")); }
         void spelled(void) { __asm__("leaq %c0(%%rip), %%rax" :: "i"("word") : "rax"); }
         void numbered(void) { __asm__ volatile("label%=:" ::); }
         void jumping(void) { __asm__ goto("jmp %l0" :::: out); out:; }"#;
     let script = r#"for round in 1 2; do $CC -O2 -c a.c -o plain.o; $CC -O2 -c a.c -fcache-dir=cache; cmp a.o plain.o
-        sed -i 's/return 0/int puts(const char *); return puts("a") + puts("b")/' a.c; done"#;
+        sed -i '1i const char *first(void) { return "a"; }' a.c; echo 'const char *last(void) { return "b"; }' >> a.c; done"#;
     Sandbox::with_files(&[("a.c", source)]).expect(script, "")
 }
 

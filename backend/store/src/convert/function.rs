@@ -90,21 +90,22 @@ pub fn load_body(body: wire::Body) -> Result<Function> {
         })
     })?;
 
-    let mut function = Function::default();
-    function.symbol = SymbolId(symbol);
-    function.signature = load_signature(signature)?;
-    function.values = values.into();
-    function.layout = (0..blocks.len()).map(Block::from_index).collect();
-    function.blocks = blocks.into();
-    function.slots = slots.into_iter().map(load_slot).collect();
-    function.labels = labels.into_iter().map(load_optional).collect();
-    function.signatures = try_map(signatures, load_signature)?.into();
-    function.cases = cases;
-    function.assemblies = try_map(assemblies, load_assembly)?.into();
-    function.constants = pool;
-    function.locations = locations.iter().map(load_location).collect();
-    function.scope = load_optional(scope);
-    Ok(function)
+    Ok(Function {
+        symbol: SymbolId(symbol),
+        signature: load_signature(signature)?,
+        values: values.into(),
+        layout: (0..blocks.len()).map(Block::from_index).collect(),
+        blocks: blocks.into(),
+        slots: slots.into_iter().map(load_slot).collect(),
+        labels: labels.into_iter().map(load_optional).collect(),
+        signatures: try_map(signatures, load_signature)?.into(),
+        cases,
+        assemblies: try_map(assemblies, load_assembly)?.into(),
+        constants: pool,
+        locations: locations.iter().map(load_location).collect(),
+        scope: load_optional(scope),
+        ..Function::default()
+    })
 }
 
 #[inline]

@@ -33,7 +33,10 @@ impl Folder {
     }
 
     pub fn write(&self, name: &str, contents: &[u8]) {
-        let _ = files::replace(&self.path(name), contents);
+        let path = self.path(name);
+        if !path.is_dir() {
+            let _ = files::replace(&path, contents);
+        }
     }
 
     pub fn remove(&self, name: &str) {
