@@ -6,6 +6,7 @@
 
 use rustc_hash::FxHashSet;
 use std::fs::File;
+use std::io::{self, BufWriter, Write};
 use std::os::unix::fs::FileExt;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
@@ -25,11 +26,11 @@ pub struct Packs {
 }
 
 /// What to write for the next compilation.
-pub enum Update {
-    Nothing,
-    Small(Vec<u8>),
-    /// It replaces both.
-    Large(Vec<u8>),
+pub struct Update<'p> {
+    /// It is the large pack, and the small one is to go. Otherwise it is the small one.
+    pub is_merge: bool,
+    added: Vec<(Row, Vec<u8>)>,
+    packs: &'p Packs,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -84,10 +85,12 @@ impl Pack {
         from_first.iter().take_while(move |each| each.0 == key).map(|each| &self.entries[each.1])
     }
 
-    /// Fills `bytes`, which has the entry's length, and says whether they are sound.
-    fn read(&self, entry: &Entry, bytes: &mut [u8]) -> bool {
-        self.file.as_ref().is_some_and(|file| file.read_exact_at(bytes, entry.offset).is_ok())
-            && xxh3_64(bytes) == entry.row.checksum
+    /// The entry's bytes, at the start of `room`, if they are sound.
+    fn read<'r>(&self, entry: &Entry, room: &'r mut Vec<u8>) -> Option<&'r [u8]> {
+        room.resize(entry.row.length.max(room.len()), 0);
+        let bytes = &mut room[..entry.row.length];
+        self.file.as_ref()?.read_exact_at(bytes, entry.offset).ok()?;
+        (xxh3_64(bytes) == entry.row.checksum).then_some(bytes)
     }
 
     fn size(&self) -> usize {
@@ -111,11 +114,9 @@ impl Packs {
     ) -> Option<&'r [u8]> {
         for pack in [&self.small, &self.large] {
             for entry in pack.with_key(key) {
-                let length = entry.row.length;
-                room.resize(length.max(room.len()), 0);
-                if pack.read(entry, &mut room[..length]) && holds(&room[..length]) {
+                if pack.read(entry, room).is_some_and(&mut holds) {
                     entry.is_used.store(true, Ordering::Relaxed);
-                    return Some(&room[..length]);
+                    return Some(&room[..entry.row.length]);
                 }
             }
         }
@@ -127,59 +128,67 @@ impl Packs {
         self.added.lock().unwrap_or_else(PoisonError::into_inner).push((row, entry));
     }
 
-    pub fn take_update(&self) -> Update {
+    /// Gives nothing if nothing is new.
+    pub fn take_update(&self) -> Option<Update<'_>> {
         let added = std::mem::take(&mut *self.added.lock().unwrap_or_else(PoisonError::into_inner));
-        if added.is_empty() {
-            return Update::Nothing;
-        }
         let added_size: usize = added.iter().map(|(row, _)| row.length).sum();
-        let stays_small = (added_size + self.small.size()) * SMALL_SHARE <= self.large.size();
-        let packs = if stays_small { &[&self.small][..] } else { &[&self.small, &self.large] };
-        let mut new = NewPack::default();
-        new.bytes.reserve(added_size + added.len() * ROW_SIZE + TRAILER_SIZE);
-        for (row, entry) in added {
-            new.add(row, |bytes| {
-                bytes.copy_from_slice(&entry);
-                true
-            });
-        }
-        let old = packs.iter().flat_map(|&pack| pack.entries.iter().map(move |entry| (pack, entry)));
+        let is_merge = (added_size + self.small.size()) * SMALL_SHARE > self.large.size();
+        (!added.is_empty()).then_some(Update { is_merge, added, packs: self })
+    }
+}
+
+impl Update<'_> {
+    pub fn write(&self, file: &mut File) -> io::Result<()> {
+        let file = BufWriter::with_capacity(1 << 18, file);
+        let mut new = NewPack { file, size: 0, rows: Vec::new(), present: FxHashSet::default(), room: Vec::new() };
+        self.added.iter().try_for_each(|(row, bytes)| new.add(*row, bytes))?;
+        let packs = [&self.packs.small].into_iter().chain(self.is_merge.then_some(&self.packs.large));
+        let old = packs.flat_map(|pack| pack.entries.iter().map(move |entry| (pack, entry)));
         let (used, unused): (Vec<_>, Vec<_>) = old.partition(|(_, entry)| entry.is_used.load(Ordering::Relaxed));
-        used.into_iter().for_each(|(pack, entry)| new.add(entry.row, |bytes| pack.read(entry, bytes)));
+        used.into_iter().try_for_each(|(pack, entry)| new.copy(pack, entry))?;
         // The rest serve whoever undoes an edit, or builds the file with other macros too.
-        let limit = if stays_small { usize::MAX } else { 2 * new.bytes.len() };
+        let limit = if self.is_merge { 2 * new.size } else { usize::MAX };
         for (pack, entry) in unused {
-            if new.bytes.len() + entry.row.length <= limit {
-                new.add(entry.row, |bytes| pack.read(entry, bytes));
+            if new.size + entry.row.length <= limit {
+                new.copy(pack, entry)?;
             }
         }
-        if stays_small { Update::Small(new.finish()) } else { Update::Large(new.finish()) }
+        new.finish()
     }
 }
 
-#[derive(Default)]
-struct NewPack {
-    bytes: Vec<u8>,
+struct NewPack<'f> {
+    file: BufWriter<&'f mut File>,
+    /// Of the entries so far.
+    size: usize,
     rows: Vec<u8>,
     present: FxHashSet<Row>,
+    room: Vec<u8>,
 }
 
-impl NewPack {
-    /// `fill` says whether it could.
-    fn add(&mut self, row: Row, fill: impl FnOnce(&mut [u8]) -> bool) {
-        let start = self.bytes.len();
-        self.bytes.resize(start + row.length, 0);
-        if fill(&mut self.bytes[start..]) && self.present.insert(row) {
-            self.rows.extend(row.key.to_le_bytes());
-            self.rows.extend([row.checksum, row.length as u64].map(u64::to_le_bytes).as_flattened());
-        } else {
-            self.bytes.truncate(start);
+impl NewPack<'_> {
+    fn add(&mut self, row: Row, bytes: &[u8]) -> io::Result<()> {
+        if !self.present.insert(row) {
+            return Ok(());
         }
+        self.size += bytes.len();
+        self.rows.extend(row.key.to_le_bytes());
+        self.rows.extend([row.checksum, row.length as u64].map(u64::to_le_bytes).as_flattened());
+        self.file.write_all(bytes)
     }
 
-    fn finish(mut self) -> Vec<u8> {
-        self.bytes.extend(&self.rows);
-        self.bytes.extend([self.present.len() as u64, xxh3_64(&self.rows)].map(u64::to_le_bytes).as_flattened());
-        self.bytes
+    /// Leaves a damaged entry out.
+    fn copy(&mut self, pack: &Pack, entry: &Entry) -> io::Result<()> {
+        let mut room = std::mem::take(&mut self.room);
+        let result = pack.read(entry, &mut room).map_or(Ok(()), |bytes| self.add(entry.row, bytes));
+        self.room = room;
+        result
+    }
+
+    fn finish(mut self) -> io::Result<()> {
+        let trailer = [self.present.len() as u64, xxh3_64(&self.rows)].map(u64::to_le_bytes);
+        self.file.write_all(&self.rows)?;
+        self.file.write_all(trailer.as_flattened())?;
+        self.file.flush()
     }
 }

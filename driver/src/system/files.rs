@@ -71,7 +71,7 @@ pub fn write(path: &Path, contents: &[u8]) -> Result<()> {
         io::stdout().write_all(contents).and_then(|()| io::stdout().flush())
     } else if is_replaceable(path) {
         // Writing is quick, so a signal can wait until the file has its name or is gone.
-        signals::without_interruption(|| replace(path, contents))
+        replace(path, |file| file.write_all(contents))
     } else {
         fs::write(path, contents)
     };
@@ -85,7 +85,11 @@ pub fn is_replaceable(path: &Path) -> bool {
 }
 
 /// Puts a new file in the place of whatever has this name.
-pub fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
+pub fn replace(path: &Path, fill: impl FnOnce(&mut fs::File) -> io::Result<()>) -> io::Result<()> {
+    signals::without_interruption(|| write_and_rename(path, fill))
+}
+
+fn write_and_rename(path: &Path, fill: impl FnOnce(&mut fs::File) -> io::Result<()>) -> io::Result<()> {
     let directory = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
     // The error keeps only its kind, since the crate's own would name the temporary file.
     let mut file = tempfile::Builder::new()
@@ -93,7 +97,7 @@ pub fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
         .permissions(Permissions::from_mode(0o666))
         .tempfile_in(directory)
         .map_err(|error| io::Error::from(error.kind()))?;
-    file.as_file_mut().write_all(contents)?;
+    fill(file.as_file_mut())?;
     // ext4 sends a file to the disk before it lets it replace another, which takes longer than compiling a small one. After
     // an exchange the old file has the temporary name, and goes with it.
     if renameat_with(CWD, file.path(), CWD, path, RenameFlags::EXCHANGE).is_ok() {

@@ -4,6 +4,7 @@ use crate::options::CachePolicy;
 use crate::system::files;
 use sancc_support::Result;
 use std::fs::File;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -32,10 +33,10 @@ impl Folder {
         Some(file)
     }
 
-    pub fn write(&self, name: &str, contents: &[u8]) {
+    pub fn write(&self, name: &str, fill: impl FnOnce(&mut File) -> io::Result<()>) {
         let path = self.path(name);
         if !path.is_dir() {
-            let _ = files::replace(&path, contents);
+            let _ = files::replace(&path, fill);
         }
     }
 
@@ -48,7 +49,7 @@ impl Folder {
         let stamp = self.directory.join(format!(".{}pruned", self.prefix));
         let age = stamp.metadata().ok().and_then(|metadata| metadata.modified().ok()?.elapsed().ok());
         if age.is_none_or(|age| age >= policy.prune_interval) {
-            let _ = files::replace(&stamp, &[]);
+            let _ = files::replace(&stamp, |_| Ok(()));
             self.prune(policy);
         }
     }

@@ -4,7 +4,7 @@ use super::folder::Folder;
 use super::identity::compiler_identity;
 use crate::plan::data::Settings;
 use sancc_options::CodeGenOptions;
-use sancc_pipeline::cache::{FunctionCache, Packs, Tally, Update, configuration};
+use sancc_pipeline::cache::{FunctionCache, Packs, Tally, configuration};
 use sancc_support::{Result, timing};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
@@ -41,11 +41,9 @@ pub fn with_function_cache<R>(
     let cache = Arc::new(FunctionCache::new(configuration, packs));
     let result = work(Some(&cache), log);
     timing::phase("write the cache", || {
-        match cache.packs().take_update() {
-            Update::Nothing => {}
-            Update::Small(bytes) => folder.write(&small, &bytes),
-            Update::Large(bytes) => {
-                folder.write(&large, &bytes);
+        if let Some(update) = cache.packs().take_update() {
+            folder.write(if update.is_merge { &large } else { &small }, |file| update.write(file));
+            if update.is_merge {
                 folder.remove(&small);
             }
         }

@@ -7,7 +7,7 @@ use crate::system::report;
 use sancc_lto::{Plan, Unit};
 use sancc_options::CodeGenOptions;
 use sancc_support::{Error, Result};
-use std::io::Read;
+use std::io::{Read, Write};
 use xxhash_rust::xxh3::xxh3_128;
 
 const PREFIX: &str = "sancc-lto-";
@@ -55,7 +55,7 @@ fn get_or_make(cache: &Folder, key: &str, make: impl FnOnce() -> Result<Vec<u8>>
         return Ok(object.to_vec());
     }
     let object = make()?;
-    cache.write(key, &[&object[..], &xxh3_128(&object).to_le_bytes()].concat());
+    cache.write(key, |file| file.write_all(&object).and_then(|()| file.write_all(&xxh3_128(&object).to_le_bytes())));
     Ok(object)
 }
 
