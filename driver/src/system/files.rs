@@ -70,7 +70,6 @@ pub fn write(path: &Path, contents: &[u8]) -> Result<()> {
     let result = if path.as_os_str() == "-" {
         io::stdout().write_all(contents).and_then(|()| io::stdout().flush())
     } else if is_replaceable(path) {
-        // Writing is quick, so a signal can wait until the file has its name or is gone.
         replace(path, |file| file.write_all(contents))
     } else {
         fs::write(path, contents)
@@ -86,6 +85,7 @@ pub fn is_replaceable(path: &Path) -> bool {
 
 /// Puts a new file in the place of whatever has this name.
 pub fn replace(path: &Path, fill: impl FnOnce(&mut fs::File) -> io::Result<()>) -> io::Result<()> {
+    // Writing is quick, so a signal can wait until the file has its name or is gone.
     signals::without_interruption(|| write_and_rename(path, fill))
 }
 
