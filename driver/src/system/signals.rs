@@ -17,7 +17,10 @@ use std::thread::JoinHandle;
 
 const ENDING: [i32; 5] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU];
 
-static WATCHER: OnceLock<Mutex<Option<(Handle, JoinHandle<()>)>>> = OnceLock::new();
+/// The thread, and the means to end its wait.
+type Watcher = (Handle, JoinHandle<()>);
+
+static WATCHER: OnceLock<Mutex<Option<Watcher>>> = OnceLock::new();
 static LAST_ACT: OnceLock<fn()> = OnceLock::new();
 
 #[derive(Default)]
