@@ -2,15 +2,17 @@
 
 use crate::assemble::is_avx512_by_default;
 use iced_x86::{
-    Code, Encoder, Formatter, FormatterOutput, FormatterTextKind, GasFormatter, Instruction, NumberKind, OpKind,
-    Register,
+    Code, ConstantOffsets, Encoder, Formatter, FormatterOutput, FormatterTextKind, GasFormatter, Instruction,
+    NumberKind, OpKind, Register,
 };
 pub use sancc_codegen::assemble::Reference;
 use sancc_mc::{Contents, Field, Fixup, Modifier, Position};
 use sancc_support::Result;
 
 pub struct Encoding {
-    encoder: Encoder,
+    bits: u32,
+    /// Made on first use, since the first one builds a table of every instruction.
+    encoder: Option<Encoder>,
 }
 
 impl Encoding {
@@ -19,20 +21,25 @@ impl Encoding {
     }
 
     pub fn for_bits(bits: u32) -> Self {
-        Self { encoder: Encoder::new(bits) }
+        Self { bits, encoder: None }
     }
 
     pub fn is_32_bit(&self) -> bool {
-        self.encoder.bitness() == 32
+        self.bits == 32
     }
 
     /// A displacement from the instruction pointer, and a branch target, count from the instruction's start.
     #[inline]
     pub fn encode(&mut self, out: &mut Contents, instruction: &Instruction) -> Result<usize> {
-        self.encoder.set_buffer(std::mem::take(&mut out.bytes));
-        let length = self.encoder.encode(instruction, 0);
-        out.bytes = self.encoder.take_buffer();
+        let encoder = self.encoder.get_or_insert_with(|| Encoder::new(self.bits));
+        encoder.set_buffer(std::mem::take(&mut out.bytes));
+        let length = encoder.encode(instruction, 0);
+        out.bytes = encoder.take_buffer();
         length.map_err(|error| error.to_string().into())
+    }
+
+    fn last_offsets(&self) -> ConstantOffsets {
+        self.encoder.as_ref().expect("an instruction was just encoded").get_constant_offsets()
     }
 
     /// Adds the fixup for the displacement of the instruction just encoded, which was `length` bytes long.
@@ -44,7 +51,7 @@ impl Encoding {
         reference: Reference,
         origin: u32,
     ) {
-        let offsets = self.encoder.get_constant_offsets();
+        let offsets = self.last_offsets();
         let field = match instruction.memory_base() {
             Register::RIP => relative_field(instruction.code(), length, reference.modifier),
             Register::EIP => Field::Relative,
@@ -63,7 +70,7 @@ impl Encoding {
         reference: Reference,
         origin: u32,
     ) {
-        let offsets = self.encoder.get_constant_offsets();
+        let offsets = self.last_offsets();
         let field_of = |kind: OpKind| match kind {
             OpKind::NearBranch64 | OpKind::NearBranch32 => Some(Field::Relative),
             OpKind::Immediate8to16 | OpKind::Immediate8to32 | OpKind::Immediate8to64 | OpKind::Immediate32to64 => {

@@ -255,6 +255,13 @@ impl<'a> Preprocessor<'_, 'a> {
         let (mut index, mut pastes_on, mut spacing) = (0, false, 0);
         while index < body.len() && self.expanded_tokens + output.len() <= limits::MACRO_TOKENS {
             let token = call.relocate(body[index]);
+            let is_plain = !matches!(token.kind, TokenKind::Parameter | TokenKind::OptionalGroup)
+                && !token.has(flag::PASTE_AFTER | flag::STRINGIZE);
+            if is_plain && !pastes_on {
+                output.push(Token { flags: token.flags | std::mem::take(&mut spacing), ..token });
+                index += 1;
+                continue;
+            }
             let start = output.len();
             match token.kind {
                 TokenKind::Parameter => {

@@ -169,6 +169,9 @@ impl<'p, 'a> Preprocessor<'p, 'a> {
         self.expect_tokens_of(contents);
         self.start(path, contents);
         loop {
+            if self.carried_spacing == 0 && self.trace.is_none() {
+                self.take_plain_pending(&keywords);
+            }
             if self.pending.is_empty() && self.carried_spacing == 0 && !self.marks.has_poison() {
                 let kind_of = |word: Symbol| match self.macros.get(word).definition {
                     None => Some(keywords.get(word).unwrap_or(TokenKind::Identifier)),
@@ -217,6 +220,23 @@ impl<'p, 'a> Preprocessor<'p, 'a> {
             pragmas: std::mem::take(&mut self.pragmas.list),
             libraries: std::mem::take(&mut self.pragmas.libraries),
             trace: self.trace.take(),
+        }
+    }
+
+    /// Hands on what macros have given, up to the first token that needs more.
+    #[inline]
+    fn take_plain_pending(&mut self, keywords: &SymbolTable<Option<TokenKind>>) {
+        use TokenKind::{Character, End, ExpansionEnd, Identifier, LeftBrace, RightBrace, Stray, String};
+        while let Some(&token) = self.pending.last() {
+            match token.kind {
+                ExpansionEnd => self.set_expanding(token.symbol, false),
+                Identifier if self.macros.get(token.symbol).definition.is_none() => {
+                    self.output.push(Token { kind: keywords.get(token.symbol).unwrap_or(Identifier), ..token });
+                }
+                Identifier | LeftBrace | RightBrace | Stray | String | Character | End => return,
+                _ => self.output.push(token),
+            }
+            self.pending.pop();
         }
     }
 

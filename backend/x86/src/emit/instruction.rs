@@ -277,7 +277,7 @@ impl Emitter<'_> {
     #[inline]
     fn put_native(&mut self, native: &iced_x86::Instruction, reference: Option<Reference>) {
         let encoding = match &mut self.output {
-            Output::Bytes(encoding) => encoding.get_or_insert_with(Encoding::new),
+            Output::Bytes(encoding) => encoding,
             Output::Text(printing) => return printing.print(&mut self.out, *native, reference),
         };
         match (encoding.encode(&mut self.out, native), reference) {

@@ -36,8 +36,7 @@ const MOST_LOOP_PADDING: u32 = 10;
 const LANDING_SIZE: u8 = 4;
 
 enum Output {
-    /// With the general encoder, once an instruction has needed it.
-    Bytes(Option<Encoding>),
+    Bytes(Encoding),
     Text(Box<Printing>),
 }
 
@@ -105,7 +104,11 @@ pub fn emit(
         frame: &frame,
         arrangement: &arrangement,
         goals,
-        output: if form == Form::Text { Output::Text(Box::new(Printing::new())) } else { Output::Bytes(None) },
+        output: if form == Form::Text {
+            Output::Text(Box::new(Printing::new()))
+        } else {
+            Output::Bytes(Encoding::new())
+        },
         code,
         out: Contents { bytes: Vec::with_capacity(function.instructions.len() * 4), ..Contents::default() },
         names: Vec::new(),
