@@ -27,7 +27,7 @@ fn main() {
         .compile("tuned_mimalloc");
 }
 
-/// Puts the functions that most runs need side by side, so that the kernel maps a third as much of the program.
+/// Puts the functions that most runs need side by side, so that the kernel maps half as much of the program.
 fn order_functions() {
     println!("cargo:rerun-if-changed=function-order.txt");
     let variable = |name: &str| std::env::var(name).unwrap_or_default();

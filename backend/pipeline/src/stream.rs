@@ -20,7 +20,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 /// In values. A batch's IR is still in the cache when it is encoded, and a file with no more than one is left alone.
 const BATCH_SIZE: usize = 6000;
 
-/// One lowers about twice as fast as another encodes.
+/// Lowering cannot keep more of them busy.
 const MOST_HELPERS: usize = 3;
 
 /// These ask for work on a function before it is encoded.

@@ -84,7 +84,7 @@ pub fn run(function: &mut Function, context: &mut Context, options: &SanitizerOp
         let mut earlier = predecessors.iter().filter_map(|&from| at_end[from].as_ref());
         prover.passed = earlier.next().cloned().unwrap_or_default();
         for other in earlier {
-            // The way round a report leaves them as they were.
+            // The way round a rare path mostly leaves them as they were.
             if *other != prover.passed {
                 prover.passed.retain(|each| other.iter().any(|theirs| theirs.implies(each)));
             }

@@ -1,6 +1,6 @@
 //! Runs the work on a stack that is far larger than the one that a process starts with.
 //!
-//! A thread could have such a stack, but starting and joining one is a tenth of the time that a small file takes.
+//! A thread could have such a stack, but starting and joining one is a good part of the time that a small file takes.
 
 // No safe interface leaves the stack's size to its caller and reports a failure.
 #![allow(unsafe_code)]

@@ -1,6 +1,6 @@
 //! Encodes the everyday instructions, which are nearly all that a function has.
 //!
-//! iced-x86 gives the same bytes, and a build with assertions checks that it does. But it takes four times as long, and
+//! iced-x86 gives the same bytes, and a build with assertions checks that it does. But it takes several times as long, and
 //! first builds a table of every instruction there is.
 
 use super::forms::{Form, Layout, form_of};

@@ -1,4 +1,4 @@
-//! Gives each of the conditions of `if (unlikely(a | b))` a branch of its own, as in UBSan's checks.
+//! Gives each of the conditions of `if (unlikely(a | b))` a branch of its own, as in UBSan's checks that trap.
 //!
 //! A branch that is never taken costs less than making a byte of each condition and joining the bytes.
 
