@@ -136,6 +136,13 @@ fn the_faulting_frame_of_optimized_code_has_its_variables() -> Checked {
 }
 
 #[test]
+fn a_frame_that_ubsan_reports_from_has_its_live_variables() -> Checked {
+    let session =
+        [("break __ubsan_handle_add_overflow", "Breakpoint 1"), ("run", "add_overflow"), ("up", "small=7, scale=1.5)")];
+    debug("overflowing.c", "-O2 -g -fsanitize=undefined", &session)
+}
+
+#[test]
 fn a_breakpoint_in_a_loop_stays_there() -> Checked {
     let session =
         [("break hoisted.c:11", "line 11"), ("run", "value=100"), ("continue", "value=101"), ("continue", "exited")];

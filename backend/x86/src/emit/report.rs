@@ -4,10 +4,11 @@ use super::Emitter;
 use super::instruction::quad;
 use super::transfer::Way;
 use crate::machine::{
-    Anchor, Argument, CALLER_SAVED, Condition, Instruction, Kind, Memory, R11, Report, Size, mask, members,
+    Anchor, Argument, CALLER_SAVED, Condition, Instruction, Kind, Memory, R11, Report, Size, VECTORS, mask, members,
 };
 use crate::tracking::{Fact, Place};
 use iced_x86::Code;
+use regalloc2::PReg;
 use sancc_ir::LocationId;
 use sancc_mc::Label;
 use smallvec::SmallVec;
@@ -37,38 +38,49 @@ impl Emitter<'_> {
             self.put(test);
             self.jump(Some(condition), start);
         }
-        let mut whereabouts = self.whereabouts();
-        whereabouts.retain(|fact| !matches!(fact.1, Place::Register(register) if mask(register) & CALLER_SAVED != 0));
-        let back = if report.recovers { self.here() } else { start };
+        let (back, whereabouts) = (if report.recovers { self.here() } else { start }, self.whereabouts());
         self.detours.push(Detour { report, start, back, location: instruction.location, whereabouts });
     }
 
     pub(super) fn emit_detours(&mut self) {
-        for Detour { report, start, back, location, whereabouts } in std::mem::take(&mut self.detours) {
+        for Detour { report, start, back, location, mut whereabouts } in std::mem::take(&mut self.detours) {
+            let saved = self.saved_places(&report);
             self.locate(location);
             self.show_variables(&whereabouts, false);
             self.place(start);
-            self.move_saved(&report, true);
+            self.move_saved(&saved, true);
+            whereabouts.retain_mut(|(_, place)| match *place {
+                Place::Register(register) if mask(register) & CALLER_SAVED != 0 => {
+                    saved.iter().find(|each| each.0 == register).map(|each| *place = Place::Saved(each.1)).is_some()
+                }
+                _ => true,
+            });
+            self.show_variables(&whereabouts, false);
             self.pass_arguments(&report);
             self.go_to(report.handler, Way::Call, R11);
             if report.recovers {
-                self.move_saved(&report, false);
+                self.move_saved(&saved, false);
                 self.jump(None, back);
             }
         }
     }
 
-    fn move_saved(&mut self, report: &Report, is_saving: bool) {
-        let mut end: u32 = members(report.saved).map(|register| self.function.saved_size(register)).sum();
-        // The vectors come last, and so lie at the slot's aligned start.
-        let mut registers = SmallVec::<[_; 16]>::from_iter(members(report.saved));
-        registers.sort_by_key(|&register| self.function.saved_size(register));
-        for register in registers {
-            end -= self.function.saved_size(register);
+    /// Each register with its offset in the slot. The vectors come first, since the slot's start is aligned.
+    fn saved_places(&self, report: &Report) -> SmallVec<[(PReg, u32); 16]> {
+        let (in_order, mut end) = (members(report.saved & VECTORS).chain(members(report.saved & !VECTORS)), 0);
+        let place = |register: PReg| {
+            let next = end + self.function.saved_size(register);
+            (register, std::mem::replace(&mut end, next))
+        };
+        in_order.map(place).collect()
+    }
+
+    fn move_saved(&mut self, saved: &[(PReg, u32)], is_saving: bool) {
+        for &(register, offset) in saved {
             let (size, [_, load, store]) = self.function.moves(register.class());
             let mut arguments = [Argument::Register(register, size), Argument::Memory];
             arguments.rotate_left(is_saving.into());
-            let place = Memory::anchored(Anchor::Slot(self.function.report_slot), end as i32);
+            let place = Memory::anchored(Anchor::Slot(self.function.report_slot), offset as i32);
             self.with_memory(if is_saving { store } else { load }, &arguments, place);
         }
     }

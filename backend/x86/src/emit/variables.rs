@@ -192,6 +192,7 @@ impl Emitter<'_> {
             ),
             (_, Place::Register(register)) => VariableOperand::Register(dwarf_number(register)),
             (_, Place::Spill(slot)) => in_frame(Anchor::Spill(slot), 0),
+            (_, Place::Saved(offset)) => in_frame(Anchor::Slot(self.function.report_slot), offset as i32),
             (_, Place::Incoming(offset)) => in_frame(Anchor::Incoming, offset),
             (_, Place::Anywhere | Place::Awaited(_)) => unreachable!("what is held has a place"),
         }

@@ -56,6 +56,8 @@ pub enum Place {
     Spill(u32),
     /// Among the arguments on the stack.
     Incoming(i32),
+    /// At this offset in the slot where a report saves registers.
+    Saved(u32),
     /// It needs none.
     Anywhere,
     /// Wherever this virtual register will be made.
