@@ -101,13 +101,13 @@ fn concurrent_builds_share_it() -> Checked {
 
 #[test]
 fn it_is_pruned_by_age_count_and_size_at_intervals() -> Checked {
-    let script = "export SANCC_CACHE_DIR=cache; count() { ls cache | matches -c sancc-functions-; }
-        $CC -c a.c b.c c.c; echo mine > cache/notes; touch -d '8 days ago' cache/*
+    let script = "export SANCC_CACHE_DIR=cache; count() { ls cache | matches -c 'sancc-functions-[0-9a-f]'; }
+        $CC -c a.c b.c c.c; echo mine > cache/sancc-functions-notes; touch -d '8 days ago' cache/*
         $CC -c b.c; count
         touch -d '1 hour ago' cache/.sancc-*; $CC -c b.c; count
         $CC -c a.c c.c; SANCC_CACHE_POLICY=prune_interval=0s:cache_size_files=2 $CC -c b.c; count
         $CC -c b.c -v 2>&1 | grep -c 'encoded 0 of 1'
-        $CC -c b.c -fcache-policy=prune_interval=0s:cache_size_bytes=1; count; cat cache/notes";
+        $CC -c b.c -fcache-policy=prune_interval=0s:cache_size_bytes=1; count; cat cache/sancc-functions-notes";
     sandbox().expect(script, "3\n1\n2\n1\n0\nmine\n")
 }
 

@@ -8,6 +8,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+/// An entry's name is a hash of 32 digits, and perhaps this.
+pub const RECENT: &str = ".new";
+
 pub struct Folder {
     directory: PathBuf,
     /// What the names of this cache's entries start with. No other file is touched.
@@ -23,6 +26,11 @@ impl Folder {
 
     fn path(&self, name: &str) -> PathBuf {
         self.directory.join(format!("{}{name}", self.prefix))
+    }
+
+    fn is_entry(&self, file_name: &str) -> bool {
+        let hash = file_name.strip_prefix(self.prefix).map(|name| name.strip_suffix(RECENT).unwrap_or(name));
+        hash.is_some_and(|hash| hash.len() == 32 && hash.bytes().all(|byte| byte.is_ascii_hexdigit()))
     }
 
     /// Opens an entry, and marks it as used.
@@ -62,7 +70,7 @@ impl Folder {
             .into_iter()
             .flatten()
             .flatten()
-            .filter(|entry| entry.file_name().to_string_lossy().starts_with(self.prefix));
+            .filter(|entry| self.is_entry(&entry.file_name().to_string_lossy()));
         let describe = |entry: std::fs::DirEntry| {
             let metadata = entry.metadata().ok()?;
             Some((metadata.modified().ok()?.elapsed().unwrap_or_default(), metadata.len(), entry.path()))

@@ -1,6 +1,6 @@
 //! Opens the function cache for a module, and writes back what is new.
 
-use super::folder::Folder;
+use super::folder::{Folder, RECENT};
 use super::identity::compiler_identity;
 use crate::plan::data::Settings;
 use sancc_options::CodeGenOptions;
@@ -36,7 +36,7 @@ pub fn with_function_cache<R>(
     // The name only gathers entries that are likely to be used together. Their keys alone say what they are.
     let path = std::path::absolute(OsStr::from_bytes(source)).unwrap_or_default();
     let large = format!("{:032x}", xxh3_128(format!("{configuration} {phase:?} {path:?}").as_bytes()));
-    let small = format!("{large}.new");
+    let small = format!("{large}{RECENT}");
     let packs = timing::phase("open the cache", || Packs::open(folder.use_entry(&small), folder.use_entry(&large)));
     let cache = Arc::new(FunctionCache::new(configuration, packs));
     let result = work(Some(&cache), log);
