@@ -93,8 +93,8 @@ const AVAILABILITY: &str = r#"#define ON(...) __attribute__((availability(__VA_A
 
 #[test]
 fn availability_has_clangs_effects() -> Checked {
-    let script = r"lines() { $1 -DWRONG -fsyntax-only a.c 2> log || grep -oP '^a.c:\K\d+(?=:\d+: (warning|error))|: \K(warning|error)|\[-W.*' log | xargs | sed -E 's/ ([0-9])/\n\1/g' | sort; }
-        weak() { $1 -w -c a.c; llvm-nm-19 -m a.o | grep -oP 'weak external _\K[a-z].*' | xargs; }
+    let script = r"lines() { $1 -DWRONG -fsyntax-only a.c 2> $1.log || grep -oP '^a.c:\K\d+(?=:\d+: (warning|error))|: \K(warning|error)|\[-W.*' $1.log | xargs | sed -E 's/ ([0-9])/\n\1/g' | sort; }
+        weak() { $1 -w -c a.c -o $1.o; llvm-nm-19 -m $1.o | grep -oP 'weak external _\K[a-z].*' | xargs; }
         diff <(lines cc) <(lines clang); diff <(weak cc) <(weak clang); weak cc; lines cc | grep -oP '\d+' | xargs
         $CC -DWRONG -Werror -c a.c; nm a.o | matches -c ' w '";
     expect(&[("a.c", AVAILABILITY)], script, "grouped newer variable\n14 15 16 17 18 20 21 22\n0\n")
