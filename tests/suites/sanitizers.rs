@@ -222,3 +222,56 @@ fn a_small_local_takes_a_small_slot() -> Checked {
         "ulimit -s 8192; $CC -O2 -fsanitize=address deep.c; ASAN_OPTIONS=detect_stack_use_after_return=0 ./a.out";
     Sandbox::with_files(&[("deep.c", &source)]).expect(script, "")
 }
+
+/// The callers of `finish` cannot know that it calls `exit`.
+const FOREIGN_EXIT: &str = "#include <stdlib.h>
+    int look(const void *pointer) { return pointer != 0; } void make(char **block) { *block = malloc(8); } void finish(void) { exit(0); }";
+
+/// Prints, for each body and each set of flags, how many leaks are reported.
+fn leaks_above_a_foreign_exit(bodies: &[&str], all_flags: &str) -> Checked<String> {
+    let functions = bodies.iter().enumerate().map(|(index, body)| {
+        format!("#if BODY == {index}\n__attribute__((noinline)) void work(int one) {{ {body} finish(); }}\n#endif\n")
+    });
+    let source = format!(
+        "#include <stdlib.h>\nint look(const void *); void make(char **), finish(void); char *global;
+        struct node {{ struct node *next; long value; }};\n{}int main(int count, char **words) {{ work(count); }}\n",
+        functions.collect::<String>()
+    );
+    let script = format!(
+        "$CC -O2 -c other.c; for body in $(seq 0 {}); do for flags in {all_flags}; do
+            $CC $flags -DBODY=$body a.c other.o; (./a.out 2>&1 || true) | matches -c 'SUMMARY.*leaked'
+        done | xargs; done",
+        bodies.len() - 1
+    );
+    Ok(Sandbox::with_files(&[("a.c", &source), ("other.c", FOREIGN_EXIT)]).shell(&script).succeeded()?.stdout)
+}
+
+#[test]
+fn a_copy_that_is_in_scope_holds_its_block_at_a_foreign_exit() -> Checked {
+    let bodies = [
+        "struct node *head = 0, *tail = 0; for (int count = 0; count < one + 2; count++) {
+            struct node *fresh = calloc(1, sizeof *fresh); if (tail) tail->next = fresh; else head = fresh; tail = fresh; }
+        look(&head->value);",
+        "char *block = malloc(33), *old = block, *older = old + 1; old = block = malloc(9); look(block); look(older);",
+        "char *block; make(&block); char *copy = block; block = 0; look(copy);",
+        "char *several[3]; for (int index = 0; index <= one; index++) { several[index] = malloc(33); look(several[index]); }",
+    ];
+    let counts = leaks_above_a_foreign_exit(&bodies, "'-O1 -fsanitize=address' '-O2 -fsanitize=address,undefined'")?;
+    assert_eq!(counts, "0 0\n".repeat(bodies.len()));
+    Ok(())
+}
+
+#[test]
+fn a_spilled_pointer_hides_no_leak_in_unoptimized_code() -> Checked {
+    let bodies = [
+        "char *block = malloc(40); one = block + look(block) == block + look(&global); block = 0;",
+        "look(malloc(33));",
+        "char *block; make(&block); look(block); block = 0;",
+        "global = malloc(33); look(global); global = 0;",
+    ];
+    assert_eq!(
+        leaks_above_a_foreign_exit(&bodies, "-fsanitize=address -fsanitize=thorough")?,
+        "1 1\n".repeat(bodies.len())
+    );
+    Ok(())
+}

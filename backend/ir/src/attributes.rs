@@ -47,8 +47,6 @@ bitflags! {
         const SCRUB_STACK = 1 << 17;
         /// Its frame may be searched for pointers at any of its calls, so it must hold no dead ones.
         const SEEN_AT_EXIT = 1 << 18;
-        /// Its variables are given fresh blocks, so a dead copy of a pointer could hide a leak. Inlining passes it on.
-        const HOLDS_FRESH_BLOCKS = 1 << 35;
         /// An object may be at address 0.
         const NULL_POINTER_IS_VALID = 1 << 19;
         /// Once inlining is over, it gets a call of the profiler's hook. These two pass its address and its caller's.

@@ -45,7 +45,6 @@ const ATTRIBUTE_WORDS: &[(Attribute, &str)] = &[
     (Attribute::WILL_RETURN, "willreturn"),
     (Attribute::SCRUB_STACK, r#""scrub-stack""#),
     (Attribute::SEEN_AT_EXIT, r#""seen-at-exit""#),
-    (Attribute::HOLDS_FRESH_BLOCKS, r#""holds-fresh-blocks""#),
     (Attribute::FLATTEN, r#""flatten""#),
     (Attribute::HOOK_AT_ENTRY, r#""instrument-function-entry-inlined"="__cyg_profile_func_enter""#),
     (Attribute::HOOK_AT_EXIT, r#""instrument-function-exit-inlined"="__cyg_profile_func_exit""#),

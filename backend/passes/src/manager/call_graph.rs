@@ -157,7 +157,7 @@ impl CallGraphPassManager {
         if !context.has(Attribute::OPTIMIZE_NONE) {
             function.compact();
         }
-        let proved = context.inferred & (Attribute::EFFECTS | Attribute::NO_RETURN | Attribute::HOLDS_FRESH_BLOCKS);
+        let proved = context.inferred & (Attribute::EFFECTS | Attribute::NO_RETURN);
         let consulted = callees.consulted_by(function).map(|mut list| std::mem::take(&mut *list));
         Outcome { proved, log: context.log, consulted: consulted.unwrap_or_default() }
     }

@@ -116,7 +116,6 @@ pub fn run(function: &mut Function, callees: &Callees, context: &mut Context, ba
         }
         context.remark(function, call, || format!("'{name}' inlined into '{own_name}'"));
         size += instruction_count(callee);
-        context.inferred |= function.callee_attributes(call, symbols) & Attribute::HOLDS_FRESH_BLOCKS;
         let first_copy = function.values.len();
         let revealed = Copier::new(function, callee, call).inline(call, &mut placements);
         drop_unwanted_checks(function, first_copy, symbols.attributes(callee.symbol).flags - context.attributes.flags);

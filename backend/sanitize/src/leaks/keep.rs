@@ -119,28 +119,57 @@ pub fn at_last_calls(function: &mut Function, callees: &Callees) {
     });
 }
 
-/// The locals, with offsets, that are given a fresh block.
-pub fn places_of_fresh_blocks(function: &Function, callees: &Callees) -> Vec<(Value, i64)> {
-    let is_fresh = |&value: &Value| {
-        matches!(function[value].op, Op::Store(_)) && callees.is_fresh_block(function, function[value].operands[1])
-    };
-    function.instructions().filter(is_fresh).filter_map(|store| fixed_pointer_place(function, store)).collect()
+/// The stores that may put a fresh block in a local: from a call, from a local that a callee can fill, or from another such.
+fn stores_of_fresh_blocks(function: &Function, callees: &Callees, escapes: &EntityVec<Value, bool>) -> Vec<Value> {
+    let (mut stores, mut copies) = (Vec::new(), Vec::new());
+    for store in function.instructions().filter(|&value| matches!(function[value].op, Op::Store(_))) {
+        let stored = function[store].operands[1];
+        if function[stored].ty != Type::Pointer || written_local(function, store).is_none() {
+            continue;
+        }
+        let source = underlying_object(function, stored);
+        let is_read = matches!(function[source].op, Op::Load(_));
+        match is_read.then(|| underlying_object(function, function[source].operands[0])) {
+            Some(slot) if is_roomy_slot(function, slot) && escapes[slot] => stores.push(store),
+            Some(slot) => copies.push((slot, store)),
+            None => stores.extend(callees.is_fresh_block(function, source).then_some(store)),
+        }
+    }
+    copies.sort_unstable();
+    let (mut is_followed, mut next) = (function.values.side_table(false), 0);
+    while let Some(&store) = stores.get(next) {
+        next += 1;
+        let slot = underlying_object(function, function[store].operands[0]);
+        if !std::mem::replace(&mut is_followed[slot], true) {
+            let from_it =
+                copies[copies.partition_point(|copy| copy.0 < slot)..].iter().take_while(|copy| copy.0 == slot);
+            stores.extend(from_it.map(|copy| copy.1));
+        }
+    }
+    stores
 }
 
 /// Any call may lead to `exit`, and another thread may call it at any time. So a variable that is given a fresh block
 /// has a copy in the frame until the function returns. Beside the allocation, that costs next to nothing.
-pub fn fresh_blocks(function: &mut Function, mut places: Vec<(Value, i64)>) {
+pub fn fresh_blocks(function: &mut Function, callees: &Callees) {
+    let (escapes, mut places, mut escaped) = (escapes(function), Vec::new(), Vec::new());
+    for store in stores_of_fresh_blocks(function, callees, &escapes) {
+        match fixed_pointer_place(function, store) {
+            // A callee could change it, and leave the copy behind.
+            Some((slot, _)) if escapes[slot] => escaped.push(slot),
+            Some(place) => places.push(place),
+            // An array that is indexed stays in memory.
+            None => escaped.push(underlying_object(function, function[store].operands[0])),
+        }
+    }
+    escaped.sort_unstable();
+    escaped.dedup();
+    anchor(function, &escaped);
     if places.is_empty() {
         return;
     }
     places.sort_unstable();
     places.dedup();
-    // A callee could change these, and leave the copy behind.
-    let escapes = escapes(function);
-    let mut escaped: Vec<Value> = places.extract_if(.., |place| escapes[place.0]).map(|place| place.0).collect();
-    escaped.dedup();
-    anchor(function, &escaped);
-
     let copies = function.add_slot(Slot::new(8 * places.len() as u64, 8));
     let null = function.constant(Type::Pointer, 0);
     function.rewrite(|builder, value| {

@@ -18,27 +18,19 @@ pub fn run(module: &mut Module) {
     // Whatever `main` calls may end the program.
     let is_on_stack_at_exit = |id: SymbolId| callees.may_exit[id] || Some(id) == main;
     let symbols = &module.symbols;
-    let holders = parallel::map(&mut module.functions, |function| {
+    parallel::map(&mut module.functions, |function| {
         let attributes = symbols.attributes(function.symbol);
         if attributes.has(Attribute::NAKED) {
-            return None;
+            return;
         }
-        let fresh = keep::places_of_fresh_blocks(function, &callees);
-        let holder = (!fresh.is_empty()).then_some(function.symbol);
         if !attributes.has(Attribute::OPTIMIZE_NONE) && is_on_stack_at_exit(function.symbol) {
             keep::all_locals(function);
         } else if !attributes.has(Attribute::OPTIMIZE_NONE) {
             keep::at_last_calls(function, &callees);
-            keep::fresh_blocks(function, fresh);
+            keep::fresh_blocks(function, &callees);
         }
         scrub::before_calls(function, &callees, symbols);
-        holder
     });
-    for id in holders.into_iter().flatten() {
-        if let Some(symbol) = module.symbols[id].function_mut() {
-            symbol.attributes.flags |= Attribute::HOLDS_FRESH_BLOCKS;
-        }
-    }
     for function in module.functions.iter().filter(|function| is_on_stack_at_exit(function.symbol)) {
         let Some(symbol) = module.symbols[function.symbol].function_mut() else { continue };
         // Its variables are to go with its frame, and `rbp` is to hold none of them.

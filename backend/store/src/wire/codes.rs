@@ -175,6 +175,5 @@ bitflags! {
         const SEEN_AT_EXIT = 1 << 41;
         const PROFILED = 1 << 50;
         const SANITIZE_OBJECT_BOUNDS = 1 << 42;
-        const HOLDS_FRESH_BLOCKS = 1 << 43;
     }
 }

@@ -9,6 +9,9 @@ use regalloc2::{Allocation, Edit, Inst, OperandKind, Output, ProgPoint, RegClass
 /// Places are numbered with the general registers first, then the spill slots.
 const REGISTERS: usize = 16;
 
+/// The sets grow with instructions times spill slots. Past this, a function that may not be running at exit is left alone.
+const MOST_BITS: usize = 1 << 28;
+
 #[derive(Clone, Copy)]
 enum Event {
     Read(usize),
@@ -19,6 +22,10 @@ enum Event {
 
 /// The places to zero before each call, in the order of the calls' indices.
 pub fn find(function: &Function, output: &Output) -> Vec<(usize, Allocation)> {
+    let is_cheap = (1..MOST_BITS / function.instructions.len()).contains(&output.num_spillslots);
+    if !function.is_seen_at_exit && !is_cheap {
+        return Vec::new();
+    }
     let events = events(function, output);
     let nothing = FixedBitSet::with_capacity(REGISTERS + output.num_spillslots);
     let live = live_at_calls(function, &events, &nothing);

@@ -100,7 +100,10 @@ pub fn select(module: &ir::Module, source: &ir::Function, order: &Order, goals: 
             realigns_stack: restrictions::must_realign(source, attributes),
             stack_alignment: attributes.code.stack_alignment.map_or(16, |size| size.max(16).into()),
             is_seen_at_exit: attributes.has(Attribute::SEEN_AT_EXIT),
-            clears_dead_values: attributes.has(Attribute::SEEN_AT_EXIT | Attribute::HOLDS_FRESH_BLOCKS),
+            // In other optimized code, a dead value may be all that is left of a variable that is still in scope.
+            clears_dead_values: attributes.has(Attribute::SEEN_AT_EXIT)
+                || (attributes.has(Attribute::OPTIMIZE_NONE)
+                    && attributes.has(Attribute::SANITIZE_ADDRESS | Attribute::SANITIZE_HWADDRESS)),
             is_protected: is_protected(source, attributes, &facts),
             vector_size: facts.vector_size,
             has_long_masks: goals.features.contains(Features::AVX512BW),
