@@ -28,6 +28,24 @@ fn cleanups_and_exits_give_code_that_grows_linearly() -> Checked {
     Ok(())
 }
 
+#[test]
+fn clearing_dead_pointers_gives_code_that_grows_linearly() -> Checked {
+    let interpreter = |count: usize| {
+        let case = |index: usize| format!("case {index}: if (n > 1) sum += *words[0] != 0; else call(); break;\n");
+        let cases: String = (0..count).map(case).collect();
+        format!(
+            "void call(void) {{}} int NAME(int n, char **words) {{ int sum = 0;
+            for (;; n++) switch (n) {{ {cases} default: return sum != {count} - 2; }} }}"
+        )
+    };
+    let sandbox = Sandbox::with_files(&[("small.c", &interpreter(10)), ("large.c", &interpreter(100))]);
+    let script = "for name in other main; do
+            $CC -DNAME=$name -fsanitize=thorough -c small.c large.c; test $(wc -c < large.o) -lt $((12 * $(wc -c < small.o)))
+        done
+        $CC -fsanitize=thorough large.o; ./a.out";
+    sandbox.shell(script).succeeded().map(drop)
+}
+
 /// Long enough for the preprocessor to pack them, and for semantic analysis to take its short cut.
 #[test]
 fn long_tables_of_numbers_hold_what_gcc_gives_them() -> Checked {

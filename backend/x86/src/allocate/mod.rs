@@ -123,11 +123,11 @@ fn apply(function: &mut Function, output: &Output) {
                     instruction.clobbers |= allocation.as_reg().map_or(0, mask);
                 }
             }
+            while let Some((_, place)) = stale.next_if(|&(before, _)| before == index) {
+                new.push(Instruction { location, ..clear(place) });
+            }
             match instruction.kind {
                 Kind::Call | Kind::TailCall | Kind::Return => {
-                    while let Some((_, place)) = stale.next_if(|&(call, _)| call == index) {
-                        new.push(Instruction { location, ..clear(place) });
-                    }
                     new.extend_from_slice(
                         &function.setup_instructions[function.setups[instruction.immediate as usize].range()],
                     );

@@ -1,6 +1,7 @@
 //! Finds the dead values that a frame would show at its calls, in spill slots and in the registers that callees save.
 //!
-//! A place is cleared at the first call after its value dies, so there is at most one clearing for each write.
+//! A place is cleared at the first call after its value dies, on each path. Where many paths part, that can be far more code than
+//! the function has. One that is known to be running at exit then clears its spill slots at the ends of blocks too.
 
 use crate::machine::{CALLEE_SAVED, Function, Kind, general, mask};
 use fixedbitset::FixedBitSet;
@@ -10,7 +11,9 @@ use regalloc2::{Allocation, Edit, Inst, OperandKind, Output, ProgPoint, RegClass
 const REGISTERS: usize = 16;
 
 /// The sets grow with instructions times spill slots. Past this, a function that may not be running at exit is left alone.
-const MOST_BITS: usize = 1 << 28;
+const MOST_BITS: usize = 1 << 22;
+/// More than one clearing for so many instructions is too much.
+const INSTRUCTIONS_PER_CLEARING: usize = 3;
 
 #[derive(Clone, Copy)]
 enum Event {
@@ -18,15 +21,23 @@ enum Event {
     Write(usize),
     /// The instruction of this index is a call, whose operands are read next.
     Call(usize),
+    /// The same for the end of a block, where the flags may be in use.
+    End(usize),
 }
 
-/// The places to zero before each call, in the order of the calls' indices.
+/// The places to zero, each with the index of the instruction to do it before, in that order.
 pub fn find(function: &Function, output: &Output) -> Vec<(usize, Allocation)> {
     let is_cheap = (1..MOST_BITS / function.instructions.len()).contains(&output.num_spillslots);
     if !function.is_seen_at_exit && !is_cheap {
         return Vec::new();
     }
-    let events = events(function, output);
+    let with_ends = || function.is_seen_at_exit.then(|| search(function, output, true)).flatten();
+    search(function, output, false).or_else(with_ends).unwrap_or_default()
+}
+
+/// Unless it may clear at the ends of blocks, it gives up when there is too much to clear.
+fn search(function: &Function, output: &Output, clears_at_ends: bool) -> Option<Vec<(usize, Allocation)>> {
+    let events = events(function, output, clears_at_ends);
     let nothing = FixedBitSet::with_capacity(REGISTERS + output.num_spillslots);
     let live = live_at_calls(function, &events, &nothing);
 
@@ -43,8 +54,16 @@ pub fn find(function: &Function, output: &Output) -> Vec<(usize, Allocation)> {
                         stale.extend(written.difference(&live[call]).map(|place| (call, allocation(place))));
                         written.intersect_with(&live[call]);
                     }
+                    Event::End(end) => {
+                        let dead = Vec::from_iter(written.difference(&live[end]).filter(|&place| place >= REGISTERS));
+                        stale.extend(dead.iter().map(|&place| (end, allocation(place))));
+                        dead.into_iter().for_each(|place| written.remove(place));
+                    }
                     Event::Read(_) => {}
                 }
+            }
+            if !clears_at_ends && stale.len() * INSTRUCTIONS_PER_CLEARING > function.instructions.len() {
+                return None;
             }
             for next in function.successors(block) {
                 is_changed |= !written.is_subset(&written_before[next.index()]);
@@ -53,10 +72,10 @@ pub fn find(function: &Function, output: &Output) -> Vec<(usize, Allocation)> {
         }
     }
     stale.sort_by_key(|&(call, _)| call);
-    stale
+    Some(stale)
 }
 
-/// By the index of the instruction. Only the calls' sets have any room.
+/// By the index of the instruction. Only the sets of the calls and the ends have any room.
 fn live_at_calls(function: &Function, events: &[Vec<Event>], nothing: &FixedBitSet) -> Vec<FixedBitSet> {
     let mut at_calls = vec![FixedBitSet::new(); function.instructions.len()];
     let mut live_before = vec![nothing.clone(); events.len()];
@@ -71,6 +90,7 @@ fn live_at_calls(function: &Function, events: &[Vec<Event>], nothing: &FixedBitS
                 match event {
                     Event::Read(place) => live.insert(place),
                     Event::Write(place) => live.remove(place),
+                    Event::End(end) => at_calls[end].clone_from(&live),
                     Event::Call(call) => {
                         if function.returns_twice(&function.instructions[call]) {
                             at_second_returns.union_with(&live);
@@ -88,7 +108,7 @@ fn live_at_calls(function: &Function, events: &[Vec<Event>], nothing: &FixedBitS
 }
 
 /// What each block does to the places, in order.
-fn events(function: &Function, output: &Output) -> Vec<Vec<Event>> {
+fn events(function: &Function, output: &Output, has_ends: bool) -> Vec<Vec<Event>> {
     let places = |allocation: Allocation, class: RegClass| match allocation.as_reg() {
         Some(register) if mask(register) & CALLEE_SAVED != 0 => register.hw_enc()..register.hw_enc() + 1,
         None if allocation.is_stack() => {
@@ -117,6 +137,8 @@ fn events(function: &Function, output: &Output) -> Vec<Vec<Event>> {
             add_moves(events, ProgPoint::before(position));
             if instruction.kind == Kind::Call {
                 events.push(Event::Call(index));
+            } else if has_ends && instruction.kind.is_branch() {
+                events.push(Event::End(index));
             }
             events
                 .extend(touched(OperandKind::Use).map(Event::Read).chain(touched(OperandKind::Def).map(Event::Write)));
