@@ -1,30 +1,12 @@
-//! Sets up the link for a quick start, and compiles mimalloc from the source that libmimalloc-sys carries, with settings that
-//! the crate has no features for.
-//!
-//! Its memory comes in huge pages, all of which the kernel must clear, and with smaller pages of its own it leaves far
-//! less of them unused. It can then manage arenas of only 448 MiB.
+//! Sets up the link for a quick start.
 
 fn main() {
-    let include = std::env::var("DEP_MIMALLOC_INCLUDE_DIR").expect("libmimalloc-sys names its headers");
     println!("cargo:rerun-if-changed=build.rs");
     // Relocating the program's tables would take a good part of each start.
     println!("cargo:rustc-link-arg-bins=-no-pie");
     // Loading libgcc_s would too. With the unwinder linked in, nothing needs it.
     println!("cargo:rustc-link-lib=static:-bundle=gcc_eh");
     order_functions();
-    cc::Build::new()
-        .file(format!("{include}/../src/static.c"))
-        .include(include)
-        .warnings(false)
-        .flag("-ftls-model=initial-exec")
-        .define("NDEBUG", None)
-        .define("MI_BUILD_RELEASE", None)
-        .define("MI_DEBUG", "0")
-        .define("MI_ENABLE_LARGE_PAGES", "0")
-        .define("MI_ARENA_SLICE_SHIFT", "14")
-        .define("MI_DEFAULT_ARENA_RESERVE", "458752")
-        .define("MI_SKIP_COLLECT_ON_EXIT", None)
-        .compile("tuned_mimalloc");
 }
 
 /// Puts the functions that most runs need side by side, so that the kernel maps half as much of the program.

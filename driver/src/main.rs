@@ -6,6 +6,5 @@ mod allocator;
 static ALLOCATOR: allocator::Allocator = allocator::Allocator;
 
 fn main() -> std::process::ExitCode {
-    allocator::keep_freed_memory();
     sancc::main()
 }
