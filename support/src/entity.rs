@@ -108,15 +108,8 @@ impl<K: Entity, V> EntityVec<K, V> {
         K::from_index(self.items.len())
     }
 
-    /// Moves to a block of the exact size. The allocator would shrink one in place, and free nothing.
     pub fn release_spare_memory(&mut self) {
-        // The spare part of a large block was never touched, and costs nothing.
-        if size_of_val(self.as_slice()) > 4 << 20 {
-            return;
-        }
-        let mut exact = Vec::with_capacity(self.items.len());
-        exact.append(&mut self.items);
-        self.items = exact;
+        self.items.shrink_to_fit();
     }
 
     /// Drops this entry and all later ones.

@@ -165,11 +165,20 @@ pub enum StretchKind {
         is_signed: bool,
         origin: u32,
     },
+    /// The distances from the first label to each of the others, as unsigned LEB128 numbers. DWARF's lists have very many.
+    /// The labels are always the object's, so they are never renamed.
+    Range([Label; 3]),
     /// A line of assembly text, in which a NUL stands for the target's name. Only in contents meant for printing.
     Text {
         line: Box<str>,
         target: Option<Target>,
     },
+}
+
+/// The numbers of a `StretchKind::Range`.
+#[inline]
+pub(crate) fn range_distances([base, start, end]: [Label; 3]) -> [Sum; 2] {
+    [Sum::distance(base, start), Sum::distance(base, end)]
 }
 
 #[derive(Clone, Debug)]

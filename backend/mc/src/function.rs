@@ -71,6 +71,20 @@ pub struct FunctionCode {
     pub debug: FunctionDebug,
 }
 
+impl FunctionCode {
+    /// All functions' code waits for the object at once.
+    pub fn release_spare_memory(&mut self) {
+        for Piece { contents, .. } in &mut self.pieces {
+            contents.bytes.shrink_to_fit();
+            contents.stretches.shrink_to_fit();
+            contents.fixups.shrink_to_fit();
+        }
+        self.labels.release_spare_memory();
+        self.debug.rows.shrink_to_fit();
+        self.debug.variables.shrink_to_fit();
+    }
+}
+
 /// Where a function takes over while unwinding leaves it.
 #[derive(Debug, Default)]
 pub struct Landing {

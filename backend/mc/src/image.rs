@@ -1,5 +1,6 @@
 //! Turns a laid-out object into bytes. What a fixup becomes is left to the format.
 
+use crate::contents::range_distances;
 use crate::format::Purpose;
 use crate::layout::{Layout, leb128};
 use crate::{Field, Fixup, Object, SectionFlags, SectionId, SectionType, StretchKind, Sum, Target, lines, unwind};
@@ -28,6 +29,7 @@ impl Object {
             lines.map(|section| (section, lines::encode(&layout))),
         ];
         let growth = layout.into_growth();
+        self.lines.rows = Vec::new();
         for (section, contents) in tables.into_iter().flatten() {
             self.contents(section).append(contents, |target| target);
         }
@@ -103,16 +105,25 @@ impl Image {
             }
             StretchKind::Fill { byte, .. } | StretchKind::Space { byte, .. } => self.bytes.resize(end, byte),
             StretchKind::Leb128 { ref value, is_signed, origin } => {
-                let number = layout.number(**value, origin)?;
-                self.bytes.extend_from_slice(leb128(number, is_signed).bytes());
-                while self.bytes.len() < end {
-                    *self.bytes.last_mut().expect("a number has a byte") |= 0x80;
-                    self.bytes.push(if is_signed && number < 0 { 0x7f } else { 0 });
-                }
+                self.write_leb128(layout.number(**value, origin)?, is_signed, end);
+            }
+            StretchKind::Range(labels) => {
+                let [to_start, to_end] = range_distances(labels);
+                self.write_leb128(layout.number(to_start, 0)?, false, 0);
+                self.write_leb128(layout.number(to_end, 0)?, false, end);
             }
             StretchKind::Text { .. } => {}
         }
         Ok(())
+    }
+
+    /// Pads the number until the bytes reach `end`.
+    fn write_leb128(&mut self, number: i64, is_signed: bool, end: usize) {
+        self.bytes.extend_from_slice(leb128(number, is_signed).bytes());
+        while self.bytes.len() < end {
+            *self.bytes.last_mut().expect("a number has a byte") |= 0x80;
+            self.bytes.push(if is_signed && number < 0 { 0x7f } else { 0 });
+        }
     }
 
     pub fn patch(&mut self, layout: &Layout, offset: u64, fixup: &Fixup, number: i64, is_relative: bool) -> Result<()> {

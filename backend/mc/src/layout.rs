@@ -25,7 +25,9 @@ impl<'o> Layout<'o> {
         let mut layout = Self { object, growth };
         let depends_on_others = |section: &Section| {
             let mut kinds = section.contents.stretches.iter().map(|stretch| &stretch.kind);
-            kinds.any(|kind| matches!(kind, StretchKind::Leb128 { .. } | StretchKind::Space { .. }))
+            kinds.any(|kind| {
+                matches!(kind, StretchKind::Leb128 { .. } | StretchKind::Range(_) | StretchKind::Space { .. })
+            })
         };
         let (mut dependent, mut is_settled) = (Vec::new(), object.sections.side_table(false));
         for (id, section) in object.sections.iter() {
@@ -51,10 +53,18 @@ impl<'o> Layout<'o> {
     fn growth_from_distances(&self, section: SectionId, is_settled: &EntityVec<SectionId, bool>) -> Option<Vec<u64>> {
         let (mut growth, mut total) = (Vec::with_capacity(self.growth[section].len()), 0);
         growth.push(0);
-        for stretch in &self.object.sections[section].contents.stretches {
-            let StretchKind::Leb128 { value, is_signed, .. } = &stretch.kind else { return None };
+        let size = |value: &Sum, is_signed: bool| {
             let (_, distance) = self.distance(value).filter(|&(home, _)| is_settled[home])?;
-            total += leb128(distance, *is_signed).len() as u64;
+            Some(leb128(distance, is_signed).len() as u64)
+        };
+        for stretch in &self.object.sections[section].contents.stretches {
+            total += match stretch.kind {
+                StretchKind::Leb128 { ref value, is_signed, .. } => size(value, is_signed)?,
+                StretchKind::Range(labels) => {
+                    range_distances(labels).iter().map(|value| size(value, false)).sum::<Option<u64>>()?
+                }
+                _ => return None,
+            };
             growth.push(total);
         }
         Some(growth)
@@ -125,6 +135,11 @@ impl<'o> Layout<'o> {
                 }
                 StretchKind::Leb128 { value, is_signed, origin } => {
                     let size = leb128(self.number(**value, *origin)?, *is_signed).len() as u64;
+                    if round < PATIENT_ROUNDS { size } else { size.max(old_size) }
+                }
+                &StretchKind::Range(labels) => {
+                    let size = |value: Sum| Ok(leb128(self.number(value, 0)?, false).len() as u64);
+                    let size = range_distances(labels).map(size).into_iter().sum::<Result<u64>>()?;
                     if round < PATIENT_ROUNDS { size } else { size.max(old_size) }
                 }
                 StretchKind::Text { .. } => 0,

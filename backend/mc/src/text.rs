@@ -130,6 +130,7 @@ impl Object {
                     StretchKind::Branch { target, .. } => mention(Some(*target)),
                     StretchKind::Text { target, .. } => mention(*target),
                     StretchKind::Leb128 { value, .. } => [value.plus, value.minus].into_iter().for_each(&mut mention),
+                    StretchKind::Range(labels) => labels.iter().for_each(|&label| mention(Some(Target::Label(label)))),
                     _ => {}
                 }
             }
@@ -259,6 +260,11 @@ impl<'o> Printer<'o> {
             }
             StretchKind::Leb128 { value, is_signed, .. } => {
                 line!(self, "\t.{}leb128\t{}", if *is_signed { 's' } else { 'u' }, self.sum(**value, Modifier::None));
+            }
+            &StretchKind::Range(labels) => {
+                for distance in range_distances(labels) {
+                    line!(self, "\t.uleb128\t{}", self.sum(distance, Modifier::None));
+                }
             }
             StretchKind::Text { line, target: None } => line!(self, "\t{line}"),
             StretchKind::Text { line, target: Some(target) } => {

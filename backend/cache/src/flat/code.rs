@@ -113,7 +113,8 @@ enums! {
     }
     StretchKind {
         Branch { condition, target, origin }, Align { log2, fill, limit }, Fill { count, byte },
-        Space { count, byte, is_exact, origin }, Leb128 { value, is_signed, origin }, Text { line, target },
+        Space { count, byte, is_exact, origin }, Leb128 { value, is_signed, origin }, Range(labels),
+        Text { line, target },
     }
     FrameRule {
         Base { register, offset }, BaseRegister(register), BaseOffset(offset), Saved { register, offset },

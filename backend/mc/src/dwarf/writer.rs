@@ -307,26 +307,17 @@ impl<'o> Writer<'o> {
                 }
                 out.value(Sum::label(base), 8);
             }
-            let values = if is_split {
+            if is_split {
                 out.bytes.push(if has_expressions { DW_LLE_startx_length.0 } else { DW_RLE_startx_length.0 });
-                [
-                    Sum::number(self.addresses.index_of(Target::Label(start), Modifier::None) as i64),
-                    Sum::distance(start, end),
-                ]
-            } else {
-                out.bytes.extend(is_modern.then_some(if has_expressions {
-                    DW_LLE_offset_pair.0
-                } else {
-                    DW_RLE_offset_pair.0
-                }));
-                [Sum::distance(base, start), Sum::distance(base, end)]
-            };
-            for value in values {
-                if is_modern {
+                let index = self.addresses.index_of(Target::Label(start), Modifier::None);
+                for value in [Sum::number(index as i64), Sum::distance(start, end)] {
                     out.stretch(StretchKind::Leb128 { value: Box::new(value), is_signed: false, origin: 0 });
-                } else {
-                    out.value(value, 8);
                 }
+            } else if is_modern {
+                out.bytes.push(if has_expressions { DW_LLE_offset_pair.0 } else { DW_RLE_offset_pair.0 });
+                out.stretch(StretchKind::Range([base, start, end]));
+            } else {
+                range_distances([base, start, end]).into_iter().for_each(|distance| out.value(distance, 8));
             }
             match (has_expressions, is_modern) {
                 (false, _) => {}

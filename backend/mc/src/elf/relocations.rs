@@ -32,13 +32,16 @@ pub(super) struct Relocated {
 
 impl Relocated {
     pub fn new(layout: &Layout, id: SectionId) -> Result<Self> {
-        let mut section = Self { image: Image::new(layout, id)?, relocations: Vec::new() };
+        let (image, fixups) = (Image::new(layout, id)?, &layout.object.sections[id].contents.fixups);
+        let relocations = Vec::with_capacity(image.far_branches.len() + fixups.len());
+        let mut section = Self { image, relocations };
         for (offset, fixup) in std::mem::take(&mut section.image.far_branches) {
             section.apply(layout, id, offset, &fixup)?;
         }
-        for fixup in &layout.object.sections[id].contents.fixups {
+        for fixup in fixups {
             section.apply(layout, id, layout.address(id, fixup.position), fixup)?;
         }
+        section.relocations.shrink_to_fit();
         section.relocations.sort_by_key(|relocation| relocation.offset);
         Ok(section)
     }

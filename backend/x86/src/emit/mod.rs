@@ -123,6 +123,7 @@ pub fn emit(
         error: None,
     };
     emitter.function();
+    emitter.code.release_spare_memory();
     emitter.error.map_or(Ok(emitter.code), Err)
 }
 
