@@ -42,7 +42,7 @@ impl Emitter<'_> {
         }
         let scratch = instruction.arguments[0].register().expect("the scratch is a register");
         let mut whereabouts = self.whereabouts();
-        whereabouts.retain(|fact| fact.1 != Place::Register(scratch));
+        whereabouts.retain(|fact| !fact.is_in(mask(scratch)));
         let (address, location) = (instruction.memory, instruction.location);
         let mut path = SlowPath { check, address, scratch, location, detour: None, probes: [None; 2], whereabouts };
         if let word @ Argument::Register(_, size) = instruction.arguments[1] {
@@ -163,8 +163,7 @@ impl Emitter<'_> {
                 self.report_through_thunk(&mut path);
                 continue;
             }
-            path.whereabouts
-                .retain(|fact| !matches!(fact.1, Place::Register(register) if mask(register) & CALLER_SAVED != 0));
+            path.whereabouts.retain(|fact| !fact.is_in(CALLER_SAVED));
             self.show_variables(&path.whereabouts, false);
             if path.check.recovers {
                 self.report_and_resume(&path, done);
@@ -195,9 +194,9 @@ impl Emitter<'_> {
             self.plain(Code::Mov_r64_rm64, &[quad(path.scratch), quad(RDI)]);
         }
         self.load_address(RDI, path.address, 0);
-        path.whereabouts.retain_mut(|(_, place)| match *place {
+        path.whereabouts.retain_mut(|fact| match fact.place() {
             Place::Register(RDI) if is_changed => {
-                *place = Place::Register(path.scratch);
+                *fact = fact.moved_to(Place::Register(path.scratch));
                 is_kept
             }
             Place::Register(register) => {

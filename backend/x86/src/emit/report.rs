@@ -49,10 +49,12 @@ impl Emitter<'_> {
             self.show_variables(&whereabouts, false);
             self.place(start);
             self.move_saved(&saved, true);
-            whereabouts.retain_mut(|(_, place)| match *place {
-                Place::Register(register) if mask(register) & CALLER_SAVED != 0 => {
-                    saved.iter().find(|each| each.0 == register).map(|each| *place = Place::Saved(each.1)).is_some()
-                }
+            whereabouts.retain_mut(|fact| match fact.place() {
+                Place::Register(register) if mask(register) & CALLER_SAVED != 0 => saved
+                    .iter()
+                    .find(|each| each.0 == register)
+                    .map(|each| *fact = fact.moved_to(Place::Saved(each.1)))
+                    .is_some(),
                 _ => true,
             });
             self.show_variables(&whereabouts, false);

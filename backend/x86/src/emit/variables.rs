@@ -48,30 +48,27 @@ impl<'f> Locator<'f> {
     pub fn new(function: &'f Function) -> Option<Box<Self>> {
         let tracking = Some(&function.tracking).filter(|tracking| !tracking.is_empty())?;
         let states =
-            vec![State { place: ((u32::MAX, Place::Anywhere), false), round: 0, merit: 0 }; tracking.subjects.len()];
+            vec![State { place: (Fact::new(0, Place::Anywhere), false), round: 0, merit: 0 }; tracking.subjects.len()];
         let (follower, open, closed) = (Follower::new(function, tracking), Vec::new(), Vec::new());
         Some(Box::new(Self { tracking, follower, open, closed, states, candidates: Vec::new(), round: 1, index: 0 }))
     }
 
     /// The subject that a fact gives a place to, if that is in scope.
     #[inline]
-    fn subject_of(&self, (holder, place): Fact) -> Option<u32> {
-        let subject = self.tracking.meanings.get(holder as usize)?.subject;
-        (!matches!(place, Place::Awaited(_)) && self.tracking.last_in_scope[subject as usize] >= self.index)
-            .then_some(subject)
+    fn subject_of(&self, fact: Fact) -> Option<u32> {
+        let subject = self.tracking.subject_of(fact);
+        (*self.tracking.last_in_scope.get(subject as usize)? >= self.index && !fact.is_awaited()).then_some(subject)
     }
 
     /// From here on each subject is in the most lasting of its places, unless it can stay where it is.
     fn show(&mut self, point: Point, facts: &[Fact], has_saved: bool) {
-        let is_saved = |place: Place| {
-            has_saved && matches!(place, Place::Register(register) if mask(register) & CALLEE_SAVED == 0)
-        };
+        let saved = if has_saved { !CALLEE_SAVED } else { 0 };
         self.round += 1;
         let (round, mut staying) = (self.round, 0);
         for &fact in facts {
             let Some(subject) = self.subject_of(fact) else { continue };
             let state = &mut self.states[subject as usize];
-            if state.round == round - 1 && state.place == (fact, is_saved(fact.1)) {
+            if state.round == round - 1 && state.place == (fact, fact.is_in(saved)) {
                 (state.round, state.merit, staying) = (round, u8::MAX, staying + 1);
             } else if state.round != round {
                 self.candidates.push((subject, fact));
@@ -83,11 +80,11 @@ impl<'f> Locator<'f> {
         }
         let first_new = self.open.len();
         for (subject, fact) in self.candidates.drain(..) {
-            let merit = match fact.1 {
+            let merit = match fact.place() {
                 Place::Register(register) => 1 + u8::from(mask(register) & CALLEE_SAVED != 0),
                 _ => 3,
             };
-            let (state, place) = (&mut self.states[subject as usize], (fact, is_saved(fact.1)));
+            let (state, place) = (&mut self.states[subject as usize], (fact, fact.is_in(saved)));
             if state.round != round {
                 self.open.push(Stay { subject, fact, is_saved: place.1, start: point });
             } else if state.merit >= merit {
@@ -166,7 +163,7 @@ impl Emitter<'_> {
             let range = (label_at(stay.start), label_at(end));
             latest = Some((end, range.1));
             let (meaning, operand) =
-                (locator.tracking.meanings[stay.fact.0 as usize], self.operand(locator.tracking, stay));
+                (locator.tracking.meanings[stay.fact.holder() as usize], self.operand(locator.tracking, stay));
             let mut add = |(variable, inlined_at), place: VariablePlace| {
                 self.code.debug.variables.push(VariableLocation { variable, inlined_at, place, range: Some(range) })
             };
@@ -179,11 +176,11 @@ impl Emitter<'_> {
         }
     }
 
-    fn operand(&self, tracking: &Tracking, Stay { fact: (meaning, place), is_saved, .. }: Stay) -> VariableOperand {
+    fn operand(&self, tracking: &Tracking, Stay { fact, is_saved, .. }: Stay) -> VariableOperand {
         let in_frame = |anchor: Anchor, offset: i32| {
             VariableOperand::InFrame(self.frame.offset(&Memory::anchored(anchor, offset)).into())
         };
-        match (tracking.meanings[meaning as usize].origin, place) {
+        match (tracking.meanings[fact.holder() as usize].origin, fact.place()) {
             (Origin::Constant(number), _) => VariableOperand::Constant(number),
             (Origin::AddressOf(memory), _) => VariableOperand::FrameAddress(self.frame.offset(&memory).into()),
             (_, Place::Register(register)) if is_saved => VariableOperand::Behind(

@@ -1,7 +1,8 @@
 //! What each place holds at each instruction: all that it holds on every way there.
 
 use super::extents::{self, Cycles, Extent};
-use super::{Fact, Meaning, Origin, Place, Tracking};
+use super::facts::remove_if;
+use super::{Fact, Meaning, NO_SUBJECT, Origin, Place, Tracking};
 use crate::machine::{Anchor, Argument, BlockId, Function, Instruction, Kind, Mask, mask};
 use iced_x86::{Code, Mnemonic};
 use regalloc2::Function as _;
@@ -61,26 +62,24 @@ impl<'f> Follower<'f> {
         while let Some(record) = tracking.records.get(self.next_record).filter(|record| record.instruction <= index) {
             self.next_record += 1;
             self.has_changed = true;
-            let is_full = self.facts.len() >= MOST_FACTS;
-            self.facts.retain(|fact| {
-                tracking.meanings.get(fact.0 as usize).is_none_or(|meaning| {
-                    meaning.subject != record.subject
-                        && (!is_full || tracking.last_in_scope[meaning.subject as usize] >= index)
-                })
-            });
+            if self.facts.len() >= MOST_FACTS {
+                let last_in_scope = |fact: Fact| tracking.last_in_scope.get(tracking.subject_of(fact) as usize);
+                remove_if(&mut self.facts, |fact| last_in_scope(fact).is_some_and(|&last| last < index));
+            }
+            remove_if(&mut self.facts, |fact| tracking.subject_of(fact) == record.subject);
             self.facts.truncate(MOST_FACTS - 1);
             match (record.meaning, record.value) {
                 (None, _) => {}
-                (Some(meaning), None) => self.facts.push((meaning, Place::Anywhere)),
+                (Some(meaning), None) => self.facts.push(Fact::new(meaning, Place::Anywhere)),
                 (Some(meaning), Some(value)) => {
                     let (count, holder) = (self.facts.len(), self.holder(value));
                     for position in 0..count {
-                        if self.facts[position].0 == holder {
-                            self.facts.push((meaning, self.facts[position].1));
+                        if self.facts[position].holder() == holder {
+                            self.facts.push(self.facts[position].about(meaning));
                         }
                     }
                     if self.facts.len() == count {
-                        self.facts.push((meaning, Place::Awaited(value)));
+                        self.facts.push(Fact::new(meaning, Place::Awaited(value)));
                     }
                 }
             }
@@ -98,7 +97,7 @@ impl<'f> Follower<'f> {
         match (instruction.kind, moved_bytes(instruction)) {
             (Kind::Nothing, _) => {}
             (Kind::Call, _) if self.function.returns_twice(instruction) => {
-                self.forget(|place| matches!(place, Place::Register(_) | Place::Spill(_)))
+                self.forget(|fact| matches!(fact.place(), Place::Register(_) | Place::Spill(_)))
             }
             (_, Some((from, to, size))) => self.copy(from, to, size),
             _ => {
@@ -109,7 +108,7 @@ impl<'f> Follower<'f> {
                         Mnemonic::Cmp | Mnemonic::Test | Mnemonic::Call | Mnemonic::Jmp
                     )
                 {
-                    self.forget(|place| place == slot);
+                    self.forget(|fact| fact.is_at(slot));
                 }
                 if let Some((register, number)) = loaded_constant(instruction) {
                     self.note_constant(register, number);
@@ -119,29 +118,29 @@ impl<'f> Follower<'f> {
         let definitions = &self.tracking.definitions;
         while let Some(definition) = definitions.get(self.next_definition).filter(|each| each.instruction <= index) {
             self.next_definition += 1;
-            self.define(&[(definition.value, definition.place)]);
+            self.define_one(definition.value, definition.place);
         }
     }
 
-    fn forget(&mut self, is_lost: impl Fn(Place) -> bool) {
-        let meanings = self.tracking.meanings.len() as u32;
-        self.facts.retain(|&(holder, place)| {
-            let is_lost = is_lost(place);
-            self.has_changed |= is_lost && holder < meanings;
-            !is_lost
+    fn forget(&mut self, is_lost: impl Fn(Fact) -> bool) {
+        let (meanings, mut has_changed) = (self.tracking.meanings.len() as u32, self.has_changed);
+        remove_if(&mut self.facts, |fact| {
+            has_changed |= is_lost(fact) & (fact.holder() < meanings);
+            is_lost(fact)
         });
+        self.has_changed = has_changed;
     }
 
     pub fn overwrite(&mut self, registers: Mask) {
         if self.registers & registers != 0 {
-            self.forget(|place| matches!(place, Place::Register(register) if mask(register) & registers != 0));
+            self.forget(|fact| fact.is_in(registers));
             self.registers &= !registers;
         }
     }
 
     fn add(&mut self, holder: u32, place: Place) {
         if self.facts.len() < MOST_FACTS {
-            self.facts.push((holder, place));
+            self.facts.push(Fact::new(holder, place));
             self.has_changed |= (holder as usize) < self.tracking.meanings.len();
             if let Place::Register(register) = place {
                 self.registers |= mask(register);
@@ -158,13 +157,19 @@ impl<'f> Follower<'f> {
         };
         if from == to {
             self.has_changed = true;
-            return self.facts.retain(|fact| fact.1 != to || fits(fact.0));
+            return self.facts.retain(|fact| !fact.is_at(to) || fits(fact.holder()));
         }
-        self.forget(|place| place == to);
+        match to {
+            Place::Register(register) => self.overwrite(mask(register)),
+            _ => self.forget(|fact| fact.is_at(to)),
+        }
+        if matches!(from, Place::Register(register) if self.registers & mask(register) == 0) {
+            return;
+        }
         for position in 0..self.facts.len() {
-            let (holder, place) = self.facts[position];
-            if place == from && fits(holder) {
-                self.add(holder, to);
+            let fact = self.facts[position];
+            if fact.is_at(from) && fits(fact.holder()) {
+                self.add(fact.holder(), to);
             }
         }
     }
@@ -173,7 +178,8 @@ impl<'f> Follower<'f> {
     fn note_constant(&mut self, register: Place, number: i64) {
         let tracking = self.tracking;
         for position in 0..self.facts.len() {
-            if let (holder, Place::Anywhere) = self.facts[position]
+            let holder = self.facts[position].holder();
+            if self.facts[position].is_at(Place::Anywhere)
                 && let Meaning { subject, origin: Origin::Constant(own), steps } = tracking.meanings[holder as usize]
                 && let Some(plain) = tracking.plain_meanings[subject as usize]
                 && let size @ 1..=8 = tracking.meaning_sizes[holder as usize]
@@ -185,18 +191,24 @@ impl<'f> Follower<'f> {
         }
     }
 
+    fn define_one(&mut self, value: u32, place: Place) {
+        let holder = self.holder(value);
+        let is_concerned = |fact: &Fact| (fact.holder() == holder) | fact.is_at(Place::Awaited(value));
+        if self.facts.iter().any(is_concerned) { self.define(&[(value, place)]) } else { self.add(holder, place) }
+    }
+
     /// These are all the places of some values, which are made at once.
     fn define(&mut self, places: &[(u32, Place)]) {
         let is_made = |value: u32| places.iter().any(|each| each.0 == value);
-        let awaiting = self.facts.iter().filter_map(|&(meaning, place)| match place {
-            Place::Awaited(value) if is_made(value) => Some((meaning, value)),
+        let awaiting = self.facts.iter().filter(|fact| fact.is_awaited()).filter_map(|fact| match fact.place() {
+            Place::Awaited(value) if is_made(value) => Some((fact.holder(), value)),
             _ => None,
         });
         let (awaiting, first_value) = (Vec::from_iter(awaiting), self.holder(0));
         self.has_changed |= !awaiting.is_empty();
-        self.facts.retain(|&(holder, place)| match holder.checked_sub(first_value) {
-            Some(value) => !is_made(value),
-            None => matches!(place, Place::Awaited(_)) || awaiting.iter().all(|each| each.0 != holder),
+        remove_if(&mut self.facts, |fact| match fact.holder().checked_sub(first_value) {
+            Some(value) => is_made(value),
+            None => !fact.is_awaited() && awaiting.iter().any(|each| each.0 == fact.holder()),
         });
         for &(value, place) in places {
             awaiting.iter().filter(|each| each.1 == value).for_each(|each| self.add(each.0, place));
@@ -210,11 +222,14 @@ impl<'f> Follower<'f> {
         let (mut places, mut parameters) = (Vec::new(), Vec::new());
         for (argument, parameter) in pairs.take(MOST_FACTS / 4) {
             let holder = self.holder(argument);
-            places.extend(self.facts.iter().filter(|fact| fact.0 == holder).map(|fact| (parameter, fact.1)));
+            let own = self.facts.iter().filter(|fact| fact.holder() == holder);
+            places.extend(own.map(|fact| (parameter, fact.place())));
             parameters.push(self.holder(parameter));
         }
-        self.facts.retain(|fact| !parameters.contains(&fact.0));
-        self.define(&places);
+        if !parameters.is_empty() {
+            remove_if(&mut self.facts, |fact| parameters.contains(&fact.holder()));
+            self.define(&places);
+        }
     }
 }
 
@@ -326,12 +341,14 @@ pub fn settle(function: &mut Function, source: &ir::Function, debug: &ir::DebugI
     let of_subjects = extents::of_subjects(function, &tracking, source, debug);
     tracking.last_in_scope = of_subjects.iter().map(|extent| extent.last).collect();
     tracking.records.retain(|record| of_subjects[record.subject as usize] != Extent::EMPTY);
+    tracking.holder_subjects = tracking.meanings.iter().map(|meaning| meaning.subject).chain([NO_SUBJECT]).collect();
     let horizons = horizons(function, &tracking, &of_subjects);
 
     let mut follower = Follower::new(function, &tracking);
     let mut at_entry: Vec<Option<Vec<Fact>>> = vec![None; function.blocks.len()];
     let arrivals = tracking.arrivals.iter().filter(|arrival| tracking.sizes[arrival.0 as usize] > 0);
-    at_entry[0] = Some(arrivals.map(|&(value, place)| (follower.holder(value), place)).take(MOST_FACTS / 2).collect());
+    at_entry[0] =
+        Some(arrivals.map(|&(value, place)| Fact::new(follower.holder(value), place)).take(MOST_FACTS / 2).collect());
     let mut is_due = vec![false; function.blocks.len()];
     is_due[0] = true;
     for round in 0.. {
@@ -361,7 +378,7 @@ pub fn settle(function: &mut Function, source: &ir::Function, debug: &ir::DebugI
                     }
                     unknown => {
                         let start = function.blocks[successor.index()].instructions.start;
-                        let wanted = follower.facts.iter().filter(|fact| horizons[fact.0 as usize] >= start);
+                        let wanted = follower.facts.iter().filter(|fact| horizons[fact.holder() as usize] >= start);
                         let known = unknown.insert(Vec::with_capacity(follower.facts.len()));
                         known.extend(wanted);
                         known.dedup();

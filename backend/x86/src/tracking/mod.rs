@@ -5,12 +5,14 @@
 //! copied. Nothing here changes the code.
 
 mod extents;
+mod facts;
 mod flow;
 
+pub use facts::{Fact, Place};
 pub use flow::{Follower, settle};
 
 use crate::machine::{Memory, Span};
-use regalloc2::{Allocation, PReg};
+use regalloc2::PReg;
 use sancc_ir::{LocationId, VariableId};
 use sancc_mc::Steps;
 
@@ -50,26 +52,6 @@ pub struct Record {
     pub value: Option<u32>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Place {
-    Register(PReg),
-    Spill(u32),
-    /// Among the arguments on the stack.
-    Incoming(i32),
-    /// At this offset in the slot where a report saves registers.
-    Saved(u32),
-    /// It needs none.
-    Anywhere,
-    /// Wherever this virtual register will be made.
-    Awaited(u32),
-}
-
-impl From<Allocation> for Place {
-    fn from(allocation: Allocation) -> Self {
-        allocation.as_reg().map_or(Self::Spill(allocation.index() as u32), Self::Register)
-    }
-}
-
 /// An instruction leaves a virtual register's value in a place.
 #[derive(Clone, Copy, Debug)]
 pub struct Definition {
@@ -77,9 +59,6 @@ pub struct Definition {
     pub value: u32,
     pub place: Place,
 }
-
-/// A place, and what it holds: a meaning, or from their count on, a virtual register.
-pub type Fact = (u32, Place);
 
 #[derive(Debug, Default)]
 pub struct Tracking {
@@ -98,9 +77,14 @@ pub struct Tracking {
     pub sizes: Vec<u8>,
     /// For each subject, the last instruction that is in its scope.
     pub last_in_scope: Vec<u32>,
+    /// That of each meaning, and then `NO_SUBJECT`. It is read for every fact, so it is apart from the meanings.
+    holder_subjects: Vec<u32>,
     /// For each block, what holds as it starts.
     at_entry: Vec<Option<Vec<Fact>>>,
 }
+
+/// That of a fact about a virtual register.
+pub const NO_SUBJECT: u32 = u32::MAX;
 
 impl Tracking {
     pub fn with_values(count: usize) -> Self {
@@ -109,6 +93,11 @@ impl Tracking {
 
     pub fn is_empty(&self) -> bool {
         self.records.is_empty()
+    }
+
+    #[inline]
+    pub fn subject_of(&self, fact: Fact) -> u32 {
+        self.holder_subjects[(fact.holder() as usize).min(self.meanings.len())]
     }
 
     /// These instructions have been copied to the function's end, from `start` on.
