@@ -14,6 +14,7 @@ mod coverage;
 pub mod coverage_hooks;
 pub mod dictionary;
 mod faults;
+mod formats;
 mod function_hooks;
 pub mod gcov;
 mod hwaddress;

@@ -1,5 +1,6 @@
 //! Works out, at a call of the C library, the bytes that its row says it touches.
 
+use crate::formats::{Shown, printed_strings, scanned_strings};
 use crate::runtime::RuntimeFunction;
 use BinaryOp::{Add, Multiply, Or, Subtract};
 use rustc_hash::FxHashMap;
@@ -59,55 +60,6 @@ pub fn format_of(function: &Function, call: Value, index: u8, symbols: &Symbols)
     Some(data.bytes_from(offset).take_while(|&byte| byte != 0).collect())
 }
 
-/// The positions, among the arguments after the format, of those that are printed as whole strings.
-fn printed_strings(format: &[u8]) -> Vec<u8> {
-    let (mut bytes, mut strings, mut next) = (format.iter().copied(), Vec::new(), 0u8);
-    while bytes.any(|byte| byte == b'%') && next < 100 {
-        let mut is_whole = true;
-        for byte in bytes.by_ref() {
-            match byte {
-                b'*' => next = next.saturating_add(1),
-                b'.' | b'l' => is_whole = false,
-                _ if b"0123456789#-+ 'hjztL".contains(&byte) => {}
-                b'%' | b'm' => break,
-                _ if b"sdiouxXcpnaAeEfFgG".contains(&byte) => {
-                    strings.extend((byte == b's' && is_whole).then_some(next));
-                    next = next.saturating_add(1);
-                    break;
-                }
-                _ => return strings,
-            }
-        }
-    }
-    strings
-}
-
-/// The positions, among the arguments after the format, of the arrays that a scan fills with strings.
-fn scanned_strings(format: &[u8]) -> Vec<u8> {
-    let (mut bytes, mut strings, mut next) = (format.iter().copied().peekable(), Vec::new(), 0u8);
-    while bytes.any(|byte| byte == b'%') && next < 100 {
-        let is_stored = bytes.next_if_eq(&b'*').is_none();
-        let modifiers: Vec<u8> =
-            std::iter::from_fn(|| bytes.next_if(|byte| b"0123456789hljztLm".contains(byte))).collect();
-        let conversion = match bytes.next() {
-            Some(b'%') => continue,
-            Some(byte) if b"s[diouxXcpeEfFgG".contains(&byte) => byte,
-            // After `%n` the result no longer counts arguments.
-            _ => break,
-        };
-        if conversion == b'[' {
-            bytes.next_if_eq(&b'^');
-            bytes.next();
-            bytes.find(|&byte| byte == b']');
-        }
-        if is_stored {
-            strings.extend((b"s[".contains(&conversion) && modifiers.iter().all(u8::is_ascii_digit)).then_some(next));
-            next += 1;
-        }
-    }
-    strings
-}
-
 /// Emits code that runs only if the condition holds.
 pub fn when(builder: &mut Builder, condition: Value, body: impl FnOnce(&mut Builder)) {
     let (taken, next) = (builder.create_block(), builder.create_block());
@@ -160,7 +112,9 @@ impl Spans {
         };
         match (row.format, moment) {
             (Some(Format::Print(index)), Moment::Before) => {
-                for text in printed_strings(&format(index)).into_iter().map(|position| index + 1 + position) {
+                for text in
+                    printed_strings(&format(index), Shown::Whole).into_iter().map(|position| index + 1 + position)
+                {
                     add(text, Role::Inspects, Size::String { text, limit: None });
                 }
             }

@@ -1,6 +1,7 @@
 //! Translation phases 1 and 2, done in place so that the lexer sees only `\n` and no spliced lines.
 
 use std::cell::OnceCell;
+use wide::u8x16;
 
 /// The contents of a file, ready for the lexer.
 pub struct Text<'a> {
@@ -134,17 +135,13 @@ impl<'a> Text<'a> {
 /// A bit for each of at most 64 bytes, set if that ends a line.
 #[inline]
 fn line_ends(bytes: &[u8]) -> u64 {
-    let mut marks = [0; 64];
+    let mut padded = [0; 64];
     match bytes.first_chunk() {
-        Some(whole) => marks = *whole,
-        None => marks[..bytes.len()].copy_from_slice(bytes),
+        Some(whole) => padded = *whole,
+        None => padded[..bytes.len()].copy_from_slice(bytes),
     }
-    for byte in &mut marks {
-        *byte = u8::from(*byte == b'\n');
-    }
-    // The product has the low bit of each of eight bytes in its highest byte.
-    let gather = |word: &[u8; 8]| u64::from_le_bytes(*word).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-    marks.as_chunks().0.iter().rev().fold(0, |ends, word| ends << 8 | gather(word))
+    let ends_in = |part: &[u8; 16]| u8x16::new(*part).cmp_eq(u8x16::splat(b'\n')).move_mask() as u64;
+    padded.as_chunks().0.iter().rev().fold(0, |ends, part| ends << 16 | ends_in(part))
 }
 
 /// Returns the new length.

@@ -1,11 +1,15 @@
 //! Checks what the runtime leaves unchecked in the C library: the functions that it does not intercept, and the one byte
-//! that it hands out for an allocation of none.
+//! that it hands out for an allocation of none. It also keeps the runtime from a string of which nothing is printed.
 
 use super::shadow_of;
-use crate::library_spans::{Moment, Spans};
+use crate::formats::{Shown, printed_strings};
+use crate::library_spans::{Moment, Spans, argument, format_of};
 use crate::rewrite::for_each_function;
 use crate::runtime::{RuntimeFunction, allocation, asks_for_usable_sizes, product};
-use sancc_ir::{Access, Attribute, Block, Builder, Flags, Function, Module, Predicate, Type, Value};
+use rustc_hash::FxHashMap;
+use sancc_ir::{Access, Attribute, Block, Builder, Flags, Function, Module, Predicate, Symbol, SymbolId, Type, Value};
+use sancc_options::library::Format;
+use sancc_options::library::ranges::ranges_of;
 
 const HEAP_REDZONE: u8 = 0xfa;
 
@@ -16,14 +20,26 @@ pub fn run(module: &mut Module, recovers: bool, shadow_offset: u64) {
         RuntimeFunction::declare(module, &name, Type::Void, &[Type::Pointer, Type::I64])
     });
     let guards_empty_blocks = !asks_for_usable_sizes(&module.symbols);
+    let printers = FxHashMap::from_iter(module.symbols.iter().filter_map(format_position));
     for_each_function(module, |function, attributes, symbols| {
+        // The position of the format, its length, and the strings of which it prints nothing.
+        let unprinted = |function: &Function, call: Value| {
+            let &position = printers.get(&function.callee(call)?)?;
+            function[call].operands.get(usize::from(position) + 1)?;
+            let format = format_of(function, call, position, symbols)?;
+            let strings = printed_strings(&format, Shown::Nothing);
+            (!strings.is_empty()).then_some((position, format.len(), strings))
+        };
         let sizes_if_doubtful = |function: &Function, call: Value| {
             let (sizes, _) = allocation(function, call, symbols).filter(|_| guards_empty_blocks)?;
             sizes.iter().any(|&size| function.constant_bits(size).is_none_or(|bytes| bytes == 0)).then_some(sizes)
         };
         let has_work = |&block: &Block| {
-            let is_work =
-                |&call: &Value| spans.row(function, call).is_some() || sizes_if_doubtful(function, call).is_some();
+            let is_work = |&call: &Value| {
+                spans.row(function, call).is_some()
+                    || sizes_if_doubtful(function, call).is_some()
+                    || unprinted(function, call).is_some()
+            };
             attributes.has(Attribute::SANITIZE_ADDRESS) && function[block].instructions.iter().any(is_work)
         };
         let blocks: Vec<Block> = function.layout.iter().copied().filter(has_work).collect();
@@ -39,6 +55,9 @@ pub fn run(module: &mut Module, recovers: bool, shadow_offset: u64) {
                     },
                 )
             };
+            if let Some((position, length, strings)) = unprinted(builder, call) {
+                empty_strings(builder, call, position, length, &strings);
+            }
             check(builder, Moment::Before);
             builder.keep(call);
             check(builder, Moment::After);
@@ -48,6 +67,25 @@ pub fn run(module: &mut Module, recovers: bool, shadow_offset: u64) {
         });
     });
     spans.finish(module);
+}
+
+/// If the symbol is of the `printf` family.
+fn format_position((id, symbol): (SymbolId, &Symbol)) -> Option<(SymbolId, u8)> {
+    let is_declared = symbol.function().is_some() && !symbol.is_emitted();
+    let Format::Print(position) = is_declared.then(|| ranges_of(&symbol.name))??.format? else { return None };
+    Some((id, position))
+}
+
+/// The runtimes take a precision of 0 for none, and look for the end of a string that need not have one. They get the
+/// format's own end in its place.
+fn empty_strings(builder: &mut Builder, call: Value, position: u8, format_length: usize, strings: &[u8]) {
+    let format = argument(builder, call, position);
+    let end = builder.offset(format, format_length as i64);
+    for index in strings.iter().map(|&string| usize::from(position) + usize::from(string) + 2) {
+        if builder[call].operands.get(index).is_some_and(|&string| builder[string].ty == Type::Pointer) {
+            builder[call].operands[index] = end;
+        }
+    }
 }
 
 fn guard_if_empty(builder: &mut Builder, block: Value, sizes: &[Value], shadow_offset: u64) {
