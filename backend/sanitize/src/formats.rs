@@ -59,3 +59,28 @@ pub fn scanned_strings(format: &[u8]) -> Vec<u8> {
     }
     strings
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{Shown, printed_strings, scanned_strings};
+
+    #[test]
+    fn only_whole_strings_count() {
+        assert_eq!(printed_strings(b"%s %d %-10s %% %.3s %*s %m %.*s %ls %zu %s", Shown::Whole), [0, 2, 5, 10]);
+        assert_eq!(printed_strings(b"%s %2$s %s", Shown::Whole), [0]);
+    }
+
+    #[test]
+    fn only_a_written_precision_of_zero_shows_nothing() {
+        assert_eq!(
+            printed_strings(b"%.0s %.s %*.00s %.*s %.10s %.01s %0s %.0ls %.0d %-5.0s", Shown::Nothing),
+            [0, 1, 3, 11]
+        );
+    }
+
+    #[test]
+    fn only_narrow_strings_in_the_callers_arrays_are_scanned() {
+        assert_eq!(scanned_strings(b"%s %d %*s %% %7s %ms %ls %[^]%s] %3c %[a] %n %s"), [0, 2, 5, 7]);
+        assert_eq!(scanned_strings(b"%2$s %1$s"), []);
+    }
+}

@@ -257,20 +257,3 @@ fn define_counter(module: &mut Module, symbol: SymbolId, element: Type) {
     }
     module.functions.push(function);
 }
-
-#[cfg(test)]
-mod tests {
-    use super::{printed_strings, scanned_strings};
-
-    #[test]
-    fn only_whole_strings_count() {
-        assert_eq!(printed_strings(b"%s %d %-10s %% %.3s %*s %m %.*s %ls %zu %s"), [0, 2, 5, 10]);
-        assert_eq!(printed_strings(b"%s %2$s %s"), [0]);
-    }
-
-    #[test]
-    fn only_narrow_strings_in_the_callers_arrays_are_scanned() {
-        assert_eq!(scanned_strings(b"%s %d %*s %% %7s %ms %ls %[^]%s] %3c %[a] %n %s"), [0, 2, 5, 7]);
-        assert_eq!(scanned_strings(b"%2$s %1$s"), []);
-    }
-}

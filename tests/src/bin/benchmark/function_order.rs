@@ -14,8 +14,7 @@ fn stem(line: &str) -> Option<&str> {
     let (_, name) = line.strip_prefix('c').unwrap_or(line).strip_prefix("fn=")?.split_once(' ')?;
     let name = name.split(['\'', '@']).next()?.split(".llvm.").next()?;
     let has_hash = name.starts_with("_ZN") && name.len() > 20 && name[name.len() - 20..].starts_with("17h");
-    let is_own = has_hash || name.starts_with("mi_") || name.starts_with("_mi_");
-    is_own.then(|| if has_hash { &name[..name.len() - 17] } else { name })
+    has_hash.then(|| &name[..name.len() - 17])
 }
 
 pub fn run(_: &Choices) -> Checked {
