@@ -21,6 +21,11 @@ pub fn shrink_stacks(divisor: u32) {
     STACK_SIZE.store(STACK_SIZE.load(Ordering::Relaxed) / divisor as usize, Ordering::Relaxed);
 }
 
+/// That of each thread that is started.
+pub fn stack_size() -> usize {
+    STACK_SIZE.load(Ordering::Relaxed)
+}
+
 static THREAD_SOURCE: OnceLock<fn() -> usize> = OnceLock::new();
 
 /// Sets how to find the number of threads. It is asked once, when there is first enough work to share, and the
@@ -38,10 +43,8 @@ fn pool() -> Option<&'static rayon::ThreadPool> {
     static POOL: OnceLock<Option<rayon::ThreadPool>> = OnceLock::new();
     let start = || {
         let threads = thread_count();
-        let builder = rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .use_current_thread()
-            .stack_size(STACK_SIZE.load(Ordering::Relaxed));
+        let builder =
+            rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().stack_size(stack_size());
         // Where threads cannot be had, one does the work.
         (threads > 1).then(|| builder.build().ok()).flatten()
     };

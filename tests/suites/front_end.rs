@@ -3,6 +3,18 @@
 use sancc_tests::{Checked, Sandbox};
 
 #[test]
+fn threads_and_many_files_fit_the_address_space() -> Checked {
+    let script = r#"for n in $(seq 700); do echo "int f$n(int *p) { return p[1] ? p[2] * $n : p[3] - p[4]; }"; done > a.c
+        for n in $(seq 40); do cp a.c a$n.c; done
+        $CC -fthreads=1 -c a.c -o one.o
+        for limit in 300000 500000 1000000 2000000 4000000; do
+            (ulimit -v $limit; $CC -fthreads=64 -c a.c; cmp a.o one.o; $CC -fthreads=64 -O2 -c a.c)
+        done
+        ulimit -v 1000000; $CC -fthreads=2 -c a*.c; ls a*.o | wc -l"#;
+    Sandbox::default().expect(script, "41\n")
+}
+
+#[test]
 fn little_address_space_lowers_the_limits() -> Checked {
     let script = r#"ulimit -v 300000
         printf '#include <stdio.h>\nint main(void) { puts("fits"); }' > a.c; $CC -O2 -g -fsanitize=address -c a.c

@@ -34,7 +34,7 @@ pub struct Spans {
     counters: Vec<(RuntimeFunction, AtomicBool)>,
 }
 
-fn agrees(prototype: &str, signature: &Signature) -> bool {
+pub fn agrees(prototype: &str, signature: &Signature) -> bool {
     let type_of = |letter: u8| match letter {
         b'v' => Void,
         b'i' => I32,

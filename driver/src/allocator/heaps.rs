@@ -1,13 +1,11 @@
 //! Blocks of middle size, from talc, which packs them tightly, joins free neighbours and grows them in place.
 //!
-//! Each new thread gets the next heap, so a lock is seldom fought over. Freed memory is kept: it is soon wanted again, and
+//! A thread gets the first heap that fewest others have, so a lock is seldom fought over. Freed memory is kept: it is soon wanted again, and
 //! giving it back would break up the huge pages that it lies in.
 
 use super::mappings::{self, HUGE_PAGE};
 use std::alloc::Layout;
-use std::cell::OnceCell;
 use std::ptr::{self, NonNull};
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use talc::DefaultBinning;
 use talc::base::{Talc, binning::Binning};
@@ -66,11 +64,32 @@ unsafe fn lock_owner(block: *mut u8) -> MutexGuard<'static, Heap> {
     lock(unsafe { block.map_addr(|address| address - address % REGION).cast::<usize>().read() })
 }
 
+/// A thread's use of the heap with this number.
+struct Lease(usize);
+
+/// How many threads use each heap.
+static USERS: Mutex<[usize; COUNT]> = Mutex::new([0; COUNT]);
+
+impl Lease {
+    fn new() -> Self {
+        let mut users = USERS.lock().unwrap_or_else(PoisonError::into_inner);
+        let number = (0..COUNT).min_by_key(|&number| users[number]).unwrap_or_default();
+        users[number] += 1;
+        Self(number)
+    }
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        USERS.lock().unwrap_or_else(PoisonError::into_inner)[self.0] -= 1;
+    }
+}
+
 /// Gives null if it fails. The size is not zero.
 pub fn allocate(layout: Layout) -> *mut u8 {
-    static THREADS: AtomicUsize = AtomicUsize::new(0);
-    thread_local!(static NUMBER: OnceCell<usize> = const { OnceCell::new() });
-    let number = NUMBER.with(|number| *number.get_or_init(|| THREADS.fetch_add(1, Ordering::Relaxed) % COUNT));
+    thread_local!(static LEASE: Lease = Lease::new());
+    // A thread that is ending may have lost its lease.
+    let number = LEASE.try_with(|lease| lease.0).unwrap_or_default();
     let mut heap = lock(number);
     heap.source.heap_number = number;
     // SAFETY: talc asks only for a size that is not zero.

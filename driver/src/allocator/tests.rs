@@ -67,9 +67,8 @@ fn blocks_keep_their_contents_while_threads_make_resize_and_free_each_others() {
             }
         }
     };
-    // There are more threads in all than heaps.
-    for round in 0..10 {
-        std::thread::scope(|scope| (0..4).for_each(|thread| _ = scope.spawn(move || work(4 * round + thread))));
+    for (first, count) in [(0, 2), (2, 4), (6, 34)] {
+        std::thread::scope(|scope| (first..first + count).for_each(|seed| _ = scope.spawn(move || work(seed))));
     }
 }
 

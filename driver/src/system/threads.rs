@@ -29,12 +29,16 @@ pub fn connect_to_jobserver() {
     });
 }
 
+/// What `ulimit -v` allows.
+fn address_space() -> Option<u64> {
+    rustix::process::getrlimit(rustix::process::Resource::As).current
+}
+
 /// Under `ulimit -v`, the stacks take only a part of what it allows, and the limits on nesting shrink with them.
 /// Gives the size for the first thread's.
 pub fn fit_stacks(wanted: usize) -> usize {
-    let allowed = rustix::process::getrlimit(rustix::process::Resource::As).current;
-    let divisor =
-        allowed.map_or(1, |bytes| (4 * wanted as u64).div_ceil(bytes.max(1)).next_power_of_two().min(64) as u32);
+    let divisor = address_space()
+        .map_or(1, |bytes| (4 * wanted as u64).div_ceil(bytes.max(1)).next_power_of_two().min(64) as u32);
     sancc_source::limits::shrink_stack(divisor);
     sancc_support::parallel::shrink_stacks(divisor);
     wanted / divisor as usize
@@ -47,8 +51,16 @@ pub fn set_limit(limit: Option<usize>) {
     sancc_support::parallel::set_thread_source(count);
 }
 
+/// The threads beyond the first may reserve a quarter of the address space.
+fn most_that_fit() -> usize {
+    // Besides its stack, each takes a region of our allocator's and an arena of the C library's.
+    const HEAPS: usize = (32 + 64) << 20;
+    address_space().map_or(usize::MAX, |bytes| 1 + bytes as usize / 4 / (sancc_support::parallel::stack_size() + HEAPS))
+}
+
 fn count() -> usize {
     let wanted = LIMIT.get().copied().unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
+    let wanted = wanted.min(most_that_fit());
     if wanted > 1 && !matches!(JOBS.get(), Some(Jobs::One)) {
         super::signals::watch();
     }

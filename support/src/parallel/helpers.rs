@@ -1,8 +1,7 @@
 //! Threads that work on what another is still making. Each has a state of its own, and so has the maker, which does a job
 //! itself when they are all behind.
 
-use super::{STACK_SIZE, thread_count};
-use std::sync::atomic::Ordering;
+use super::{stack_size, thread_count};
 use std::sync::mpsc::{SyncSender, TrySendError, sync_channel};
 use std::thread::JoinHandle;
 
@@ -20,7 +19,7 @@ impl<State: Send + 'static, Job: Send + 'static> Helpers<State, Job> {
     pub fn start(limit: usize, new_state: impl Fn() -> State, work: fn(&mut State, Job)) -> Self {
         let start = |_: usize| {
             let ((sender, jobs), mut state) = (sync_channel(BACKLOG), new_state());
-            let thread = std::thread::Builder::new().stack_size(STACK_SIZE.load(Ordering::Relaxed)).spawn(move || {
+            let thread = std::thread::Builder::new().stack_size(stack_size()).spawn(move || {
                 jobs.into_iter().for_each(|job| work(&mut state, job));
                 state
             });

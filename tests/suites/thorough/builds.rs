@@ -132,3 +132,14 @@ fn libfuzzer_finds_each_kind_and_saves_its_input() -> Checked {
     let expected = "SUMMARY: MemorySanitizer: use-of-uninitialized-value\nGOu\nSUMMARY: AddressSanitizer: intra-object-overflow\nGOb\n";
     sandbox.expect(script, expected)
 }
+
+#[test]
+fn a_programs_own_function_gets_its_strings_whatever_its_name_and_format() -> Checked {
+    let script = r#"for case in 'dprintf|char *text|' 'dprintf|...|' 'fprintf|char *text|' 'fprintf|...|-fno-builtin'; do
+            IFS='|' read -r name last flags <<< "$case"
+            echo "int $name(void *, const char *, $last); int main(void) { return $name(0, \"%.0s\", \"a\") != 'a'; }" > a.c
+            echo "int $name(void *level, const char *format, const char *text) { return *text; }" > b.c
+            $CC -w -fno-builtin -c b.c; $CC -w -std=c99 -fsanitize=address $flags a.c b.o; ./a.out; echo same
+        done"#;
+    Sandbox::default().expect(script, &"same\n".repeat(4))
+}

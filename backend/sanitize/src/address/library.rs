@@ -3,7 +3,7 @@
 
 use super::shadow_of;
 use crate::formats::{Shown, printed_strings};
-use crate::library_spans::{Moment, Spans, argument, format_of};
+use crate::library_spans::{Moment, Spans, agrees, argument, format_of};
 use crate::rewrite::for_each_function;
 use crate::runtime::{RuntimeFunction, allocation, asks_for_usable_sizes, product};
 use rustc_hash::FxHashMap;
@@ -25,6 +25,10 @@ pub fn run(module: &mut Module, recovers: bool, shadow_offset: u64) {
         // The position of the format, its length, and the strings of which it prints nothing.
         let unprinted = |function: &Function, call: Value| {
             let &position = printers.get(&function.callee(call)?)?;
+            // Without built-in functions, the name may mean something else.
+            if attributes.has(Attribute::NO_BUILTINS) || function[call].flags.contains(Flags::NO_BUILTIN) {
+                return None;
+            }
             function[call].operands.get(usize::from(position) + 1)?;
             let format = format_of(function, call, position, symbols)?;
             let strings = printed_strings(&format, Shown::Nothing);
@@ -69,11 +73,13 @@ pub fn run(module: &mut Module, recovers: bool, shadow_offset: u64) {
     spans.finish(module);
 }
 
-/// If the symbol is of the `printf` family.
+/// If the symbol is of the `printf` family, and the runtimes intercept it.
 fn format_position((id, symbol): (SymbolId, &Symbol)) -> Option<(SymbolId, u8)> {
-    let is_declared = symbol.function().is_some() && !symbol.is_emitted();
-    let Format::Print(position) = is_declared.then(|| ranges_of(&symbol.name))??.format? else { return None };
-    Some((id, position))
+    let signature = &symbol.function().filter(|_| !symbol.is_emitted())?.signature;
+    let row = ranges_of(&symbol.name)?;
+    let Some(Format::Print(position)) = row.format else { return None };
+    (row.is_intercepted && signature.variadic_from.is_some() && agrees(row.prototype, signature))
+        .then_some((id, position))
 }
 
 /// The runtimes take a precision of 0 for none, and look for the end of a string that need not have one. They get the
