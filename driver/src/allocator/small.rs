@@ -1,4 +1,4 @@
-//! Small blocks. Each thread has a list of the free ones of each size, and cuts new ones of all sizes from one slab.
+//! Small blocks. Each thread has a list of the free ones of each size, and cuts new ones from a slab.
 //!
 //! A block goes on the list of the thread that frees it. A thread keeps one full list of each size in reserve. It leaves any more
 //! for others to take, and all when it ends.
@@ -15,6 +15,8 @@ const STEP: usize = size_of::<FreeBlock>();
 pub const LARGEST: usize = 1024;
 const CLASSES: usize = LARGEST / STEP + 1;
 const SLAB_SIZE: usize = 32 << 10;
+/// New blocks of one size lie side by side in runs of so many bytes, since walks over the IR read them in turn.
+const RUN_SIZE: usize = FULL_LENGTH * STEP;
 const FULL_LENGTH: usize = 128;
 
 struct FreeBlock {
@@ -76,9 +78,8 @@ pub fn allocate(size: usize) -> *mut u8 {
 #[inline]
 pub unsafe fn free(block: *mut u8, size: usize) {
     STOCK.with(|stock| {
-        let (list, block) = (&stock.lists[class(size)], block.cast::<FreeBlock>());
-        unsafe { (&raw mut (*block).next).write(list.first.replace(block)) };
-        list.length.set(list.length.get() + 1);
+        let list = &stock.lists[class(size)];
+        unsafe { list.push(block) };
         if list.length.get() >= FULL_LENGTH {
             stock.put_in_reserve(class(size));
         }
@@ -86,10 +87,19 @@ pub unsafe fn free(block: *mut u8, size: usize) {
 }
 
 impl List {
+    /// # Safety
+    /// The block is of the list's class, and nothing else uses it.
+    #[inline]
+    unsafe fn push(&self, block: *mut u8) {
+        let block = block.cast::<FreeBlock>();
+        unsafe { (&raw mut (*block).next).write(self.first.replace(block)) };
+        self.length.set(self.length.get() + 1);
+    }
+
     #[inline]
     fn pop(&self) -> Option<*mut u8> {
         let block = ptr::NonNull::new(self.first.get())?.as_ptr();
-        // SAFETY: the blocks of a thread's list are its own, and `free` has linked them.
+        // SAFETY: the blocks of a thread's list are its own, and `push` has linked them.
         self.first.set(unsafe { (*block).next });
         self.length.set(self.length.get() - 1);
         Some(block.cast())
@@ -111,8 +121,14 @@ impl Stock {
         if self.slab_left.get() < size && !self.take_slab() {
             return ptr::null_mut();
         }
-        self.slab_left.set(self.slab_left.get() - size);
-        self.slab.replace(self.slab.get().wrapping_add(size))
+        let count = RUN_SIZE.min(self.slab_left.get()) / size;
+        self.slab_left.set(self.slab_left.get() - count * size);
+        let run = self.slab.replace(self.slab.get().wrapping_add(count * size));
+        for index in (1..count).rev() {
+            // SAFETY: the run is a part of this thread's slab that has not been given out.
+            unsafe { list.push(run.add(index * size)) };
+        }
+        run
     }
 
     #[cold]
