@@ -11,8 +11,9 @@ fn modules(folder: &Path, path: &str) -> BTreeMap<String, String> {
     for file in folder.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
         let name = file.file_stem().unwrap().to_str().unwrap();
         match name {
+            // These two are the binary's crate, whose unit tests cargo always runs.
+            "main" | "allocator" if folder.ends_with("driver/src") => {}
             _ if file.is_dir() => found.extend(modules(&file, &format!("{path}::{name}"))),
-            "main" | "allocator" => {}
             "mod" | "lib" => _ = found.insert(path.to_owned(), std::fs::read_to_string(&file).unwrap()),
             _ => _ = found.insert(format!("{path}::{name}"), std::fs::read_to_string(&file).unwrap()),
         }
