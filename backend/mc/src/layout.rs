@@ -114,6 +114,8 @@ impl<'o> Layout<'o> {
         new.push(0);
         for (index, stretch) in stretches.iter().enumerate() {
             let old_size = old[index + 1] - old[index];
+            // In the end numbers only grow, so that the sizes settle.
+            let least_for_numbers = if round < PATIENT_ROUNDS { 0 } else { old_size };
             let size = match &stretch.kind {
                 &StretchKind::Branch { condition, target, .. } => {
                     let long = branches.long_sizes[usize::from(condition.is_some())];
@@ -134,13 +136,11 @@ impl<'o> Layout<'o> {
                     self.number(Sum::of(Target::Symbol(count), 0), origin)?.max(0) as u64
                 }
                 StretchKind::Leb128 { value, is_signed, origin } => {
-                    let size = leb128(self.number(**value, *origin)?, *is_signed).len() as u64;
-                    if round < PATIENT_ROUNDS { size } else { size.max(old_size) }
+                    least_for_numbers.max(leb128(self.number(**value, *origin)?, *is_signed).len() as u64)
                 }
                 &StretchKind::Range(labels) => {
                     let size = |value: Sum| Ok(leb128(self.number(value, 0)?, false).len() as u64);
-                    let size = range_distances(labels).map(size).into_iter().sum::<Result<u64>>()?;
-                    if round < PATIENT_ROUNDS { size } else { size.max(old_size) }
+                    least_for_numbers.max(range_distances(labels).into_iter().map(size).sum::<Result<u64>>()?)
                 }
                 StretchKind::Text { .. } => 0,
             };

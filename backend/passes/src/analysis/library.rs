@@ -36,6 +36,12 @@ pub fn library_attributes(row: &LibraryFunction) -> Attribute {
     }
 }
 
+/// Whether the callee's name may mean something other than the library's function.
+#[inline]
+pub fn forbids_builtin(function: &Function, call: Value, symbols: &Symbols) -> bool {
+    function[call].flags.contains(Flags::NO_BUILTIN) || symbols.attributes(function.symbol).has(Attribute::NO_BUILTINS)
+}
+
 /// The name and the row of the function that a call names, if the call may be taken for a library call.
 pub fn library_callee<'m>(
     function: &Function,
@@ -43,10 +49,7 @@ pub fn library_callee<'m>(
     symbols: &'m Symbols,
 ) -> Option<(&'m str, LibraryFunction)> {
     let (callee, Op::Call(signature)) = (&symbols[function.callee(call)?], function[call].op) else { return None };
-    if callee.is_emitted()
-        || function[call].flags.contains(Flags::NO_BUILTIN)
-        || symbols.attributes(function.symbol).has(Attribute::NO_BUILTINS)
-    {
+    if callee.is_emitted() || forbids_builtin(function, call, symbols) {
         return None;
     }
     Some((&callee.name, library_function(&callee.name, &function.signatures[signature])?))

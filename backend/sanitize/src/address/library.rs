@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use sancc_ir::{Access, Attribute, Block, Builder, Flags, Function, Module, Predicate, Symbol, SymbolId, Type, Value};
 use sancc_options::library::Format;
 use sancc_options::library::ranges::ranges_of;
+use sancc_passes::analysis::forbids_builtin;
 
 const HEAP_REDZONE: u8 = 0xfa;
 
@@ -24,11 +25,8 @@ pub fn run(module: &mut Module, recovers: bool, shadow_offset: u64) {
     for_each_function(module, |function, attributes, symbols| {
         // The position of the format, its length, and the strings of which it prints nothing.
         let unprinted = |function: &Function, call: Value| {
-            let &position = printers.get(&function.callee(call)?)?;
-            // Without built-in functions, the name may mean something else.
-            if attributes.has(Attribute::NO_BUILTINS) || function[call].flags.contains(Flags::NO_BUILTIN) {
-                return None;
-            }
+            let &position =
+                printers.get(&function.callee(call)?).filter(|_| !forbids_builtin(function, call, symbols))?;
             function[call].operands.get(usize::from(position) + 1)?;
             let format = format_of(function, call, position, symbols)?;
             let strings = printed_strings(&format, Shown::Nothing);

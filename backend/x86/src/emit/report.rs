@@ -4,7 +4,7 @@ use super::Emitter;
 use super::instruction::quad;
 use super::transfer::Way;
 use crate::machine::{
-    Anchor, Argument, CALLER_SAVED, Condition, Instruction, Kind, Memory, R11, Report, Size, VECTORS, mask, members,
+    Anchor, Argument, CALLER_SAVED, Condition, Instruction, Kind, Memory, R11, Report, Size, VECTORS, members,
 };
 use crate::tracking::{Fact, Place};
 use iced_x86::Code;
@@ -49,14 +49,12 @@ impl Emitter<'_> {
             self.show_variables(&whereabouts, false);
             self.place(start);
             self.move_saved(&saved, true);
-            whereabouts.retain_mut(|fact| match fact.place() {
-                Place::Register(register) if mask(register) & CALLER_SAVED != 0 => saved
-                    .iter()
-                    .find(|each| each.0 == register)
-                    .map(|each| *fact = fact.moved_to(Place::Saved(each.1)))
-                    .is_some(),
-                _ => true,
-            });
+            for fact in whereabouts.iter_mut().filter(|fact| fact.is_in(CALLER_SAVED)) {
+                if let Some(&(_, offset)) = saved.iter().find(|each| fact.is_at(Place::Register(each.0))) {
+                    *fact = fact.moved_to(Place::Saved(offset));
+                }
+            }
+            whereabouts.retain(|fact| !fact.is_in(CALLER_SAVED));
             self.show_variables(&whereabouts, false);
             self.pass_arguments(&report);
             self.go_to(report.handler, Way::Call, R11);
